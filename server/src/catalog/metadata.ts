@@ -1,0 +1,39 @@
+/** A source's structure: what `extract` writes to `metadata/<source>.json`, and all that the editor knows of it. */
+
+export type SourceKind = 'postgres' | 'embedded' | 'mysql' | 'sqlite' | 'csv';
+
+export interface SourceMetadata {
+  kind: SourceKind;
+  objects: ObjectMetadata[];
+}
+
+export interface ObjectName {
+  /** Absent where the source has no schemas. */
+  schema?: string;
+  name: string;
+}
+
+export interface ObjectMetadata extends ObjectName {
+  kind: 'table' | 'view' | 'materializedView' | 'file';
+  /** Absent where the source has no estimate. */
+  estimatedRows?: number;
+  comment?: string;
+  primaryKey?: string[];
+  /** Unique indexes over whole fields and all rows, nullable fields included. */
+  uniqueKeys?: string[][];
+  /** The tables that this one inherits from. */
+  parents?: ObjectName[];
+  fields: FieldMetadata[];
+}
+
+export interface FieldMetadata {
+  name: string;
+  /** The type as the source names it. */
+  type: string;
+  /** The built-in PostgreSQL type that holds all its values, spelt as `format_type` spells it. */
+  targetType: string;
+  nullable: boolean;
+  /** A number that the field keeps when it is renamed, where the source has one. */
+  id?: number;
+  comment?: string;
+}

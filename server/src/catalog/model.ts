@@ -1,0 +1,66 @@
+import type { Filter } from '../sql/filter';
+import type { FieldMetadata, ObjectMetadata } from './metadata';
+
+export interface CatalogFile {
+  /** The file's name within the catalog's folder. */
+  name: string;
+  text: string;
+}
+
+export type MergeStrategy = 'full' | 'incremental' | 'fullDedupe' | 'direct' | 'append';
+export type LoadStrategy = 'full' | 'incremental';
+export type WatermarkKind = 'timestamptz' | 'timestamp' | 'date' | 'integer';
+export type Lookback = { seconds: number } | { count: string };
+
+/** The catalog's files, merged. Texts still hold their `${NAME}` references. */
+export interface Catalog {
+  connections: Map<string, string>;
+  /** A connection's name; absent for the default embedded database. */
+  target?: string;
+  parameters: Map<string, string | string[]>;
+  sources: Map<string, CatalogSource>;
+}
+
+export interface CatalogSource {
+  name: string;
+  connection: string;
+  /** The schema that its tables get in the target. */
+  schema: string;
+  timezone?: string;
+  drift: 'auto' | 'hold';
+}
+
+/** One of a source's objects with every setting layered, defaulted and matched to the metadata's own spelling. */
+export interface CatalogObject {
+  /** `source.schema.object`, each part quoted where a selector needs it. */
+  name: string;
+  source: CatalogSource;
+  metadata: ObjectMetadata;
+  enabled: boolean;
+  table: string;
+  description?: string;
+  mergeStrategy: MergeStrategy;
+  loadStrategy: LoadStrategy;
+  /** Empty when the object has none. */
+  key: string[];
+  watermark?: { field: string; kind: WatermarkKind };
+  lookback?: Lookback;
+  where?: Filter;
+  /** Every field of the object, in the source's order. */
+  fields: CatalogField[];
+  options: Record<string, string | string[]>;
+  loadGroup?: string;
+  /** `Infinity` for `unlimited`. */
+  rejectionThreshold: number;
+  maxDeletePercent: number;
+  reread: 'auto' | 'manual';
+}
+
+export interface CatalogField {
+  metadata: FieldMetadata;
+  enabled: boolean;
+  /** The target type that the catalog asks for, in place of the metadata's. */
+  type?: string;
+  businessName?: string;
+  description?: string;
+}

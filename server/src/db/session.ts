@@ -1,0 +1,40 @@
+/** Values cross this interface as the text that PostgreSQL prints, never as numbers or dates. */
+export type Value = string | null;
+
+export type CopyFormat = 'binary' | 'text';
+
+export interface Result<Row> {
+  rows: Row[];
+  /** Rows returned or changed. */
+  count: number;
+}
+
+export interface CopyDestination {
+  /** Quoted and qualified. */
+  table: string;
+  /** Quoted. */
+  columns: string[];
+  format: CopyFormat;
+  /** The table was created in this transaction, so its rows may be written frozen. */
+  freeze?: boolean;
+}
+
+/**
+ * A session with PostgreSQL, on a server or embedded. Its time zone (UTC) and output settings are pinned, so the text
+ * of a value is the same everywhere. Statements fail with a `DatabaseFailure`.
+ */
+export interface Session {
+  /** The fastest format that `copyIn` takes; it always takes text. */
+  readonly copyFormat: CopyFormat;
+  /** False once the session was closed, aborted or lost. */
+  readonly usable: boolean;
+  /** Runs exactly one statement. */
+  query<Row = Record<string, Value>>(sql: string, parameters?: Value[]): Promise<Result<Row>>;
+  /** Answers with the number of rows copied. An error of `data` is passed on as it is. */
+  copyIn(destination: CopyDestination, data: AsyncIterable<Buffer>): Promise<number>;
+  /** Runs `work` at READ COMMITTED and commits. It rolls back if `work` throws, or in any case with `rollBack`. */
+  transaction<T>(work: () => Promise<T>, options?: { rollBack?: boolean }): Promise<T>;
+  /** Equal for two sessions or sources exactly when they are in the same database. */
+  identity(): Promise<string>;
+  close(): Promise<void>;
+}

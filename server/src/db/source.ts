@@ -1,0 +1,70 @@
+import type { FieldMetadata, ObjectMetadata, ObjectName, SourceMetadata } from '../catalog/metadata';
+import type { CopyFormat } from './session';
+
+/** All that the engine asks of a kind of source. One read at a time; parallel jobs each open their own. */
+export interface Source {
+  /** Changes when the connection leads to another database; holds no secret. */
+  identity(): Promise<string>;
+  describe(): Promise<Description>;
+  /** Runs `consume` on one read-only snapshot of an object, and ends the read whatever `consume` does. */
+  read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}
+
+export interface Description {
+  metadata: SourceMetadata;
+  /** What depends on the login or the server, and so stays out of the metadata file. */
+  live: Map<ObjectMetadata, LiveObject>;
+  /** The zone that the server stamps zoneless values in, as PostgreSQL's `AT TIME ZONE` takes it. */
+  timezone: string;
+}
+
+export interface LiveObject {
+  /** Changes when the object is dropped and made anew, which voids its fields' ids. */
+  incarnation?: string;
+  /** The fields that this login may not read, with a sentence on how to grant them. */
+  denied?: { fields: string[]; remedy: string };
+}
+
+export interface ReadRequest {
+  object: ObjectMetadata;
+  /** The only fields that leave the source, in this order, each as its `targetType`. */
+  fields: FieldMetadata[];
+  /** Inheriting tables whose rows are read with the object's own. */
+  descendants: ObjectName[];
+  /** A condition in the source's dialect, bracketed and with its parameters bound. */
+  condition?: string;
+  /**
+   * Reads the rows at or after `from` and those with a NULL there; all rows without `from`. `from` is PostgreSQL's
+   * text for a value of the field's `targetType`. Asks for the reading's `clock` too.
+   */
+  watermark?: { field: FieldMetadata; from?: string };
+  /** The zone that the condition is evaluated in; UTC when absent. */
+  timezone?: string;
+  options: Record<string, string | string[]>;
+  /** The format that the target prefers. A source may always answer in text. */
+  format: CopyFormat;
+}
+
+export interface Reading {
+  format: CopyFormat;
+  /** The rows as input for COPY, with back-pressure. Chunks need not end where rows do. Fails if the read is cut short. */
+  data: AsyncIterable<Buffer>;
+  /** How many rows have passed so far; for progress only. */
+  rowsSoFar(): number;
+  /** What is asked of the source, for a dry run to show. */
+  statement: string;
+  clock?: SourceClock;
+  /** Complete once `data` has ended. */
+  warnings: string[];
+}
+
+/** Both times are `timestamptz` text from the source's own clock. */
+export interface SourceClock {
+  /** When the oldest open transaction began (the time, if none was open), taken before the snapshot. */
+  oldestOpen: string;
+  /** The time, taken after the snapshot. */
+  now: string;
+  /** Why a slow commit can go unseen here, as a clause: "the source is a replica". */
+  blindSpot?: string;
+}

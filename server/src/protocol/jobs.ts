@@ -1,0 +1,142 @@
+/** What the command line and the editor ask of the engine, and what it answers. Answers are also the `--json` output. */
+
+export interface JobRequests {
+  /** Creates a catalog in the job's folder. */
+  init: { sample: boolean };
+  check: Record<string, never>;
+  extract: { sources: string[] };
+  load: LoadRequest;
+  watermark: { object: string; set?: string; reset?: boolean };
+  runs: { runId?: string };
+  /** `connection` defaults to the target. */
+  query: { connection?: string; sql: string };
+}
+
+export interface JobResults {
+  init: { folder: string; files: string[] };
+  check: { diagnostics: ReportedDiagnostic[] };
+  extract: RunReport;
+  load: RunReport;
+  watermark: WatermarkReport;
+  /** Newest first; only the one asked for when the request names a run. */
+  runs: { runs: RunReport[] };
+  query: QueryReport;
+}
+
+export type JobKind = keyof JobRequests;
+
+export interface LoadRequest {
+  selectors: string[];
+  group?: string;
+  full?: boolean;
+  allowDeletes?: boolean;
+  parameters?: Record<string, string | string[]>;
+  jobs?: number;
+  dryRun?: boolean;
+}
+
+export interface ReportedDiagnostic {
+  /** Relative to the catalog's folder. */
+  file: string;
+  line: number;
+  column: number;
+  severity: 'error' | 'warning' | 'hint';
+  code: string;
+  message: string;
+}
+
+export type Outcome = 'succeeded' | 'failed' | 'skipped' | 'aborted';
+
+export interface RowCounts {
+  read: number;
+  inserted: number;
+  updated: number;
+  deleted: number;
+  rejected: number;
+}
+
+export interface ObjectReport extends RowCounts {
+  /** `source.schema.object`; the source's name alone when the source as a whole is meant. */
+  name: string;
+  status: Outcome;
+  error: string | null;
+  warnings: string[];
+  /** The target table, as `schema.table`. */
+  table?: string;
+  seconds?: number;
+  /** Extract: one sentence for each difference from the metadata file. */
+  changes?: string[];
+  /** Dry run: what would run, in order. */
+  statements?: string[];
+  /** Dry run: the first few rows of each kind of change, as JSON text. */
+  preview?: { change: 'insert' | 'update' | 'delete'; row: string }[];
+}
+
+export interface RunReport {
+  runId: string;
+  kind: 'extract' | 'load';
+  status: Outcome | 'running';
+  /** The name given with `--env`, or `default`. */
+  environment: string;
+  /** The target's connection name and where it points, without a password. */
+  target: string;
+  dryRun?: boolean;
+  /** ISO 8601. */
+  startedAt: string;
+  finishedAt: string | null;
+  /** What stopped the run as a whole, if anything did. */
+  error: string | null;
+  objects: ObjectReport[];
+}
+
+export interface WatermarkReport {
+  name: string;
+  field: string;
+  /** Where the next incremental load starts, before any lookback; null when it reads everything. */
+  watermark: string | null;
+  /** The newest value loaded, which the watermark trails by the age of the source's oldest open transaction. */
+  newest: string | null;
+  environment: string;
+  target: string;
+}
+
+export interface QueryReport {
+  columns: string[];
+  /** Each value as the database prints it. */
+  rows: (string | null)[][];
+  /** Rows returned, or rows changed by a statement that returns none. */
+  rowCount: number;
+}
+
+export type JobEvent =
+  /** `objects` names what the run is about to work on. */
+  | { type: 'run'; runId: string; environment: string; target: string; objects: string[] }
+  | {
+      type: 'progress';
+      name: string;
+      phase: 'waiting' | 'reading' | 'merging';
+      rows: number;
+      estimatedRows: number | null;
+    }
+  | { type: 'object'; report: ObjectReport }
+  | { type: 'notice'; message: string };
+
+/** Where a job runs. */
+export interface JobScope {
+  /** The catalog's folder, absolute. */
+  folder: string;
+  environment?: string;
+  /** Values for `${NAME}` that neither the process environment nor a `.env` file gives. */
+  secrets?: Record<string, string>;
+}
+
+/** From the editor to a forked engine process. */
+export type ToJob =
+  | { [K in JobKind]: { type: 'start'; kind: K; request: JobRequests[K]; scope: JobScope } }[JobKind]
+  | { type: 'cancel' };
+
+/** From a forked engine process to the editor. `result` or `failure` is its last message. */
+export type FromJob =
+  | { type: 'event'; event: JobEvent }
+  | { type: 'result'; result: JobResults[JobKind] }
+  | { type: 'failure'; message: string };
