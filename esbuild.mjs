@@ -1,16 +1,63 @@
 // Bundles everything into dist/, so that neither the .vsix nor the npm package needs node_modules.
+// `node esbuild.mjs cli server` builds only the named entries.
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { build } from 'esbuild';
+import { replaceFile } from './scripts/replace-file.mjs';
 
-const entryPoints = {
-  cli: 'server/src/cli/main.ts',
+const root = import.meta.dirname;
+const outdir = join(root, 'dist');
+
+const entries = {
+  cli: { source: 'server/src/cli/main.ts', executable: true, copyAssets: copyFilterParser },
+  server: { source: 'server/src/lsp/main.ts', copyAssets: copyFilterParser },
+  extension: { source: 'client/src/extension.ts' },
+  'embedded-worker': { source: 'server/src/db/embedded/worker.ts', copyAssets: copyEmbeddedDatabase },
 };
 
-await build({
-  entryPoints,
-  outdir: 'dist',
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  external: ['vscode', 'pg-native'],
-  logLevel: 'warning',
-});
+/** libpg-query looks for its WebAssembly beside the running script. */
+async function copyFilterParser() {
+  const wasm = await readFile(join(root, 'node_modules/libpg-query/wasm/libpg-query.wasm'));
+  await replaceFile(join(outdir, 'libpg-query.wasm'), wasm);
+}
+
+async function copyEmbeddedDatabase() {
+  const { copyEmbeddedAssets } = await import('./scripts/embedded-assets.mjs');
+  await copyEmbeddedAssets(outdir);
+}
+
+async function buildEntry(name) {
+  const { source, executable, copyAssets } = entries[name];
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: { [name]: source },
+    outdir,
+    write: false,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    external: ['vscode', 'pg-native'],
+    logLevel: 'silent',
+  });
+  for (const { path, text } of outputFiles) {
+    const hashbang = executable && !text.startsWith('#!') ? '#!/usr/bin/env node\n' : '';
+    await replaceFile(path, Buffer.from(hashbang + text), executable ? 0o755 : 0o644);
+  }
+  await copyAssets?.();
+}
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(entries);
+const unknown = names.find((name) => !Object.hasOwn(entries, name));
+if (unknown) {
+  console.error(`There is no entry "${unknown}". Choose from: ${Object.keys(entries).join(', ')}.`);
+  process.exit(2);
+}
+
+for (const name of names) {
+  try {
+    await buildEntry(name);
+  } catch (error) {
+    console.error(`dist/${name}.js: ${error.message}`);
+    process.exitCode = 1;
+  }
+}
