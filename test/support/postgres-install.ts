@@ -1,0 +1,32 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+/** The folder of PostgreSQL's server programs. `TIDEMARK_PG_BIN`, when set, is the only place looked at. */
+export function findPostgres(): string | undefined {
+  const chosen = process.env.TIDEMARK_PG_BIN;
+  const folders = chosen
+    ? [chosen]
+    : [
+        ...(process.env.PATH ?? '').split(delimiter),
+        ...versionedBins('/usr/lib/postgresql', /^\d/),
+        ...versionedBins('/opt/homebrew/opt', /^postgresql/),
+        ...versionedBins('/usr/local/opt', /^postgresql/),
+      ];
+  return folders.find((folder) => ['initdb', 'pg_ctl'].every((program) => existsSync(join(folder, program))));
+}
+
+function versionedBins(parent: string, pattern: RegExp): string[] {
+  if (!existsSync(parent)) return [];
+  return readdirSync(parent)
+    .filter((name) => pattern.test(name))
+    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
+    .map((name) => join(parent, name, 'bin'));
+}
+
+/** Whom to run a database server as: they refuse to run as root. Undefined means the current user. */
+export function serverAccount(): { uid: number; gid: number } | undefined {
+  if (process.getuid?.() !== 0) return undefined;
+  const id = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
+  return { uid: id('-u'), gid: id('-g') };
+}

@@ -1,0 +1,149 @@
+import { execFile, spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, chownSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { Database, type Login } from './postgres-database';
+import { findPostgres, serverAccount } from './postgres-install';
+
+export { Database, Session, type Login, type Row } from './postgres-database';
+export { findPostgres };
+
+export interface PostgresOptions {
+  /** Server settings, laid over the defaults. */
+  settings?: Record<string, string | number>;
+  /** Keeps PostgreSQL's own durability settings, as a benchmark must. */
+  durable?: boolean;
+}
+
+const WITHOUT_DURABILITY = { fsync: 'off', synchronous_commit: 'off', full_page_writes: 'off' };
+
+/** A throwaway server on a loopback port. It is stopped and removed when the process exits, if not before. */
+export class PostgresServer {
+  readonly login: Login = { user: 'postgres', password: randomBytes(12).toString('hex') };
+  /** The `postgres` database, as the superuser. */
+  readonly admin: Database;
+  private readonly folder = mkdtempSync(join(tmpdir(), 'tidemark-pg-'));
+  private readonly data = join(this.folder, 'data');
+  private readonly runOptions = { ...serverAccount(), cwd: this.folder, env: { PATH: process.env.PATH, LC_ALL: 'C' } };
+  private names = 0;
+
+  constructor(
+    /** The folder of `psql` and the other programs. */
+    readonly bin: string,
+    readonly port: number,
+  ) {
+    this.admin = new Database(port, 'postgres', this.login);
+    process.once('exit', this.remove);
+  }
+
+  async initialize({ settings, durable }: PostgresOptions): Promise<void> {
+    const passwordFile = join(this.folder, 'password');
+    writeFileSync(passwordFile, this.login.password);
+    const { uid, gid } = this.runOptions;
+    if (uid !== undefined && gid !== undefined) [this.folder, passwordFile].forEach((p) => chownSync(p, uid, gid));
+    const access = ['-U', this.login.user, '--pwfile', passwordFile, '--auth', 'scram-sha-256'];
+    await this.run('initdb', ['-D', this.data, ...access, '-E', 'UTF8', '--locale', 'C', '--no-sync']);
+    const all = {
+      listen_addresses: '127.0.0.1',
+      port: this.port,
+      unix_socket_directories: '',
+      timezone: 'UTC',
+      ...(durable ? {} : WITHOUT_DURABILITY),
+      ...settings,
+    };
+    const lines = Object.entries(all).map(([name, value]) => `${name} = '${String(value).replaceAll("'", "''")}'\n`);
+    appendFileSync(join(this.data, 'postgresql.conf'), lines.join(''));
+  }
+
+  /** `clauses` follow `create database NAME`. */
+  async createDatabase(name = `db_${++this.names}`, clauses = ''): Promise<Database> {
+    await this.admin.query(`create database "${name}" ${clauses}`);
+    return new Database(this.port, name, this.login);
+  }
+
+  async dropDatabase(database: Database): Promise<void> {
+    await database.closeSessions();
+    await this.admin.query(`drop database "${database.name}" with (force)`);
+  }
+
+  /** A login with no privileges. */
+  async createLogin(password = randomBytes(12).toString('hex')): Promise<Login> {
+    const user = `login_${++this.names}`;
+    await this.admin.query(`create role ${user} login password '${password.replaceAll("'", "''")}'`);
+    return { user, password };
+  }
+
+  async start(): Promise<void> {
+    const log = join(this.folder, 'log');
+    await this.run('pg_ctl', ['start', '-w', '-D', this.data, '-l', log]).catch((cause: unknown) => {
+      throw new Error(`PostgreSQL did not start:\n${readFileSync(log, 'utf8')}`, { cause });
+    });
+  }
+
+  /** Shuts down cleanly and keeps the data for `start`. */
+  stop(): Promise<void> {
+    return this.run('pg_ctl', ['stop', '-w', '-D', this.data, '-m', 'fast']);
+  }
+
+  /** Ends the server as a crash does; `start` then recovers. */
+  kill(): Promise<void> {
+    return this.run('pg_ctl', ['stop', '-w', '-D', this.data, '-m', 'immediate']);
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.start();
+  }
+
+  /** Ends the server and deletes its files. Synchronous, as an exit handler must be. */
+  readonly remove = (): void => {
+    process.off('exit', this.remove);
+    spawnSync(join(this.bin, 'pg_ctl'), ['stop', '-w', '-D', this.data, '-m', 'immediate'], this.runOptions);
+    rmSync(this.folder, { recursive: true, force: true });
+  };
+
+  private async run(program: string, args: string[]): Promise<void> {
+    await promisify(execFile)(join(this.bin, program), args, this.runOptions);
+  }
+}
+
+export async function startPostgres(options: PostgresOptions = {}): Promise<PostgresServer> {
+  const bin = findPostgres();
+  if (!bin) throw new Error('PostgreSQL was not found. Install it, or set TIDEMARK_PG_BIN to the folder of initdb.');
+  exitOnSignals();
+  const server = new PostgresServer(bin, await freePort());
+  await server.initialize(options);
+  await server.start();
+  return server;
+}
+
+/** A process that a signal ends runs no exit handlers, which would leave its servers running. */
+function exitOnSignals(): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    if (process.listenerCount(signal) === 0) process.once(signal, () => process.exit(1));
+  }
+}
+
+export async function freePort(): Promise<number> {
+  const listener = createServer();
+  await new Promise<void>((resolve) => listener.listen(0, '127.0.0.1', resolve));
+  const { port } = listener.address() as AddressInfo;
+  await new Promise((resolve) => listener.close(resolve));
+  return port;
+}
+
+let shared: Promise<PostgresServer> | undefined;
+
+/** One server for a whole mocha run, started on first use. A test that stops a server starts its own. */
+export function sharedPostgres(): Promise<PostgresServer> {
+  return (shared ??= startPostgres());
+}
+
+export async function removeSharedPostgres(): Promise<void> {
+  const server = await shared;
+  shared = undefined;
+  server?.remove();
+}
