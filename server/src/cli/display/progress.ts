@@ -1,0 +1,94 @@
+import type { JobEvent } from '../../protocol/jobs';
+import { type Output, stderr } from './output';
+import { widthOf } from './table';
+import { counted, grouped, printableLine } from './text';
+
+type ObjectProgress = Extract<JobEvent, { type: 'progress' }>;
+
+const BAR_WIDTH = 20;
+const REDRAW_MS = 100;
+const PLAIN_LINE_MS = 10_000;
+
+/** Shows a job's events on standard error: bars that vanish on a terminal, plain lines in a log. */
+export class Progress {
+  private readonly active = new Map<string, ObjectProgress>();
+  private readonly timer = setInterval(() => this.tick(), stderr.isTerminal ? REDRAW_MS : PLAIN_LINE_MS).unref();
+  private total = 0;
+  private done = 0;
+  private drawnLines = 0;
+
+  /** `heading` takes the line that names the run's environment and target, which belongs with its result. */
+  constructor(private readonly heading: Output) {}
+
+  show(event: JobEvent): void {
+    switch (event.type) {
+      case 'run':
+        this.total = event.objects.length;
+        return this.say(this.heading, `Environment: ${event.environment}. Target: ${event.target}.`);
+      case 'notice':
+        return this.say(stderr, event.message);
+      case 'progress':
+        return void this.active.set(event.name, event);
+      case 'object':
+        this.active.delete(event.report.name);
+        this.total = Math.max(this.total, ++this.done);
+        if (!stderr.isTerminal) this.say(stderr, `${this.tally()} ${event.report.name} ${event.report.status}`);
+    }
+  }
+
+  end(): void {
+    clearInterval(this.timer);
+    this.erase();
+  }
+
+  private say(output: Output, text: string): void {
+    this.erase();
+    output.print(text);
+  }
+
+  private tick(): void {
+    if (stderr.isTerminal) return this.draw();
+    for (const object of this.active.values()) stderr.print(describe(object));
+  }
+
+  private draw(): void {
+    if (this.total === 0) return;
+    const { columns, rows } = stderr.stream;
+    const objects = [...this.active.values()].map((object) => `${bar(shareOf(object))} ${describe(object)}`);
+    // Only what is still on the screen, a row a line, can be erased again.
+    const lines = [`${bar(this.done / this.total)} ${this.tally()}`, ...objects].slice(0, (rows || 24) - 1);
+    this.say(stderr, lines.map((line) => clip(line, (columns || 80) - 1)).join('\n'));
+    this.drawnLines = lines.length;
+  }
+
+  private erase(): void {
+    stderr.erase(this.drawnLines);
+    this.drawnLines = 0;
+  }
+
+  private tally(): string {
+    return `[${this.done}/${this.total}]`;
+  }
+}
+
+function describe({ name, phase, rows, estimatedRows }: ObjectProgress): string {
+  if (phase === 'waiting') return printableLine(`${name} waiting`);
+  const estimate = phase === 'reading' && estimatedRows && estimatedRows > rows;
+  const amount = estimate ? `${grouped(rows)} of about ${counted(estimatedRows, 'row')}` : counted(rows, 'row');
+  return printableLine(`${name} ${phase} ${amount}`);
+}
+
+function shareOf({ phase, rows, estimatedRows }: ObjectProgress): number {
+  if (phase === 'merging') return 1;
+  return estimatedRows ? Math.min(rows / estimatedRows, 1) : 0;
+}
+
+function bar(share: number): string {
+  return '█'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░');
+}
+
+function clip(line: string, width: number): string {
+  const characters = [...line].slice(0, width);
+  while (widthOf(characters.join('')) > width) characters.pop();
+  return characters.join('');
+}

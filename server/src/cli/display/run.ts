@@ -1,0 +1,77 @@
+import type { ObjectReport, RunReport } from '../../protocol/jobs';
+import { type Output, stderr, stdout } from './output';
+import { printTable } from './table';
+import { counted, duration, grouped, printableLine } from './text';
+
+export const COUNTS = ['read', 'inserted', 'updated', 'deleted'] as const;
+
+const CHANGE_MARKS = { insert: '+', update: '~', delete: '-' };
+/** How many objects a shared warning or error names; the table has the rest. */
+const NAMES_SHOWN = 3;
+
+export function runFailed(run: RunReport): boolean {
+  return run.status === 'failed' || run.status === 'aborted';
+}
+
+export function durationOf({ startedAt, finishedAt }: RunReport): string | undefined {
+  return finishedAt === null ? undefined : duration((Date.parse(finishedAt) - Date.parse(startedAt)) / 1000);
+}
+
+export function showRun(run: RunReport, problems: Output = stderr): void {
+  for (const object of run.objects) showDetails(object);
+  if (run.objects.length > 0) showObjects(run);
+  for (const text of distinct(run.objects, ({ warnings }) => warnings)) problems.labelled('warning', text);
+  const errors = distinct(run.objects, ({ error }) => (error === null || error === run.error ? [] : [error]));
+  for (const text of run.error === null ? errors : [...errors, run.error]) problems.labelled('error', text);
+  stdout.print(summary(run));
+}
+
+function showDetails({ name, changes = [], statements = [], preview = [] }: ObjectReport): void {
+  const lines = [
+    ...changes,
+    ...statements.flatMap((statement) => `${statement};`.split('\n')),
+    ...preview.map(({ change, row }) => `${CHANGE_MARKS[change]} ${row}`),
+  ];
+  if (lines.length === 0) return;
+  stdout.print(`\n${printableLine(name)}`);
+  for (const line of lines) stdout.print(`  ${printableLine(line)}`);
+}
+
+function showObjects({ kind, objects }: RunReport): void {
+  const counts = kind === 'load' ? COUNTS : [];
+  const numbers = [...counts, 'time'].map((title) => ({ title, alignRight: true }));
+  const rows = objects.map((object) => [
+    object.name,
+    object.status,
+    ...counts.map((count) => grouped(object[count])),
+    object.seconds === undefined ? '' : duration(object.seconds),
+  ]);
+  stdout.print();
+  printTable(stdout, [{ title: kind === 'load' ? 'object' : 'source' }, { title: 'status' }, ...numbers], rows);
+  stdout.print();
+}
+
+/** Each message once, after the objects that have it: a server that is down fails them all alike. */
+function distinct(objects: ObjectReport[], messagesOf: (object: ObjectReport) => string[]): string[] {
+  const names = new Map<string, string[]>();
+  for (const object of objects) {
+    for (const message of messagesOf(object)) {
+      const known = names.get(message);
+      if (known) known.push(object.name);
+      else names.set(message, [object.name]);
+    }
+  }
+  return [...names].map(([message, all]) => {
+    const more = all.length > NAMES_SHOWN ? ` and ${all.length - NAMES_SHOWN} more` : '';
+    return `${printableLine(all.slice(0, NAMES_SHOWN).join(', '))}${more}: ${message}`;
+  });
+}
+
+function summary(run: RunReport): string {
+  const time = durationOf(run);
+  const outcome = `${run.status === 'running' ? 'is running' : run.status}${time ? ` in ${time}` : ''}`;
+  if (run.dryRun) return `Dry run ${outcome}. Nothing was changed.`;
+  const failed = run.objects.filter(({ status }) => status === 'failed').length;
+  const total = counted(run.objects.length, run.kind === 'load' ? 'object' : 'source');
+  return `Run ${run.runId} ${outcome}${failed > 0 ? `: ${failed} of ${total} failed` : ''}.`;
+}

@@ -1,0 +1,39 @@
+import stringWidth from 'string-width';
+import type { Output } from './output';
+import { printableLine } from './text';
+
+export interface Column {
+  title: string;
+  alignRight?: boolean;
+}
+
+/** A longer value is shown whole, but does not widen every other row. */
+const WIDEST_COLUMN = 80;
+
+export function printTable(output: Output, columns: Column[], rows: string[][]): void {
+  const titles = columns.map(({ title }) => printableLine(title));
+  const cells = rows.map((row) => row.map(printableLine));
+  const widths = titles.map((title, index) =>
+    cells.reduce((widest, row) => Math.max(widest, Math.min(widthOf(row[index] ?? ''), WIDEST_COLUMN)), widthOf(title)),
+  );
+  const layOut = (row: string[]): string =>
+    row
+      .map((cell, index) => {
+        const padding = ' '.repeat(Math.max(0, (widths[index] ?? 0) - widthOf(cell)));
+        if (columns[index]?.alignRight) return padding + cell;
+        return index === row.length - 1 ? cell : cell + padding;
+      })
+      .join('  ');
+  for (const row of [titles, widths.map((width) => '-'.repeat(width)), ...cells]) output.print(layOut(row));
+}
+
+/** A line for each fact, with the values lined up. */
+export function printFacts(output: Output, facts: Record<string, string>): void {
+  const width = Math.max(...Object.keys(facts).map((label) => label.length)) + 2;
+  for (const [label, value] of Object.entries(facts)) output.print(`${label}:`.padEnd(width) + printableLine(value));
+}
+
+/** The columns that printable text takes on a terminal. Plain ASCII, the usual case, needs no measuring. */
+export function widthOf(text: string): number {
+  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
+}

@@ -1,0 +1,37 @@
+import { inspect } from 'node:util';
+import type { Command } from 'commander';
+import { Failure, messageOf, UsageFailure } from '../protocol/failure';
+import type { RunReport } from '../protocol/jobs';
+import { printJson, stderr } from './display/output';
+import { globalOptions } from './options';
+
+/** The user stopped the command before it had anything to report. */
+export class Interruption extends Failure {
+  override name = 'Interruption';
+}
+
+/** Says once why a command ended without a result, and sets the exit code. */
+export function reportFailure(error: unknown, program: Command): void {
+  const { json, debug, env } = globalOptions(program);
+  const unexpected = !(error instanceof Failure);
+  const message = messageOf(error) + (unexpected && !debug ? ' (unexpected; --debug shows where it happened)' : '');
+  const kind = program.args[0];
+  if (!json) stderr.labelled('error', message);
+  else if (kind === 'load' || kind === 'extract') printJson(unstartedRun(kind, env, error, message));
+  else printJson({ error: message });
+  if (debug) stderr.print(stacksOf(error));
+  process.exitCode = error instanceof UsageFailure ? 2 : 1;
+}
+
+/** A script that reads a run's `status` and `objects` must find them whatever went wrong. */
+function unstartedRun(kind: RunReport['kind'], environment = 'default', error: unknown, message: string): object {
+  const status = error instanceof Interruption ? 'aborted' : 'failed';
+  return { runId: null, kind, status, environment, target: null, error: message, objects: [] };
+}
+
+/** Stacks only: an error's other properties can hold a connection's password. */
+function stacksOf(error: unknown): string {
+  if (!(error instanceof Error)) return inspect(error, { depth: -1 });
+  const stack = error.stack ?? error.message;
+  return error.cause === undefined ? stack : `${stack}\nCaused by ${stacksOf(error.cause)}`;
+}

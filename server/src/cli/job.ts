@@ -1,0 +1,46 @@
+import type { Command } from 'commander';
+import { messageOf, UsageFailure } from '../protocol/failure';
+import type { FromJob, ToJob } from '../protocol/jobs';
+import { runInEngine } from './engine';
+
+type Start = Extract<ToJob, { type: 'start' }>;
+
+/** The editor forks this command for each job, and talks to it over IPC. */
+export function addJob(program: Command): void {
+  program.command('job', { hidden: true }).action(serve);
+}
+
+async function serve(): Promise<void> {
+  if (!process.send) throw new UsageFailure('The job command serves the editor. See tidemark --help for the others.');
+  const controller = new AbortController();
+  for (const event of ['disconnect', 'SIGINT', 'SIGTERM']) process.on(event, () => controller.abort());
+  const start = await listen(controller);
+  await send(start ? await answer(start, controller.signal) : { type: 'failure', message: 'Stopped on request.' });
+}
+
+/** Answers with the job to run, or with nothing if it is called off first. */
+function listen(controller: AbortController): Promise<Start | undefined> {
+  return new Promise((resolve) => {
+    controller.signal.addEventListener('abort', () => resolve(undefined));
+    process.on('message', (message: ToJob) => (message.type === 'start' ? resolve(message) : controller.abort()));
+    if (!process.connected) controller.abort();
+  });
+}
+
+async function answer({ kind, request, scope }: Start, signal: AbortSignal): Promise<FromJob> {
+  try {
+    const result = await runInEngine(kind, request, {
+      ...scope,
+      signal,
+      emit: (event) => void send({ type: 'event', event }),
+    });
+    return { type: 'result', result };
+  } catch (error) {
+    return { type: 'failure', message: messageOf(error) };
+  }
+}
+
+/** Resolves once the message has left. It can only fail when the editor is gone, and then no one is left to tell. */
+function send(message: FromJob): Promise<void> {
+  return new Promise((resolve) => process.send?.(message, undefined, undefined, () => resolve()));
+}

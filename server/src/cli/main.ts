@@ -1,0 +1,47 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { version } from '../../../package.json';
+import { UsageFailure } from '../protocol/failure';
+import { addCheck } from './check';
+import { addExtract } from './extract';
+import { exitAfterOutput } from './display/output';
+import { reportFailure } from './failure';
+import { addInit } from './init';
+import { addJob } from './job';
+import { addLoad } from './load';
+import { addQuery } from './query';
+import { addRuns } from './runs';
+import { addWatermark } from './watermark';
+
+const program = new Command('tidemark')
+  .description('Check a catalog of sources, and load it into PostgreSQL.')
+  .option('-C <dir>', "the catalog's folder (default: the current one)")
+  .option('--env <name>', 'lay .env.<name> over .env')
+  .option('--json', 'print one JSON document on standard output')
+  .option('--debug', 'show the stack of a failure')
+  .version(version)
+  .configureHelp({ showGlobalOptions: true })
+  // Commander's complaints take the same road as every other failure, so that --json covers them too.
+  .configureOutput({ outputError: () => undefined })
+  .exitOverride();
+
+for (const add of [addInit, addCheck, addExtract, addLoad, addWatermark, addRuns, addQuery, addJob]) add(program);
+
+function fail(error: unknown): void {
+  if (!(error instanceof CommanderError)) reportFailure(error, program);
+  else if (error.exitCode !== 0) reportFailure(usageFailure(error), program);
+}
+
+function usageFailure(error: CommanderError): UsageFailure {
+  if (error.code === 'commander.help') return new UsageFailure('Name one of the commands that tidemark --help lists.');
+  const complaint = error.message.replace(/^error: /, '').replaceAll('\n', ' ');
+  const command = program.commands.find((candidate) => candidate.name() === program.args[0]);
+  return new UsageFailure(`${complaint}\nSee tidemark ${command ? `${command.name()} ` : ''}--help.`);
+}
+
+process.once('uncaughtException', (error) => {
+  fail(error);
+  void exitAfterOutput();
+});
+
+void program.parseAsync().catch(fail).then(exitAfterOutput);

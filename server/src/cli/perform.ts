@@ -1,0 +1,58 @@
+import type { Command } from 'commander';
+import type { JobKind, JobRequests, JobResults, JobScope } from '../protocol/jobs';
+import { printJson, stderr, stdout } from './display/output';
+import { Progress } from './display/progress';
+import { runInEngine } from './engine';
+import { Interruption } from './failure';
+import { globalOptions, scopeOf } from './options';
+
+export interface Task<K extends JobKind> {
+  kind: K;
+  request: JobRequests[K];
+  /** Default: what `-C` and `--env` say. */
+  scope?: JobScope;
+  /** Prints the result for a person. */
+  show(result: JobResults[K]): void;
+  /** Whether the result calls for exit code 1. */
+  failed?(result: JobResults[K]): boolean;
+}
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
+/** Runs a command's job with progress and Ctrl-C, and prints its result. */
+export async function perform<K extends JobKind>(command: Command, task: Task<K>): Promise<void> {
+  const { json } = globalOptions(command);
+  const progress = new Progress(json ? stderr : stdout);
+  const result = await interruptibly(progress, (signal) =>
+    runInEngine(task.kind, task.request, {
+      ...(task.scope ?? scopeOf(command)),
+      signal,
+      emit: (event) => progress.show(event),
+    }),
+  );
+  if (json) printJson(result);
+  else task.show(result);
+  if (task.failed?.(result)) process.exitCode = 1;
+}
+
+/** The first signal aborts the work and waits for its rollback; a second one stops waiting. */
+async function interruptibly<T>(progress: Progress, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  let giveUp: (reason: Error) => void;
+  const givenUp = new Promise<never>((_resolve, reject) => (giveUp = reject));
+  const stop = (): void => {
+    if (controller.signal.aborted) {
+      giveUp(new Interruption('Stopped without waiting. The database rolls back what had not been committed.'));
+      return;
+    }
+    progress.show({ type: 'notice', message: 'Stopping and rolling back. Press Ctrl-C again to exit at once.' });
+    controller.abort();
+  };
+  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  try {
+    return await Promise.race([work(controller.signal), givenUp]);
+  } finally {
+    for (const signal of STOP_SIGNALS) process.off(signal, stop);
+    progress.end();
+  }
+}

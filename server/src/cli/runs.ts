@@ -1,0 +1,43 @@
+import type { Command } from 'commander';
+import type { RunReport } from '../protocol/jobs';
+import { stdout } from './display/output';
+import { COUNTS, durationOf, showRun } from './display/run';
+import { printFacts, printTable } from './display/table';
+import { grouped } from './display/text';
+import { perform } from './perform';
+
+export function addRuns(program: Command): void {
+  program
+    .command('runs')
+    .description('list the latest runs, or show one')
+    .argument('[run]', "a run's id")
+    .action((runId: string | undefined, _options: object, command: Command) =>
+      perform(command, {
+        kind: 'runs',
+        request: { runId },
+        show: ({ runs }) => (runId === undefined ? list(runs) : runs.forEach(detail)),
+      }),
+    );
+}
+
+function list(runs: RunReport[]): void {
+  if (runs.length === 0) return stdout.print('No runs yet.');
+  const texts = ['run', 'kind', 'status', 'environment', 'started'].map((title) => ({ title }));
+  const numbers = ['objects', ...COUNTS, 'time'].map((title) => ({ title, alignRight: true }));
+  const rows = runs.map((run) => [
+    run.runId,
+    run.kind,
+    run.status,
+    run.environment,
+    run.startedAt.replace(/\.\d+/, ''),
+    grouped(run.objects.length),
+    ...COUNTS.map((count) => grouped(run.objects.reduce((sum, object) => sum + object[count], 0))),
+    durationOf(run) ?? '',
+  ]);
+  printTable(stdout, [...texts, ...numbers], rows);
+}
+
+function detail(run: RunReport): void {
+  printFacts(stdout, { Kind: run.kind, Started: run.startedAt, Environment: run.environment, Target: run.target });
+  showRun(run, stdout);
+}
