@@ -1,0 +1,44 @@
+import * as vscode from 'vscode';
+import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
+import {
+  CATALOGS_CHANGED,
+  LANGUAGE_ID,
+  type CatalogMethod,
+  type CatalogSummary,
+  type ParamsOf,
+  type ResultOf,
+} from '../../../server/src/protocol/catalogs';
+
+/** The editor's only way to learn what is in a catalog: the client parses nothing itself. */
+export class LanguageServer {
+  private readonly client: LanguageClient;
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeCatalogs = this.changed.event;
+
+  constructor(module: string) {
+    this.client = new LanguageClient(
+      'tidemark',
+      'Tidemark Language Server',
+      { module, transport: TransportKind.ipc },
+      { documentSelector: [{ scheme: 'file', language: LANGUAGE_ID }] },
+    );
+    this.client.onNotification(CATALOGS_CHANGED, () => this.changed.fire());
+  }
+
+  start(): Promise<void> {
+    return this.client.start();
+  }
+
+  async stop(): Promise<void> {
+    await this.client.dispose();
+    this.changed.dispose();
+  }
+
+  request<M extends CatalogMethod>(method: M, params: ParamsOf<M>): Promise<ResultOf<M>> {
+    return this.client.sendRequest(method, params);
+  }
+
+  catalogs(): Promise<CatalogSummary[]> {
+    return this.request('tidemark/catalogs', {});
+  }
+}

@@ -1,0 +1,15 @@
+import type { LoadRequest, RunReport } from '../../../server/src/protocol/jobs';
+import { announceRun } from '../jobs/announce-run';
+import { prepareScope } from '../jobs/prepare-scope';
+import type { Services } from '../services';
+import { selectorsOf, type Subject } from './subject';
+
+export type LoadOptions = Omit<LoadRequest, 'selectors'>;
+
+export async function load(services: Services, subject: Subject, options: LoadOptions = {}): Promise<RunReport> {
+  const scope = await prepareScope(services, subject.folder);
+  const request = { ...options, selectors: selectorsOf(subject) };
+  const report = await services.jobs.run(options.dryRun ? 'Dry run' : 'Loading', 'load', request, scope);
+  announceRun(services.output, report);
+  return report;
+}

@@ -1,0 +1,29 @@
+import { basename, dirname } from 'node:path';
+import * as vscode from 'vscode';
+import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
+import { Failure } from '../../../server/src/protocol/failure';
+import type { JobScope } from '../../../server/src/protocol/jobs';
+import { chooseCatalog } from '../catalogs/choose-catalog';
+import type { Services } from '../services';
+import { requireTrust } from './trust';
+
+/** Settles which catalog, environment and secrets a job runs with, and puts what is on screen on disk for it. */
+export async function prepareScope({ server, environments, secrets }: Services, folder?: string): Promise<JobScope> {
+  requireTrust();
+  const catalog = await chooseCatalog(server, folder);
+  await saveEdits(catalog);
+  const owner = { folder: catalog.folder, environment: environments.chosen(catalog.folder) };
+  return { ...owner, secrets: await secrets.values(owner, catalog.variables) };
+}
+
+async function saveEdits({ folder, files }: CatalogSummary): Promise<void> {
+  for (const document of vscode.workspace.textDocuments) {
+    if (!document.isDirty || dirname(document.uri.fsPath) !== folder) continue;
+    const name = basename(document.uri.fsPath);
+    const isRead = files.includes(name) || /^\.env(\.|$)/.test(name);
+    // save() also answers false when auto-save got there first.
+    if (isRead && !(await document.save()) && document.isDirty) {
+      throw new Failure(`${name} could not be saved, so nothing was run. Save it, then try again.`);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+import { basename, join } from 'node:path';
+import { ThemeColor, ThemeIcon, TreeItemCollapsibleState, Uri, type TreeItem } from 'vscode';
+import type { CatalogSummary, FieldSummary, ObjectSummary, SourceSummary } from '../../../server/src/protocol/catalogs';
+import { counted } from '../wording';
+import type { CatalogNode } from './catalog-nodes';
+
+const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
+const OBJECT_ICONS = { table: 'table', view: 'eye', materializedView: 'eye', file: 'file' };
+const DISABLED_ICON = new ThemeIcon('circle-slash', new ThemeColor('disabledForeground'));
+
+/** How a node looks. Its id keeps it expanded and selected across refreshes; tooltips are strings, never Markdown. */
+export function treeItemOf(node: CatalogNode): TreeItem {
+  const id = (...path: string[]): string => JSON.stringify([node.folder, ...path]);
+  switch (node.kind) {
+    case 'catalog':
+      return { id: id(), ...catalogItem(node.catalog) };
+    case 'source':
+      return { id: id(node.source.name), ...sourceItem(node.source) };
+    case 'object':
+      return { id: id(node.source.name, node.object.name), ...objectItem(node.object) };
+    case 'field':
+      return { id: id(node.source.name, node.object.name, node.field.name), ...fieldItem(node.field) };
+  }
+}
+
+function catalogItem({ folder, files, errors }: CatalogSummary): TreeItem {
+  return {
+    label: basename(folder),
+    description: errors > 0 ? counted(errors, 'error') : undefined,
+    tooltip: folder,
+    iconPath: errors > 0 ? new ThemeIcon('error', new ThemeColor('list.errorForeground')) : new ThemeIcon('book'),
+    collapsibleState: Expanded,
+    contextValue: 'catalog',
+    command: { title: 'Open', command: 'vscode.open', arguments: [Uri.file(join(folder, files[0] ?? ''))] },
+  };
+}
+
+function sourceItem({ name, objects }: SourceSummary): TreeItem {
+  return {
+    label: name,
+    description: objects ? `${objects.enabled} of ${counted(objects.total, 'object')}` : 'no metadata yet',
+    iconPath: new ThemeIcon('database'),
+    collapsibleState: objects ? Expanded : None,
+    contextValue: 'source',
+  };
+}
+
+function objectItem(object: ObjectSummary): TreeItem {
+  const rows = object.estimatedRows === undefined ? undefined : `~${counted(object.estimatedRows, 'row')}`;
+  return {
+    label: object.label,
+    description: joined(' · ', [object.enabled ? object.mergeStrategy : 'disabled', rows]),
+    tooltip: joined('\n', [object.name, object.enabled && `Loads into ${object.table}`, object.description]),
+    iconPath: object.enabled ? new ThemeIcon(OBJECT_ICONS[object.kind]) : DISABLED_ICON,
+    collapsibleState: Collapsed,
+    contextValue: object.enabled ? 'object' : 'disabledObject',
+  };
+}
+
+function fieldItem({ name, type, enabled, key, watermark, description }: FieldSummary): TreeItem {
+  const icon = key ? 'key' : watermark ? 'history' : 'symbol-field';
+  return {
+    label: name,
+    description: joined(' · ', [type, key && 'key', watermark && 'watermark', !enabled && 'disabled']),
+    tooltip: description,
+    iconPath: enabled ? new ThemeIcon(icon) : DISABLED_ICON,
+    contextValue: 'field',
+  };
+}
+
+function joined(separator: string, parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(separator);
+}

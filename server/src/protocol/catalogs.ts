@@ -1,0 +1,60 @@
+/** What the editor asks the language server beyond the standard protocol. A `folder` is an absolute path. */
+
+export const LANGUAGE_ID = 'tidemark-catalog';
+
+/** Sent by the server, with no parameters, when an answer to any of the requests may have changed. */
+export const CATALOGS_CHANGED = 'tidemark/catalogsChanged';
+
+/** One request a level, so that a source with thousands of objects costs nothing until it is looked at. */
+export interface CatalogRequests {
+  'tidemark/catalogs': { params: Record<string, never>; result: CatalogSummary[] };
+  'tidemark/objects': { params: { folder: string; source: string }; result: ObjectSummary[] };
+  'tidemark/fields': { params: { folder: string; source: string; object: string }; result: FieldSummary[] };
+}
+
+export type CatalogMethod = keyof CatalogRequests;
+export type ParamsOf<M extends CatalogMethod> = CatalogRequests[M]['params'];
+export type ResultOf<M extends CatalogMethod> = CatalogRequests[M]['result'];
+
+export interface CatalogSummary {
+  folder: string;
+  /** The catalog's file names, in the order that they are merged. */
+  files: string[];
+  /** The `<name>` of each `.env.<name>` file. */
+  environments: string[];
+  /** Each `NAME` that the catalog refers to as `${NAME}`. */
+  variables: string[];
+  errors: number;
+  sources: SourceSummary[];
+}
+
+export interface SourceSummary {
+  name: string;
+  /** What selects all its objects for a load. */
+  selector: string;
+  /** Absent until the source's metadata is extracted. */
+  objects?: { total: number; enabled: number };
+}
+
+export interface ObjectSummary {
+  /** `source.schema.object`, which is also its selector. */
+  name: string;
+  /** `schema.object`, unquoted, for people to read. */
+  label: string;
+  kind: 'table' | 'view' | 'materializedView' | 'file';
+  enabled: boolean;
+  mergeStrategy: string;
+  /** The target table, as `schema.table`. */
+  table: string;
+  estimatedRows?: number;
+  description?: string;
+}
+
+export interface FieldSummary {
+  name: string;
+  type: string;
+  enabled: boolean;
+  key: boolean;
+  watermark: boolean;
+  description?: string;
+}
