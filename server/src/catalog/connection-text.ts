@@ -1,0 +1,77 @@
+/** What a connection's text shows before its variables have values. */
+import { Failure } from '../protocol/failure';
+import type { Span } from '../sql/filter';
+import type { SourceKind } from './metadata';
+import { checkKeywords, HIDDEN, parsePostgresUrl, passwordSpans } from './postgres-url';
+import { replaceVariables, variableProblem } from './variables';
+
+interface Scheme {
+  kind: Extract<SourceKind, 'postgres' | 'embedded'>;
+  prefixes: string[];
+  example: string;
+  /** Throws a `Failure` for a text that no values could mend. */
+  check(text: string): void;
+}
+
+const SCHEMES: Scheme[] = [
+  {
+    kind: 'postgres',
+    prefixes: ['postgres://', 'postgresql://'],
+    example: 'postgres://user:${PASSWORD}@host/database',
+    check: (text) => checkKeywords(parsePostgresUrl(text, (part) => part)),
+  },
+  { kind: 'embedded', prefixes: ['embedded:'], example: 'embedded:NAME', check: embeddedName },
+];
+
+/** Undefined when a variable hides the kind, or it is unknown. */
+export function connectionKind(text: string): SourceKind | undefined {
+  return findScheme(text)?.kind;
+}
+
+/** Never quotes a password. */
+export function connectionProblem(text: string): string | undefined {
+  const problem = text.includes(HIDDEN) ? 'The text holds a NUL character. Remove it.' : variableProblem(text);
+  if (problem) return problem;
+  const hidden = hideVariables(text);
+  if (!findScheme(hidden) && hidden.split(':', 1).join().includes(HIDDEN)) return undefined;
+  try {
+    schemeOf(hidden).check(hidden);
+    return undefined;
+  } catch (error) {
+    if (error instanceof Failure) return error.message;
+    throw error;
+  }
+}
+
+/** A password that is written out, and does not come from a variable. */
+export function plainPasswordSpan(text: string): Span | undefined {
+  const hidden = hideVariables(text);
+  if (!hidden.includes('://')) return undefined;
+  return passwordSpans(hidden).find(({ start, end }) => end > start && !hidden.slice(start, end).includes(HIDDEN));
+}
+
+export function schemeOf(text: string): Scheme {
+  const scheme = findScheme(text);
+  if (scheme) return scheme;
+  // Without the slashes, the word before a colon may be part of a login.
+  const written = /^[a-z][a-z\d+]*:\/\//i.exec(text)?.[0];
+  const cause = written ? `Tidemark can't connect to ${written}.` : 'This is no connection that Tidemark knows.';
+  throw new Failure(`${cause} Write ${SCHEMES.map(({ example }) => example).join(' or ')}.`);
+}
+
+/** The name in `embedded:NAME`. It becomes one folder's name, on any system. */
+export function embeddedName(text: string): string {
+  const name = text.slice(text.indexOf(':') + 1);
+  if (/^[\p{L}\p{N}_](?:[\p{L}\p{N}_.-]*[\p{L}\p{N}_-])?$/u.test(name.replaceAll(HIDDEN, '_'))) return name;
+  throw new Failure('An embedded database needs a name of letters, digits, "_" and "-", as in embedded:scratch.');
+}
+
+function findScheme(text: string): Scheme | undefined {
+  const lowered = text.toLowerCase();
+  return SCHEMES.find(({ prefixes }) => prefixes.some((prefix) => lowered.startsWith(prefix)));
+}
+
+/** Keeps every offset. */
+function hideVariables(text: string): string {
+  return replaceVariables(text, ({ written }) => HIDDEN.repeat(written.length));
+}

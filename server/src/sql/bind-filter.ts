@@ -1,0 +1,141 @@
+import { Failure } from '../protocol/failure';
+import type { Filter, ParameterReference, Span } from './filter';
+import { findField, foldName } from './find-field';
+import { firstError } from './parse-filter';
+import { quoteName, quoteText } from './quote';
+import { isToken, tokenize, withoutComments, type Token } from './tokens';
+
+type Value = string | string[];
+
+interface Edit extends Span {
+  text: string;
+}
+
+/** A filter's tokens, and the value of each one that is a parameter. */
+interface Binding {
+  code: Token[];
+  values: Map<Token | undefined, Value>;
+}
+
+/** The condition as it runs: in brackets, with its values as literals. `values` is keyed by lower-case name. */
+export function bindFilter(filter: Filter, values: ReadonlyMap<string, Value>, fieldNames: string[]): string {
+  const error = firstError(filter);
+  if (error) throw new Failure(`The filter can't be used. ${error.message}`);
+  const tokens = tokensOf(filter);
+  const code = withoutComments(tokens);
+  const tokenAt = new Map(code.map((token) => [token.start, token]));
+  const bound = new Map(filter.parameters.map((each) => [tokenAt.get(each.start), valueOf(each, values)]));
+  const edits = [...fieldEdits(filter, fieldNames), ...valueEdits({ code, values: bound })];
+  const endsInLineComment = tokens.at(-1)?.text.startsWith('--');
+  return `(${applyEdits(filter.text, edits)}${endsInLineComment ? '\n' : ''})`;
+}
+
+/** The tokens as the parser read them: it alone knows whether a pair of `$tag$` was a string. */
+function tokensOf(filter: Filter): Token[] {
+  const tokens = tokenize(filter.text);
+  const starts = tokens.filter(({ kind }) => kind === 'parameter').map(({ start }) => start);
+  const same = starts.join() === filter.parameters.map(({ start }) => start).join();
+  return same ? tokens : tokenize(filter.text, 'quotes');
+}
+
+function valueOf({ name }: ParameterReference, values: ReadonlyMap<string, Value>): Value {
+  const value = values.get(name.toLowerCase());
+  if (value === undefined) {
+    throw new Failure(
+      `The filter's parameter $${name} has no value. Pass --param ${name}=VALUE, or set it under "parameters" in the catalog.`,
+    );
+  }
+  if ([value].flat().some((text) => text.includes('\0'))) {
+    throw new Failure(`The value of $${name} holds a NUL character, which SQL can't. Remove it.`);
+  }
+  return value;
+}
+
+function fieldEdits(filter: Filter, fieldNames: string[]): Edit[] {
+  return filter.fields.flatMap((field) => {
+    const name = findField(field, fieldNames);
+    if (field.quoted || name === undefined || name === foldName(field.name)) return [];
+    return { start: field.start, end: field.end, text: quoteName(name) };
+  });
+}
+
+function valueEdits(binding: Binding): Edit[] {
+  const { code, values } = binding;
+  const edits: Edit[] = [];
+  const done = new Set<Token>();
+  for (const [index, token] of code.entries()) {
+    if (isToken(token, 'in') && isToken(code[index + 1], '(')) edits.push(...listEdits(binding, index, done));
+    const value = values.get(token);
+    if (value === undefined || done.has(token)) continue;
+    const isArray = isToken(code[index - 2], 'any', 'all', 'some') && isToken(code[index - 1], '(');
+    const text = isArray && isToken(code[index + 1], ')') ? arrayText(value) : singleValue(token, value);
+    edits.push({ ...token, text: quoteText(text) });
+  }
+  return edits;
+}
+
+/** Fills the members of `in (...)` that are parameters, and adds them to `done`. `at` is the index of `in`. */
+function listEdits({ code, values }: Binding, at: number, done: Set<Token>): Edit[] {
+  if (isToken(code[at + 2], 'select', 'with')) return [];
+  const edits: Edit[] = [];
+  let filled = false;
+  for (const { before, tokens } of listMembers(code, at + 1)) {
+    const [token] = tokens;
+    const value = tokens.length === 1 ? values.get(token) : undefined;
+    const isEmpty = Array.isArray(value) && value.length === 0;
+    if (isToken(before, ',') && (isEmpty || !filled)) edits.push({ ...before, text: '' });
+    filled ||= !isEmpty;
+    if (!token || value === undefined) continue;
+    done.add(token);
+    edits.push({ ...token, text: [value].flat().map(quoteText).join(', ') });
+  }
+  return filled ? edits : [...edits, ...emptyListEdits(code, at)];
+}
+
+/** SQL has no `in ()`, and `in (null)` would be wrong under NOT; an empty array is right for both. */
+function emptyListEdits(code: Token[], at: number): Edit[] {
+  const negated = isToken(code[at - 1], 'not');
+  const [first, bracket] = [code[negated ? at - 1 : at], code[at + 1]];
+  if (!first || !bracket) return [];
+  return [{ start: first.start, end: bracket.end, text: negated ? "<> all ('{}'" : "= any ('{}'" }];
+}
+
+/** The members of the list that opens at `open`, each with the bracket or comma before it. */
+function listMembers(code: Token[], open: number): { before: Token; tokens: Token[] }[] {
+  const members: { before: Token; tokens: Token[] }[] = [];
+  let depth = 0;
+  for (const token of code.slice(open)) {
+    if (isToken(token, ')', ']') && --depth === 0) break;
+    if (depth === 0 || (depth === 1 && isToken(token, ','))) members.push({ before: token, tokens: [] });
+    else members.at(-1)?.tokens.push(token);
+    if (isToken(token, '(', '[')) depth++;
+  }
+  return members;
+}
+
+/** A lone value is a list of one, unless it is an array's text already. */
+function arrayText(value: Value): string {
+  if (typeof value === 'string' && value.startsWith('{')) return value;
+  const elements = [value].flat().map((text) => `"${text.replace(/["\\]/g, '\\$&')}"`);
+  return `{${elements.join(',')}}`;
+}
+
+function singleValue(token: Token, value: Value): string {
+  const [only, ...others] = [value].flat();
+  if (only !== undefined && others.length === 0) return only;
+  throw new Failure(
+    `${token.text} is a list of ${value.length} values, but the filter needs one value there. Write "in (${token.text})", or give it one value.`,
+  );
+}
+
+function applyEdits(text: string, edits: Edit[]): string {
+  let result = '';
+  let position = 0;
+  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
+    // After `u&` or a quote, a literal would join what stands before it.
+    const gap = /[&'$]/.test(text.charAt(edit.start - 1)) ? ' ' : '';
+    result += text.slice(position, edit.start) + gap + edit.text;
+    position = edit.end;
+  }
+  return result + text.slice(position);
+}

@@ -1,0 +1,82 @@
+import { shapeProblem } from './condition-shape';
+import type { Dialect, Filter, FilterProblem } from './filter';
+import { loadPostgresGrammar, parsePostgresCondition, type Parsed } from './postgres-filter';
+import { parametersIn, tokenize, withoutComments, type PairedTags, type Token } from './tokens';
+
+const MAX_LENGTH = 100_000;
+
+const GRAMMARS: Record<Dialect, (text: string, code: Token[]) => Parsed> = { postgres: parsePostgresCondition };
+
+/** Must have finished before `parseFilter` is called. Calling it again costs nothing. */
+export function loadFilterParser(): Promise<void> {
+  return loadPostgresGrammar();
+}
+
+export function parseFilter(text: string, dialect: Dialect): Filter {
+  const unreadable = textProblem(text);
+  if (unreadable) return { text, dialect, fields: [], parameters: [], problems: [unreadable] };
+  const filter = read(text, dialect, 'parameters');
+  if (!firstError(filter)) return filter;
+  // `$q$ some text $q$` is no condition with two parameters, but it is valid SQL with one string.
+  const quoted = read(text, dialect, 'quotes');
+  if (firstError(quoted)) return filter;
+  const kept = new Set(quoted.parameters.map(({ start }) => start));
+  const opener = filter.parameters.find(({ start }) => !kept.has(start));
+  if (opener) {
+    const { name, start, end } = opener;
+    const message = `$${name}$ opens a string here. If it is meant as a parameter, write $${name} and check the SQL after it.`;
+    quoted.problems.push({ code: 'quoted-parameter', severity: 'warning', message, start, end });
+  }
+  return quoted;
+}
+
+export function firstError(filter: Filter): FilterProblem | undefined {
+  return filter.problems.find(({ severity }) => severity === 'error');
+}
+
+function read(text: string, dialect: Dialect, pairedTags: PairedTags): Filter {
+  const tokens = tokenize(text, pairedTags);
+  const code = withoutComments(tokens);
+  const problem = code.length === 0 ? emptyProblem(text) : shapeProblem(code);
+  const parsed = problem ? { problem } : GRAMMARS[dialect](text, code);
+  return {
+    text,
+    dialect,
+    fields: 'fields' in parsed ? parsed.fields : [],
+    parameters: code.flatMap((token) => (token.kind === 'parameter' ? parametersIn(token.text, token.start) : [])),
+    problems: [...('problem' in parsed ? [parsed.problem] : []), ...tokens.flatMap(quotedParameters)],
+  };
+}
+
+function textProblem(text: string): FilterProblem | undefined {
+  if (text.length > MAX_LENGTH) {
+    const message = `The filter is longer than ${MAX_LENGTH} characters. Put long lists in a parameter or a table.`;
+    return { code: 'filter-too-large', severity: 'error', message, start: 0, end: text.length };
+  }
+  const start = text.indexOf('\0');
+  if (start < 0) return undefined;
+  const message = "SQL can't hold a NUL character. Remove it.";
+  return { code: 'sql-syntax', severity: 'error', message, start, end: start + 1 };
+}
+
+function emptyProblem(text: string): FilterProblem {
+  const message = 'The filter is empty. Write a condition, or remove the filter.';
+  return { code: 'sql-syntax', severity: 'error', message, start: 0, end: text.length };
+}
+
+function quotedParameters(token: Token): FilterProblem[] {
+  if (token.kind !== 'string' && token.kind !== 'quotedName' && token.kind !== 'comment') return [];
+  const tag = /^\$[^$]*\$/.exec(token.text)?.[0] ?? '';
+  const content = token.text.slice(tag.length, token.text.length - tag.length);
+  const advice =
+    token.kind === 'comment'
+      ? 'a comment, so it is not filled in. Move it out to use its value.'
+      : 'quotes, so it is not filled in. To use its value, leave the quotes out, and join it to other text with ||.';
+  return parametersIn(content, token.start + tag.length).map(({ name, start, end }) => ({
+    code: 'quoted-parameter',
+    severity: 'warning',
+    message: `$${name} is inside ${advice}`,
+    start,
+    end,
+  }));
+}

@@ -1,0 +1,91 @@
+/** Checks a filter with PostgreSQL's own grammar. */
+import type * as PgQuery from 'libpg-query';
+import type { FieldReference, FilterProblem, Span } from './filter';
+import { fieldOf, MAX_DEPTH, outerColumns } from './postgres-fields';
+import { isToken, type Token } from './tokens';
+
+export type Parsed = { fields: FieldReference[] } | { problem: FilterProblem };
+
+const PREFIX = 'select where ';
+
+let parser: typeof PgQuery | undefined;
+
+export async function loadPostgresGrammar(): Promise<void> {
+  // Importing the module starts compiling its WebAssembly, which a command without filters should not pay for.
+  const loaded = await import('libpg-query');
+  await loaded.loadModule();
+  parser = loaded;
+}
+
+/** `code` is the filter's tokens without its comments. */
+export function parsePostgresCondition(text: string, code: Token[]): Parsed {
+  if (!parser) throw new Error('loadFilterParser() must finish before a filter is parsed.');
+  const misspelt = misspeltParameter(code);
+  if (misspelt) return { problem: misspelt };
+  const condition = withBlankValues(text, code);
+  try {
+    const columns = outerColumns(parser.parseSync(PREFIX + condition));
+    return columns ? { fields: fieldsOf(columns, condition, code) } : { problem: tooDeep(text) };
+  } catch (error) {
+    if (!(error instanceof parser.SqlError)) throw error;
+    if (/^(stack depth limit|memory exhausted)/.test(error.message)) return { problem: tooDeep(text) };
+    // An error's position counts code points.
+    const position = Math.max(0, (error.sqlDetails?.cursorPosition ?? 0) - PREFIX.length);
+    return { problem: syntaxProblem(error.message, Array.from(condition).slice(0, position).join('').length, code) };
+  }
+}
+
+/** Puts an empty literal of the same length where each parameter is, as binding will put its value. */
+function withBlankValues(text: string, code: Token[]): string {
+  let result = '';
+  for (const token of code) {
+    if (token.kind === 'parameter') result += text.slice(result.length, token.start) + "''".padEnd(token.text.length);
+  }
+  return result + text.slice(result.length);
+}
+
+function fieldsOf(columns: PgQuery.ColumnRef[], condition: string, code: Token[]): FieldReference[] {
+  // A node's location counts UTF-8 bytes.
+  const tokenAtByte = new Map<number | undefined, number>();
+  let bytes = PREFIX.length;
+  for (const [index, token] of code.entries()) {
+    bytes += Buffer.byteLength(condition.slice(code[index - 1]?.start ?? 0, token.start));
+    tokenAtByte.set(bytes, index);
+  }
+  return columns
+    .flatMap((column) => fieldOf(column, code, tokenAtByte.get(column.location) ?? code.length) ?? [])
+    .sort((a, b) => a.start - b.start);
+}
+
+function misspeltParameter(code: Token[]): FilterProblem | undefined {
+  const index = code.findIndex((token) => isToken(token, '$'));
+  const [dollar, next] = [code[index], code[index + 1]];
+  if (!dollar) return undefined;
+  const message = isToken(next, '{')
+    ? 'A filter can\'t hold ${NAME}. Give the variable to a parameter under "parameters", and write $name here.'
+    : 'A parameter needs a name that starts with a letter, as in $since.';
+  return sqlSyntax({ start: dollar.start, end: next?.start === dollar.end ? next.end : dollar.end }, message);
+}
+
+function syntaxProblem(message: string, offset: number, code: Token[]): FilterProblem {
+  const token = code.find(({ end }) => end > offset);
+  const span = token ?? code.at(-1) ?? { start: 0, end: 0 };
+  const unterminated = /^unterminated (.*?) at or near/.exec(message)?.[1];
+  if (unterminated) return sqlSyntax(token ?? { start: offset, end: offset + 2 }, `Close this ${unterminated}.`);
+  if (!token) {
+    const unclosed =
+      code.filter((each) => isToken(each, '(')).length > code.filter((each) => isToken(each, ')')).length;
+    return sqlSyntax(span, `The condition ends too soon. ${unclosed ? 'Add the missing ")".' : 'Complete it.'}`);
+  }
+  const cause = token.kind === 'parameter' ? `${token.text} is a value, and no value can stand here` : message;
+  return sqlSyntax(span, `This is not valid SQL: ${cause}. Correct it here or just before.`);
+}
+
+function sqlSyntax({ start, end }: Span, message: string): FilterProblem {
+  return { code: 'sql-syntax', severity: 'error', message, start, end };
+}
+
+function tooDeep(text: string): FilterProblem {
+  const message = `The filter is nested more than ${MAX_DEPTH} levels deep. Simplify it, or move it into a view.`;
+  return { code: 'filter-too-large', severity: 'error', message, start: 0, end: text.length };
+}
