@@ -1,0 +1,46 @@
+// Loads the sample in a temporary folder, changes its source, and loads again.
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const cli = join(import.meta.dirname, '..', 'dist', 'cli.js');
+
+const steps = [
+  ['Create the sample: a catalog, and a shop database to load from.', ['init', '--sample']],
+  ['Check the catalog against the metadata. This connects to nothing.', ['check']],
+  ['The first load copies everything into an embedded target.', ['load']],
+  [
+    'A morning at the shop: a new customer, a new order, a cancellation, a new price, some log lines.',
+    ['query', '--connection', 'shop', '--file', 'changes.sql'],
+  ],
+  ['The second load writes only what changed. Objects that load incrementally read little else.', ['load']],
+  [
+    'These are the orders that it wrote.',
+    [
+      'query',
+      'select id, status, total, _loaded_at from shop.orders ' +
+        'where _loaded_at = (select max(_loaded_at) from shop.orders) order by id',
+    ],
+  ],
+  ['The target keeps a record of every run.', ['runs']],
+];
+
+/** Answers with whether every step succeeded. */
+function play(folder) {
+  return steps.every(([story, args]) => {
+    console.log(`\n# ${story}\n$ tidemark ${args.map((arg) => (arg.includes(' ') ? `"${arg}"` : arg)).join(' ')}`);
+    return spawnSync(process.execPath, [cli, ...args], { cwd: folder, stdio: 'inherit' }).status === 0;
+  });
+}
+
+// Ctrl-C also reaches the running step, which then fails. Outliving it lets us remove the folder.
+process.on('SIGINT', () => undefined);
+
+const folder = mkdtempSync(join(tmpdir(), 'tidemark-demo-'));
+try {
+  if (play(folder)) console.log('\nFor a copy to keep: npx tidemark init my-shop --sample');
+  else process.exitCode = 1;
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
