@@ -1,0 +1,35 @@
+// npm run bench -- [SCENARIO...] [--runs N] [--rows N]
+import { mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Argument, Command, InvalidArgumentError } from 'commander';
+import { startPostgres } from '../test/support/postgres';
+import { compare } from './compare';
+import { firstLoad } from './scenarios/first-load';
+
+const SCENARIOS = [firstLoad];
+
+function parseCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(text);
+}
+
+async function bench(names: string[], { runs, rows }: { runs: number; rows: number }): Promise<void> {
+  const server = await startPostgres({ durable: true });
+  const root = mkdtempSync(join(tmpdir(), 'tidemark-bench-'));
+  process.once('exit', () => rmSync(root, { recursive: true, force: true }));
+  const postgres = await server.admin.value('show server_version');
+  console.log(`${availableParallelism()} x ${cpus()[0]?.model}, Node ${process.version}, PostgreSQL ${postgres}`);
+  for (const scenario of SCENARIOS.filter(({ name }) => names.length === 0 || names.includes(name))) {
+    const folder = mkdtempSync(join(root, 'scenario-'));
+    if (!(await compare(scenario, { server, folder, rows }, runs))) process.exitCode = 1;
+  }
+}
+
+void new Command('bench')
+  .description('Times Tidemark beside its peers. Exits with 1 when a goal is missed.')
+  .addArgument(new Argument('[scenario...]', 'default: all').choices(SCENARIOS.map(({ name }) => name)))
+  .option('--runs <n>', 'timed runs of each contender', parseCount, 5)
+  .option('--rows <n>', 'rows in the table; the goals are for the default', parseCount, 1_000_000)
+  .action(bench)
+  .parseAsync();
