@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 
 /** The folder of PostgreSQL's server programs. `TIDEMARK_PG_BIN`, when set, is the only place looked at. */
 export function findPostgres(): string | undefined {
@@ -13,7 +13,9 @@ export function findPostgres(): string | undefined {
         ...versionedBins('/opt/homebrew/opt', /^postgresql/),
         ...versionedBins('/usr/local/opt', /^postgresql/),
       ];
-  return folders.find((folder) => ['initdb', 'pg_ctl'].every((program) => existsSync(join(folder, program))));
+  const initdb = folders.map((folder) => join(folder, 'initdb')).find((path) => existsSync(path));
+  // PATH may hold a link to initdb alone; the other programs lie beside the real file.
+  return initdb && dirname(realpathSync(initdb));
 }
 
 function versionedBins(parent: string, pattern: RegExp): string[] {
