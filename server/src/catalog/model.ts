@@ -1,5 +1,7 @@
 import type { Filter } from '../sql/filter';
 import type { FieldMetadata, ObjectMetadata } from './metadata';
+import type { CatalogOrigins, ObjectOrigins, Origin } from './origins';
+import type { CatalogDocument } from './yaml-tree';
 
 export interface CatalogFile {
   /** The file's name within the catalog's folder. */
@@ -19,6 +21,9 @@ export interface Catalog {
   target?: string;
   parameters: Map<string, string | string[]>;
   sources: Map<string, CatalogSource>;
+  /** By file name, in the order in which they are merged. */
+  documents: Map<string, CatalogDocument>;
+  origins: CatalogOrigins;
 }
 
 export interface CatalogSource {
@@ -54,6 +59,7 @@ export interface CatalogObject {
   rejectionThreshold: number;
   maxDeletePercent: number;
   reread: 'auto' | 'manual';
+  origins: ObjectOrigins;
 }
 
 export interface CatalogField {
@@ -63,4 +69,6 @@ export interface CatalogField {
   type?: string;
   businessName?: string;
   description?: string;
+  /** The entry in force for each of its settings; absent where `fields` says nothing about it. */
+  origins?: ReadonlyMap<string, Origin>;
 }

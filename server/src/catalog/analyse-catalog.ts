@@ -1,0 +1,95 @@
+import { connectorOptions } from './checks/connector-options';
+import { disabledField } from './checks/disabled-field';
+import { duplicateEntry, duplicateKey } from './checks/duplicate-key';
+import { invalidConnection } from './checks/invalid-connection';
+import { invalidValue } from './checks/invalid-value';
+import { lookbackType } from './checks/lookback-type';
+import { missingKey } from './checks/missing-key';
+import { missingParameter } from './checks/missing-parameter';
+import { missingWatermark } from './checks/missing-watermark';
+import { movingFilter } from './checks/moving-filter';
+import { noEffect } from './checks/no-effect';
+import { noFields } from './checks/no-fields';
+import { plainPassword } from './checks/plain-password';
+import { sqlSyntax } from './checks/sql-syntax';
+import { fieldCollision, schemaCollision, tableCollision } from './checks/target-collision';
+import { unknownConnection } from './checks/unknown-connection';
+import { unknownField } from './checks/unknown-field';
+import { unknownObject } from './checks/unknown-object';
+import { watermarkType } from './checks/watermark-type';
+import type { Diagnostic, Scope } from './diagnostic';
+import { Findings } from './findings';
+import { groupBy } from './group-by';
+import type { SourceMetadata } from './metadata';
+import type { Catalog, CatalogObject } from './model';
+import { resolveSource, type ResolvedSource } from './resolve-source';
+import { BUILT_IN_PARAMETERS, catalogSchema } from './schema';
+import { entryOf } from './tree';
+
+export interface Analysis {
+  /** By source: every object of each source that has metadata, those that no entry matches being disabled. */
+  objects: Map<string, CatalogObject[]>;
+  diagnostics: Diagnostic[];
+}
+
+const CATALOG_CHECKS = [duplicateKey, invalidConnection, unknownConnection, plainPassword];
+const SOURCE_CHECKS = [schemaCollision, connectorOptions, noEffect, unknownObject];
+/** For enabled objects only: nothing reads the others. */
+const OBJECT_CHECKS = [
+  unknownField,
+  missingKey,
+  missingWatermark,
+  watermarkType,
+  lookbackType,
+  disabledField,
+  noFields,
+  fieldCollision,
+  movingFilter,
+];
+
+/** Needs `loadFilterParser` to have finished. */
+export function analyseCatalog(catalog: Catalog, metadata: ReadonlyMap<string, SourceMetadata>): Analysis {
+  const sources = new Map<string, ResolvedSource>();
+  const objects = new Map<string, CatalogObject[]>();
+  for (const [name, source] of catalog.sources) {
+    const origins = catalog.origins.sources.get(name);
+    if (!origins) continue;
+    const resolved = resolveSource(catalog, source, origins, metadata.get(name));
+    sources.set(name, resolved);
+    if (resolved.metadata) objects.set(name, resolved.objects);
+  }
+  // With a file missing from the picture, the other checks would only report the consequences.
+  const problems = [...catalog.documents.values()].flatMap(({ problem }) => problem ?? []);
+  return { objects, diagnostics: problems.length > 0 ? problems : runChecks(catalog, sources) };
+}
+
+function runChecks(catalog: Catalog, sources: Map<string, ResolvedSource>): Diagnostic[] {
+  const findings = new Findings(sources);
+  for (const { root } of catalog.documents.values()) {
+    if (root) invalidValue(catalogSchema, root, root, [], findings);
+  }
+  for (const check of CATALOG_CHECKS) check(catalog, findings);
+  for (const source of sources.values()) {
+    for (const check of SOURCE_CHECKS) check(source, findings);
+    duplicateEntry(catalog, source, findings);
+    checkFilters(catalog, source, findings);
+  }
+  const objects = [...sources.values()].flatMap((source) => source.objects);
+  for (const object of objects.filter(({ enabled }) => enabled)) {
+    for (const check of OBJECT_CHECKS) check(object, findings);
+  }
+  tableCollision(catalog, objects, findings);
+  return findings.list();
+}
+
+/** A filter's syntax needs no metadata. A bad one blocks the objects that end up with it, not those that override it. */
+function checkFilters(catalog: Catalog, { source, origins, objects }: ResolvedSource, findings: Findings): void {
+  const parameters = new Set([...BUILT_IN_PARAMETERS, ...catalog.parameters.keys()].map((name) => name.toLowerCase()));
+  const users = groupBy(objects, (object) => object.origins.settings.get('where')?.value);
+  for (const node of new Set(origins.layers.map((layer) => entryOf(layer.value, 'where')?.value))) {
+    if (node?.kind !== 'scalar') continue;
+    const scope = (): Scope => ({ source: source.name, objects: (users.get(node) ?? []).map(({ name }) => name) });
+    sqlSyntax(node, scope, findings);
+    missingParameter(node, parameters, scope, findings);
+  }
+}

@@ -1,0 +1,23 @@
+import type { Filter } from '../../sql/filter';
+import { cachedFilter } from '../filter-cache';
+import type { Place, ScalarNode } from '../tree';
+
+/** PostgreSQL's `#>`, `#>>` and `#-`, or its XOR before a number and a comparison. */
+const STARTS_AS_OPERATOR = /^\s+#(?:>|-\s*'|\s*\d+\s*[=<>!])/;
+
+export const FILTER_CUT =
+  'YAML cut this filter at `#` and took the rest for a comment. Put the whole filter in double quotes.';
+
+/** The filter as it was meant, where what YAML took for a comment is evidently a part of it. */
+export function filterCut(node: ScalarNode): Place | undefined {
+  if (node.trailer === undefined) return undefined;
+  const trailer = node.trailer.trimEnd();
+  const cutInQuotes = ["'", '"'].some((quote) => node.text.split(quote).length % 2 === 0 && trailer.includes(quote));
+  const whole = (): boolean => isValid(cachedFilter(node.text + trailer));
+  const cut = isValid(cachedFilter(node.text)) ? STARTS_AS_OPERATOR.test(trailer) && whole() : cutInQuotes || whole();
+  return cut ? { file: node.file, start: node.start, end: node.end + trailer.length } : undefined;
+}
+
+function isValid({ problems }: Filter): boolean {
+  return problems.every(({ severity }) => severity !== 'error');
+}

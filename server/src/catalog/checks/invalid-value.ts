@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import type { Findings } from '../findings';
+import { entriesOf, valuePlace, type Entry, type Path, type Place, type TreeNode } from '../tree';
+import { plainValue } from '../values';
+import { didYouMean, ticked } from '../wording';
+import { unknownKey } from './unknown-key';
+
+/** Holds a node against its schema part by part, so that one bad value hides no other and has an exact place. */
+export function invalidValue(
+  schema: z.core.$ZodType,
+  node: TreeNode,
+  place: Place,
+  path: Path,
+  findings: Findings,
+): void {
+  const refuse = (at: Place, expected: string, remedy = ''): void => {
+    const subject = path.length > 0 ? ticked(path.at(-1) ?? '') : 'A catalog file';
+    findings.atPath(path, 'invalid-value', at, `${subject} must be ${expected}. ${remedy}`.trimEnd());
+  };
+  const shape = shapeFor(schema, node);
+  if (node.kind === 'null') {
+    if (needsValue(path, node.blank)) refuse(place, 'given a value');
+  } else if (shape instanceof z.ZodObject || shape instanceof z.ZodRecord) {
+    if (node.kind !== 'map') refuse(place, 'a map, written as `key: value` lines');
+    for (const entry of entriesOf(node)) checkEntry(shape, entry, [...path, entry.key.text], findings);
+  } else {
+    for (const issue of z.safeParse(shape, plainValue(node)).error?.issues ?? []) {
+      const item = node.kind === 'list' ? node.items[Number(issue.path[0])] : undefined;
+      const choices = z.array(z.string()).safeParse(z.globalRegistry.get(shape)?.choices).data ?? [];
+      refuse(item ?? place, issue.message, node.kind === 'scalar' ? didYouMean(node.text, choices, '') : '');
+    }
+  }
+}
+
+function checkEntry(shape: z.ZodObject | z.ZodRecord, entry: Entry, path: Path, findings: Findings): void {
+  const { key, value } = entry;
+  if (shape instanceof z.ZodRecord) {
+    const [issue] = z.safeParse(shape.keyType, key.text).error?.issues ?? [];
+    if (issue) findings.atPath(path, 'invalid-value', key, `This name must be ${issue.message}.`);
+    invalidValue(shape.valueType, value, valuePlace(entry), path, findings);
+    return;
+  }
+  const keys: z.core.$ZodShape = shape.shape;
+  const schema = Object.hasOwn(keys, key.text) ? keys[key.text] : undefined;
+  if (schema) invalidValue(schema, value, valuePlace(entry), path, findings);
+  else if (!isAnchorHolder(path)) unknownKey(key, Object.keys(keys), path, findings);
+}
+
+/** A top-level `x-` key is a place to define anchors. */
+export function isAnchorHolder(path: Path): boolean {
+  return path.length === 1 && path[0]?.startsWith('x-') === true;
+}
+
+/** Picks, of a value that may be short or a map, the form that the node has. */
+function shapeFor(schema: z.core.$ZodType, node: TreeNode): z.core.$ZodType {
+  if (schema instanceof z.ZodOptional) return shapeFor(schema.unwrap(), node);
+  if (!(schema instanceof z.ZodUnion) || !schema.options.some((option) => option instanceof z.ZodObject)) return schema;
+  return schema.options.find((option) => option instanceof z.ZodObject === (node.kind === 'map')) ?? schema;
+}
+
+/** Elsewhere null means "not set". A field with nothing after it could be meant as on or as off. */
+function needsValue(path: Path, blank: boolean): boolean {
+  if (path[0] === 'connections') return path.length === 2;
+  const depth = path[2] === 'defaults' ? 3 : 4;
+  return blank && path[depth] === 'fields' && path.length === depth + 2;
+}

@@ -1,0 +1,15 @@
+import type { Findings } from '../findings';
+import type { CatalogObject } from '../model';
+import { placeInScalar } from '../scalar-place';
+import { BUILT_IN_PARAMETERS } from '../schema';
+
+export function movingFilter(object: CatalogObject, findings: Findings): void {
+  const node = object.origins.settings.get('where')?.value;
+  if (object.loadStrategy !== 'incremental' || node?.kind !== 'scalar') return;
+  for (const reference of object.where?.parameters ?? []) {
+    if (!BUILT_IN_PARAMETERS.includes(reference.name.toLowerCase())) continue;
+    const phrase = (objects: string): string =>
+      `\`$${reference.name}\` moves with each run, but the incremental load of ${objects} neither goes back for rows that come to match nor deletes those that stop. Use \`loadStrategy: full\` if it should.`;
+    findings.forObject(object, 'moving-filter', placeInScalar(node, reference), phrase);
+  }
+}

@@ -1,0 +1,15 @@
+import { plainPasswordSpan } from '../connection-text';
+import type { Findings } from '../findings';
+import type { Catalog } from '../model';
+import { placeInScalar } from '../scalar-place';
+
+export function plainPassword(catalog: Catalog, findings: Findings): void {
+  for (const [name, { value }] of catalog.origins.connections) {
+    if (value.kind !== 'scalar') continue;
+    const span = plainPasswordSpan(value.text);
+    if (!span) continue;
+    const variable = `${name.toUpperCase().replace(/\W|^(?=\d)/g, '_')}_PASSWORD`;
+    const message = `Whoever can read this file can read the password. Write \${${variable}} here and set it in .env.`;
+    findings.atPath(['connections', name], 'plain-password', placeInScalar(value, span), message);
+  }
+}

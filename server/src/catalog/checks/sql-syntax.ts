@@ -1,0 +1,19 @@
+import { diagnostic, type Scope } from '../diagnostic';
+import { cachedFilter } from '../filter-cache';
+import type { Findings } from '../findings';
+import { placeInScalar } from '../scalar-place';
+import type { ScalarNode } from '../tree';
+import { FILTER_CUT, filterCut } from './filter-cut';
+
+/** Places what the SQL parser found wrong with a filter, unless the cause is that YAML cut it short. */
+export function sqlSyntax(node: ScalarNode, scope: () => Scope, findings: Findings): void {
+  const cut = filterCut(node);
+  if (cut) {
+    findings.add(diagnostic('filter-cut', cut, FILTER_CUT, scope()));
+    return;
+  }
+  for (const problem of cachedFilter(node.text).problems) {
+    const place = placeInScalar(node, problem);
+    findings.add({ ...diagnostic(problem.code, place, problem.message, scope()), severity: problem.severity });
+  }
+}

@@ -1,0 +1,68 @@
+import { relatedPlace } from '../diagnostic';
+import { placeFor, type Findings } from '../findings';
+import { groupBy } from '../group-by';
+import type { Catalog, CatalogObject } from '../model';
+import { MAX_NAME_BYTES, targetName } from '../names';
+import type { ResolvedSource } from '../resolve-source';
+import { listed, ticked } from '../wording';
+
+const RESERVED_SCHEMA = /^(?:_tidemark|_tidemark_control|information_schema|pg_.*)$/s;
+const SYSTEM_COLUMNS = new Set(['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid']);
+
+export function schemaCollision({ source, origins }: ResolvedSource, findings: Findings): void {
+  if (!RESERVED_SCHEMA.test(source.schema)) return;
+  const message = `The schema ${ticked(source.schema)} is reserved in the target. Set \`schema\` to another name.`;
+  const written = origins.settings.get('schema')?.value;
+  const place = written?.kind === 'scalar' ? written : origins.key;
+  findings.atPath(['sources', source.name], 'target-collision', place, message);
+}
+
+export function tableCollision(catalog: Catalog, objects: CatalogObject[], findings: Findings): void {
+  const enabled = objects.filter((object) => object.enabled);
+  const inTarget = objects.filter(({ source }) => isTarget(catalog, source.connection));
+  const sourceTables = groupBy(inTarget, ({ metadata }) => tableKey(metadata.schema ?? '', metadata.name));
+  for (const [key, group] of groupBy(enabled, ({ source, table }) => tableKey(source.schema, table))) {
+    const [first, second] = group;
+    if (!first) continue;
+    const table = `${first.source.schema}.${first.table}`;
+    const read = sourceTables.get(key)?.find((object) => object.enabled);
+    if (!second && !read) continue;
+    const cut = group.some(({ metadata, origins }) => !origins.settings.has('table') && metadata.name !== first.table);
+    const why = cut ? `, as PostgreSQL cuts names at ${MAX_NAME_BYTES} bytes` : '';
+    const message = read
+      ? `The target table ${table} is the very table that ${read.name} reads. Set the source's \`schema\`, or \`table\`.`
+      : `${listed(group.map(({ name }) => name))} would share the target table ${table}${why}. Set \`table\` to tell them apart.`;
+    for (const object of group) {
+      const other = read ?? (object === first ? second : undefined) ?? first;
+      const related = [relatedPlace(placeFor(other, 'table'), `The entry of ${other.name}.`)];
+      findings.forObject(object, 'target-collision', placeFor(object, 'table'), () => message, { related });
+    }
+  }
+}
+
+export function fieldCollision(object: CatalogObject, findings: Findings): void {
+  const taken = new Map<string, string>();
+  for (const { metadata, enabled } of object.fields) {
+    if (!enabled) continue;
+    const column = targetName(metadata.name);
+    const rival = taken.get(column) ?? reservedFor(column, object);
+    taken.set(column, `${ticked(metadata.name)}, as PostgreSQL cuts names at ${MAX_NAME_BYTES} bytes`);
+    if (rival === undefined) continue;
+    const phrase = (objects: string): string =>
+      `The field ${ticked(metadata.name)} of ${objects} would share its target column with ${rival}. Disable it under \`fields\`, or load a view that renames it.`;
+    findings.forObject(object, 'target-collision', placeFor(object), phrase);
+  }
+}
+
+function reservedFor(column: string, { mergeStrategy }: CatalogObject): string | undefined {
+  if (column === '_loaded_at' || (column === '_rowhash' && mergeStrategy === 'append')) return 'one that Tidemark adds';
+  return SYSTEM_COLUMNS.has(column) ? 'a system column of PostgreSQL' : undefined;
+}
+
+function isTarget({ target, connections }: Catalog, connection: string): boolean {
+  return target !== undefined && connections.get(target) === connections.get(connection);
+}
+
+function tableKey(schema: string, table: string): string {
+  return `${schema}\0${table}`;
+}

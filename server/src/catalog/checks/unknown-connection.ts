@@ -1,0 +1,22 @@
+import type { Findings } from '../findings';
+import type { Catalog } from '../model';
+import type { Path, Place } from '../tree';
+import { didYouMean, ticked } from '../wording';
+
+export function unknownConnection({ target, sources, origins }: Catalog, findings: Findings): void {
+  const check = (name: string, place: Place, path: Path): void => {
+    if (origins.connections.has(name)) return;
+    const remedy = didYouMean(name, origins.connections.keys(), 'Add it under `connections`.');
+    // An address in place of a name may hold a password, so it is not repeated.
+    const message = /[:=$]/.test(name)
+      ? "This takes a connection's name. Put the address under `connections` and name it here."
+      : `There is no connection ${ticked(name)}. ${remedy}`;
+    findings.atPath(path, 'unknown-connection', place, message);
+  };
+  if (target !== undefined && origins.target) check(target, origins.target.value, ['target']);
+  for (const [name, { key, settings }] of origins.sources) {
+    const written = settings.get('connection')?.value;
+    if (written?.kind === 'map' || written?.kind === 'list') continue;
+    check(sources.get(name)?.connection ?? name, written?.kind === 'scalar' ? written : key, ['sources', name]);
+  }
+}

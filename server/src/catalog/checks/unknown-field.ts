@@ -1,0 +1,60 @@
+import { findField } from '../../sql/find-field';
+import type { Findings } from '../findings';
+import type { FieldMetadata } from '../metadata';
+import type { CatalogObject } from '../model';
+import { fieldsMatching, fieldsNamed, isFieldGlob } from '../resolve-fields';
+import { placeInScalar } from '../scalar-place';
+import { usesSetting } from '../strategies';
+import { scalarsOf, type Place, type ScalarNode } from '../tree';
+import { didYouMean, listed, ticked } from '../wording';
+import { filterCut } from './filter-cut';
+
+/** The names in a setting that must hold. One that is only inherited, and that the load ignores, need not. */
+export function bindingNames(object: CatalogObject, key: 'candidateKey' | 'watermark'): ScalarNode[] {
+  const origin = object.origins.settings.get(key);
+  if (!origin || (origin.layer.kind !== 'exact' && !usesSetting(object, key))) return [];
+  if (key === 'watermark' && origin.value.kind !== 'scalar') return [];
+  return scalarsOf(origin.value).filter(({ text }) => text.trim() !== '');
+}
+
+export function unknownField(object: CatalogObject, findings: Findings): void {
+  const { fields } = object.metadata;
+  for (const node of [...bindingNames(object, 'candidateKey'), ...bindingNames(object, 'watermark')]) {
+    expectOne(object, node.text, node, fieldsNamed(node.text, fields), findings);
+  }
+  for (const { key, layer } of object.origins.fields) {
+    const found = fieldsMatching(key.text, fields);
+    const fine = found.length === 0 ? layer.kind !== 'exact' || key.text === '*' : isFieldGlob(key.text, fields);
+    if (!fine) expectOne(object, key.text, key, found, findings);
+  }
+  const where = object.origins.settings.get('where')?.value;
+  if (where?.kind !== 'scalar' || filterCut(where)) return;
+  const names = fields.map(({ name }) => name);
+  for (const reference of object.where?.fields ?? []) {
+    if (findField(reference, names) !== undefined) continue;
+    const alike = names.find((name) => name.toLowerCase() === reference.name.toLowerCase());
+    const remedy = alike === undefined ? undefined : `In SQL, write it as "${alike.replaceAll('"', '""')}".`;
+    reportUnknown(object, reference.name, placeInScalar(where, reference), findings, remedy);
+  }
+}
+
+function expectOne(
+  object: CatalogObject,
+  name: string,
+  place: Place,
+  found: FieldMetadata[],
+  findings: Findings,
+): void {
+  if (found.length === 0) reportUnknown(object, name, place, findings);
+  if (found.length < 2) return;
+  const fields = listed(found.map((field) => ticked(field.name)));
+  const phrase = (objects: string): string => `${ticked(name)} fits ${fields} in ${objects}. Spell one exactly.`;
+  findings.forObject(object, 'ambiguous-name', place, phrase);
+}
+
+function reportUnknown(object: CatalogObject, name: string, place: Place, findings: Findings, remedy?: string): void {
+  const names = object.metadata.fields.map((field) => field.name);
+  const advice = remedy ?? didYouMean(name, names, 'Mend the name, or run `tidemark extract` if the field is new.');
+  const phrase = (objects: string): string => `There is no field ${ticked(name)} in ${objects}. ${advice}`;
+  findings.forObject(object, 'unknown-field', place, phrase);
+}

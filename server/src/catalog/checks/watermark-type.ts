@@ -1,0 +1,15 @@
+import type { Findings } from '../findings';
+import type { CatalogObject } from '../model';
+import { fieldNamed } from '../resolve-object';
+import { watermarkKind } from '../strategies';
+import { bindingNames } from './unknown-field';
+
+export function watermarkType(object: CatalogObject, findings: Findings): void {
+  for (const node of bindingNames(object, 'watermark')) {
+    const field = fieldNamed(node.text, object.metadata, object.fields)?.metadata;
+    if (!field || watermarkKind(field)) continue;
+    const phrase = (objects: string): string =>
+      `\`${field.name}\` is of type ${field.type} in ${objects}. Choose a timestamp, date or integer field as the watermark.`;
+    findings.forObject(object, 'watermark-type', node, phrase);
+  }
+}

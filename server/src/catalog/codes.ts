@@ -1,0 +1,33 @@
+export type Severity = 'error' | 'warning' | 'hint';
+
+/** Every diagnostic code, with its usual severity. */
+export const CODES = {
+  'yaml-syntax': { severity: 'error', explanation: 'The file is not valid YAML. Nothing runs until it is.' },
+  'file-too-complex': { severity: 'error', explanation: 'The file is over the limit on size, nesting or aliases.' },
+  'newer-version': { severity: 'error', explanation: 'The file is written for a later Tidemark.' },
+  'unknown-key': { severity: 'error', explanation: 'No such key or connector option exists at this place.' },
+  'invalid-value': { severity: 'error', explanation: 'The key does not take this value.' },
+  'duplicate-key': { severity: 'error', explanation: 'One setting is given twice, in one file or in two.' },
+  'unknown-connection': { severity: 'error', explanation: 'The name is not listed under `connections`.' },
+  'plain-password': { severity: 'warning', explanation: 'A password is written in the file, not in a variable.' },
+  'unknown-object': { severity: 'error', explanation: 'The source has no such object. A warning for a glob.' },
+  'unknown-field': { severity: 'error', explanation: 'The object has no such field.' },
+  'ambiguous-name': { severity: 'error', explanation: 'The name fits several objects or fields.' },
+  'missing-key': { severity: 'error', explanation: 'The strategy needs a key and the object has none.' },
+  'missing-watermark': { severity: 'error', explanation: 'The merge strategy needs a `watermark`.' },
+  'watermark-type': { severity: 'error', explanation: 'The watermark is not a timestamp, a date or an integer.' },
+  'lookback-type': { severity: 'error', explanation: 'The `lookback` is not of the kind that the watermark takes.' },
+  'disabled-field': { severity: 'error', explanation: 'A field of the key, or the watermark, is disabled.' },
+  'no-fields': { severity: 'error', explanation: 'An enabled object has no enabled field.' },
+  'target-collision': { severity: 'error', explanation: 'A name in the target is taken twice, or is reserved.' },
+  'sql-syntax': { severity: 'error', explanation: 'The filter is not valid SQL.' },
+  'not-a-condition': { severity: 'error', explanation: 'The filter is something more than one condition.' },
+  'filter-too-large': { severity: 'error', explanation: 'The filter is over the limit on length or depth.' },
+  'filter-cut': { severity: 'error', explanation: 'YAML took the part of a filter after ` #` for a comment.' },
+  'quoted-parameter': { severity: 'warning', explanation: 'A parameter in quotes or in a comment is not filled in.' },
+  'missing-parameter': { severity: 'warning', explanation: 'The parameter has no value unless the run gives one.' },
+  'moving-filter': { severity: 'warning', explanation: 'An incremental load filters by `$run_date` or `$run_time`.' },
+  'no-effect': { severity: 'hint', explanation: 'The key is accepted but changes nothing.' },
+} as const satisfies Record<string, { severity: Severity; explanation: string }>;
+
+export type Code = keyof typeof CODES;

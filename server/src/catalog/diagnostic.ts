@@ -1,0 +1,65 @@
+import type { ReportedDiagnostic } from '../protocol/jobs';
+import { CODES, type Code, type Severity } from './codes';
+import type { Catalog } from './model';
+import type { Place } from './tree';
+import type { CatalogDocument } from './yaml-tree';
+
+export interface Diagnostic extends Place {
+  severity: Severity;
+  code: Code;
+  message: string;
+  related?: RelatedPlace[];
+  scope: Scope;
+}
+
+export interface RelatedPlace extends Place {
+  message: string;
+}
+
+/** What an error blocks. An empty scope blocks everything, and a `source` with no `objects` all of that source. */
+export interface Scope {
+  source?: string;
+  /** The `CatalogObject.name` of each object affected. */
+  objects?: string[];
+  connection?: string;
+  parameter?: string;
+}
+
+export function diagnostic(code: Code, { file, start, end }: Place, message: string, scope: Scope): Diagnostic {
+  return { file, start, end, severity: CODES[code].severity, code, message, scope };
+}
+
+export function relatedPlace({ file, start, end }: Place, message: string): RelatedPlace {
+  return { file, start, end, message };
+}
+
+export function reportDiagnostic(catalog: Catalog, found: Diagnostic): ReportedDiagnostic {
+  const { file, severity, code, message } = found;
+  return { file, ...positionOf(catalog, found), severity, code, message };
+}
+
+/** Both are counted from 1. */
+export function positionOf(catalog: Catalog, { file, start }: Place): { line: number; column: number } {
+  const document = catalog.documents.get(file);
+  const starts = document ? lineStarts(document) : [0];
+  let low = 0;
+  for (let high = starts.length; high - low > 1;) {
+    const middle = (low + high) >>> 1;
+    if ((starts[middle] ?? 0) <= start) low = middle;
+    else high = middle;
+  }
+  return { line: low + 1, column: Math.max(start - (starts[low] ?? 0), 0) + 1 };
+}
+
+const knownLineStarts = new WeakMap<CatalogDocument, number[]>();
+
+function lineStarts(document: CatalogDocument): number[] {
+  let starts = knownLineStarts.get(document);
+  if (!starts) {
+    // An editor does not show a byte order mark, so it takes up no column.
+    starts = [document.text.startsWith('\uFEFF') ? 1 : 0];
+    for (const match of document.text.matchAll(/\r\n?|\n/g)) starts.push(match.index + match[0].length);
+    knownLineStarts.set(document, starts);
+  }
+  return starts;
+}

@@ -1,0 +1,72 @@
+import type { Code } from './codes';
+import { diagnostic, type Diagnostic, type Scope } from './diagnostic';
+import type { CatalogObject } from './model';
+import { displayName, entryName } from './names';
+import type { ResolvedSource } from './resolve-source';
+import type { Path, Place } from './tree';
+import { listed } from './wording';
+
+type Extras = Partial<Pick<Diagnostic, 'severity' | 'related'>>;
+
+/** Gets the names of the objects concerned, as one phrase. */
+type Phrase = (objects: string) => string;
+
+/** Collects what the checks find. A mistake that many objects inherit is reported once, and blocks them all. */
+export class Findings {
+  private readonly found = new Map<string, { diagnostic: Diagnostic; phrase?: Phrase; subjects: Set<string> }>();
+
+  constructor(private readonly sources: ReadonlyMap<string, ResolvedSource>) {}
+
+  /** A mistake in what is written at `path`, which blocks whatever that part of the catalog applies to. */
+  atPath(path: Path, code: Code, place: Place, message: string, extras?: Extras): void {
+    this.add({ ...diagnostic(code, place, message, this.scopeOf(path)), ...extras });
+  }
+
+  /** A mistake that shows only against one object's structure. */
+  forObject(object: CatalogObject, code: Code, place: Place, phrase: Phrase, extras?: Extras): void {
+    const scope = { source: object.source.name, objects: [object.name] };
+    this.add({ ...diagnostic(code, place, phrase(''), scope), ...extras }, phrase, entryName(object.metadata));
+  }
+
+  add(found: Diagnostic, phrase?: Phrase, subject?: string): void {
+    const { file, start, end, code, message, scope } = found;
+    const { source, connection, parameter, objects } = scope;
+    const key = JSON.stringify([file, start, end, code, message, source, connection, parameter, !objects]);
+    const known = this.found.get(key);
+    if (known) for (const name of objects ?? []) known.diagnostic.scope.objects?.push(name);
+    const entry = known ?? { diagnostic: found, phrase, subjects: new Set() };
+    if (subject !== undefined) entry.subjects.add(subject);
+    this.found.set(key, entry);
+  }
+
+  /** By file, then by position. */
+  list(): Diagnostic[] {
+    const all = [...this.found.values()].map(({ diagnostic: found, phrase, subjects }) => ({
+      ...found,
+      message: phrase?.(listed([...subjects])) ?? found.message,
+      scope: found.scope.objects ? { ...found.scope, objects: [...new Set(found.scope.objects)] } : found.scope,
+    }));
+    return all.sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file) || a.start - b.start);
+  }
+
+  private scopeOf([section, name, key, entry]: Path): Scope {
+    if (name === undefined) return {};
+    if (section === 'connections') return { connection: name };
+    if (section === 'parameters') return { parameter: name };
+    const resolved = section === 'sources' ? this.sources.get(name) : undefined;
+    if (!resolved) return {};
+    if (key === 'defaults') {
+      const matched = resolved.objects.filter(({ origins }) => origins.layers.length > 0);
+      return { source: name, objects: matched.map((object) => object.name) };
+    }
+    if (key !== 'objects' || entry === undefined) return { source: name };
+    return { source: name, objects: (resolved.matches.get(entry) ?? []).map((object) => displayName(name, object)) };
+  }
+}
+
+/** Where to mark what an object lacks: on the first of `keys` that it sets, else on its most specific entry. */
+export function placeFor({ origins }: CatalogObject, ...keys: string[]): Place {
+  const place = keys.map((key) => origins.settings.get(key)?.value).find(Boolean) ?? origins.layers.at(-1)?.key;
+  if (!place) throw new Error('An object that no entry matches has no place in the catalog.');
+  return place;
+}

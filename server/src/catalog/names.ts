@@ -1,0 +1,25 @@
+import type { ObjectName } from './metadata';
+
+/** PostgreSQL silently cuts a longer name. */
+export const MAX_NAME_BYTES = 63;
+
+/** The name as PostgreSQL stores it. */
+export function targetName(name: string): string {
+  if (Buffer.byteLength(name) <= MAX_NAME_BYTES) return name;
+  const { read } = new TextEncoder().encodeInto(name, new Uint8Array(MAX_NAME_BYTES));
+  return name.slice(0, read);
+}
+
+/** The selector that names just this object. */
+export function displayName(source: string, object: ObjectName): string {
+  return `${namePart(source)}.${entryName(object)}`;
+}
+
+/** The key under `objects` that names just this object. */
+export function entryName({ schema, name }: ObjectName): string {
+  return schema === undefined ? namePart(name) : `${namePart(schema)}.${namePart(name)}`;
+}
+
+function namePart(part: string): string {
+  return /^$|[.*"]/.test(part) ? `"${part.replaceAll('"', '""')}"` : part;
+}

@@ -1,0 +1,78 @@
+import { addToGroup } from './group-by';
+import { layOver } from './layering';
+import type { FieldMetadata } from './metadata';
+import type { CatalogField } from './model';
+import { isGlob, matchPart, parseFieldName } from './name-pattern';
+import type { Origin } from './origins';
+import { DEFAULTS, FIELD_KEYS } from './schema';
+import { entriesOf } from './tree';
+import { readValue } from './values';
+
+/** The fields that a key under `fields` can mean. A field that is really called so beats a reading as a glob. */
+export function fieldsMatching(written: string, fields: readonly FieldMetadata[]): FieldMetadata[] {
+  const literal = written === '*' ? undefined : fields.find(({ name }) => name === written);
+  return literal ? [literal] : matchPart(parseFieldName(written), fields, ({ name }) => name);
+}
+
+/** The fields that a watermark or a key's part can mean; these take no glob. */
+export function fieldsNamed(written: string, fields: readonly FieldMetadata[]): FieldMetadata[] {
+  const part = parseFieldName(written);
+  return matchPart(isGlob(part) ? [written] : part, fields, ({ name }) => name);
+}
+
+export function isFieldGlob(written: string, fields: readonly FieldMetadata[]): boolean {
+  return written === '*' || (isGlob(parseFieldName(written)) && !fields.some(({ name }) => name === written));
+}
+
+export function resolveFields(fields: FieldMetadata[], entries: Origin[]): CatalogField[] {
+  const inForce = entries.filter((entry, index) => !isUnsetGlob(entry, entries, index, fields));
+  const byField = new Map<FieldMetadata, Origin[]>();
+  for (const entry of inForce) {
+    for (const field of fieldsMatching(entry.key.text, fields)) addToGroup(byField, field, entry);
+  }
+  return fields.map((metadata) => {
+    const own = byField.get(metadata);
+    return own ? resolveField(metadata, layerField(own, fields)) : { metadata, enabled: DEFAULTS.enabled };
+  });
+}
+
+/** `null` on a glob takes back that glob alone, not what other entries say about the fields it matches. */
+function isUnsetGlob({ key }: Origin, entries: Origin[], index: number, fields: FieldMetadata[]): boolean {
+  if (!isFieldGlob(key.text, fields)) return false;
+  return entries.slice(index).some((later) => later.key.text === key.text && later.value.kind === 'null');
+}
+
+/** A field's own name beats a glob, and a glob beats `"*"`, whichever layer each is in. */
+function layerField(entries: Origin[], fields: FieldMetadata[]): Map<string, Origin> {
+  const globs = entries.filter(({ key }) => isFieldGlob(key.text, fields));
+  const unset = entries.findLastIndex((entry) => !globs.includes(entry) && entry.value.kind === 'null');
+  const named = entries.slice(unset + 1).filter((entry) => !globs.includes(entry));
+  const stars = globs.filter(({ key }) => key.text === '*');
+  const settings = new Map<string, Origin>();
+  for (const entry of [...stars, ...globs.filter((glob) => !stars.includes(glob)), ...named]) {
+    if (entry.value.kind !== 'map') settings.set('enabled', entry);
+    for (const inner of entriesOf(entry.value)) layOver(settings, { ...inner, layer: entry.layer });
+  }
+  // Being listed puts a field on an allow-list, unless the mention is only inherited from below that list.
+  const star = stars.find(({ layer }) => layer === settings.get('enabled')?.layer && isSetBy(settings, stars));
+  const listed =
+    star && named.some((entry) => entry.layer === star.layer || entries.indexOf(entry) > entries.indexOf(star));
+  if (listed) settings.delete('enabled');
+  return settings;
+}
+
+function isSetBy(settings: Map<string, Origin>, entries: Origin[]): boolean {
+  const decider = settings.get('enabled')?.key;
+  return entries.some(({ key, value }) => key === decider || entriesOf(value).some((inner) => inner.key === decider));
+}
+
+function resolveField(metadata: FieldMetadata, origins: Map<string, Origin>): CatalogField {
+  return {
+    metadata,
+    enabled: readValue(FIELD_KEYS.enabled, origins.get('enabled')?.value) ?? DEFAULTS.enabled,
+    type: readValue(FIELD_KEYS.type, origins.get('type')?.value),
+    businessName: readValue(FIELD_KEYS.businessName, origins.get('businessName')?.value),
+    description: readValue(FIELD_KEYS.description, origins.get('description')?.value),
+    origins,
+  };
+}

@@ -1,0 +1,44 @@
+import { connectionKind } from './connection-text';
+import { addToGroup } from './group-by';
+import type { ObjectMetadata, SourceKind, SourceMetadata } from './metadata';
+import type { Catalog, CatalogObject, CatalogSource } from './model';
+import { ObjectIndex } from './object-index';
+import type { Layer, SourceOrigins } from './origins';
+import { resolveObject } from './resolve-object';
+
+export interface ResolvedSource {
+  source: CatalogSource;
+  origins: SourceOrigins;
+  metadata?: SourceMetadata;
+  /** Unknown where there is no metadata and a variable hides the connection. */
+  kind?: SourceKind;
+  objects: CatalogObject[];
+  /** What each key under `objects` matches. Several objects for an exact name mean that it is ambiguous. */
+  matches: Map<string, ObjectMetadata[]>;
+}
+
+export function resolveSource(
+  catalog: Catalog,
+  source: CatalogSource,
+  origins: SourceOrigins,
+  metadata: SourceMetadata | undefined,
+): ResolvedSource {
+  const matches = new Map<string, ObjectMetadata[]>();
+  if (!metadata) {
+    const kind = connectionKind(catalog.connections.get(source.connection) ?? '');
+    return { source, origins, kind, objects: [], matches };
+  }
+  const index = new ObjectIndex(metadata.objects);
+  const entries = new Map<ObjectMetadata, Layer[]>();
+  for (const layer of origins.layers.filter(({ kind }) => kind !== 'defaults')) {
+    const found = index.find(layer.parts);
+    matches.set(layer.key.text, found);
+    for (const object of found) addToGroup(entries, object, layer);
+  }
+  const defaults = origins.layers.filter(({ kind }) => kind === 'defaults');
+  const objects = metadata.objects.map((object) => {
+    const own = entries.get(object);
+    return resolveObject(source, metadata.kind, object, own ? [...defaults, ...own] : []);
+  });
+  return { source, origins, metadata, kind: metadata.kind, objects, matches };
+}

@@ -1,0 +1,135 @@
+/** Every key of a catalog file, with its description and default. */
+import { z } from 'zod';
+import type { SourceKind } from './metadata';
+import { parseName } from './name-pattern';
+import * as value from './values';
+
+export const CATALOG_VERSION = 1;
+
+export const BUILT_IN_PARAMETERS: readonly string[] = ['run_date', 'run_time'];
+
+export const DEFAULTS = {
+  drift: 'auto',
+  enabled: true,
+  mergeStrategy: 'full',
+  rejectionThreshold: 0,
+  maxDeletePercent: 50,
+  reread: 'auto',
+} as const;
+
+function key<T extends z.ZodType>(schema: T, description: string, fallback?: unknown): T {
+  return schema.meta({ ...schema.meta(), description, ...(fallback === undefined ? {} : { default: fallback }) });
+}
+
+export const FIELD_KEYS = {
+  enabled: key(value.boolean, 'Whether the field is read. A disabled field stays in the source.', DEFAULTS.enabled),
+  type: key(value.targetType, "The column's type in the target, in place of the one that follows from the source."),
+  businessName: key(value.text, 'What people call the field.'),
+  description: key(value.text, 'What the field holds.'),
+};
+
+const field = z.union([value.boolean, z.strictObject(FIELD_KEYS).partial()]);
+
+export const OBJECT_KEYS = {
+  enabled: key(
+    value.boolean,
+    'Whether the object is loaded. An object that no entry matches is not.',
+    DEFAULTS.enabled,
+  ),
+  mergeStrategy: key(
+    value.choice('full', 'incremental', 'fullDedupe', 'direct', 'append'),
+    'How the rows read are combined with those in the target.',
+    DEFAULTS.mergeStrategy,
+  ),
+  loadStrategy: key(
+    value.choice('full', 'incremental'),
+    '`full` reads all rows and deletes those it did not see; `incremental` reads on from the watermark and deletes none. By default it follows from `mergeStrategy`.',
+  ),
+  watermark: key(value.name, 'The timestamp, date or integer field that rises when a row changes.'),
+  lookback: key(value.lookback, 'How far before the watermark to start: a duration, or a count for an integer.'),
+  candidateKey: key(
+    value.names,
+    'The fields that identify a row. By default the primary key, or else a unique index whose fields are never NULL.',
+  ),
+  where: key(value.text, 'A SQL condition that the source applies. `$name` stands for a parameter.'),
+  fields: key(
+    z.record(value.name, field),
+    'Settings by field. `false` leaves a field out; `"*": false` leaves out all that are not listed.',
+  ),
+  table: key(value.name, "The target table's name. By default the object's own."),
+  description: key(value.text, "The target table's comment."),
+  options: key(z.record(value.name, value.textOrList), "Options of the source's connector."),
+  loadGroup: key(value.name, 'A number or name that `load --group` selects.'),
+  rejectionThreshold: key(
+    value.countOrUnlimited,
+    'How many rows one load may reject without failing, or `unlimited`.',
+    DEFAULTS.rejectionThreshold,
+  ),
+  maxDeletePercent: key(
+    value.percent,
+    "The share of a table's rows that a load may delete without `--allow-deletes`. 100 allows any.",
+    DEFAULTS.maxDeletePercent,
+  ),
+  reread: key(
+    value.choice('auto', 'manual'),
+    'Whether a change that voids the watermark makes the next load read everything, or waits for `load --full`.',
+    DEFAULTS.reread,
+  ),
+  variations: key(z.unknown(), 'Reserved. It has no effect.'),
+};
+
+const POSTGRES_OPTIONS = {
+  rowSecurity: key(
+    value.choice('fail', 'accept'),
+    'Whether a load fails or goes on when row security could hide rows from the login.',
+    'fail',
+  ),
+};
+
+/** What `options` may hold, by connector. */
+export const CONNECTOR_OPTIONS: Partial<Record<SourceKind, Record<string, z.ZodType<string | string[]>>>> = {
+  postgres: POSTGRES_OPTIONS,
+  embedded: POSTGRES_OPTIONS,
+};
+
+const object = z.strictObject(OBJECT_KEYS).partial();
+
+const objectName = value.textThat(
+  '`object` or `schema.object`, with a part that holds a dot in double quotes',
+  (name) => (parseName(name)?.length ?? Infinity) <= 2,
+);
+
+export const SOURCE_KEYS = {
+  connection: key(value.name, "The connection to read from. By default the one with the source's name."),
+  schema: key(value.name, "The target schema for the source's tables. By default the source's name."),
+  timezone: key(value.timezone, "The zone of timestamps that carry none. By default the source server's."),
+  drift: key(
+    value.choice('auto', 'hold'),
+    'Whether a load follows a change of structure, or fails until `extract` has recorded it.',
+    DEFAULTS.drift,
+  ),
+  defaults: key(object, 'Settings that every object of the source starts from.'),
+  objects: key(z.record(objectName, object), 'What to load, by name or glob. `"*"` takes every object.'),
+};
+
+const sourceName = value.textThat('usable as a file name, with none of / \\ : * ? " < > | and no leading dot', (name) =>
+  /^(?![. ])[^\p{Cc}/\\:*?"<>|]+$/u.test(name),
+);
+
+const parameterName = value.textThat(
+  `letters, digits and \`_\`, with no digit first, and not the built-in ${BUILT_IN_PARAMETERS.join(' or ')}`,
+  (name) => /^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) && !BUILT_IN_PARAMETERS.includes(name.toLowerCase()),
+);
+
+export const CATALOG_KEYS = {
+  version: key(value.version, 'The format of this file.', CATALOG_VERSION),
+  connections: key(
+    z.record(value.name, value.text),
+    'Databases by name. `${NAME}` and `${NAME:-default}` are filled in from the environment or `.env`.',
+  ),
+  target: key(value.name, 'The PostgreSQL or embedded connection to load into. By default an embedded database.'),
+  parameters: key(z.record(parameterName, value.textOrList), 'Values for `$name` in filters.'),
+  sources: key(z.record(sourceName, z.strictObject(SOURCE_KEYS).partial()), 'What to read, by source name.'),
+};
+
+export const catalogSchema = z.strictObject(CATALOG_KEYS).partial();

@@ -1,0 +1,89 @@
+/** The kinds of value that keys take. Each is read from a scalar's text; its error completes "`key` must be ...". */
+import { z } from 'zod';
+import type { Lookback } from './model';
+import { isTargetType } from './target-type';
+import type { TreeNode } from './tree';
+import { ticked } from './wording';
+
+const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
+const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
+
+/** Undefined where the node is absent, null or not valid; the checks report the last. */
+export function readValue<T>(schema: z.ZodType<T>, node: TreeNode | undefined): T | undefined {
+  return node === undefined || node.kind === 'null' ? undefined : schema.safeParse(plainValue(node)).data;
+}
+
+/** What a value's schema is given. No value is a map or a nested list, so those need no contents to be refused. */
+export function plainValue(node: TreeNode): unknown {
+  if (node.kind === 'list') return node.items.map((item) => (item.kind === 'scalar' ? item.text : {}));
+  return node.kind === 'scalar' ? node.text : {};
+}
+
+function fromText<T>(expected: string, read: (text: string) => T | undefined): z.ZodType<T> {
+  return z.string({ error: expected }).transform((text, context) => {
+    const value = read(text);
+    if (value !== undefined) return value;
+    context.addIssue({ code: 'custom', message: expected });
+    return z.NEVER;
+  });
+}
+
+export function textThat(expected: string, accepts: (text: string) => boolean): z.ZodType<string> {
+  return z.string({ error: expected }).refine(accepts, { error: expected });
+}
+
+/** Letter case, `_`, `-` and spaces make no difference. */
+export function choice<const T extends string>(...choices: T[]): z.ZodType<T> {
+  const bare = (word: string): string => word.toLowerCase().replace(/[-_ ]/g, '');
+  const bySpelling = new Map(choices.map((word) => [bare(word), word]));
+  const expected = `one of ${choices.map(ticked).join(', ')}`;
+  return fromText(expected, (word) => bySpelling.get(bare(word))).meta({ choices });
+}
+
+export const text = textThat('text', (value) => !value.includes('\0'));
+
+export const name = textThat('a name', (value) => value.trim() !== '' && !value.includes('\0'));
+
+export const names = z.preprocess(
+  (value) => (Array.isArray(value) ? (value as unknown[]) : [value]),
+  z.array(name).min(1, { error: 'one or more names' }),
+);
+
+export const textOrList = z.union([text, z.array(text)], { error: 'a value or a list of values' });
+
+export const boolean = fromText('`true` or `false`', (word) =>
+  Object.hasOwn(BOOLEANS, word.toLowerCase()) ? BOOLEANS[word.toLowerCase()] : undefined,
+).meta({ choices: ['true', 'false'] });
+
+export const version = fromText('a whole number from 1', (digits) =>
+  /^0*[1-9]\d*$/.test(digits) ? Number(digits) : undefined,
+);
+
+export const percent = fromText('a number from 0 to 100', (digits) =>
+  /^\d+(?:\.\d+)?$/.test(digits) && Number(digits) <= 100 ? Number(digits) : undefined,
+);
+
+export const countOrUnlimited = fromText('a whole number or `unlimited`', (word) => {
+  if (word.toLowerCase() === 'unlimited') return Infinity;
+  return /^\d{1,15}$/.test(word) ? Number(word) : undefined;
+});
+
+export const lookback = fromText<Lookback>('a duration such as `90s`, `5m`, `12h` or `30d`, or a count', (amount) => {
+  if (/^\d{1,18}$/.test(amount)) return { count: BigInt(amount).toString() };
+  const [, digits, unit = ''] = /^(\d{1,9}(?:\.\d{1,6})?) ?([smhd])$/.exec(amount) ?? [];
+  const seconds = UNIT_SECONDS[unit];
+  return seconds === undefined ? undefined : { seconds: Number(digits) * seconds };
+});
+
+export const targetType = textThat('a PostgreSQL type such as `text` or `numeric(12,2)`', isTargetType);
+
+export const timezone = textThat('a time zone such as `Europe/Berlin` or `UTC`', (zone) => {
+  // PostgreSQL reads the sign of a bare offset the other way round.
+  if (!/^[a-z]/i.test(zone)) return false;
+  try {
+    new Intl.DateTimeFormat('en', { timeZone: zone });
+    return true;
+  } catch {
+    return false;
+  }
+});
