@@ -1,0 +1,44 @@
+// Puts what the embedded database needs at run time beside the bundles.
+import { Buffer } from 'node:buffer';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { pid } from 'node:process';
+import { brotliCompressSync, constants } from 'node:zlib';
+
+const library = dirname(createRequire(import.meta.url).resolve('@electric-sql/pglite'));
+const RUNTIME_FILES = ['index.cjs', 'pglite.wasm', 'pglite.data'];
+const TEMPLATE = 'empty-database.tar.br';
+
+export async function copyEmbeddedAssets(outdir) {
+  const folder = join(outdir, 'pglite');
+  const files = RUNTIME_FILES.map((name) => [name, join(library, name)]);
+  for (const [name, file] of [...files, [TEMPLATE, await emptyDatabase()]]) {
+    await writeWhole(join(folder, name), await readFile(file));
+  }
+}
+
+/** Unpacking a finished database is several times faster than initdb, so that runs here, once for each PGlite. */
+async function emptyDatabase() {
+  const { version } = JSON.parse(await readFile(join(library, '../package.json'), 'utf8'));
+  const file = join(library, '../../../.cache/tidemark', `${version}-${TEMPLATE}`);
+  if (existsSync(file)) return file;
+
+  const { PGlite } = await import('@electric-sql/pglite');
+  const database = await PGlite.create({ initDbStartParams: ['--wal-segsize=1'] });
+  await database.exec('checkpoint');
+  const archive = Buffer.from(await (await database.dumpDataDir('none')).arrayBuffer());
+  await database.close();
+  // The window spans the cluster's three nearly equal databases.
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 24 };
+  await writeWhole(file, brotliCompressSync(archive, { params }));
+  return file;
+}
+
+/** A program that starts during a build never sees half a file. */
+async function writeWhole(file, content) {
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(`${file}.${pid}`, content);
+  await rename(`${file}.${pid}`, file);
+}

@@ -1,0 +1,49 @@
+/** The engine's only way to a database. A driver is loaded when it is first used. */
+import type { QueryReport } from '../protocol/jobs';
+import { isCreated } from './embedded/layout';
+import type { Endpoint } from './endpoint';
+import type { Session } from './session';
+import type { Source } from './source';
+
+export interface OpenOptions {
+  /** Cancels the running statement; pending and later calls reject. */
+  signal?: AbortSignal;
+}
+
+export interface SessionOptions extends OpenOptions {
+  /** What becomes of an embedded database that does not exist yet. Without it, that is a failure. */
+  create?: 'yes' | 'in-memory';
+}
+
+export interface Driver<E extends Endpoint> {
+  openSession(endpoint: E, options: SessionOptions): Promise<Session>;
+  openSource(endpoint: E, options: OpenOptions): Promise<Source>;
+  runQuery(endpoint: E, sql: string, options: OpenOptions): Promise<QueryReport>;
+}
+
+async function driverFor(endpoint: Endpoint): Promise<Driver<Endpoint>> {
+  switch (endpoint.kind) {
+    case 'postgres':
+      return (await import('./postgres/driver.js')).driver;
+    case 'embedded':
+      return (await import('./embedded/driver.js')).driver;
+  }
+}
+
+export async function openSession(endpoint: Endpoint, options: SessionOptions = {}): Promise<Session> {
+  return (await driverFor(endpoint)).openSession(endpoint, options);
+}
+
+export async function openSource(endpoint: Endpoint, options: OpenOptions = {}): Promise<Source> {
+  return (await driverFor(endpoint)).openSource(endpoint, options);
+}
+
+/** One read-only statement on a server. On an embedded database, which is created if need be, any script. */
+export async function runQuery(endpoint: Endpoint, sql: string, options: OpenOptions = {}): Promise<QueryReport> {
+  return (await driverFor(endpoint)).runQuery(endpoint, sql, options);
+}
+
+/** False only for an embedded database that has not been created; a server is not asked. */
+export function databaseExists(endpoint: Endpoint): boolean {
+  return endpoint.kind !== 'embedded' || isCreated(endpoint.directory);
+}

@@ -1,0 +1,44 @@
+import { NEWLINE } from '../pgsql/row-counter';
+import { copyInStatement, transaction } from '../pgsql/session';
+import type { CopyDestination } from '../session';
+import type { EmbeddedConnection } from './embedded-connection';
+
+/** PGlite takes a COPY's input as one block of memory, which it offers to PostgreSQL as this file. */
+export const BLOB_FILE = "'/dev/blob'";
+
+const PIECE_BYTES = 4 * 1024 * 1024;
+
+export async function copyIn(
+  connection: EmbeddedConnection,
+  destination: CopyDestination,
+  data: AsyncIterable<Buffer>,
+): Promise<number> {
+  if (destination.format !== 'text') throw new Error('The embedded database takes COPY data only as text.');
+  const sql = copyInStatement(destination, BLOB_FILE);
+  const copyPieces = async (): Promise<number> => {
+    let count = 0;
+    for await (const rows of pieces(data)) count += (await connection.ask({ type: 'copyIn', sql, rows })).count;
+    return count;
+  };
+  return connection.inTransaction ? copyPieces() : transaction(connection, copyPieces);
+}
+
+/** Cuts at row ends: in COPY's text format a line break inside a value is escaped. */
+async function* pieces(data: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let chunks: Buffer[] = [];
+  let size = 0;
+  for await (let chunk of data) {
+    for (let end = endOfPiece(chunk, size); end > 0; end = endOfPiece(chunk, size)) {
+      yield Buffer.concat([...chunks, chunk.subarray(0, end)]);
+      [chunks, size, chunk] = [[], 0, chunk.subarray(end)];
+    }
+    chunks.push(chunk);
+    size += chunk.length;
+  }
+  yield Buffer.concat(chunks);
+}
+
+/** Zero where the piece, which has `size` bytes so far, goes on past this chunk. */
+function endOfPiece(chunk: Buffer, size: number): number {
+  return chunk.indexOf(NEWLINE, Math.max(PIECE_BYTES - size, 0)) + 1;
+}

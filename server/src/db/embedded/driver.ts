@@ -1,0 +1,33 @@
+import type { Driver } from '../connect';
+import type { EmbeddedEndpoint } from '../endpoint';
+import { splitScript } from '../pgsql/script';
+import { sessionOver } from '../pgsql/session';
+import { copyIn } from './copy-in';
+import { EmbeddedConnection } from './embedded-connection';
+import { EmbeddedSource } from './embedded-source';
+import { runScript } from './run-script';
+
+export const driver: Driver<EmbeddedEndpoint> = {
+  async openSession(endpoint, options) {
+    const connection = await EmbeddedConnection.open(endpoint, options);
+    return sessionOver(connection, {
+      copyFormat: 'text',
+      copyIn: (destination, data) => copyIn(connection, destination, data),
+    });
+  },
+
+  async openSource(endpoint, { signal }) {
+    return new EmbeddedSource(await EmbeddedConnection.open(endpoint, { signal }), endpoint.directory, signal);
+  },
+
+  async runQuery(endpoint, sql, { signal }) {
+    const statements = splitScript(sql);
+    const connection = await EmbeddedConnection.open(endpoint, { signal, create: 'yes' });
+    try {
+      const { columns = [], rows = [], count = 0 } = (await runScript(connection, statements)) ?? {};
+      return { columns, rows, rowCount: count };
+    } finally {
+      await connection.close();
+    }
+  },
+};

@@ -1,0 +1,73 @@
+import { Failure } from '../../protocol/failure';
+import { quoteText } from '../../sql/quote';
+import type { Value } from '../session';
+import type { ReadRequest } from '../source';
+import { resultOf, type Connection } from './connection';
+import { isRowSecurityFailure } from './failures';
+import { readStatement, tableOf } from './read-statement';
+import { BUILT_INS_ONLY } from './settings';
+
+export interface PreparedRead {
+  statement: string;
+  warnings: string[];
+  /** The source's time, after the snapshot was taken. */
+  now: string;
+}
+
+interface LiveField {
+  relkind: string;
+  name: Value;
+  type: Value;
+  now: string;
+}
+
+/** Inside a read-only transaction: checks that the object is as it was described, and sets the read's settings. */
+export async function prepareRead(connection: Connection, request: ReadRequest): Promise<PreparedRead> {
+  const fields = await liveFields(connection, request);
+  const [first] = fields;
+  if (!first) throw changed(connection, request, 'it is gone');
+  checkTypes(connection, request, fields);
+
+  const statement = readStatement(request, first.relkind === 'p');
+  const zone = quoteText(request.timezone ?? 'UTC');
+  await connection.runAll(`select set_config('TimeZone', ${zone}, true), set_config('row_security', 'off', true);
+    set local search_path to default`);
+  const warnings = request.options.rowSecurity === 'accept' ? await acceptRowSecurity(connection, statement) : [];
+  return { statement, warnings, now: first.now };
+}
+
+async function liveFields(connection: Connection, { object }: ReadRequest): Promise<LiveField[]> {
+  const answer = await connection.runAll(`set local search_path = ${BUILT_INS_ONLY};
+    select c.relkind, a.attname as name, format_type(a.atttypid, a.atttypmod) as type, clock_timestamp() as now
+    from pg_class c left join pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped
+    where c.oid = to_regclass(${quoteText(tableOf(object))})`);
+  return resultOf<LiveField>(answer).rows;
+}
+
+/** With another type, a cast could round and binary values could be taken for something else. */
+function checkTypes(connection: Connection, request: ReadRequest, live: LiveField[]): void {
+  const types = new Map(live.map((field) => [field.name, field.type]));
+  for (const { name, type } of [...request.fields, ...(request.watermark ? [request.watermark.field] : [])]) {
+    const current = types.get(name);
+    if (current === type) continue;
+    const change = current ? `went from ${type} to ${current}` : 'is gone';
+    throw changed(connection, request, `field "${name}" ${change}`);
+  }
+}
+
+export function changed(connection: Connection, { object }: ReadRequest, how: string): Failure {
+  return new Failure(`Connection "${connection.name}": ${tableOf(object)} has just changed: ${how}. Run it again.`);
+}
+
+/** Planning the statement with row security off finds every policy that applies, those behind a view included. */
+async function acceptRowSecurity(connection: Connection, statement: string): Promise<string[]> {
+  await connection.runAll('savepoint row_security');
+  try {
+    await connection.run(`explain ${statement}`);
+    return [];
+  } catch (error) {
+    if (!isRowSecurityFailure(error)) throw error;
+    await connection.runAll('rollback to row_security; set local row_security = on');
+    return ['Row security applies: only the rows that this login may see were read.'];
+  }
+}

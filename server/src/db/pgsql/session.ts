@@ -1,0 +1,41 @@
+import { DatabaseFailure } from '../database-failure';
+import type { CopyDestination, Result, Session, Value } from '../session';
+import { abandon, resultOf, type Connection } from './connection';
+
+/** A session over either kind of connection; they differ only in how rows are copied in. */
+export function sessionOver(connection: Connection, copy: Pick<Session, 'copyFormat' | 'copyIn'>): Session {
+  return {
+    ...copy,
+    get usable(): boolean {
+      return connection.usable;
+    },
+    async query<Row>(sql: string, parameters?: Value[]): Promise<Result<Row>> {
+      return resultOf<Row>(await connection.run(sql, parameters));
+    },
+    transaction: (work, options) => transaction(connection, work, options?.rollBack ?? false),
+    identity: () => connection.identity(),
+    close: () => connection.close(),
+  };
+}
+
+export function copyInStatement({ table, columns, format, freeze }: CopyDestination, from: string): string {
+  const list = columns.length > 0 ? ` (${columns.join(', ')})` : '';
+  return `copy ${table}${list} from ${from} (format ${format}${freeze ? ', freeze' : ''})`;
+}
+
+export async function transaction<T>(connection: Connection, work: () => Promise<T>, rollBack = false): Promise<T> {
+  await connection.runAll('begin isolation level read committed');
+  let result: T;
+  try {
+    result = await work();
+  } catch (error) {
+    await abandon(connection);
+    throw error;
+  }
+  const { command } = await connection.runAll(rollBack ? 'rollback' : 'commit');
+  if (!rollBack && command !== 'COMMIT') {
+    const cause = 'the transaction was rolled back, because one of its statements had failed';
+    throw new DatabaseFailure(`Connection "${connection.name}": ${cause}. Nothing was written.`, '25P02');
+  }
+  return result;
+}

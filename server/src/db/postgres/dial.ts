@@ -1,0 +1,134 @@
+/** Reaches a server as libpq does: each host in turn, each with and without TLS as `sslmode` says. */
+import { Client, DatabaseError, type ClientConfig } from 'pg';
+import { Failure, messageOf } from '../../protocol/failure';
+import { DatabaseFailure } from '../database-failure';
+import type { PostgresEndpoint } from '../endpoint';
+import { cancelledFailure, connectFailure } from '../pgsql/failures';
+import { addressesOf, isSocket, socketPath, type Address, type Keywords } from './addresses';
+import type { BackendKey } from './cancel';
+import { passwordFor } from './password';
+import { requireChannelBinding, requireSessionAttributes } from './requirements';
+import { encryptionsFor, type Encryption } from './tls';
+
+export interface Line {
+  client: Client;
+  address: Address;
+  key?: BackendKey;
+}
+
+const CONNECT_TIMEOUT_SECONDS = 15;
+const KEEP_ALIVE_SECONDS = 30;
+const NO_TLS = 'The server does not support SSL connections';
+
+export async function dial({ name, keywords }: PostgresEndpoint, signal?: AbortSignal): Promise<Line> {
+  const failures: DatabaseFailure[] = [];
+  for (const address of listedAddresses(name, keywords)) {
+    try {
+      return await dialAddress(keywords, address, signal);
+    } catch (error) {
+      if (signal?.aborted) throw cancelledFailure(name);
+      failures.push(connectFailure(name, placeOf(address), error));
+      // As in libpq, a refused login is not offered to the other hosts.
+      if (error instanceof DatabaseError && error.code !== '57P03') break;
+    }
+  }
+  const last = failures.at(-1);
+  throw new DatabaseFailure(failures.map(messageOf).join('\n'), last?.code, { cause: last?.cause });
+}
+
+function listedAddresses(name: string, keywords: Keywords): Address[] {
+  try {
+    return addressesOf(keywords);
+  } catch (error) {
+    throw new Failure(`Connection "${name}" is not valid. ${messageOf(error)}`);
+  }
+}
+
+function placeOf(address: Address): string {
+  const { host, port, user } = address;
+  return `${isSocket(address) ? socketPath(host, port) : `${host}:${port}`} as "${user}"`;
+}
+
+async function dialAddress(keywords: Keywords, address: Address, signal?: AbortSignal): Promise<Line> {
+  const errors: unknown[] = [];
+  for (const ssl of encryptionsFor(keywords, address)) {
+    try {
+      return await attempt(keywords, address, ssl, signal);
+    } catch (error) {
+      errors.push(error);
+      if (!mayDependOnEncryption(error)) break;
+    }
+  }
+  throw errors.findLast((error) => messageOf(error) !== NO_TLS) ?? errors[0];
+}
+
+function mayDependOnEncryption(error: unknown): boolean {
+  if (error instanceof DatabaseError) return error.code === '28000';
+  return !(error instanceof Failure) && /SSL|TLS|certificate|CRL/i.test(messageOf(error));
+}
+
+async function attempt(keywords: Keywords, address: Address, ssl: Encryption, signal?: AbortSignal): Promise<Line> {
+  signal?.throwIfAborted();
+  const checkBinding = requireChannelBinding(keywords, ssl !== false);
+  const client = isolatedClient({
+    ...configOf(keywords, address),
+    ssl,
+    password: () => {
+      checkBinding.check();
+      return passwordFor(keywords, address);
+    },
+  });
+  const line: Line = { client, address };
+  checkBinding.watch(client);
+  client.connection.once('backendKeyData', (key: BackendKey) => (line.key = key));
+  // Without a listener an error would end the process; here it also reaches the call that is waiting.
+  client.on('error', () => client.connection.stream.destroy());
+
+  const stop = (): void => void client.connection.stream.destroy();
+  const timer = connectTimer(keywords, (error) => client.connection.stream.destroy(error));
+  signal?.addEventListener('abort', stop);
+  try {
+    await client.connect();
+    checkBinding.check();
+    await requireSessionAttributes(client, keywords);
+    return line;
+  } catch (error) {
+    stop();
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', stop);
+  }
+}
+
+function connectTimer(keywords: Keywords, expire: (error: Error) => void): NodeJS.Timeout | undefined {
+  const seconds = Number(keywords.connect_timeout || CONNECT_TIMEOUT_SECONDS);
+  const error = Object.assign(new Error('The connection timed out.'), { code: 'ETIMEDOUT' });
+  return seconds > 0 ? setTimeout(expire, seconds * 1000, error) : undefined;
+}
+
+function configOf(keywords: Keywords, { dial: host, port, user, database }: Address): ClientConfig {
+  return {
+    host,
+    port,
+    user,
+    database,
+    options: keywords.options,
+    application_name: keywords.application_name || 'tidemark',
+    keepAlive: keywords.keepalives !== '0',
+    keepAliveInitialDelayMillis: (Number(keywords.keepalives_idle) || KEEP_ALIVE_SECONDS) * 1000,
+    enableChannelBinding: keywords.channel_binding !== 'disable',
+    types: { getTypeParser: () => (text: string) => text },
+  };
+}
+
+/** pg fills every gap in its configuration from `process.env`, and has no switch for that. It does so synchronously. */
+function isolatedClient(config: ClientConfig): Client {
+  const environment = process.env;
+  process.env = {};
+  try {
+    return new Client(config);
+  } finally {
+    process.env = environment;
+  }
+}

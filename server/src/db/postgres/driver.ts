@@ -1,0 +1,43 @@
+import { Failure } from '../../protocol/failure';
+import type { Driver } from '../connect';
+import type { PostgresEndpoint } from '../endpoint';
+import { controlsTransaction, splitScript } from '../pgsql/script';
+import { sessionOver } from '../pgsql/session';
+import { TARGET_SETTINGS } from '../pgsql/settings';
+import { copyIn } from './copy-in';
+import { ServerConnection } from './server-connection';
+import { READER_SETTINGS, ServerSource } from './server-source';
+
+/** Makes the server drop a dead client's locks soon, not when its statement ends. Old or Windows servers refuse it. */
+const WATCH_CLIENT = "set client_connection_check_interval = '1s'";
+
+export const driver: Driver<PostgresEndpoint> = {
+  async openSession(endpoint, { signal }) {
+    const connection = await ServerConnection.open(endpoint, TARGET_SETTINGS, signal);
+    await connection.runAll(WATCH_CLIENT).catch((error: unknown) => {
+      if (!connection.usable) throw error;
+    });
+    return sessionOver(connection, {
+      copyFormat: 'binary',
+      copyIn: (destination, data) => copyIn(connection, destination, data),
+    });
+  },
+
+  openSource: (endpoint, { signal }) => ServerSource.open(endpoint, signal),
+
+  async runQuery(endpoint, sql, { signal }) {
+    const [statement, ...others] = splitScript(sql);
+    if (!statement || others.length > 0 || controlsTransaction(statement) || statement.input) {
+      throw new Failure(`Connection "${endpoint.name}" is a server, where a query is read-only. Give one SELECT.`);
+    }
+    const connection = await ServerConnection.open(endpoint, READER_SETTINGS, signal);
+    try {
+      // After its first query a transaction cannot be made writable; and this one is never committed.
+      await connection.runAll('begin read only; select');
+      const { columns, rows, count } = await connection.run(statement.sql);
+      return { columns, rows, rowCount: count };
+    } finally {
+      await connection.close();
+    }
+  },
+};

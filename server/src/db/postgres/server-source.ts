@@ -1,0 +1,70 @@
+import type { PostgresEndpoint } from '../endpoint';
+import { abandon } from '../pgsql/connection';
+import { describe } from '../pgsql/describe';
+import { closedFailure } from '../pgsql/failures';
+import { prepareRead } from '../pgsql/prepare-read';
+import { counted, rowCounter } from '../pgsql/row-counter';
+import { COMMON_SETTINGS } from '../pgsql/settings';
+import type { Description, Reading, ReadRequest, Source } from '../source';
+import { copyOut } from './copy-out';
+import { openTransactions } from './open-transactions';
+import { ServerConnection } from './server-connection';
+import { BEGIN_SNAPSHOT, beginSnapshot } from './snapshot';
+
+export const READER_SETTINGS = { ...COMMON_SETTINGS, default_transaction_read_only: 'on' };
+
+export class ServerSource implements Source {
+  private closed = false;
+
+  private constructor(
+    private connection: ServerConnection,
+    private readonly connect: () => Promise<ServerConnection>,
+  ) {}
+
+  static async open(endpoint: PostgresEndpoint, signal?: AbortSignal): Promise<ServerSource> {
+    const connect = (): Promise<ServerConnection> => ServerConnection.open(endpoint, READER_SETTINGS, signal);
+    return new ServerSource(await connect(), connect);
+  }
+
+  async identity(): Promise<string> {
+    return (await this.connected()).identity();
+  }
+
+  async describe(): Promise<Description> {
+    const connection = await this.connected();
+    try {
+      await connection.runAll(BEGIN_SNAPSHOT);
+      return await describe(connection, 'postgres');
+    } finally {
+      await abandon(connection);
+    }
+  }
+
+  async read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
+    const connection = await this.connected();
+    try {
+      const open = request.watermark && (await openTransactions(connection));
+      await beginSnapshot(connection, request);
+      const { statement, warnings, now } = await prepareRead(connection, request);
+      const { format } = request;
+      const counter = rowCounter(format);
+      const data = counted(copyOut(connection, statement, format), counter);
+      const clock = open && { ...open, now };
+      return await consume({ format, data, rowsSoFar: () => counter.rows, statement, clock, warnings });
+    } finally {
+      await (connection.busy ? connection.close() : abandon(connection));
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.connection.close();
+  }
+
+  /** A read that was cut short costs the connection, which must not stop the next object. */
+  private async connected(): Promise<ServerConnection> {
+    if (this.closed) throw closedFailure(this.connection.name);
+    if (!this.connection.usable) this.connection = await this.connect();
+    return this.connection;
+  }
+}

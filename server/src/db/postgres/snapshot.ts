@@ -1,0 +1,48 @@
+/** TRUNCATE and a rewriting ALTER TABLE leave a table empty to every older snapshot, so the lock has to come first. */
+import { quoteText } from '../../sql/quote';
+import { DatabaseFailure } from '../database-failure';
+import type { Connection } from '../pgsql/connection';
+import { changed } from '../pgsql/prepare-read';
+import { tableOf } from '../pgsql/read-statement';
+import type { ReadRequest } from '../source';
+
+export const BEGIN_SNAPSHOT = 'begin isolation level repeatable read, read only';
+
+/** LOCK needs a privilege on the whole table, and takes neither a materialized view nor a foreign table. */
+const CANNOT_LOCK = ['42501', '42809'];
+const ATTEMPTS = 3;
+
+export async function beginSnapshot(connection: Connection, request: ReadRequest): Promise<void> {
+  const table = tableOf(request.object);
+  try {
+    await connection.runAll(`${BEGIN_SNAPSHOT}; lock table ${table} in access share mode`);
+    return;
+  } catch (error) {
+    if (!(error instanceof DatabaseFailure && CANNOT_LOCK.includes(error.code ?? ''))) throw error;
+  }
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    await connection.runAll('rollback');
+    const rewritten = await connection.runAll(`${BEGIN_SNAPSHOT}; select from ${table} limit 0; ${rewrites(table)}`);
+    if (rewritten.count === 0) return;
+  }
+  throw changed(connection, request, 'it was emptied or rewritten as the read began');
+}
+
+/** The tables under this one whose file is no longer the one that the snapshot knows, following views. */
+function rewrites(table: string): string {
+  const root = `${quoteText(table)}::pg_catalog.regclass::pg_catalog.oid`;
+  return `with recursive involved (oid) as (
+      select ${root}
+      union
+      select below.oid from involved i, lateral (
+        select inhrelid as oid from pg_catalog.pg_inherits where inhparent = i.oid
+        union all
+        select d.refobjid from pg_catalog.pg_class v
+        join pg_catalog.pg_rewrite r on r.ev_class = v.oid
+        join pg_catalog.pg_depend d on d.classid = r.tableoid and d.objid = r.oid and d.refclassid = v.tableoid
+        where v.oid = i.oid and v.relkind = 'v'
+      ) below
+    )
+    select from involved i left join pg_catalog.pg_class c on c.oid = i.oid
+    where c.oid is null or c.relfilenode <> 0 and c.relfilenode <> pg_catalog.pg_relation_filenode(c.oid)`;
+}
