@@ -13,11 +13,15 @@ export type Keywords = Record<string, string>;
 const KEYWORDS = new Set(
   `host hostaddr port dbname user password passfile connect_timeout client_encoding options application_name
   fallback_application_name keepalives keepalives_idle keepalives_interval keepalives_count tcp_user_timeout sslmode
-  sslnegotiation sslcompression sslcert sslkey sslpassword sslrootcert sslcrl sslsni ssl_min_protocol_version
-  ssl_max_protocol_version channel_binding gssencmode target_session_attrs load_balance_hosts`.split(/\s+/),
+  sslcert sslkey sslpassword sslrootcert sslcrl channel_binding gssencmode target_session_attrs`.split(/\s+/),
 );
 
-const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
+/** A misspelt or unsupported demand for security must not pass as no demand. */
+const CHOICES = {
+  sslmode: ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'],
+  channel_binding: ['disable', 'prefer', 'require'],
+  gssencmode: ['disable', 'prefer'],
+};
 
 const ESCAPE_ADVICE =
   'If the password has special characters, put it in a variable, as in user:${PASSWORD}@host, or percent-encode them.';
@@ -55,7 +59,8 @@ export function passwordSpans(url: string): Span[] {
 }
 
 /** Skips a value that a variable still hides. */
-export function checkKeywords({ host, port, sslmode, connect_timeout }: Keywords): void {
+export function checkKeywords(keywords: Keywords): void {
+  const { host, port, connect_timeout } = keywords;
   const isKnown = (value: string | undefined): value is string => value !== undefined && !value.includes(HIDDEN);
   if (isKnown(port)) {
     const ports = port.split(',');
@@ -64,8 +69,10 @@ export function checkKeywords({ host, port, sslmode, connect_timeout }: Keywords
       throw new Failure('The numbers of hosts and ports differ. Give one port, or one for each host.');
     }
   }
-  if (isKnown(sslmode) && !SSL_MODES.includes(sslmode)) {
-    throw new Failure(`sslmode must be one of ${SSL_MODES.join(', ')}.`);
+  for (const [keyword, choices] of Object.entries(CHOICES)) {
+    const value = keywords[keyword];
+    if (isKnown(value) && !choices.includes(value))
+      throw new Failure(`${keyword} must be one of ${choices.join(', ')}.`);
   }
   if (isKnown(connect_timeout) && !/^-?\d+$/.test(connect_timeout)) {
     throw new Failure('connect_timeout must be a whole number of seconds.');
@@ -121,7 +128,7 @@ function parseQuery(query: string, read: (part: string) => string): Keywords {
 }
 
 function unknownKeyword(keyword: string | undefined): Failure {
-  const known = 'Use keyword=value with the keywords of psql, such as sslmode, host or connect_timeout.';
+  const known = 'Remove it, or write keyword=value with a keyword such as sslmode, host or connect_timeout.';
   return new Failure(
     keyword === undefined
       ? `The URL has a setting after "?" that Tidemark does not know. ${known} ${ESCAPE_ADVICE}`

@@ -19,6 +19,10 @@ const DEFAULTS_FROM: Keywords = {
   connect_timeout: 'PGCONNECT_TIMEOUT',
   application_name: 'PGAPPNAME',
   options: 'PGOPTIONS',
+  hostaddr: 'PGHOSTADDR',
+  sslcrl: 'PGSSLCRL',
+  channel_binding: 'PGCHANNELBINDING',
+  target_session_attrs: 'PGTARGETSESSIONATTRS',
 };
 
 const FILE_KEYWORDS = ['sslrootcert', 'sslcert', 'sslkey', 'sslcrl', 'passfile'];

@@ -92,12 +92,15 @@ function listEdits({ code, values }: Binding, at: number, done: Set<Token>): Edi
   return filled ? edits : [...edits, ...emptyListEdits(code, at)];
 }
 
-/** SQL has no `in ()`, and `in (null)` would be wrong under NOT; an empty array is right for both. */
+/**
+ * SQL has no `in ()`, and `in (null)` would be wrong under NOT; an empty array is right for both. `operator(=)` binds
+ * tighter than a comparison, as IN does and a bare `=` does not.
+ */
 function emptyListEdits(code: Token[], at: number): Edit[] {
   const negated = isToken(code[at - 1], 'not');
   const [first, bracket] = [code[negated ? at - 1 : at], code[at + 1]];
   if (!first || !bracket) return [];
-  return [{ start: first.start, end: bracket.end, text: negated ? "<> all ('{}'" : "= any ('{}'" }];
+  return [{ start: first.start, end: bracket.end, text: negated ? "operator(<>) all ('{}'" : "operator(=) any ('{}'" }];
 }
 
 /** The members of the list that opens at `open`, each with the bracket or comma before it. */
