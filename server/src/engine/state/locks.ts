@@ -1,0 +1,19 @@
+import { createHash } from 'node:crypto';
+import type { Session } from '../../db/session';
+
+/** The advisory-lock key for something of Tidemark's. Such a lock ends with its session, so a crash leaves none. */
+export function lockKey(...parts: string[]): string {
+  return createHash('sha256')
+    .update(JSON.stringify(['tidemark', ...parts]))
+    .digest()
+    .readBigInt64BE()
+    .toString();
+}
+
+/** Holds the lock until the transaction ends. `onWait` is called if another session has it. */
+export async function lockForTransaction(session: Session, key: string, onWait?: () => void): Promise<void> {
+  const { rows } = await session.query('select pg_try_advisory_xact_lock($1) as locked', [key]);
+  if (rows[0]?.locked === 't') return;
+  onWait?.();
+  await session.query('select pg_advisory_xact_lock($1)', [key]);
+}

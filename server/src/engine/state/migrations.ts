@@ -1,0 +1,42 @@
+/**
+ * The history of the `_tidemark` schema: entry n takes it from version n to n + 1. A released entry never changes;
+ * a change is a new entry.
+ */
+export const MIGRATIONS: readonly (readonly string[])[] = [
+  [
+    `create table _tidemark.tables (
+       target_schema text not null,
+       target_table text not null,
+       watermark text,
+       newest text,
+       last_load jsonb,
+       primary key (target_schema, target_table)
+     )`,
+    `create table _tidemark.runs (
+       run_id text primary key,
+       kind text not null,
+       status text not null,
+       environment text not null,
+       target text not null,
+       started_at timestamptz not null,
+       finished_at timestamptz,
+       error text
+     )`,
+    `create index on _tidemark.runs (started_at)`,
+    `create table _tidemark.run_objects (
+       run_id text not null references _tidemark.runs,
+       name text not null,
+       target_table text,
+       status text not null,
+       read bigint not null,
+       inserted bigint not null,
+       updated bigint not null,
+       deleted bigint not null,
+       rejected bigint not null,
+       seconds numeric,
+       error text,
+       warnings jsonb not null,
+       primary key (run_id, name)
+     )`,
+  ],
+];

@@ -1,0 +1,76 @@
+import type { MergeStrategy, WatermarkKind } from '../../catalog/model';
+import type { Session } from '../../db/session';
+import { lockForTransaction, lockKey } from './locks';
+
+export interface TableName {
+  schema: string;
+  table: string;
+}
+
+/** What is remembered of a target table between loads. */
+export interface TableState {
+  /** Where the next incremental load starts. */
+  watermark: string | null;
+  /** The newest watermark value that was loaded. */
+  newest: string | null;
+  /** Null when only a watermark was set. */
+  lastLoad: LastLoad | null;
+}
+
+/** Everything that decides which rows and values a load brings. When it changes, the watermark no longer holds. */
+export interface LoadShape {
+  object: string;
+  database: string;
+  incarnation?: string;
+  descendants: string[];
+  /** Digests, since a parameter's value can be a secret. */
+  filter: string;
+  parameters: string;
+  mergeStrategy: MergeStrategy;
+  key: string[];
+  watermark?: { field: string; kind: WatermarkKind; timezone?: string };
+  columns: LoadedColumn[];
+}
+
+export interface LoadedColumn {
+  name: string;
+  type: string;
+  id?: number;
+  /** Under `append`: rows loaded before this time lack the source's value here. */
+  since?: string;
+}
+
+export interface LastLoad extends LoadShape {
+  tableOid: string;
+  hadRows: boolean;
+  /** Reasons to read everything that `reread: manual` has put off. */
+  postponed: string[];
+}
+
+/** One writer at a time for a table and its state, until the transaction ends. */
+export function lockTable(session: Session, name: TableName, onWait?: () => void): Promise<void> {
+  return lockForTransaction(session, lockKey('table', name.schema, name.table), onWait);
+}
+
+export async function readTableState(session: Session, name: TableName): Promise<TableState> {
+  const { rows } = await session.query(
+    'select watermark, newest, last_load from _tidemark.tables where target_schema = $1 and target_table = $2',
+    [name.schema, name.table],
+  );
+  const row = rows[0];
+  return {
+    watermark: row?.watermark ?? null,
+    newest: row?.newest ?? null,
+    lastLoad: JSON.parse(row?.last_load ?? 'null') as LastLoad | null,
+  };
+}
+
+export async function writeTableState(session: Session, name: TableName, state: TableState): Promise<void> {
+  await session.query(
+    `insert into _tidemark.tables (target_schema, target_table, watermark, newest, last_load)
+     values ($1, $2, $3, $4, $5)
+     on conflict (target_schema, target_table) do update
+     set watermark = excluded.watermark, newest = excluded.newest, last_load = excluded.last_load`,
+    [name.schema, name.table, state.watermark, state.newest, state.lastLoad && JSON.stringify(state.lastLoad)],
+  );
+}
