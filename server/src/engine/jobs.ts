@@ -1,0 +1,25 @@
+import type { JobKind, JobRequests, JobResults } from '../protocol/jobs';
+import type { JobContext } from './context';
+
+type Job<K extends JobKind> = (request: JobRequests[K], context: JobContext) => Promise<JobResults[K]>;
+
+/** Each job's code is loaded when it runs, so that `check` starts without a driver. */
+const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
+  init: async () => (await import('./init.js')).init,
+  check: async () => (await import('./check.js')).check,
+  extract: async () => (await import('./extract.js')).extract,
+  load: async () => (await import('./load/load.js')).load,
+  watermark: async () => (await import('./watermark.js')).watermark,
+  runs: async () => (await import('./runs.js')).runs,
+  query: async () => (await import('./query.js')).query,
+};
+
+/** The engine's one entrance. A job that cannot start throws a `Failure`; a run that started answers with its report. */
+export async function runJob<K extends JobKind>(
+  kind: K,
+  request: JobRequests[K],
+  context: JobContext,
+): Promise<JobResults[K]> {
+  const job: Job<K> = await JOBS[kind]();
+  return job(request, context);
+}

@@ -1,0 +1,34 @@
+import { quoteText } from '../../sql/quote';
+import { comparable, isFloat, isNumber, isText, TIMESTAMP, TIMESTAMPTZ, typeParts, unconstrained } from './types';
+
+/** SQL for `value` as another type. A zoneless time is taken to be in `timezone`. */
+export function cast(value: string, from: string, to: string, timezone: string): string {
+  if (from === to) return value;
+  const [source, target] = [typeParts(from), typeParts(to)];
+  if (!source.array && target.base === TIMESTAMPTZ && (source.base === TIMESTAMP || source.base === 'date')) {
+    return `(${value}::timestamp at time zone ${quoteText(timezone)})::${to}`;
+  }
+  // Through text otherwise: every type has that cast, and a float's direct cast to numeric keeps only 15 digits.
+  const direct = isNumber(from) && isNumber(to) ? !isFloat(from) || isFloat(to) : isText(from) || isText(to);
+  return direct && source.array === target.array ? `${value}::${to}` : `${value}::text::${to}`;
+}
+
+/**
+ * SQL that is true where `cast` keeps the value, and false where it would round or cut it, which PostgreSQL does
+ * without a word. It raises an error where the cast does.
+ */
+export function fits(value: string, from: string, to: string, timezone: string): string {
+  const converted = cast(value, from, to, timezone);
+  if (!isText(from)) {
+    const back =
+      typeParts(to).base === TIMESTAMPTZ && typeParts(from).base !== TIMESTAMPTZ
+        ? `(${converted} at time zone ${quoteText(timezone)})`
+        : cast(converted, to, unconstrained(from), timezone);
+    return `${comparable(back, from)} is not distinct from ${comparable(value, from)}`;
+  }
+  // Text has no value of its own to come back to, so compare with the type that keeps most of what it says.
+  const { base, array } = typeParts(to);
+  const fullest = !array && (base === 'date' || base === TIMESTAMP) ? TIMESTAMPTZ : unconstrained(to);
+  const whole = cast(value, from, fullest, timezone);
+  return `${comparable(`${converted}::${fullest}`, to)} is not distinct from ${comparable(whole, to)}`;
+}

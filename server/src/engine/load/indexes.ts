@@ -1,0 +1,73 @@
+import { qualifiedName, quoteName } from '../../sql/quote';
+import { ROW_HASH, type Column } from './columns';
+import { columnsWithNulls, keyList } from './keys';
+import type { LoadPlan } from './plan';
+import type { Script } from './script';
+import { sameSet } from './staleness';
+import type { TargetIndex, TargetTable } from './target-table';
+import { isSortable } from './types';
+
+// Tidemark knows its own indexes by their names, and leaves all others alone.
+const OWN_KEY = /_tidemark_key_\d+$/;
+const NAME_PREFIX_BYTES = 36;
+
+/** Whether the table has an index that already keeps its rows unique by `key`. */
+export function hasKeyIndex(table: TargetTable, plan: LoadPlan, key: Column[]): boolean {
+  return table.indexes.some((index) => servesKey(index, plan, key));
+}
+
+/** Drops Tidemark's index for a key that no longer applies, which would refuse rows that are now right. */
+export async function dropOutdatedKey(
+  script: Script,
+  plan: LoadPlan,
+  table: TargetTable,
+  key: Column[],
+): Promise<void> {
+  for (const index of table.indexes) {
+    if (!OWN_KEY.test(index.name) || servesKey(index, plan, key)) continue;
+    if (!index.primary) {
+      await script.run(`drop index ${qualifiedName(plan.name.schema, index.name)}`);
+      continue;
+    }
+    await script.run(`alter table ${plan.table} drop constraint ${quoteName(index.name)}`);
+    const relaxed = index.columns.flatMap((name) => (name ? `alter column ${quoteName(name)} drop not null` : []));
+    await script.run(`alter table ${plan.table} ${relaxed.join(', ')}`);
+  }
+}
+
+/** Adds the index that later loads look rows up by. It is built after the rows are in, which is much faster. */
+export async function addIndex(script: Script, plan: LoadPlan, table: TargetTable, key: Column[]): Promise<void> {
+  if (plan.object.mergeStrategy === 'append') {
+    if (table.indexes.some((index) => index.columns[0] === ROW_HASH)) return;
+    await script.run(`create index ${indexName(plan, table, 'hash')} on ${plan.table} (${ROW_HASH})`);
+    return;
+  }
+  if (key.length === 0 || hasKeyIndex(table, plan, key)) return;
+  const name = indexName(plan, table, 'key');
+  const primary =
+    canBePrimary(plan, key) &&
+    table.indexes.every((index) => !index.primary || OWN_KEY.test(index.name)) &&
+    (table.isNew || (await columnsWithNulls(script, plan.table, key)).size === 0);
+  await script.run(
+    primary
+      ? `alter table ${plan.table} add constraint ${name} primary key (${keyList(key)})`
+      : `create unique index ${name} on ${plan.table} (${keyList(key)}) nulls not distinct`,
+  );
+}
+
+function servesKey(index: TargetIndex, plan: LoadPlan, key: Column[]): boolean {
+  const parts = key.map((column) => (isSortable(column.type) ? column.name : null));
+  return index.unique && sameSet(index.columns, parts) && (!index.primary || canBePrimary(plan, key));
+}
+
+function canBePrimary(plan: LoadPlan, key: Column[]): boolean {
+  const nullable = plan.columns.some((column) => column.field.nullable && plan.key.includes(column.name));
+  return !nullable && key.every((column) => isSortable(column.type));
+}
+
+/** The table's oid makes the name unique, whatever was cut from it and whichever tables were renamed before. */
+function indexName(plan: LoadPlan, table: TargetTable, purpose: 'key' | 'hash'): string {
+  const characters = [...plan.name.table];
+  while (Buffer.byteLength(characters.join('')) > NAME_PREFIX_BYTES) characters.pop();
+  return quoteName(`${characters.join('')}_tidemark_${purpose}_${table.oid}`);
+}

@@ -1,0 +1,141 @@
+import { openSession } from '../../db/connect';
+import type { Endpoint } from '../../db/endpoint';
+import type { Session } from '../../db/session';
+import { writeMetadata } from '../../folder/metadata-store';
+import { messageOf } from '../../protocol/failure';
+import type { LoadRequest, ObjectReport, RunReport } from '../../protocol/jobs';
+import { Connections } from '../connections';
+import type { JobContext } from '../context';
+import { Project } from '../project';
+import { objectReport, Run } from '../run';
+import { recordRunEnd, recordRunStart } from '../state/runs';
+import { prepareTarget, stateVersion } from '../state/schema';
+import { findWork, type Work } from '../work';
+import { refuseHeldDrift } from './held-drift';
+import { assignDescendants } from './inheritance';
+import { loadObject } from './load-object';
+import { refuseSourceTable } from './ownership';
+import { Parameters } from './parameters';
+import { planLoad, type LoadPlan } from './plan';
+
+const DEFAULT_JOBS = 4;
+
+interface Load {
+  request: LoadRequest;
+  context: JobContext;
+  project: Project;
+  target: Endpoint;
+  connections: Connections;
+  run: Run;
+}
+
+export async function load(request: LoadRequest, context: JobContext): Promise<RunReport> {
+  const project = await Project.open(context);
+  const target = project.target();
+  const run = new Run('load', project, context);
+  if (request.dryRun) run.report.dryRun = true;
+  const connections = new Connections(context.signal, request.dryRun ? 'in-memory' : 'yes');
+  const job = { request, context, project, target, connections, run };
+  try {
+    const work = await findWork(project, request, connections, run);
+    const plans = planAll(job, work);
+    run.announce([...work.refused.map((report) => report.name), ...plans.map((plan) => plan.object.name)]);
+    for (const report of work.refused) run.add(report);
+    if (plans.length > 0) return await loadAll(job, plans, work);
+  } finally {
+    await connections.close();
+  }
+  // With nothing to load, the target is not set up just to record that.
+  run.finish();
+  if (!request.dryRun) await run.recordInHistory();
+  return run.report;
+}
+
+function planAll({ request, context, project, run }: Load, work: Work): LoadPlan[] {
+  const parameters = new Parameters(project, request.parameters, run.report.startedAt);
+  for (const name of parameters.unusedBy(work.objects.map(({ object }) => object))) {
+    context.emit({ type: 'notice', message: `No filter of this load uses the parameter "${name}".` });
+  }
+  const descendants = new Map([...work.analysis.objects.values()].flatMap((all) => [...assignDescendants(all)]));
+  return work.objects.flatMap(({ object, survey }) => {
+    try {
+      refuseHeldDrift(object, project.saved.metadata.get(object.source.name));
+      return planLoad(object, survey, descendants.get(object) ?? [], parameters, request);
+    } catch (error) {
+      work.refused.push(run.failure(object.name, error));
+      return [];
+    }
+  });
+}
+
+async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunReport> {
+  const { request, context, run } = job;
+  // It has no signal, since it must outlive an abort in order to record it.
+  const recorder = await openSession(job.target, { create: request.dryRun ? 'in-memory' : 'yes' });
+  try {
+    await (request.dryRun ? stateVersion(recorder) : begin(job, plans, work, recorder));
+    const identity = await recorder.identity();
+    const queue = plans.values();
+    const worker = async (): Promise<void> => {
+      for (const plan of queue) {
+        run.add(
+          context.signal.aborted ? objectReport(plan.object.name, 'aborted') : await loadOne(job, plan, identity),
+        );
+      }
+    };
+    await Promise.all(Array.from({ length: parallelJobs(job, plans) }, worker));
+    const order = new Map(plans.map((plan, index) => [plan.object.name, index]));
+    run.report.objects.sort((a, b) => (order.get(a.name) ?? -1) - (order.get(b.name) ?? -1));
+    run.finish();
+    if (!request.dryRun) await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
+    return run.report;
+  } finally {
+    await recorder.close();
+  }
+}
+
+/** Schemas are made before the parallel jobs start, and in one transaction, so that a refusal leaves nothing. */
+async function begin({ context, project, run }: Load, plans: LoadPlan[], work: Work, recorder: Session): Promise<void> {
+  await recorder.transaction(async () => {
+    await prepareTarget(
+      recorder,
+      plans.map((plan) => plan.name.schema),
+    );
+    await recordRunStart(recorder, run.report);
+  });
+  for (const [name, survey] of work.surveys) {
+    if (project.saved.metadata.has(name)) continue;
+    // A catalog on a read-only disk can still be loaded.
+    await writeMetadata(context.folder, name, survey.metadata).catch((error) =>
+      context.emit({ type: 'notice', message: messageOf(error) }),
+    );
+  }
+}
+
+/** An embedded database has a single session. */
+function parallelJobs({ request, target }: Load, plans: LoadPlan[]): number {
+  const embedded = target.kind === 'embedded' || plans.some((plan) => plan.survey.endpoint.kind === 'embedded');
+  return embedded ? 1 : Math.min(request.jobs ?? DEFAULT_JOBS, plans.length);
+}
+
+async function loadOne(job: Load, plan: LoadPlan, targetIdentity: string): Promise<ObjectReport> {
+  const { context, connections, run } = job;
+  const { name, metadata } = plan.object;
+  const estimatedRows = metadata.estimatedRows ?? null;
+  try {
+    refuseSourceTable(plan, targetIdentity);
+    return await connections.sources.use(plan.survey.endpoint, (source) =>
+      connections.targets.use(job.target, (target) =>
+        loadObject({
+          runId: run.report.runId,
+          plan,
+          source,
+          target,
+          progress: (phase, rows) => context.emit({ type: 'progress', name, phase, rows, estimatedRows }),
+        }),
+      ),
+    );
+  } catch (error) {
+    return run.failure(name, error);
+  }
+}

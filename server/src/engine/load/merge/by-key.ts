@@ -1,0 +1,126 @@
+import { Failure } from '../../../protocol/failure';
+import { applyBrake } from '../brake';
+import { columnList, columnOf, LOADED_AT, type Column } from '../columns';
+import { hasKeyIndex } from '../indexes';
+import { columnsWithNulls, keyList, keysMatch, refuseRepeatedKey } from '../keys';
+import type { LoadPlan } from '../plan';
+import { preview, type Merge } from './merge';
+import { rekey } from './rekey';
+
+const CHANGES = 'pg_temp.tidemark_changes';
+const SAME_ROW = 't.tableoid = c._tidemark_part and t.ctid = c._tidemark_place';
+
+type Change = 'insert' | 'update' | 'delete' | 'older';
+
+export function dedupes(plan: LoadPlan): boolean {
+  const { mergeStrategy } = plan.object;
+  return (mergeStrategy === 'incremental' || mergeStrategy === 'fullDedupe') && plan.keyIsUnique !== 'always';
+}
+
+/** Compares staged and stored rows in one pass, and then writes only those that differ. */
+export async function mergeByKey(merge: Merge, key: Column[]): Promise<void> {
+  const { script, plan, table, report } = merge;
+  const columns = columnList(merge.columns);
+  if (!dedupes(plan)) await refuseRepeatedKey(script, plan, merge.rows, key);
+  const rows = dedupes(plan) ? newestOfEachKey(merge, key) : merge.rows;
+  if (table.isNew) {
+    await preview(merge, 'insert', `select ${columns} from ${rows} s`);
+    report.inserted = await script.run(`insert into ${plan.table} (${columns})\nselect ${columns} from ${rows} s`);
+    return;
+  }
+
+  const surplus = hasKeyIndex(table, plan, key) ? 0 : await rekey(merge, key);
+  const counts = await findChanges(merge, rows, key);
+  Object.assign(report, { inserted: counts.insert, updated: counts.update, deleted: counts.delete + surplus });
+  if (report.deleted > 0) {
+    const before = (await script.count(plan.table)) + surplus;
+    applyBrake(plan, report, before, report.deleted, before - report.deleted + report.inserted);
+  }
+  if (plan.full && counts.older > 0) {
+    report.warnings.push(
+      `${counts.older} of the target's rows stayed as they are, being newer by the watermark than the source's. ` +
+        'To follow the source back in time, use "fullDedupe".',
+    );
+  }
+  await applyChanges(merge, counts);
+}
+
+/** Ties are broken by the rows' text, so that the order in which they were read does not matter. */
+function newestOfEachKey({ plan, rows, columns }: Merge, key: Column[]): string {
+  const newest = plan.watermark ? `${columnOf('s', plan.watermark.column)} desc nulls last, ` : '';
+  return `(select distinct on (${keyList(key, 's')}) * from ${rows} s
+  order by ${keyList(key, 's')}, ${newest}row(${columnList(columns, 's')})::text collate "C" desc)`;
+}
+
+async function findChanges(merge: Merge, rows: string, key: Column[]): Promise<Record<Change, number>> {
+  const { script, plan, columns } = merge;
+  const nullable = key.filter(({ name }) =>
+    plan.columns.some((column) => column.name === name && column.field.nullable),
+  );
+  const match = keysMatch(key, await columnsWithNulls(script, merge.rows, nullable));
+  const older = incomingIsOlder(plan, key);
+  // Comparing stored images works for every type, json included, and tells 1.0 from 1.00.
+  await script.run(
+    `create temporary table ${CHANGES} on commit drop as
+select case when t.ctid is null then 'insert' when s._tidemark_read is null then 'delete'
+    ${older ? `when ${older} then 'older' ` : ''}else 'update' end as _tidemark_change,
+  t.tableoid as _tidemark_part, t.ctid as _tidemark_place, ${columnList(columns, 's')}
+from (select *, true as _tidemark_read from ${rows} s) s
+${plan.full ? 'full' : 'left'} join ${plan.table} t on ${match}
+where t.ctid is null or s._tidemark_read is null
+  or record_image_ne(row(${columnList(columns, 's')}), row(${columnList(columns, 't')}))`,
+  );
+  const counts = { insert: 0, update: 0, delete: 0, older: 0 };
+  const found = await script.session.query<{ change: Change; rows: string }>(
+    `select _tidemark_change as change, count(*) as rows from ${CHANGES} group by 1`,
+  );
+  for (const { change, rows: count } of found.rows) counts[change] = Number(count);
+  return counts;
+}
+
+/**
+ * Where a stored row outranks the one read. It never does where the source holds one row per key: a transaction that
+ * commits late writes an older stamp onto the newer values.
+ */
+function incomingIsOlder(plan: LoadPlan, key: Column[]): string | undefined {
+  const mirrorsSource = plan.full && plan.object.mergeStrategy === 'fullDedupe';
+  if (!dedupes(plan) || mirrorsSource || !plan.watermark) return undefined;
+  const [read, stored] = [columnOf('s', plan.watermark.column), columnOf('t', plan.watermark.column)];
+  const older = `coalesce(${read} < ${stored}, ${stored} is not null)`;
+  return plan.keyIsUnique === 'never' ? older : `${older} and num_nulls(${columnList(key, 's')}) > 0`;
+}
+
+async function applyChanges(merge: Merge, counts: Record<Change, number>): Promise<void> {
+  const { script, plan, columns } = merge;
+  const assignments = columns.map((column) => `${columnOf(undefined, column)} = ${columnOf('c', column)}`);
+  const changed = `select ${columnList(columns, 'c')} from ${CHANGES} c`;
+  const steps = [
+    {
+      change: 'delete',
+      shown: `select ${columnList(columns, 't')} from ${CHANGES} c join ${plan.table} t on ${SAME_ROW}`,
+      statement: `delete from ${plan.table} t using ${CHANGES} c\nwhere ${SAME_ROW} and`,
+    },
+    {
+      change: 'update',
+      shown: changed,
+      statement: `update ${plan.table} t set ${assignments.join(', ')}, ${LOADED_AT} = now()
+from ${CHANGES} c\nwhere ${SAME_ROW} and`,
+    },
+    {
+      change: 'insert',
+      shown: changed,
+      statement: `insert into ${plan.table} (${columnList(columns)})\n${changed}\nwhere`,
+    },
+  ] as const;
+  if (counts.update + counts.delete > 0) await script.ask(`analyze ${CHANGES} (_tidemark_change, _tidemark_place)`);
+  for (const { change, shown, statement } of steps) {
+    if (counts[change] === 0) continue;
+    const only = `c._tidemark_change = '${change}'`;
+    await preview(merge, change, `${shown} where ${only}`);
+    if ((await script.run(`${statement} ${only}`)) === counts[change]) continue;
+    throw new Failure(
+      `Something else changed rows of ${plan.table} during the load: another session, a trigger or a rule. ` +
+        'Nothing was loaded. Load again once nothing else writes to the table.',
+    );
+  }
+}

@@ -1,0 +1,51 @@
+import { Failure } from '../../../protocol/failure';
+import { columnOf, type Column } from '../columns';
+import { findRepeatedKey, keyColumns, keyList, keysMatch } from '../keys';
+import type { Merge } from './merge';
+
+/**
+ * Makes the stored rows unique by a key that they were not loaded under, so that the merge duplicates nothing.
+ * Answers with the number of rows that had to go.
+ */
+export async function rekey(merge: Merge, key: Column[]): Promise<number> {
+  const { script, plan } = merge;
+  await fillNewKeyColumns(merge, key);
+  const repeated = await findRepeatedKey(script, plan.table, key);
+  if (repeated === undefined) return 0;
+  if (!plan.full) {
+    throw new Failure(
+      `${plan.table} holds the key ${repeated} more than once, as it was loaded under another key or strategy, and ` +
+        'an incremental load never deletes. Run "load --full" once to keep one row per key.',
+    );
+  }
+  const newestFirst = plan.watermark ? `${columnOf('t', plan.watermark.column)} desc nulls last, ` : '';
+  return script.run(
+    `delete from ${plan.table} t
+using (select t.tableoid as part, t.ctid as place,
+         row_number() over (partition by ${keyList(key, 't')} order by ${newestFirst}t.ctid desc) as n
+       from ${plan.table} t) ranked
+where ranked.n > 1 and ranked.part = t.tableoid and ranked.place = t.ctid`,
+  );
+}
+
+/** A key column that was not loaded before is NULL or out of date in every row; the old key finds its values. */
+async function fillNewKeyColumns({ script, plan, rows, columns, altered, last }: Merge, key: Column[]): Promise<void> {
+  const renamed = (name: string): string => altered.renamed.get(name) ?? name;
+  const loaded = last?.columns.map((column) => renamed(column.name));
+  const unfilled = key.filter(({ name }) => altered.added.includes(name) || loaded?.includes(name) === false);
+  if (unfilled.length === 0) return;
+  const oldKey = keyColumns(last?.key.map(renamed) ?? [], columns);
+  if (oldKey.length === 0 || oldKey.length !== last?.key.length) {
+    if (plan.full || !(await script.any(plan.table))) return;
+    throw new Failure(
+      `The rows in ${plan.table} have no value for the new key field "${unfilled[0]?.name}", so they cannot be ` +
+        'matched with the source. Run "load --full --allow-deletes" once to replace them.',
+    );
+  }
+  await script.run(
+    `update ${plan.table} t
+set ${unfilled.map((column) => `${columnOf(undefined, column)} = ${columnOf('s', column)}`).join(', ')}
+from (select distinct on (${keyList(oldKey)}) * from ${rows} s order by ${keyList(oldKey)}, ${keyList(key)}) s
+where ${keysMatch(oldKey, new Set(last.key.map(renamed)))}`,
+  );
+}

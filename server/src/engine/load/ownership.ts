@@ -1,0 +1,25 @@
+import { Failure } from '../../protocol/failure';
+import type { LastLoad } from '../state/tables';
+import { LOADED_AT } from './columns';
+import type { LoadPlan } from './plan';
+import type { TargetTable } from './target-table';
+
+const REMEDY = 'Set another "table" on the object, or another "schema" on its source.';
+
+/** A load overwrites and deletes rows, so it takes over an existing table only if that is empty or one that it made. */
+export function refuseForeignTable(plan: LoadPlan, table: TargetTable, hasRows: boolean, last: LastLoad | null): void {
+  const madeByLoad = last?.tableOid === table.oid || table.columns.some((column) => column.name === LOADED_AT);
+  if (madeByLoad || !hasRows) return;
+  throw new Failure(`${plan.table} already exists in the target, with rows that Tidemark did not load. ${REMEDY}`);
+}
+
+export function refuseNonTable(plan: LoadPlan, table: TargetTable): void {
+  if (!table.isTable) throw new Failure(`${plan.table} already exists in the target, and is not a table. ${REMEDY}`);
+}
+
+/** Sources are only read, also when the target is the same database. */
+export function refuseSourceTable(plan: LoadPlan, targetIdentity: string): void {
+  const { schema, name } = plan.object.metadata;
+  if (plan.survey.identity !== targetIdentity || schema !== plan.name.schema || name !== plan.name.table) return;
+  throw new Failure(`${plan.table} would be loaded onto itself, as source and target are one database. ${REMEDY}`);
+}

@@ -1,0 +1,27 @@
+import type { Session, Value } from '../../db/session';
+
+/** Runs a load's statements and keeps those that do its work, so that a dry run shows exactly what a real one runs. */
+export class Script {
+  readonly statements: string[] = [];
+
+  constructor(readonly session: Session) {}
+
+  /** Answers with the number of rows that the statement changed. */
+  async run(sql: string): Promise<number> {
+    this.statements.push(sql);
+    return (await this.session.query(sql)).count;
+  }
+
+  /** The first row of a query that only looks. */
+  async ask<Row = Record<string, Value>>(sql: string, parameters?: Value[]): Promise<Row | undefined> {
+    return (await this.session.query<Row>(sql, parameters)).rows[0];
+  }
+
+  async count(from: string): Promise<number> {
+    return Number((await this.ask(`select count(*) as rows from ${from}`))?.rows);
+  }
+
+  async any(from: string): Promise<boolean> {
+    return (await this.ask(`select from ${from} limit 1`)) !== undefined;
+  }
+}

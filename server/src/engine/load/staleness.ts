@@ -1,0 +1,49 @@
+import type { LastLoad, LoadedColumn, LoadShape } from '../state/tables';
+
+/** A field's id means something only while both loads saw the very same source object. */
+export function sameIncarnation(before: LoadShape, now: Omit<LoadShape, 'columns'>): boolean {
+  return before.database === now.database && before.object === now.object && before.incarnation === now.incarnation;
+}
+
+export function sameColumns(before: LoadShape, now: LoadShape): boolean {
+  const withIds = sameIncarnation(before, now);
+  const describe = (column: LoadedColumn): string => JSON.stringify([column.name, column.type, withIds && column.id]);
+  return sameSet(before.columns.map(describe), now.columns.map(describe));
+}
+
+export function sameWatermarkField(before: LoadShape, now: LoadShape): boolean {
+  return before.watermark?.field === now.watermark?.field && before.watermark?.kind === now.watermark?.kind;
+}
+
+export function sameSet(a: readonly unknown[], b: readonly unknown[]): boolean {
+  const members = new Set(a);
+  return a.length === b.length && b.every((member) => members.has(member));
+}
+
+/** Why rows older than the saved watermark may be missing or wrong in the target; empty when it can be trusted. */
+export function reasonsToReread(
+  before: LastLoad,
+  now: LoadShape,
+  table: { oid: string; hasRows: boolean; columns: string[] } | undefined,
+): string[] {
+  const sameTable = table?.oid === before.tableOid;
+  const causes: [boolean, string][] = [
+    [!sameTable, 'the target table was dropped'],
+    [sameTable && before.hadRows && !table.hasRows, 'the target table was emptied'],
+    [sameTable && before.columns.some(({ name }) => !table.columns.includes(name)), 'a target column was dropped'],
+    [before.database !== now.database, 'the source database changed'],
+    [before.object !== now.object, 'the source object changed'],
+    [!sameSet(before.descendants, now.descendants), 'the inheriting tables that are read with it changed'],
+    [before.filter !== now.filter, 'the filter changed'],
+    [before.filter === now.filter && before.parameters !== now.parameters, 'a parameter value changed'],
+    [before.mergeStrategy !== now.mergeStrategy, 'the merge strategy changed'],
+    [!sameSet(before.key, now.key), 'the key changed'],
+    [!sameWatermarkField(before, now), 'the watermark field changed'],
+    [
+      sameWatermarkField(before, now) && before.watermark?.timezone !== now.watermark?.timezone,
+      "the source's time zone changed",
+    ],
+    [!sameColumns(before, now), 'the set of fields or their types changed'],
+  ];
+  return [...new Set([...before.postponed, ...causes.filter(([holds]) => holds).map(([, reason]) => reason)])];
+}

@@ -1,0 +1,133 @@
+import { DatabaseFailure } from '../../db/database-failure';
+import { Failure } from '../../protocol/failure';
+import { quoteName, quoteText } from '../../sql/quote';
+import type { LastLoad } from '../state/tables';
+import { cast } from './casts';
+import { columnDefinitions, LOADED_AT, ROW_HASH, type Column } from './columns';
+import { findMisfit } from './overrides';
+import type { LoadPlan } from './plan';
+import type { Script } from './script';
+import { sameIncarnation } from './staleness';
+import type { TargetTable } from './target-table';
+import { widen } from './widen';
+
+/** What bringing an existing table in line with its source did. */
+export interface Alterations {
+  /** The loaded columns, with the types that they now have in the target. */
+  columns: Column[];
+  added: string[];
+  /** From the old name to the new. */
+  renamed: Map<string, string>;
+  warnings: string[];
+}
+
+export async function createTable(script: Script, plan: LoadPlan, columns: Column[]): Promise<void> {
+  await script.run(`create table ${plan.table} (${columnDefinitions(columns)})`);
+}
+
+/** Added after a first copy, `_loaded_at` costs nothing per row: PostgreSQL keeps that one value in its catalog. */
+export async function addOwnColumns(script: Script, plan: LoadPlan, present: Column[]): Promise<void> {
+  const own = [{ name: LOADED_AT, type: 'timestamptz not null default now()' }];
+  if (plan.object.mergeStrategy === 'append') own.push({ name: ROW_HASH, type: 'text collate "C"' });
+  for (const column of own) {
+    if (present.some(({ name }) => name === column.name)) continue;
+    await script.run(`alter table ${plan.table} add column ${columnDefinitions([column])}`);
+  }
+}
+
+/** Renames, adds and widens columns. None is ever dropped or narrowed past its values. */
+export async function alterTable(
+  script: Script,
+  plan: LoadPlan,
+  table: TargetTable,
+  incoming: Column[],
+  last: LastLoad | null,
+): Promise<Alterations> {
+  const done: Alterations = { columns: [], added: [], renamed: renamedColumns(plan, table, last), warnings: [] };
+  for (const [from, to] of done.renamed) {
+    await script.run(`alter table ${plan.table} rename column ${quoteName(from)} to ${quoteName(to)}`);
+    done.warnings.push(`Column "${from}" was renamed to "${to}", as in the source.`);
+  }
+  const types = new Map(table.columns.map(({ name, type }) => [done.renamed.get(name) ?? name, type]));
+  for (const column of incoming) {
+    const current = types.get(column.name);
+    if (current === undefined) {
+      await script.run(`alter table ${plan.table} add column ${columnDefinitions([column])}`);
+      done.added.push(column.name);
+      done.warnings.push(`Column "${column.name}" was added.`);
+    }
+    const type = current === undefined ? column.type : await retype(script, plan, column, current);
+    if (current !== undefined && type !== current) {
+      done.warnings.push(`Column "${column.name}" was changed from ${current} to ${type}.`);
+    }
+    done.columns.push({ name: column.name, type });
+  }
+  for (const { name } of last?.columns ?? []) {
+    if (!types.has(name) || incoming.some((column) => column.name === name)) continue;
+    done.warnings.push(`Column "${name}" is no longer loaded, as its field was removed or disabled.`);
+  }
+  return done;
+}
+
+/** Writes the descriptions that there are, and leaves a comment alone where there is none. */
+export async function writeComments(script: Script, plan: LoadPlan, table: TargetTable): Promise<void> {
+  const comment = plan.object.description ?? plan.object.metadata.comment;
+  if (comment && comment !== table.comment) await script.run(`comment on table ${plan.table} is ${quoteText(comment)}`);
+  const comments = new Map(table.columns.map((column) => [column.name, column.comment]));
+  for (const column of plan.columns) {
+    if (!column.comment || column.comment === comments.get(column.name)) continue;
+    await script.run(`comment on column ${plan.table}.${quoteName(column.name)} is ${quoteText(column.comment)}`);
+  }
+}
+
+/** Where the new name is taken, by a column that was kept or is swapped, the re-read fills that column instead. */
+function renamedColumns(plan: LoadPlan, table: TargetTable, last: LastLoad | null): Map<string, string> {
+  const renamed = new Map<string, string>();
+  if (!last || !sameIncarnation(last, plan.shape)) return renamed;
+  const present = new Set(table.columns.map((column) => column.name));
+  for (const { name, field } of plan.columns) {
+    if (present.has(name) || field.id === undefined) continue;
+    const before = last.columns.find((column) => column.id === field.id);
+    if (before && present.has(before.name)) renamed.set(before.name, name);
+  }
+  return renamed;
+}
+
+async function retype(script: Script, plan: LoadPlan, incoming: Column, current: string): Promise<string> {
+  if (incoming.type === current) return current;
+  const { name } = incoming;
+  const asked = plan.columns.some((column) => column.name === name && column.override !== undefined);
+  const takesAsked =
+    asked &&
+    (await findMisfit(script, plan.table, { name, type: current }, incoming.type, plan.timezone)) === undefined;
+  const type = takesAsked ? incoming.type : widen(current, incoming.type);
+  if (type === current) return current;
+  await refuseViews(script, plan, name, `${current} to ${type}`);
+  const column = quoteName(name);
+  try {
+    await script.run(
+      `alter table ${plan.table} alter column ${column} type ${type} using ${cast(column, current, type, plan.timezone)}`,
+    );
+  } catch (error) {
+    if (!(error instanceof DatabaseFailure)) throw error;
+    const message = `Column "${name}" of ${plan.table} could not be changed from ${current} to ${type}. ${error.message}`;
+    throw new DatabaseFailure(message, error.code, { cause: error });
+  }
+  return type;
+}
+
+async function refuseViews(script: Script, plan: LoadPlan, column: string, change: string): Promise<void> {
+  const row = await script.ask(
+    `select string_agg(distinct r.ev_class::regclass::text, ', ') as views
+     from pg_depend d
+     join pg_rewrite r on r.oid = d.objid and d.classid = 'pg_rewrite'::regclass
+     join pg_attribute a on a.attrelid = d.refobjid and a.attnum = d.refobjsubid
+     where d.refobjid = $1::regclass and a.attname = $2`,
+    [plan.table, column],
+  );
+  if (!row?.views) return;
+  throw new Failure(
+    `Column "${column}" of ${plan.table} must change from ${change}, but a view uses it: ${row.views}. ` +
+      'Drop the view, load, and create it again. Nothing was changed.',
+  );
+}

@@ -1,0 +1,46 @@
+import type { Session } from '../../db/session';
+import type { TableName } from '../state/tables';
+import type { Column } from './columns';
+
+/** A target table as it stands. */
+export interface TargetTable {
+  oid: string;
+  /** Created by this load. */
+  isNew?: boolean;
+  /** False for a view, an index or anything else that only shares the name. */
+  isTable: boolean;
+  comment: string | null;
+  columns: (Column & { comment: string | null })[];
+  indexes: TargetIndex[];
+}
+
+export interface TargetIndex {
+  name: string;
+  /** Null stands for an expression. */
+  columns: (string | null)[];
+  primary: boolean;
+  unique: boolean;
+}
+
+export async function inspectTable(session: Session, name: TableName): Promise<TargetTable | undefined> {
+  const { rows } = await session.query<{ found: string }>(
+    `select json_build_object(
+       'oid', c.oid::text, 'isTable', c.relkind in ('r', 'p'), 'comment', obj_description(c.oid, 'pg_class'),
+       'columns', array(
+         select json_build_object(
+           'name', attname, 'type', format_type(atttypid, atttypmod), 'comment', col_description(c.oid, attnum))
+         from pg_attribute where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum),
+       'indexes', array(
+         select json_build_object(
+           'name', (select relname from pg_class where oid = indexrelid),
+           'primary', indisprimary, 'unique', indisunique,
+           'columns', array(
+             select (select attname from pg_attribute where attrelid = c.oid and attnum = part)
+             from unnest(indkey[0:indnkeyatts - 1]) as part))
+         from pg_index where indrelid = c.oid and indisvalid and indpred is null)) as found
+     from pg_class c join pg_namespace n on n.oid = c.relnamespace
+     where n.nspname = $1 and c.relname = $2`,
+    [name.schema, name.table],
+  );
+  return rows[0] && (JSON.parse(rows[0].found) as TargetTable);
+}

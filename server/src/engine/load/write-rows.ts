@@ -1,0 +1,97 @@
+import { Failure } from '../../protocol/failure';
+import type { ObjectReport } from '../../protocol/jobs';
+import type { LastLoad, LoadedColumn } from '../state/tables';
+import { columnList, type Column } from './columns';
+import { addIndex, dropOutdatedKey } from './indexes';
+import { keyColumns, refuseRepeatedKey } from './keys';
+import { appendRows } from './merge/append';
+import { dedupes, mergeByKey } from './merge/by-key';
+import { preview, type Merge } from './merge/merge';
+import { replaceRows } from './merge/replace';
+import { refuseMisfits } from './overrides';
+import type { LoadPlan } from './plan';
+import type { Script } from './script';
+import { createStage, STAGE, stagedRows } from './stage';
+import { addOwnColumns, alterTable, createTable, writeComments, type Alterations } from './structure';
+import { inspectTable, type TargetTable } from './target-table';
+
+export interface Writing {
+  script: Script;
+  plan: LoadPlan;
+  incoming: Column[];
+  /** The table as it was found. */
+  existing: TargetTable | undefined;
+  last: LastLoad | null;
+  stale: boolean;
+  report: ObjectReport;
+  /** Reads the source into the given table, and counts the rows in the report. */
+  readInto(table: string): Promise<void>;
+}
+
+export interface Written {
+  tableOid: string;
+  since: Map<string, LoadedColumn['since']>;
+}
+
+/** Takes the source's rows into the target table, which it creates or alters as needed. */
+export async function writeRows(writing: Writing): Promise<Written> {
+  const { plan, incoming, existing } = writing;
+  const converts = plan.columns.some((column, index) => column.field.targetType !== incoming[index]?.type);
+  const asRead = !converts && plan.object.mergeStrategy !== 'append' && !dedupes(plan);
+  return !existing && asRead ? copyStraightIn(writing) : stageAndMerge(writing);
+}
+
+/** A first load that keeps every row as it is read needs no stage. */
+async function copyStraightIn(writing: Writing): Promise<Written> {
+  const { script, plan, incoming, report } = writing;
+  const table = await newTable(writing);
+  await writing.readInto(plan.table);
+  report.inserted = report.read;
+  const key = keyColumns(plan.key, incoming);
+  if (key.length > 0) await refuseRepeatedKey(script, plan, plan.table, key);
+  await preview(writing, 'insert', `select ${columnList(incoming)} from ${plan.table}`);
+  await addOwnColumns(script, plan, table.columns);
+  await addIndex(script, plan, table, key);
+  await writeComments(script, plan, table);
+  return { tableOid: table.oid, since: new Map() };
+}
+
+/** The table is altered only after the read, so that its readers are not locked out for that long. */
+async function stageAndMerge(writing: Writing): Promise<Written> {
+  const { script, plan, incoming, existing, last, report } = writing;
+  await createStage(script, plan);
+  await writing.readInto(STAGE);
+  await refuseMisfits(script, plan, STAGE, incoming);
+
+  let table = existing ?? (await newTable(writing));
+  let altered: Alterations = { columns: incoming, added: [], renamed: new Map(), warnings: [] };
+  if (existing) altered = await alterTable(script, plan, existing, incoming, last);
+  if (altered.renamed.size > 0) table = await foundTable(writing);
+  report.warnings.push(...altered.warnings);
+  await addOwnColumns(script, plan, table.columns);
+
+  const { columns } = altered;
+  const key = keyColumns(plan.key, columns);
+  await dropOutdatedKey(script, plan, table, key);
+  // Nothing analyzes a temporary table but its own session, and the join's plan depends on its size.
+  if (existing) await script.ask(`analyze ${STAGE} (${columnList(key.length > 0 ? key : columns.slice(0, 1))})`);
+  const merge: Merge = { ...writing, rows: stagedRows(plan, incoming, columns), columns, table, altered };
+  let since: Written['since'] = new Map();
+  if (plan.object.mergeStrategy === 'append') since = await appendRows(merge);
+  else if (key.length > 0) await mergeByKey(merge, key);
+  else await replaceRows(merge);
+  await addIndex(script, plan, table, key);
+  await writeComments(script, plan, table);
+  return { tableOid: table.oid, since };
+}
+
+async function newTable(writing: Writing): Promise<TargetTable> {
+  await createTable(writing.script, writing.plan, writing.incoming);
+  return { ...(await foundTable(writing)), isNew: true };
+}
+
+async function foundTable({ script, plan }: Writing): Promise<TargetTable> {
+  const table = await inspectTable(script.session, plan.name);
+  if (!table) throw new Failure(`${plan.table} vanished from the target during the load. Load again.`);
+  return table;
+}

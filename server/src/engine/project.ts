@@ -1,0 +1,98 @@
+import { analyseCatalog, parseCatalog, reportDiagnostic, type Analysis } from '../catalog';
+import type { Diagnostic } from '../catalog/diagnostic';
+import type { SourceMetadata } from '../catalog/metadata';
+import type { Catalog } from '../catalog/model';
+import type { Variables } from '../catalog/variables';
+import type { Endpoint } from '../db/endpoint';
+import { describeEndpoint, resolveEndpoint } from '../db/resolve-endpoint';
+import { readCatalogFiles } from '../folder/catalog-files';
+import { readVariables } from '../folder/environment';
+import { readMetadata } from '../folder/metadata-store';
+import { Failure } from '../protocol/failure';
+import type { JobScope } from '../protocol/jobs';
+import { loadFilterParser } from '../sql/parse-filter';
+
+const DEFAULT_TARGET = 'target';
+
+export interface CatalogOnDisk extends Awaited<ReturnType<typeof readMetadata>> {
+  catalog: Catalog;
+}
+
+export async function readCatalog(folder: string): Promise<CatalogOnDisk> {
+  const [files] = await Promise.all([readCatalogFiles(folder), loadFilterParser()]);
+  if (files.length === 0) {
+    throw new Failure(
+      `There is no *.catalog.yaml file in ${folder}. Name the catalog's folder with -C, or start one with "tidemark init".`,
+    );
+  }
+  const catalog = parseCatalog(files);
+  return { catalog, ...(await readMetadata(folder, catalog.sources.keys())) };
+}
+
+/** A catalog in one environment: what every job that connects starts from. */
+export class Project {
+  readonly catalog: Catalog;
+  readonly environment: string;
+  /** From the metadata files, which can lag behind the sources. */
+  readonly analysis: Analysis;
+
+  private constructor(
+    readonly saved: CatalogOnDisk,
+    readonly variables: Variables,
+    private readonly scope: JobScope,
+  ) {
+    this.catalog = saved.catalog;
+    this.environment = scope.environment ?? 'default';
+    this.analysis = analyseCatalog(saved.catalog, saved.metadata);
+  }
+
+  static async open(scope: JobScope): Promise<Project> {
+    const project = new Project(await readCatalog(scope.folder), await readVariables(scope), scope);
+    project.refuseErrors((about) => Object.values(about).every((part) => part === undefined));
+    return project;
+  }
+
+  analyseWith(live: ReadonlyMap<string, SourceMetadata>): Analysis {
+    return analyseCatalog(this.catalog, new Map([...this.saved.metadata, ...live]));
+  }
+
+  /** Throws the catalog's errors whose scope `touches` accepts, if there are any. */
+  refuseErrors(touches: (scope: Diagnostic['scope']) => boolean): void {
+    const errors = this.analysis.diagnostics.filter((found) => found.severity === 'error' && touches(found.scope));
+    if (errors.length > 0) throw new Failure(this.describe(errors));
+  }
+
+  describe(diagnostics: Diagnostic[]): string {
+    return diagnostics
+      .map((diagnostic) => reportDiagnostic(this.catalog, diagnostic))
+      .map(({ file, line, column, message, code }) => `${file}:${line}:${column}: ${message} [${code}]`)
+      .join('\n');
+  }
+
+  endpoint(name: string): Endpoint {
+    this.refuseErrors((about) => about.connection === name);
+    const text = this.catalog.connections.get(name);
+    if (text === undefined) {
+      const known = [...this.catalog.connections.keys()].join(', ') || 'none';
+      throw new Failure(`There is no connection "${name}". Add it under "connections" (defined: ${known}).`);
+    }
+    return resolveEndpoint(name, text, this.variables, this.scope.folder);
+  }
+
+  target(): Endpoint {
+    const name = this.catalog.target;
+    if (name !== undefined) return this.endpoint(name);
+    return resolveEndpoint(DEFAULT_TARGET, `embedded:${DEFAULT_TARGET}`, this.variables, this.scope.folder);
+  }
+
+  /** Never fails, since a job that does not need the target still names it. */
+  targetLabel(): string {
+    const name = this.catalog.target;
+    try {
+      const place = describeEndpoint(this.target());
+      return name === undefined ? place : `${name} (${place})`;
+    } catch {
+      return name ?? DEFAULT_TARGET;
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { randomBytes } from 'node:crypto';
+import { messageOf } from '../protocol/failure';
+import type { ObjectReport, Outcome, RunReport } from '../protocol/jobs';
+import type { JobContext } from './context';
+import type { Project } from './project';
+import { withExistingState } from './state/existing-state';
+import { recordRunEnd } from './state/runs';
+
+export function objectReport(name: string, status: Outcome, error: string | null = null): ObjectReport {
+  return { name, status, read: 0, inserted: 0, updated: 0, deleted: 0, rejected: 0, error, warnings: [] };
+}
+
+/** Collects one run's results and tells the caller of each. */
+export class Run {
+  readonly report: RunReport;
+
+  constructor(
+    kind: RunReport['kind'],
+    private readonly project: Project,
+    private readonly context: JobContext,
+  ) {
+    const startedAt = new Date().toISOString();
+    const stamp = startedAt.slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
+    this.report = {
+      runId: `${stamp}-${randomBytes(3).toString('hex')}`,
+      kind,
+      status: 'running',
+      environment: project.environment,
+      target: project.targetLabel(),
+      startedAt,
+      finishedAt: null,
+      error: null,
+      objects: [],
+    };
+  }
+
+  announce(objects: string[]): void {
+    const { runId, environment, target } = this.report;
+    this.context.emit({ type: 'run', runId, environment, target, objects });
+  }
+
+  add(report: ObjectReport): void {
+    this.report.objects.push(report);
+    this.context.emit({ type: 'object', report });
+  }
+
+  /** The report for something that threw: after an abort, whatever it threw is a consequence and not a cause. */
+  failure(name: string, error: unknown): ObjectReport {
+    return this.context.signal.aborted ? objectReport(name, 'aborted') : objectReport(name, 'failed', messageOf(error));
+  }
+
+  finish(): RunReport {
+    const { report } = this;
+    const outcomes = new Set(report.objects.map((object) => object.status));
+    report.finishedAt = new Date().toISOString();
+    if (outcomes.has('aborted')) report.status = 'aborted';
+    else report.status = outcomes.has('failed') || report.error !== null ? 'failed' : 'succeeded';
+    return report;
+  }
+
+  /** Records the finished run if the target has a history to add it to. The run's outcome does not depend on that. */
+  async recordInHistory(): Promise<void> {
+    try {
+      await withExistingState(this.project.target(), undefined, (session) => recordRunEnd(session, this.report));
+    } catch (error) {
+      // A failed run has most likely just said the same thing about the same server.
+      if (this.report.status !== 'succeeded') return;
+      this.context.emit({ type: 'notice', message: `This run is not in the target's history. ${messageOf(error)}` });
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { isExactSelector, selectObjects, selectorSources, type Analysis } from '../catalog';
+import type { Catalog, CatalogObject, CatalogSource } from '../catalog/model';
+import { Failure } from '../protocol/failure';
+
+/** The sources that the selectors refer to; all of them when there is no selector. */
+export function sourcesNamed(catalog: Catalog, selectors: string[]): CatalogSource[] {
+  if (catalog.sources.size === 0) throw new Failure('The catalog has no source. Add one under "sources".');
+  if (selectors.length === 0) return [...catalog.sources.values()];
+  const named = selectors.flatMap((selector) => {
+    const sources = selectorSources(catalog, selector);
+    if (sources.length > 0) return sources;
+    const known = [...catalog.sources.keys()].join(', ');
+    throw new Failure(`"${selector}" names no source. Start it with one of: ${known}.`);
+  });
+  return [...new Set(named)];
+}
+
+/** The objects that a selector matches, enabled or not. An exact name that fits several means the enabled one. */
+export function objectsNamed(analysis: Analysis, selector: string): CatalogObject[] {
+  const matches = selectObjects([...analysis.objects.values()].flat(), selector);
+  if (!isExactSelector(selector) || matches.length < 2) return matches;
+  const enabled = matches.filter((object) => object.enabled);
+  if (enabled.length === 1) return enabled;
+  const names = matches.map((object) => object.name).join(', ');
+  throw new Failure(`"${selector}" could mean any of ${names}. Name one of them in full.`);
+}
+
+export function noSuchObject(selector: string): Failure {
+  return new Failure(`"${selector}" matches no object. Check its spelling against the source's metadata file.`);
+}
