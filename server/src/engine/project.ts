@@ -87,12 +87,10 @@ export class Project {
 
   /** Never fails, since a job that does not need the target still names it. */
   targetLabel(): string {
-    const name = this.catalog.target;
     try {
-      const place = describeEndpoint(this.target());
-      return name === undefined ? place : `${name} (${place})`;
+      return describeEndpoint(this.target());
     } catch {
-      return name ?? DEFAULT_TARGET;
+      return this.catalog.target ?? DEFAULT_TARGET;
     }
   }
 }

@@ -30,7 +30,9 @@ export async function surveySource(project: Project, source: CatalogSource, conn
 
 function isTargetToo(project: Project, endpoint: Endpoint): boolean {
   const place = (of: Endpoint): string =>
-    describeEndpoint(of.kind === 'postgres' ? { ...of, keywords: { ...of.keywords, user: '' } } : of);
+    of.kind === 'postgres'
+      ? describeEndpoint({ ...of, name: '', keywords: { ...of.keywords, user: '' } })
+      : of.directory;
   try {
     return place(project.target()) === place(endpoint);
   } catch {
