@@ -1,0 +1,67 @@
+// The suites of `npm test`, and the programs that each needs.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { require as requireTypeScript } from 'tsx/cjs/api';
+
+const { findPostgres } = requireTypeScript('../test/support/postgres-install.ts', import.meta.url);
+const { findChromium, findCodeServer, desktopVsCode } = requireTypeScript(
+  '../test/support/editor-programs.ts',
+  import.meta.url,
+);
+
+const postgres = {
+  name: 'PostgreSQL',
+  found: findPostgres,
+  remedy: 'Install it (Debian: apt-get install postgresql), or set TIDEMARK_PG_BIN to the folder of initdb.',
+};
+const chromium = {
+  name: 'Chromium',
+  found: findChromium,
+  remedy: 'Install it (Debian: apt-get install chromium), or set TIDEMARK_CHROMIUM to its program.',
+};
+const codeServer = {
+  name: 'code-server',
+  found: findCodeServer,
+  remedy:
+    'Run `micromamba create -p ~/.cache/tidemark/code-server -c conda-forge code-server=4.114.0`, ' +
+    'or set TIDEMARK_CODE_SERVER to where that is installed.',
+};
+const codeServerOrDesktop = {
+  ...codeServer,
+  remedy: `${codeServer.remedy} On a desktop, TIDEMARK_VSCODE=stable downloads VS Code and uses that.`,
+};
+
+/** The files of test/database that need no server. */
+const SERVERLESS = /(embedded.*|sample)\.test\.ts$/;
+
+function testFiles(folder, wanted = () => true) {
+  return readdirSync(folder, { recursive: true })
+    .filter((file) => file.endsWith('.test.ts') && wanted(file))
+    .map((file) => join(folder, file))
+    .sort();
+}
+
+function mocha(files, hooks) {
+  const reporter = ['--reporter', './test/support/counting-reporter.ts'];
+  return ['node_modules/mocha/bin/mocha.js', ...reporter, ...(hooks ? ['--require', hooks] : []), ...files];
+}
+
+const database = (wanted) => mocha(testFiles('test/database', wanted), './test/support/database-hooks.ts');
+
+export const suites = [
+  { name: 'unit', needs: [], args: () => mocha(testFiles('test/unit')) },
+  { name: 'embedded', needs: [], args: () => database((file) => SERVERLESS.test(file)) },
+  { name: 'postgres', needs: [postgres], args: () => database((file) => !SERVERLESS.test(file)) },
+  {
+    name: 'extension-host',
+    needs: desktopVsCode() ? [] : [codeServerOrDesktop, chromium],
+    offline: !desktopVsCode(),
+    args: () => ['--require', 'tsx/cjs', 'test/support/editor-host-launcher.ts'],
+  },
+  {
+    name: 'editor',
+    needs: [codeServer, chromium, postgres],
+    offline: true,
+    args: () => mocha(testFiles('test/editor/ui'), './test/support/editor.ts'),
+  },
+];

@@ -1,0 +1,61 @@
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { join } from 'node:path';
+import { analyseCatalog, parseCatalog, type Analysis } from '../catalog';
+import type { Catalog, CatalogFile } from '../catalog/model';
+import { readCatalogFiles } from '../folder/catalog-files';
+import { readMetadata, type StoredMetadata } from '../folder/metadata-store';
+import { LANGUAGE_ID } from '../protocol/catalogs';
+import { loadFilterParser } from '../sql/parse-filter';
+import { uriOf } from './paths';
+
+/** A catalog as it stood at one moment. Every feature answers from one of these, so offsets and texts always agree. */
+export interface Snapshot extends Analysis, StoredMetadata {
+  catalog: Catalog;
+  /** The text that was analysed, by file name. */
+  texts: Map<string, TextDocument>;
+}
+
+/** One folder's catalog: open buffers laid over the files on disk, analysed when asked for and at most once a change. */
+export class CatalogFolder {
+  private files?: Promise<CatalogFile[]>;
+  private stored?: { sources: string; reading: Promise<StoredMetadata> };
+  private current?: Promise<Snapshot>;
+
+  constructor(
+    readonly path: string,
+    private readonly buffers: () => CatalogFile[],
+  ) {}
+
+  snapshot(): Promise<Snapshot> {
+    return (this.current ??= this.analyse());
+  }
+
+  isCurrent(snapshot: Promise<Snapshot>): boolean {
+    return snapshot === this.current;
+  }
+
+  /** A keystroke keeps what was read from disk, and saving a catalog file keeps the metadata, which is far larger. */
+  invalidate(changed: 'buffers' | 'files' | 'everything'): void {
+    this.current = undefined;
+    if (changed !== 'buffers') this.files = undefined;
+    if (changed === 'everything') this.stored = undefined;
+  }
+
+  private async analyse(): Promise<Snapshot> {
+    await loadFilterParser();
+    const onDisk = await (this.files ??= readCatalogFiles(this.path));
+    const files = [...new Map([...onDisk, ...this.buffers()].map((file) => [file.name, file])).values()];
+    const catalog = parseCatalog(files);
+    const stored = await this.metadataOf([...catalog.sources.keys()]);
+    const texts = new Map(
+      files.map(({ name, text }) => [name, TextDocument.create(uriOf(join(this.path, name)), LANGUAGE_ID, 0, text)]),
+    );
+    return { catalog, texts, ...stored, ...analyseCatalog(catalog, stored.metadata) };
+  }
+
+  private metadataOf(names: string[]): Promise<StoredMetadata> {
+    const sources = JSON.stringify(names);
+    if (this.stored?.sources !== sources) this.stored = { sources, reading: readMetadata(this.path, names) };
+    return this.stored.reading;
+  }
+}

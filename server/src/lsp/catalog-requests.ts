@@ -1,0 +1,36 @@
+import type { Connection, GenericRequestHandler } from 'vscode-languageserver';
+import { listEnvironments } from '../folder/environment';
+import type { CatalogMethod, CatalogSummary, ParamsOf, ResultOf } from '../protocol/catalogs';
+import type { CatalogObject } from '../catalog/model';
+import type { CatalogFolder } from './catalog-folder';
+import type { Catalogs } from './catalogs';
+import { catalogSummary, fieldSummaries, objectSummary } from './summaries';
+
+type Handlers = { [M in CatalogMethod]: (params: ParamsOf<M>) => Promise<ResultOf<M>> };
+
+export function serveCatalogRequests(connection: Connection, catalogs: Catalogs): void {
+  async function objectsOf({ folder, source }: ParamsOf<'tidemark/objects'>): Promise<CatalogObject[]> {
+    return (await catalogs.get(folder)?.snapshot())?.objects.get(source) ?? [];
+  }
+
+  const handlers: Handlers = {
+    'tidemark/catalogs': async () => {
+      // A catalog that can't be read must not hide the others. Publishing its diagnostics has said why.
+      const summaries = await Promise.allSettled((await catalogs.all()).map(summarise));
+      return summaries.flatMap((it) => (it.status === 'fulfilled' && it.value.files.length > 0 ? it.value : []));
+    },
+    'tidemark/objects': async (params) => (await objectsOf(params)).map(objectSummary),
+    'tidemark/fields': async (params) => {
+      const object = (await objectsOf(params)).find(({ name }) => name === params.object);
+      return object ? fieldSummaries(object) : [];
+    },
+  };
+  for (const [method, handler] of Object.entries<GenericRequestHandler<unknown, void>>(handlers)) {
+    connection.onRequest(method, handler);
+  }
+}
+
+async function summarise(folder: CatalogFolder): Promise<CatalogSummary> {
+  const summary = catalogSummary(await folder.snapshot());
+  return { folder: folder.path, environments: await listEnvironments(folder.path), ...summary };
+}

@@ -1,0 +1,105 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import type { QueryReport } from '../../../server/src/protocol/jobs';
+import { jsonOf, startCli } from '../../support/cli';
+import { openWorkbench } from '../../support/editor';
+import { readText } from '../../support/editor-files';
+import type { Workbench } from '../../support/editor-workbench';
+
+/** One newcomer's first minutes: each test goes on from the one before. */
+describe('from an empty folder to loaded rows', function () {
+  this.timeout(400_000);
+  let editor: Workbench;
+  let sample: string;
+
+  async function query(sql: string, ...flags: string[]) {
+    return jsonOf<QueryReport>(await startCli(sample, ['query', '--json', ...flags, sql]).done).rows;
+  }
+
+  function positionOf(text: string) {
+    const lines = readText(sample, 'shop.catalog.yaml').split('\n');
+    const index = lines.findIndex((line) => line.includes(text));
+    return { line: index + 1, column: (lines[index] ?? '').indexOf(text) + 1 };
+  }
+
+  before(async () => {
+    editor = await openWorkbench();
+    sample = join(editor.folder, 'tidemark-sample');
+  });
+  after(() => editor?.close());
+
+  it('creates the sample from the welcome view', async () => {
+    await editor.showTidemark();
+    await editor.page.getByRole('button', { name: 'Create Sample' }).click();
+    await editor.answer('Create Sample');
+    await editor.takeNotification('The sample is ready');
+    await editor.line('embedded:shop').waitFor();
+    await editor.statusItem('default').waitFor();
+  });
+
+  it('shows its sources, objects and fields in the tree', async () => {
+    assert.match(await editor.treeItem('public.orders').innerText(), /incremental/);
+    assert.match(await editor.treeItem('public.log_debug').innerText(), /disabled/);
+    await editor.treeItem('public.customers').click();
+    assert.match(await editor.treeItem('id').innerText(), /key/);
+    assert.match(await editor.treeItem('card_number').innerText(), /disabled/);
+    await editor.screenshot('sample');
+  });
+
+  it('underlines a misspelt field inside a filter, and nothing else', async () => {
+    await editor.replace(positionOf("status <> 'draft'"), 'status'.length, 'stauts');
+    await editor.squiggles.waitFor();
+    await editor.treeItem('tidemark-sample').filter({ hasText: '1 error' }).waitFor();
+    const [squiggle, line] = [await editor.squiggles.boundingBox(), editor.line('stauts').locator('> span')];
+    const [box, text] = [await line.boundingBox(), await line.innerText()];
+    assert.ok(squiggle && box);
+    const column = (x: number) => Math.round(((x - box.x) / box.width) * text.length);
+    assert.equal(text.slice(column(squiggle.x), column(squiggle.x + squiggle.width)), 'stauts');
+
+    await editor.command('Show or Focus Hover');
+    await editor.page.locator('.monaco-hover', { hasText: 'unknown-field' }).waitFor();
+    await editor.screenshot('misspelt field dark');
+    await editor.theme('light');
+    await editor.screenshot('misspelt field light');
+    await editor.theme('dark');
+    await editor.page.keyboard.press('Escape');
+  });
+
+  it('clears the mark when the field is mended', async () => {
+    await editor.replace(positionOf("status <> 'draft'"), "stauts <> 'draft'".length, "status = 'shipped'");
+    await editor.squiggles.waitFor({ state: 'detached' });
+  });
+
+  it('loads with the filter that is on screen, and names the environment and target', async () => {
+    await editor.command('Tidemark: Load');
+    await editor.notification('Loading').waitFor();
+    await editor.screenshot('loading');
+    await editor
+      .notification(/Load (succeeded|failed)/)
+      .getByRole('button', { name: 'Show Output' })
+      .click();
+    await editor.page
+      .locator('.panel .view-line', { hasText: /Load succeeded.*Environment default, target \S/ })
+      .waitFor();
+    await editor.screenshot('loaded');
+
+    const wanted = "select id from orders where status = 'shipped' and created_at >= '2024-01-01' order by id";
+    const expected = await query(wanted, '--connection', 'shop');
+    assert.ok(expected.length > 100);
+    assert.deepEqual(await query('select id from shop.orders order by id'), expected);
+  });
+
+  it('loads one object from its tree item', async () => {
+    await query("update products set name = 'Renamed' where id = 1", '--connection', 'shop');
+    await editor.treeAction('public.products', 'Load');
+    assert.match(await editor.takeNotification(/Load (succeeded|failed)/), /succeeded: 1 object, .* 1 updated/);
+    assert.deepEqual(await query('select name from shop.products where id = 1'), [['Renamed']]);
+  });
+
+  it('shows a new table after Extract Metadata, with its name as text', async () => {
+    await query('create table "<img src=x>" (id int)', '--connection', 'shop');
+    await editor.treeAction('shop', 'Extract Metadata');
+    assert.match(await editor.takeNotification(/Extract (succeeded|failed)/), /succeeded/);
+    await editor.treeItem('public.<img src=x>').waitFor();
+  });
+});

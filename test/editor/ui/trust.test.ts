@@ -1,0 +1,32 @@
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { openWorkbench } from '../../support/editor';
+import { catalogWith, metadataWith } from '../../support/editor-files';
+import type { Workbench } from '../../support/editor-workbench';
+
+describe('an untrusted workspace', function () {
+  this.timeout(400_000);
+  let editor: Workbench;
+
+  before(async () => {
+    const files = {
+      'main.catalog.yaml': catalogWith('stauts is null'),
+      'metadata/shop.json': metadataWith(['status']),
+    };
+    editor = await openWorkbench(files, { untrusted: true });
+  });
+  after(() => editor?.close());
+
+  it('is checked as any other', async () => {
+    await editor.openFile('main.catalog.yaml');
+    await editor.squiggles.waitFor();
+  });
+
+  it('opens no database', async () => {
+    for (const command of ['Load', 'Extract Metadata', 'Create Sample']) {
+      await editor.command(`Tidemark: ${command}`);
+      await editor.takeNotification('connects to no database in Restricted Mode');
+    }
+    assert.deepEqual(readdirSync(editor.folder).sort(), ['main.catalog.yaml', 'metadata']);
+  });
+});

@@ -1,0 +1,120 @@
+import { join } from 'node:path';
+import type { FrameLocator, Locator, Page } from 'playwright-core';
+import { until } from './until';
+
+const SCREENSHOTS = join(__dirname, '..', '..', 'out', 'screenshots');
+const THEME_CLASSES = { light: 'vs', dark: 'vs-dark', 'high-contrast': 'hc-black' };
+
+/** One VS Code window, driven as a person drives it. */
+export class Workbench {
+  constructor(
+    readonly page: Page,
+    readonly folder: string,
+  ) {}
+
+  private get input(): Locator {
+    return this.page.locator('.quick-input-box input');
+  }
+
+  /** Runs a command by its whole title in the palette. */
+  async command(title: string): Promise<void> {
+    await this.page.keyboard.press('F1');
+    await this.input.fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  /** Clicks an entry of the open quick pick. */
+  async pick(label: string): Promise<void> {
+    const name = this.page.locator('.quick-input-list .label-name').filter({ hasText: exactly(label) });
+    await name.first().click();
+  }
+
+  /** Waits for the input box with this title and confirms it, after replacing its text if one is given. */
+  async answer(title: string, text?: string): Promise<void> {
+    await this.page.locator('.quick-input-title', { hasText: title }).waitFor();
+    if (text !== undefined) await this.input.fill(text);
+    await this.input.press('Enter');
+  }
+
+  async openFile(name: string): Promise<void> {
+    await this.command('Go to File...');
+    await this.input.fill(name);
+    await this.pick(name);
+    await this.line('').first().waitFor();
+  }
+
+  /** The visible editor lines that hold a text. */
+  line(text: string): Locator {
+    return this.page.locator('.editor-instance .view-line', { hasText: text });
+  }
+
+  /** Types over a text on a line, both counted from 1. */
+  async replace(at: { line: number; column: number }, length: number, text: string): Promise<void> {
+    await this.page.keyboard.press('F1');
+    await this.input.fill(`:${at.line}:${at.column}`);
+    await this.page.locator('.quick-input-list', { hasText: `line ${at.line}` }).waitFor();
+    await this.input.press('Enter');
+    for (let selected = 0; selected < length; selected++) await this.page.keyboard.press('Shift+ArrowRight');
+    await this.page.keyboard.insertText(text);
+  }
+
+  get squiggles(): Locator {
+    return this.page.locator('.editor-instance .squiggly-error');
+  }
+
+  async showTidemark(): Promise<void> {
+    const tab = this.page.locator('.activitybar').getByRole('tab', { name: 'Tidemark' });
+    if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
+  }
+
+  /** The side bar's tree items with exactly this label. */
+  treeItem(label: string): Locator {
+    const name = this.page.locator('.label-name').filter({ hasText: exactly(label) });
+    return this.page.locator('.sidebar').getByRole('treeitem').filter({ has: name });
+  }
+
+  /** Clicks one of the buttons that a tree item shows under the mouse. */
+  async treeAction(label: string, action: string): Promise<void> {
+    await this.treeItem(label).hover();
+    await this.treeItem(label).getByRole('button', { name: action, exact: true }).click();
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator('.notification-toast', { hasText: text });
+  }
+
+  /** Waits for a notification, then clears them all and gives its message. */
+  async takeNotification(text: string | RegExp): Promise<string> {
+    const message = await this.notification(text).locator('.notification-list-item-message').first().innerText();
+    await this.command('Notifications: Clear All Notifications');
+    return message;
+  }
+
+  statusItem(text: string): Locator {
+    return this.page.locator('.statusbar-item[id^="tidemark."]', { hasText: text });
+  }
+
+  /** The content of the webview that is showing. */
+  get webview(): FrameLocator {
+    return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  }
+
+  async theme(theme: keyof typeof THEME_CLASSES): Promise<void> {
+    const colorScheme = theme === 'light' ? 'light' : 'dark';
+    await this.page.emulateMedia({ colorScheme, forcedColors: theme === 'high-contrast' ? 'active' : 'none' });
+    await until(`the ${theme} theme`, () => this.page.locator(`.monaco-workbench.${THEME_CLASSES[theme]}`).count());
+  }
+
+  /** Saves out/screenshots/NAME.png. */
+  async screenshot(name: string): Promise<void> {
+    await this.page.screenshot({ path: join(SCREENSHOTS, `${name.replace(/\W+/g, '-')}.png`), animations: 'disabled' });
+  }
+
+  close(): Promise<void> {
+    return this.page.close();
+  }
+}
+
+function exactly(text: string): RegExp {
+  return new RegExp(`^${text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`);
+}
