@@ -47,6 +47,7 @@ export async function init({ sample }: JobRequests['init'], context: JobContext)
     await refuseIfTaken(folder, [...files.keys(), ...(sample ? [SAMPLE_DATABASE] : [])]);
     await addGitignore(files, context);
     if (sample) {
+      await claimFolder(join(folder, SAMPLE_DATABASE));
       created.push(SAMPLE_DATABASE);
       await createSampleDatabase(context);
     }
@@ -85,6 +86,12 @@ async function addGitignore(files: Files, { folder, emit }: JobContext): Promise
   } else if (!/^\/?\.env\.?\*\s*$/m.test(await readFile(path, 'utf8'))) {
     emit({ type: 'notice', message: 'Your .gitignore was left as it is. Add .env* to keep passwords out of git.' });
   }
+}
+
+/** Fails if the folder exists, so that of two inits at once, the loser does not take back the winner's database. */
+async function claimFolder(path: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await mkdir(path, { mode: 0o700 });
 }
 
 async function createSampleDatabase({ folder, signal, emit }: JobContext): Promise<void> {
