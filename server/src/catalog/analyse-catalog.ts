@@ -6,7 +6,7 @@ import { invalidValue } from './checks/invalid-value';
 import { lookbackType } from './checks/lookback-type';
 import { missingKey } from './checks/missing-key';
 import { missingParameter } from './checks/missing-parameter';
-import { missingWatermark } from './checks/missing-watermark';
+import { missingWatermark, missingWatermarkByName } from './checks/missing-watermark';
 import { movingFilter } from './checks/moving-filter';
 import { noEffect } from './checks/no-effect';
 import { noFields } from './checks/no-fields';
@@ -33,7 +33,7 @@ export interface Analysis {
 }
 
 const CATALOG_CHECKS = [duplicateKey, invalidConnection, unknownConnection, plainPassword];
-const SOURCE_CHECKS = [schemaCollision, connectorOptions, noEffect, unknownObject];
+const SOURCE_CHECKS = [schemaCollision, connectorOptions, noEffect, unknownObject, missingWatermarkByName];
 /** For enabled objects only: nothing reads the others. */
 const OBJECT_CHECKS = [
   unknownField,

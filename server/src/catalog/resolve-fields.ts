@@ -44,26 +44,23 @@ function isUnsetGlob({ key }: Origin, entries: Origin[], index: number, fields: 
 
 /** A field's own name beats a glob, and a glob beats `"*"`, whichever layer each is in. */
 function layerField(entries: Origin[], fields: FieldMetadata[]): Map<string, Origin> {
-  const globs = entries.filter(({ key }) => isFieldGlob(key.text, fields));
-  const unset = entries.findLastIndex((entry) => !globs.includes(entry) && entry.value.kind === 'null');
-  const named = entries.slice(unset + 1).filter((entry) => !globs.includes(entry));
-  const stars = globs.filter(({ key }) => key.text === '*');
+  const stars = entries.filter(({ key }) => key.text === '*');
+  const globs = entries.filter(({ key }) => key.text !== '*' && isFieldGlob(key.text, fields));
+  const mentions = entries.filter(({ key }) => !isFieldGlob(key.text, fields));
+  const named = mentions.slice(mentions.findLastIndex(({ value }) => value.kind === 'null') + 1);
   const settings = new Map<string, Origin>();
-  for (const entry of [...stars, ...globs.filter((glob) => !stars.includes(glob)), ...named]) {
-    if (entry.value.kind !== 'map') settings.set('enabled', entry);
-    for (const inner of entriesOf(entry.value)) layOver(settings, { ...inner, layer: entry.layer });
-  }
-  // Being listed puts a field on an allow-list, unless the mention is only inherited from below that list.
-  const star = stars.find(({ layer }) => layer === settings.get('enabled')?.layer && isSetBy(settings, stars));
-  const listed =
-    star && named.some((entry) => entry.layer === star.layer || entries.indexOf(entry) > entries.indexOf(star));
-  if (listed) settings.delete('enabled');
+  for (const star of stars) applyEntry(settings, star);
+  // A mention puts a field on an allow-list, unless it is only inherited from a layer below that list.
+  const list = settings.get('enabled')?.layer;
+  const listStart = entries.findIndex(({ layer }) => layer === list);
+  if (named.some((entry) => entries.indexOf(entry) >= listStart)) settings.delete('enabled');
+  for (const entry of [...globs, ...named]) applyEntry(settings, entry);
   return settings;
 }
 
-function isSetBy(settings: Map<string, Origin>, entries: Origin[]): boolean {
-  const decider = settings.get('enabled')?.key;
-  return entries.some(({ key, value }) => key === decider || entriesOf(value).some((inner) => inner.key === decider));
+function applyEntry(settings: Map<string, Origin>, entry: Origin): void {
+  if (entry.value.kind !== 'map') settings.set('enabled', entry);
+  for (const inner of entriesOf(entry.value)) layOver(settings, { ...inner, layer: entry.layer });
 }
 
 function resolveField(metadata: FieldMetadata, origins: Map<string, Origin>): CatalogField {

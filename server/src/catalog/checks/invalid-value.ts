@@ -3,7 +3,7 @@ import type { Findings } from '../findings';
 import { entriesOf, valuePlace, type Entry, type Path, type Place, type TreeNode } from '../tree';
 import { plainValue } from '../values';
 import { didYouMean, ticked } from '../wording';
-import { unknownKey } from './unknown-key';
+import { keyName, unknownKey } from './unknown-key';
 
 /** Holds a node against its schema part by part, so that one bad value hides no other and has an exact place. */
 export function invalidValue(
@@ -14,7 +14,7 @@ export function invalidValue(
   findings: Findings,
 ): void {
   const refuse = (at: Place, expected: string, remedy = ''): void => {
-    const subject = path.length > 0 ? ticked(path.at(-1) ?? '') : 'A catalog file';
+    const subject = path.length > 0 ? ticked(keyName(path.at(-1) ?? '')) : 'A catalog file';
     findings.atPath(path, 'invalid-value', at, `${subject} must be ${expected}. ${remedy}`.trimEnd());
   };
   const shape = shapeFor(schema, node);

@@ -1,10 +1,42 @@
 import { placeFor, type Findings } from '../findings';
-import type { CatalogObject } from '../model';
+import { groupBy } from '../group-by';
+import { applyLayers } from '../layering';
+import type { CatalogObject, MergeStrategy } from '../model';
+import { globMatches, partText } from '../name-pattern';
+import type { Layer } from '../origins';
+import { settingOf } from '../resolve-object';
+import type { ResolvedSource } from '../resolve-source';
 import { needsWatermark } from '../strategies';
+import { entryOf } from '../tree';
+
+const DECIDING_KEYS = ['enabled', 'mergeStrategy', 'watermark'];
 
 export function missingWatermark(object: CatalogObject, findings: Findings): void {
   if (!needsWatermark(object.mergeStrategy) || object.origins.settings.has('watermark')) return;
-  const phrase = (objects: string): string =>
-    `\`mergeStrategy: ${object.mergeStrategy}\` needs a watermark for ${objects}. Set \`watermark\` to a timestamp, date or integer field that rises when a row changes.`;
+  const phrase = (objects: string): string => describe(object.mergeStrategy, objects);
   findings.forObject(object, 'missing-watermark', placeFor(object, 'mergeStrategy'), phrase);
+}
+
+/** Before there is metadata, an exact entry shows it too, as long as no other entry might have a say. */
+export function missingWatermarkByName({ metadata, origins }: ResolvedSource, findings: Findings): void {
+  if (metadata) return;
+  const byKind = groupBy(origins.layers, ({ kind }) => kind);
+  const globs = (byKind.get('glob') ?? []).filter(({ value }) => DECIDING_KEYS.some((key) => entryOf(value, key)));
+  for (const [name, [layer, namesake]] of groupBy(byKind.get('exact') ?? [], objectName)) {
+    if (!layer || namesake || globs.some(({ parts }) => globMatches(parts.at(-1) ?? [], name))) continue;
+    const layered = applyLayers([...(byKind.get('defaults') ?? []), layer]);
+    const strategy = settingOf(layered, 'mergeStrategy');
+    if (!strategy || !needsWatermark(strategy) || layered.settings.has('watermark')) continue;
+    if (settingOf(layered, 'enabled') === false) continue;
+    const place = entryOf(layer.value, 'mergeStrategy')?.value ?? layer.key;
+    findings.atPath(layer.path, 'missing-watermark', place, describe(strategy, layer.key.text));
+  }
+}
+
+function objectName({ parts }: Layer): string {
+  return partText(parts.at(-1) ?? []).toLowerCase();
+}
+
+function describe(strategy: MergeStrategy, objects: string): string {
+  return `\`mergeStrategy: ${strategy}\` needs a watermark for ${objects}. Set \`watermark\` to a timestamp, date or integer field that rises when a row changes.`;
 }
