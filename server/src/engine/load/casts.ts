@@ -8,6 +8,7 @@ export function cast(value: string, from: string, to: string, timezone: string):
   if (!source.array && target.base === TIMESTAMPTZ && (source.base === TIMESTAMP || source.base === 'date')) {
     return `(${value}::timestamp at time zone ${quoteText(timezone)})::${to}`;
   }
+  if (from === 'boolean' && isNumber(to)) return `${value}::integer::${to}`;
   // Through text otherwise: every type has that cast, and a float's direct cast to numeric keeps only 15 digits.
   const direct = isNumber(from) && isNumber(to) ? !isFloat(from) || isFloat(to) : isText(from) || isText(to);
   return direct && source.array === target.array ? `${value}::${to}` : `${value}::text::${to}`;
@@ -19,6 +20,8 @@ export function cast(value: string, from: string, to: string, timezone: string):
  */
 export function fits(value: string, from: string, to: string, timezone: string): string {
   const converted = cast(value, from, to, timezone);
+  // Asking for jsonb is asking for its own spelling of the same document.
+  if (from === 'json' && to === 'jsonb') return `(${converted} is null) = (${value} is null)`;
   if (!isText(from)) {
     const back =
       typeParts(to).base === TIMESTAMPTZ && typeParts(from).base !== TIMESTAMPTZ
