@@ -18,7 +18,7 @@ export function didYouMean(name: string, candidates: Iterable<string>, otherwise
   return nearest === undefined ? otherwise : `Did you mean ${ticked(nearest)}?`;
 }
 
-function nearestName(name: string, candidates: Iterable<string>): string | undefined {
+export function nearestName(name: string, candidates: Iterable<string>): string | undefined {
   const wanted = name.toLowerCase();
   let bound = Math.min(Math.floor(wanted.length / 3), 3) + 1;
   let nearest: string | undefined;

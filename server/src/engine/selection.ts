@@ -1,4 +1,4 @@
-import { isExactSelector, selectObjects, selectorSources, type Analysis } from '../catalog';
+import { selectObjects, selectorSources, type Analysis } from '../catalog';
 import type { Catalog, CatalogObject, CatalogSource } from '../catalog/model';
 import { Failure } from '../protocol/failure';
 
@@ -15,14 +15,9 @@ export function sourcesNamed(catalog: Catalog, selectors: string[]): CatalogSour
   return [...new Set(named)];
 }
 
-/** The objects that a selector matches, enabled or not. An exact name that fits several means the enabled one. */
+/** The objects that a selector matches, enabled or not. */
 export function objectsNamed(analysis: Analysis, selector: string): CatalogObject[] {
-  const matches = selectObjects([...analysis.objects.values()].flat(), selector);
-  if (!isExactSelector(selector) || matches.length < 2) return matches;
-  const enabled = matches.filter((object) => object.enabled);
-  if (enabled.length === 1) return enabled;
-  const names = matches.map((object) => object.name).join(', ');
-  throw new Failure(`"${selector}" could mean any of ${names}. Name one of them in full.`);
+  return selectObjects([...analysis.objects.values()].flat(), selector);
 }
 
 export function noSuchObject(selector: string): Failure {

@@ -1,16 +1,29 @@
+import { diagnostic } from '../diagnostic';
 import type { Findings } from '../findings';
+import type { CatalogObject } from '../model';
 import { entryName } from '../names';
+import type { Layer } from '../origins';
+import { fieldsMatching } from '../resolve-fields';
 import type { ResolvedSource } from '../resolve-source';
-import { didYouMean, listed, ticked } from '../wording';
+import { FIELD_KEYS } from '../schema';
+import { entriesOf, entryOf } from '../tree';
+import { readValue } from '../values';
+import { didYouMean, listed, nearestName, ticked } from '../wording';
 
 /** Each suggestion is a pass over all objects, and a renamed schema makes every entry unknown at once. */
 const MAX_SUGGESTIONS = 20;
 
-export function unknownObject({ source, origins, metadata, matches }: ResolvedSource, findings: Findings): void {
+export function unknownObject(resolved: ResolvedSource, findings: Findings): void {
+  const { source, origins, metadata, matches } = resolved;
   if (!metadata) return;
   const extract = `If it is new, run \`tidemark extract ${source.name}\`.`;
   let suggestions = 0;
-  for (const { kind, key, parts, path } of origins.layers.filter((layer) => layer.parts.length > 0)) {
+  let guards = 0;
+  const unlisted = resolved.objects.filter(
+    (object) => object.enabled && object.origins.layers.every(({ kind }) => kind !== 'exact'),
+  );
+  for (const layer of origins.layers.filter(({ parts }) => parts.length > 0)) {
+    const { kind, key, parts, path } = layer;
     const found = matches.get(key.text) ?? [];
     if (kind === 'glob' && found.length === 0) {
       const message = `No object of ${source.name} matches ${ticked(key.text)}. Mend the glob, or run \`tidemark extract ${source.name}\`.`;
@@ -19,10 +32,35 @@ export function unknownObject({ source, origins, metadata, matches }: ResolvedSo
       const candidates = suggestions++ < MAX_SUGGESTIONS ? metadata.objects : [];
       const names = candidates.map((object) => entryName(parts.length > 1 ? object : { name: object.name }));
       const message = `${source.name} has no object ${ticked(key.text)}. ${didYouMean(key.text, names, extract)}`;
-      findings.atPath(path, 'unknown-object', key, message);
+      const objects = (holdsBack(layer) ? blockedBy(layer, unlisted, guards++) : []).map(({ name }) => name);
+      findings.add(diagnostic('unknown-object', key, message, { source: source.name, objects }));
     } else if (kind === 'exact' && found.length > 1) {
       const message = `${ticked(key.text)} fits ${listed(found.map(entryName))}. Write the full name of one.`;
       findings.atPath(path, 'ambiguous-name', key, message);
     }
   }
+}
+
+function holdsBack({ value }: Layer): boolean {
+  return ['fields', 'where', 'enabled'].some((name) => entryOf(value, name));
+}
+
+/**
+ * An entry that holds data back holds nothing back once its name is misspelt or its table renamed, while a glob still
+ * loads that table. So it blocks the objects that it was likely written for.
+ */
+function blockedBy({ key, parts, value }: Layer, unlisted: CatalogObject[], earlier: number): CatalogObject[] {
+  // Past the point of looking, one entry blocks every candidate for all the rest.
+  if (earlier >= MAX_SUGGESTIONS) return earlier === MAX_SUGGESTIONS ? unlisted : [];
+  const written = ({ metadata }: CatalogObject): string =>
+    entryName(parts.length > 1 ? metadata : { name: metadata.name });
+  const nearest = nearestName(key.text, unlisted.map(written));
+  const excluded = entriesOf(entryOf(value, 'fields')?.value)
+    .filter((field) => field.key.text !== '*')
+    .filter((field) => readValue(FIELD_KEYS.enabled, entryOf(field.value, 'enabled')?.value ?? field.value) === false);
+  const exposes = (object: CatalogObject): boolean => {
+    const loaded = object.fields.filter(({ enabled }) => enabled).map(({ metadata }) => metadata);
+    return excluded.some((field) => fieldsMatching(field.key.text, loaded).length > 0);
+  };
+  return unlisted.filter((object) => written(object) === nearest || (excluded.length > 0 && exposes(object)));
 }
