@@ -48,6 +48,16 @@ describe('loading in place', () => {
     assert.equal(await project.target.value(`select obj_description('shop.t'::regclass)`), `Bob's \\ table`);
   });
 
+  it('leaves alone a table that it did not load, and never loads one onto itself', async () => {
+    const project = await projectWith(TWO_ROWS);
+    await project.target.query(`create schema shop; create table shop.t as select 9 id, 'mine' v`);
+    assert.match(await project.loadError(), /already exists/);
+    assert.equal(await loaded(project), '9:mine');
+    project.catalog({ t: { where: 'id = 1' } }, { schema: 'public' }, { target: 'shop' });
+    assert.match(await project.loadError(), /itself/);
+    assert.equal(await project.source.value('select count(*) from t'), '2');
+  });
+
   it('deletes absent rows and rows outside the filter when --full is given', async () => {
     const project = await projectWith(`${TWO_ROWS} insert into t values (3, 'c')`, {
       ...INCREMENTAL,

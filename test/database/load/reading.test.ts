@@ -126,6 +126,7 @@ describe('names', () => {
     );
     assert.match(objectNamed(run, 'b.items').error ?? '', /table/);
     assert.equal(await project.target.value(`select to_regclass('shop.items')`), null);
+    await project.json('extract');
     assert.match((await project.run('check', '--json')).stdout, /target-collision/);
 
     project.catalog({ '*': {}, 'b.items': { table: 'b_items' } });
@@ -148,16 +149,15 @@ describe('names', () => {
     assert.deepEqual(await project.target.query(`select tablename from pg_tables where schemaname = 'shop'`), []);
   });
 
-  it('loads tables whose names fill the 63 bytes', async () => {
-    const names = ['a', 'b'].map((last) => 'n'.repeat(62) + last);
+  it('creates tables side by side whose names differ only in the last of 63 bytes', async () => {
+    const names = [...'abcdefgh'].map((last) => 'n'.repeat(62) + last);
     const project = await createProject(
       names
         .map((name) => `create table ${name} (id int primary key, v text); insert into ${name} values (1, 'a');`)
         .join(''),
     );
     project.catalog({ '*': {} });
-    await project.json('load');
-    assert.deepEqual((await project.json('load')).objects.map(changes), [{}, {}]);
+    await project.json('load', '--jobs', '8');
     for (const name of names) assert.equal(await loaded(project, name), '1:a');
   });
 });

@@ -75,6 +75,18 @@ describe('stale state', () => {
     assert.equal((await project.load()).read, 1);
   });
 
+  it('duplicates nothing when the merge strategy changes to append and back', async () => {
+    const project = await projectWith(TWO_ROWS);
+    await project.load();
+    project.catalog({ t: { mergeStrategy: 'append' } });
+    await project.source.query(`update t set v = 'z' where id = 1`);
+    await project.load();
+    assert.equal(await loaded(project), '1:a 1:z 2:b');
+    project.catalog({ t: {} });
+    await project.load();
+    assert.equal(await loaded(project), '1:z 2:b');
+  });
+
   it('appends nothing again when a field is added, retyped or disabled', async () => {
     const table = `create table t (id int, v text, n int); insert into t values (1, 'a', 5), (1, 'a', 5)`;
     const project = await projectWith(table, { mergeStrategy: 'append' });

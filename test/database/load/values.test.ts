@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { changes, createProject, type Project } from '../../support/project';
+import { changes, createProject, objectNamed, type Project } from '../../support/project';
 import { AWKWARD_FIELDS, AWKWARD_TABLE } from './awkward-values';
 import { loaded, projectWith, T } from './tables';
 
@@ -78,6 +78,17 @@ describe('exact values', () => {
     const [row] = await project.target.query('select price::numeric, prices[1]::numeric, ref::text from shop.t');
     assert.deepEqual(row?.slice(0, 2), ['-92233720368547758.08', '1234.50']);
     assert.match(row[2] ?? '', /^(public\.)?t$/);
+  });
+
+  it('fails when a type set in the catalog would cut or round a value', async () => {
+    const project = await createProject(`create table cut as select 'abcdef' v; create table rounded as select 5.75 v`);
+    project.catalog({
+      cut: { fields: { v: { type: 'varchar(3)' } } },
+      rounded: { fields: { v: { type: 'integer' } } },
+    });
+    const run = await project.failedRun();
+    assert.match(objectNamed(run, 'cut').error ?? '', /abcdef/);
+    assert.match(objectNamed(run, 'rounded').error ?? '', /5\.75/);
   });
 
   it('reads a source in another encoding', async () => {
