@@ -54,7 +54,7 @@ describe('loading in place', () => {
     assert.match(await project.loadError(), /already exists/);
     assert.equal(await loaded(project), '9:mine');
     project.catalog({ t: { where: 'id = 1' } }, { schema: 'public' }, { target: 'shop' });
-    assert.match(await project.loadError(), /itself/);
+    assert.match(await project.loadError(), /target-collision/);
     assert.equal(await project.source.value('select count(*) from t'), '2');
   });
 
