@@ -1,11 +1,11 @@
 // Puts what the embedded database needs at run time beside the bundles.
 import { Buffer } from 'node:buffer';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { pid } from 'node:process';
 import { brotliCompressSync, constants } from 'node:zlib';
+import { replaceFile } from './replace-file.mjs';
 
 const library = dirname(createRequire(import.meta.url).resolve('@electric-sql/pglite'));
 const RUNTIME_FILES = ['index.cjs', 'pglite.wasm', 'pglite.data'];
@@ -15,7 +15,7 @@ export async function copyEmbeddedAssets(outdir) {
   const folder = join(outdir, 'pglite');
   const files = RUNTIME_FILES.map((name) => [name, join(library, name)]);
   for (const [name, file] of [...files, [TEMPLATE, await emptyDatabase()]]) {
-    await writeWhole(join(folder, name), await readFile(file));
+    await replaceFile(join(folder, name), await readFile(file));
   }
 }
 
@@ -32,13 +32,6 @@ async function emptyDatabase() {
   await database.close();
   // The window spans the cluster's three nearly equal databases.
   const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 24 };
-  await writeWhole(file, brotliCompressSync(archive, { params }));
+  await replaceFile(file, brotliCompressSync(archive, { params }));
   return file;
-}
-
-/** A program that starts during a build never sees half a file. */
-async function writeWhole(file, content) {
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(`${file}.${pid}`, content);
-  await rename(`${file}.${pid}`, file);
 }

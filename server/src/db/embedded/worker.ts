@@ -5,14 +5,17 @@ import { join } from 'node:path';
 import { parentPort } from 'node:worker_threads';
 import { brotliDecompressSync } from 'node:zlib';
 import type * as Library from '@electric-sql/pglite';
-import { serialize } from 'pg-protocol';
 import type { Answer } from '../pgsql/connection';
 import type { ReportedError } from '../pgsql/failures';
-import { exchange, NO_ANSWER } from './exchange';
+import { anyStatements, NO_ANSWER, oneStatement } from '../postgres/wire';
+import { exchange } from './exchange';
 import type { Reply, Request } from './messages';
 
 /** Filled by scripts/embedded-assets.mjs. */
 const ASSETS = join(__dirname, 'pglite');
+
+/** Node has this global, but only the browser's typings declare it. */
+declare const WebAssembly: { compile(bytes: Uint8Array): Promise<object> };
 
 let database: Library.PGlite | undefined;
 
@@ -36,17 +39,11 @@ async function perform(request: Request): Promise<Answer> {
   if (!database) throw new Error('The embedded database is not open.');
   switch (request.type) {
     case 'run':
-      return exchange(database, [
-        serialize.parse({ text: request.sql }),
-        serialize.bind({ values: request.parameters }),
-        serialize.describe({ type: 'P' }),
-        serialize.execute(),
-        serialize.sync(),
-      ]);
+      return exchange(database, oneStatement(request.sql, request.parameters));
     case 'runAll':
-      return exchange(database, [serialize.query(request.sql)]);
+      return exchange(database, anyStatements(request.sql));
     case 'copyOut':
-      return exchange(database, [serialize.query(request.sql)], request.descriptor);
+      return exchange(database, anyStatements(request.sql), request.descriptor);
     case 'copyIn': {
       const [result] = await database.exec(request.sql, { blob: new Blob([request.rows]) });
       return { ...NO_ANSWER, command: 'COPY', count: result?.affectedRows ?? 0 };

@@ -55,11 +55,14 @@ export interface FieldRow {
   may_read: Value;
 }
 
-// Nothing enforces a foreign table's NOT NULL.
+// A NOT NULL promises nothing on a foreign table, or where it was added as NOT VALID.
 export const FIELDS = `
   with recursive ${LISTED},
   fields as (
-    select a.attrelid, a.attnum, a.attname, a.atttypid, a.atttypmod, a.attnotnull and l.relkind <> 'f' as not_null
+    select a.attrelid, a.attnum, a.attname, a.atttypid, a.atttypmod,
+      a.attnotnull and l.relkind <> 'f' and (a.attrelid, a.attnum) not in (
+        select conrelid, conkey[1] from pg_constraint where contype = 'n' and not convalidated and conrelid <> 0
+      ) as not_null
     from listed l join pg_attribute a on a.attrelid = l.oid where a.attnum > 0 and not a.attisdropped
   ),
   used as (select distinct atttypid as type, atttypmod as typmod from fields),
