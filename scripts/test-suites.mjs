@@ -32,7 +32,7 @@ const codeServerOrDesktop = {
 };
 
 /** The files of test/database that need no server. */
-const SERVERLESS = /(embedded.*|sample)\.test\.ts$/;
+const SERVERLESS = ['sample.test.ts'];
 
 function testFiles(folder, wanted = () => true) {
   return readdirSync(folder, { recursive: true })
@@ -43,15 +43,20 @@ function testFiles(folder, wanted = () => true) {
 
 function mocha(files, hooks) {
   const reporter = ['--reporter', './test/support/counting-reporter.ts'];
-  return ['node_modules/mocha/bin/mocha.js', ...reporter, ...(hooks ? ['--require', hooks] : []), ...files];
+  return [
+    'node_modules/mocha/bin/mocha.js',
+    ...reporter,
+    ...(hooks ? ['--require', 'tsx/cjs', '--require', hooks] : []),
+    ...files,
+  ];
 }
 
 const database = (wanted) => mocha(testFiles('test/database', wanted), './test/support/database-hooks.ts');
 
 export const suites = [
   { name: 'unit', needs: [], args: () => mocha(testFiles('test/unit')) },
-  { name: 'embedded', needs: [], args: () => database((file) => SERVERLESS.test(file)) },
-  { name: 'postgres', needs: [postgres], args: () => database((file) => !SERVERLESS.test(file)) },
+  { name: 'embedded', needs: [], args: () => database((file) => SERVERLESS.includes(file)) },
+  { name: 'postgres', needs: [postgres], args: () => database((file) => !SERVERLESS.includes(file)) },
   {
     name: 'extension-host',
     needs: desktopVsCode() ? [] : [codeServerOrDesktop, chromium],

@@ -22,6 +22,8 @@ const SOURCES = join(ROOT, 'test', 'editor', 'host');
 const OUT = join(ROOT, 'out', 'test');
 /** A hung extension host reports nothing at all. */
 const TIME_LIMIT_MS = 15 * 60_000;
+/** What VS Code logs on every start, mixed in with mocha's report. */
+const CHATTER = /additional builtin extensions|connection token|^Creating a socket|^\[(reconnection|Service Worker)/;
 
 async function compile(): Promise<void> {
   rmSync(OUT, { recursive: true, force: true });
@@ -50,7 +52,9 @@ async function runInCodeServer(workspace: string): Promise<void> {
   let finish: (code: number) => void;
   const finished = new Promise<number>((resolve) => (finish = resolve));
   await page.exposeFunction('codeAutomationExit', (code: number) => finish(code));
-  await page.exposeFunction('codeAutomationLog', (_type: string, args: unknown[]) => console.log(...args));
+  await page.exposeFunction('codeAutomationLog', (_type: string, args: unknown[]) => {
+    if (!CHATTER.test(String(args[0]))) console.log(...args);
+  });
   const query = `folder=${encodeURIComponent(workspace)}&payload=${encodeURIComponent(payload)}`;
   await page.goto(`http://${address}/?${query}`, { timeout: 0 });
   await finished;

@@ -4,7 +4,7 @@ import { serveCatalogRequests } from './catalog-requests';
 import { Catalogs } from './catalogs';
 import { pathOf } from './paths';
 import { publishDiagnostics } from './publish-diagnostics';
-import { watchFiles } from './watch-files';
+import { watchCatalogs, watchWorkspace } from './watch-files';
 
 /** Connects the protocol's messages to the catalogs. Each feature registers its own handlers. */
 export function serve(connection: Connection): void {
@@ -23,6 +23,7 @@ export function serve(connection: Connection): void {
   });
   documents.onDidChangeContent(({ document }) => catalogs.bufferChanged(document.uri));
   documents.onDidClose(({ document }) => catalogs.bufferClosed(document.uri));
+  watchCatalogs(catalogs);
   publishDiagnostics(connection, catalogs);
   serveCatalogRequests(connection, catalogs);
 
@@ -32,7 +33,7 @@ export function serve(connection: Connection): void {
 
 function start(connection: Connection, { capabilities, workspaceFolders }: InitializeParams, catalogs: Catalogs): void {
   const pathsOf = (folders: { uri: string }[]): string[] => folders.flatMap(({ uri }) => pathOf(uri) ?? []);
-  if (capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration) watchFiles(connection, catalogs);
+  if (capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration) watchWorkspace(connection, catalogs);
   if (capabilities.workspace?.workspaceFolders) {
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) =>
       catalogs.changeRoots(pathsOf(added), pathsOf(removed)),

@@ -1,41 +1,48 @@
-import {
-  DidChangeWatchedFilesNotification,
-  WatchKind,
-  type Connection,
-  type Disposable,
-  type FileSystemWatcher,
-} from 'vscode-languageserver';
+import { watch, type FSWatcher } from 'node:fs';
+import { join } from 'node:path';
+import { DidChangeWatchedFilesNotification, WatchKind, type Connection } from 'vscode-languageserver';
 import type { Catalogs } from './catalogs';
-import { pathOf, uriOf } from './paths';
+import { pathOf } from './paths';
 
-const IN_WORKSPACE: FileSystemWatcher[] = [
+const PATTERNS = [
   { globPattern: '**/*.catalog.{yaml,yml}', kind: WatchKind.Change },
   { globPattern: '**/metadata/*.json', kind: WatchKind.Change },
   // Only a pattern that matches everything hears of folders.
   { globPattern: '**/*', kind: WatchKind.Create | WatchKind.Delete },
 ];
 
-/** Has the editor report changes on disk: in the workspace, and beside each open catalog outside it. */
-export function watchFiles(connection: Connection, catalogs: Catalogs): void {
-  const outside = new Map<string, Promise<Disposable | void>>();
-  const watch = (watchers: FileSystemWatcher[]): Promise<Disposable | void> =>
-    connection.client
-      .register(DidChangeWatchedFilesNotification.type, { watchers })
-      .catch(() => connection.console.warn('The editor does not watch files, so changes on disk may go unnoticed.'));
-
+/** Has the editor report what changes on disk in its workspace. */
+export function watchWorkspace(connection: Connection, catalogs: Catalogs): void {
   connection.onDidChangeWatchedFiles(({ changes }) => {
     for (const path of changes.flatMap(({ uri }) => pathOf(uri) ?? [])) catalogs.diskChanged(path);
   });
-  void watch(IN_WORKSPACE);
+  connection.client
+    .register(DidChangeWatchedFilesNotification.type, { watchers: PATTERNS })
+    .catch(() => connection.console.warn('The editor does not watch files, so new catalogs may go unnoticed.'));
+}
 
+/**
+ * Watches each catalog's own folders. The editor sees nothing outside its workspace, and on Linux it can miss a folder
+ * made together with its parent, as by a copy or a checkout. On Windows a watch keeps the folders above it from being
+ * renamed, so there the workspace is left to the editor.
+ */
+export function watchCatalogs(catalogs: Catalogs): void {
+  const watchers = new Map<string, FSWatcher[]>();
   catalogs.onDidChange((path, folder) => {
-    if (!folder || catalogs.isInWorkspace(path)) {
-      void outside.get(path)?.then((registration) => registration?.dispose());
-      outside.delete(path);
-    } else if (!outside.has(path)) {
-      // One folder each: the catalog may lie in a home folder, which is too large to watch whole.
-      const baseUris = [uriOf(path), `${uriOf(path)}/metadata`];
-      outside.set(path, watch(baseUris.map((baseUri) => ({ globPattern: { baseUri, pattern: '*' } }))));
-    }
+    const wanted = folder && !(process.platform === 'win32' && catalogs.isInWorkspace(path));
+    // Renewed on each change, as either folder may have been made or replaced. The old ones go last, to leave no gap.
+    const renewed = wanted ? [path, join(path, 'metadata')].flatMap((each) => watchFolder(each, catalogs) ?? []) : [];
+    watchers.get(path)?.forEach((watcher) => watcher.close());
+    watchers.set(path, renewed);
   });
+}
+
+/** Undefined for a folder that is not there. */
+function watchFolder(path: string, catalogs: Catalogs): FSWatcher | undefined {
+  try {
+    const watcher = watch(path, { persistent: false }, (_event, name) => catalogs.diskChanged(join(path, name ?? '')));
+    return watcher.on('error', () => watcher.close());
+  } catch {
+    return undefined;
+  }
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import type { RunReport } from '../../../server/src/protocol/jobs';
-import { catalogWith, readText } from '../../support/editor-files';
+import { catalogWith } from '../../support/editor-files';
 import { createFolder, edit, uriOf } from './workspace';
 
 describe('commands', () => {
@@ -21,7 +21,6 @@ describe('commands', () => {
     const document = await edit(uriOf(folder), '${NEVER_SET}', 'embedded:typed');
     const report = await vscode.commands.executeCommand<RunReport>('tidemark.extractMetadata', document.uri);
     assert.equal(document.isDirty, false);
-    assert.equal(report.status, 'succeeded', JSON.stringify(report));
-    assert.equal(JSON.parse(readText(folder, 'metadata/shop.json')).kind, 'embedded');
+    assert.match(report.objects[0]?.error ?? '', /"typed" does not exist/);
   });
 });

@@ -78,5 +78,11 @@ describe('live diagnostics', () => {
     const uri = uriOf(createFolder(shop('a = 1'), dirname(workspaceFolder())));
     await vscode.window.showTextDocument(uri);
     await diagnosed(uri, ['unknown-field']);
+    writeFiles(dirname(uri.fsPath), { 'metadata/shop.json': metadataWith(['a']) });
+    await diagnosed(uri, []);
+    await edit(uri, 'a = 1', 'b = 1');
+    await diagnosed(uri, ['unknown-field']);
+    await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+    await diagnosed(uri, []);
   });
 });
