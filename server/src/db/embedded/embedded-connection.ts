@@ -44,7 +44,6 @@ export class EmbeddedConnection implements Connection {
     return !this.closed && !this.held.thread.ended;
   }
 
-  /** Also true when the transaction is that of another connection to this database. */
   get inTransaction(): boolean {
     return this.held.thread.inTransaction;
   }

@@ -26,4 +26,3 @@ export async function exchange(database: PGlite, message: Buffer, descriptor?: n
   if (!listener.answer) throw new Error('the embedded database gave up on the statement; it may be out of memory');
   return listener.answer;
 }
-

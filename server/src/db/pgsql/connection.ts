@@ -14,6 +14,8 @@ export interface Connection {
   /** The connection's name in the catalog. */
   readonly name: string;
   readonly usable: boolean;
+  /** Given where connections share a session, and true also when the transaction is another's. */
+  readonly inTransaction?: boolean;
   /** Runs exactly one statement. */
   run(sql: string, parameters?: Value[]): Promise<Answer>;
   /** Runs any number of statements in one round trip, and answers for the last. */

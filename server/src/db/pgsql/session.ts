@@ -24,6 +24,8 @@ export function copyInStatement({ table, columns, format, freeze }: CopyDestinat
 }
 
 export async function transaction<T>(connection: Connection, work: () => Promise<T>, rollBack = false): Promise<T> {
+  // PostgreSQL would only warn, and the inner COMMIT would then commit half of the outer work.
+  if (connection.inTransaction) throw new Error(`Connection "${connection.name}" is already in a transaction.`);
   await connection.runAll('begin isolation level read committed');
   let result: T;
   try {
