@@ -19,7 +19,11 @@ export function durationOf({ startedAt, finishedAt }: RunReport): string | undef
 
 export function showRun(run: RunReport, problems: Output = stderr): void {
   for (const object of run.objects) showDetails(object);
-  if (run.objects.length > 0) showObjects(run);
+  if (run.objects.length > 0) {
+    stdout.print();
+    (run.kind === 'load' ? showCounts : showSources)(run.objects);
+    stdout.print();
+  }
   for (const text of distinct(run.objects, ({ warnings }) => warnings)) problems.labelled('warning', text);
   const errors = distinct(run.objects, ({ error }) => (error === null || error === run.error ? [] : [error]));
   for (const text of run.error === null ? errors : [...errors, run.error]) problems.labelled('error', text);
@@ -37,18 +41,20 @@ function showDetails({ name, changes = [], statements = [], preview = [] }: Obje
   for (const line of lines) stdout.print(`  ${printableLine(line)}`);
 }
 
-function showObjects({ kind, objects }: RunReport): void {
-  const counts = kind === 'load' ? COUNTS : [];
-  const numbers = [...counts, 'time'].map((title) => ({ title, alignRight: true }));
+function showCounts(objects: ObjectReport[]): void {
+  const numbers = [...COUNTS, 'time'].map((title) => ({ title, alignRight: true }));
   const rows = objects.map((object) => [
     object.name,
     object.status,
-    ...counts.map((count) => grouped(object[count])),
+    ...COUNTS.map((count) => grouped(object[count])),
     object.seconds === undefined ? '' : duration(object.seconds),
   ]);
-  stdout.print();
-  printTable(stdout, [{ title: kind === 'load' ? 'object' : 'source' }, { title: 'status' }, ...numbers], rows);
-  stdout.print();
+  printTable(stdout, [{ title: 'object' }, { title: 'status' }, ...numbers], rows);
+}
+
+function showSources(sources: ObjectReport[]): void {
+  const rows = sources.map(({ name, status }) => [name, status]);
+  printTable(stdout, [{ title: 'source' }, { title: 'status' }], rows);
 }
 
 /** Each message once, after the objects that have it: a server that is down fails them all alike. */
