@@ -32,7 +32,7 @@ const codeServerOrDesktop = {
 };
 
 /** The files of test/database that need no server. */
-const SERVERLESS = ['sample.test.ts'];
+const SERVERLESS = ['sample.test.ts', join('drivers', 'embedded-files.test.ts')];
 
 function testFiles(folder, wanted = () => true) {
   return readdirSync(folder, { recursive: true })

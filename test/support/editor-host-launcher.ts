@@ -23,7 +23,8 @@ const OUT = join(ROOT, 'out', 'test');
 /** A hung extension host reports nothing at all. */
 const TIME_LIMIT_MS = 15 * 60_000;
 /** What VS Code logs on every start, mixed in with mocha's report. */
-const CHATTER = /additional builtin extensions|connection token|^Creating a socket|^\[(reconnection|Service Worker)/;
+const CHATTER =
+  /additional builtin extensions|connection token|^Creating a socket|^Creation of|^\[(reconnection|Service Worker)/;
 
 async function compile(): Promise<void> {
   rmSync(OUT, { recursive: true, force: true });

@@ -24,8 +24,7 @@ function scratchFolder(): string {
 
 async function pack(): Promise<string> {
   const file = join(scratchFolder(), 'tidemark.vsix');
-  const vsce = join(ROOT, 'node_modules', '@vscode', 'vsce', 'vsce');
-  await promisify(execFile)(process.execPath, [vsce, 'package', '--out', file], { cwd: ROOT });
+  await promisify(execFile)('npm', ['run', 'package', '--', '--out', file], { cwd: ROOT });
   return file;
 }
 
@@ -60,7 +59,7 @@ export const mochaHooks = {
   },
   async afterAll() {
     await (await browser)?.close();
-    for (const server of servers.values()) (await server).stop();
+    await Promise.allSettled([...servers.values()].map(async (server) => (await server).stop()));
     if (scratch) rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   },
 };

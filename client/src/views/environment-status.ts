@@ -16,8 +16,8 @@ export function registerEnvironmentStatus({ server, environments }: Services): v
   function render(): void {
     const catalog = currentCatalog(catalogs);
     if (!catalog) return item.hide();
-    item.text = `$(server-environment) ${withoutIcons(environments.chosen(catalog.folder) ?? DEFAULT_ENVIRONMENT)}`;
-    item.tooltip = `Tidemark environment of ${basename(catalog.folder)}`;
+    item.text = `$(database) Tidemark: ${withoutIcons(environments.chosen(catalog.folder) ?? DEFAULT_ENVIRONMENT)}`;
+    item.tooltip = `The environment that ${basename(catalog.folder)} runs in. Click to change it.`;
     item.show();
   }
 

@@ -79,7 +79,7 @@ describe('from an empty folder to loaded rows', function () {
       .getByRole('button', { name: 'Show Output' })
       .click();
     await editor.page
-      .locator('.panel .view-line', { hasText: /Load succeeded.*Environment default, target \S/ })
+      .locator('.panel .view-line', { hasText: /Load\ssucceeded.*Environment\sdefault,\starget\s\S/ })
       .waitFor();
     await editor.screenshot('loaded');
 
