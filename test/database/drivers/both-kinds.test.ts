@@ -215,6 +215,14 @@ for (const kind of ['postgres', 'embedded']) {
       await assert.rejects(read(source, request), /"price" went from integer to numeric\(8,2\)/);
     });
 
+    it('fails a runaway recursion, and goes on', async () => {
+      await session.query(
+        `create function public.deep() returns int language plpgsql as 'begin return public.deep(); end'`,
+      );
+      await assert.rejects(session.query('select public.deep()'), { code: '54001' });
+      assert.equal(await valueOf(session, 'select 1'), '1');
+    });
+
     it('has one identity for each database', async () => {
       assert.equal(await source.identity(), await session.identity());
       const other = await open.session(await open.endpoint(kind));

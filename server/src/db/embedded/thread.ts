@@ -6,6 +6,9 @@ import type { Reply, Request } from './messages';
 /** Beside the bundle; when this file runs unbundled, in the built project. */
 const WORKER_FILE = join(__dirname, __filename.endsWith('.ts') ? '../../../../dist' : '.', 'embedded-worker.js');
 
+/** PostgreSQL's own depth check has to trip first: when the thread's stack overflows, PGlite hangs. */
+const STACK_MB = 128;
+
 interface Waiter {
   resolve(answer: Answer): void;
   reject(error: Error): void;
@@ -17,7 +20,7 @@ export class Thread {
   /** Why it stopped, or is stopping. */
   ended: Error | undefined;
   readonly exited: Promise<void>;
-  private readonly worker = new Worker(WORKER_FILE, { execArgv: [] });
+  private readonly worker = new Worker(WORKER_FILE, { execArgv: [], resourceLimits: { stackSizeMb: STACK_MB } });
   private readonly waiters: Waiter[] = [];
 
   constructor() {
