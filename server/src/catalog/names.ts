@@ -5,8 +5,13 @@ export const MAX_NAME_BYTES = 63;
 
 /** The name as PostgreSQL stores it. */
 export function targetName(name: string): string {
-  if (Buffer.byteLength(name) <= MAX_NAME_BYTES) return name;
-  const { read } = new TextEncoder().encodeInto(name, new Uint8Array(MAX_NAME_BYTES));
+  return cutName(name, MAX_NAME_BYTES);
+}
+
+/** As many whole characters as fit in `bytes` of UTF-8. */
+export function cutName(name: string, bytes: number): string {
+  if (Buffer.byteLength(name) <= bytes) return name;
+  const { read } = new TextEncoder().encodeInto(name, new Uint8Array(bytes));
   return name.slice(0, read);
 }
 

@@ -30,7 +30,7 @@ function unstartedRun(kind: RunReport['kind'], environment = 'default', error: u
 }
 
 /** Stacks only: an error's other properties can hold a connection's password. */
-function stacksOf(error: unknown): string {
+export function stacksOf(error: unknown): string {
   if (!(error instanceof Error)) return inspect(error, { depth: -1 });
   const stack = error.stack ?? error.message;
   return error.cause === undefined ? stack : `${stack}\nCaused by ${stacksOf(error.cause)}`;

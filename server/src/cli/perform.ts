@@ -3,7 +3,7 @@ import type { JobKind, JobRequests, JobResults, JobScope } from '../protocol/job
 import { printJson, stderr, stdout } from './display/output';
 import { Progress } from './display/progress';
 import { runInEngine } from './engine';
-import { Interruption } from './failure';
+import { Interruption, stacksOf } from './failure';
 import { globalOptions, scopeOf } from './options';
 
 export interface Task<K extends JobKind> {
@@ -21,13 +21,14 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /** Runs a command's job with progress and Ctrl-C, and prints its result. */
 export async function perform<K extends JobKind>(command: Command, task: Task<K>): Promise<void> {
-  const { json } = globalOptions(command);
+  const { json, debug } = globalOptions(command);
   const progress = new Progress(json ? stderr : stdout);
   const result = await interruptibly(progress, (signal) =>
     runInEngine(task.kind, task.request, {
       ...(task.scope ?? scopeOf(command)),
       signal,
       emit: (event) => progress.show(event),
+      trace: debug ? (error) => stderr.print(stacksOf(error)) : undefined,
     }),
   );
   if (json) printJson(result);

@@ -46,6 +46,7 @@ export class Run {
 
   /** The report for something that threw: after an abort, whatever it threw is a consequence and not a cause. */
   failure(name: string, error: unknown): ObjectReport {
+    this.context.trace?.(error);
     return this.context.signal.aborted ? objectReport(name, 'aborted') : objectReport(name, 'failed', messageOf(error));
   }
 

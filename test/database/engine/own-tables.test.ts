@@ -30,3 +30,15 @@ describe('tables that a load did not make', () => {
     assert.deepEqual(changes(await project.load()), {});
   });
 });
+
+describe("a user's foreign key to a target table", () => {
+  it('stops a keyless load from cascading into their table', async () => {
+    const project = await createProject(`create table t as select 1 as id`);
+    project.catalog({ t: {} });
+    await project.load();
+    await project.target.query(`alter table shop.t add unique (id);
+      create table public.notes (id int references shop.t (id) on delete cascade); insert into public.notes values (1)`);
+    assert.match(await project.loadError(), /public\.notes.*notes_id_fkey/);
+    assert.deepEqual(await project.target.query('select id from public.notes'), [['1']]);
+  });
+});

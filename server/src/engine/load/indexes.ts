@@ -1,3 +1,4 @@
+import { cutName } from '../../catalog/names';
 import { qualifiedName, quoteName } from '../../sql/quote';
 import { ROW_HASH, type Column } from './columns';
 import { columnsWithNulls, keyList } from './keys';
@@ -67,7 +68,5 @@ function canBePrimary(plan: LoadPlan, key: Column[]): boolean {
 
 /** The table's oid makes the name unique, whatever was cut from it and whichever tables were renamed before. */
 function indexName(plan: LoadPlan, table: TargetTable, purpose: 'key' | 'hash'): string {
-  const characters = [...plan.name.table];
-  while (Buffer.byteLength(characters.join('')) > NAME_PREFIX_BYTES) characters.pop();
-  return quoteName(`${characters.join('')}_tidemark_${purpose}_${table.oid}`);
+  return quoteName(`${cutName(plan.name.table, NAME_PREFIX_BYTES)}_tidemark_${purpose}_${table.oid}`);
 }

@@ -1,3 +1,4 @@
+import { DatabaseFailure } from '../../db/database-failure';
 import { Failure } from '../../protocol/failure';
 import { columnOf, type Column } from './columns';
 import type { LoadPlan } from './plan';
@@ -52,5 +53,16 @@ export async function refuseRepeatedKey(script: Script, plan: LoadPlan, rows: st
   throw new Failure(
     `The key ${repeated} occurs more than once in the source, and "${plan.object.mergeStrategy}" cannot choose ` +
       'between the rows. Set a "candidateKey" that is unique, or keep the newest with "fullDedupe" and a watermark.',
+  );
+}
+
+/** PostgreSQL's words for a value that is too long for an index name neither the key nor a way out. */
+export function explainLongKey(error: unknown, plan: LoadPlan): unknown {
+  const tooLong = error instanceof DatabaseFailure && error.code === '54000' && error.message.includes('index row');
+  if (!tooLong || plan.key.length === 0) return error;
+  return new Failure(
+    `A value of the key (${plan.key.join(', ')}) is too long for an index, which takes about 2,700 bytes. Choose a ` +
+      `shorter "candidateKey", or "append", which needs none. ${error.message}`,
+    { cause: error },
   );
 }

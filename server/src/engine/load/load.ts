@@ -13,6 +13,7 @@ import { prepareTarget, stateVersion } from '../state/schema';
 import { findWork, type Work } from '../work';
 import { refuseHeldDrift } from './held-drift';
 import { assignDescendants } from './inheritance';
+import { explainLongKey } from './keys';
 import { loadObject } from './load-object';
 import { refuseSourceTable } from './ownership';
 import { Parameters } from './parameters';
@@ -42,6 +43,9 @@ export async function load(request: LoadRequest, context: JobContext): Promise<R
     run.announce([...work.refused.map((report) => report.name), ...plans.map((plan) => plan.object.name)]);
     for (const report of work.refused) run.add(report);
     if (plans.length > 0) return await loadAll(job, plans, work);
+    // With the metadata, `check` and the editor show these errors too.
+    const hasErrors = work.analysis.diagnostics.some(({ severity }) => severity === 'error');
+    if (hasErrors && !request.dryRun) await saveFirstMetadata(job, work);
   } finally {
     await connections.close();
   }
@@ -95,14 +99,18 @@ async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunRep
 }
 
 /** Schemas are made before the parallel jobs start, and in one transaction, so that a refusal leaves nothing. */
-async function begin({ context, project, run }: Load, plans: LoadPlan[], work: Work, recorder: Session): Promise<void> {
+async function begin(job: Load, plans: LoadPlan[], work: Work, recorder: Session): Promise<void> {
   await recorder.transaction(async () => {
     await prepareTarget(
       recorder,
       plans.map((plan) => plan.name.schema),
     );
-    await recordRunStart(recorder, run.report);
+    await recordRunStart(recorder, job.run.report);
   });
+  await saveFirstMetadata(job, work);
+}
+
+async function saveFirstMetadata({ context, project }: Load, work: Work): Promise<void> {
   for (const [name, survey] of work.surveys) {
     if (project.saved.metadata.has(name)) continue;
     // A catalog on a read-only disk can still be loaded.
@@ -136,6 +144,6 @@ async function loadOne(job: Load, plan: LoadPlan, targetIdentity: string): Promi
       ),
     );
   } catch (error) {
-    return run.failure(name, error);
+    return run.failure(name, explainLongKey(error, plan));
   }
 }

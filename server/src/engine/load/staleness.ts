@@ -33,6 +33,10 @@ export function reasonsToReread(
     [sameTable && before.columns.some(({ name }) => !table.columns.includes(name)), 'a target column was dropped'],
     [before.database !== now.database, 'the source database changed'],
     [before.object !== now.object, 'the source object changed'],
+    [
+      before.database === now.database && before.object === now.object && before.incarnation !== now.incarnation,
+      'the source object was dropped and made anew',
+    ],
     [!sameSet(before.descendants, now.descendants), 'the inheriting tables that are read with it changed'],
     [before.filter !== now.filter, 'the filter changed'],
     [before.filter === now.filter && before.parameters !== now.parameters, 'a parameter value changed'],

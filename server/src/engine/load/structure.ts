@@ -1,6 +1,8 @@
+import { cutName } from '../../catalog/names';
 import { DatabaseFailure } from '../../db/database-failure';
 import { Failure } from '../../protocol/failure';
 import { quoteName, quoteText } from '../../sql/quote';
+import { lockForTransaction, lockKey } from '../state/locks';
 import type { LastLoad } from '../state/tables';
 import { cast } from './casts';
 import { columnDefinitions, LOADED_AT, ROW_HASH, type Column } from './columns';
@@ -10,6 +12,8 @@ import type { Script } from './script';
 import { sameIncarnation } from './staleness';
 import type { TargetTable } from './target-table';
 import { widen } from './widen';
+
+const UNCUT_TYPE_NAME_BYTES = 50;
 
 /** What bringing an existing table in line with its source did. */
 export interface Alterations {
@@ -22,6 +26,9 @@ export interface Alterations {
 }
 
 export async function createTable(script: Script, plan: LoadPlan, columns: Column[]): Promise<void> {
+  // A table's array type gets its name, cut to fit, so two long names created side by side can clash there.
+  const stem = cutName(plan.name.table, UNCUT_TYPE_NAME_BYTES);
+  if (stem !== plan.name.table) await lockForTransaction(script.session, lockKey('type', plan.name.schema, stem));
   await script.run(`create table ${plan.table} (${columnDefinitions(columns)})`);
 }
 
