@@ -37,6 +37,16 @@ describe('a changed key', () => {
     assert.deepEqual(changes(await project.load()), {});
   });
 
+  it('moves from one field that has no equality to another', async () => {
+    const project = await createProject(`create table t (a json, "B" json); insert into t values ('1', '1')`);
+    project.catalog({ t: { candidateKey: 'a' } });
+    await project.load();
+    await project.source.query(`insert into t values ('1', '2')`);
+    project.catalog({ t: { candidateKey: 'B' } });
+    assert.deepEqual(changes(await project.load()), { inserted: 1 });
+    assert.deepEqual(changes(await project.load()), {});
+  });
+
   it('merges by a field that has no equality', async () => {
     const project = await createProject(`create table t (id json, v text); insert into t values ('{"a": 1}', 'a')`);
     project.catalog({ t: { candidateKey: 'id' } });

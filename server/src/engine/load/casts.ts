@@ -1,12 +1,18 @@
 import { quoteText } from '../../sql/quote';
 import { comparable, isFloat, isNumber, isText, TIMESTAMP, TIMESTAMPTZ, typeParts, unconstrained } from './types';
 
+const ZONELESS_TEXT = '^ *[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([ T][0-9:.]+)? *$';
+
 /** SQL for `value` as another type. A zoneless time is taken to be in `timezone`. */
 export function cast(value: string, from: string, to: string, timezone: string): string {
   if (from === to) return value;
   const [source, target] = [typeParts(from), typeParts(to)];
   if (!source.array && target.base === TIMESTAMPTZ && (source.base === TIMESTAMP || source.base === 'date')) {
     return `(${value}::timestamp at time zone ${quoteText(timezone)})::${to}`;
+  }
+  if (!source.array && !target.array && target.base === TIMESTAMPTZ && isText(from)) {
+    const zoneless = cast(value, TIMESTAMP, to, timezone);
+    return `(case when ${value} ~ '${ZONELESS_TEXT}' then ${zoneless} else ${value}::${to} end)`;
   }
   if (from === 'boolean' && isNumber(to)) return `${value}::integer::${to}`;
   // Through text otherwise: every type has that cast, and a float's direct cast to numeric keeps only 15 digits.
@@ -31,7 +37,11 @@ export function fits(value: string, from: string, to: string, timezone: string):
   }
   // Text has no value of its own to come back to, so compare with the type that keeps most of what it says.
   const { base, array } = typeParts(to);
+  if (isFloat(to)) {
+    const exact = array ? 'numeric[]' : 'numeric';
+    return `${cast(converted, to, exact, timezone)} is not distinct from ${cast(value, from, exact, timezone)}`;
+  }
   const fullest = !array && (base === 'date' || base === TIMESTAMP) ? TIMESTAMPTZ : unconstrained(to);
-  const whole = cast(value, from, fullest, timezone);
+  const whole = cast(value, from, fullest, base === TIMESTAMPTZ ? timezone : 'UTC');
   return `${comparable(`${converted}::${fullest}`, to)} is not distinct from ${comparable(whole, to)}`;
 }

@@ -57,7 +57,7 @@ export async function addIndex(script: Script, plan: LoadPlan, table: TargetTabl
 }
 
 function servesKey(index: TargetIndex, plan: LoadPlan, key: Column[]): boolean {
-  const parts = key.map((column) => (isSortable(column.type) ? column.name : null));
+  const parts = key.map((column) => column.name);
   return index.unique && sameSet(index.columns, parts) && (!index.primary || canBePrimary(plan, key));
 }
 

@@ -65,7 +65,7 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
 
   const from = scope.watermark === null ? undefined : await startOfRead(script, plan, scope.watermark);
   let marks = { watermark: scope.watermark, newest: scope.watermark === null ? null : state.newest };
-  const { tableOid, since } = await writeRows({
+  const { tableOid, stored, since } = await writeRows({
     script,
     plan,
     incoming,
@@ -86,7 +86,11 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
     ...marks,
     lastLoad: {
       ...shape,
-      columns: columns.map((column) => ({ ...column, since: since.get(column.name) })),
+      columns: columns.map((column, index) => ({
+        ...column,
+        stored: stored[index]?.type,
+        since: since.get(column.name),
+      })),
       tableOid,
       hadRows: report.inserted > 0 || (await script.any(plan.table)),
       postponed: scope.postponed,
@@ -106,6 +110,5 @@ async function examineTable(
   refuseNonTable(plan, table);
   const hasRows = await script.any(plan.table);
   refuseForeignTable(plan, table, hasRows, lastLoad);
-  const columns = table.columns.map((column) => column.name);
-  return lastLoad ? reasonsToReread(lastLoad, shape, { oid: table.oid, hasRows, columns }) : [];
+  return lastLoad ? reasonsToReread(lastLoad, shape, { oid: table.oid, hasRows, columns: table.columns }) : [];
 }

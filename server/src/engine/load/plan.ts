@@ -9,6 +9,7 @@ import { qualifiedName } from '../../sql/quote';
 import type { LoadShape, TableName } from '../state/tables';
 import type { Survey } from '../survey';
 import type { Parameters } from './parameters';
+import { isText, TIMESTAMP, typeParts } from './types';
 
 export interface PlannedColumn {
   name: string;
@@ -87,6 +88,7 @@ export function planLoad(
       parameters: digest([...chosen].sort(([a], [b]) => (a < b ? -1 : 1))),
       mergeStrategy,
       key,
+      conversionZone: columns.some(convertsZoneless) ? timezone : undefined,
       watermark: watermark && {
         field: watermark.column.name,
         kind: watermark.kind,
@@ -94,6 +96,11 @@ export function planLoad(
       },
     },
   };
+}
+
+export function convertsZoneless({ field, override }: PlannedColumn): boolean {
+  const { base } = typeParts(field.targetType);
+  return override !== undefined && (base === TIMESTAMP || base === 'date' || isText(base));
 }
 
 function planColumn({ metadata, type, businessName, description }: CatalogField): PlannedColumn {

@@ -1,4 +1,5 @@
 import type { LastLoad, LoadedColumn, LoadShape } from '../state/tables';
+import { ROW_HASH, type Column } from './columns';
 
 /** A field's id means something only while both loads saw the very same source object. */
 export function sameIncarnation(before: LoadShape, now: Omit<LoadShape, 'columns'>): boolean {
@@ -15,6 +16,13 @@ export function sameWatermarkField(before: LoadShape, now: LoadShape): boolean {
   return before.watermark?.field === now.watermark?.field && before.watermark?.kind === now.watermark?.kind;
 }
 
+export function conversionZoneChanged(
+  { conversionZone: before }: LoadShape,
+  { conversionZone: now }: Omit<LoadShape, 'columns'>,
+): boolean {
+  return before !== undefined && now !== undefined && before !== now;
+}
+
 export function sameSet(a: readonly unknown[], b: readonly unknown[]): boolean {
   const members = new Set(a);
   return a.length === b.length && b.every((member) => members.has(member));
@@ -24,13 +32,17 @@ export function sameSet(a: readonly unknown[], b: readonly unknown[]): boolean {
 export function reasonsToReread(
   before: LastLoad,
   now: LoadShape,
-  table: { oid: string; hasRows: boolean; columns: string[] } | undefined,
+  table: { oid: string; hasRows: boolean; columns: Column[] } | undefined,
 ): string[] {
   const sameTable = table?.oid === before.tableOid;
+  const types = new Map(table?.columns.map(({ name, type }) => [name, type]));
+  const written = [...before.columns.map(({ name }) => name), ...(before.mergeStrategy === 'append' ? [ROW_HASH] : [])];
+  const retyped = before.columns.some(({ name, stored }) => stored && types.has(name) && types.get(name) !== stored);
   const causes: [boolean, string][] = [
     [!sameTable, 'the target table was dropped'],
     [sameTable && before.hadRows && !table.hasRows, 'the target table was emptied'],
-    [sameTable && before.columns.some(({ name }) => !table.columns.includes(name)), 'a target column was dropped'],
+    [sameTable && written.some((name) => !types.has(name)), 'a target column was dropped'],
+    [sameTable && retyped, "a target column's type was changed"],
     [before.database !== now.database, 'the source database changed'],
     [before.object !== now.object, 'the source object changed'],
     [
@@ -44,7 +56,8 @@ export function reasonsToReread(
     [!sameSet(before.key, now.key), 'the key changed'],
     [!sameWatermarkField(before, now), 'the watermark field changed'],
     [
-      sameWatermarkField(before, now) && before.watermark?.timezone !== now.watermark?.timezone,
+      conversionZoneChanged(before, now) ||
+        (sameWatermarkField(before, now) && before.watermark?.timezone !== now.watermark?.timezone),
       "the source's time zone changed",
     ],
     [!sameColumns(before, now), 'the set of fields or their types changed'],

@@ -16,7 +16,7 @@ export interface TargetTable {
 
 export interface TargetIndex {
   name: string;
-  /** Null stands for an expression. */
+  /** Null stands for an expression other than a column's text. */
   columns: (string | null)[];
   primary: boolean;
   unique: boolean;
@@ -35,8 +35,9 @@ export async function inspectTable(session: Session, name: TableName): Promise<T
            'name', (select relname from pg_class where oid = indexrelid),
            'primary', indisprimary, 'unique', indisunique,
            'columns', array(
-             select (select attname from pg_attribute where attrelid = c.oid and attnum = part)
-             from unnest(indkey[0:indnkeyatts - 1]) as part))
+             select (select attname from pg_attribute where attrelid = c.oid and (attnum = part
+               or part = 0 and pg_get_indexdef(indexrelid, n::int, true) = format('(%I::text)', attname)))
+             from unnest(indkey[0:indnkeyatts - 1]) with ordinality as parts (part, n)))
          from pg_index where indrelid = c.oid and indisvalid and indpred is null)) as found
      from pg_class c join pg_namespace n on n.oid = c.relnamespace
      where n.nspname = $1 and c.relname = $2`,

@@ -30,6 +30,8 @@ export interface Writing {
 
 export interface Written {
   tableOid: string;
+  /** The loaded columns, with the types that they have in the target. */
+  stored: Column[];
   since: Map<string, LoadedColumn['since']>;
 }
 
@@ -53,7 +55,7 @@ async function copyStraightIn(writing: Writing): Promise<Written> {
   await addOwnColumns(script, plan, table.columns);
   await addIndex(script, plan, table, key);
   await writeComments(script, plan, table);
-  return { tableOid: table.oid, since: new Map() };
+  return { tableOid: table.oid, stored: incoming, since: new Map() };
 }
 
 /** The table is altered only after the read, so that its readers are not locked out for that long. */
@@ -82,7 +84,7 @@ async function stageAndMerge(writing: Writing): Promise<Written> {
   else await replaceRows(merge);
   await addIndex(script, plan, table, key);
   await writeComments(script, plan, table);
-  return { tableOid: table.oid, since };
+  return { tableOid: table.oid, stored: columns, since };
 }
 
 async function newTable(writing: Writing): Promise<TargetTable> {

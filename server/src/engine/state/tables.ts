@@ -29,6 +29,8 @@ export interface LoadShape {
   mergeStrategy: MergeStrategy;
   key: string[];
   watermark?: { field: string; kind: WatermarkKind; timezone?: string };
+  /** The zone that fields with a `type` take their zoneless times to be in, if there are any. */
+  conversionZone?: string;
   columns: LoadedColumn[];
 }
 
@@ -36,6 +38,8 @@ export interface LoadedColumn {
   name: string;
   type: string;
   id?: number;
+  /** The target column's type, which can be wider. */
+  stored?: string;
   /** Under `append`: rows loaded before this time lack the source's value here. */
   since?: string;
 }

@@ -6,6 +6,7 @@ import { columnsWithNulls, keyList, keysMatch, refuseRepeatedKey } from '../keys
 import type { LoadPlan } from '../plan';
 import { preview, type Merge } from './merge';
 import { rekey } from './rekey';
+import { newestFirst, versionOf } from './version';
 
 const CHANGES = 'pg_temp.tidemark_changes';
 const SAME_ROW = 't.tableoid = c._tidemark_part and t.ctid = c._tidemark_place';
@@ -46,10 +47,10 @@ export async function mergeByKey(merge: Merge, key: Column[]): Promise<void> {
 }
 
 /** Ties are broken by the rows' text, so that the order in which they were read does not matter. */
-function newestOfEachKey({ plan, rows, columns }: Merge, key: Column[]): string {
-  const newest = plan.watermark ? `${columnOf('s', plan.watermark.column)} desc nulls last, ` : '';
+function newestOfEachKey(merge: Merge, key: Column[]): string {
+  const { rows, columns } = merge;
   return `(select distinct on (${keyList(key, 's')}) * from ${rows} s
-  order by ${keyList(key, 's')}, ${newest}row(${columnList(columns, 's')})::text collate "C" desc)`;
+  order by ${keyList(key, 's')}, ${newestFirst(merge, 's')}row(${columnList(columns, 's')})::text collate "C" desc)`;
 }
 
 async function findChanges(merge: Merge, rows: string, key: Column[]): Promise<Record<Change, number>> {
@@ -58,7 +59,7 @@ async function findChanges(merge: Merge, rows: string, key: Column[]): Promise<R
     plan.columns.some((column) => column.name === name && column.field.nullable),
   );
   const match = keysMatch(key, await columnsWithNulls(script, merge.rows, nullable));
-  const older = incomingIsOlder(plan, key);
+  const older = incomingIsOlder(merge, key);
   // Comparing stored images works for every type, json included, and tells 1.0 from 1.00.
   await script.run(
     `create temporary table ${CHANGES} on commit drop as
@@ -82,10 +83,11 @@ where t.ctid is null or s._tidemark_read is null
  * Where a stored row outranks the one read. It never does where the source holds one row per key: a transaction that
  * commits late writes an older stamp onto the newer values.
  */
-function incomingIsOlder(plan: LoadPlan, key: Column[]): string | undefined {
+function incomingIsOlder(merge: Merge, key: Column[]): string | undefined {
+  const { plan } = merge;
   const mirrorsSource = plan.full && plan.object.mergeStrategy === 'fullDedupe';
   if (!dedupes(plan) || mirrorsSource || !plan.watermark) return undefined;
-  const [read, stored] = [columnOf('s', plan.watermark.column), columnOf('t', plan.watermark.column)];
+  const [read, stored] = [versionOf(merge, 's'), versionOf(merge, 't')];
   const older = `coalesce(${read} < ${stored}, ${stored} is not null)`;
   return plan.keyIsUnique === 'never' ? older : `${older} and num_nulls(${columnList(key, 's')}) > 0`;
 }

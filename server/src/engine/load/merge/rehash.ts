@@ -1,8 +1,9 @@
 import { quoteText } from '../../../sql/quote';
 import type { LoadedColumn } from '../../state/tables';
 import { columnOf, LOADED_AT, ROW_HASH, type Column } from '../columns';
-import { sameIncarnation } from '../staleness';
-import { isNumber, isText, typeParts } from '../types';
+import { convertsZoneless } from '../plan';
+import { conversionZoneChanged, sameIncarnation } from '../staleness';
+import { isNumber, isText, TIMESTAMPTZ, typeParts } from '../types';
 import type { Merge } from './merge';
 import { hashOf, rowHash } from './row-hash';
 
@@ -46,6 +47,7 @@ where n.part = t.tableoid and n.place = t.ctid and t.${ROW_HASH} is distinct fro
 function sharedColumns({ plan, columns, incoming, altered, last }: Merge): Shared[] {
   const before = new Map(last?.columns.map((column) => [altered.renamed.get(column.name) ?? column.name, column]));
   const idsHold = last !== null && sameIncarnation(last, plan.shape);
+  const rezoned = last && conversionZoneChanged(last, plan.shape) ? plan.columns.filter(convertsZoneless) : [];
   return columns.flatMap((column, index) => {
     if (altered.added.includes(column.name)) return [];
     if (!last) return { ...column, respelt: false };
@@ -54,7 +56,8 @@ function sharedColumns({ plan, columns, incoming, altered, last }: Merge): Share
     const type = incoming[index]?.type ?? column.type;
     const alike = old.type === type || [isNumber, isText].some((family) => family(old.type) && family(type));
     const replaced = idsHold && old.id !== plan.columns[index]?.field.id;
-    return { ...column, since: old.since, respelt: !alike || replaced };
+    const shifted = typeParts(type).base === TIMESTAMPTZ && rezoned.some(({ name }) => name === column.name);
+    return { ...column, since: old.since, respelt: !alike || replaced || shifted };
   });
 }
 

@@ -2,6 +2,7 @@ import { Failure } from '../../../protocol/failure';
 import { columnOf, type Column } from '../columns';
 import { findRepeatedKey, keyColumns, keyList, keysMatch } from '../keys';
 import type { Merge } from './merge';
+import { newestFirst } from './version';
 
 /**
  * Makes the stored rows unique by a key that they were not loaded under, so that the merge duplicates nothing.
@@ -18,11 +19,10 @@ export async function rekey(merge: Merge, key: Column[]): Promise<number> {
         'an incremental load never deletes. Run "load --full" once to keep one row per key.',
     );
   }
-  const newestFirst = plan.watermark ? `${columnOf('t', plan.watermark.column)} desc nulls last, ` : '';
   return script.run(
     `delete from ${plan.table} t
 using (select t.tableoid as part, t.ctid as place,
-         row_number() over (partition by ${keyList(key, 't')} order by ${newestFirst}t.ctid desc) as n
+         row_number() over (partition by ${keyList(key, 't')} order by ${newestFirst(merge, 't')}t.ctid desc) as n
        from ${plan.table} t) ranked
 where ranked.n > 1 and ranked.part = t.tableoid and ranked.place = t.ctid`,
   );
@@ -34,11 +34,12 @@ async function fillNewKeyColumns({ script, plan, rows, columns, altered, last }:
   const loaded = last?.columns.map((column) => renamed(column.name));
   const unfilled = key.filter(({ name }) => altered.added.includes(name) || loaded?.includes(name) === false);
   if (unfilled.length === 0) return;
-  const oldKey = keyColumns(last?.key.map(renamed) ?? [], columns);
+  const filled = columns.filter(({ name }) => !altered.added.includes(name));
+  const oldKey = keyColumns(last?.key.map(renamed) ?? [], filled);
   if (oldKey.length === 0 || oldKey.length !== last?.key.length) {
     if (plan.full || !(await script.any(plan.table))) return;
     throw new Failure(
-      `The rows in ${plan.table} have no value for the new key field "${unfilled[0]?.name}", so they cannot be ` +
+      `The rows in ${plan.table} have no value for the key field "${unfilled[0]?.name}", so they cannot be ` +
         'matched with the source. Run "load --full --allow-deletes" once to replace them.',
     );
   }
