@@ -12,7 +12,8 @@ import { Failure } from '../protocol/failure';
 import type { JobScope } from '../protocol/jobs';
 import { loadFilterParser } from '../sql/parse-filter';
 
-const DEFAULT_TARGET = 'target';
+/** The connection's name and text of the target that a catalog gets when it names none. */
+const DEFAULT_TARGET = { name: 'built-in', text: 'embedded:target' };
 
 export interface CatalogOnDisk extends Awaited<ReturnType<typeof readMetadata>> {
   catalog: Catalog;
@@ -82,7 +83,7 @@ export class Project {
   target(): Endpoint {
     const name = this.catalog.target;
     if (name !== undefined) return this.endpoint(name);
-    return resolveEndpoint(DEFAULT_TARGET, `embedded:${DEFAULT_TARGET}`, this.variables, this.scope.folder);
+    return resolveEndpoint(DEFAULT_TARGET.name, DEFAULT_TARGET.text, this.variables, this.scope.folder);
   }
 
   /** Never fails, since a job that does not need the target still names it. */
@@ -90,7 +91,7 @@ export class Project {
     try {
       return describeEndpoint(this.target());
     } catch {
-      return this.catalog.target ?? DEFAULT_TARGET;
+      return this.catalog.target ?? DEFAULT_TARGET.name;
     }
   }
 }

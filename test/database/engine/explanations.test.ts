@@ -13,6 +13,15 @@ describe('what a load explains', () => {
     assert.match(report.warnings.join(), /made anew/);
   });
 
+  it('does not take NaN for the highest watermark', async () => {
+    const project = await createProject(
+      `create table t (id numeric(9,0) primary key); insert into t values (5), ('NaN')`,
+    );
+    project.catalog({ t: { mergeStrategy: 'incremental', watermark: 'id' } });
+    await project.load();
+    assert.equal((await project.json('watermark', 'shop.t')).watermark, '5');
+  });
+
   it('names a key that is too long to index, with a stack only under --debug', async () => {
     const project = await createProject(
       `create table t as select string_agg(md5(n::text), '') as v from generate_series(1, 400) n`,

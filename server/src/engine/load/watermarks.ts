@@ -84,10 +84,16 @@ export async function advanceWatermark(
   const now = timed ? inFieldTerms(clock.now, kind, plan.timezone) : undefined;
   // A stamp that its type rounded up lies a moment ahead, which is no cause for a warning.
   const ahead = now ? `${value} > ${now} + interval '1 second'` : 'false';
+  // PostgreSQL sorts a numeric's NaN above every number.
+  const counts = now
+    ? `${value} <= ${now}`
+    : column.field.targetType.startsWith('numeric')
+      ? `${value} <> 'NaN'`
+      : 'true';
   const row = await script.ask(
     `select greatest(${timed ? heldBack(plan, kind, column.field.targetType, clock) : 'newest'}, $1::${type}) as watermark,
        greatest(newest, $2::${type}) as newest, ahead
-     from (select (select max(${value})::${type} from ${table} where ${now ? `${value} <= ${now}` : 'true'}) as newest,
+     from (select (select max(${value})::${type} from ${table} where ${counts}) as newest,
              (select count(*) from ${table} where ${ahead}) as ahead) as seen`,
     [saved.watermark, saved.newest],
   );
