@@ -1,0 +1,32 @@
+/** Changes to a catalog, said by meaning. The language server turns them into the smallest text edits. */
+
+export type SettingValue = string | boolean | null | SettingValue[] | { [key: string]: SettingValue };
+
+export type CatalogChange =
+  /** Writes the key at `path`, in the file that has it or its nearest parent. With no `value`, removes it. */
+  | { kind: 'key'; path: string[]; value?: SettingValue }
+  /**
+   * Makes a setting of one object come out as `value`, whatever it inherits, and leaves its other settings and all other
+   * objects as they are. With no `value`, the setting goes back to its built-in default. `object` is the object's full
+   * name, and `setting` a path such as `['watermark']`, `['fields', 'card', 'enabled']` or `['options', 'rowSecurity']`.
+   */
+  | { kind: 'object'; source: string; object: string; setting: string[]; value?: SettingValue };
+
+/** Lines and characters are counted from 0, as the editor counts them. */
+export interface TextPosition {
+  line: number;
+  character: number;
+}
+
+export interface FileEdits {
+  /** The file's name within the catalog's folder. */
+  file: string;
+  /** The open document's version that the edits were planned on; null for a file that was read from disk. */
+  version: number | null;
+  edits: { range: { start: TextPosition; end: TextPosition }; newText: string }[];
+}
+
+export interface EditRequests {
+  /** Changes nothing itself. It fails with a message for the user where a change cannot be made. */
+  'tidemark/planEdits': { params: { folder: string; changes: CatalogChange[] }; result: FileEdits[] };
+}
