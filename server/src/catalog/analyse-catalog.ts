@@ -1,6 +1,8 @@
+import { ambiguousDate } from './checks/ambiguous-date';
 import { connectorOptions } from './checks/connector-options';
 import { disabledField } from './checks/disabled-field';
 import { duplicateEntry, duplicateKey } from './checks/duplicate-key';
+import { idleExclusion } from './checks/idle-exclusion';
 import { invalidConnection } from './checks/invalid-connection';
 import { invalidValue } from './checks/invalid-value';
 import { lookbackType } from './checks/lookback-type';
@@ -32,8 +34,15 @@ export interface Analysis {
   diagnostics: Diagnostic[];
 }
 
-const CATALOG_CHECKS = [duplicateKey, invalidConnection, unknownConnection, plainPassword];
-const SOURCE_CHECKS = [schemaCollision, connectorOptions, noEffect, unknownObject, missingWatermarkByName];
+const CATALOG_CHECKS = [duplicateKey, invalidConnection, unknownConnection, plainPassword, ambiguousDate];
+const SOURCE_CHECKS = [
+  schemaCollision,
+  connectorOptions,
+  noEffect,
+  unknownObject,
+  missingWatermarkByName,
+  idleExclusion,
+];
 /** For enabled objects only: nothing reads the others. */
 const OBJECT_CHECKS = [
   unknownField,

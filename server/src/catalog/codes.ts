@@ -11,7 +11,10 @@ export const CODES = {
   'unknown-connection': { severity: 'error', explanation: 'The name is not listed under `connections`.' },
   'plain-password': { severity: 'warning', explanation: 'A password is written in the file, not in a variable.' },
   'unknown-object': { severity: 'error', explanation: 'The source has no such object. A warning for a glob.' },
-  'unknown-field': { severity: 'error', explanation: 'The object has no such field.' },
+  'unknown-field': {
+    severity: 'error',
+    explanation: 'The object has no such field. A warning for a misspelt inherited exclusion.',
+  },
   'ambiguous-name': { severity: 'error', explanation: 'The name fits several objects or fields.' },
   'missing-key': { severity: 'error', explanation: 'The strategy needs a key and the object has none.' },
   'missing-watermark': { severity: 'error', explanation: 'The merge strategy needs a `watermark`.' },
@@ -26,6 +29,7 @@ export const CODES = {
   'filter-cut': { severity: 'error', explanation: 'YAML took the part of a filter after ` #` for a comment.' },
   'quoted-parameter': { severity: 'warning', explanation: 'A parameter in quotes or in a comment is not filled in.' },
   'missing-parameter': { severity: 'warning', explanation: 'The parameter has no value unless the run gives one.' },
+  'ambiguous-date': { severity: 'warning', explanation: 'A parameter looks like a date with the year last.' },
   'moving-filter': { severity: 'warning', explanation: 'An incremental load filters by `$run_date` or `$run_time`.' },
   'no-effect': { severity: 'hint', explanation: 'The key is accepted but changes nothing.' },
 } as const satisfies Record<string, { severity: Severity; explanation: string }>;

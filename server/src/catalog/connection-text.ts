@@ -43,11 +43,15 @@ export function connectionProblem(text: string): string | undefined {
   }
 }
 
-/** A password that is written out, and does not come from a variable. */
+/** A password that is written out, in the URL or as a variable's default. */
 export function plainPasswordSpan(text: string): Span | undefined {
   const hidden = hideVariables(text);
-  if (!hidden.includes('://')) return undefined;
-  return passwordSpans(hidden).find(({ start, end }) => end > start && !hidden.slice(start, end).includes(HIDDEN));
+  const shown = showDefaults(text);
+  if (!shown.includes('://')) return undefined;
+  return passwordSpans(shown).find(({ start, end }) => {
+    const written = hidden.slice(start, end);
+    return end > start && (!written.includes(HIDDEN) || written !== shown.slice(start, end));
+  });
 }
 
 export function schemeOf(text: string): Scheme {
@@ -74,4 +78,9 @@ function findScheme(text: string): Scheme | undefined {
 /** Keeps every offset. */
 function hideVariables(text: string): string {
   return replaceVariables(text, ({ written }) => HIDDEN.repeat(written.length));
+}
+
+/** Hides all of each variable but its default, and keeps every offset. */
+function showDefaults(text: string): string {
+  return replaceVariables(text, ({ written, fallback = '' }) => (fallback + HIDDEN).padStart(written.length, HIDDEN));
 }

@@ -34,6 +34,12 @@ export function parsePostgresUrl(url: string, reveal: (part: string) => string):
   if (dbname.includes('@')) throw new Failure(`The URL has an "@" after a "/"; write it as %40. ${ESCAPE_ADVICE}`);
   const [user, password] = splitAt(userInfo, ':');
   const read = (part: string): string => reveal(decode(part));
+  // Taken for the user, the password would be shown wherever the connection is named.
+  if (!userInfo.includes(':') && reveal(user).includes(':')) {
+    throw new Failure(
+      'The variable for the user holds a ":". Give the password its own, as in ${USER}:${PASSWORD}@host.',
+    );
+  }
   const keywords = {
     ...parseHosts(hosts, reveal),
     user: read(user),

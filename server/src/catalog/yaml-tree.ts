@@ -31,8 +31,10 @@ function readTree(file: CatalogFile): TreeNode | undefined {
     const message = `This file has more than ${YAML_LIMITS.characters} characters. Split it into several catalog files.`;
     throw new Refusal('file-too-complex', { file: file.name, start: 0, end: 0 }, message);
   }
+  // YAML counts a lone carriage return as a line's end, and the library does not.
+  const text = file.text.replace(/\r(?!\n)/g, '\n');
   // The failsafe schema leaves every scalar as text. The library's own check for repeated keys is quadratic.
-  const document = parseDocument(file.text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
+  const document = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
   const [error] = document.errors.toSorted((a, b) => a.pos[0] - b.pos[0]);
   if (error) {
     const { code, place, message } = describeYamlError(file, error);

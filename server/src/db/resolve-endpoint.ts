@@ -22,6 +22,7 @@ const DEFAULTS_FROM: Keywords = {
   hostaddr: 'PGHOSTADDR',
   sslcrl: 'PGSSLCRL',
   channel_binding: 'PGCHANNELBINDING',
+  gssencmode: 'PGGSSENCMODE',
   target_session_attrs: 'PGTARGETSESSIONATTRS',
 };
 
@@ -39,7 +40,9 @@ export function resolveEndpoint(name: string, text: string, variables: Variables
       case 'embedded':
         return { kind: 'embedded', name, directory: path.resolve(folder, '.tidemark', embeddedName(expanded)) };
       case 'postgres': {
-        const keywords = { ...defaultKeywords(variables), ...urlKeywords(text.trim(), variables, what) };
+        const written = urlKeywords(text.trim(), variables, what);
+        refuseService(written, variables);
+        const keywords = { ...defaultKeywords(variables), ...written };
         checkKeywords(keywords);
         return { kind: 'postgres', name, keywords: withAbsolutePaths(keywords, folder) };
       }
@@ -72,6 +75,14 @@ function urlKeywords(text: string, variables: Variables, what: string): Keywords
     return schemeIsKnown ? `${HIDDEN}${values.push(value) - 1}${HIDDEN}` : value.trim();
   });
   return parsePostgresUrl(url, (part) => part.replace(STAND_IN, (_, index: string) => values[Number(index)] ?? ''));
+}
+
+/** Where `psql` would take the address from a service file, the defaults would lead to another database. */
+function refuseService({ host, hostaddr, dbname }: Keywords, variables: Variables): void {
+  if (!variables('PGSERVICE') || ((host ?? hostaddr) && dbname)) return;
+  throw new Failure(
+    'PGSERVICE is set, and Tidemark reads no service file. Write the host and the database in the URL, or unset it.',
+  );
 }
 
 function defaultKeywords(variables: Variables): Keywords {

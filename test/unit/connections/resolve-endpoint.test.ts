@@ -65,6 +65,17 @@ describe('resolving a connection', () => {
     fc.assert(fc.property(passwords, rests, hidden), { seed: 1, numRuns: 5000 });
   });
 
+  it('does not take a login in one variable for the user', () => {
+    assert.throws(() => resolve('postgres://${L}@h', { L: 'u:hunter2' }), { message: /^(?!.*hunter).*PASSWORD/ });
+    assert.equal(keywords('postgres://iam%3Ame@h').user, 'iam:me');
+  });
+
+  it('refuses PG variables that it would have to ignore', () => {
+    assert.throws(() => resolve('postgres:///d', { PGSERVICE: 'prod', PGHOST: 'h' }), /PGSERVICE/);
+    assert.equal(keywords('postgres://h/d', { PGSERVICE: 'prod' }).host, 'h');
+    assert.throws(() => resolve('postgres://h/d', { PGGSSENCMODE: 'require' }), /gssencmode/);
+  });
+
   it('names the connection in a failure', () => {
     assert.throws(() => resolve('postgres://h?colour=red'), /connection "shop".*"colour"/);
     assert.throws(() => resolve('postgres://u:${PW}@h'), /PW is not set.*connection "shop"/);

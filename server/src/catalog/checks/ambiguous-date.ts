@@ -1,0 +1,18 @@
+import type { Findings } from '../findings';
+import type { Catalog } from '../model';
+import { scalarsOf } from '../tree';
+import { ticked } from '../wording';
+
+const YEAR_LAST = /^(\d\d?)([./-])(\d\d?)\2\d{4}(?:$|[ T])/;
+
+/** The database reads 01/02/2024 month first without a word, and the filter would take other rows than were meant. */
+export function ambiguousDate(catalog: Catalog, findings: Findings): void {
+  for (const [name, { value }] of catalog.origins.parameters) {
+    for (const node of scalarsOf(value)) {
+      const [, first, , second] = YEAR_LAST.exec(node.text) ?? [];
+      if (first === undefined || Number(first) === Number(second)) continue;
+      const message = `As a date, ${ticked(node.text)} is read month first. Write the year first, as in 2024-01-31.`;
+      findings.atPath(['parameters', name], 'ambiguous-date', node, message);
+    }
+  }
+}

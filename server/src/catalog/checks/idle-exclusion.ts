@@ -1,0 +1,33 @@
+import type { Findings } from '../findings';
+import { groupBy } from '../group-by';
+import { fieldsMatching } from '../resolve-fields';
+import type { ResolvedSource } from '../resolve-source';
+import { FIELD_KEYS } from '../schema';
+import { entryOf, type TreeNode } from '../tree';
+import { readValue } from '../values';
+import { nearestName, ticked } from '../wording';
+
+/** An inherited exclusion may name an absent field. One that fits no object, but nearly fits a loaded field, is a slip. */
+export function idleExclusion({ objects }: ResolvedSource, findings: Findings): void {
+  const uses = objects
+    .filter(({ enabled }) => enabled)
+    .flatMap((object) =>
+      object.origins.fields.filter(({ layer }) => layer.kind !== 'exact').map((entry) => ({ object, entry })),
+    );
+  for (const [key, group] of groupBy(uses, ({ entry }) => entry.key)) {
+    if (!excludes(group[0]?.entry.value)) continue;
+    if (objects.some(({ metadata }) => fieldsMatching(key.text, metadata.fields).length > 0)) continue;
+    for (const { object } of group) {
+      const loaded = object.fields.filter(({ enabled }) => enabled).map(({ metadata }) => metadata.name);
+      const near = nearestName(key.text, loaded);
+      if (near === undefined) continue;
+      const phrase = (names: string): string =>
+        `No object has a field ${ticked(key.text)}, so this keeps nothing out. Did you mean ${ticked(near)}, which is loaded from ${names}?`;
+      findings.forObject(object, 'unknown-field', key, phrase, { severity: 'warning' });
+    }
+  }
+}
+
+function excludes(value: TreeNode | undefined): boolean {
+  return readValue(FIELD_KEYS.enabled, value?.kind === 'map' ? entryOf(value, 'enabled')?.value : value) === false;
+}
