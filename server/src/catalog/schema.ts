@@ -18,7 +18,15 @@ export const DEFAULTS = {
 } as const;
 
 function key<T extends z.ZodType>(schema: T, description: string, fallback?: unknown): T {
-  return schema.meta({ ...schema.meta(), description, ...(fallback === undefined ? {} : { default: fallback }) });
+  return value.annotated(schema, { description, ...(fallback === undefined ? {} : { default: fallback }) });
+}
+
+function naming<T extends z.ZodType>(names: value.Named, schema: T): T {
+  return value.annotated(schema, { names });
+}
+
+function declaring<T extends z.ZodType>(declares: NonNullable<z.GlobalMeta['declares']>, schema: T): T {
+  return value.annotated(schema, { names: declares, declares });
 }
 
 export const FIELD_KEYS = {
@@ -37,28 +45,37 @@ export const OBJECT_KEYS = {
     DEFAULTS.enabled,
   ),
   mergeStrategy: key(
-    value.choice('full', 'incremental', 'fullDedupe', 'direct', 'append'),
+    value.describedChoice({
+      full: 'Reads every row and replaces the contents of the table.',
+      incremental: 'Reads the rows changed since the watermark and merges them by key.',
+      fullDedupe: 'Reads every row and merges by key, writing only what differs.',
+      direct: 'Empties the table and copies every row straight into it.',
+      append: 'Adds the rows read and never changes those already loaded.',
+    }),
     'How the rows read are combined with those in the target.',
     DEFAULTS.mergeStrategy,
   ),
   loadStrategy: key(
-    value.choice('full', 'incremental'),
+    value.describedChoice({ full: 'Reads all rows.', incremental: 'Reads on from the watermark.' }),
     '`full` reads all rows and deletes those it did not see; `incremental` reads on from the watermark and deletes none. By default it follows from `mergeStrategy`.',
   ),
-  watermark: key(value.name, 'The timestamp, date or integer field that rises when a row changes.'),
+  watermark: key(
+    naming('watermarkField', value.name),
+    'The timestamp, date or integer field that rises when a row changes.',
+  ),
   lookback: key(value.lookback, 'How far before the watermark to start: a duration, or a count for an integer.'),
   candidateKey: key(
-    value.names,
+    naming('field', value.names),
     'The fields that identify a row. By default the primary key, or else a unique index whose fields are never NULL.',
   ),
-  where: key(value.text, 'A SQL condition that the source applies. `$name` stands for a parameter.'),
+  where: key(naming('filter', value.text), 'A SQL condition that the source applies. `$name` stands for a parameter.'),
   fields: key(
-    z.record(value.name, field),
+    z.record(naming('field', value.name), field),
     'Settings by field. `false` leaves a field out; `"*": false` leaves out all that are not listed.',
   ),
   table: key(value.name, "The target table's name. By default the object's own."),
   description: key(value.text, "The target table's comment."),
-  options: key(z.record(value.name, value.textOrList), "Options of the source's connector."),
+  options: key(z.record(naming('option', value.name), value.textOrList), "Options of the source's connector."),
   loadGroup: key(value.name, 'A number or name that `load --group` selects.'),
   rejectionThreshold: key(
     value.countOrUnlimited,
@@ -71,7 +88,7 @@ export const OBJECT_KEYS = {
     DEFAULTS.maxDeletePercent,
   ),
   reread: key(
-    value.choice('auto', 'manual'),
+    value.describedChoice({ auto: 'The next load reads everything.', manual: 'Waits for `load --full`.' }),
     'Whether a change that voids the watermark makes the next load read everything, or waits for `load --full`.',
     DEFAULTS.reread,
   ),
@@ -80,7 +97,7 @@ export const OBJECT_KEYS = {
 
 const POSTGRES_OPTIONS = {
   rowSecurity: key(
-    value.choice('fail', 'accept'),
+    value.describedChoice({ fail: 'The load fails.', accept: 'Loads the rows that the login can see.' }),
     'Whether a load fails or goes on when row security could hide rows from the login.',
     'fail',
   ),
@@ -100,16 +117,22 @@ const objectName = value.textThat(
 );
 
 export const SOURCE_KEYS = {
-  connection: key(value.name, "The connection to read from. By default the one with the source's name."),
+  connection: key(
+    naming('connection', value.name),
+    "The connection to read from. By default the one with the source's name.",
+  ),
   schema: key(value.name, "The target schema for the source's tables. By default the source's name."),
   timezone: key(value.timezone, "The zone of timestamps that carry none. By default the source server's."),
   drift: key(
-    value.choice('auto', 'hold'),
+    value.describedChoice({ auto: 'Follows the change.', hold: 'Fails until `extract` has recorded the change.' }),
     'Whether a load follows a change of structure, or fails until `extract` has recorded it.',
     DEFAULTS.drift,
   ),
   defaults: key(object, 'Settings that every object of the source starts from.'),
-  objects: key(z.record(objectName, object), 'What to load, by name or glob. `"*"` takes every object.'),
+  objects: key(
+    z.record(naming('object', objectName), object),
+    'What to load, by name or glob. `"*"` takes every object.',
+  ),
 };
 
 const sourceName = value.textThat('usable as a file name, with none of / \\ : * ? " < > | and no leading dot', (name) =>
@@ -124,12 +147,18 @@ const parameterName = value.textThat(
 export const CATALOG_KEYS = {
   version: key(value.version, 'The format of this file.', CATALOG_VERSION),
   connections: key(
-    z.record(value.name, value.text),
+    z.record(declaring('connection', value.name), value.text),
     'Databases by name. `${NAME}` and `${NAME:-default}` are filled in from the environment or `.env`.',
   ),
-  target: key(value.name, 'The PostgreSQL or embedded connection to load into. By default an embedded database.'),
-  parameters: key(z.record(parameterName, value.textOrList), 'Values for `$name` in filters.'),
-  sources: key(z.record(sourceName, z.strictObject(SOURCE_KEYS).partial()), 'What to read, by source name.'),
+  target: key(
+    naming('connection', value.name),
+    'The PostgreSQL or embedded connection to load into. By default an embedded database.',
+  ),
+  parameters: key(z.record(declaring('parameter', parameterName), value.textOrList), 'Values for `$name` in filters.'),
+  sources: key(
+    z.record(declaring('source', sourceName), z.strictObject(SOURCE_KEYS).partial()),
+    'What to read, by source name.',
+  ),
 };
 
 export const catalogSchema = z.strictObject(CATALOG_KEYS).partial();

@@ -5,6 +5,30 @@ import { isTargetType } from './target-type';
 import type { TreeNode } from './tree';
 import { ticked } from './wording';
 
+/** What a value, an item of a list or the key of a record names, so that it can be completed and looked up. */
+export type Named =
+  | 'connection'
+  | 'source'
+  | 'parameter'
+  | 'object'
+  | 'field'
+  | 'watermarkField'
+  | 'option'
+  | 'filter'
+  | 'timezone'
+  | 'type';
+
+declare module 'zod' {
+  interface GlobalMeta {
+    names?: Named;
+    /** On the key of a record whose entries define such names. */
+    declares?: 'connection' | 'source' | 'parameter';
+    choices?: readonly string[];
+    choiceDescriptions?: Readonly<Record<string, string>>;
+    default?: unknown;
+  }
+}
+
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
@@ -38,6 +62,16 @@ export function choice<const T extends string>(...choices: T[]): z.ZodType<T> {
   const bySpelling = new Map(choices.map((word) => [bare(word), word]));
   const expected = `one of ${choices.map(ticked).join(', ')}`;
   return fromText(expected, (word) => bySpelling.get(bare(word))).meta({ choices });
+}
+
+/** A choice with a description of each value. */
+export function describedChoice<const T extends string>(choiceDescriptions: Record<T, string>): z.ZodType<T> {
+  return annotated(choice(...(Object.keys(choiceDescriptions) as T[])), { choiceDescriptions });
+}
+
+/** Adds to the metadata, which a bare `meta` would replace. */
+export function annotated<T extends z.ZodType>(schema: T, meta: z.GlobalMeta): T {
+  return schema.meta({ ...schema.meta(), ...meta });
 }
 
 export const text = textThat('text', (value) => !value.includes('\0'));
@@ -75,7 +109,9 @@ export const lookback = fromText<Lookback>('a duration such as `90s`, `5m`, `12h
   return seconds === undefined ? undefined : { seconds: Number(digits) * seconds };
 });
 
-export const targetType = textThat('a PostgreSQL type such as `text` or `numeric(12,2)`', isTargetType);
+export const targetType = textThat('a PostgreSQL type such as `text` or `numeric(12,2)`', isTargetType).meta({
+  names: 'type',
+});
 
 export const timezone = textThat('a time zone such as `Europe/Berlin` or `UTC`', (zone) => {
   // PostgreSQL reads the sign of a bare offset the other way round.
@@ -86,4 +122,4 @@ export const timezone = textThat('a time zone such as `Europe/Berlin` or `UTC`',
   } catch {
     return false;
   }
-});
+}).meta({ names: 'timezone' });
