@@ -3,11 +3,13 @@ import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import {
   CATALOGS_CHANGED,
   LANGUAGE_ID,
-  type CatalogMethod,
+  type CatalogRequests,
   type CatalogSummary,
-  type ParamsOf,
-  type ResultOf,
 } from '../../../server/src/protocol/catalogs';
+import type { EditRequests } from '../../../server/src/protocol/edits';
+import type { GridRequests } from '../../../server/src/protocol/grid';
+
+type Requests = CatalogRequests & EditRequests & GridRequests;
 
 /** The editor's only way to learn what is in a catalog: the client parses nothing itself. */
 export class LanguageServer {
@@ -34,7 +36,7 @@ export class LanguageServer {
     this.changed.dispose();
   }
 
-  request<M extends CatalogMethod>(method: M, params: ParamsOf<M>): Promise<ResultOf<M>> {
+  request<M extends keyof Requests>(method: M, params: Requests[M]['params']): Promise<Requests[M]['result']> {
     return this.client.sendRequest(method, params);
   }
 

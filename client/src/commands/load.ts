@@ -1,4 +1,5 @@
 import type { LoadRequest, RunReport } from '../../../server/src/protocol/jobs';
+import { chooseCatalog } from '../catalogs/choose-catalog';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
 import type { Services } from '../services';
@@ -8,7 +9,7 @@ export type LoadOptions = Omit<LoadRequest, 'selectors'>;
 
 export async function load(services: Services, subject: Subject, options: LoadOptions = {}): Promise<RunReport> {
   const scope = await prepareScope(services, subject.folder);
-  const request = { ...options, selectors: selectorsOf(subject) };
+  const request = { ...options, selectors: selectorsOf(subject, await chooseCatalog(services.server, scope.folder)) };
   const report = await services.jobs.run(options.dryRun ? 'Dry run' : 'Loading', 'load', request, scope);
   announceRun(services.output, report);
   return report;

@@ -1,36 +1,74 @@
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
+import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { Failure } from '../../../server/src/protocol/failure';
 import { isCatalogNode, type CatalogNode } from '../views/catalog-nodes';
 
-/** What a command was invoked on. From the palette, that is no folder and no nodes. */
+/** A source, one of its objects by its full name, or one of that object's fields. */
+export interface Part {
+  source: string;
+  object?: string;
+  field?: string;
+}
+
+/** What a command was invoked on. No parts means the whole catalog; from the palette there is no folder either. */
 export interface Subject {
   folder?: string;
-  nodes: CatalogNode[];
+  parts: Part[];
+}
+
+/** How code lenses and webviews name a subject. */
+export interface SubjectArgument {
+  folder: string;
+  source?: string;
+  object?: string;
 }
 
 /** VS Code passes a file's URI from an editor's title, and the clicked item and the selection from a tree. */
 export function subjectOf(clicked: unknown, selection: unknown): Subject {
-  if (clicked instanceof vscode.Uri) return { folder: dirname(clicked.fsPath), nodes: [] };
-  if (!isCatalogNode(clicked)) return { nodes: [] };
-  const nodes = Array.isArray(selection) && selection.includes(clicked) ? selection.filter(isCatalogNode) : [clicked];
-  if (nodes.some((node) => node.folder !== clicked.folder)) {
-    throw new Failure('The selection spans several catalogs. Select items of one catalog at a time.');
+  if (clicked instanceof vscode.Uri) return { folder: dirname(clicked.fsPath), parts: [] };
+  if (isCatalogNode(clicked)) {
+    const isSelected = Array.isArray(selection) && selection.includes(clicked);
+    return subjectOfNodes(clicked.folder, isSelected ? selection.filter(isCatalogNode) : [clicked]);
   }
-  return { folder: clicked.folder, nodes };
+  if (!isSubjectArgument(clicked)) return { parts: [] };
+  const { folder, source, object } = clicked;
+  return { folder, parts: source === undefined ? [] : [{ source, object }] };
 }
 
 /** The selectors that a subject stands for; none means the whole catalog. */
-export function selectorsOf(subject: Subject): string[] {
-  return distinct(subject, (node) => (node.kind === 'source' ? node.source.selector : node.object.name));
+export function selectorsOf({ parts }: Subject, { sources }: CatalogSummary): string[] {
+  const selectorOf = (source: string): string => sources.find(({ name }) => name === source)?.selector ?? source;
+  return [...new Set(parts.map(({ source, object }) => object ?? selectorOf(source)))];
 }
 
 /** The sources that a subject touches; none means all of them. */
-export function sourcesOf(subject: Subject): string[] {
-  return distinct(subject, (node) => node.source.name);
+export function sourcesOf({ parts }: Subject): string[] {
+  return [...new Set(parts.map(({ source }) => source))];
 }
 
-function distinct({ nodes }: Subject, nameOf: (node: Exclude<CatalogNode, { kind: 'catalog' }>) => string): string[] {
-  const parts = nodes.filter((node) => node.kind !== 'catalog');
-  return parts.length < nodes.length ? [] : [...new Set(parts.map(nameOf))];
+/** The objects that a subject names one by one. */
+export function objectsOf({ parts }: Subject): { source: string; object: string }[] {
+  return parts.flatMap(({ source, object }) => (object === undefined ? [] : { source, object }));
+}
+
+export function partOf(node: CatalogNode): Part | undefined {
+  if (node.kind === 'catalog') return undefined;
+  return {
+    source: node.source.name,
+    object: node.kind === 'source' ? undefined : node.object.name,
+    field: node.kind === 'field' ? node.field.name : undefined,
+  };
+}
+
+function subjectOfNodes(folder: string, nodes: CatalogNode[]): Subject {
+  if (nodes.some((node) => node.folder !== folder)) {
+    throw new Failure('The selection spans several catalogs. Select items of one catalog at a time.');
+  }
+  const parts = nodes.flatMap((node) => partOf(node) ?? []);
+  return { folder, parts: parts.length < nodes.length ? [] : parts };
+}
+
+function isSubjectArgument(value: unknown): value is SubjectArgument {
+  return typeof value === 'object' && value !== null && 'folder' in value && typeof value.folder === 'string';
 }

@@ -1,15 +1,24 @@
 import * as vscode from 'vscode';
-import type { JobKind, JobRequests, JobResults, JobScope } from '../../../server/src/protocol/jobs';
+import type { JobEvent, JobKind, JobRequests, JobResults, JobScope } from '../../../server/src/protocol/jobs';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
 import { withoutLinks } from '../wording';
-import { runInEngineProcess } from './engine-process';
+import { runInEngineProcess, type Job } from './engine-process';
 import { JobProgress } from './job-progress';
 import { eventLines } from './report-text';
 import { requireTrust } from './trust';
 
+export interface JobOptions {
+  /** For a view that shows its own progress: no notification, and no heading in the output channel. */
+  quiet?: boolean;
+  signal?: AbortSignal;
+}
+
 /** Every job goes through here, and gets progress, Cancel and a record in the output channel. */
 export class JobRunner implements vscode.Disposable {
   private readonly closing = new AbortController();
+  private readonly ended = new vscode.EventEmitter<{ kind: JobKind; folder: string }>();
+  /** Fires however the job ended. */
+  readonly onDidEndJob = this.ended.event;
 
   constructor(
     private readonly cli: string,
@@ -21,33 +30,56 @@ export class JobRunner implements vscode.Disposable {
     kind: K,
     request: JobRequests[K],
     scope: JobScope,
+    { quiet, signal }: JobOptions = {},
   ): Promise<JobResults[K]> {
     requireTrust();
-    const environment = scope.environment ?? DEFAULT_ENVIRONMENT;
-    this.write([`[${new Date().toLocaleTimeString()}] ${title}: ${scope.folder}, environment ${environment}`]);
-    const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
-    return vscode.window.withProgress(options, (notification, token) => {
-      const cancelled = new AbortController();
-      token.onCancellationRequested(() => cancelled.abort());
-      const progress = new JobProgress();
-      return runInEngineProcess(
-        this.cli,
-        { kind, request, scope },
-        {
-          signal: AbortSignal.any([cancelled.signal, this.closing.signal]),
-          onOutput: (text) => this.write([text.trimEnd()]),
-          onEvent: (event) => {
-            this.write(eventLines(kind, event));
-            const step = progress.advance(event);
-            notification.report({ ...step, message: withoutLinks(step.message) });
-          },
-        },
-      );
-    });
+    if (signal?.aborted) throw new vscode.CancellationError();
+    const job = { kind, request, scope };
+    const signals = signal ? [signal] : [];
+    try {
+      return await (quiet ? this.start(job, signals) : this.startWithProgress(title, job, signals));
+    } finally {
+      this.ended.fire({ kind, folder: scope.folder });
+    }
   }
 
   dispose(): void {
     this.closing.abort();
+    this.ended.dispose();
+  }
+
+  private startWithProgress<K extends JobKind>(
+    title: string,
+    job: Job<K>,
+    signals: AbortSignal[],
+  ): Thenable<JobResults[K]> {
+    const { folder, environment = DEFAULT_ENVIRONMENT } = job.scope;
+    this.write([`[${new Date().toLocaleTimeString()}] ${title}: ${folder}, environment ${environment}`]);
+    const options = { title: withoutLinks(title), location: vscode.ProgressLocation.Notification, cancellable: true };
+    return vscode.window.withProgress(options, (notification, token) => {
+      const cancelled = new AbortController();
+      token.onCancellationRequested(() => cancelled.abort());
+      const progress = new JobProgress();
+      return this.start(job, [...signals, cancelled.signal], (event) => {
+        const step = progress.advance(event);
+        notification.report({ ...step, message: withoutLinks(step.message) });
+      });
+    });
+  }
+
+  private start<K extends JobKind>(
+    job: Job<K>,
+    signals: AbortSignal[],
+    onEvent?: (event: JobEvent) => void,
+  ): Promise<JobResults[K]> {
+    return runInEngineProcess(this.cli, job, {
+      signal: AbortSignal.any([...signals, this.closing.signal]),
+      onOutput: (text) => this.write([text.trimEnd()]),
+      onEvent: (event) => {
+        this.write(eventLines(job.kind, event));
+        onEvent?.(event);
+      },
+    });
   }
 
   private write(lines: string[]): void {
