@@ -1,6 +1,9 @@
-import { isAlias, isMap, isScalar, parseDocument, type Alias, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import { isAlias, isMap, isScalar, type Alias, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import { AbridgedText } from './abridged-text';
 import { diagnostic, type Diagnostic } from './diagnostic';
 import type { CatalogFile } from './model';
+import { nearestVersion, rememberVersion } from './recent-versions';
+import { parseYaml } from './yaml-parse';
 import type { Entry, Place, ScalarNode, TreeNode } from './tree';
 import { describeYamlError } from './checks/yaml-syntax';
 
@@ -16,31 +19,58 @@ export interface CatalogDocument extends CatalogFile {
 const NULLS = new Set(['', '~', 'null', 'Null', 'NULL']);
 const STYLES: Record<string, ScalarNode['style']> = { PLAIN: 'plain', QUOTE_SINGLE: 'single', QUOTE_DOUBLE: 'double' };
 
-/** The only step that reads YAML. */
+/** The only step that reads YAML. It parses only the surroundings of what changed since a recent call. */
 export function readDocument(file: CatalogFile): CatalogDocument {
+  const builder = new TreeBuilder(file);
+  const document = readChange(file) ?? readWith(builder);
+  if (document.root && builder.selfContained) rememberVersion({ ...file, root: document.root });
+  return document;
+}
+
+/** Gives what `readDocument` gives, from the whole text. */
+export function readAfresh(file: CatalogFile): CatalogDocument {
+  return readWith(new TreeBuilder(file));
+}
+
+function readChange(file: CatalogFile): CatalogDocument | undefined {
+  const older = file.text.length > YAML_LIMITS.characters ? undefined : nearestVersion(file);
+  if (!older) return undefined;
+  if (older.text === file.text) return { ...file, root: older.root };
+  const abridged = new AbridgedText(older.text, older.root, older.change, file.text);
+  if (abridged.text.length === file.text.length) return undefined;
+  const builder = new TreeBuilder({ name: file.name, text: abridged.text });
+  const { root, problem } = readWith(builder);
+  if (!builder.selfContained) return undefined;
+  if (problem) {
+    const start = abridged.locate(problem.start);
+    if (start === undefined) return undefined;
+    return { ...file, problem: { ...problem, start, end: start + problem.end - problem.start } };
+  }
+  const whole = root && abridged.restore(root);
+  return whole && { ...file, root: whole };
+}
+
+function readWith(builder: TreeBuilder): CatalogDocument {
   try {
-    return { ...file, root: readTree(file) };
+    return { ...builder.file, root: readTree(builder) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { ...file, problem: diagnostic(error.code, error.place, error.message, {}) };
+    return { ...builder.file, problem: diagnostic(error.code, error.place, error.message, {}) };
   }
 }
 
-function readTree(file: CatalogFile): TreeNode | undefined {
+function readTree(builder: TreeBuilder): TreeNode | undefined {
+  const { file } = builder;
   if (file.text.length > YAML_LIMITS.characters) {
     const message = `This file has more than ${YAML_LIMITS.characters} characters. Split it into several catalog files.`;
     throw new Refusal('file-too-complex', { file: file.name, start: 0, end: 0 }, message);
   }
-  // YAML counts a lone carriage return as a line's end, and the library does not.
-  const text = file.text.replace(/\r(?!\n)/g, '\n');
-  // The failsafe schema leaves every scalar as text. The library's own check for repeated keys is quadratic.
-  const document = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
-  const [error] = document.errors.toSorted((a, b) => a.pos[0] - b.pos[0]);
+  const { contents, error } = parseYaml(file.text);
   if (error) {
     const { code, place, message } = describeYamlError(file, error);
     throw new Refusal(code, place, message);
   }
-  return document.contents ? new TreeBuilder(file).build(document.contents, 0) : undefined;
+  return contents ? builder.build(contents, 0) : undefined;
 }
 
 class Refusal extends Error {
@@ -54,11 +84,13 @@ class Refusal extends Error {
 }
 
 class TreeBuilder {
+  /** No anchor, tag or merge was met, so each entry's meaning lies in its own text. */
+  selfContained = true;
   private readonly anchors = new Map<string, { node: TreeNode; size: number }>();
   private written = 0;
   private aliased = 0;
 
-  constructor(private readonly file: CatalogFile) {}
+  constructor(readonly file: CatalogFile) {}
 
   build(node: ParsedNode, depth: number): TreeNode {
     if (isAlias(node)) return this.follow(node);
@@ -70,6 +102,7 @@ class TreeBuilder {
       const message = 'YAML takes a leading `!` for a tag and drops it. Put the whole value in quotes.';
       throw new Refusal('yaml-syntax', this.place(node), message);
     }
+    if (node.anchor ?? node.tag) this.selfContained = false;
     const before = this.written++ + this.aliased;
     const built = this.convert(node, depth + 1);
     if (node.anchor) this.anchors.set(node.anchor, { node: built, size: this.written + this.aliased - before });
@@ -108,7 +141,9 @@ class TreeBuilder {
       const value = this.build(pair.value, depth);
       return isAlias(pair.value) ? { key, value, alias: this.place(pair.value) } : { key, value };
     });
-    return entries.some(isMerge) ? applyMerges(entries) : entries;
+    if (!entries.some(isMerge)) return entries;
+    this.selfContained = false;
+    return applyMerges(entries);
   }
 
   private key(node: ParsedNode, depth: number): ScalarNode {

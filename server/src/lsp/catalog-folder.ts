@@ -50,7 +50,20 @@ export class CatalogFolder {
     const texts = new Map(
       files.map(({ name, text }) => [name, TextDocument.create(uriOf(join(this.path, name)), LANGUAGE_ID, 0, text)]),
     );
-    return { catalog, texts, ...stored, ...analyseCatalog(catalog, stored.metadata) };
+    // Completion needs neither objects nor diagnostics, and must not wait for them.
+    let analysis: Analysis | undefined;
+    const analysed = (): Analysis => (analysis ??= analyseCatalog(catalog, stored.metadata));
+    return {
+      catalog,
+      texts,
+      ...stored,
+      get objects(): Analysis['objects'] {
+        return analysed().objects;
+      },
+      get diagnostics(): Analysis['diagnostics'] {
+        return analysed().diagnostics;
+      },
+    };
   }
 
   private metadataOf(names: string[]): Promise<StoredMetadata> {

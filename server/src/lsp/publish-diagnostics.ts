@@ -31,13 +31,12 @@ export function publishDiagnostics(connection: Connection, catalogs: Catalogs): 
 
   async function analyse(folder: CatalogFolder): Promise<void> {
     const snapshot = folder.snapshot();
-    const found = await snapshot.then(
-      (analysed) => diagnosticsByUri(folder.path, analysed),
-      (error: unknown) => {
+    const found = await snapshot
+      .then((analysed) => diagnosticsByUri(folder.path, analysed))
+      .catch((error: unknown) => {
         tellOnce(`The catalog in ${folder.path} could not be checked: ${messageOf(error)}`);
         return new Map<string, Diagnostic[]>();
-      },
-    );
+      });
     // If it changed meanwhile, a newer analysis is on its way.
     if (folder.isCurrent(snapshot)) replace(folder.path, found);
   }
