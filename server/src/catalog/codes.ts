@@ -5,6 +5,7 @@ export const CODES = {
   'yaml-syntax': { severity: 'error', explanation: 'The file is not valid YAML. Nothing runs until it is.' },
   'file-too-complex': { severity: 'error', explanation: 'The file is over the limit on size, nesting or aliases.' },
   'newer-version': { severity: 'error', explanation: 'The file is written for a later Tidemark.' },
+  'invalid-metadata': { severity: 'error', explanation: 'A file under `metadata/` cannot be read.' },
   'unknown-key': { severity: 'error', explanation: 'No such key or connector option exists at this place.' },
   'invalid-value': { severity: 'error', explanation: 'The key does not take this value.' },
   'duplicate-key': { severity: 'error', explanation: 'One setting is given twice, in one file or in two.' },

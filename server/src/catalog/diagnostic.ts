@@ -1,4 +1,5 @@
 import type { ReportedDiagnostic } from '../protocol/jobs';
+import type { Span } from '../sql/filter';
 import { CODES, type Code, type Severity } from './codes';
 import type { Catalog } from './model';
 import type { Place } from './tree';
@@ -10,6 +11,19 @@ export interface Diagnostic extends Place {
   message: string;
   related?: RelatedPlace[];
   scope: Scope;
+  facts?: Facts;
+}
+
+/** What a check knew that a quick fix needs. Only what costs nothing to keep: the rest is worked out when asked for. */
+export interface Facts {
+  /** The name at fault. */
+  name?: string;
+  /** The names that would be right. */
+  choices?: readonly string[];
+  /** Where the mistake is in its scalar's text, when it is only a part of it. */
+  span?: Span;
+  /** The setting that would mend it. */
+  setting?: 'schema' | 'table' | 'fields';
 }
 
 export interface RelatedPlace extends Place {

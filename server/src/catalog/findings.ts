@@ -6,7 +6,7 @@ import type { ResolvedSource } from './resolve-source';
 import type { Path, Place } from './tree';
 import { listed } from './wording';
 
-type Extras = Partial<Pick<Diagnostic, 'severity' | 'related'>>;
+type Extras = Partial<Pick<Diagnostic, 'severity' | 'related' | 'facts'>>;
 
 /** Gets the names of the objects concerned, as one phrase. */
 type Phrase = (objects: string) => string;

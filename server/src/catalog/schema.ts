@@ -46,24 +46,30 @@ export const OBJECT_KEYS = {
   ),
   mergeStrategy: key(
     value.describedChoice({
-      full: 'Reads every row and replaces the contents of the table.',
+      full: 'Makes the table match the rows read.',
       incremental: 'Reads the rows changed since the watermark and merges them by key.',
-      fullDedupe: 'Reads every row and merges by key, writing only what differs.',
-      direct: 'Empties the table and copies every row straight into it.',
-      append: 'Adds the rows read and never changes those already loaded.',
+      fullDedupe: 'Reads every row and keeps the latest of each key, by the watermark.',
+      direct: 'Merges by key without comparing versions: the incoming row replaces the stored one.',
+      append: 'Adds the rows that the target does not have yet. For logs and events.',
     }),
     'How the rows read are combined with those in the target.',
     DEFAULTS.mergeStrategy,
   ),
   loadStrategy: key(
-    value.describedChoice({ full: 'Reads all rows.', incremental: 'Reads on from the watermark.' }),
-    '`full` reads all rows and deletes those it did not see; `incremental` reads on from the watermark and deletes none. By default it follows from `mergeStrategy`.',
+    value.describedChoice({
+      full: 'Reads all rows and deletes those it did not see.',
+      incremental: 'Reads on from the watermark and deletes none.',
+    }),
+    'Which rows are read. By default it follows from `mergeStrategy`.',
   ),
   watermark: key(
     naming('watermarkField', value.name),
     'The timestamp, date or integer field that rises when a row changes.',
   ),
-  lookback: key(value.lookback, 'How far before the watermark to start: a duration, or a count for an integer.'),
+  lookback: key(
+    value.lookback,
+    'How far before the watermark to start: a duration such as `90s`, `5m`, `12h` or `30d`, or a count for an integer.',
+  ),
   candidateKey: key(
     naming('field', value.names),
     'The fields that identify a row. By default the primary key, or else a unique index whose fields are never NULL.',
@@ -74,12 +80,12 @@ export const OBJECT_KEYS = {
     'Settings by field. `false` leaves a field out; `"*": false` leaves out all that are not listed.',
   ),
   table: key(value.name, "The target table's name. By default the object's own."),
-  description: key(value.text, "The target table's comment."),
+  description: key(value.text, "The target table's comment. By default the source's."),
   options: key(z.record(naming('option', value.name), value.textOrList), "Options of the source's connector."),
   loadGroup: key(value.name, 'A number or name that `load --group` selects.'),
   rejectionThreshold: key(
     value.countOrUnlimited,
-    'How many rows one load may reject without failing, or `unlimited`.',
+    'How many rows one load may reject without failing, or `unlimited`. PostgreSQL sources reject none.',
     DEFAULTS.rejectionThreshold,
   ),
   maxDeletePercent: key(

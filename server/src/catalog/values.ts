@@ -30,7 +30,14 @@ declare module 'zod' {
 }
 
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
-const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
+export const BOOLEANS: Record<string, boolean> = {
+  true: true,
+  yes: true,
+  on: true,
+  false: false,
+  no: false,
+  off: false,
+};
 
 /** Undefined where the node is absent, null or not valid; the checks report the last. */
 export function readValue<T>(schema: z.ZodType<T>, node: TreeNode | undefined): T | undefined {

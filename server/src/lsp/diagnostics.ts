@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { DiagnosticSeverity, Range, type Diagnostic, type Location } from 'vscode-languageserver';
+import { invalidMetadata } from '../catalog/checks/invalid-metadata';
+import type { Diagnostic as Found } from '../catalog/diagnostic';
 import type { Place } from '../catalog/tree';
 import type { Snapshot } from './catalog-folder';
 import { uriOf } from './paths';
@@ -21,25 +23,25 @@ export function locationOf(folder: string, { texts }: Snapshot, { file, start, e
 /** Every catalog file is listed, also when it has nothing to report. */
 export function diagnosticsByUri(folder: string, snapshot: Snapshot): Map<string, Diagnostic[]> {
   const byUri = new Map<string, Diagnostic[]>([...snapshot.texts.values()].map(({ uri }) => [uri, []]));
-  for (const found of snapshot.diagnostics) {
-    const { uri, range } = locationOf(folder, snapshot, found);
+  for (const found of [...snapshot.diagnostics, ...snapshot.problems.map(invalidMetadata)]) {
+    const uri = snapshot.texts.get(found.file)?.uri ?? uriOf(join(folder, found.file));
     const list = byUri.get(uri) ?? [];
     byUri.set(uri, list);
-    list.push({
-      range,
-      severity: SEVERITIES[found.severity],
-      source: 'tidemark',
-      code: found.code,
-      message: found.message,
-      relatedInformation: found.related?.map((place) => ({
-        location: locationOf(folder, snapshot, place),
-        message: place.message,
-      })),
-    });
-  }
-  for (const { file, message } of snapshot.problems) {
-    const marked = { range: FILE_START, severity: SEVERITIES.error, source: 'tidemark', code: 'invalid-metadata' };
-    byUri.set(uriOf(join(folder, file)), [{ ...marked, message }]);
+    list.push(protocolDiagnostic(folder, snapshot, found));
   }
   return byUri;
+}
+
+export function protocolDiagnostic(folder: string, snapshot: Snapshot, found: Found): Diagnostic {
+  return {
+    range: locationOf(folder, snapshot, found).range,
+    severity: SEVERITIES[found.severity],
+    source: 'tidemark',
+    code: found.code,
+    message: found.message,
+    relatedInformation: found.related?.map((place) => ({
+      location: locationOf(folder, snapshot, place),
+      message: place.message,
+    })),
+  };
 }

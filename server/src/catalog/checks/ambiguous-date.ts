@@ -3,16 +3,22 @@ import type { Catalog } from '../model';
 import { scalarsOf } from '../tree';
 import { ticked } from '../wording';
 
-const YEAR_LAST = /^(\d\d?)([./-])(\d\d?)\2\d{4}(?:$|[ T])/;
+const YEAR_LAST = /^(\d\d?)([./-])(\d\d?)\2(\d{4})(?=$|[ T])/;
 
 /** The database reads 01/02/2024 month first without a word, and the filter would take other rows than were meant. */
 export function ambiguousDate(catalog: Catalog, findings: Findings): void {
   for (const [name, { value }] of catalog.origins.parameters) {
     for (const node of scalarsOf(value)) {
-      const [, first, , second] = YEAR_LAST.exec(node.text) ?? [];
+      const [date = '', first, , second = '', year = ''] = YEAR_LAST.exec(node.text) ?? [];
       if (first === undefined || Number(first) === Number(second)) continue;
       const message = `As a date, ${ticked(node.text)} is read month first. Write the year first, as in 2024-01-31.`;
-      findings.atPath(['parameters', name], 'ambiguous-date', node, message);
+      const readings = [
+        [first, second],
+        [second, first],
+      ].filter(([month]) => Number(month) <= 12);
+      const choices = readings.map((parts) => [year, ...parts.map((part) => part.padStart(2, '0'))].join('-'));
+      const facts = { choices, span: { start: 0, end: date.length } };
+      findings.atPath(['parameters', name], 'ambiguous-date', node, message, { facts });
     }
   }
 }

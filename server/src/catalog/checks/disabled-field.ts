@@ -15,7 +15,7 @@ export function disabledField(object: CatalogObject, findings: Findings): void {
       const phrase = (objects: string): string =>
         `\`${field.metadata.name}\` is disabled in ${objects}, but \`${key}\` needs it. Enable it, or choose another field.`;
       const related = [relatedPlace(disabledAt(object, field), 'Disabled here.')];
-      findings.forObject(object, 'disabled-field', node, phrase, { related });
+      findings.forObject(object, 'disabled-field', node, phrase, { related, facts: { name: field.metadata.name } });
     }
   }
   if (!object.origins.settings.has('candidateKey') && usesSetting(object, 'candidateKey')) {
@@ -33,7 +33,10 @@ function disabledDefaultKey(object: CatalogObject, findings: Findings): void {
   const phrase = (objects: string): string =>
     `\`${field.metadata.name}\` is in the key of ${objects}, and with it disabled a load ${effect}. Enable it, or set \`candidateKey\`.`;
   const severity = needed ? 'error' : 'warning';
-  findings.forObject(object, 'disabled-field', disabledAt(object, field), phrase, { severity });
+  findings.forObject(object, 'disabled-field', disabledAt(object, field), phrase, {
+    severity,
+    facts: { name: field.metadata.name },
+  });
 }
 
 function disabledAt(object: CatalogObject, field: CatalogField): Place {

@@ -23,7 +23,10 @@ export function idleExclusion({ objects }: ResolvedSource, findings: Findings): 
       if (near === undefined) continue;
       const phrase = (names: string): string =>
         `No object has a field ${ticked(key.text)}, so this keeps nothing out. Did you mean ${ticked(near)}, which is loaded from ${names}?`;
-      findings.forObject(object, 'unknown-field', key, phrase, { severity: 'warning' });
+      findings.forObject(object, 'unknown-field', key, phrase, {
+        severity: 'warning',
+        facts: { name: key.text, choices: [near] },
+      });
     }
   }
 }

@@ -13,9 +13,12 @@ export function invalidValue(
   path: Path,
   findings: Findings,
 ): void {
-  const refuse = (at: Place, expected: string, remedy = ''): void => {
+  const refuse = (at: Place, expected: string, choices: readonly string[] = []): void => {
+    const remedy = node.kind === 'scalar' ? didYouMean(node.text, choices, '') : '';
     const subject = path.length > 0 ? ticked(keyName(path.at(-1) ?? '')) : 'A catalog file';
-    findings.atPath(path, 'invalid-value', at, `${subject} must be ${expected}. ${remedy}`.trimEnd());
+    findings.atPath(path, 'invalid-value', at, `${subject} must be ${expected}. ${remedy}`.trimEnd(), {
+      facts: { choices },
+    });
   };
   const shape = shapeFor(schema, node);
   if (node.kind === 'null') {
@@ -26,8 +29,7 @@ export function invalidValue(
   } else {
     for (const issue of z.safeParse(shape, plainValue(node)).error?.issues ?? []) {
       const item = node.kind === 'list' ? node.items[Number(issue.path[0])] : undefined;
-      const choices = z.array(z.string()).safeParse(z.globalRegistry.get(shape)?.choices).data ?? [];
-      refuse(item ?? place, issue.message, node.kind === 'scalar' ? didYouMean(node.text, choices, '') : '');
+      refuse(item ?? place, issue.message, z.globalRegistry.get(shape)?.choices);
     }
   }
 }

@@ -12,6 +12,7 @@ export function missingParameter(node: ScalarNode, known: Set<string>, scope: ()
     if (known.has(name.toLowerCase())) continue;
     const remedy = didYouMean(name, known, `Add it under \`parameters\`, or run with \`--param ${name}=VALUE\`.`);
     const message = `The parameter \`${name}\` has no value. ${remedy}`;
-    findings.add(diagnostic('missing-parameter', placeInScalar(node, reference), message, scope()));
+    const facts = { name, span: { start: reference.start, end: reference.end } };
+    findings.add({ ...diagnostic('missing-parameter', placeInScalar(node, reference), message, scope()), facts });
   }
 }

@@ -14,6 +14,7 @@ export function sqlSyntax(node: ScalarNode, scope: () => Scope, findings: Findin
   }
   for (const problem of cachedFilter(node.text).problems) {
     const place = placeInScalar(node, problem);
-    findings.add({ ...diagnostic(problem.code, place, problem.message, scope()), severity: problem.severity });
+    const facts = { span: { start: problem.start, end: problem.end } };
+    findings.add({ ...diagnostic(problem.code, place, problem.message, scope()), severity: problem.severity, facts });
   }
 }

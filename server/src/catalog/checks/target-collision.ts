@@ -14,7 +14,7 @@ export function schemaCollision({ source, origins }: ResolvedSource, findings: F
   const message = `The schema ${ticked(source.schema)} is reserved in the target. Set \`schema\` to another name.`;
   const written = origins.settings.get('schema')?.value;
   const place = written?.kind === 'scalar' ? written : origins.key;
-  findings.atPath(['sources', source.name], 'target-collision', place, message);
+  findings.atPath(['sources', source.name], 'target-collision', place, message, { facts: { setting: 'schema' } });
 }
 
 export function tableCollision(catalog: Catalog, objects: CatalogObject[], findings: Findings): void {
@@ -35,7 +35,10 @@ export function tableCollision(catalog: Catalog, objects: CatalogObject[], findi
     for (const object of group) {
       const other = read ?? (object === first ? second : undefined) ?? first;
       const related = [relatedPlace(placeFor(other, 'table'), `The entry of ${other.name}.`)];
-      findings.forObject(object, 'target-collision', placeFor(object, 'table'), () => message, { related });
+      findings.forObject(object, 'target-collision', placeFor(object, 'table'), () => message, {
+        related,
+        facts: { setting: 'table' },
+      });
     }
   }
 }
@@ -50,7 +53,9 @@ export function fieldCollision(object: CatalogObject, findings: Findings): void 
     if (rival === undefined) continue;
     const phrase = (objects: string): string =>
       `The field ${ticked(metadata.name)} of ${objects} would share its target column with ${rival}. Disable it under \`fields\`, or load a view that renames it.`;
-    findings.forObject(object, 'target-collision', placeFor(object), phrase);
+    findings.forObject(object, 'target-collision', placeFor(object), phrase, {
+      facts: { setting: 'fields', name: metadata.name },
+    });
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Span } from '../../sql/filter';
 import { findField } from '../../sql/find-field';
 import type { Findings } from '../findings';
 import type { FieldMetadata } from '../metadata';
@@ -34,7 +35,14 @@ export function unknownField(object: CatalogObject, findings: Findings): void {
     if (findField(reference, names) !== undefined) continue;
     const alike = names.find((name) => name.toLowerCase() === reference.name.toLowerCase());
     const remedy = alike === undefined ? undefined : `In SQL, write it as "${alike.replaceAll('"', '""')}".`;
-    reportUnknown(object, reference.name, placeInScalar(where, reference), findings, remedy);
+    reportUnknown(
+      object,
+      reference.name,
+      placeInScalar(where, reference),
+      findings,
+      { start: reference.start, end: reference.end },
+      remedy,
+    );
   }
 }
 
@@ -49,12 +57,19 @@ function expectOne(
   if (found.length < 2) return;
   const fields = listed(found.map((field) => ticked(field.name)));
   const phrase = (objects: string): string => `${ticked(name)} fits ${fields} in ${objects}. Spell one exactly.`;
-  findings.forObject(object, 'ambiguous-name', place, phrase);
+  findings.forObject(object, 'ambiguous-name', place, phrase, { facts: { choices: found.map((field) => field.name) } });
 }
 
-function reportUnknown(object: CatalogObject, name: string, place: Place, findings: Findings, remedy?: string): void {
+function reportUnknown(
+  object: CatalogObject,
+  name: string,
+  place: Place,
+  findings: Findings,
+  span?: Span,
+  remedy?: string,
+): void {
   const names = object.metadata.fields.map((field) => field.name);
   const advice = remedy ?? didYouMean(name, names, 'Mend the name, or run `tidemark extract` if the field is new.');
   const phrase = (objects: string): string => `There is no field ${ticked(name)} in ${objects}. ${advice}`;
-  findings.forObject(object, 'unknown-field', place, phrase);
+  findings.forObject(object, 'unknown-field', place, phrase, { facts: { name, span } });
 }

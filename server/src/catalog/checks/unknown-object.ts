@@ -36,7 +36,7 @@ export function unknownObject(resolved: ResolvedSource, findings: Findings): voi
       findings.add(diagnostic('unknown-object', key, message, { source: source.name, objects }));
     } else if (kind === 'exact' && found.length > 1) {
       const message = `${ticked(key.text)} fits ${listed(found.map(entryName))}. Write the full name of one.`;
-      findings.atPath(path, 'ambiguous-name', key, message);
+      findings.atPath(path, 'ambiguous-name', key, message, { facts: { choices: found.map(entryName) } });
     }
   }
 }

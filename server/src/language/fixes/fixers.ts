@@ -1,0 +1,49 @@
+import type { Code } from '../../catalog/codes';
+import type { Fixer } from './fix';
+import * as names from './name-fixes';
+import * as settings from './setting-fixes';
+import { repairLine } from './syntax-fixes';
+import * as texts from './text-fixes';
+
+const TRIM = { offers: 'Remove a leading `where` or a final `;`.', fixers: [texts.trimStatement] };
+const WATERMARK = { offers: 'Choose a likely watermark.', fixers: [settings.chooseWatermark] };
+
+/** The quick fixes of each code, in the order shown. `offers` goes into the reference. */
+export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> = {
+  'yaml-syntax': { offers: 'Quote a glob or a value; indent with spaces.', fixers: [repairLine] },
+  'unknown-key': {
+    offers: 'Take the nearest key; add the space after a colon; remove the key.',
+    fixers: [names.nearestChoice, texts.spaceAfterColon, settings.removeKey],
+  },
+  'invalid-value': { offers: 'Take one of the choices.', fixers: [names.everyChoice] },
+  'duplicate-key': { offers: 'Remove this one.', fixers: [texts.removeDuplicate] },
+  'unknown-connection': {
+    offers: 'Take the nearest name; set `connection`.',
+    fixers: [names.nearestConnection, settings.chooseConnection],
+  },
+  'plain-password': { offers: 'Replace it with `${NAME}`.', fixers: [texts.usePasswordVariable] },
+  'unknown-object': {
+    offers: 'Take the nearest name; remove the entry.',
+    fixers: [names.nearestObject, settings.removeKey],
+  },
+  'unknown-field': { offers: 'Take the nearest name.', fixers: [names.nearestField] },
+  'ambiguous-name': { offers: 'Take one of the exact names.', fixers: [names.eachChoice] },
+  'missing-key': { offers: 'Choose a likely key.', fixers: [settings.chooseKey] },
+  'missing-watermark': WATERMARK,
+  'watermark-type': WATERMARK,
+  'lookback-type': { offers: 'Add a unit; remove it.', fixers: [settings.mendLookback] },
+  'disabled-field': { offers: 'Enable the field.', fixers: [settings.enableField] },
+  'no-fields': { offers: 'Disable the object.', fixers: [settings.disableObject] },
+  'target-collision': { offers: 'Set `table` or `schema`; disable the field.', fixers: [settings.avoidCollision] },
+  'sql-syntax': TRIM,
+  'not-a-condition': TRIM,
+  'filter-cut': { offers: 'Quote the whole filter.', fixers: [texts.quoteCutFilter] },
+  'quoted-parameter': { offers: 'Remove the quotes.', fixers: [texts.unquoteParameter] },
+  'missing-parameter': {
+    offers: 'Take the nearest name; define it.',
+    fixers: [names.nearestParameter, settings.defineParameter],
+  },
+  'ambiguous-date': { offers: 'Write either reading year first.', fixers: [names.eachChoice] },
+  'moving-filter': { offers: 'Set `loadStrategy: full`.', fixers: [settings.loadInFull] },
+  'no-effect': { offers: 'Remove the key.', fixers: [settings.removeKey] },
+};

@@ -1,0 +1,73 @@
+/** Fixes that put the right name in place of a wrong one. */
+import { cachedFilter } from '../../catalog/filter-cache';
+import { parseName } from '../../catalog/name-pattern';
+import { entryName } from '../../catalog/names';
+import { BUILT_IN_PARAMETERS } from '../../catalog/schema';
+import { nearestName } from '../../catalog/wording';
+import { foldName } from '../../sql/find-field';
+import { quoteName } from '../../sql/quote';
+import type { Fix, FixContext } from './fix';
+import { replaceText } from './replace-text';
+
+const MAX_CHOICES = 8;
+
+export function nearestChoice(context: FixContext): Fix[] {
+  return nearest(context, context.facts.choices ?? []);
+}
+
+/** The likely one first. */
+export function everyChoice(context: FixContext): Fix[] {
+  const [likely] = nearestChoice(context);
+  const all = eachChoice(context).filter(({ title }) => title !== likely?.title);
+  return likely ? [likely, ...all] : all;
+}
+
+export function eachChoice(context: FixContext): Fix[] {
+  return (context.facts.choices ?? []).slice(0, MAX_CHOICES).flatMap((choice) => changeTo(context, choice, false));
+}
+
+export function nearestConnection(context: FixContext): Fix[] {
+  // A source's own name is marked when it has no `connection`, and changing that would change its target schema.
+  return context.marked?.node === context.marked?.entry.key ? [] : nearest(context, context.catalog.connections.keys());
+}
+
+export function nearestObject(context: FixContext): Fix[] {
+  const { analysis, found, marked } = context;
+  const qualified = (parseName(marked?.node.text ?? '')?.length ?? 0) > 1;
+  const objects = analysis.objects.get(found.scope.source ?? '') ?? [];
+  return nearest(
+    context,
+    objects.map(({ metadata }) => entryName(qualified ? metadata : { name: metadata.name })),
+  );
+}
+
+export function nearestField(context: FixContext): Fix[] {
+  const { facts, objects } = context;
+  const names = facts.choices ?? objects[0]?.metadata.fields.map(({ name }) => name) ?? [];
+  const name = nearestName(facts.name ?? '', names);
+  return name === undefined ? [] : changeTo(context, facts.span ? sqlName(name) : name, true);
+}
+
+export function nearestParameter(context: FixContext): Fix[] {
+  const name = nearestName(context.facts.name ?? '', [...context.catalog.parameters.keys(), ...BUILT_IN_PARAMETERS]);
+  return name === undefined ? [] : changeTo(context, `$${name}`, true);
+}
+
+function nearest(context: FixContext, candidates: Iterable<string>): Fix[] {
+  const name = context.marked && nearestName(context.marked.node.text, candidates);
+  return name === undefined ? [] : changeTo(context, name, true);
+}
+
+function changeTo({ marked, facts, found }: FixContext, text: string, preferred: boolean): Fix[] {
+  if (!marked) return [];
+  // On a key, `invalid-value` is about the map or list below it.
+  const isKey = marked.node === marked.entry.key;
+  if (isKey && (found.code === 'invalid-value' || marked.siblings.some(({ key }) => key.text === text))) return [];
+  return [{ title: `Change to ${text}`, preferred, edits: [replaceText(marked, text, facts.span)] }];
+}
+
+/** Bare only where the parser reads it back as that very field, which a keyword such as `user` is not. */
+function sqlName(name: string): string {
+  const { fields, problems } = cachedFilter(`${name} = 1`);
+  return problems.length === 0 && fields[0]?.name === name && foldName(name) === name ? name : quoteName(name);
+}
