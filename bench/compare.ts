@@ -1,15 +1,18 @@
-import type { Bench, Measurement, Scenario } from './scenario';
+import type { Measurement, Scenario, Setting } from './scenario';
 
 /** Runs a scenario's contenders in turns and prints the figures. Answers with whether its goals were met. */
-export async function compare(scenario: Scenario, bench: Bench, runs: number): Promise<boolean> {
-  console.log(`\n${scenario.name}: ${scenario.description} (${bench.rows.toLocaleString('en')} rows)`);
-  const { tidemark, peer } = await scenario.prepare(bench);
+export async function compare(scenario: Scenario, setting: Setting, runs: number): Promise<boolean> {
+  console.log(`\n${scenario.name}: ${scenario.description}`);
+  const { tidemark, peer, larger } = await scenario.prepare(setting);
+  const grown: Measurement[] = [];
   const ours: Measurement[] = [];
   const theirs: Measurement[] = [];
   for (let run = 0; run < runs; run++) {
     theirs.push(await peer.run());
     ours.push(await tidemark.run());
+    if (larger) grown.push(await larger.run());
   }
+  for (const contender of [tidemark, peer, larger]) contender?.close?.();
   printTimes(peer.name, theirs);
   printTimes(tidemark.name, ours);
   const { goals } = scenario;
@@ -17,6 +20,10 @@ export async function compare(scenario: Scenario, bench: Bench, runs: number): P
   if (goals.megabytes !== undefined) {
     const peak = Math.max(...ours.map(({ megabytes }) => megabytes ?? NaN));
     verdicts.push(judge('peak memory', peak, goals.megabytes, 'MB'));
+  }
+  if (larger) {
+    printTimes(larger.name, grown);
+    verdicts.push(judge('growth', medianSeconds(grown) / medianSeconds(ours), larger.growth, 'x'));
   }
   return verdicts.every((met) => met);
 }
@@ -28,8 +35,8 @@ function medianSeconds(measurements: Measurement[]): number {
 }
 
 function printTimes(name: string, measurements: Measurement[]): void {
-  const each = measurements.map(({ seconds }) => seconds.toFixed(2)).join(' ');
-  console.log(`  ${name.padEnd(14)}${medianSeconds(measurements).toFixed(2)} s, the median of ${each}`);
+  const each = measurements.map(({ seconds }) => seconds.toFixed(3)).join(' ');
+  console.log(`  ${name.padEnd(14)}${medianSeconds(measurements).toFixed(3)} s, the median of ${each}`);
 }
 
 function judge(name: string, value: number, goal: number, unit: 'x' | 'MB'): boolean {

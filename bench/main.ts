@@ -3,11 +3,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command, InvalidArgumentError } from 'commander';
-import { startPostgres } from '../test/support/postgres';
+import { startPostgres, type PostgresServer } from '../test/support/postgres';
 import { compare } from './compare';
+import { editorCompletion, editorDiagnostics } from './scenarios/editor';
 import { firstLoad } from './scenarios/first-load';
 
-const SCENARIOS = [firstLoad];
+const SCENARIOS = [firstLoad, editorDiagnostics, editorCompletion];
 
 function parseCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
@@ -15,14 +16,14 @@ function parseCount(text: string): number {
 }
 
 async function bench(names: string[], { runs, rows }: { runs: number; rows: number }): Promise<void> {
-  const server = await startPostgres({ durable: true });
+  let server: Promise<PostgresServer> | undefined;
+  const postgres = (): Promise<PostgresServer> => (server ??= startPostgres({ durable: true }));
   const root = mkdtempSync(join(tmpdir(), 'tidemark-bench-'));
   process.once('exit', () => rmSync(root, { recursive: true, force: true }));
-  const postgres = await server.admin.value('show server_version');
-  console.log(`${availableParallelism()} x ${cpus()[0]?.model}, Node ${process.version}, PostgreSQL ${postgres}`);
+  console.log(`${availableParallelism()} x ${cpus()[0]?.model}, Node ${process.version}`);
   for (const scenario of SCENARIOS.filter(({ name }) => names.length === 0 || names.includes(name))) {
     const folder = mkdtempSync(join(root, 'scenario-'));
-    if (!(await compare(scenario, { server, folder, rows }, runs))) process.exitCode = 1;
+    if (!(await compare(scenario, { postgres, folder, rows }, runs))) process.exitCode = 1;
   }
 }
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { Database } from '../test/support/postgres';
 import type { Bench, Measurement } from './scenario';
 
-const CLI = join(__dirname, '..', 'dist', 'cli.js');
+export const CLI = join(__dirname, '..', 'dist', 'cli.js');
 const MEMORY_PROBE = join(__dirname, 'memory-probe.cjs');
 
 export async function secondsOf(work: () => Promise<unknown>): Promise<number> {

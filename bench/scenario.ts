@@ -1,11 +1,17 @@
 import type { PostgresServer } from '../test/support/postgres';
 
-/** What a scenario runs with. */
-export interface Bench {
-  server: PostgresServer;
+/** What a scenario is given. */
+export interface Setting {
+  /** Starts the server at the first call. */
+  postgres: () => Promise<PostgresServer>;
   /** An empty folder of the scenario's own. */
   folder: string;
   rows: number;
+}
+
+/** What a scenario that loads data runs with. */
+export interface Bench extends Setting {
+  server: PostgresServer;
 }
 
 export interface Measurement {
@@ -18,6 +24,7 @@ export interface Measurement {
 export interface Contender {
   name: string;
   run(): Promise<Measurement>;
+  close?(): void;
 }
 
 export interface Scenario {
@@ -25,5 +32,6 @@ export interface Scenario {
   description: string;
   /** The most that Tidemark may take: a multiple of the peer's time, and memory. */
   goals: { ratio: number; megabytes?: number };
-  prepare(bench: Bench): Promise<{ tidemark: Contender; peer: Contender }>;
+  /** `larger` is Tidemark on `growth` times the input, where it may take at most that many times as long. */
+  prepare(setting: Setting): Promise<{ tidemark: Contender; peer: Contender; larger?: Contender & { growth: number } }>;
 }

@@ -21,7 +21,11 @@ export const firstLoad: Scenario = {
   description: 'one table from PostgreSQL into an empty PostgreSQL database',
   goals: { ratio: 1.5, megabytes: 200 },
 
-  async prepare(bench) {
+  async prepare(setting) {
+    const bench = { ...setting, server: await setting.postgres() };
+    console.log(
+      `  ${bench.rows.toLocaleString('en')} rows, PostgreSQL ${await bench.server.admin.value('show server_version')}`,
+    );
     const { server } = bench;
     const source = await createEventsDatabase(bench);
     const expected = await fingerprint(source, 'events');
