@@ -42,6 +42,8 @@ export interface ReadRequest {
   /** The zone that the condition is evaluated in; UTC when absent. */
   timezone?: string;
   options: Record<string, string | string[]>;
+  /** Reads only these rows, to show them: in the order of the named fields, each value as text of limited length. */
+  page?: { orderBy: string[]; offset: number; limit: number; characters: number };
   /** The format that the target prefers. A source may always answer in text. */
   format: CopyFormat;
 }

@@ -12,6 +12,8 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   watermark: async () => (await import('./watermark.js')).watermark,
   runs: async () => (await import('./runs.js')).runs,
   query: async () => (await import('./query.js')).query,
+  rows: async () => (await import('./rows.js')).rows,
+  testConnection: async () => (await import('./test-connection.js')).testConnection,
 };
 
 /** The engine's one entrance. A job that cannot start throws a `Failure`; a run that started answers with its report. */

@@ -1,6 +1,6 @@
 import { selectObjects, selectorSources, type Analysis } from '../catalog';
 import type { Catalog, CatalogObject, CatalogSource } from '../catalog/model';
-import { Failure } from '../protocol/failure';
+import { Failure, UsageFailure } from '../protocol/failure';
 
 /** The sources that the selectors refer to; all of them when there is no selector. */
 export function sourcesNamed(catalog: Catalog, selectors: string[]): CatalogSource[] {
@@ -18,6 +18,13 @@ export function sourcesNamed(catalog: Catalog, selectors: string[]): CatalogSour
 /** The objects that a selector matches, enabled or not. */
 export function objectsNamed(analysis: Analysis, selector: string): CatalogObject[] {
   return selectObjects([...analysis.objects.values()].flat(), selector);
+}
+
+export function oneObject(analysis: Analysis, selector: string): CatalogObject {
+  const [object, ...others] = objectsNamed(analysis, selector);
+  if (!object) throw noSuchObject(selector);
+  if (others.length === 0) return object;
+  throw new UsageFailure(`"${selector}" matches several objects. Name one: ${object.name}, say.`);
 }
 
 export function noSuchObject(selector: string): Failure {

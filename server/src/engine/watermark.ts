@@ -5,7 +5,7 @@ import type { JobRequests, WatermarkReport } from '../protocol/jobs';
 import type { JobContext } from './context';
 import { parseWatermark } from './load/watermarks';
 import { Project } from './project';
-import { noSuchObject, objectsNamed, sourcesNamed } from './selection';
+import { oneObject, sourcesNamed } from './selection';
 import { withExistingState } from './state/existing-state';
 import { prepareTarget } from './state/schema';
 import { lockTable, readTableState, writeTableState, type TableName, type TableState } from './state/tables';
@@ -57,10 +57,7 @@ async function replace(session: Session, name: TableName, value: string | null):
 function findObject(project: Project, selector: string): CatalogObject {
   const unknown = sourcesNamed(project.catalog, [selector]).find(({ name }) => !project.saved.metadata.has(name));
   if (unknown) throw new Failure(`Source "${unknown.name}" has no metadata yet. Run "tidemark extract" first.`);
-  const [object, ...others] = objectsNamed(project.analysis, selector);
-  if (!object) throw noSuchObject(selector);
-  if (others.length > 0)
-    throw new UsageFailure(`"${selector}" matches several objects. Name one: ${object.name}, say.`);
+  const object = oneObject(project.analysis, selector);
   project.refuseErrors((about) => about.objects?.includes(object.name) ?? false);
   return object;
 }

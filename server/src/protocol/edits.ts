@@ -21,8 +21,8 @@ export interface TextPosition {
 export interface FileEdits {
   /** The file's name within the catalog's folder. */
   file: string;
-  /** The open document's version that the edits were planned on; null for a file that was read from disk. */
-  version: number | null;
+  /** The text that the edits were planned on. They fit no other. */
+  text: string;
   edits: { range: { start: TextPosition; end: TextPosition }; newText: string }[];
 }
 

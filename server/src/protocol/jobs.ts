@@ -10,6 +10,10 @@ export interface JobRequests {
   runs: { runId?: string };
   /** `connection` defaults to the target. */
   query: { connection?: string; sql: string };
+  /** `object` is a selector for one object. */
+  rows: { object: string; from: 'source' | 'target'; offset: number; limit: number };
+  /** Needs no catalog file. */
+  testConnection: { name: string; text: string };
 }
 
 export interface JobResults {
@@ -21,6 +25,8 @@ export interface JobResults {
   /** Newest first; only the one asked for when the request names a run. */
   runs: { runs: RunReport[] };
   query: QueryReport;
+  rows: RowsReport;
+  testConnection: { place: string; objects: number };
 }
 
 export type JobKind = keyof JobRequests;
@@ -106,6 +112,16 @@ export interface QueryReport {
   rows: (string | null)[][];
   /** Rows returned, or rows changed by a statement that returns none. */
   rowCount: number;
+}
+
+export interface RowsReport {
+  columns: { name: string; type: string }[];
+  /** Each value as text. A long one is cut, and ends in an ellipsis. */
+  rows: (string | null)[][];
+  /** Whether rows follow this page. */
+  more: boolean;
+  environment: string;
+  target: string;
 }
 
 export type JobEvent =

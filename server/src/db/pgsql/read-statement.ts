@@ -15,7 +15,14 @@ export function relationOf({ object, descendants }: ReadRequest, partitioned: bo
 export function readStatement(request: ReadRequest, partitioned: boolean): string {
   const conditions = [inheritanceCondition(request), request.condition, watermarkCondition(request)].filter(Boolean);
   const where = conditions.length > 0 ? `\nwhere ${conditions.join('\n  and ')}` : '';
-  return `select ${request.fields.map(selected).join(', ')}\nfrom ${relationOf(request, partitioned)}${where}`;
+  const from = `\nfrom ${relationOf(request, partitioned)}${where}`;
+  const { fields, object, page } = request;
+  if (!page) return `select ${fields.map(selected).join(', ')}${from}`;
+  const values = fields.map((field) => `pg_catalog.left(${selected(field)}::text, ${page.characters})`);
+  // Qualified, as a bare name could be taken for one of the selected values.
+  const keys = page.orderBy.map((name) => `${tableOf(object)}.${quoteName(name)}`);
+  const order = keys.length > 0 ? `\norder by ${keys.join(', ')}` : '';
+  return `select ${values.join(', ')}${from}${order}\nlimit ${page.limit} offset ${page.offset}`;
 }
 
 function selected({ name, type, targetType }: FieldMetadata): string {

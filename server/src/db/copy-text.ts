@@ -1,0 +1,14 @@
+import { text } from 'node:stream/consumers';
+import type { Value } from './session';
+
+const ESCAPES: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+
+/** The rows of a small read in COPY's text format. */
+export async function readCopyText(data: AsyncIterable<Buffer>): Promise<Value[][]> {
+  const lines = (await text(data)).split('\n').slice(0, -1);
+  return lines.map((line) => line.split('\t').map(readValue));
+}
+
+function readValue(written: string): Value {
+  return written === '\\N' ? null : written.replace(/\\(.)/gs, (_, letter: string) => ESCAPES[letter] ?? letter);
+}

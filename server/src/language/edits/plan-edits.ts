@@ -1,0 +1,76 @@
+import type { Analysis } from '../../catalog';
+import type { Catalog } from '../../catalog/model';
+import { DEFAULTS, OBJECT_KEYS } from '../../catalog/schema';
+import type { Path, TreeNode } from '../../catalog/tree';
+import { readValue } from '../../catalog/values';
+import type { CatalogChange, SettingValue } from '../../protocol/edits';
+import { Failure } from '../../protocol/failure';
+import { changeField } from './change-field';
+import type { TextChange } from './detach-aliases';
+import { Drafts } from './drafts';
+import { ObjectDraft } from './object-draft';
+import { nodeOf } from './print';
+
+export type { TextChange };
+
+/** The smallest edits that make the changes, in order within each file. Throws a `Failure` if one can't be made. */
+export function planEdits(
+  catalog: Catalog,
+  analysis: Pick<Analysis, 'objects'>,
+  changes: CatalogChange[],
+): TextChange[] {
+  const drafts = new Drafts(catalog);
+  const finders = new Map<string, (name: string) => ObjectDraft>();
+  for (const change of changes) {
+    if (change.kind === 'key') {
+      changeKey(drafts, change.path, change.value);
+      continue;
+    }
+    const find = finders.get(change.source) ?? objectFinder(catalog, analysis, drafts, change.source);
+    finders.set(change.source, find);
+    const { value = null } = change;
+    changeObject(find(change.object), change.setting, value === null ? undefined : nodeOf(value));
+  }
+  return drafts.edits();
+}
+
+function changeKey(drafts: Drafts, path: Path, value: SettingValue | undefined): void {
+  if (path.length === 0) throw new Failure('A change must name a key.');
+  if (value !== undefined) return drafts.at(path).set(nodeOf(value));
+  for (const draft of drafts.holding(path)) {
+    // Under `sources` and `objects`, a name with `null` after it still counts.
+    if (!draft.removable && ['sources', 'objects'].includes(path.at(-2) ?? '')) {
+      throw new Failure(`"${path.at(-1)}" may come from an alias or \`<<\`. Remove it in the file.`);
+    }
+    draft.set(undefined);
+  }
+}
+
+function objectFinder(
+  catalog: Catalog,
+  analysis: Pick<Analysis, 'objects'>,
+  drafts: Drafts,
+  source: string,
+): (name: string) => ObjectDraft {
+  const objects = new Map(analysis.objects.get(source)?.map((object) => [object.name, object]));
+  const defaults = catalog.origins.sources.get(source)?.layers.filter(({ kind }) => kind === 'defaults') ?? [];
+  const opened = new Map<string, ObjectDraft>();
+  return (name) => {
+    const object = objects.get(name);
+    if (!object) throw new Failure(`Source "${source}" has no object ${name}. Extract its metadata again.`);
+    const draft = opened.get(name) ?? new ObjectDraft(object, defaults, drafts);
+    opened.set(name, draft);
+    return draft;
+  };
+}
+
+function changeObject(draft: ObjectDraft, setting: Path, value: TreeNode | undefined): void {
+  const [key = '', name = '', fieldKey = ''] = setting;
+  const length = key === 'fields' ? 3 : key === 'options' ? 2 : 1;
+  if (!Object.hasOwn(OBJECT_KEYS, key) || setting.length !== length) {
+    throw new Failure(`"${setting.join('.')}" is not a setting of an object.`);
+  }
+  if (key === 'enabled') draft.setEnabled(readValue(OBJECT_KEYS.enabled, value) ?? DEFAULTS.enabled);
+  else
+    draft.change(() => (key === 'fields' ? changeField(draft, name, fieldKey, value) : draft.setValue(setting, value)));
+}
