@@ -1,0 +1,66 @@
+import type { Analysis } from '../../catalog';
+import { positionOf, type Diagnostic } from '../../catalog/diagnostic';
+import { addToGroup } from '../../catalog/group-by';
+import type { Catalog, CatalogObject } from '../../catalog/model';
+import type { CatalogGrid, ObjectRow, SettingCell } from '../../protocol/grid';
+import { settingCell } from './setting-cell';
+
+export function catalogGrid(
+  catalog: Catalog,
+  { objects, diagnostics }: Analysis,
+  metadataProblems: { source: string; message: string }[],
+): CatalogGrid {
+  const [problem] = [...catalog.documents.values()].flatMap((document) => document.problem ?? []);
+  if (problem) {
+    const broken = { file: problem.file, line: positionOf(catalog, problem).line, message: problem.message };
+    return { rows: [], withoutMetadata: [], broken };
+  }
+  const byObject = new Map<string, Diagnostic[]>();
+  for (const found of diagnostics) found.scope.objects?.forEach((name) => addToGroup(byObject, name, found));
+  const general = diagnostics.filter(({ scope, severity }) => severity === 'error' && !scope.objects);
+  const problemsOf = (object: CatalogObject): Diagnostic[] => [
+    ...(byObject.get(object.name) ?? []),
+    ...general.filter((found) => blocksSourceOf(object, found)),
+  ];
+  return {
+    rows: [...objects.values()].flat().map((object) => objectRow(object, problemsOf(object))),
+    withoutMetadata: [...catalog.sources.keys()]
+      .filter((source) => !objects.has(source))
+      .map((source) => ({ source, problem: metadataProblems.find((it) => it.source === source)?.message })),
+  };
+}
+
+function blocksSourceOf({ enabled, source }: CatalogObject, { scope }: Diagnostic): boolean {
+  if (!enabled || scope.parameter !== undefined) return false;
+  return (scope.source ?? source.name) === source.name && (scope.connection ?? source.connection) === source.connection;
+}
+
+export function objectLabel({ metadata: { schema, name } }: CatalogObject): string {
+  return schema === undefined ? name : `${schema}.${name}`;
+}
+
+function objectRow(object: CatalogObject, problems: Diagnostic[]): ObjectRow {
+  const { metadata, fields, origins } = object;
+  const cell = (key: string, fallback?: string): SettingCell | undefined =>
+    settingCell(origins.settings.get(key), fallback);
+  return {
+    source: object.source.name,
+    object: object.name,
+    label: objectLabel(object),
+    kind: metadata.kind,
+    enabled: object.enabled,
+    estimatedRows: metadata.estimatedRows,
+    settings: {
+      mergeStrategy: cell('mergeStrategy', object.mergeStrategy),
+      watermark: cell('watermark'),
+      candidateKey: cell('candidateKey', object.key.join(', ')),
+      where: cell('where'),
+      loadStrategy: cell('loadStrategy', object.loadStrategy),
+      loadGroup: cell('loadGroup'),
+      variations: cell('variations'),
+    },
+    fields: { enabled: fields.filter(({ enabled }) => enabled).length, total: fields.length },
+    options: [...origins.options].map(([name, origin]) => `${name}: ${settingCell(origin)?.text}`).join(', '),
+    problems: problems.map(({ severity, message }) => ({ severity, message })),
+  };
+}

@@ -1,0 +1,48 @@
+import type { SourceKind } from '../../catalog/metadata';
+import type { CatalogField, CatalogObject } from '../../catalog/model';
+import { CONNECTOR_OPTIONS } from '../../catalog/schema';
+import type { FieldRow, ObjectDetails, OptionRow } from '../../protocol/grid';
+import { likelyKeys, likelyWatermarks } from '../fixes/likely-fields';
+import { objectLabel } from './catalog-grid';
+import { settingCell } from './setting-cell';
+
+export function objectDetails(object: CatalogObject, kind: SourceKind): ObjectDetails {
+  return {
+    source: object.source.name,
+    object: object.name,
+    label: objectLabel(object),
+    fields: object.fields.map((field) => fieldRow(object, field)),
+    options: optionRows(object, kind),
+    key: object.key,
+    likelyKey: likelyKeys(object).flat(),
+    watermarks: likelyWatermarks(object),
+  };
+}
+
+function fieldRow({ key, watermark }: CatalogObject, { metadata, enabled, origins }: CatalogField): FieldRow {
+  const { name } = metadata;
+  const roles = [key.includes(name) && 'key', watermark?.field === name && 'watermark'];
+  return {
+    name,
+    sourceType: metadata.type,
+    enabled,
+    role: roles.filter(Boolean).join(', '),
+    settings: {
+      type: settingCell(origins?.get('type'), metadata.targetType),
+      businessName: settingCell(origins?.get('businessName')),
+      description: settingCell(origins?.get('description'), metadata.comment),
+    },
+  };
+}
+
+function optionRows({ origins }: CatalogObject, kind: SourceKind): OptionRow[] {
+  return Object.entries(CONNECTOR_OPTIONS[kind] ?? {}).map(([name, schema]) => {
+    const { description = '', choices, default: fallback } = schema.meta() ?? {};
+    return {
+      name,
+      description,
+      choices: Array.isArray(choices) ? choices.map(String) : undefined,
+      value: settingCell(origins.options.get(name), fallback?.toString()) ?? { text: '' },
+    };
+  });
+}

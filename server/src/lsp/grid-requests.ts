@@ -1,0 +1,25 @@
+import type { Connection } from 'vscode-languageserver';
+import { catalogGrid } from '../language/grid/catalog-grid';
+import { objectDetails } from '../language/grid/object-details';
+import type { GridRequests } from '../protocol/grid';
+import type { Catalogs } from './catalogs';
+
+export function serveGridRequests(connection: Connection, catalogs: Catalogs): void {
+  function serve<M extends keyof GridRequests>(
+    method: M,
+    handler: (params: GridRequests[M]['params']) => Promise<GridRequests[M]['result']>,
+  ): void {
+    connection.onRequest(method, handler);
+  }
+
+  serve('tidemark/grid', async ({ folder }) => {
+    const snapshot = await catalogs.get(folder)?.snapshot();
+    return snapshot ? catalogGrid(snapshot.catalog, snapshot, snapshot.problems) : { rows: [], withoutMetadata: [] };
+  });
+  serve('tidemark/gridDetails', async ({ folder, source, object }) => {
+    const snapshot = await catalogs.get(folder)?.snapshot();
+    const found = snapshot?.objects.get(source)?.find(({ name }) => name === object);
+    const kind = snapshot?.metadata.get(source)?.kind;
+    return found && kind ? objectDetails(found, kind) : null;
+  });
+}

@@ -1,0 +1,49 @@
+/** Everything that passes between a panel and its page. No secret and no connection text is ever among it. */
+import type { CatalogChange } from './edits';
+import type { CatalogGrid, ObjectDetails, ObjectId } from './grid';
+
+export type PickedSetting = 'mergeStrategy' | 'loadStrategy' | 'watermark' | 'candidateKey';
+export type DataSide = 'source' | 'target';
+
+export interface DataPage {
+  columns: { name: string; type: string }[];
+  rows: (string | null)[][];
+  more: boolean;
+  /** Which environment and database the rows are from, in words. */
+  origin: string;
+}
+
+/** By folder in client/webview: what the page may ask of its panel, and what the panel tells it unasked. */
+export interface Webviews {
+  'metadata-catalog': {
+    calls: {
+      grid: { params: null; result: CatalogGrid & { advanced: boolean; show?: ObjectId } };
+      details: { params: ObjectId; result: ObjectDetails | null };
+      change: { params: CatalogChange[]; result: void };
+      pick: { params: { setting: PickedSetting; objects: ObjectId[] }; result: void };
+      history: { params: 'undo' | 'redo'; result: void };
+      extract: { params: { source: string }; result: void };
+      preview: { params: ObjectId & { from: DataSide }; result: void };
+      openFile: { params: { file: string; line: number }; result: void };
+    };
+    events: 'changed';
+  };
+  data: {
+    calls: { page: { params: { offset: number; limit: number }; result: DataPage } };
+    events: 'changed';
+  };
+}
+
+export type WebviewName = keyof Webviews;
+export type CallName<V extends WebviewName> = keyof Webviews[V]['calls'] & string;
+type Part<Call, Key extends string> = Call extends Record<Key, infer T> ? T : never;
+export type CallParams<V extends WebviewName, C extends CallName<V>> = Part<Webviews[V]['calls'][C], 'params'>;
+export type CallResult<V extends WebviewName, C extends CallName<V>> = Part<Webviews[V]['calls'][C], 'result'>;
+
+export interface PageMessage {
+  id: number;
+  call: string;
+  params: unknown;
+}
+
+export type PanelMessage = { id: number; result: unknown } | { id: number; error: string } | { event: string };
