@@ -1,6 +1,7 @@
 // Bundles everything into dist/, so that neither the .vsix nor the npm package needs node_modules.
 // `node esbuild.mjs cli server` builds only the named entries.
-import { readFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { replaceFile } from './scripts/replace-file.mjs';
@@ -11,7 +12,7 @@ const outdir = join(root, 'dist');
 const entries = {
   cli: { source: 'server/src/cli/main.ts', executable: true, copyAssets: copyFilterParser },
   server: { source: 'server/src/lsp/main.ts', copyAssets: copyFilterParser },
-  extension: { source: 'client/src/extension.ts' },
+  extension: { source: 'client/src/extension.ts', copyAssets: buildWebviews },
   'embedded-worker': { source: 'server/src/db/embedded/worker.ts', copyAssets: copyEmbeddedDatabase },
 };
 
@@ -24,6 +25,24 @@ async function copyFilterParser() {
 async function copyEmbeddedDatabase() {
   const { copyEmbeddedAssets } = await import('./scripts/embedded-assets.mjs');
   await copyEmbeddedAssets(outdir);
+}
+
+/** Each client/webview/NAME/main.ts becomes dist/webview/NAME.js and NAME.css. */
+async function buildWebviews() {
+  const folder = join(root, 'client/webview');
+  const pages = (await readdir(folder)).map((name) => ({ in: join(folder, name, 'main.ts'), out: name }));
+  const { outputFiles } = await build({
+    entryPoints: pages.filter((page) => existsSync(page.in)),
+    outdir: join(outdir, 'webview'),
+    write: false,
+    bundle: true,
+    minify: true,
+    target: 'chrome122',
+    loader: { '.ttf': 'dataurl' },
+    logLevel: 'silent',
+  });
+  await mkdir(join(outdir, 'webview'), { recursive: true });
+  for (const { path, contents } of outputFiles) await replaceFile(path, Buffer.from(contents));
 }
 
 async function buildEntry(name) {

@@ -70,6 +70,19 @@ export default defineConfig(
     },
   },
   importRules('client', [ban.server]),
+  {
+    files: ['client/webview/**/*.ts'],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => ({
+          property,
+          message: 'A page only ever sets text. Build elements with shared/dom.ts.',
+        })),
+      ],
+    },
+  },
   importRules('server/src', [ban.editor]),
   serverLayer('protocol', [ban.anyLayer]),
   serverLayer('sql', [ban.io, ban.outerLayers, ban.catalog]),

@@ -23,6 +23,9 @@ export interface CatalogGrid {
 export type GridSetting =
   'mergeStrategy' | 'watermark' | 'candidateKey' | 'where' | 'loadStrategy' | 'loadGroup' | 'variations';
 
+/** What a value is inherited from when no file sets it. */
+export const BUILT_IN = 'the default';
+
 export interface SettingCell {
   text: string;
   /** Where the value comes from. Absent when the object's own entry sets it. */

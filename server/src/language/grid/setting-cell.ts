@@ -1,10 +1,10 @@
 import type { Origin } from '../../catalog/origins';
 import { scalarsOf } from '../../catalog/tree';
-import type { SettingCell } from '../../protocol/grid';
+import { BUILT_IN, type SettingCell } from '../../protocol/grid';
 
 /** A setting as it is written, so that a wrong value is seen too, or else what holds without it. */
 export function settingCell(origin: Origin | undefined, fallback?: string): SettingCell | undefined {
-  if (!origin) return fallback ? { text: fallback, inherited: 'the default' } : undefined;
+  if (!origin) return fallback ? { text: fallback, inherited: BUILT_IN } : undefined;
   const { value, layer } = origin;
   const text =
     value.kind === 'map'

@@ -1,0 +1,63 @@
+import type { ColDef, ICellRendererParams } from 'ag-grid-community';
+import type { DataPage } from '../../../server/src/protocol/webviews';
+import { element, iconButton } from '../shared/dom';
+import { themedGrid } from '../shared/grid';
+import { Page } from '../shared/page';
+
+type Row = DataPage['rows'][number];
+
+const PAGE_ROWS = 200;
+
+const page = new Page<'data'>();
+let shown = { offset: 0, more: false, range: '' };
+let reading = false;
+
+const origin = element('span', { className: 'grow' });
+const range = element('span', { className: 'muted', role: 'status' });
+const previous = iconButton('chevron-left', 'Previous Page', () => read(shown.offset - PAGE_ROWS));
+const next = iconButton('chevron-right', 'Next Page', () => read(shown.offset + PAGE_ROWS));
+const refresh = iconButton('refresh', 'Refresh', () => read(shown.offset));
+const body = element('div', { className: 'grid' });
+document.body.append(element('div', { className: 'toolbar' }, origin, range, previous, next, refresh), body);
+
+// Sorting one page would pass for sorting the table.
+const grid = themedGrid<Row>(body, { defaultColDef: { sortable: false }, enableCellTextSelection: true });
+
+function valueCell({ value }: ICellRendererParams<Row, string | null>): HTMLElement {
+  return value == null ? element('span', { className: 'null' }, 'NULL') : element('span', { title: value }, value);
+}
+
+function column({ name, type }: DataPage['columns'][number], index: number, rows: Row[]): ColDef<Row> {
+  const longest = Math.max(name.length + type.length + 3, ...rows.map((row) => row[index]?.length ?? 0));
+  return {
+    colId: String(index),
+    headerName: `${name} (${type})`,
+    initialWidth: Math.min(24 + longest * 7.5, 360),
+    cellClass: 'code',
+    valueGetter: ({ data }) => data?.[index],
+    cellRenderer: valueCell,
+  };
+}
+
+async function read(offset: number): Promise<void> {
+  if (reading) return;
+  reading = true;
+  page.clearError();
+  range.textContent = 'Reading…';
+  try {
+    const { columns, rows, more, ...answer } = await page.call('page', { offset, limit: PAGE_ROWS });
+    const span = `Rows ${(offset + 1).toLocaleString()} to ${(offset + rows.length).toLocaleString()}`;
+    shown = { offset, more, range: rows.length > 0 ? span : 'No rows' };
+    origin.textContent = answer.origin;
+    grid.updateGridOptions({ columnDefs: columns.map((it, index) => column(it, index, rows)), rowData: rows });
+  } finally {
+    reading = false;
+    range.textContent = shown.range;
+    previous.disabled = shown.offset === 0;
+    next.disabled = !shown.more;
+  }
+}
+
+previous.disabled = next.disabled = true;
+page.on('changed', () => read(shown.offset));
+void read(0);
