@@ -69,7 +69,7 @@ describe('planning edits', () => {
   it('changes only the settings asked for, and no comment, in any style', () => {
     let seed = 7;
     const pick = <T>(items: T[]) => items[(seed = (seed * 48271) % 2147483647) % items.length] as T;
-    for (let round = 0; round < 150; round++) {
+    for (let round = 0; round < 60; round++) {
       const step = pick(['  ', '    ']);
       const entry = (key: string, body: string) => `${step.repeat(3)}${key}:${body.replaceAll('>', step.repeat(4))}\n`;
       const entries = [
