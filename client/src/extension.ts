@@ -2,16 +2,51 @@ import * as vscode from 'vscode';
 import { Environments } from './catalogs/environments';
 import { LanguageServer } from './catalogs/language-server';
 import { Secrets } from './catalogs/secrets';
+import { addConnection } from './commands/add-connection';
+import { addSource } from './commands/add-source';
+import { check } from './commands/check';
 import { createSample } from './commands/create-sample';
 import { extractMetadata } from './commands/extract-metadata';
 import { load } from './commands/load';
 import { loadWithOptions } from './commands/load-with-options';
+import { newCatalog } from './commands/new-catalog';
+import { openMetadataCatalog } from './commands/open-metadata-catalog';
+import { previewSource } from './commands/preview-source';
+import { previewTarget } from './commands/preview-target';
 import { registerCommands } from './commands/register';
+import { revealInFile } from './commands/reveal-in-file';
+import { runQuery } from './commands/run-query';
 import { selectEnvironment } from './commands/select-environment';
+import { disable, enable } from './commands/set-enabled';
 import { setSecret } from './commands/set-secret';
+import { resetWatermark, setWatermark, showWatermark } from './commands/watermark';
 import { JobRunner } from './jobs/job-runner';
 import { registerCatalogTree } from './views/catalog-tree';
 import { registerEnvironmentStatus } from './views/environment-status';
+import { RunsTree } from './views/runs-tree';
+
+const COMMANDS = {
+  addConnection,
+  addSource,
+  check,
+  createSample,
+  disable,
+  enable,
+  extractMetadata,
+  load,
+  loadWithOptions,
+  newCatalog,
+  openMetadataCatalog,
+  previewSource,
+  previewTarget,
+  resetWatermark,
+  revealInFile,
+  runQuery,
+  selectEnvironment,
+  setSecret,
+  setWatermark,
+  showWatermark,
+};
 
 let server: LanguageServer | undefined;
 
@@ -22,13 +57,15 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const secrets = new Secrets(context.secrets);
   const jobs = new JobRunner(context.asAbsolutePath('dist/cli.js'), output);
   const services = { server, output, environments, secrets, jobs };
+  const runs = new RunsTree(services);
 
   context.subscriptions.push(
     jobs,
     environments,
     registerCatalogTree(services),
     registerEnvironmentStatus(services),
-    registerCommands(services, { createSample, extractMetadata, load, loadWithOptions, selectEnvironment, setSecret }),
+    runs,
+    registerCommands(services, { ...COMMANDS, refreshRuns: () => runs.refresh() }),
     output,
   );
   await server.start();

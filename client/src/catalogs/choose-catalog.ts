@@ -18,7 +18,7 @@ export async function chooseCatalog(server: LanguageServer, folder?: string): Pr
   const catalogs = (await server.catalogs()).filter((catalog) => folder === undefined || catalog.folder === folder);
   if (catalogs.length === 0) {
     throw new Failure(
-      `There is no *.catalog.yaml file in ${folder ?? 'this window'}. Add one, or run "Tidemark: Create Sample".`,
+      `There is no *.catalog.yaml file in ${folder ?? 'this window'}. Run "Tidemark: Add Connection" or "Tidemark: Create Sample".`,
     );
   }
   return currentCatalog(catalogs) ?? pickCatalog(catalogs);

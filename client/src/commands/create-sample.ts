@@ -1,9 +1,10 @@
-import { isAbsolute, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { requireTrust } from '../jobs/trust';
 import { notify } from '../notify';
 import type { Services } from '../services';
 import { answered } from './answered';
+import { askForSubfolder } from './ask-for-subfolder';
 
 const SAMPLE_FOLDER = 'tidemark-sample';
 
@@ -32,17 +33,6 @@ async function askForFolder(): Promise<string> {
     if (!parent) throw new vscode.CancellationError();
     return join(parent.fsPath, SAMPLE_FOLDER);
   }
-  const name = await answered(
-    vscode.window.showInputBox({
-      title: 'Create Sample',
-      prompt: `A folder in ${root.name} for the sample shop and its catalog.`,
-      value: SAMPLE_FOLDER,
-      validateInput: (text) => (staysInside(text) ? undefined : `Give a path inside ${root.name}, such as "sample".`),
-    }),
-  );
-  return resolve(root.uri.fsPath, name.trim());
-}
-
-function staysInside(path: string): boolean {
-  return !isAbsolute(path.trim()) && !path.trim().split(/[\\/]/).includes('..');
+  const purpose = 'the sample shop and its catalog';
+  return askForSubfolder(root.uri.fsPath, { title: 'Create Sample', purpose, value: SAMPLE_FOLDER });
 }

@@ -4,21 +4,26 @@ import { notify } from '../notify';
 import type { Services } from '../services';
 import { subjectOf, type Subject } from './subject';
 
-export type Command = (services: Services, subject: Subject) => Promise<unknown>;
+export type Command = (services: Services, subject: Subject) => unknown;
 
-/** Registers each as `tidemark.<name>`. A command that fails throws, and this is the one place that tells the user. */
+/** Registers each as `tidemark.<name>`. */
 export function registerCommands(services: Services, commands: Record<string, Command>): vscode.Disposable {
   const registrations = Object.entries(commands).map(([name, command]) =>
-    vscode.commands.registerCommand(`tidemark.${name}`, async (clicked?: unknown, selection?: unknown) => {
-      try {
-        return await command(services, subjectOf(clicked, selection));
-      } catch (error) {
-        if (!(error instanceof vscode.CancellationError)) showFailure(services.output, error);
-        return undefined;
-      }
-    }),
+    vscode.commands.registerCommand(`tidemark.${name}`, (clicked?: unknown, selection?: unknown) =>
+      reportingFailure(services.output, () => command(services, subjectOf(clicked, selection))),
+    ),
   );
   return vscode.Disposable.from(...registrations);
+}
+
+/** What fails throws, and this is the one place that tells the user. */
+export async function reportingFailure(output: vscode.OutputChannel, action: () => unknown): Promise<unknown> {
+  try {
+    return await action();
+  } catch (error) {
+    if (!(error instanceof vscode.CancellationError)) showFailure(output, error);
+    return undefined;
+  }
 }
 
 function showFailure(output: vscode.OutputChannel, error: unknown): void {

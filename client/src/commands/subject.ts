@@ -52,7 +52,7 @@ export function objectsOf({ parts }: Subject): { source: string; object: string 
   return parts.flatMap(({ source, object }) => (object === undefined ? [] : { source, object }));
 }
 
-export function partOf(node: CatalogNode): Part | undefined {
+function partOf(node: CatalogNode): Part | undefined {
   if (node.kind === 'catalog') return undefined;
   return {
     source: node.source.name,

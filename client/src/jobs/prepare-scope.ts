@@ -8,10 +8,18 @@ import type { Services } from '../services';
 import { requireTrust } from './trust';
 
 /** Settles which catalog, environment and secrets a job runs with, and puts what is on screen on disk for it. */
-export async function prepareScope({ server, environments, secrets }: Services, folder?: string): Promise<JobScope> {
+export async function prepareScope(services: Services, folder?: string): Promise<JobScope> {
   requireTrust();
-  const catalog = await chooseCatalog(server, folder);
+  const catalog = await chooseCatalog(services.server, folder);
   await saveEdits(catalog);
+  return scopeOf(services, catalog);
+}
+
+/** Asks nothing and saves nothing, as a job that the user did not start must not. */
+export async function scopeOf(
+  { environments, secrets }: Services,
+  catalog: Pick<CatalogSummary, 'folder' | 'variables'>,
+): Promise<JobScope> {
   const owner = { folder: catalog.folder, environment: environments.chosen(catalog.folder) };
   return { ...owner, secrets: await secrets.values(owner, catalog.variables) };
 }

@@ -19,17 +19,20 @@ export function eventLines(kind: JobKind, event: JobEvent): string[] {
 
 /** A run's outcome for a notification: what happened, where, and the first thing that went wrong. */
 export function runSummary(report: RunReport): string {
-  const title = report.kind === 'extract' ? 'Extract' : report.dryRun ? 'Dry run' : 'Load';
   const outcome = report.status === 'aborted' ? 'was cancelled' : report.status;
   const warnings = report.objects.flatMap((object) => object.warnings).length;
   return [
-    `${title} ${outcome}: ${totals(report)}${warnings > 0 ? `, ${counted(warnings, 'warning')}` : ''}.`,
+    `${runTitle(report)} ${outcome}: ${totals(report)}${warnings > 0 ? `, ${counted(warnings, 'warning')}` : ''}.`,
     `Environment ${report.environment}, target ${report.target}.`,
     ...(report.status === 'failed' ? [firstError(report)] : []),
   ].join(' ');
 }
 
-function totals({ kind, objects }: RunReport): string {
+export function runTitle({ kind, dryRun }: RunReport): string {
+  return kind === 'extract' ? 'Extract' : dryRun ? 'Dry run' : 'Load';
+}
+
+export function totals({ kind, objects }: RunReport): string {
   const noun = kind === 'extract' ? 'source' : 'object';
   const succeeded = objects.filter((object) => object.status === 'succeeded');
   const done = `${succeeded.length < objects.length ? `${succeeded.length} of ` : ''}${counted(objects.length, noun)}`;
@@ -42,7 +45,7 @@ function firstError({ error, objects }: RunReport): string {
   return error ?? (failed ? `${failed.name}: ${failed.error}` : '');
 }
 
-function rowCounts(reports: RowCounts[]): string {
+export function rowCounts(reports: RowCounts[]): string {
   const sums = COUNTS.map((name) => ({ name, sum: reports.reduce((sum, report) => sum + report[name], 0) }));
   return sums
     .filter(({ name, sum }) => name === 'read' || sum > 0)

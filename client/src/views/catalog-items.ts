@@ -1,12 +1,13 @@
 import { basename, join } from 'node:path';
-import { ThemeColor, ThemeIcon, TreeItemCollapsibleState, Uri, type TreeItem } from 'vscode';
+import { ThemeColor, ThemeIcon, TreeItemCheckboxState, TreeItemCollapsibleState, Uri, type TreeItem } from 'vscode';
 import type { CatalogSummary, FieldSummary, ObjectSummary, SourceSummary } from '../../../server/src/protocol/catalogs';
 import { counted } from '../wording';
 import type { CatalogNode } from './catalog-nodes';
+import { SEVERITY_ICONS } from './severity-icons';
 
 const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
 const OBJECT_ICONS = { table: 'table', view: 'eye', materializedView: 'eye', file: 'file' };
-const DISABLED_ICON = new ThemeIcon('circle-slash', new ThemeColor('disabledForeground'));
+const DISABLED_COLOUR = new ThemeColor('disabledForeground');
 
 /** How a node looks. Its id keeps it expanded and selected across refreshes; tooltips are strings, never Markdown. */
 export function treeItemOf(node: CatalogNode): TreeItem {
@@ -28,18 +29,18 @@ function catalogItem({ folder, files, errors }: CatalogSummary): TreeItem {
     label: basename(folder),
     description: errors > 0 ? counted(errors, 'error') : undefined,
     tooltip: folder,
-    iconPath: errors > 0 ? new ThemeIcon('error', new ThemeColor('list.errorForeground')) : new ThemeIcon('book'),
+    iconPath: errors > 0 ? SEVERITY_ICONS.error : new ThemeIcon('book'),
     collapsibleState: Expanded,
     contextValue: 'catalog',
     command: { title: 'Open', command: 'vscode.open', arguments: [Uri.file(join(folder, files[0] ?? ''))] },
   };
 }
 
-function sourceItem({ name, objects }: SourceSummary): TreeItem {
+function sourceItem({ name, objects, errors }: SourceSummary): TreeItem {
   return {
     label: name,
     description: objects ? `${objects.enabled} of ${counted(objects.total, 'object')}` : 'no metadata yet',
-    iconPath: new ThemeIcon('database'),
+    iconPath: errors > 0 ? SEVERITY_ICONS.error : new ThemeIcon('database'),
     collapsibleState: objects ? Expanded : None,
     contextValue: 'source',
   };
@@ -47,13 +48,24 @@ function sourceItem({ name, objects }: SourceSummary): TreeItem {
 
 function objectItem(object: ObjectSummary): TreeItem {
   const rows = object.estimatedRows === undefined ? undefined : `~${counted(object.estimatedRows, 'row')}`;
+  const worst = object.problems.find(({ severity }) => severity === 'error') ?? object.problems[0];
   return {
     label: object.label,
-    description: joined(' · ', [object.enabled ? object.mergeStrategy : 'disabled', rows]),
-    tooltip: joined('\n', [object.name, object.enabled && `Loads into ${object.table}`, object.description]),
-    iconPath: object.enabled ? new ThemeIcon(OBJECT_ICONS[object.kind]) : DISABLED_ICON,
+    description: joined(' · ', [
+      worst && counted(object.problems.length, 'problem'),
+      object.enabled ? object.mergeStrategy : 'disabled',
+      rows,
+    ]),
+    tooltip: joined('\n', [
+      object.name,
+      object.enabled && `Loads into ${object.table}`,
+      object.description,
+      ...object.problems.map(({ message }) => message),
+    ]),
+    iconPath: worst ? SEVERITY_ICONS[worst.severity] : iconOf(OBJECT_ICONS[object.kind], object.enabled),
+    checkboxState: checkboxOf(object.enabled),
     collapsibleState: Collapsed,
-    contextValue: object.enabled ? 'object' : 'disabledObject',
+    contextValue: object.enabled ? (object.watermark === undefined ? 'object' : 'watermarkedObject') : 'disabledObject',
   };
 }
 
@@ -63,9 +75,20 @@ function fieldItem({ name, type, enabled, key, watermark, description }: FieldSu
     label: name,
     description: joined(' · ', [type, key && 'key', watermark && 'watermark', !enabled && 'disabled']),
     tooltip: description,
-    iconPath: enabled ? new ThemeIcon(icon) : DISABLED_ICON,
+    iconPath: iconOf(icon, enabled),
+    checkboxState: checkboxOf(enabled),
     contextValue: 'field',
   };
+}
+
+function iconOf(id: string, enabled: boolean): ThemeIcon {
+  return new ThemeIcon(id, enabled ? undefined : DISABLED_COLOUR);
+}
+
+function checkboxOf(enabled: boolean): TreeItem['checkboxState'] {
+  return enabled
+    ? { state: TreeItemCheckboxState.Checked, tooltip: 'Enabled' }
+    : { state: TreeItemCheckboxState.Unchecked, tooltip: 'Disabled: it is never read' };
 }
 
 function joined(separator: string, parts: (string | false | undefined)[]): string {

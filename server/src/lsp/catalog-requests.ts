@@ -1,10 +1,11 @@
+import { join } from 'node:path';
 import type { Connection, GenericRequestHandler } from 'vscode-languageserver';
 import { listEnvironments } from '../folder/environment';
 import type { CatalogMethod, CatalogSummary, ParamsOf, ResultOf } from '../protocol/catalogs';
 import type { CatalogObject } from '../catalog/model';
 import type { CatalogFolder } from './catalog-folder';
 import type { Catalogs } from './catalogs';
-import { catalogSummary, fieldSummaries, objectSummary } from './summaries';
+import { catalogSummary, fieldSummaries, objectSummaries, placeOf } from './summaries';
 
 type Handlers = { [M in CatalogMethod]: (params: ParamsOf<M>) => Promise<ResultOf<M>> };
 
@@ -19,7 +20,18 @@ export function serveCatalogRequests(connection: Connection, catalogs: Catalogs)
       const summaries = await Promise.allSettled((await catalogs.all()).map(summarise));
       return summaries.flatMap((it) => (it.status === 'fulfilled' && it.value.files.length > 0 ? it.value : []));
     },
-    'tidemark/objects': async (params) => (await objectsOf(params)).map(objectSummary),
+    'tidemark/objects': async ({ folder, source }) => {
+      const snapshot = await catalogs.get(folder)?.snapshot();
+      return snapshot ? objectSummaries(snapshot, source) : [];
+    },
+    'tidemark/place': async (params) => {
+      const snapshot = await catalogs.get(params.folder)?.snapshot();
+      return snapshot ? placeOf(snapshot, params) : null;
+    },
+    'tidemark/rereadMetadata': ({ folder }) => {
+      catalogs.diskChanged(join(folder, 'metadata'));
+      return Promise.resolve(null);
+    },
     'tidemark/fields': async (params) => {
       const object = (await objectsOf(params)).find(({ name }) => name === params.object);
       return object ? fieldSummaries(object) : [];

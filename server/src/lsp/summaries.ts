@@ -1,8 +1,17 @@
 /** What the editor's views are told of a catalog. A connection's text may hold a password, so it is never among it. */
-import type { CatalogObject } from '../catalog/model';
+import { positionOf, type Diagnostic } from '../catalog/diagnostic';
+import type { CatalogObject, CatalogSource } from '../catalog/model';
 import { entryName } from '../catalog/names';
 import { variableNames } from '../catalog/variables';
-import type { CatalogSummary, FieldSummary, ObjectSummary, SourceSummary } from '../protocol/catalogs';
+import type {
+  CatalogSummary,
+  FieldSummary,
+  ObjectSummary,
+  ParamsOf,
+  Problem,
+  ResultOf,
+  SourceSummary,
+} from '../protocol/catalogs';
 import type { Snapshot } from './catalog-folder';
 
 export function catalogSummary({
@@ -12,23 +21,38 @@ export function catalogSummary({
   problems,
 }: Snapshot): Omit<CatalogSummary, 'folder' | 'environments'> {
   const texts = [...catalog.connections.values(), ...catalog.parameters.values()].flat();
+  const errors = diagnostics.filter(({ severity }) => severity === 'error');
   return {
     files: [...catalog.documents.keys()],
     variables: [...new Set(texts.flatMap(variableNames))].sort(),
-    errors: diagnostics.filter(({ severity }) => severity === 'error').length + problems.length,
-    sources: [...catalog.sources.keys()].map((name) => sourceSummary(name, objects.get(name))),
+    connections: [...catalog.connections.keys()],
+    target: catalog.target,
+    errors: errors.length + problems.length,
+    warnings: diagnostics.filter(({ severity }) => severity === 'warning').length,
+    sources: [...catalog.sources.values()].map((source) => sourceSummary(source, objects.get(source.name), errors)),
   };
 }
 
-function sourceSummary(name: string, objects: CatalogObject[] | undefined): SourceSummary {
+function sourceSummary(
+  { name, connection }: CatalogSource,
+  objects: CatalogObject[] | undefined,
+  errors: Diagnostic[],
+): SourceSummary {
   return {
     name,
     selector: entryName({ name }),
+    connection,
+    errors: errors.filter(({ scope }) => scope.source === name || scope.connection === connection).length,
     objects: objects && { total: objects.length, enabled: objects.filter(({ enabled }) => enabled).length },
   };
 }
 
-export function objectSummary(object: CatalogObject): ObjectSummary {
+export function objectSummaries({ objects, diagnostics }: Snapshot, source: string): ObjectSummary[] {
+  const problems = problemsByObject(diagnostics, source);
+  return (objects.get(source) ?? []).map((object) => objectSummary(object, problems.get(object.name)));
+}
+
+export function objectSummary(object: CatalogObject, problems: Problem[] = []): ObjectSummary {
   const { schema, name, kind, estimatedRows, comment } = object.metadata;
   return {
     name: object.name,
@@ -37,6 +61,8 @@ export function objectSummary(object: CatalogObject): ObjectSummary {
     enabled: object.enabled,
     mergeStrategy: object.mergeStrategy,
     table: `${object.source.schema}.${object.table}`,
+    watermark: object.watermark?.field,
+    problems,
     estimatedRows,
     description: object.description ?? comment,
   };
@@ -51,4 +77,22 @@ export function fieldSummaries({ fields, key, watermark }: CatalogObject): Field
     watermark: watermark?.field === metadata.name,
     description: description ?? metadata.comment,
   }));
+}
+
+/** The errors and warnings of a source, by the full name of each object that they touch. */
+function problemsByObject(diagnostics: Diagnostic[], source: string): Map<string, Problem[]> {
+  const problems = new Map<string, Problem[]>();
+  for (const { scope, severity, message } of diagnostics) {
+    if (scope.source !== source || severity === 'hint') continue;
+    for (const name of scope.objects ?? []) problems.set(name, [...(problems.get(name) ?? []), { severity, message }]);
+  }
+  return problems;
+}
+
+/** Where a part is written, or failing that the nearest thing above it. */
+export function placeOf({ catalog, objects }: Snapshot, part: ParamsOf<'tidemark/place'>): ResultOf<'tidemark/place'> {
+  const object = objects.get(part.source)?.find(({ name }) => name === part.object);
+  const [fieldEntry] = object?.fields.find(({ metadata }) => metadata.name === part.field)?.origins?.values() ?? [];
+  const key = (fieldEntry ?? object?.origins.layers.at(-1) ?? catalog.origins.sources.get(part.source))?.key;
+  return key ? { file: key.file, ...positionOf(catalog, key) } : null;
 }

@@ -10,6 +10,13 @@ export interface CatalogRequests {
   'tidemark/catalogs': { params: Record<string, never>; result: CatalogSummary[] };
   'tidemark/objects': { params: { folder: string; source: string }; result: ObjectSummary[] };
   'tidemark/fields': { params: { folder: string; source: string; object: string }; result: FieldSummary[] };
+  /** Where a source, an object or a field is written, counted from 1. */
+  'tidemark/place': {
+    params: { folder: string; source: string; object?: string; field?: string };
+    result: { file: string; line: number; column: number } | null;
+  };
+  /** For a command that needs what a job has just extracted, and cannot wait for a file watcher. */
+  'tidemark/rereadMetadata': { params: { folder: string }; result: null };
 }
 
 export type CatalogMethod = keyof CatalogRequests;
@@ -24,7 +31,12 @@ export interface CatalogSummary {
   environments: string[];
   /** Each `NAME` that the catalog refers to as `${NAME}`. */
   variables: string[];
+  /** Their names only. */
+  connections: string[];
+  /** Absent for the built-in embedded database. */
+  target?: string;
   errors: number;
+  warnings: number;
   sources: SourceSummary[];
 }
 
@@ -32,6 +44,8 @@ export interface SourceSummary {
   name: string;
   /** What selects all its objects for a load. */
   selector: string;
+  connection: string;
+  errors: number;
   /** Absent until the source's metadata is extracted. */
   objects?: { total: number; enabled: number };
 }
@@ -46,8 +60,16 @@ export interface ObjectSummary {
   mergeStrategy: string;
   /** The target table, as `schema.table`. */
   table: string;
+  /** The watermark's field. */
+  watermark?: string;
+  problems: Problem[];
   estimatedRows?: number;
   description?: string;
+}
+
+export interface Problem {
+  severity: 'error' | 'warning';
+  message: string;
 }
 
 export interface FieldSummary {

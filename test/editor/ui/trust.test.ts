@@ -23,7 +23,9 @@ describe('an untrusted workspace', function () {
   });
 
   it('opens no database', async () => {
-    for (const command of ['Load', 'Extract Metadata', 'Create Sample']) {
+    await editor.showTidemark();
+    await editor.page.getByText('nothing connects in Restricted Mode').waitFor();
+    for (const command of ['Load', 'Extract Metadata', 'Create Sample', 'Add Connection...', 'Run Query...']) {
       await editor.command(`Tidemark: ${command}`);
       await editor.takeNotification('connects to no database in Restricted Mode');
     }

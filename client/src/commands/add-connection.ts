@@ -1,0 +1,96 @@
+import * as vscode from 'vscode';
+import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
+import type { CatalogChange } from '../../../server/src/protocol/edits';
+import { Failure } from '../../../server/src/protocol/failure';
+import { applyChanges } from '../catalogs/apply-changes';
+import { chooseCatalog } from '../catalogs/choose-catalog';
+import { ask, askAll, askForCorrection, nameQuestion } from '../connections/ask';
+import { CONNECTION_KINDS, type ConnectionKind } from '../connections/connection-kinds';
+import { scopeOf } from '../jobs/prepare-scope';
+import { requireTrust } from '../jobs/trust';
+import { notify } from '../notify';
+import type { Services } from '../services';
+import { counted, withoutIcons } from '../wording';
+import { answered } from './answered';
+import { chooseWorkspaceFolder, createCatalog } from './new-catalog';
+import type { Subject } from './subject';
+
+const TITLE = 'Add Connection';
+
+type Home = Pick<CatalogSummary, 'folder' | 'files' | 'variables' | 'connections' | 'target'>;
+
+interface Tested {
+  text: string;
+  password?: string;
+  place: string;
+  objects: number;
+}
+
+/** Writes nothing until the connection has worked and every question is answered. */
+export async function addConnection(services: Services, subject: Subject): Promise<void> {
+  requireTrust();
+  const home = await chooseHome(services, subject);
+  const { folder } = home;
+  const options = { title: TITLE, placeHolder: 'Choose the kind of database' };
+  const kind = await answered(vscode.window.showQuickPick(CONNECTION_KINDS, options));
+  const name = await ask(TITLE, nameQuestion('What the catalog calls it, such as shop or lake.', home.connections));
+  const variable = unusedVariable(name, home.variables);
+  const { text, password, place, objects } = await askUntilConnected(services, home, kind, { name, variable });
+  const isTarget = kind.canBeTarget && (await askIfTarget(home));
+
+  if (home.files.length === 0) await createCatalog(services, folder);
+  if (password !== undefined) await services.secrets.set({ folder }, variable, password);
+  const changes: CatalogChange[] = [{ kind: 'key', path: ['connections', name], value: text }];
+  if (isTarget) changes.push({ kind: 'key', path: ['target'], value: name });
+  await applyChanges(services, folder, changes);
+
+  const secret = ` Its password is in secret storage; for the command line, set ${variable} in the environment or in .env.`;
+  notify('information', `Added ${name}: ${place}, ${counted(objects, 'object')}.${password ? secret : ''}`, {
+    'Add Source': () => vscode.commands.executeCommand('tidemark.addSource', { folder }),
+    'Add Another Connection': () => vscode.commands.executeCommand('tidemark.addConnection', { folder }),
+  });
+}
+
+async function chooseHome({ server }: Services, subject: Subject): Promise<Home> {
+  if ((await server.catalogs()).length > 0) return chooseCatalog(server, subject.folder);
+  return { folder: await chooseWorkspaceFolder(), files: [], variables: [], connections: [] };
+}
+
+function unusedVariable(connection: string, taken: string[]): string {
+  const base = `${connection.toUpperCase()}_PASSWORD`;
+  let name = base;
+  for (let suffix = 2; taken.includes(name); suffix++) name = `${base}_${suffix}`;
+  return name;
+}
+
+async function askUntilConnected(
+  services: Services,
+  home: Home,
+  kind: ConnectionKind,
+  { name, variable }: { name: string; variable: string },
+): Promise<Tested> {
+  const scope = await scopeOf(services, home);
+  let answers = await askAll(TITLE, kind.questions);
+  for (;;) {
+    const { text, password } = kind.compose(answers, `\${${variable}}`);
+    const secrets = { ...scope.secrets, ...(password !== undefined && { [variable]: password }) };
+    try {
+      const found = await services.jobs.run(`Testing ${name}`, 'testConnection', { name, text }, { ...scope, secrets });
+      return { text, password, ...found };
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      notify('error', error.message);
+      answers = await askForCorrection(TITLE, kind.questions, answers);
+    }
+  }
+}
+
+async function askIfTarget({ target }: Home): Promise<boolean> {
+  const current = target === undefined ? 'the built-in embedded database' : withoutIcons(target);
+  const items = [
+    { label: 'Read from it', detail: `Rows go to ${current}.`, isTarget: false },
+    { label: 'Load into it', detail: `It becomes the target, in place of ${current}.`, isTarget: true },
+  ];
+  const options = { title: `${TITLE}: connected`, placeHolder: 'What is it for?', ignoreFocusOut: true };
+  return (await answered(vscode.window.showQuickPick(items, options))).isTarget;
+}

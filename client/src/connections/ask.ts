@@ -1,0 +1,57 @@
+import * as vscode from 'vscode';
+import { answered } from '../commands/answered';
+import { withoutIcons } from '../wording';
+import type { Answers, Question } from './connection-kinds';
+
+/** Asks one question, starting from the answer that it already has. */
+export async function ask(title: string, question: Question, answers: Answers = {}): Promise<string> {
+  const { key, label, prompt, initial, secret } = question;
+  const text = await answered(
+    vscode.window.showInputBox({
+      title: `${title}: ${label}`,
+      prompt,
+      value: answers[key] ?? initial,
+      password: secret,
+      ignoreFocusOut: true,
+      validateInput: (typed) => question.problem?.(typed),
+    }),
+  );
+  return secret ? text : text.trim();
+}
+
+export async function askAll(title: string, questions: Question[]): Promise<Answers> {
+  const answers: Answers = {};
+  for (const question of questions) {
+    if (!question.isSkipped?.(answers)) answers[question.key] = await ask(title, question);
+  }
+  return answers;
+}
+
+/** Lists the answers, so that one can be changed without typing the others again. */
+export async function askForCorrection(title: string, questions: Question[], answers: Answers): Promise<Answers> {
+  const items = questions
+    .filter((question) => !question.isSkipped?.(answers))
+    .map((question) => {
+      const answer = answers[question.key] ?? '';
+      // A URL may hold a password.
+      const isHidden = question.secret || answer.includes('://');
+      return { label: question.label, description: isHidden ? undefined : withoutIcons(answer), question };
+    });
+  const { question } = await answered(
+    vscode.window.showQuickPick<vscode.QuickPickItem & { question?: Question }>([...items, { label: 'Try Again' }], {
+      title: `${title}: could not connect`,
+      placeHolder: 'Choose what to correct',
+      ignoreFocusOut: true,
+    }),
+  );
+  return question ? { ...answers, [question.key]: await ask(title, question, answers) } : answers;
+}
+
+/** Asks for a name that is easy to use in selectors, variables and SQL. */
+export function nameQuestion(prompt: string, taken: string[], initial?: string): Question {
+  const problem = (text: string): string | undefined => {
+    if (!/^[A-Za-z]\w*$/.test(text.trim())) return 'Use letters, digits and _, starting with a letter.';
+    return taken.some((name) => name.toLowerCase() === text.trim().toLowerCase()) ? 'That name is taken.' : undefined;
+  };
+  return { key: 'name', label: 'Name', prompt, initial, problem };
+}

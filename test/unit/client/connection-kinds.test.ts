@@ -1,0 +1,25 @@
+import assert from 'node:assert/strict';
+import { CONNECTION_KINDS, type Answers } from '../../../client/src/connections/connection-kinds';
+
+const compose = (label: string, answers: Answers) =>
+  CONNECTION_KINDS.find((kind) => kind.label === label)?.compose(answers, '${P}');
+
+describe('the text that Add Connection writes', () => {
+  for (const [url, text, password] of [
+    ['postgres://u:a%40b@h/d', 'postgres://u:${P}@h/d', 'a@b'],
+    ['postgres://u:a@b/c:%@h/d?sslmode=require', 'postgres://u:${P}@h/d?sslmode=require', 'a@b/c:%'],
+    ['postgres://h/d?password=x&user=a@b', 'postgres://:${P}@h/d?user=a@b', 'x'],
+    ['postgres://u:${OWN}@h/d', 'postgres://u:${OWN}@h/d', undefined],
+    ['postgres://u@h:1/d', 'postgres://u@h:1/d', undefined],
+  ] as const) {
+    it(`holds no password for ${url}`, () => {
+      const composed = compose('PostgreSQL URL', { url });
+      assert.deepEqual([composed?.text, composed?.password], [text, password]);
+    });
+  }
+
+  it('escapes each part', () => {
+    const answers = { host: '::1', port: '1', database: 'a/b', user: 'me@x', password: ' p ' };
+    assert.deepEqual(compose('PostgreSQL', answers), { text: 'postgres://me%40x:${P}@[::1]:1/a%2Fb', password: ' p ' });
+  });
+});
