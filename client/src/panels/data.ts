@@ -1,5 +1,4 @@
 import type { DataSide } from '../../../server/src/protocol/webviews';
-import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
 import { prepareScope } from '../jobs/prepare-scope';
 import type { Services } from '../services';
 import { showPanel } from './panel';
@@ -13,9 +12,8 @@ export function showData(services: Services, folder: string, object: string, fro
       const scope = await prepareScope(services, folder);
       const request = { object, from, offset, limit };
       const page = await services.jobs.run(title, 'rows', request, scope, { quiet: true, signal: panel.closed });
-      const environment = page.environment ?? DEFAULT_ENVIRONMENT;
       const place = from === 'source' ? 'in the source' : `in the target ${page.target}`;
-      const { columns, rows, more } = page;
+      const { columns, rows, more, environment } = page;
       return { columns, rows, more, origin: `${object} ${place}, environment ${environment}` };
     },
   }));

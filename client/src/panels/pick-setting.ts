@@ -15,8 +15,8 @@ const MERGE_STRATEGIES = {
   incremental: 'Reads on from the watermark, and merges by key',
 };
 const ADVANCED_STRATEGIES = {
-  fullDedupe: 'Like full, but keeps one row for each key',
-  direct: 'Replaces the rows, with no merge',
+  fullDedupe: "Reads every row, and keeps each key's newest",
+  direct: 'Each row read replaces the stored one with its key',
   append: 'Adds the rows read to those already there',
 };
 const LOAD_STRATEGIES = { full: 'Reads every row', incremental: 'Reads on from the watermark' };

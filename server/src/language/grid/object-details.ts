@@ -15,7 +15,7 @@ export function objectDetails(object: CatalogObject, kind: SourceKind): ObjectDe
     options: optionRows(object, kind),
     key: object.key,
     likelyKey: likelyKeys(object).flat(),
-    watermarks: likelyWatermarks(object),
+    watermarks: likelyWatermarks(object).map(({ name }) => name),
   };
 }
 
