@@ -42,9 +42,8 @@ export function entries(lines) {
 export function check(marked, tables = { shop: SHOP }) {
   const texts = typeof marked === 'string' ? { 'main.catalog.yaml': marked } : marked;
   const files = Object.entries(texts).map(([name, text]) => ({ name, text: text.replace(/«[a-z-]+\||»/g, '') }));
-  const catalog = parseCatalog(files);
-  const metadata = new Map(Object.entries(tables).map(([name, objects]) => [name, { kind: 'postgres', objects }]));
-  const { objects, diagnostics } = analyseCatalog(catalog, metadata);
+  const { catalog, analysis } = analyse(Object.fromEntries(files.map(({ name, text }) => [name, text])), tables);
+  const { objects, diagnostics } = analysis;
   const found = files.map(({ name, text }) => [
     name,
     mark(
@@ -65,4 +64,11 @@ function mark(text, diagnostics) {
   return marks
     .sort((a, b) => a.at - b.at)
     .reduceRight((result, { at, text }) => result.slice(0, at) + text + result.slice(at), text);
+}
+
+/** Analyses texts by file name, with no marks in them. */
+export function analyse(texts, tables = { shop: SHOP }) {
+  const catalog = parseCatalog(Object.entries(texts).map(([name, text]) => ({ name, text })));
+  const metadata = new Map(Object.entries(tables).map(([name, objects]) => [name, { kind: 'postgres', objects }]));
+  return { catalog, analysis: analyseCatalog(catalog, metadata) };
 }

@@ -5,7 +5,6 @@ import * as settings from './setting-fixes';
 import { repairLine } from './syntax-fixes';
 import * as texts from './text-fixes';
 
-const TRIM = { offers: 'Remove a leading `where` or a final `;`.', fixers: [texts.trimStatement] };
 const WATERMARK = { offers: 'Choose a likely watermark.', fixers: [settings.chooseWatermark] };
 
 /** The quick fixes of each code, in the order shown. `offers` goes into the reference. */
@@ -35,8 +34,7 @@ export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> 
   'disabled-field': { offers: 'Enable the field.', fixers: [settings.enableField] },
   'no-fields': { offers: 'Disable the object.', fixers: [settings.disableObject] },
   'target-collision': { offers: 'Set `table` or `schema`; disable the field.', fixers: [settings.avoidCollision] },
-  'sql-syntax': TRIM,
-  'not-a-condition': TRIM,
+  'not-a-condition': { offers: 'Remove a leading `where` or a final `;`.', fixers: [texts.trimStatement] },
   'filter-cut': { offers: 'Quote the whole filter.', fixers: [texts.quoteCutFilter] },
   'quoted-parameter': { offers: 'Remove the quotes.', fixers: [texts.unquoteParameter] },
   'missing-parameter': {

@@ -1,0 +1,77 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import Ajv from 'ajv';
+import { parse } from 'yaml';
+import { generatedFiles } from '../../../scripts/generate-files';
+import { loadFilterParser } from '../../../server/src/sql/parse-filter';
+import { analyse, check, entries } from '../../support/marked-catalog';
+
+const ROOT = path.join(__dirname, '../../..');
+const read = (file) => readFileSync(path.join(ROOT, file), 'utf8').replaceAll('\r\n', '\n');
+const pages = ['README.md', ...readdirSync(path.join(ROOT, 'docs'), { recursive: true }).map((name) => `docs/${name}`)];
+const examples = pages
+  .filter((page) => page.endsWith('.md'))
+  .flatMap((page) => [...read(page).matchAll(/^( *)```ya?ml\n(.*?)^\1```/gms)].map(([, , text]) => ({ page, text })));
+
+describe('generated files', () => {
+  for (const [file, text] of Object.entries(generatedFiles())) {
+    it(`${file} is up to date`, () => assert.equal(read(file), text, 'Run `npm run generate`.'));
+  }
+});
+
+describe('YAML in the docs', () => {
+  before(loadFilterParser);
+
+  it('is found', () => assert.ok(examples.some(({ page }) => page === 'README.md')));
+
+  for (const [index, { page, text }] of examples.entries()) {
+    it(`passes the checker: example ${index + 1}, in ${page}`, () => {
+      const files = { 'example.catalog.yaml': text };
+      // An excerpt may leave out the connection of the usual source.
+      if (!parse(text).connections) files['rest.catalog.yaml'] = 'connections: { shop: embedded:shop }';
+      assert.deepEqual(analyse(files, {}).analysis.diagnostics, []);
+    });
+  }
+});
+
+describe('the JSON Schema', () => {
+  before(loadFilterParser);
+  const validate = new Ajv({ strict: false }).compile(JSON.parse(read('schemas/catalog.schema.json')));
+
+  it('accepts the sample and the examples', () => {
+    for (const text of [read('samples/shop/shop.catalog.yaml'), ...examples.map((example) => example.text)]) {
+      assert.ok(validate(parse(text)), JSON.stringify(validate.errors));
+    }
+  });
+
+  it('accepts the lenient forms that the checker accepts', () => {
+    const settings = [
+      '',
+      'mergeStrategy: Full_dedupe, watermark: at',
+      'enabled: Yes',
+      'enabled: false',
+      'enabled: null',
+      'reread: ~',
+      'table: 007',
+      'where: true',
+      'candidateKey: id',
+      'candidateKey: [id]',
+      'fields: null',
+      'fields: { day: off, at: { type: text }, status: null }',
+      'options: { rowSecurity: ACCEPT }',
+      '<<: *base',
+    ];
+    for (const setting of settings) {
+      const text = `x-base: &base { loadGroup: 1 }\nparameters: { a: [1, b], c: 2 }\n${entries(`customers:\norders: { ${setting} }`)}`;
+      check(text);
+      assert.ok(validate(parse(text)), setting);
+    }
+  });
+
+  it('refuses unknown keys, choices and shapes', () => {
+    for (const setting of ['colour: red', 'mergeStrategy: fast', 'enabled: 2', 'fields: [a]', 'table: { a: b }']) {
+      assert.equal(validate(parse(entries(`orders: { ${setting} }`))), false, setting);
+    }
+  });
+});
