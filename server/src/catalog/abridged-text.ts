@@ -1,5 +1,5 @@
 import type { TextChange } from './text-change';
-import type { Entry, TreeNode } from './tree';
+import type { Entry, Place, TreeNode } from './tree';
 
 /** Neighbouring entries of a block map, which an edit left alone. */
 interface Cut {
@@ -53,9 +53,11 @@ export class AbridgedText {
   }
 
   /** Where an error lies in the edited text. Undefined where a cut could hide an earlier one, or a part of this one. */
-  locate(start: number): number | undefined {
+  locate({ start, end }: Place): number | undefined {
     const offset = this.offsetOf(start + 1) - 1;
-    const hiding = this.cuts.some((cut) => (cut.start > this.change.start ? offset >= cut.start : offset < cut.end));
+    const hiding = this.cuts.some((cut) =>
+      cut.start > this.change.start ? offset + end - start >= cut.start : offset < cut.end,
+    );
     return hiding ? undefined : offset;
   }
 

@@ -31,23 +31,33 @@ export function partText(part: NamePart): string {
 
 /** Ignores letter case, so that what a glob takes never depends on which other names exist. */
 export function globMatches(part: NamePart, name: string): boolean {
-  const text = name.toLowerCase();
+  return globMatcher(part)(name);
+}
+
+/** Prepares a glob once for many names. */
+export function globMatcher(part: NamePart): (name: string) => boolean {
   const [first = '', ...middle] = part.map((piece) => piece.toLowerCase());
   const last = middle.pop();
-  if (last === undefined) return text === first;
-  if (!text.startsWith(first)) return false;
-  let offset = first.length;
-  for (const piece of middle) {
-    const found = text.indexOf(piece, offset);
-    if (found < 0) return false;
-    offset = found + piece.length;
-  }
-  return text.length - last.length >= offset && text.endsWith(last);
+  return (name) => {
+    const text = name.toLowerCase();
+    if (last === undefined) return text === first;
+    if (!text.startsWith(first)) return false;
+    let offset = first.length;
+    for (const piece of middle) {
+      const found = text.indexOf(piece, offset);
+      if (found < 0) return false;
+      offset = found + piece.length;
+    }
+    return text.length - last.length >= offset && text.endsWith(last);
+  };
 }
 
 /** What a name or glob can mean: the exact spelling where there is one, else whatever fits in another letter case. */
 export function matchPart<T>(part: NamePart, items: readonly T[], nameOf: (item: T) => string): T[] {
-  if (isGlob(part)) return items.filter((item) => globMatches(part, nameOf(item)));
+  if (isGlob(part)) {
+    const matches = globMatcher(part);
+    return items.filter((item) => matches(nameOf(item)));
+  }
   const text = partText(part);
   const exact = items.filter((item) => nameOf(item) === text);
   const lower = text.toLowerCase();

@@ -47,7 +47,16 @@ function findLayers(source: string, entries: Entry[]): Layer[] {
   const named = entriesUnder(entries, 'objects').map((entry): Layer => {
     const parts = parseName(entry.key.text) ?? [];
     const path = ['sources', source, 'objects', entry.key.text];
-    return { ...entry, kind: parts.some(isGlob) ? 'glob' : 'exact', path, parts: parts.length > 2 ? [] : parts };
+    const { key, value, alias, mergedAt } = entry;
+    return {
+      key,
+      value,
+      alias,
+      mergedAt,
+      kind: parts.some(isGlob) ? 'glob' : 'exact',
+      path,
+      parts: parts.length > 2 ? [] : parts,
+    };
   });
   return [...defaults, ...named.filter(({ kind }) => kind === 'glob'), ...named.filter(({ kind }) => kind === 'exact')];
 }

@@ -1,5 +1,5 @@
 import { addToGroup } from './group-by';
-import { layOver } from './layering';
+import { layOver, originOf } from './layering';
 import type { FieldMetadata } from './metadata';
 import type { CatalogField } from './model';
 import { isGlob, matchPart, parseFieldName } from './name-pattern';
@@ -31,7 +31,7 @@ export function resolveFields(fields: FieldMetadata[], entries: Origin[]): Catal
     for (const field of fieldsMatching(entry.key.text, fields)) addToGroup(byField, field, entry);
   }
   return fields.map((metadata) => {
-    const own = byField.get(metadata);
+    const own = byField.size > 0 ? byField.get(metadata) : undefined;
     return own ? resolveField(metadata, layerField(own, fields)) : { metadata, enabled: DEFAULTS.enabled };
   });
 }
@@ -60,7 +60,7 @@ function layerField(entries: Origin[], fields: FieldMetadata[]): Map<string, Ori
 
 function applyEntry(settings: Map<string, Origin>, entry: Origin): void {
   if (entry.value.kind !== 'map') settings.set('enabled', entry);
-  for (const inner of entriesOf(entry.value)) layOver(settings, { ...inner, layer: entry.layer });
+  for (const inner of entriesOf(entry.value)) layOver(settings, originOf(inner, entry.layer));
 }
 
 function resolveField(metadata: FieldMetadata, origins: Map<string, Origin>): CatalogField {

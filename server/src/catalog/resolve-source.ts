@@ -17,6 +17,9 @@ export interface ResolvedSource {
   matches: Map<string, ObjectMetadata[]>;
 }
 
+/** Metadata outlives many edits, and so does what each glob matches in it. */
+const indexes = new WeakMap<SourceMetadata, ObjectIndex<ObjectMetadata>>();
+
 export function resolveSource(
   catalog: Catalog,
   source: CatalogSource,
@@ -28,7 +31,8 @@ export function resolveSource(
     const kind = connectionKind(catalog.connections.get(source.connection) ?? '');
     return { source, origins, kind, objects: [], matches };
   }
-  const index = new ObjectIndex(metadata.objects);
+  const index = indexes.get(metadata) ?? new ObjectIndex(metadata.objects);
+  indexes.set(metadata, index);
   const entries = new Map<ObjectMetadata, Layer[]>();
   for (const layer of origins.layers.filter(({ kind }) => kind !== 'defaults')) {
     const found = index.find(layer.parts);

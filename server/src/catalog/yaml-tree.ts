@@ -16,6 +16,9 @@ export interface CatalogDocument extends CatalogFile {
   problem?: Diagnostic;
 }
 
+/** Such a key can take in many entries, and the library judges keys by their length. */
+const EXPLICIT_KEY = /^[ \t-]*\?\s/m;
+
 const NULLS = new Set(['', '~', 'null', 'Null', 'NULL']);
 const STYLES: Record<string, ScalarNode['style']> = { PLAIN: 'plain', QUOTE_SINGLE: 'single', QUOTE_DOUBLE: 'double' };
 
@@ -37,12 +40,12 @@ function readChange(file: CatalogFile): CatalogDocument | undefined {
   if (!older) return undefined;
   if (older.text === file.text) return { ...file, root: older.root };
   const abridged = new AbridgedText(older.text, older.root, older.change, file.text);
-  if (abridged.text.length === file.text.length) return undefined;
+  if (abridged.text.length === file.text.length || EXPLICIT_KEY.test(abridged.text)) return undefined;
   const builder = new TreeBuilder({ name: file.name, text: abridged.text });
   const { root, problem } = readWith(builder);
   if (!builder.selfContained) return undefined;
   if (problem) {
-    const start = abridged.locate(problem.start);
+    const start = abridged.locate(problem);
     if (start === undefined) return undefined;
     return { ...file, problem: { ...problem, start, end: start + problem.end - problem.start } };
   }

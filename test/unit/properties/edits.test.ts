@@ -71,6 +71,12 @@ describe('a catalog being edited', function () {
     eachEdited(50, (text) => assert.equal(diagnosticsOf('edited.yaml', text), diagnosticsOf(`${opened++}.yaml`, text)));
   });
 
+  it('has the problem of a fresh open when an edit turns many entries into one key', () => {
+    readDocument({ name: 'key.yaml', text: VALID });
+    const file = { name: 'key.yaml', text: VALID.replace('objects:\n     ', 'objects:\n     ?') };
+    assert.deepEqual(readDocument(file), readAfresh(file));
+  });
+
   it('keeps the entries that an edit left alone', () => {
     const second = (text) => parseCatalog([{ name: 'kept.yaml', text }]).origins.sources.get('shop').layers[1].value;
     assert.equal(second(VALID), second(VALID.replace('t20', 't200')));
