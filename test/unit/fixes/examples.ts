@@ -6,7 +6,8 @@ const only = (fields) => ({ shop: [table('public.t', fields)] });
 
 /** A marked catalog; then, where it has a fix, the start of its title and a text that it leaves; then other metadata. */
 export const EXAMPLES = [
-  [entries('*_a: «yaml-syntax|{»} # logs'), 'Put the glob', '"*_a": {}'],
+  [entries('«yaml-syntax|*_a»:\n  enabled: true'), 'Put the glob', '"*_a":'],
+  [entries('«yaml-syntax|*_a»: {} # logs'), 'Put the glob', '"*_a": {}'],
   [orders(`where: "status" «yaml-syntax|= 'a'» # why`), 'Put the whole value', `"\\"status\\" = 'a'" # why`],
   ['connections:\n«yaml-syntax|\t»shop: embedded:shop', 'Indent', '\n  shop'],
   [`x-a: ${'['.repeat(64)}«file-too-complex|[]»${']'.repeat(64)}`],

@@ -2,6 +2,7 @@ import type { ErrorCode, YAMLError } from 'yaml';
 import type { CatalogFile } from '../model';
 import type { Place } from '../tree';
 
+const BARE_GLOB = 'YAML takes a leading `*` for an alias. Write a glob in quotes, as "*".';
 const QUOTE_IT = 'Put the whole value in quotes, or write it below `>-`.';
 
 /** The library's own texts can quote the file, and the line at fault may hold a password. */
@@ -22,6 +23,8 @@ export function describeYamlError(
   error: YAMLError,
 ): { code: 'yaml-syntax' | 'file-too-complex'; place: Place; message: string } {
   const start = Math.min(error.pos[0], file.text.length);
+  const glob = bareGlobNear(file, start);
+  if (glob) return { code: 'yaml-syntax', place: glob, message: BARE_GLOB };
   const line = /^[^\r\n]*/.exec(file.text.slice(start, error.pos[1]))?.[0] ?? '';
   const place = { file: file.name, start, end: start + line.length };
   if (error.code === 'RESOURCE_EXHAUSTION') {
@@ -29,4 +32,16 @@ export function describeYamlError(
   }
   const explanation = EXPLANATIONS[error.code] ?? `${error.message.replace(/: .*/s, '')}.`;
   return { code: 'yaml-syntax', place, message: `This is not valid YAML: ${explanation}` };
+}
+
+/** The library takes the colon for a part of the alias, and stumbles only over what follows, often on the next line. */
+function bareGlobNear({ name, text }: CatalogFile, offset: number): Place | undefined {
+  const startOfLine = (at: number): number => text.slice(0, Math.max(at, 0)).lastIndexOf('\n') + 1;
+  const own = startOfLine(offset);
+  for (const lineStart of [startOfLine(own - 1), own]) {
+    const [, indent = '', glob] = /^( *)(\*[^\s:]*):(?:\s|$)/.exec(text.slice(lineStart)) ?? [];
+    const start = lineStart + indent.length;
+    if (glob) return { file: name, start, end: start + glob.length };
+  }
+  return undefined;
 }
