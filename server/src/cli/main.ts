@@ -9,6 +9,7 @@ import { reportFailure } from './failure';
 import { addInit } from './init';
 import { addJob } from './job';
 import { addLoad } from './load';
+import { addLsp } from './lsp';
 import { addQuery } from './query';
 import { addRuns } from './runs';
 import { addWatermark } from './watermark';
@@ -25,7 +26,8 @@ const program = new Command('tidemark')
   .configureOutput({ outputError: () => undefined })
   .exitOverride();
 
-for (const add of [addInit, addCheck, addExtract, addLoad, addWatermark, addRuns, addQuery, addJob]) add(program);
+for (const add of [addInit, addCheck, addExtract, addLoad, addWatermark, addRuns, addQuery, addLsp, addJob])
+  add(program);
 
 function fail(error: unknown): void {
   if (!(error instanceof CommanderError)) reportFailure(error, program);

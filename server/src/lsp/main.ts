@@ -1,4 +1,4 @@
 import { createConnection } from 'vscode-languageserver/node';
 import { serve } from './serve';
 
-serve(createConnection());
+serve(createConnection(), { hasCommands: true });

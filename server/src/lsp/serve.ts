@@ -1,31 +1,73 @@
-import { TextDocuments, TextDocumentSyncKind, type Connection, type InitializeParams } from 'vscode-languageserver';
+import {
+  TextDocuments,
+  TextDocumentSyncKind,
+  CodeActionKind,
+  type ClientCapabilities,
+  type Connection,
+  type InitializeParams,
+  type ServerCapabilities,
+} from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import { serveAnnotations } from './annotations';
 import { serveCatalogRequests } from './catalog-requests';
 import { Catalogs } from './catalogs';
+import { serveCodeActions } from './code-actions';
+import { serveCompletion } from './completion';
+import { serveEditRequests } from './edit-requests';
+import { serveGridRequests } from './grid-requests';
+import { serveNavigation } from './navigation';
 import { pathOf } from './paths';
 import { publishDiagnostics } from './publish-diagnostics';
+import { serveRename } from './rename';
 import { watchCatalogs, watchWorkspace } from './watch-files';
 
+const CAPABILITIES: ServerCapabilities = {
+  textDocumentSync: TextDocumentSyncKind.Incremental,
+  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+  completionProvider: { triggerCharacters: [' ', '$', '.'] },
+  hoverProvider: true,
+  definitionProvider: true,
+  referencesProvider: true,
+  renameProvider: { prepareProvider: true },
+  documentSymbolProvider: true,
+  workspaceSymbolProvider: true,
+  foldingRangeProvider: true,
+  inlayHintProvider: true,
+  codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+};
+
+interface Host {
+  /** Whether the editor has the commands that code lenses call. */
+  hasCommands: boolean;
+}
+
 /** Connects the protocol's messages to the catalogs. Each feature registers its own handlers. */
-export function serve(connection: Connection): void {
+export function serve(connection: Connection, { hasCommands }: Host): void {
   const documents = new TextDocuments(TextDocument);
   const catalogs = new Catalogs(documents);
+  let client: ClientCapabilities = {};
 
   connection.onInitialize((params) => {
+    client = params.capabilities;
     connection.onInitialized(() => start(connection, params, catalogs));
-    return {
-      serverInfo: { name: 'tidemark' },
-      capabilities: {
-        textDocumentSync: TextDocumentSyncKind.Incremental,
-        workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
-      },
-    };
+    const capabilities = { ...CAPABILITIES, codeLensProvider: hasCommands ? {} : undefined };
+    return { serverInfo: { name: 'tidemark' }, capabilities };
   });
   documents.onDidChangeContent(({ document }) => catalogs.bufferChanged(document.uri));
   documents.onDidClose(({ document }) => catalogs.bufferClosed(document.uri));
   watchCatalogs(catalogs);
   publishDiagnostics(connection, catalogs);
-  serveCatalogRequests(connection, catalogs);
+  const features = [
+    serveCompletion,
+    serveNavigation,
+    serveRename,
+    serveAnnotations,
+    serveCodeActions,
+    serveCatalogRequests,
+    serveEditRequests,
+    serveGridRequests,
+  ];
+  for (const serveFeature of features) serveFeature(connection, catalogs, () => client);
 
   documents.listen(connection);
   connection.listen();

@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+
+export function addLsp(program: Command): void {
+  program
+    .command('lsp')
+    .description('run the language server, for editors other than VS Code')
+    .option('--stdio', 'talk over standard input and output (the default)')
+    .option('--clientProcessId <pid>', 'exit when this process does')
+    .action(async () => {
+      const { serveStdio } = await import('../lsp/stdio');
+      serveStdio();
+      // The server ends the process itself, when the editor says so or goes away.
+      await new Promise(() => undefined);
+    });
+}

@@ -1,0 +1,159 @@
+/** What can be named at a place, the likeliest first. */
+import type { FieldMetadata, ObjectMetadata } from '../../catalog/metadata';
+import type { CatalogObject } from '../../catalog/model';
+import { parseName } from '../../catalog/name-pattern';
+import { entryName } from '../../catalog/names';
+import { resolveObject } from '../../catalog/resolve-object';
+import { BUILT_IN_PARAMETERS } from '../../catalog/schema';
+import { entriesOf } from '../../catalog/tree';
+import type { Named } from '../../catalog/values';
+import { likelyKeys, likelyWatermarks } from '../fixes/likely-fields';
+import { indexOf, metadataAt, objectsAt, type Knowledge } from '../knowledge';
+import { declarationsOf } from '../names/occurrences';
+import { optionsAt } from '../options';
+import { objectPhrase, typePhrase, valuePhrase } from '../phrases';
+import { isMapShape, shapeOf, type Shape } from '../shapes';
+import type { Site } from '../sites';
+
+export interface Candidate {
+  label: string;
+  kind: 'key' | 'value' | 'name' | 'object' | 'field' | 'parameter';
+  /** Called only for the few that are shown. Both texts are plain. */
+  describe?: () => { detail?: string; documentation?: string };
+  /** As a key, it is followed by a map and not by a value on its own line. */
+  opens?: boolean;
+}
+
+type Finder = (knowledge: Knowledge, site: Site) => Candidate[];
+
+/** Under a wide glob, this many objects are enough to rank by. */
+const RANKED_OBJECTS = 20;
+const TYPES = 'text boolean integer bigint numeric real date timestamp timestamptz interval uuid jsonb bytea'.split(
+  ' ',
+);
+
+const FINDERS: Partial<Record<Named, Finder>> = {
+  object: objectCandidates,
+  field: (knowledge, site) =>
+    site.keyMeta.names === 'field' ? fieldCandidates(knowledge, site) : keyFields(knowledge, site),
+  watermarkField: (knowledge, site) => commonFirst(sample(knowledge, site).map(likelyWatermarks)),
+  option: (knowledge, site) => keyCandidates(optionsAt(knowledge, site)),
+  type: () => TYPES.map((label) => ({ label, kind: 'value' })),
+  timezone: () =>
+    [...new Set(['UTC', ...Intl.supportedValuesOf('timeZone')])].map((label) => ({ label, kind: 'value' })),
+};
+
+/** A kind of name with no finder of its own is one that the catalog declares. */
+export function nameCandidates(names: Named, knowledge: Knowledge, site: Site): Candidate[] {
+  const finder = FINDERS[names];
+  if (finder) return finder(knowledge, site);
+  const declared = new Set(declarationsOf(knowledge.catalog, names).map(({ entry }) => entry.key.text));
+  return [...declared].map((label) => ({ label, kind: 'name', describe: () => ({ detail: names }) }));
+}
+
+export function keyCandidates({ keys = {} }: Shape): Candidate[] {
+  return Object.entries(keys).map(([label, schema]) => {
+    const shape = shapeOf(schema);
+    return {
+      label,
+      kind: 'key',
+      opens: isMapShape(shape),
+      describe: () => ({ documentation: shape.meta.description }),
+    };
+  });
+}
+
+export function choiceCandidates({ meta }: Shape): Candidate[] {
+  const fallback = typeof meta.default === 'number' ? [String(meta.default)] : [];
+  return (meta.choices ?? fallback).map((label) => ({
+    label,
+    kind: 'value',
+    describe: () => ({
+      detail: label === String(meta.default) ? 'default' : undefined,
+      documentation: meta.choiceDescriptions?.[label],
+    }),
+  }));
+}
+
+export function fieldCandidates(knowledge: Knowledge, site: Site): Candidate[] {
+  return commonFirst(objectsAt(knowledge, site).map(({ fields }) => fields));
+}
+
+export function parameterCandidates({ catalog }: Knowledge): Candidate[] {
+  const builtIn = BUILT_IN_PARAMETERS.map((name) => [name, 'built in'] as const);
+  return [...catalog.parameters, ...builtIn].map(([name, value]) => ({
+    label: `$${name}`,
+    kind: 'parameter',
+    describe: () => ({ detail: valuePhrase(value) }),
+  }));
+}
+
+/** By the short name where that is enough, and the full one once a dot is typed. */
+function objectCandidates(knowledge: Knowledge, site: Site): Candidate[] {
+  const metadata = metadataAt(knowledge, site);
+  if (!metadata) return [];
+  const index = indexOf(metadata);
+  const exact = entriesOf(site.holder.node).filter(({ key }) => !key.text.includes('*'));
+  const listed = new Set(exact.flatMap(({ key }) => onlyOne(index.find(parseName(key.text) ?? []))));
+  const qualified = site.entry.key.text.includes('.');
+  return metadata.objects
+    .filter((object) => !listed.has(object))
+    .map((object) => ({
+      label: entryName(qualified || index.find([[object.name]]).length > 1 ? object : { name: object.name }),
+      kind: 'object',
+      opens: true,
+      describe: () => ({ detail: objectPhrase(object), documentation: object.comment }),
+    }));
+}
+
+function onlyOne(objects: ObjectMetadata[]): ObjectMetadata[] {
+  return objects.length === 1 ? objects : [];
+}
+
+function keyFields(knowledge: Knowledge, site: Site): Candidate[] {
+  const ranked = sample(knowledge, site).map((object) => {
+    const byName = new Map(object.metadata.fields.map((field) => [field.name, field]));
+    const enabled = object.fields.filter((field) => field.enabled).map(({ metadata }) => metadata);
+    const likely = likelyKeys(object)
+      .flat()
+      .flatMap((name) => byName.get(name) ?? []);
+    return [...new Set([...likely, ...enabled])];
+  });
+  return commonFirst(ranked);
+}
+
+/** Resolves just the objects at the cursor, where an analysis would resolve them all. */
+function sample(knowledge: Knowledge, site: Site): CatalogObject[] {
+  const source = knowledge.catalog.sources.get(site.within.source ?? '');
+  const metadata = metadataAt(knowledge, site);
+  if (!source || !metadata) return [];
+  const layers = knowledge.catalog.origins.sources.get(source.name)?.layers ?? [];
+  const matches = layers.map(({ parts }) => indexOf(metadata).find(parts));
+  const objects = objectsAt(knowledge, site);
+  const step = Math.ceil(objects.length / RANKED_OBJECTS);
+  return objects
+    .filter((_, at) => at % step === 0)
+    .map((object) => {
+      const own = layers.filter(({ kind }, at) => kind === 'defaults' || matches[at]?.includes(object));
+      return resolveObject(source, metadata.kind, object, own);
+    });
+}
+
+/** Each name once. Those that more objects have come first, and the rest keep their order. */
+function commonFirst(lists: FieldMetadata[][]): Candidate[] {
+  const byName = new Map<string, { field: FieldMetadata; count: number }>();
+  for (const fields of lists) {
+    for (const field of fields) {
+      const seen = byName.get(field.name);
+      if (seen) seen.count++;
+      else byName.set(field.name, { field, count: 1 });
+    }
+  }
+  return [...byName.values()]
+    .sort((a, b) => b.count - a.count)
+    .map(({ field }) => ({
+      label: field.name,
+      kind: 'field',
+      describe: () => ({ detail: typePhrase(field), documentation: field.comment }),
+    }));
+}

@@ -1,0 +1,50 @@
+import type { CatalogFile } from '../../catalog/model';
+import type { Cursor, Knowledge, Replacement } from '../knowledge';
+import { spotNames } from '../sites';
+import type { Candidate } from './candidates';
+import { offerInFilter } from './in-filter';
+import { offerInYaml } from './in-yaml';
+import type { Offer } from './offer';
+import { probe } from './probe';
+
+export interface Completion extends Pick<Candidate, 'label' | 'kind'> {
+  edit: Replacement;
+  filterText: string;
+  detail?: string;
+  documentation?: string;
+}
+
+export interface Completions {
+  /** The likeliest first. */
+  items: Completion[];
+  /** Some were left out, so the editor must ask again as the user types. */
+  incomplete: boolean;
+}
+
+const MAX_ITEMS = 200;
+
+/** Takes texts and not an analysis, so that it never waits for one. Needs `loadFilterParser` to have finished. */
+export function complete(files: CatalogFile[], metadata: Knowledge['metadata'], cursor: Cursor): Completions {
+  const found = probe(files, cursor);
+  const offerAt = found && spotNames(found) === 'filter' ? offerInFilter : offerInYaml;
+  const offer = found && offerAt({ catalog: found.catalog, metadata }, found);
+  if (!offer) return { items: [], incomplete: false };
+  const incomplete = offer.candidates.length > MAX_ITEMS;
+  const items = (incomplete ? shortlist(offer) : offer.candidates).flatMap((candidate) => {
+    const spelt = offer.spell(candidate);
+    return spelt ? { label: candidate.label, kind: candidate.kind, ...spelt, ...candidate.describe?.() } : [];
+  });
+  return { items, incomplete };
+}
+
+/** The editor filters a short list itself. Of a long one, names that start with the typed text come first. */
+function shortlist({ candidates, typed }: Offer): Candidate[] {
+  const wanted = typed.toLowerCase();
+  const starting: Candidate[] = [];
+  const containing: Candidate[] = [];
+  for (const candidate of candidates) {
+    const at = candidate.label.toLowerCase().indexOf(wanted);
+    if (at >= 0) (at === 0 ? starting : containing).push(candidate);
+  }
+  return [...starting, ...containing].slice(0, MAX_ITEMS);
+}

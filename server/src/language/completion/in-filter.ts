@@ -1,0 +1,53 @@
+import { cachedFilter } from '../../catalog/filter-cache';
+import { placeInScalar } from '../../catalog/scalar-place';
+import type { Span } from '../../sql/filter';
+import { quoteName } from '../../sql/quote';
+import { tokenize } from '../../sql/tokens';
+import type { Knowledge } from '../knowledge';
+import { scalarText, textInside } from '../scalar-text';
+import { fieldCandidates, parameterCandidates } from './candidates';
+import type { Offer } from './offer';
+import { MARKER, type Probe } from './probe';
+
+/** Completes a field or a parameter in SQL, and nothing in its strings and comments. */
+export function offerInFilter(knowledge: Knowledge, probe: Probe): Offer | undefined {
+  const { node, site } = probe;
+  const token = tokenize(node.text).find(({ text }) => text.includes(MARKER));
+  if (token?.kind !== 'word' && token?.kind !== 'quotedName' && token?.kind !== 'parameter') return undefined;
+  const quoted = token.kind === 'quotedName';
+  const typed = token.text.slice(0, token.text.indexOf(MARKER));
+  // A quote left open would swallow the rest of the filter.
+  const end = quoted && !token.text.endsWith('"') ? token.start + typed.length + MARKER.length : token.end;
+  const span = probe.unpatched(placeInScalar(node, { start: token.start, end }));
+  const fields = token.kind === 'parameter' ? [] : fieldCandidates(knowledge, site);
+  return {
+    candidates: quoted ? fields : [...fields, ...parameterCandidates(knowledge)],
+    typed: typed.replace(/^"/, ''),
+    spell: ({ label, kind }) => {
+      const sql = kind === 'field' && (quoted || !isBareName(label)) ? quoteName(label) : label;
+      if (needsYamlQuotes(probe, span, sql)) return requoted(probe, span, sql, label);
+      const filterText = quoted ? textInside(sql, node.style) : label;
+      return { edit: { ...span, text: textInside(sql, node.style) }, filterText };
+    },
+  };
+}
+
+/** The grammar knows which words, such as `order` and `user`, mean something else without quotes. */
+function isBareName(name: string): boolean {
+  return /^[\p{Ll}_][\p{Ll}\d_]*$/u.test(name) && cachedFilter(`${name} = 1`).fields[0]?.name === name;
+}
+
+function needsYamlQuotes({ node, site }: Probe, span: Span, sql: string): boolean {
+  if (node.style !== 'plain' || !sql.startsWith('"')) return false;
+  const inFlow = site.holder.node.kind === 'map' && site.holder.node.flow;
+  return span.start === node.start || /:\s|\s#/.test(sql) || (inFlow && /[,[\]{}]/.test(sql));
+}
+
+/** Replaces the whole of a plain value with a quoted one. An editor allows that within one line only. */
+function requoted(probe: Probe, span: Span, sql: string, label: string): ReturnType<Offer['spell']> {
+  if (/[\r\n]/.test(probe.node.source)) return undefined;
+  const whole = probe.unpatched(probe.node);
+  const before = probe.text.slice(whole.start, span.start);
+  const text = scalarText(before + sql + probe.text.slice(span.end, whole.end), 'single');
+  return { edit: { ...whole, text }, filterText: before + (probe.text.charAt(span.start) === '"' ? sql : label) };
+}

@@ -1,0 +1,80 @@
+import { positionOf } from '../../catalog/diagnostic';
+import { groupBy } from '../../catalog/group-by';
+import type { Catalog, CatalogField, CatalogObject } from '../../catalog/model';
+import { entryName } from '../../catalog/names';
+import type { Origin } from '../../catalog/origins';
+import { OBJECT_KEYS } from '../../catalog/schema';
+import { usesSetting } from '../../catalog/strategies';
+import { scalarsOf } from '../../catalog/tree';
+import { counted, objectPhrase, typePhrase, valuePhrase } from '../phrases';
+import { shapeOf } from '../shapes';
+import { escaped, paragraphs, table } from './markdown';
+
+const MAX_LISTED = 15;
+
+/** The value and its reason, for the settings whose default is worked out. */
+const INFERRED: Record<string, (object: CatalogObject) => [string, string] | undefined> = {
+  loadStrategy: ({ loadStrategy }) => [loadStrategy, 'the merge strategy'],
+  table: (object) => [object.table, "the object's name"],
+  candidateKey: (object) => {
+    if (object.key.length === 0 || !usesSetting(object, 'candidateKey')) return undefined;
+    return [object.key.join(', '), object.metadata.primaryKey?.length ? 'the primary key' : 'a unique index'];
+  },
+};
+
+export function describeObjects(catalog: Catalog, objects: CatalogObject[]): string | undefined {
+  const [first] = objects;
+  if (!first) return undefined;
+  if (objects.length === 1) return describeObject(catalog, first);
+  const lines = objects
+    .slice(0, MAX_LISTED)
+    .map(({ metadata }) => `- ${escaped(`${entryName(metadata)}: ${objectPhrase(metadata)}`)}`);
+  const more = objects.length - lines.length;
+  return paragraphs(`Matches ${counted(objects.length, 'object')}:`, lines.join('\n'), more > 0 && `and ${more} more`);
+}
+
+/** Under a glob or `defaults`, one name can mean a field of each of many objects. */
+export function describeFields(fields: CatalogField[]): string | undefined {
+  const alike = groupBy(fields, ({ metadata }) => `**${escaped(metadata.name)}**: ${escaped(typePhrase(metadata))}`);
+  const lines = [...alike]
+    .slice(0, MAX_LISTED)
+    .map(([line, { length }]) => (length > 1 ? `${line} (${length} objects)` : line));
+  const only = fields.length === 1 ? fields[0] : undefined;
+  const loadedAs = only?.type ?? only?.metadata.targetType;
+  const comment = only?.description ?? only?.metadata.comment;
+  return paragraphs(
+    ...lines,
+    alike.size > lines.length && `and ${alike.size - lines.length} more`,
+    comment && escaped(comment),
+    only && (only.enabled ? `Loaded as ${escaped(loadedAs ?? '')}.` : 'Not loaded.'),
+  );
+}
+
+function describeObject(catalog: Catalog, object: CatalogObject): string {
+  const { metadata, origins, fields } = object;
+  const settings = Object.keys(OBJECT_KEYS).flatMap((key) => settingRows(catalog, object, key));
+  const options = [...origins.options].map(([name, origin]) => writtenRow(catalog, `options.${name}`, origin));
+  const left = fields.filter(({ enabled }) => !enabled).map((field) => field.metadata.name);
+  return paragraphs(
+    `**${escaped(entryName(metadata))}**: ${objectPhrase(metadata)}`,
+    metadata.comment && escaped(metadata.comment),
+    object.enabled ? `Loads into ${escaped(`${object.source.schema}.${object.table}`)}.` : 'Not loaded.',
+    table(['Setting', 'Value', 'From'], [...settings, ...options]),
+    left.length > 0 && `Fields left out: ${escaped(left.join(', '))}`,
+  );
+}
+
+function settingRows(catalog: Catalog, object: CatalogObject, key: string): string[][] {
+  const origin = object.origins.settings.get(key);
+  if (origin) return [writtenRow(catalog, key, origin)];
+  const inferred = INFERRED[key]?.(object);
+  if (inferred) return [[key, ...inferred]];
+  const fallback = shapeOf(OBJECT_KEYS[key as keyof typeof OBJECT_KEYS]).meta.default;
+  return ['string', 'number', 'boolean'].includes(typeof fallback) ? [[key, String(fallback), 'default']] : [];
+}
+
+function writtenRow(catalog: Catalog, label: string, { key, value, layer }: Origin): string[] {
+  const texts = scalarsOf(value).map(({ text }) => text);
+  const from = `${layer.key.text} (${key.file}:${positionOf(catalog, key).line})`;
+  return [label, value.kind === 'list' ? valuePhrase(texts) : texts.join(''), from];
+}

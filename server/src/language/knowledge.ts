@@ -1,0 +1,58 @@
+import type { Analysis } from '../catalog';
+import type { ObjectMetadata, SourceMetadata } from '../catalog/metadata';
+import type { Catalog, CatalogObject } from '../catalog/model';
+import { parseName } from '../catalog/name-pattern';
+import { ObjectIndex } from '../catalog/object-index';
+import type { Site } from './sites';
+
+/** What the files say, before any check has run. */
+export interface Knowledge {
+  catalog: Catalog;
+  metadata: ReadonlyMap<string, SourceMetadata>;
+}
+
+export type Analysed = Knowledge & Pick<Analysis, 'objects'>;
+
+export interface Cursor {
+  file: string;
+  offset: number;
+}
+
+export interface Replacement {
+  start: number;
+  end: number;
+  text: string;
+}
+
+const indexes = new WeakMap<SourceMetadata, ObjectIndex<ObjectMetadata>>();
+const resolved = new WeakMap<CatalogObject[], Map<ObjectMetadata, CatalogObject>>();
+
+export function indexOf(metadata: SourceMetadata): ObjectIndex<ObjectMetadata> {
+  const index = indexes.get(metadata) ?? new ObjectIndex(metadata.objects);
+  indexes.set(metadata, index);
+  return index;
+}
+
+export function metadataAt({ metadata }: Knowledge, { within }: Site): SourceMetadata | undefined {
+  return within.source === undefined ? undefined : metadata.get(within.source);
+}
+
+/** The objects that a setting applies to: those of its entry, or under `defaults` those of every entry. */
+export function objectsAt(knowledge: Knowledge, site: Site): ObjectMetadata[] {
+  const metadata = metadataAt(knowledge, site);
+  if (!metadata) return [];
+  const { source = '', object } = site.within;
+  const index = indexOf(metadata);
+  if (object !== undefined) return index.find(parseName(object) ?? []);
+  const layers = knowledge.catalog.origins.sources.get(source)?.layers ?? [];
+  const listed = new Set(layers.flatMap(({ parts }) => index.find(parts)));
+  return listed.size > 0 ? [...listed] : metadata.objects;
+}
+
+/** The same objects, with their effective settings. */
+export function resolvedAt(analysed: Analysed, site: Site): CatalogObject[] {
+  const all = analysed.objects.get(site.within.source ?? '') ?? [];
+  const byMetadata = resolved.get(all) ?? new Map(all.map((object) => [object.metadata, object]));
+  resolved.set(all, byMetadata);
+  return objectsAt(analysed, site).flatMap((metadata) => byMetadata.get(metadata) ?? []);
+}

@@ -1,0 +1,25 @@
+/** Short descriptions, in plain text, that completion, hover and hints share. */
+import type { FieldMetadata, ObjectMetadata } from '../catalog/metadata';
+
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
+const KINDS = { table: 'table', view: 'view', materializedView: 'materialized view', file: 'file' };
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function rowsPhrase(rows: number | undefined): string | undefined {
+  return rows === undefined ? undefined : `~${COMPACT.format(rows)} ${rows === 1 ? 'row' : 'rows'}`;
+}
+
+export function objectPhrase({ kind, estimatedRows, fields }: ObjectMetadata): string {
+  return [KINDS[kind], rowsPhrase(estimatedRows), counted(fields.length, 'field')].filter(Boolean).join(', ');
+}
+
+export function typePhrase({ type, nullable }: FieldMetadata): string {
+  return nullable ? type : `${type}, not null`;
+}
+
+export function valuePhrase(value: string | string[]): string {
+  return Array.isArray(value) ? `[${value.join(', ')}]` : value;
+}
