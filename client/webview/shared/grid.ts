@@ -64,7 +64,7 @@ const theme = themeQuartz.withParams({
 export function themedGrid<Row>(parent: HTMLElement, options: GridOptions<Row>): GridApi<Row> {
   const common: GridOptions<Row> = {
     theme,
-    styleNonce: document.querySelector('script')?.nonce,
+    styleNonce: document.querySelector<HTMLElement>('script[nonce]')?.nonce,
     animateRows: false,
     suppressNoRowsOverlay: true,
     stopEditingWhenCellsLoseFocus: true,
