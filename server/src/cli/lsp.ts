@@ -7,7 +7,7 @@ export function addLsp(program: Command): void {
     .option('--stdio', 'talk over standard input and output (the default)')
     .option('--clientProcessId <pid>', 'exit when this process does')
     .action(async () => {
-      const { serveStdio } = await import('../lsp/stdio');
+      const { serveStdio } = await import('../lsp/stdio.js');
       serveStdio();
       // The server ends the process itself, when the editor says so or goes away.
       await new Promise(() => undefined);
