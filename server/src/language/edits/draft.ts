@@ -60,6 +60,7 @@ export class Draft {
 
   /** A key that can't be removed becomes `null`. */
   set(value: TreeNode | undefined): void {
+    if (value) this.parent?.requireMap();
     if (value?.kind === 'map' && this.base?.kind === 'map') {
       const pairs = pairsOf(value);
       const old = pairsOf(this.value());
@@ -71,6 +72,15 @@ export class Draft {
     this.base = value ?? (this.removable ? undefined : nodeOf(null));
     this.children.clear();
     this.index = undefined;
+  }
+
+  /** A key written under a list or a single value would wipe it out. */
+  private requireMap(): void {
+    if (this.base?.kind === 'list' || this.base?.kind === 'scalar') {
+      const place = this.entry ? `"${this.entry.key.text}" in ${this.entry.key.file}` : 'the value above the key';
+      throw new Failure(`Nothing was changed, because ${place} is not a map. Mend it first.`);
+    }
+    this.parent?.requireMap();
   }
 
   private child(key: string): Draft {

@@ -35,8 +35,9 @@ class Writer {
     const { written } = draft;
     if (written?.kind === 'map') return this.map(draft, written);
     if (written) this.edit(written.start, written.end, '');
-    const { length } = this.layout.text;
-    this.insertLines(length, entriesOf(draft.value()), '');
+    const { text } = this.layout;
+    const documentEnd = /^\.\.\.(?!\S)/m.exec(text)?.index ?? text.length;
+    this.insertLines(documentEnd, entriesOf(draft.value()), '');
   }
 
   private map(draft: Draft, map: MapNode): void {
@@ -137,7 +138,13 @@ class Writer {
   }
 
   private insertLines(offset: number, entries: Entry[], indent: string): void {
-    this.insert(offset, this.layout.lines(offset, printLines(entries, indent, this.layout.step)));
+    const { layout } = this;
+    const lines = printLines(entries, indent, layout.step);
+    // Where a last line with no newline is removed, the line before it has already ended.
+    const before = offset === layout.text.length ? this.edits.findLast(({ end }) => end === offset) : undefined;
+    const ended =
+      before && (before.text ? before.text.endsWith(layout.eol) : layout.lineStart(before.start) === before.start);
+    this.insert(offset, layout.lines(ended ? layout.lineStart(offset) : offset, lines));
   }
 
   private insert(offset: number, text: string): void {
