@@ -13,6 +13,7 @@ import type { Services } from '../services';
 import { counted, withoutIcons } from '../wording';
 import { answered } from './answered';
 import { chooseWorkspaceFolder, createCatalog } from './new-catalog';
+import { showFailure } from './register';
 import type { Subject } from './subject';
 
 const TITLE = 'Add Connection';
@@ -79,7 +80,7 @@ async function askUntilConnected(
       return { text, password, ...found };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      notify('error', error.message);
+      showFailure(services.output, error);
       answers = await askForCorrection(TITLE, kind.questions, answers);
     }
   }

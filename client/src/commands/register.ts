@@ -26,7 +26,7 @@ export async function reportingFailure(output: vscode.OutputChannel, action: () 
   }
 }
 
-function showFailure(output: vscode.OutputChannel, error: unknown): void {
+export function showFailure(output: vscode.OutputChannel, error: unknown): void {
   const unexpected = error instanceof Error && !(error instanceof Failure);
   output.appendLine((unexpected && error.stack) || messageOf(error));
   notify('error', messageOf(error), { 'Show Output': () => output.show(true) });

@@ -16,7 +16,8 @@ export function treeItemOf(node: CatalogNode): TreeItem {
     case 'catalog':
       return { id: id(), ...catalogItem(node.catalog) };
     case 'source':
-      return { id: id(node.source.name), ...sourceItem(node.source) };
+      // A new id once it has objects, as VS Code would keep the childless item closed.
+      return { id: id(node.source.name) + (node.source.objects ? '' : ' empty'), ...sourceItem(node.source) };
     case 'object':
       return { id: id(node.source.name, node.object.name), ...objectItem(node.object) };
     case 'field':
