@@ -40,9 +40,9 @@ export function objectColumns(showDetails: (row: ObjectRow) => unknown): Column[
       valueFormatter: ({ data }) => data?.estimatedRows?.toLocaleString() ?? '',
       getQuickFilterText: () => '',
     },
-    { ...picked('mergeStrategy'), headerName: 'Merge Strategy', width: 122 },
+    { ...picked('mergeStrategy'), headerName: 'Merge Strategy', width: 136 },
     { ...picked('watermark'), headerName: 'Watermark', width: 112 },
-    { ...picked('candidateKey'), headerName: 'Candidate Key', width: 122 },
+    { ...picked('candidateKey'), headerName: 'Candidate Key', width: 130 },
     {
       ...typed('where'),
       headerName: 'Where',
@@ -53,8 +53,8 @@ export function objectColumns(showDetails: (row: ObjectRow) => unknown): Column[
       cellEditorPopup: true,
       cellEditorParams: { rows: 4, maxLength: 1_000_000 },
     },
-    { ...picked('loadStrategy'), headerName: 'Load Strategy', width: 116, initialHide: true },
-    { ...typed('loadGroup'), headerName: 'Load Group', width: 100, initialHide: true },
+    { ...picked('loadStrategy'), headerName: 'Load Strategy', width: 126, initialHide: true },
+    { ...typed('loadGroup'), headerName: 'Load Group', width: 108, initialHide: true },
     { ...typed('variations'), headerName: 'Variations', width: 92, initialHide: true },
     {
       colId: 'fields',

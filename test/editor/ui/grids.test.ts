@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { openWorkbench } from '../../support/editor';
-import { readText } from '../../support/editor-files';
+import { readText, writeFiles } from '../../support/editor-files';
 import type { Workbench } from '../../support/editor-workbench';
 import { until } from '../../support/until';
 
@@ -62,6 +62,12 @@ describe('the Metadata Catalog grid', function () {
     await editor.webview.getByPlaceholder('Search objects').last().fill('onerror');
     await status('1 found');
     await editor.webview.getByPlaceholder('Search objects').last().fill('');
+  });
+
+  it('follows the metadata on disk', async () => {
+    writeFiles(editor.folder, { 'metadata/shop.json': metadata([...TABLES, 'shipments']) });
+    await cell('shipments', 'label').waitFor();
+    assert.equal(await editor.webview.getByText(MARKUP).count(), 0);
   });
 
   it('disables three objects at once', async () => {
