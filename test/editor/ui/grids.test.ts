@@ -109,11 +109,11 @@ describe('the Metadata Catalog grid', function () {
 
   it('follows typing in the file, and says when it cannot be read', async () => {
     await editor.openFile(FILE);
-    await editor.replace({ line: 7, column: 12 }, 2, '{ enabled: false');
+    await editor.replace({ line: 7, column: 13 }, 0, 'enabled: false,,');
     await editor.command('Tidemark: Open Metadata Catalog');
     await editor.webview.getByRole('button', { name: 'Open File' }).click();
     await editor.line('enabled').waitFor();
-    await editor.replace({ line: 7, column: 28 }, 0, ' }');
+    await editor.replace({ line: 7, column: 27 }, 2, ' ');
     await editor.command('Tidemark: Open Metadata Catalog');
     await cell('orders', 'enabled').getByRole('switch', { checked: false }).waitFor();
     await status('1 selected');
