@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { SourceMetadata } from '../catalog/metadata';
 import { formatMetadata, NewerMetadataFailure, parseMetadata } from '../catalog/metadata-file';
@@ -35,6 +35,12 @@ export async function readMetadata(folder: string, sources: Iterable<string>): P
     }
   }
   return stored;
+}
+
+/** The sources that have a metadata file, as far as the folder can be listed. */
+export async function storedSources(folder: string): Promise<string[]> {
+  const files = await readdir(path.join(folder, path.dirname(metadataPath('any')))).catch(() => []);
+  return files.map((file) => path.parse(file)).flatMap(({ name, ext }) => (ext === '.json' ? name : []));
 }
 
 /** Readers see the old file or the new one, never a part. A file that would not change is left alone. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { analyseCatalog, parseCatalog, type Analysis } from '../catalog';
 import type { Catalog, CatalogFile } from '../catalog/model';
 import { readCatalogFiles } from '../folder/catalog-files';
-import { readMetadata, type StoredMetadata } from '../folder/metadata-store';
+import { readMetadata, storedSources, type StoredMetadata } from '../folder/metadata-store';
 import { LANGUAGE_ID } from '../protocol/catalogs';
 import { loadFilterParser } from '../sql/parse-filter';
 import { uriOf } from './paths';
@@ -19,6 +19,7 @@ export interface Snapshot extends Analysis, StoredMetadata {
 export class CatalogFolder {
   private files?: Promise<CatalogFile[]>;
   private stored?: { sources: string; reading: Promise<StoredMetadata> };
+  private lastSources?: string[];
   private current?: Promise<Snapshot>;
 
   constructor(
@@ -46,7 +47,7 @@ export class CatalogFolder {
     const onDisk = await (this.files ??= readCatalogFiles(this.path));
     const files = [...new Map([...onDisk, ...this.buffers()].map((file) => [file.name, file])).values()];
     const catalog = parseCatalog(files);
-    const stored = await this.metadataOf([...catalog.sources.keys()]);
+    const stored = await this.metadataOf(await this.sourcesOf(catalog));
     const texts = new Map(
       files.map(({ name, text }) => [name, TextDocument.create(uriOf(join(this.path, name)), LANGUAGE_ID, 0, text)]),
     );
@@ -64,6 +65,13 @@ export class CatalogFolder {
         return analysed().diagnostics;
       },
     };
+  }
+
+  /** A half-typed file names no sources, and that is when completion needs their metadata. */
+  private async sourcesOf(catalog: Catalog): Promise<string[]> {
+    const named = [...catalog.sources.keys()];
+    if ([...catalog.documents.values()].every(({ problem }) => !problem)) return (this.lastSources = named);
+    return [...new Set([...(this.lastSources ?? (await storedSources(this.path))), ...named])];
   }
 
   private metadataOf(names: string[]): Promise<StoredMetadata> {

@@ -72,6 +72,23 @@ describe('tidemark lsp --stdio, for a client with no workspace and no file watch
     await assert.rejects(ask('rename', 1, 3, { newName: 'a/b' }), /^Error: A source's name must be/);
   });
 
+  it('completes names while a bracket is open, also in a file that was opened so', async () => {
+    const text = TEXT.replace('where: nope > 1', 'candidateKey: [id, ');
+    const first = async (uri) => (await ask('completion', 4, 27, { textDocument: { uri } })).items[0]?.label;
+    await client.sendNotification('textDocument/didChange', {
+      textDocument: { ...textDocument, version: 2 },
+      contentChanges: [{ text }],
+    });
+    assert.equal(await first(textDocument.uri), 'status');
+
+    await writeMetadata(join(folder, 'second'), 'shop', { kind: 'embedded', objects: SHOP });
+    const uri = uriOf(join(folder, 'second', 'main.catalog.yaml'));
+    await client.sendNotification('textDocument/didOpen', {
+      textDocument: { uri, languageId: 'yaml', version: 1, text },
+    });
+    assert.equal(await first(uri), 'status');
+  });
+
   it('exits cleanly, having written only the protocol', async () => {
     await client.sendRequest('shutdown');
     const exited = once(child, 'exit');
