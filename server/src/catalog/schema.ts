@@ -46,9 +46,9 @@ export const OBJECT_KEYS = {
   ),
   mergeStrategy: key(
     value.describedChoice({
-      full: 'Makes the table match the rows read.',
-      incremental: 'Reads the rows changed since the watermark and merges them by key.',
-      fullDedupe: 'Reads every row and keeps the latest of each key, by the watermark.',
+      full: 'Adds new rows and updates changed ones. With no key, it replaces all rows.',
+      incremental: 'Merges by key. Where the source lets a key repeat, the latest row by the watermark stays.',
+      fullDedupe: 'Keeps one row for each key: the latest by the watermark.',
       direct: 'Merges by key without comparing versions: the incoming row replaces the stored one.',
       append: 'Adds the rows that the target does not have yet. For logs and events.',
     }),
@@ -57,10 +57,10 @@ export const OBJECT_KEYS = {
   ),
   loadStrategy: key(
     value.describedChoice({
-      full: 'Reads all rows and deletes those it did not see.',
-      incremental: 'Reads on from the watermark and deletes none.',
+      full: 'Reads all rows and, except under `append`, deletes those it did not see.',
+      incremental: 'Reads on from the watermark, or all rows if there is none, and never deletes.',
     }),
-    'Which rows are read. By default it follows from `mergeStrategy`.',
+    'Which rows are read. By default `full` under the merge strategies `full` and `fullDedupe`, and else `incremental`.',
   ),
   watermark: key(
     naming('watermarkField', value.name),
@@ -90,7 +90,7 @@ export const OBJECT_KEYS = {
   ),
   maxDeletePercent: key(
     value.percent,
-    "The share of a table's rows that a load may delete without `--allow-deletes`. 100 allows any.",
+    "The share of a table's rows that a load may delete without `--allow-deletes`. Under 100 rows, only emptying the table is stopped. 100 allows any.",
     DEFAULTS.maxDeletePercent,
   ),
   reread: key(
