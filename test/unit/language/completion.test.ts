@@ -57,6 +57,7 @@ describe('completion', () => {
       entries('customers:\n  candidateKey: [id\norders:\n  mergeStrategy: ‸'),
       STRATEGIES,
     ],
+    'values below an empty open bracket': [entries('customers: [\norders:\n  mergeStrategy: ‸'), STRATEGIES],
     'values below an open quote': [entries('customers:\n  where: "id\norders:\n  mergeStrategy: ‸'), STRATEGIES],
   };
   for (const [name, [text, labels]] of Object.entries(lists)) {

@@ -65,8 +65,10 @@ export function probe(files: CatalogFile[], { file, offset }: Cursor): Probe | u
     }
     const broken = problems.find((at) => at < line.start || at > line.end);
     if (broken === undefined || round >= MAX_BROKEN_LINES) {
-      if (foot === '' && round > 0) break;
-      [head, foot] = [onlyParents(head, before), ''];
+      // From the user's text, as a line blanked for its neighbour's fault may be a parent.
+      const parents = onlyParents(text.slice(0, line.start), before);
+      if (head === parents && foot === '') break;
+      [head, foot] = [parents, ''];
     } else if (broken < line.start) head = blankLine(head, broken);
     else foot = blankLine(foot, broken - offset - after.length);
   }
