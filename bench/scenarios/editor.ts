@@ -60,7 +60,10 @@ async function contender(program: ServerProgram, catalog: LargeCatalog, keystrok
     return { seconds };
   };
   await session.open();
-  while (turn < WARM_UPS) await run();
+  // The peer fetches its settings after it starts, and knows the schema only once it has marked a wrong key.
+  await misspell(session, catalog.line, 0);
+  turn++;
+  while (turn <= WARM_UPS) await run();
   return { name: program.name, run, close: () => session.close() };
 }
 

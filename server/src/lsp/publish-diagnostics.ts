@@ -7,6 +7,8 @@ import { diagnosticsByUri } from './diagnostics';
 
 /** Joins a burst of keystrokes or file events into one analysis, and is too short to notice. */
 const DELAY_MS = 30;
+/** A slow request can use up that delay. Its answer is then still to be sent, and must not wait for the analysis. */
+const FLUSH_MS = 5;
 
 /** Analyses each catalog that changes, replaces its diagnostics, and tells the views. */
 export function publishDiagnostics(connection: Connection, catalogs: Catalogs): void {
@@ -43,7 +45,8 @@ export function publishDiagnostics(connection: Connection, catalogs: Catalogs): 
 
   catalogs.onDidChange((path, folder) => {
     clearTimeout(timers.get(path));
-    if (folder) timers.set(path, setTimeout(analyse, DELAY_MS, folder));
-    else replace(path, new Map());
+    if (!folder) return replace(path, new Map());
+    const afterFlush = (): unknown => timers.set(path, setTimeout(analyse, FLUSH_MS, folder));
+    timers.set(path, setTimeout(afterFlush, DELAY_MS));
   });
 }
