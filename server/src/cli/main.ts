@@ -11,6 +11,7 @@ import { addJob } from './job';
 import { addLoad } from './load';
 import { addLsp } from './lsp';
 import { addQuery } from './query';
+import { addRejects } from './rejects';
 import { addRuns } from './runs';
 import { addWatermark } from './watermark';
 
@@ -26,7 +27,7 @@ const program = new Command('tidemark')
   .configureOutput({ outputError: () => undefined })
   .exitOverride();
 
-for (const add of [addInit, addCheck, addExtract, addLoad, addWatermark, addRuns, addQuery, addLsp, addJob])
+for (const add of [addInit, addCheck, addExtract, addLoad, addWatermark, addRuns, addRejects, addQuery, addLsp, addJob])
   add(program);
 
 function fail(error: unknown): void {

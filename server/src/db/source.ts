@@ -1,5 +1,5 @@
 import type { FieldMetadata, ObjectMetadata, ObjectName, SourceMetadata } from '../catalog/metadata';
-import type { CopyFormat } from './session';
+import type { CopyFormat, Value } from './session';
 
 /** All that the engine asks of a kind of source. One read at a time; parallel jobs each open their own. */
 export interface Source {
@@ -44,8 +44,43 @@ export interface ReadRequest {
   options: Record<string, string | string[]>;
   /** Reads only these rows, to show them: in the order of the named fields, each value as text of limited length. */
   page?: { orderBy: string[]; offset: number; limit: number; characters: number };
+  /** Where a row goes that cannot be delivered. Absent for a page, which shows such rows as well as it can. */
+  rejects?: RejectSink;
+  /** Of files only. The engine applies their condition and watermark itself, as that takes a PostgreSQL. */
+  files?: FileRequest;
   /** The format that the target prefers. A source may always answer in text. */
   format: CopyFormat;
+}
+
+export interface FileRequest {
+  /** An earlier reading's `cursor`: only the files of a set that are new or changed since then are read. */
+  cursor?: string;
+  /** Adds a last text column to each row, which says where the row is, as a reject's `position` does. */
+  positions: boolean;
+  /** By field name, the types that the catalog asks for, so that the file's spellings are put as PostgreSQL's. */
+  wantedTypes: Record<string, string>;
+  /** The fields that are disabled. One may be read for the condition's sake, but never shows in a reject. */
+  withheld: string[];
+}
+
+export interface RejectSink {
+  /** The names of the fields that identify a row; empty when there is no key. */
+  key: string[];
+  add(row: RejectedRow): void;
+}
+
+export interface RejectedRow {
+  /** A bad row has a broken structure; an ugly one, a value that does not fit its field. */
+  kind: 'bad' | 'ugly';
+  /** Where to find the row: `prices.csv, line 7`, or `(id) = (7)`. */
+  position: string;
+  field?: string;
+  /** The cause, as a sentence. */
+  reason: string;
+  /** The row as it was read, less any disabled field. */
+  raw: string;
+  /** The values of the sink's `key`, as PostgreSQL's text; absent where they cannot be told for sure. */
+  key?: Value[];
 }
 
 export interface Reading {
@@ -57,6 +92,8 @@ export interface Reading {
   /** What is asked of the source, for a dry run to show. */
   statement: string;
   clock?: SourceClock;
+  /** Of a set of files: which of them have now been read, as they were. Known once `data` has ended. */
+  cursor?(): string;
   /** Complete once `data` has ended. */
   warnings: string[];
 }

@@ -49,7 +49,8 @@ export async function watermark(request: JobRequests['watermark'], context: JobC
 
 async function replace(session: Session, name: TableName, value: string | null): Promise<TableState> {
   await lockTable(session, name);
-  const state = { ...(await readTableState(session, name)), watermark: value, newest: null };
+  const { lastLoad } = await readTableState(session, name);
+  const state = { watermark: value, newest: null, lastLoad: lastLoad && { ...lastLoad, cursor: undefined } };
   await writeTableState(session, name, state);
   return state;
 }

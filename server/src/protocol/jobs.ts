@@ -6,6 +6,8 @@ export interface JobRequests {
   check: Record<string, never>;
   extract: { sources: string[] };
   load: LoadRequest;
+  /** `object` is a selector. Newest first; `limit` defaults to 100. */
+  rejects: { object?: string; runId?: string; offset?: number; limit?: number };
   watermark: { object: string; set?: string; reset?: boolean };
   runs: { runId?: string };
   /** `connection` defaults to the target. */
@@ -21,6 +23,7 @@ export interface JobResults {
   check: { diagnostics: ReportedDiagnostic[] };
   extract: RunReport;
   load: RunReport;
+  rejects: RejectsReport;
   watermark: WatermarkReport;
   /** Newest first; only the one asked for when the request names a run. */
   runs: { runs: RunReport[] };
@@ -39,6 +42,9 @@ export interface LoadRequest {
   parameters?: Record<string, string | string[]>;
   jobs?: number;
   dryRun?: boolean;
+  /** Drops the columns of disabled fields, if `yes` confirms it. */
+  purgeDisabled?: boolean;
+  yes?: boolean;
 }
 
 export interface ReportedDiagnostic {
@@ -72,15 +78,49 @@ export interface ObjectReport extends RowCounts {
   seconds?: number;
   /** Extract: one sentence for each difference from the metadata file. */
   changes?: string[];
+  /** Verify: how source and target compare. */
+  comparison?: Comparison;
   /** Dry run: what would run, in order. */
   statements?: string[];
   /** Dry run: the first few rows of each kind of change, as JSON text. */
   preview?: { change: 'insert' | 'update' | 'delete'; row: string }[];
 }
 
+export interface Comparison {
+  sourceRows: number;
+  targetRows: number;
+  /** In the source alone, in the target alone, and in both with other values. */
+  missing: number;
+  extra: number;
+  different: number;
+  /** The first of them. `key` reads `(id) = (7)`, or is the whole row where there is no key. */
+  differences: { kind: 'missing' | 'extra' | 'different'; key: string; fields?: string[] }[];
+}
+
+export interface StoredReject {
+  runId: string;
+  /** The full name of the object. */
+  object: string;
+  kind: 'bad' | 'ugly';
+  position: string;
+  field: string | null;
+  reason: string;
+  raw: string;
+  /** ISO 8601. */
+  rejectedAt: string;
+}
+
+export interface RejectsReport {
+  rejects: StoredReject[];
+  /** How many there are in all, on every page. */
+  total: number;
+  environment: string;
+  target: string;
+}
+
 export interface RunReport {
   runId: string;
-  kind: 'extract' | 'load';
+  kind: 'extract' | 'load' | 'verify';
   status: Outcome | 'running';
   /** The name given with `--env`, or `default`. */
   environment: string;

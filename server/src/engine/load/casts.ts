@@ -2,6 +2,8 @@ import { quoteText } from '../../sql/quote';
 import { comparable, isFloat, isNumber, isText, TIMESTAMP, TIMESTAMPTZ, typeParts, unconstrained } from './types';
 
 const ZONELESS_TEXT = '^ *[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([ T][0-9:.]+)? *$';
+/** PostgreSQL would guess which number is the month, or take the time of the load. */
+const GUESSED_DATE = '^ *([0-9]{1,2}[./-][0-9]{1,2}[./-]|now|today|tomorrow|yesterday)';
 
 /** SQL for `value` as another type. A zoneless time is taken to be in `timezone`. */
 export function cast(value: string, from: string, to: string, timezone: string): string {
@@ -43,5 +45,7 @@ export function fits(value: string, from: string, to: string, timezone: string):
   }
   const fullest = !array && (base === 'date' || base === TIMESTAMP) ? TIMESTAMPTZ : unconstrained(to);
   const whole = cast(value, from, fullest, base === TIMESTAMPTZ ? timezone : 'UTC');
-  return `${comparable(`${converted}::${fullest}`, to)} is not distinct from ${comparable(whole, to)}`;
+  const same = `${comparable(`${converted}::${fullest}`, to)} is not distinct from ${comparable(whole, to)}`;
+  const dated = !array && (base === 'date' || base === TIMESTAMP || base === TIMESTAMPTZ);
+  return dated ? `(${same} and coalesce(${value} !~* '${GUESSED_DATE}', true))` : same;
 }

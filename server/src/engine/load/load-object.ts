@@ -8,6 +8,7 @@ import { lockTable, readTableState, writeTableState, type LoadShape, type TableS
 import { incomingColumns } from './overrides';
 import { refuseForeignTable, refuseNonTable } from './ownership';
 import type { LoadPlan } from './plan';
+import type { RejectedRows } from './rejected-rows';
 import { decideScope } from './scope';
 import { Script } from './script';
 import { reasonsToReread } from './staleness';
@@ -22,34 +23,37 @@ export interface ObjectLoad {
   source: Source;
   target: Session;
   progress: Progress;
+  rejects: RejectedRows;
 }
 
 /** One object's load, in one transaction of the target: its rows, its watermark and its result commit together. */
-export function loadObject(load: ObjectLoad): Promise<ObjectReport> {
-  const { runId, plan, target, progress } = load;
+export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
+  const { runId, plan, target, progress, rejects } = load;
   const started = performance.now();
   const script = new Script(target);
-  const report: ObjectReport = {
-    ...objectReport(plan.object.name, 'succeeded'),
-    table: `${plan.name.schema}.${plan.name.table}`,
+  const table = `${plan.name.schema}.${plan.name.table}`;
+  const report: ObjectReport = { ...objectReport(plan.object.name, 'succeeded'), table };
+  const work = async (): Promise<ObjectReport> => {
+    // A dry run has nothing prepared for it, as that too must be rolled back.
+    if (plan.dryRun) await prepareTarget(target, [plan.name.schema]);
+    await lockTable(target, plan.name, () => progress('waiting', 0));
+    await bringUpToDate(load, script, report);
+    report.seconds = Math.round(performance.now() - started) / 1000;
+    if (plan.dryRun) return { ...report, statements: script.statements };
+    await rejects.store(target);
+    await recordObjects(target, runId, [report]);
+    return report;
   };
-  return target.transaction(
-    async () => {
-      // A dry run has nothing prepared for it, as that too must be rolled back.
-      if (plan.dryRun) await prepareTarget(target, [plan.name.schema]);
-      await lockTable(target, plan.name, () => progress('waiting', 0));
-      await bringUpToDate(load, script, report);
-      report.seconds = Math.round(performance.now() - started) / 1000;
-      if (plan.dryRun) report.statements = script.statements;
-      else await recordObjects(target, runId, [report]);
-      return report;
-    },
-    { rollBack: plan.dryRun },
-  );
+  try {
+    return await target.transaction(work, { rollBack: plan.dryRun });
+  } catch (error) {
+    if (!plan.dryRun && target.usable) await rejects.store(target);
+    throw error;
+  }
 }
 
 async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectReport): Promise<void> {
-  const { plan, source, target, progress } = load;
+  const { plan, source, target, progress, rejects } = load;
   const state = await readTableState(target, plan.name);
   const existing = await inspectTable(target, plan.name);
   const incoming = await incomingColumns(script, plan);
@@ -65,6 +69,7 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
 
   const from = scope.watermark === null ? undefined : await startOfRead(script, plan, scope.watermark);
   let marks = { watermark: scope.watermark, newest: scope.watermark === null ? null : state.newest };
+  let { cursor } = scope;
   const { tableOid, stored, since } = await writeRows({
     script,
     plan,
@@ -73,13 +78,17 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
     last: state.lastLoad,
     stale: reasons.length > 0 || !state.lastLoad,
     report,
+    rejects,
     async readInto(table) {
-      const { read, clock, warnings } = await transfer(source, script, plan, { table, from }, progress);
-      progress('merging', read);
-      const advanced = await advanceWatermark(script, plan, table, clock, marks);
+      const done = await transfer({ source, script, plan, incoming, rejects, progress, from, cursor }, table);
+      rejects.refusePast(plan.object.rejectionThreshold);
+      progress('merging', done.rows);
+      const advanced = await advanceWatermark(script, plan, table, done.clock, marks);
       marks = { watermark: advanced.watermark, newest: advanced.newest };
-      report.read = read;
-      report.warnings.push(...warnings, ...advanced.warnings);
+      cursor = done.cursor;
+      report.rejected = rejects.count;
+      report.read = done.rows + rejects.count;
+      report.warnings.push(...(rejects.count > 0 ? [rejects.describe()] : []), ...done.warnings, ...advanced.warnings);
     },
   });
   await writeTableState(target, plan.name, {
@@ -92,6 +101,7 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
         since: since.get(column.name),
       })),
       tableOid,
+      cursor,
       hadRows: report.inserted > 0 || (await script.any(plan.table)),
       postponed: scope.postponed,
     },

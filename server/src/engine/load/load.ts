@@ -18,6 +18,7 @@ import { loadObject } from './load-object';
 import { refuseSourceTable } from './ownership';
 import { Parameters } from './parameters';
 import { planLoad, type LoadPlan } from './plan';
+import { RejectedRows } from './rejected-rows';
 
 const DEFAULT_JOBS = 4;
 
@@ -130,6 +131,7 @@ async function loadOne(job: Load, plan: LoadPlan, targetIdentity: string): Promi
   const { context, connections, run } = job;
   const { name, metadata } = plan.object;
   const estimatedRows = metadata.estimatedRows ?? null;
+  const rejects = new RejectedRows(run.report.runId, name, plan.key.length > 0 ? plan.object.key : []);
   try {
     refuseSourceTable(plan, targetIdentity);
     return await connections.sources.use(plan.survey.endpoint, (source) =>
@@ -139,11 +141,14 @@ async function loadOne(job: Load, plan: LoadPlan, targetIdentity: string): Promi
           plan,
           source,
           target,
+          rejects,
           progress: (phase, rows) => context.emit({ type: 'progress', name, phase, rows, estimatedRows }),
         }),
       ),
     );
   } catch (error) {
-    return run.failure(name, explainLongKey(error, plan));
+    return { ...run.failure(name, explainLongKey(error, plan)), rejected: rejects.count };
+  } finally {
+    rejects.discard();
   }
 }

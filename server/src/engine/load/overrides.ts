@@ -14,20 +14,6 @@ export async function incomingColumns(script: Script, plan: LoadPlan): Promise<C
   return columns;
 }
 
-/** Fails if a staged value would be altered by the type that the catalog asks for. */
-export async function refuseMisfits(script: Script, plan: LoadPlan, stage: string, incoming: Column[]): Promise<void> {
-  for (const [index, { field }] of plan.columns.entries()) {
-    const column = incoming[index];
-    if (!column || column.type === field.targetType) continue;
-    const misfit = await findMisfit(script, stage, { ...column, type: field.targetType }, column.type, plan.timezone);
-    if (misfit === undefined) continue;
-    throw new Failure(
-      `Field "${field.name}" does not fit the type ${column.type} that the catalog gives it: ${misfit} ` +
-        'Choose a wider "type", or filter such rows out.',
-    );
-  }
-}
-
 /** A sentence on a value of `column` that `type` cannot hold unaltered; undefined when all fit. */
 export async function findMisfit(
   script: Script,

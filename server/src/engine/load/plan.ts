@@ -5,6 +5,7 @@ import { displayName, targetName } from '../../catalog/names';
 import { Failure } from '../../protocol/failure';
 import type { LoadRequest } from '../../protocol/jobs';
 import { bindFilter } from '../../sql/bind-filter';
+import { findField } from '../../sql/find-field';
 import { qualifiedName } from '../../sql/quote';
 import type { LoadShape, TableName } from '../state/tables';
 import type { Survey } from '../survey';
@@ -37,6 +38,8 @@ export interface LoadPlan {
   /** Everything is read, and absent rows go unless the merge strategy is `append`. */
   full: boolean;
   condition?: string;
+  /** Disabled fields that a file's condition needs. They go no further than the stage. */
+  filterFields: FieldMetadata[];
   descendants: ObjectName[];
   allowDeletes: boolean;
   dryRun: boolean;
@@ -76,6 +79,7 @@ export function planLoad(
     timezone,
     full: request.full === true || object.loadStrategy === 'full',
     condition: where && bindFilter(where, new Map([...parameters.builtIn, ...chosen]), fieldNames),
+    filterFields: filterFields(object),
     descendants,
     allowDeletes: request.allowDeletes ?? false,
     dryRun: request.dryRun ?? false,
@@ -86,6 +90,8 @@ export function planLoad(
       descendants: descendants.map((descendant) => displayName('', descendant)).sort(),
       filter: digest([where?.text.trim(), where && source.timezone]),
       parameters: digest([...chosen].sort(([a], [b]) => (a < b ? -1 : 1))),
+      options: digest(Object.entries(object.options).sort(([a], [b]) => (a < b ? -1 : 1))),
+      excluded: object.fields.filter(({ enabled }) => !enabled).map(({ metadata }) => metadata.name),
       mergeStrategy,
       key,
       conversionZone: columns.some(convertsZoneless) ? timezone : undefined,
@@ -101,6 +107,13 @@ export function planLoad(
 export function convertsZoneless({ field, override }: PlannedColumn): boolean {
   const { base } = typeParts(field.targetType);
   return override !== undefined && (base === TIMESTAMP || base === 'date' || isText(base));
+}
+
+function filterFields({ metadata, where, fields }: CatalogObject): FieldMetadata[] {
+  if (metadata.kind !== 'file' || !where) return [];
+  const names = fields.map((field) => field.metadata.name);
+  const used = new Set(where.fields.map((reference) => findField(reference, names)));
+  return fields.filter((field) => !field.enabled && used.has(field.metadata.name)).map((field) => field.metadata);
 }
 
 function planColumn({ metadata, type, businessName, description }: CatalogField): PlannedColumn {

@@ -52,6 +52,7 @@ export function reasonsToReread(
     [!sameSet(before.descendants, now.descendants), 'the inheriting tables that are read with it changed'],
     [before.filter !== now.filter, 'the filter changed'],
     [before.filter === now.filter && before.parameters !== now.parameters, 'a parameter value changed'],
+    [before.options !== now.options, "the connector's options changed"],
     [before.mergeStrategy !== now.mergeStrategy, 'the merge strategy changed'],
     [!sameSet(before.key, now.key), 'the key changed'],
     [!sameWatermarkField(before, now), 'the watermark field changed'],

@@ -1,46 +1,79 @@
-import type { Source, SourceClock } from '../../db/source';
+import type { ReadRequest, Source, SourceClock } from '../../db/source';
 import type { JobEvent } from '../../protocol/jobs';
+import type { Column } from './columns';
+import { filterStagedFile } from './file-filter';
+import { rejectMisfits } from './misfits';
 import type { LoadPlan } from './plan';
+import type { RejectedRows } from './rejected-rows';
 import type { Script } from './script';
-import { copyRows } from './stage';
+import { copyRows, hasPositions, isFile, STAGE } from './stage';
 
 const PROGRESS_EVERY_MS = 200;
 
 export type Progress = (phase: Extract<JobEvent, { type: 'progress' }>['phase'], rows: number) => void;
 
 export interface Transfer {
-  read: number;
+  source: Source;
+  script: Script;
+  plan: LoadPlan;
+  /** The loaded columns, with the types that the catalog asks for. */
+  incoming: Column[];
+  rejects: RejectedRows;
+  progress: Progress;
+  /** The watermark value to start at, and the files to pass over. With neither, everything is read. */
+  from?: string;
+  cursor?: string;
+}
+
+export interface Transferred {
+  /** The rows that are now in the table. */
+  rows: number;
   clock?: SourceClock;
+  cursor?: string;
   warnings: string[];
 }
 
-/** Reads the object, from the watermark value `from` if there is one, into `table`. */
-export function transfer(
-  source: Source,
-  script: Script,
-  plan: LoadPlan,
-  { table, from }: { table: string; from: string | undefined },
-  progress: Progress,
-): Promise<Transfer> {
-  const { object, watermark } = plan;
-  const request = {
-    object: object.metadata,
-    fields: plan.columns.map((column) => column.field),
-    descendants: plan.descendants,
-    condition: plan.condition,
-    watermark: watermark && { field: watermark.column.field, from },
-    timezone: object.source.timezone,
-    options: object.options,
-    format: script.session.copyFormat,
-  };
+/**
+ * Reads the object into `table`: the stage, or a new table if the plan is not sifted. What arrives has passed the
+ * filter and fits the incoming types; rows that do not fit go to the rejects.
+ */
+export async function transfer(job: Transfer, table: string): Promise<Transferred> {
+  const { source, script, plan, incoming, rejects, progress } = job;
   progress('reading', 0);
-  return source.read(request, async (reading) => {
+  const done = await source.read(readRequest(job), async (reading) => {
     const timer = setInterval(() => progress('reading', reading.rowsSoFar()), PROGRESS_EVERY_MS);
     try {
-      const read = await copyRows(script, plan, table, reading);
-      return { read, clock: reading.clock, warnings: reading.warnings };
+      const rows = await copyRows(script, plan, table, reading);
+      return { rows, clock: reading.clock, cursor: reading.cursor?.(), warnings: reading.warnings };
     } finally {
       clearInterval(timer);
     }
   });
+  if (table !== STAGE) return done;
+  done.rows -= await rejectMisfits(script, plan, incoming, rejects);
+  if (isFile(plan)) done.rows -= await filterStagedFile(script, plan, incoming, job.from);
+  return done;
+}
+
+function readRequest({ script, plan, incoming, rejects, from, cursor }: Transfer): ReadRequest {
+  const { object, watermark } = plan;
+  const request = {
+    object: object.metadata,
+    fields: [...plan.columns.map((column) => column.field), ...plan.filterFields],
+    descendants: plan.descendants,
+    watermark: watermark && { field: watermark.column.field, from },
+    timezone: object.source.timezone,
+    options: object.options,
+    rejects,
+    format: script.session.copyFormat,
+  };
+  if (!isFile(plan)) return { ...request, condition: plan.condition };
+  const wanted = plan.columns.flatMap(({ field, override }, index) =>
+    override === undefined ? [] : [[field.name, incoming[index]?.type ?? override] as const],
+  );
+  const withheld = object.fields.filter(({ enabled }) => !enabled).map(({ metadata }) => metadata.name);
+  return {
+    ...request,
+    files: { cursor, positions: hasPositions(plan), wantedTypes: Object.fromEntries(wanted), withheld },
+  };
 }

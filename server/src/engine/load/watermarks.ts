@@ -8,6 +8,7 @@ import type { TableState } from '../state/tables';
 import { columnOf } from './columns';
 import type { LoadPlan } from './plan';
 import type { Script } from './script';
+import { isFile } from './stage';
 import { typeParts } from './types';
 
 // All arithmetic on watermarks is done by the target, so that no value passes through a number or a Date.
@@ -111,7 +112,7 @@ function warningsOf(plan: LoadPlan, kind: WatermarkKind, clock: SourceClock | un
         `clock. Such rows are loaded, but do not move the watermark.${zone}`,
     );
   }
-  const blindSpot = kind === 'integer' ? `${field} is an integer` : clock?.blindSpot;
+  const blindSpot = kind === 'integer' && !isFile(plan) ? `${field} is an integer` : clock?.blindSpot;
   if (blindSpot !== undefined && plan.object.lookback === undefined) {
     warnings.push(
       `A row that commits late can be missed, because ${blindSpot}. Set "lookback" to cover the longest transaction.`,

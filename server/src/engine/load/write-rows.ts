@@ -5,13 +5,14 @@ import { columnList, type Column } from './columns';
 import { addIndex, dropOutdatedKey } from './indexes';
 import { keyColumns, refuseRepeatedKey } from './keys';
 import { appendRows } from './merge/append';
-import { dedupes, mergeByKey } from './merge/by-key';
+import { mergeByKey } from './merge/by-key';
 import { preview, type Merge } from './merge/merge';
 import { replaceRows } from './merge/replace';
-import { refuseMisfits } from './overrides';
+import { dedupes } from './merge/version';
 import type { LoadPlan } from './plan';
 import type { Script } from './script';
-import { createStage, STAGE, stagedRows } from './stage';
+import type { RejectedRows } from './rejected-rows';
+import { createStage, isSifted, STAGE, stagedRows } from './stage';
 import { addOwnColumns, alterTable, createTable, writeComments, type Alterations } from './structure';
 import { inspectTable, type TargetTable } from './target-table';
 
@@ -24,6 +25,7 @@ export interface Writing {
   last: LastLoad | null;
   stale: boolean;
   report: ObjectReport;
+  rejects: RejectedRows;
   /** Reads the source into the given table, and counts the rows in the report. */
   readInto(table: string): Promise<void>;
 }
@@ -37,9 +39,8 @@ export interface Written {
 
 /** Takes the source's rows into the target table, which it creates or alters as needed. */
 export async function writeRows(writing: Writing): Promise<Written> {
-  const { plan, incoming, existing } = writing;
-  const converts = plan.columns.some((column, index) => column.field.targetType !== incoming[index]?.type);
-  const asRead = !converts && plan.object.mergeStrategy !== 'append' && !dedupes(plan);
+  const { plan, existing } = writing;
+  const asRead = !isSifted(plan) && plan.object.mergeStrategy !== 'append' && !dedupes(plan);
   return !existing && asRead ? copyStraightIn(writing) : stageAndMerge(writing);
 }
 
@@ -48,7 +49,7 @@ async function copyStraightIn(writing: Writing): Promise<Written> {
   const { script, plan, incoming, report } = writing;
   const table = await newTable(writing);
   await writing.readInto(plan.table);
-  report.inserted = report.read;
+  report.inserted = report.read - report.rejected;
   const key = keyColumns(plan.key, incoming);
   if (key.length > 0) await refuseRepeatedKey(script, plan, plan.table, key);
   await preview(writing, 'insert', `select ${columnList(incoming)} from ${plan.table}`);
@@ -63,7 +64,6 @@ async function stageAndMerge(writing: Writing): Promise<Written> {
   const { script, plan, incoming, existing, last, report } = writing;
   await createStage(script, plan);
   await writing.readInto(STAGE);
-  await refuseMisfits(script, plan, STAGE, incoming);
 
   let table = existing ?? (await newTable(writing));
   let altered: Alterations = { columns: incoming, added: [], renamed: new Map(), warnings: [] };

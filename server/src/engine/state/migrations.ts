@@ -39,4 +39,18 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
        primary key (run_id, name)
      )`,
   ],
+  [
+    `create table _tidemark.rejects (
+       id bigint generated always as identity primary key,
+       run_id text not null,
+       object text not null,
+       kind text not null,
+       position text not null,
+       field text,
+       reason text not null,
+       raw text not null,
+       rejected_at timestamptz not null default now()
+     )`,
+    `create index on _tidemark.rejects (object, id)`,
+  ],
 ];

@@ -1,6 +1,8 @@
 import type { Session } from '../../db/session';
 import type { ObjectReport, RunReport } from '../../protocol/jobs';
+import { isoTime } from './iso-time';
 import { lockKey } from './locks';
+import { storable } from './storable';
 
 const RUNS_LISTED = 50;
 
@@ -26,7 +28,7 @@ export async function recordObjects(session: Session, runId: string, objects: Ob
        name text, "table" text, status text, read bigint, inserted bigint, updated bigint, deleted bigint,
        rejected bigint, seconds numeric, error text, warnings jsonb)
      on conflict do nothing`,
-    [runId, JSON.stringify(objects, storable)],
+    [runId, JSON.stringify(objects, (_key, value: unknown) => (typeof value === 'string' ? storable(value) : value))],
   );
 }
 
@@ -54,11 +56,10 @@ async function saveRun(session: Session, run: RunReport): Promise<void> {
 }
 
 async function selectRuns(session: Session, runId: string | undefined): Promise<RunReport[]> {
-  const iso = `'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'`;
   const { rows } = await session.query<{ run: string }>(
     `select json_build_object(
        'runId', run_id, 'kind', kind, 'status', status, 'environment', environment, 'target', target,
-       'startedAt', to_char(started_at, ${iso}), 'finishedAt', to_char(finished_at, ${iso}), 'error', error,
+       'startedAt', ${isoTime('started_at')}, 'finishedAt', ${isoTime('finished_at')}, 'error', error,
        'objects', (
          select coalesce(json_agg(
            jsonb_strip_nulls(jsonb_build_object('table', target_table, 'seconds', seconds))
@@ -80,9 +81,4 @@ async function isAlive(session: Session, runId: string): Promise<boolean> {
 
 function runLock(runId: string): string {
   return lockKey('run', runId);
-}
-
-/** A message can quote a source's value, and PostgreSQL stores neither a NUL nor half a surrogate pair. */
-function storable(_key: string, value: unknown): unknown {
-  return typeof value === 'string' ? Buffer.from(value).toString().replaceAll('\0', '\\0') : value;
 }

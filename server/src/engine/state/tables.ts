@@ -26,6 +26,9 @@ export interface LoadShape {
   /** Digests, since a parameter's value can be a secret. */
   filter: string;
   parameters: string;
+  options: string;
+  /** The source's fields that were disabled. */
+  excluded: string[];
   mergeStrategy: MergeStrategy;
   key: string[];
   watermark?: { field: string; kind: WatermarkKind; timezone?: string };
@@ -47,6 +50,8 @@ export interface LoadedColumn {
 export interface LastLoad extends LoadShape {
   tableOid: string;
   hadRows: boolean;
+  /** Of a set of files: which of them have been read. */
+  cursor?: string;
   /** Reasons to read everything that `reread: manual` has put off. */
   postponed: string[];
 }

@@ -12,7 +12,7 @@ export async function appendRows(merge: Merge): Promise<Map<string, LoadedColumn
   const { script, plan, rows, report } = merge;
   const since = await rehash(merge);
   const columns = columnList(merge.columns);
-  const fresh = `(select *, ${rowHash(merge.columns, 's')} as ${ROW_HASH} from ${rows} s offset 0) s
+  const fresh = `(select *, ${rowHash(plan, merge.columns, 's')} as ${ROW_HASH} from ${rows} s offset 0) s
 where not exists (select from ${plan.table} t where t.${ROW_HASH} = s.${ROW_HASH})`;
   await preview(merge, 'insert', `select ${columns} from ${fresh}`);
   report.inserted = await script.run(

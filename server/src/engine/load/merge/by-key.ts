@@ -2,28 +2,22 @@ import { Failure } from '../../../protocol/failure';
 import { applyBrake } from '../brake';
 import { columnList, columnOf, LOADED_AT, type Column } from '../columns';
 import { hasKeyIndex } from '../indexes';
-import { columnsWithNulls, keyList, keysMatch, refuseRepeatedKey } from '../keys';
-import type { LoadPlan } from '../plan';
+import { columnsWithNulls, keysMatch } from '../keys';
 import { preview, type Merge } from './merge';
 import { rekey } from './rekey';
-import { newestFirst, versionOf } from './version';
+import { spareRejectedKeys } from './spare';
+import { incomingIsOlder, oneRowPerKey } from './version';
 
 const CHANGES = 'pg_temp.tidemark_changes';
 const SAME_ROW = 't.tableoid = c._tidemark_part and t.ctid = c._tidemark_place';
 
 type Change = 'insert' | 'update' | 'delete' | 'older';
 
-export function dedupes(plan: LoadPlan): boolean {
-  const { mergeStrategy } = plan.object;
-  return (mergeStrategy === 'incremental' || mergeStrategy === 'fullDedupe') && plan.keyIsUnique !== 'always';
-}
-
 /** Compares staged and stored rows in one pass, and then writes only those that differ. */
 export async function mergeByKey(merge: Merge, key: Column[]): Promise<void> {
   const { script, plan, table, report } = merge;
   const columns = columnList(merge.columns);
-  if (!dedupes(plan)) await refuseRepeatedKey(script, plan, merge.rows, key);
-  const rows = dedupes(plan) ? newestOfEachKey(merge, key) : merge.rows;
+  const rows = await oneRowPerKey(merge, key);
   if (table.isNew) {
     await preview(merge, 'insert', `select ${columns} from ${rows} s`);
     report.inserted = await script.run(`insert into ${plan.table} (${columns})\nselect ${columns} from ${rows} s`);
@@ -32,6 +26,7 @@ export async function mergeByKey(merge: Merge, key: Column[]): Promise<void> {
 
   const surplus = hasKeyIndex(table, plan, key) ? 0 : await rekey(merge, key);
   const counts = await findChanges(merge, rows, key);
+  if (counts.delete > 0) counts.delete -= await spareRejectedKeys(merge, key, CHANGES);
   Object.assign(report, { inserted: counts.insert, updated: counts.update, deleted: counts.delete + surplus });
   if (report.deleted > 0) {
     const before = (await script.count(plan.table)) + surplus;
@@ -44,13 +39,6 @@ export async function mergeByKey(merge: Merge, key: Column[]): Promise<void> {
     );
   }
   await applyChanges(merge, counts);
-}
-
-/** Ties are broken by the rows' text, so that the order in which they were read does not matter. */
-function newestOfEachKey(merge: Merge, key: Column[]): string {
-  const { rows, columns } = merge;
-  return `(select distinct on (${keyList(key, 's')}) * from ${rows} s
-  order by ${keyList(key, 's')}, ${newestFirst(merge, 's')}row(${columnList(columns, 's')})::text collate "C" desc)`;
 }
 
 async function findChanges(merge: Merge, rows: string, key: Column[]): Promise<Record<Change, number>> {
@@ -77,19 +65,6 @@ where t.ctid is null or s._tidemark_read is null
   );
   for (const { change, rows: count } of found.rows) counts[change] = Number(count);
   return counts;
-}
-
-/**
- * Where a stored row outranks the one read. It never does where the source holds one row per key: a transaction that
- * commits late writes an older stamp onto the newer values.
- */
-function incomingIsOlder(merge: Merge, key: Column[]): string | undefined {
-  const { plan } = merge;
-  const mirrorsSource = plan.full && plan.object.mergeStrategy === 'fullDedupe';
-  if (!dedupes(plan) || mirrorsSource || !plan.watermark) return undefined;
-  const [read, stored] = [versionOf(merge, 's'), versionOf(merge, 't')];
-  const older = `coalesce(${read} < ${stored}, ${stored} is not null)`;
-  return plan.keyIsUnique === 'never' ? older : `${older} and num_nulls(${columnList(key, 's')}) > 0`;
 }
 
 async function applyChanges(merge: Merge, counts: Record<Change, number>): Promise<void> {

@@ -2,6 +2,7 @@ import type { ObjectReport } from '../../../protocol/jobs';
 import type { LastLoad } from '../../state/tables';
 import type { Column } from '../columns';
 import type { LoadPlan } from '../plan';
+import type { RejectedRows } from '../rejected-rows';
 import type { Script } from '../script';
 import type { Alterations } from '../structure';
 import type { TargetTable } from '../target-table';
@@ -23,6 +24,7 @@ export interface Merge {
   last: LastLoad | null;
   /** The saved state is not to be trusted. */
   stale: boolean;
+  rejects: RejectedRows;
   /** Where counts, warnings and a dry run's preview go. */
   report: ObjectReport;
 }

@@ -5,7 +5,7 @@ import { convertsZoneless } from '../plan';
 import { conversionZoneChanged, sameIncarnation } from '../staleness';
 import { isNumber, isText, TIMESTAMPTZ, typeParts } from '../types';
 import type { Merge } from './merge';
-import { hashOf, rowHash } from './row-hash';
+import { hashedColumns, hashOf, rowHash } from './row-hash';
 
 const PAIRS = 'pg_temp.tidemark_pairs';
 
@@ -34,7 +34,7 @@ export async function rehash(merge: Merge): Promise<Map<string, LoadedColumn['si
   if (unchanged.length < shared.length) await pairByAge(merge, unchanged);
   await script.run(
     `update ${plan.table} t set ${ROW_HASH} = n.hash
-from (select t.tableoid as part, t.ctid as place, coalesce(p.hash, ${rowHash(columns, 't')}) as hash
+from (select t.tableoid as part, t.ctid as place, coalesce(p.hash, ${rowHash(plan, columns, 't')}) as hash
       from ${plan.table} t left join ${PAIRS} p on p.part = t.tableoid and p.place = t.ctid) n
 where n.part = t.tableoid and n.place = t.ctid and t.${ROW_HASH} is distinct from n.hash`,
   );
@@ -80,7 +80,7 @@ async function pairByAge(merge: Merge, shared: Shared[]): Promise<void> {
 async function pair({ script, plan, rows, columns }: Merge, on: Column[], age: string): Promise<void> {
   const likeness = (alias: string): string =>
     hashOf(
-      on.map((column) => {
+      hashedColumns(plan, on).map((column) => {
         const { base, array } = typeParts(column.type);
         return base === 'numeric' && !array ? `trim_scale(${columnOf(alias, column)})` : columnOf(alias, column);
       }),
@@ -93,7 +93,7 @@ from (select t.tableoid as part, t.ctid as place, ${likeness('t')} as likeness,
       from ${plan.table} t
       where ${age} and not exists (select from ${PAIRS} p where p.part = t.tableoid and p.place = t.ctid)) stored
 join (select *, row_number() over (partition by likeness order by hash) as n
-      from (select distinct ${likeness('s')} as likeness, ${rowHash(columns, 's')} as hash from ${rows} s) s
+      from (select distinct ${likeness('s')} as likeness, ${rowHash(plan, columns, 's')} as hash from ${rows} s) s
       where not exists (select from ${PAIRS} p where p.hash = s.hash)) staged using (likeness, n)`,
   );
   await script.ask(`analyze ${PAIRS}`);

@@ -11,7 +11,8 @@ export async function replaceRows(merge: Merge): Promise<void> {
   await preview(merge, 'delete', `select ${columns} from ${plan.table}`);
   await preview(merge, 'insert', `select ${columns} from ${rows} s`);
   report.deleted = await script.run(`delete from ${plan.table}`);
-  applyBrake(plan, report, report.deleted, report.deleted - report.read, report.read);
+  const after = report.read - report.rejected;
+  applyBrake(plan, report, report.deleted, report.deleted - after, after);
   report.inserted = await script.run(`insert into ${plan.table} (${columns})\nselect ${columns} from ${rows} s`);
 }
 

@@ -1,0 +1,34 @@
+import { quoteName } from '../../../sql/quote';
+import type { Column } from '../columns';
+import { keysMatch } from '../keys';
+import { STAGE, stagedRows } from '../stage';
+import type { Merge } from './merge';
+
+const REJECTED_KEYS = 'pg_temp.tidemark_rejected_keys';
+
+/**
+ * A rejected row is absent from the stage but not from the source, so its target row must stay. Takes such deletions
+ * out of `changes`, and answers with their number.
+ */
+export async function spareRejectedKeys(merge: Merge, key: Column[], changes: string): Promise<number> {
+  const { script, plan, rejects, report } = merge;
+  if (rejects.count === 0) return 0;
+  if (rejects.hasUnknownKeys) {
+    const spared = await script.run(`delete from ${changes} where _tidemark_change = 'delete'`);
+    report.warnings.push(
+      `No row was deleted, though ${spared} of the target's were not read: a rejected row's key cannot be told, ` +
+        'and it may be one of them.',
+    );
+    return spared;
+  }
+  await script.run(`create temporary table ${REJECTED_KEYS} (like ${STAGE}) on commit drop`);
+  await script.session.copyIn(
+    { table: REJECTED_KEYS, columns: plan.key.map(quoteName), format: 'text' },
+    rejects.keys.read(),
+  );
+  return script.run(
+    `delete from ${changes} c using ${plan.table} t, ${stagedRows(plan, merge.incoming, merge.columns, REJECTED_KEYS)} s
+where c._tidemark_change = 'delete' and t.tableoid = c._tidemark_part and t.ctid = c._tidemark_place
+  and ${keysMatch(key, new Set(plan.key))}`,
+  );
+}

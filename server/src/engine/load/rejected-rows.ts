@@ -1,0 +1,57 @@
+import { copyLine } from '../../db/copy-text';
+import type { Session } from '../../db/session';
+import type { RejectedRow, RejectSink } from '../../db/source';
+import { Failure } from '../../protocol/failure';
+import { storeRejects } from '../state/rejects';
+import { storable } from '../state/storable';
+import { Spool } from './spool';
+
+/** The rows that one object's read rejected. They wait outside the transaction, so that a rollback keeps them. */
+export class RejectedRows implements RejectSink {
+  count = 0;
+  /** Some row's key is not known, so any target row that was not read may be that row's. */
+  hasUnknownKeys = false;
+  /** The known keys, as COPY text. */
+  readonly keys = new Spool();
+  private readonly rows = new Spool();
+  private first?: RejectedRow;
+
+  constructor(
+    private readonly runId: string,
+    private readonly object: string,
+    readonly key: string[],
+  ) {}
+
+  add(row: RejectedRow): void {
+    this.count++;
+    this.first ??= row;
+    const values = [this.runId, this.object, row.kind, row.position, row.field, row.reason, row.raw];
+    this.rows.write(copyLine(values.map((value) => (value === undefined ? null : storable(value)))));
+    if (row.key) this.keys.write(copyLine(row.key));
+    else this.hasUnknownKeys = true;
+  }
+
+  /** Says how many there are, and shows the first. */
+  describe(): string {
+    const { position, field, reason } = this.first ?? {};
+    const rows = this.count === 1 ? '1 row was rejected, at' : `${this.count} rows were rejected, the first at`;
+    return storable(`${rows} ${position}${field === undefined ? '' : `, field "${field}"`}: ${reason}`);
+  }
+
+  refusePast(threshold: number): void {
+    if (this.count <= threshold) return;
+    throw new Failure(
+      `${this.describe()} That is more than rejectionThreshold (${threshold}), so nothing was loaded. ` +
+        `Mend the rows, which "tidemark rejects ${this.object}" lists, or raise the threshold.`,
+    );
+  }
+
+  async store(session: Session): Promise<void> {
+    if (this.count > 0) await storeRejects(session, this.rows.read());
+  }
+
+  discard(): void {
+    this.rows.discard();
+    this.keys.discard();
+  }
+}
