@@ -79,6 +79,19 @@ export class Workbench {
     await this.treeItem(label).getByRole('button', { name: action, exact: true }).click();
   }
 
+  /** Chooses from a tree item's context menu. */
+  async treeMenu(label: string, entry: string): Promise<void> {
+    await this.treeItem(label).locator('.label-name').click({ button: 'right' });
+    // A menu ignores the mouse at first, so that the click that opened it chooses nothing.
+    await this.page.getByRole('menuitem', { name: entry, exact: true }).hover();
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** Presses a button of a modal dialog. */
+  confirm(name: string): Promise<void> {
+    return this.page.locator('.monaco-dialog-box').getByRole('button', { name, exact: true }).click();
+  }
+
   notification(text: string | RegExp): Locator {
     return this.page.locator('.notification-toast', { hasText: text });
   }

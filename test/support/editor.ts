@@ -9,7 +9,8 @@ import { launchBrowser, startCodeServer, type CodeServer } from './editor-server
 import { Workbench } from './editor-workbench';
 
 const ROOT = join(__dirname, '..', '..');
-const WAIT_MS = 120_000;
+/** How long a step may take before its test fails. A CI machine may be far slower. */
+const WAIT_MS = Number(process.env.TIDEMARK_EDITOR_WAIT_MS) || (process.env.CI === 'true' ? 180_000 : 45_000);
 
 // Each is made on first use and lasts for the whole run.
 let scratch: string | undefined;

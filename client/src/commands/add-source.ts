@@ -12,7 +12,7 @@ import type { Services } from '../services';
 import { counted, withoutIcons } from '../wording';
 import { addConnection } from './add-connection';
 import { answered } from './answered';
-import { setEnabled } from './set-enabled';
+import { enablingChanges } from './set-enabled';
 import type { Subject } from './subject';
 
 const TITLE = 'Add Source';
@@ -36,7 +36,12 @@ export async function addSource(services: Services, subject: Subject): Promise<v
   if (report.status !== 'succeeded') return announceRun(services.output, report);
   await server.request('tidemark/rereadMetadata', { folder });
   const picked = await pickObjects(source, await server.request('tidemark/objects', { folder, source }));
-  await setEnabled(services, { folder, parts: picked.map(({ name }) => ({ source, object: name })) }, true);
+  const parts = picked.map(({ name }) => ({ source, object: name }));
+  const changes = enablingChanges(parts, true);
+  // A connection of the source's own name is the default. It was written only to give the source a first key.
+  if (source === connection && picked.length > 0)
+    changes.push({ kind: 'key', path: ['sources', source, 'connection'] });
+  await applyChanges(services, folder, changes);
 
   const open = (command: string) => (): unknown => vscode.commands.executeCommand(command, { folder, source });
   notify('information', `Added the source ${source} with ${counted(picked.length, 'object')}.`, {

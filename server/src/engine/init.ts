@@ -15,27 +15,19 @@ const SAMPLE_FOLDER = join(__dirname, '..', 'samples', 'shop');
 const SAMPLE_FILES = ['shop.catalog.yaml', 'metadata/shop.json', 'changes.sql'];
 const SAMPLE_DATABASE = join('.tidemark', 'shop');
 
-const STARTER = `# Fill in a connection and a source, run \`tidemark extract\`, then \`tidemark load\`.
-# For a catalog that works as it is, run \`tidemark init --sample\` in another folder.
+/** The example comes first, so that keys added at the end of the file do not run into it. */
+const STARTER = `# Give a connection and a source, then run \`tidemark load\`. For example:
+#
+#   connections: # \${NAME} comes from the environment or from .env
+#     shop: postgres://reader:\${SHOP_PASSWORD}@localhost/shop
+#     lake: postgres://loader:\${LAKE_PASSWORD}@localhost/lake
+#   target: lake # with no target, rows go to an embedded database
+#   sources:
+#     shop:
+#       objects:
+#         public.orders: { mergeStrategy: incremental, watermark: updated_at }
 
 version: 1
-
-# \${NAME} comes from the environment or from a .env file in this folder.
-# connections:
-#   shop: postgres://reader:\${SHOP_PASSWORD}@localhost/shop
-#   lake: postgres://loader:\${LAKE_PASSWORD}@localhost/lake
-
-# Where the rows go. With no target they go to an embedded database in .tidemark/.
-# target: lake
-
-# sources:
-#   shop:
-#     objects:
-#       public.customers:
-#         mergeStrategy: full
-#       public.orders:
-#         mergeStrategy: incremental
-#         watermark: updated_at
 `;
 
 /** Creates a catalog. It never changes a file that is there, and takes back its own if it cannot finish. */
