@@ -25,7 +25,13 @@ const ban = {
 };
 
 /** Each driver, by the one folder of db/ that may import it. */
-const drivers = { postgres: '^pg(-[a-z-]+)?(/|$)', embedded: '^@electric-sql/' };
+const drivers = {
+  postgres: '^pg(-[a-z-]+)?(/|$)',
+  embedded: '^@electric-sql/',
+  mysql: '^mysql2(/|$)',
+  sqlite: '^node-sqlite3-wasm$',
+  csv: '^csv-parse(/|$)',
+};
 
 function driversOtherThan(own) {
   return Object.entries(drivers)

@@ -5,10 +5,12 @@ import { join } from 'node:path';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { startPostgres, type PostgresServer } from '../test/support/postgres';
 import { compare } from './compare';
+import { csvLoad } from './scenarios/csv-load';
 import { editorCompletion, editorDiagnostics } from './scenarios/editor';
 import { firstLoad } from './scenarios/first-load';
+import { mariadbLoad } from './scenarios/mariadb-load';
 
-const SCENARIOS = [firstLoad, editorDiagnostics, editorCompletion];
+const SCENARIOS = [firstLoad, mariadbLoad, csvLoad, editorDiagnostics, editorCompletion];
 
 function parseCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');

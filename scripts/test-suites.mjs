@@ -1,9 +1,10 @@
 // The suites of `npm test`, and the programs that each needs.
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { require as requireTypeScript } from 'tsx/cjs/api';
 
 const { findPostgres } = requireTypeScript('../test/support/postgres-install.ts', import.meta.url);
+const { findMariaDb } = requireTypeScript('../test/support/mariadb-install.ts', import.meta.url);
 const { findChromium, findCodeServer, desktopVsCode } = requireTypeScript(
   '../test/support/editor-programs.ts',
   import.meta.url,
@@ -13,6 +14,11 @@ const postgres = {
   name: 'PostgreSQL',
   found: findPostgres,
   remedy: 'Install it (Debian: apt-get install postgresql), or set TIDEMARK_PG_BIN to the folder of initdb.',
+};
+const mariadb = {
+  name: 'MariaDB',
+  found: findMariaDb,
+  remedy: 'Install it (Debian: apt-get install mariadb-server).',
 };
 const chromium = {
   name: 'Chromium',
@@ -33,6 +39,8 @@ const codeServerOrDesktop = {
 
 /** The files of test/database that need no server. */
 const SERVERLESS = ['sample.test.ts', join('drivers', 'embedded-files.test.ts')];
+
+const needsMariaDb = (file) => file.startsWith(`mysql${sep}`);
 
 function testFiles(folder, wanted = () => true) {
   return readdirSync(folder, { recursive: true })
@@ -56,7 +64,12 @@ const database = (wanted) => mocha(testFiles('test/database', wanted), './test/s
 export const suites = [
   { name: 'unit', needs: [], args: () => mocha(testFiles('test/unit')) },
   { name: 'embedded', needs: [], args: () => database((file) => SERVERLESS.includes(file)) },
-  { name: 'postgres', needs: [postgres], args: () => database((file) => !SERVERLESS.includes(file)) },
+  {
+    name: 'postgres',
+    needs: [postgres],
+    args: () => database((file) => !SERVERLESS.includes(file) && !needsMariaDb(file)),
+  },
+  { name: 'mariadb', needs: [postgres, mariadb], args: () => database(needsMariaDb) },
   {
     name: 'extension-host',
     needs: desktopVsCode() ? [] : [codeServerOrDesktop, chromium],

@@ -2,11 +2,13 @@
 import { Failure } from '../protocol/failure';
 import type { Span } from '../sql/filter';
 import type { SourceKind } from './metadata';
-import { checkKeywords, HIDDEN, parsePostgresUrl, passwordSpans } from './postgres-url';
+import { checkMysqlKeywords, MYSQL_URL } from './mysql-url';
+import { checkKeywords, POSTGRES_URL } from './postgres-url';
+import { HIDDEN, parseServerUrl, passwordSpans } from './server-url';
 import { replaceVariables, variableProblem } from './variables';
 
 interface Scheme {
-  kind: Extract<SourceKind, 'postgres' | 'embedded'>;
+  kind: SourceKind;
   prefixes: string[];
   example: string;
   /** Throws a `Failure` for a text that no values could mend. */
@@ -18,8 +20,16 @@ const SCHEMES: Scheme[] = [
     kind: 'postgres',
     prefixes: ['postgres://', 'postgresql://'],
     example: 'postgres://user:${PASSWORD}@host/database',
-    check: (text) => checkKeywords(parsePostgresUrl(text, (part) => part)),
+    check: (text) => checkKeywords(parseServerUrl(text, POSTGRES_URL, (part) => part)),
   },
+  {
+    kind: 'mysql',
+    prefixes: ['mysql://', 'mariadb://'],
+    example: 'mysql://user:${PASSWORD}@host/database',
+    check: (text) => checkMysqlKeywords(parseServerUrl(text, MYSQL_URL, (part) => part)),
+  },
+  { kind: 'sqlite', prefixes: ['sqlite:'], example: 'sqlite:FILE', check: writtenPath },
+  { kind: 'csv', prefixes: ['csv:'], example: 'csv:FOLDER', check: writtenPath },
   { kind: 'embedded', prefixes: ['embedded:'], example: 'embedded:NAME', check: embeddedName },
 ];
 
@@ -47,8 +57,9 @@ export function connectionProblem(text: string): string | undefined {
 export function plainPasswordSpan(text: string): Span | undefined {
   const hidden = hideVariables(text);
   const shown = showDefaults(text);
-  if (!shown.includes('://')) return undefined;
-  return passwordSpans(shown).find(({ start, end }) => {
+  const kind = connectionKind(text);
+  if (!shown.includes('://') || kind === 'sqlite' || kind === 'csv') return undefined;
+  return passwordSpans(shown, kind === 'mysql' ? MYSQL_URL : POSTGRES_URL).find(({ start, end }) => {
     const written = hidden.slice(start, end);
     return end > start && (!written.includes(HIDDEN) || written !== shown.slice(start, end));
   });
@@ -68,6 +79,17 @@ export function embeddedName(text: string): string {
   const name = text.slice(text.indexOf(':') + 1);
   if (/^[\p{L}\p{N}_](?:[\p{L}\p{N}_.-]*[\p{L}\p{N}_-])?$/u.test(name.replaceAll(HIDDEN, '_'))) return name;
   throw new Failure('An embedded database needs a name of letters, digits, "_" and "-", as in embedded:scratch.');
+}
+
+/** The path in `sqlite:PATH` or `csv:PATH`. It is not a URL, so nothing in it is escaped. */
+export function writtenPath(text: string): string {
+  // `sqlite:///C:/data` and `sqlite://data` are what other tools have people write.
+  const path = text
+    .slice(text.indexOf(':') + 1)
+    .trim()
+    .replace(/^\/\/(?:\/(?=[a-z]:))?/i, '');
+  if (path !== '') return path;
+  throw new Failure('The path is missing. Write it after the colon, as in sqlite:data/shop.db or csv:data.');
 }
 
 function findScheme(text: string): Scheme | undefined {

@@ -1,4 +1,5 @@
 /** The engine's only way to a database. A driver is loaded when it is first used. */
+import { Failure } from '../protocol/failure';
 import type { QueryReport } from '../protocol/jobs';
 import { isCreated } from './embedded/layout';
 import type { Endpoint } from './endpoint';
@@ -15,23 +16,37 @@ export interface SessionOptions extends OpenOptions {
   create?: 'yes' | 'in-memory';
 }
 
-export interface Driver<E extends Endpoint> {
-  openSession(endpoint: E, options: SessionOptions): Promise<Session>;
+export interface SourceDriver<E extends Endpoint> {
   openSource(endpoint: E, options: OpenOptions): Promise<Source>;
   runQuery(endpoint: E, sql: string, options: OpenOptions): Promise<QueryReport>;
 }
 
-async function driverFor(endpoint: Endpoint): Promise<Driver<Endpoint>> {
+/** Of a database that can also be a target. */
+export interface Driver<E extends Endpoint> extends SourceDriver<E> {
+  openSession(endpoint: E, options: SessionOptions): Promise<Session>;
+}
+
+async function driverFor(endpoint: Endpoint): Promise<SourceDriver<Endpoint>> {
   switch (endpoint.kind) {
-    case 'postgres':
-      return (await import('./postgres/driver.js')).driver;
-    case 'embedded':
-      return (await import('./embedded/driver.js')).driver;
+    case 'mysql':
+      return (await import('./mysql/driver.js')).driver;
+    case 'sqlite':
+      return (await import('./sqlite/driver.js')).driver;
+    case 'csv':
+      return (await import('./csv/driver.js')).driver;
+    default:
+      return targetDriverFor(endpoint);
   }
 }
 
+async function targetDriverFor({ kind, name }: Endpoint): Promise<Driver<Endpoint>> {
+  if (kind === 'postgres') return (await import('./postgres/driver.js')).driver;
+  if (kind === 'embedded') return (await import('./embedded/driver.js')).driver;
+  throw new Failure(`"${name}" is a ${kind} connection. Choose a PostgreSQL or embedded one as the target.`);
+}
+
 export async function openSession(endpoint: Endpoint, options: SessionOptions = {}): Promise<Session> {
-  return (await driverFor(endpoint)).openSession(endpoint, options);
+  return (await targetDriverFor(endpoint)).openSession(endpoint, options);
 }
 
 export async function openSource(endpoint: Endpoint, options: OpenOptions = {}): Promise<Source> {

@@ -1,5 +1,5 @@
 /** A connection of the catalog with its variables filled in. It can hold a password: show `describeEndpoint` of it. */
-export type Endpoint = PostgresEndpoint | EmbeddedEndpoint;
+export type Endpoint = PostgresEndpoint | EmbeddedEndpoint | MysqlEndpoint | FileEndpoint;
 
 export interface PostgresEndpoint {
   kind: 'postgres';
@@ -14,4 +14,25 @@ export interface EmbeddedEndpoint {
   name: string;
   /** The database's own folder, absolute: `.tidemark/<database>` beside the catalog. */
   directory: string;
+}
+
+export interface MysqlEndpoint {
+  kind: 'mysql';
+  name: string;
+  host?: string;
+  port?: number;
+  /** The server's socket file, absolute. */
+  socket?: string;
+  user?: string;
+  password?: string;
+  database: string;
+  /** The rest of the URL's query, with the paths of certificates absolute. */
+  options: Record<string, string>;
+}
+
+export interface FileEndpoint {
+  kind: 'sqlite' | 'csv';
+  name: string;
+  /** The database's file, or the folder of CSV files, absolute. */
+  path: string;
 }

@@ -1,9 +1,11 @@
 import path from 'node:path';
-import { embeddedName, schemeOf } from '../catalog/connection-text';
-import { checkKeywords, HIDDEN, parsePostgresUrl, type Keywords } from '../catalog/postgres-url';
+import { embeddedName, schemeOf, writtenPath } from '../catalog/connection-text';
+import { checkMysqlKeywords, MYSQL_URL } from '../catalog/mysql-url';
+import { checkKeywords, POSTGRES_URL } from '../catalog/postgres-url';
+import { HIDDEN, parseServerUrl, type Keywords, type UrlSyntax } from '../catalog/server-url';
 import { expandVariables, replaceVariables, variableValue, type Variables } from '../catalog/variables';
 import { Failure } from '../protocol/failure';
-import type { Endpoint } from './endpoint';
+import type { Endpoint, MysqlEndpoint, PostgresEndpoint } from './endpoint';
 
 const DEFAULTS_FROM: Keywords = {
   host: 'PGHOST',
@@ -26,7 +28,7 @@ const DEFAULTS_FROM: Keywords = {
   target_session_attrs: 'PGTARGETSESSIONATTRS',
 };
 
-const FILE_KEYWORDS = ['sslrootcert', 'sslcert', 'sslkey', 'sslcrl', 'passfile'];
+const FILE_KEYWORDS = ['sslrootcert', 'sslcert', 'sslkey', 'sslcrl', 'passfile', 'socket'];
 
 const STAND_IN = new RegExp(`${HIDDEN}(\\d+)${HIDDEN}`, 'g');
 
@@ -36,11 +38,18 @@ export function resolveEndpoint(name: string, text: string, variables: Variables
   const expanded = expandVariables(text, variables, what).trim();
   try {
     if (expanded.includes(HIDDEN)) throw new Failure('It holds a NUL character. Remove it.');
-    switch (schemeOf(expanded).kind) {
+    const { kind } = schemeOf(expanded);
+    switch (kind) {
+      case 'sqlite':
+      case 'csv':
+        // A catalog written on Windows is also run elsewhere.
+        return { kind, name, path: path.resolve(folder, writtenPath(expanded).replaceAll('\\', '/')) };
+      case 'mysql':
+        return mysqlEndpoint(name, withAbsolutePaths(urlKeywords(text.trim(), MYSQL_URL, variables, what), folder));
       case 'embedded':
         return { kind: 'embedded', name, directory: path.resolve(folder, '.tidemark', embeddedName(expanded)) };
       case 'postgres': {
-        const written = urlKeywords(text.trim(), variables, what);
+        const written = urlKeywords(text.trim(), POSTGRES_URL, variables, what);
         refuseService(written, variables);
         const keywords = { ...defaultKeywords(variables), ...written };
         checkKeywords(keywords);
@@ -54,11 +63,45 @@ export function resolveEndpoint(name: string, text: string, variables: Variables
 
 /** The connection's name and where it points, without a password. */
 export function describeEndpoint(endpoint: Endpoint): string {
-  if (endpoint.kind === 'embedded') return `${endpoint.name} (embedded:${path.basename(endpoint.directory)})`;
+  return `${endpoint.name} (${addressOf(endpoint)})`;
+}
+
+function addressOf(endpoint: Endpoint): string {
+  switch (endpoint.kind) {
+    case 'embedded':
+      return `embedded:${path.basename(endpoint.directory)}`;
+    case 'postgres':
+      return postgresAddress(endpoint);
+    case 'mysql': {
+      const { user, socket, host = '', port, database } = endpoint;
+      return `mysql://${user ? `${user}@` : ''}${describeAddress(socket ?? host, port?.toString())}/${database}`;
+    }
+    default:
+      return `${endpoint.kind}:${endpoint.path}`;
+  }
+}
+
+function mysqlEndpoint(name: string, keywords: Keywords): MysqlEndpoint {
+  checkMysqlKeywords(keywords);
+  const { host, port, socket, user, password, dbname: database = '', ...options } = keywords;
+  return {
+    kind: 'mysql',
+    name,
+    host,
+    port: port ? Number(port) : undefined,
+    socket,
+    user,
+    password,
+    database,
+    options,
+  };
+}
+
+function postgresAddress(endpoint: PostgresEndpoint): string {
   const { user, host = '', port = '', dbname } = endpoint.keywords;
   const ports = port.split(',');
   const addresses = host.split(',').map((each, index) => describeAddress(each, ports[ports.length > 1 ? index : 0]));
-  return `${endpoint.name} (postgres://${user ? `${user}@` : ''}${addresses.join(',')}${dbname ? `/${dbname}` : ''})`;
+  return `postgres://${user ? `${user}@` : ''}${addresses.join(',')}${dbname ? `/${dbname}` : ''}`;
 }
 
 function describeAddress(host: string, port: string | undefined): string {
@@ -67,14 +110,16 @@ function describeAddress(host: string, port: string | undefined): string {
 }
 
 /** A variable that gives the scheme is URL text. Any other is one part's value, and needs no escaping. */
-function urlKeywords(text: string, variables: Variables, what: string): Keywords {
+function urlKeywords(text: string, syntax: UrlSyntax, variables: Variables, what: string): Keywords {
   const values: string[] = [];
   const url = replaceVariables(text, (reference) => {
     const value = variableValue(reference, variables, what);
     const schemeIsKnown = expandVariables(text.slice(0, reference.start), variables, what).includes('://');
     return schemeIsKnown ? `${HIDDEN}${values.push(value) - 1}${HIDDEN}` : value.trim();
   });
-  return parsePostgresUrl(url, (part) => part.replace(STAND_IN, (_, index: string) => values[Number(index)] ?? ''));
+  return parseServerUrl(url, syntax, (part) =>
+    part.replace(STAND_IN, (_, index: string) => values[Number(index)] ?? ''),
+  );
 }
 
 /** Where `psql` would take the address from a service file, the defaults would lead to another database. */

@@ -1,4 +1,4 @@
-export type Dialect = 'postgres';
+export type Dialect = 'postgres' | 'mysql' | 'sqlite';
 
 /** Offsets into a filter's text, in UTF-16 code units; `end` is exclusive. */
 export interface Span {
