@@ -89,6 +89,6 @@ describe("a field's type in the catalog", () => {
     ];
     const run = await (await loadAs(cases)).failedRun();
     for (const n of cases.keys())
-      assert.match(objectNamed(run, `t${n}`).error ?? '', /"v" does not fit/, String(cases[n]));
+      assert.match(objectNamed(run, `t${n}`).error ?? '', /field "v": The value does not fit/, String(cases[n]));
   });
 });
