@@ -36,6 +36,13 @@ export class Workbench {
     await this.input.press('Enter');
   }
 
+  /** Answers the dialog that code-server shows for choosing a file or folder. */
+  async choosePath(path: string): Promise<void> {
+    await this.page.locator('.quick-input-list .label-name', { hasText: '..' }).waitFor();
+    await this.input.fill(path);
+    await this.page.locator('.quick-input-widget').getByRole('button', { name: 'Choose' }).click();
+  }
+
   async openFile(name: string): Promise<void> {
     await this.command('Go to File...');
     await this.input.fill(name);
@@ -71,6 +78,11 @@ export class Workbench {
   treeItem(label: string): Locator {
     const name = this.page.locator('.label-name').filter({ hasText: exactly(label) });
     return this.page.locator('.sidebar').getByRole('treeitem').filter({ has: name });
+  }
+
+  /** An item with a check box opens only on its arrow. */
+  expand(label: string): Promise<void> {
+    return this.treeItem(label).locator('.monaco-tl-twistie').click();
   }
 
   /** Clicks one of the buttons that a tree item shows under the mouse. */

@@ -76,6 +76,7 @@ describe('a newcomer with a server', function () {
     await editor.answer('Objects');
     await press('Added the source', 'Load');
     assert.match(await editor.takeNotification(/Load (succeeded|failed)/), /succeeded: 1 object/);
+    assert.match(catalog(), /\nsources:\n {2}shop:\n {4}objects:\n {6}public.orders:.*\n$/);
     assert.deepEqual((await lake.query('select card from shop.orders order by id')).flat(), ['a', 'b']);
   });
 
@@ -87,12 +88,12 @@ describe('a newcomer with a server', function () {
   it('switches an object on and a field off with check boxes, which saves the file', async () => {
     await checkbox('public.notes').click();
     await until('the object to be saved', () => catalog().includes('public.notes'));
-    await editor.treeItem('public.orders').click();
+    await editor.expand('public.orders');
     await checkbox('card').click();
     await until('the field to be saved', () => /card:.*false/.test(catalog()));
     await editor.treeItem('card').filter({ hasText: 'disabled' }).waitFor();
     await editor.screenshot('views');
-    assert.match(catalog(), /^# Where the rows go/m);
+    assert.match(catalog(), /^# Give a connection/);
   });
 
   it('runs a query on the target', async () => {

@@ -40,7 +40,7 @@ describe('from an empty folder to loaded rows', function () {
   it('shows its sources, objects and fields in the tree', async () => {
     assert.match(await editor.treeItem('public.orders').innerText(), /incremental/);
     assert.match(await editor.treeItem('public.log_debug').innerText(), /disabled/);
-    await editor.treeItem('public.customers').click();
+    await editor.expand('public.customers');
     assert.match(await editor.treeItem('id').innerText(), /key/);
     assert.match(await editor.treeItem('card_number').innerText(), /disabled/);
     await editor.screenshot('sample');
@@ -94,6 +94,35 @@ describe('from an empty folder to loaded rows', function () {
     await editor.treeAction('public.products', 'Load');
     assert.match(await editor.takeNotification(/Load (succeeded|failed)/), /succeeded: 1 object, .* 1 updated/);
     assert.deepEqual(await query('select name from shop.products where id = 1'), [['Renamed']]);
+  });
+
+  it('sets, shows and resets a watermark', async () => {
+    await editor.treeMenu('public.orders', 'Set Watermark...');
+    await editor.answer('Set Watermark of shop.public.orders', '2024-03-01 00:00:00+00');
+    await editor.takeNotification('reads from updated_at 2024-03-01');
+    await editor.command('Tidemark: Show Watermark');
+    await editor.pick('public.orders');
+    await editor.takeNotification('reads from updated_at 2024-03-01');
+    await editor.treeMenu('public.orders', 'Reset Watermark...');
+    await editor.confirm('Reset');
+    await editor.takeNotification('reads everything');
+  });
+
+  it('pages through loaded rows, and tells NULL from empty text', async () => {
+    await query(`alter table shop.orders add a text, add b text default ''`);
+    await editor.treeMenu('public.orders', 'Preview Loaded Data');
+    await editor.webview.getByText('Rows 1 to 200').waitFor();
+    await editor.webview.getByText(/shop.public.orders in the target/).waitFor();
+    await editor.webview.getByRole('button', { name: 'Next Page' }).click();
+    await editor.webview.getByText('Rows 201 to').waitFor();
+    const [id] = (await query('select id from shop.orders order by id offset 200 limit 1')).flat();
+    const first = editor.webview.locator('[row-index="0"]');
+    assert.equal(await first.locator('[col-id="0"]').innerText(), id);
+    await first.locator('[col-id="0"]').click();
+    await editor.page.keyboard.press('Control+ArrowRight');
+    await first.locator('.null').last().waitFor();
+    assert.equal(await first.locator('.ag-cell-focus').innerText(), '');
+    await editor.screenshot('loaded data');
   });
 
   it('shows a new table after Extract Metadata, with its name as text', async () => {
