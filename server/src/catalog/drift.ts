@@ -1,4 +1,5 @@
 /** The differences between two extractions of a source. */
+import { groupBy } from './group-by';
 import type { FieldMetadata, ObjectMetadata, ObjectName, SourceMetadata } from './metadata';
 
 /** `object` and `field` are the present names, or the last ones of what was removed. */
@@ -21,6 +22,16 @@ export function compareMetadata(before: SourceMetadata, after: SourceMetadata): 
     ),
     ...removed.map((old): Drift => ({ kind: 'object-removed', object: nameOf(old) })),
   ];
+}
+
+const indexes = new WeakMap<Drift[], Map<string, Drift[]>>();
+
+/** The changes to one object and its fields. */
+export function driftOf(metadata: SourceMetadata | undefined, object: ObjectName): Drift[] {
+  if (!metadata?.drift) return [];
+  const index = indexes.get(metadata.drift) ?? groupBy(metadata.drift, (drift) => nameKey(drift.object));
+  indexes.set(metadata.drift, index);
+  return index.get(nameKey(object)) ?? [];
 }
 
 export function describeDrift(drift: Drift): string {
@@ -112,7 +123,7 @@ function structureKey({ kind, fields }: ObjectMetadata): string {
   return JSON.stringify([kind, fields.map(({ name, type, id }) => [name, type, id])]);
 }
 
-function nameKey({ schema, name }: ObjectName): string {
+export function nameKey({ schema, name }: ObjectName): string {
   return JSON.stringify([schema, name]);
 }
 

@@ -1,6 +1,6 @@
 /** The text of `metadata/<source>.json`. The same structure always gives the same text, so a diff shows only drift. */
 import { Failure } from '../protocol/failure';
-import type { FieldMetadata, ObjectMetadata, ObjectName, SourceKind, SourceMetadata } from './metadata';
+import type { FieldMetadata, GoneField, ObjectMetadata, ObjectName, SourceKind, SourceMetadata } from './metadata';
 
 const FORMAT_VERSION = 1;
 
@@ -11,9 +11,10 @@ export class NewerMetadataFailure extends Failure {
   override name = 'NewerMetadataFailure';
 }
 
-export function formatMetadata({ kind, objects }: SourceMetadata): string {
+export function formatMetadata({ kind, objects, gone = [] }: SourceMetadata): string {
   const list = formatList(objects.toSorted(compareNames).map(formatObject), '  ');
-  return `{\n  "version": ${FORMAT_VERSION},\n  "kind": ${JSON.stringify(kind)},\n  "objects": ${list}\n}\n`;
+  const remembered = gone.length > 0 ? `  "gone": ${formatList(gone.map(formatGone).sort(), '  ')},\n` : '';
+  return `{\n  "version": ${FORMAT_VERSION},\n  "kind": ${JSON.stringify(kind)},\n${remembered}  "objects": ${list}\n}\n`;
 }
 
 /** `file` is for messages. */
@@ -27,7 +28,7 @@ export function parseMetadata(text: string, file: string): SourceMetadata {
     throw damaged(/^<{7} /m.test(text) ? 'it has an unresolved merge conflict' : 'it is not valid JSON');
   }
   if (!isRecord(content)) throw damaged('it is not a JSON object');
-  const { version, kind, objects } = content;
+  const { version, kind, objects, gone } = content;
   if (typeof version === 'number' && version > FORMAT_VERSION) {
     throw new NewerMetadataFailure(
       `${file} has format version ${version}, and this Tidemark reads only version ${FORMAT_VERSION}. Update Tidemark.`,
@@ -35,7 +36,8 @@ export function parseMetadata(text: string, file: string): SourceMetadata {
   }
   if (version !== FORMAT_VERSION) throw damaged('it has no valid "version"');
   if (!isSourceKind(kind) || !Array.isArray(objects)) throw damaged('it has no valid "kind" and "objects"');
-  if (objects.every(isObject)) return { kind, objects };
+  if (gone !== undefined && !isGoneList(gone)) throw damaged('its "gone" is malformed');
+  if (objects.every(isObject)) return gone ? { kind, objects, gone } : { kind, objects };
   throw damaged(`object number ${objects.findIndex((object) => !isObject(object)) + 1} is malformed`);
 }
 
@@ -61,6 +63,11 @@ function formatObject(object: ObjectMetadata): string {
 
 function formatField({ name, type, targetType, nullable, id, comment }: FieldMetadata): string {
   return `{ ${formatProperties({ name, type, targetType, nullable, id, comment }).join(', ')} }`;
+}
+
+function formatGone({ object, name, renamedTo, successors }: GoneField): string {
+  const owner = { schema: object.schema, name: object.name };
+  return `{ ${formatProperties({ object: owner, name, renamedTo, successors }).join(', ')} }`;
 }
 
 function formatProperties(properties: Record<string, unknown>): string[] {
@@ -89,6 +96,13 @@ function isObject(value: unknown): value is ObjectMetadata {
     (value.uniqueKeys === undefined || isListOf(value.uniqueKeys, isKey)) &&
     (value.parents === undefined || isListOf(value.parents, isNamed)) &&
     isListOf(value.fields, isField)
+  );
+}
+
+function isGoneList(value: unknown): value is GoneField[] {
+  return isListOf(
+    value,
+    (item) => isNamed(item) && isNamed(item.object) && isOptional(item.renamedTo, 'string') && isKey(item.successors),
   );
 }
 

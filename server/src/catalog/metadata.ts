@@ -1,10 +1,25 @@
 /** A source's structure: what `extract` writes to `metadata/<source>.json`, and all that the editor knows of it. */
+import type { Drift } from './drift';
 
 export type SourceKind = 'postgres' | 'embedded' | 'mysql' | 'sqlite' | 'csv';
 
 export interface SourceMetadata {
   kind: SourceKind;
   objects: ObjectMetadata[];
+  /** Remembered until the catalog stops relying on them, since nothing else would show that they were ever there. */
+  gone?: GoneField[];
+  /** How it differs from the extraction before. Not a part of the metadata file. */
+  drift?: Drift[];
+}
+
+/** A field that an object had. */
+export interface GoneField {
+  object: ObjectName;
+  name: string;
+  /** Where the source can tell. */
+  renamedTo?: string;
+  /** The fields that came since, any of which may be this one under a new name. */
+  successors: string[];
 }
 
 export interface ObjectName {

@@ -1,10 +1,11 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { SourceMetadata } from '../catalog/metadata';
 import { formatMetadata, NewerMetadataFailure, parseMetadata } from '../catalog/metadata-file';
-import { Failure, messageOf } from '../protocol/failure';
+import { Failure } from '../protocol/failure';
+import { readDrift, writeDrift } from './drift-store';
 import { readText } from './read-folder';
+import { replaceFile } from './replace-file';
 
 export interface StoredMetadata {
   metadata: Map<string, SourceMetadata>;
@@ -28,7 +29,10 @@ export async function readMetadata(folder: string, sources: Iterable<string>): P
     const file = metadataPath(source);
     try {
       const text = await readText(path.join(folder, file));
-      if (text !== undefined) stored.metadata.set(source, parseMetadata(text, file));
+      if (text === undefined) continue;
+      const metadata = parseMetadata(text, file);
+      const drift = await readDrift(folder, { file, text });
+      stored.metadata.set(source, drift ? { ...metadata, drift } : metadata);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       stored.problems.push({ source, file, message: error.message });
@@ -43,20 +47,15 @@ export async function storedSources(folder: string): Promise<string[]> {
   return files.map((file) => path.parse(file)).flatMap(({ name, ext }) => (ext === '.json' ? name : []));
 }
 
-/** Readers see the old file or the new one, never a part. A file that would not change is left alone. */
+/** A file that would not change is left alone. */
 export async function writeMetadata(folder: string, source: string, metadata: SourceMetadata): Promise<void> {
   const file = path.join(folder, metadataPath(source));
   const text = formatMetadata(metadata);
   const existing = await readText(file);
-  if (existing?.replaceAll('\r\n', '\n') === text) return;
   if (existing !== undefined) refuseNewer(existing, metadataPath(source));
-  try {
-    await replaceFile(file, text);
-  } catch (cause) {
-    throw new Failure(`Can't write ${file} (${messageOf(cause)}). Check the folder's permissions and free space.`, {
-      cause,
-    });
-  }
+  // First, so that whoever hears of the new metadata finds its drift.
+  await writeDrift(folder, { file, text }, metadata.drift ?? []);
+  if (existing?.replaceAll('\r\n', '\n') !== text) await replaceFile(file, text);
 }
 
 /** A damaged file may be replaced, but not one that a newer Tidemark wrote. */
@@ -65,16 +64,5 @@ function refuseNewer(text: string, file: string): void {
     parseMetadata(text, file);
   } catch (error) {
     if (error instanceof NewerMetadataFailure) throw error;
-  }
-}
-
-async function replaceFile(file: string, text: string): Promise<void> {
-  await mkdir(path.dirname(file), { recursive: true });
-  const draft = path.join(path.dirname(file), `.${randomUUID()}.tmp`);
-  try {
-    await writeFile(draft, text, { flush: true });
-    await rename(draft, file);
-  } finally {
-    await rm(draft, { force: true });
   }
 }

@@ -3,6 +3,7 @@ import type { TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { CatalogFile } from '../catalog/model';
 import { isCatalogFile } from '../folder/catalog-files';
+import { DRIFT_FOLDER } from '../folder/drift-store';
 import { CatalogFolder } from './catalog-folder';
 import { findCatalogs, isSearched } from './find-catalogs';
 import { pathOf, stepsTo } from './paths';
@@ -59,8 +60,9 @@ export class Catalogs {
   diskChanged(path: string): void {
     if (isCatalogFile(path)) return this.refresh(dirname(path), 'files');
     for (const folder of [...this.folders.keys()]) {
-      const [first] = stepsTo(folder, path) ?? [];
-      if (first === 'metadata' || stepsTo(path, folder)) this.refresh(folder, 'everything');
+      const [first, second] = stepsTo(folder, path) ?? [];
+      const isDrift = first === DRIFT_FOLDER[0] && (second ?? DRIFT_FOLDER[1]) === DRIFT_FOLDER[1];
+      if (first === 'metadata' || isDrift || stepsTo(path, folder)) this.refresh(folder, 'everything');
       else if (first?.startsWith('.env.')) this.refresh(folder, 'buffers');
     }
     if (this.isInWorkspace(path)) this.search(path);

@@ -1,0 +1,26 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { Failure, messageOf } from '../protocol/failure';
+
+/** Readers see the old file or the new one, never a part. With no text, the file is removed. */
+export async function replaceFile(file: string, text: string | undefined): Promise<void> {
+  try {
+    await (text === undefined ? rm(file, { force: true }) : writeWhole(file, text));
+  } catch (cause) {
+    throw new Failure(`Can't write ${file} (${messageOf(cause)}). Check the folder's permissions and free space.`, {
+      cause,
+    });
+  }
+}
+
+async function writeWhole(file: string, text: string): Promise<void> {
+  await mkdir(path.dirname(file), { recursive: true });
+  const draft = path.join(path.dirname(file), `.${randomUUID()}.tmp`);
+  try {
+    await writeFile(draft, text, { flush: true });
+    await rename(draft, file);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
