@@ -17,7 +17,8 @@ export function reportFailure(error: unknown, program: Command): void {
   const message = messageOf(error) + (unexpected && !debug ? ' (unexpected; --debug shows where it happened)' : '');
   const kind = program.args[0];
   if (!json) stderr.labelled('error', message);
-  else if (kind === 'load' || kind === 'extract') printJson(unstartedRun(kind, env, error, message));
+  else if (kind === 'load' || kind === 'extract' || kind === 'verify')
+    printJson(unstartedRun(kind, env, error, message));
   else printJson({ error: message });
   if (debug) stderr.print(stacksOf(error));
   process.exitCode = error instanceof UsageFailure ? 2 : 1;

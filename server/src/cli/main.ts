@@ -13,6 +13,7 @@ import { addLsp } from './lsp';
 import { addQuery } from './query';
 import { addRejects } from './rejects';
 import { addRuns } from './runs';
+import { addVerify } from './verify';
 import { addWatermark } from './watermark';
 
 const program = new Command('tidemark')
@@ -27,8 +28,20 @@ const program = new Command('tidemark')
   .configureOutput({ outputError: () => undefined })
   .exitOverride();
 
-for (const add of [addInit, addCheck, addExtract, addLoad, addWatermark, addRuns, addRejects, addQuery, addLsp, addJob])
-  add(program);
+const COMMANDS = [
+  addInit,
+  addCheck,
+  addExtract,
+  addLoad,
+  addVerify,
+  addWatermark,
+  addRuns,
+  addRejects,
+  addQuery,
+  addLsp,
+  addJob,
+];
+for (const add of COMMANDS) add(program);
 
 function fail(error: unknown): void {
   if (!(error instanceof CommanderError)) reportFailure(error, program);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { RunReport } from '../protocol/jobs';
 import { stdout } from './display/output';
-import { COUNTS, durationOf, showRun } from './display/run';
+import { countsShown, durationOf, showRun } from './display/run';
 import { printFacts, printTable } from './display/table';
 import { grouped } from './display/text';
 import { perform } from './perform';
@@ -23,7 +23,8 @@ export function addRuns(program: Command): void {
 function list(runs: RunReport[]): void {
   if (runs.length === 0) return stdout.print('No runs yet.');
   const texts = ['run', 'kind', 'status', 'environment', 'started'].map((title) => ({ title }));
-  const numbers = ['objects', ...COUNTS, 'time'].map((title) => ({ title, alignRight: true }));
+  const counts = countsShown(runs.flatMap((run) => run.objects));
+  const numbers = ['objects', ...counts, 'time'].map((title) => ({ title, alignRight: true }));
   const rows = runs.map((run) => [
     run.runId,
     run.kind,
@@ -31,7 +32,7 @@ function list(runs: RunReport[]): void {
     run.environment,
     run.startedAt.replace(/\.\d+/, ''),
     grouped(run.objects.length),
-    ...COUNTS.map((count) => grouped(run.objects.reduce((sum, object) => sum + object[count], 0))),
+    ...counts.map((count) => grouped(run.objects.reduce((sum, object) => sum + object[count], 0))),
     durationOf(run) ?? '',
   ]);
   printTable(stdout, [...texts, ...numbers], rows);

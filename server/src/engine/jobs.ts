@@ -9,6 +9,7 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   check: async () => (await import('./check.js')).check,
   extract: async () => (await import('./extract.js')).extract,
   load: async () => (await import('./load/load.js')).load,
+  verify: async () => (await import('./verify/verify.js')).verify,
   rejects: async () => (await import('./rejects.js')).rejects,
   watermark: async () => (await import('./watermark.js')).watermark,
   runs: async () => (await import('./runs.js')).runs,

@@ -6,6 +6,7 @@ export interface JobRequests {
   check: Record<string, never>;
   extract: { sources: string[] };
   load: LoadRequest;
+  verify: { selectors: string[]; parameters?: LoadRequest['parameters'] };
   /** `object` is a selector. Newest first; `limit` defaults to 100. */
   rejects: { object?: string; runId?: string; offset?: number; limit?: number };
   watermark: { object: string; set?: string; reset?: boolean };
@@ -23,6 +24,7 @@ export interface JobResults {
   check: { diagnostics: ReportedDiagnostic[] };
   extract: RunReport;
   load: RunReport;
+  verify: RunReport;
   rejects: RejectsReport;
   watermark: WatermarkReport;
   /** Newest first; only the one asked for when the request names a run. */
@@ -78,7 +80,7 @@ export interface ObjectReport extends RowCounts {
   seconds?: number;
   /** Extract: one sentence for each difference from the metadata file. */
   changes?: string[];
-  /** Verify: how source and target compare. */
+  /** Verify: how source and target compare. Absent where they could not be compared, and in the run history. */
   comparison?: Comparison;
   /** Dry run: what would run, in order. */
   statements?: string[];
@@ -89,7 +91,7 @@ export interface ObjectReport extends RowCounts {
 export interface Comparison {
   sourceRows: number;
   targetRows: number;
-  /** In the source alone, in the target alone, and in both with other values. */
+  /** In the source alone, in the target alone (but for `append`'s history), and in both with other values. */
   missing: number;
   extra: number;
   different: number;
@@ -170,7 +172,7 @@ export type JobEvent =
   | {
       type: 'progress';
       name: string;
-      phase: 'waiting' | 'reading' | 'merging';
+      phase: 'waiting' | 'reading' | 'merging' | 'comparing';
       rows: number;
       estimatedRows: number | null;
     }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { createProject, objectNamed } from '../../support/project';
 import type { FixtureTable, SourceKindFixture } from '../../support/source-fixture';
-import { FIELDS, rowOf, sorted, type Version } from './strategy-suite';
+import { declaredTypes, FIELDS, rowOf, sorted, type Version } from './strategy-suite';
 
 const LOADS = 4;
 const HISTORIES_PER_VARIANT = 3;
@@ -89,7 +89,7 @@ export function historySuite(kind: SourceKindFixture): void {
     for (const { table } of subjects) await source.createTable(table);
     const entries = subjects.map(({ table, variant: { key, ...strategies } }) => [
       table.name,
-      { ...strategies, watermark: 'at', candidateKey: key === 'none' ? undefined : ['id'] },
+      { ...declaredTypes(kind), ...strategies, watermark: 'at', candidateKey: key === 'none' ? undefined : ['id'] },
     ]);
     project.catalog(Object.fromEntries(entries));
     const target = await project.target.session();
@@ -110,5 +110,13 @@ export function historySuite(kind: SourceKindFixture): void {
         );
       }
     }
+
+    // The others may keep rows or versions that the source has lost.
+    const mirrors = subjects.filter(
+      ({ variant: { mergeStrategy, loadStrategy, key } }) =>
+        mergeStrategy === 'append' ||
+        (loadStrategy === 'full' && !(mergeStrategy === 'incremental' && key === 'versions')),
+    );
+    await project.json('verify', ...mirrors.map(({ table }) => `shop.${table.name}`));
   });
 }

@@ -5,6 +5,13 @@ import type { FixtureTable, SourceKindFixture } from '../../support/source-fixtu
 
 export const FIELDS = { id: 'integer', v: 'text', at: 'timestamp' } as const;
 
+/** What gives an object the types of `FIELDS`. A file has no keys and no types but those that its values suggest. */
+export function declaredTypes(kind: SourceKindFixture): Settings {
+  return kind.enforcesKeys
+    ? {}
+    : { fields: Object.fromEntries(Object.entries(FIELDS).map(([name, type]) => [name, { type }])) };
+}
+
 /** `id`, `v` and the hour of `at`. */
 export type Version = [id: number | null, v: string | null, hour: number | null];
 
@@ -135,7 +142,7 @@ export function strategySuite(kind: SourceKindFixture): void {
       const source = await kind.open(project);
       const table: FixtureTable = { name: 't', fields: FIELDS, primaryKey };
       await source.createTable(table);
-      project.catalog({ t: settings });
+      project.catalog({ t: { ...declaredTypes(kind), ...settings } });
       for (const step of steps) {
         await source.setRows(table, parse(step.source));
         if (step.error) {
@@ -147,6 +154,7 @@ export function strategySuite(kind: SourceKindFixture): void {
         }
         assert.deepEqual(sorted(await project.rows('t', 'id, v, at')), sorted(parse(step.target ?? step.source)));
       }
+      if (steps.at(-1)?.target === undefined) await project.json('verify');
     });
   }
 }

@@ -79,7 +79,7 @@ function describe({ name, phase, rows, estimatedRows }: ObjectProgress): string 
 }
 
 function shareOf({ phase, rows, estimatedRows }: ObjectProgress): number {
-  if (phase === 'merging') return 1;
+  if (phase === 'merging' || phase === 'comparing') return 1;
   return estimatedRows ? Math.min(rows / estimatedRows, 1) : 0;
 }
 

@@ -1,9 +1,17 @@
-import type { ObjectReport, RunReport } from '../../protocol/jobs';
+import type { Comparison, ObjectReport, RowCounts, RunReport } from '../../protocol/jobs';
 import { type Output, stderr, stdout } from './output';
 import { printTable } from './table';
 import { counted, duration, grouped, printableLine } from './text';
 
-export const COUNTS = ['read', 'inserted', 'updated', 'deleted'] as const;
+const COUNTS = ['read', 'inserted', 'updated', 'deleted'] as const;
+const COMPARED = {
+  source: 'sourceRows',
+  target: 'targetRows',
+  missing: 'missing',
+  extra: 'extra',
+  different: 'different',
+} as const;
+const TABLES = { load: showCounts, extract: showSources, verify: showComparisons };
 
 const CHANGE_MARKS = { insert: '+', update: '~', delete: '-' };
 /** How many objects a shared warning or error names; the table has the rest. */
@@ -11,6 +19,14 @@ const NAMES_SHOWN = 3;
 
 export function runFailed(run: RunReport): boolean {
   return run.status === 'failed' || run.status === 'aborted';
+}
+
+/** The counts that a table of these objects has columns for. */
+export function countsShown(
+  objects: ObjectReport[],
+  always: readonly (keyof RowCounts)[] = COUNTS,
+): (keyof RowCounts)[] {
+  return objects.some(({ rejected }) => rejected > 0) ? [...always, 'rejected'] : [...always];
 }
 
 export function durationOf({ startedAt, finishedAt }: RunReport): string | undefined {
@@ -21,7 +37,7 @@ export function showRun(run: RunReport, problems: Output = stderr): void {
   for (const object of run.objects) showDetails(object);
   if (run.objects.length > 0) {
     stdout.print();
-    (run.kind === 'load' ? showCounts : showSources)(run.objects);
+    TABLES[run.kind](run.objects);
     stdout.print();
   }
   for (const text of distinct(run.objects, ({ warnings }) => warnings)) problems.labelled('warning', text);
@@ -30,23 +46,46 @@ export function showRun(run: RunReport, problems: Output = stderr): void {
   stdout.print(summary(run));
 }
 
-function showDetails({ name, changes = [], statements = [], preview = [] }: ObjectReport): void {
+function showDetails({ name, changes = [], statements = [], preview = [], comparison }: ObjectReport): void {
   const lines = [
     ...changes,
     ...statements.flatMap((statement) => `${statement};`.split('\n')),
     ...preview.map(({ change, row }) => `${CHANGE_MARKS[change]} ${row}`),
+    ...(comparison?.differences ?? []).map(describeDifference),
   ];
   if (lines.length === 0) return;
   stdout.print(`\n${printableLine(name)}`);
   for (const line of lines) stdout.print(`  ${printableLine(line)}`);
 }
 
+function describeDifference({ kind, key, fields }: Comparison['differences'][number]): string {
+  return `${kind.padEnd('different'.length)}  ${key}${fields ? ` in ${fields.join(', ')}` : ''}`;
+}
+
 function showCounts(objects: ObjectReport[]): void {
-  const numbers = [...COUNTS, 'time'].map((title) => ({ title, alignRight: true }));
+  const counts = countsShown(objects);
+  showNumbers(objects, counts, (object) => counts.map((count) => object[count]));
+}
+
+function showComparisons(objects: ObjectReport[]): void {
+  const compared = objects.some(({ comparison }) => comparison) ? Object.entries(COMPARED) : [];
+  const counts = countsShown(objects, compared.length > 0 ? [] : ['read']);
+  showNumbers(objects, [...compared.map(([title]) => title), ...counts], (object) => [
+    ...compared.map(([, count]) => object.comparison?.[count]),
+    ...counts.map((count) => object[count]),
+  ]);
+}
+
+function showNumbers(
+  objects: ObjectReport[],
+  titles: string[],
+  numbersOf: (object: ObjectReport) => (number | undefined)[],
+): void {
+  const numbers = [...titles, 'time'].map((title) => ({ title, alignRight: true }));
   const rows = objects.map((object) => [
     object.name,
     object.status,
-    ...COUNTS.map((count) => grouped(object[count])),
+    ...numbersOf(object).map((count) => (count === undefined ? '' : grouped(count))),
     object.seconds === undefined ? '' : duration(object.seconds),
   ]);
   printTable(stdout, [{ title: 'object' }, { title: 'status' }, ...numbers], rows);
@@ -78,6 +117,6 @@ function summary(run: RunReport): string {
   const outcome = `${run.status === 'running' ? 'is running' : run.status}${time ? ` in ${time}` : ''}`;
   if (run.dryRun) return `Dry run ${outcome}. Nothing was changed.`;
   const failed = run.objects.filter(({ status }) => status === 'failed').length;
-  const total = counted(run.objects.length, run.kind === 'load' ? 'object' : 'source');
+  const total = counted(run.objects.length, run.kind === 'extract' ? 'source' : 'object');
   return `Run ${run.runId} ${outcome}${failed > 0 ? `: ${failed} of ${total} failed` : ''}.`;
 }

@@ -1,0 +1,68 @@
+import { quoteText } from '../../sql/quote';
+import { columnOf, LOADED_AT, ROW_HASH, type Column } from '../load/columns';
+import { hashedColumns, rowHash } from '../load/merge/row-hash';
+import { stateVersion } from '../state/schema';
+import { readTableState } from '../state/tables';
+import { differ, label, namesWhere, summarise } from './differences';
+import type { Findings, Sides } from './sides';
+import { rowsAre } from './wording';
+
+const READ = 'pg_temp.tidemark_read';
+
+/**
+ * Every source row has to be among the stored ones, and the rest of those are history. A stored row is found by the
+ * hash that it was loaded with, or failing that by its values, and is then compared value by value.
+ */
+export async function compareAppended(sides: Sides): Promise<Findings> {
+  const { script, plan, rows, shared } = sides;
+  await script.run(
+    `create temporary table ${READ} on commit drop as
+select distinct on (_tidemark_hash) *, count(*) over (partition by _tidemark_hash) as _tidemark_copies
+from (select *, ${rowHash(plan, shared, 's')} as _tidemark_hash from ${rows} s offset 0) s`,
+  );
+  await script.ask(`analyze ${READ} (_tidemark_hash)`);
+  const stored = `(select t.*, coalesce(known._tidemark_hash, ${rowHash(plan, shared, 't')}) as _tidemark_hash
+  from ${sides.stored} t left join ${READ} known on known._tidemark_hash = t.${ROW_HASH})`;
+  const compared = hashedColumns(plan, shared);
+  const since = await columnAges(sides);
+  const fields = namesWhere(compared, (column) => altered(column, since.get(column.name)));
+  const comparison = await summarise(
+    sides,
+    rows,
+    `select case when t._tidemark_hash is null then 'missing' else 'different' end, ${label(compared, 's')}, ${fields},
+  case when t._tidemark_hash is null then s._tidemark_copies else 1 end, (${label(compared, 's')}) collate "C"
+from ${READ} s left join ${stored} t on t._tidemark_hash = s._tidemark_hash
+where t._tidemark_hash is null or cardinality(${fields}) > 0`,
+  );
+  return { comparison, notes: await describeSurplus(sides, stored) };
+}
+
+/** For each column that older rows have no value in, when it began to be loaded. */
+async function columnAges({ script, plan }: Sides): Promise<Map<string, string | undefined>> {
+  if ((await stateVersion(script.session)) === 0) return new Map();
+  const { lastLoad } = await readTableState(script.session, plan.name);
+  return new Map(lastLoad?.columns.map(({ name, since }) => [name, since]));
+}
+
+/** Numbers go by their value, since a row that was stored before its column was widened keeps its old scale. */
+function altered(column: Column, since: string | undefined): string {
+  const unequal =
+    column.type === 'numeric' ? `${columnOf('s', column)} is distinct from ${columnOf('t', column)}` : differ([column]);
+  return since === undefined ? unequal : `t.${LOADED_AT} >= ${quoteText(since)} and ${unequal}`;
+}
+
+async function describeSurplus({ script }: Sides, stored: string): Promise<string[]> {
+  const row = await script.ask(
+    `select sum(t.copies) filter (where s._tidemark_hash is null) as history,
+  sum(s._tidemark_copies - t.copies) filter (where s._tidemark_copies > t.copies) as repeats
+from (select _tidemark_hash, count(*) as copies from ${stored} t group by 1) t left join ${READ} s using (_tidemark_hash)`,
+  );
+  const notes: string[] = [];
+  if (row?.history) notes.push(`${rowsAre(Number(row.history))} only in the target, as history that "append" keeps.`);
+  if (row?.repeats) {
+    notes.push(
+      `${rowsAre(Number(row.repeats))} repeated in the source only: "append" adds no row that the target has.`,
+    );
+  }
+  return notes;
+}

@@ -1,0 +1,90 @@
+import type { JobRequests, ObjectReport, RunReport } from '../../protocol/jobs';
+import { Connections } from '../connections';
+import type { JobContext } from '../context';
+import { assignDescendants } from '../load/inheritance';
+import { refuseSourceTable } from '../load/ownership';
+import { Parameters } from '../load/parameters';
+import { planLoad, type LoadPlan } from '../load/plan';
+import { RejectedRows } from '../load/rejected-rows';
+import type { Progress } from '../load/transfer';
+import { Project } from '../project';
+import { objectReport, Run } from '../run';
+import { withExistingState } from '../state/existing-state';
+import { recordRunEnd, recordRunStart } from '../state/runs';
+import { findWork, type Work } from '../work';
+import { verifyObject } from './verify-object';
+
+interface Verification {
+  request: JobRequests['verify'];
+  context: JobContext;
+  project: Project;
+  connections: Connections;
+  run: Run;
+}
+
+export async function verify(request: JobRequests['verify'], context: JobContext): Promise<RunReport> {
+  const project = await Project.open(context);
+  const run = new Run('verify', project, context);
+  const connections = new Connections(context.signal, 'in-memory');
+  const job = { request, context, project, connections, run };
+  try {
+    const work = await findWork(project, request, connections, run);
+    const plans = planAll(job, work);
+    run.announce([...work.refused.map((report) => report.name), ...plans.map((plan) => plan.object.name)]);
+    for (const report of work.refused) run.add(report);
+    // The recorder has no signal, since it must outlive an abort in order to record it.
+    const recorded = await withExistingState(project.target(), undefined, async (recorder) => {
+      await recordRunStart(recorder, run.report);
+      await verifyAll(job, plans);
+      await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
+      return run.report;
+    });
+    return recorded ?? (await verifyAll(job, plans));
+  } finally {
+    await connections.close();
+  }
+}
+
+function planAll({ request, context, project, run }: Verification, work: Work): LoadPlan[] {
+  const parameters = new Parameters(project, request.parameters, run.report.startedAt);
+  for (const name of parameters.unusedBy(work.objects.map(({ object }) => object))) {
+    context.emit({ type: 'notice', message: `No filter of these objects uses the parameter "${name}".` });
+  }
+  const descendants = new Map([...work.analysis.objects.values()].flatMap((all) => [...assignDescendants(all)]));
+  return work.objects.flatMap(({ object, survey }) => {
+    try {
+      return planLoad(object, survey, descendants.get(object) ?? [], parameters, request);
+    } catch (error) {
+      work.refused.push(run.failure(object.name, error));
+      return [];
+    }
+  });
+}
+
+/** One at a time, so that the target needs room for only one object's copy. */
+async function verifyAll(job: Verification, plans: LoadPlan[]): Promise<RunReport> {
+  const { context, run } = job;
+  for (const plan of plans) {
+    run.add(context.signal.aborted ? objectReport(plan.object.name, 'aborted') : await verifyOne(job, plan));
+  }
+  return run.finish();
+}
+
+async function verifyOne({ context, project, connections, run }: Verification, plan: LoadPlan): Promise<ObjectReport> {
+  const { name, metadata } = plan.object;
+  const estimatedRows = metadata.estimatedRows ?? null;
+  const progress: Progress = (phase, rows) => context.emit({ type: 'progress', name, phase, rows, estimatedRows });
+  const rejects = new RejectedRows(run.report.runId, name, plan.key.length > 0 ? plan.object.key : []);
+  try {
+    return await connections.sources.use(plan.survey.endpoint, (source) =>
+      connections.targets.use(project.target(), async (target) => {
+        refuseSourceTable(plan, await target.identity());
+        return verifyObject({ plan, source, target, rejects, progress });
+      }),
+    );
+  } catch (error) {
+    return { ...run.failure(name, error), rejected: rejects.count };
+  } finally {
+    rejects.discard();
+  }
+}
