@@ -2,6 +2,7 @@ import { ambiguousDate } from './checks/ambiguous-date';
 import { connectorOptions } from './checks/connector-options';
 import { disabledField } from './checks/disabled-field';
 import { duplicateEntry, duplicateKey } from './checks/duplicate-key';
+import { goneField } from './checks/gone-field';
 import { idleExclusion } from './checks/idle-exclusion';
 import { invalidConnection } from './checks/invalid-connection';
 import { invalidValue } from './checks/invalid-value';
@@ -46,6 +47,7 @@ const SOURCE_CHECKS = [
 /** For enabled objects only: nothing reads the others. */
 const OBJECT_CHECKS = [
   unknownField,
+  goneField,
   missingKey,
   missingWatermark,
   watermarkType,
@@ -85,7 +87,8 @@ function runChecks(catalog: Catalog, sources: Map<string, ResolvedSource>): Diag
   }
   const objects = [...sources.values()].flatMap((source) => source.objects);
   for (const object of objects.filter(({ enabled }) => enabled)) {
-    for (const check of OBJECT_CHECKS) check(object, findings);
+    const metadata = sources.get(object.source.name)?.metadata;
+    for (const check of OBJECT_CHECKS) check(object, findings, metadata);
   }
   tableCollision(catalog, objects, findings);
   return findings.list();

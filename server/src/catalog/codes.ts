@@ -11,10 +11,15 @@ export const CODES = {
   'duplicate-key': { severity: 'error', explanation: 'One setting is given twice, in one file or in two.' },
   'unknown-connection': { severity: 'error', explanation: 'The name is not listed under `connections`.' },
   'plain-password': { severity: 'warning', explanation: 'A password is written in the file, not in a variable.' },
-  'unknown-object': { severity: 'error', explanation: 'The source has no such object. A warning for a glob.' },
+  'unknown-object': {
+    severity: 'error',
+    explanation:
+      'The source has no such object. A warning for a glob, also when an object that it matched was removed.',
+  },
   'unknown-field': {
     severity: 'error',
-    explanation: 'The object has no such field. A warning for a misspelt inherited exclusion.',
+    explanation:
+      'The object has no such field, or has lost one that `fields` counts on. A warning for a misspelt inherited exclusion.',
   },
   'ambiguous-name': { severity: 'error', explanation: 'The name fits several objects or fields.' },
   'missing-key': { severity: 'error', explanation: 'The strategy needs a key and the object has none.' },

@@ -20,6 +20,10 @@ export interface Facts {
   name?: string;
   /** The names that would be right. */
   choices?: readonly string[];
+  /** The name that the source has given it since. */
+  renamedTo?: string;
+  /** New fields that may be it under another name. */
+  successors?: string[];
   /** Where the mistake is in its scalar's text, when it is only a part of it. */
   span?: Span;
   /** The setting that would mend it. */

@@ -17,6 +17,8 @@ export function addLoad(program: Command): void {
     .option('--param <name=value>', "a parameter's value; repeat a name to give a list", addParameter)
     .option('--jobs <n>', 'how many objects to load at once', positiveInteger)
     .option('--dry-run', 'show the statements and the rows that would change, and change nothing')
+    .option('--purge-disabled', 'drop the columns of disabled fields; lists them unless --yes is given')
+    .option('--yes', 'confirm --purge-disabled')
     .action((selectors: string[], { param, ...options }: LoadOptions, command: Command) =>
       perform(command, {
         kind: 'load',

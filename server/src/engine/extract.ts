@@ -1,4 +1,6 @@
-import { compareMetadata, describeDrift } from '../catalog/drift';
+import { describeDrift } from '../catalog/drift';
+import { entryRelyingOn, goneOf, withHistory } from '../catalog/gone-fields';
+import type { GoneField, SourceMetadata } from '../catalog/metadata';
 import type { CatalogSource } from '../catalog/model';
 import { writeMetadata } from '../folder/metadata-store';
 import type { JobRequests, ObjectReport, RunReport } from '../protocol/jobs';
@@ -30,12 +32,18 @@ async function extractSource(
   connections: Connections,
   context: JobContext,
 ): Promise<ObjectReport> {
-  const { metadata } = await surveySource(project, source, connections);
-  const before = project.saved.metadata.get(source.name);
-  await writeMetadata(context.folder, source.name, metadata);
+  const survey = await surveySource(project, source, connections);
+  const metadata = withHistory(project.saved.metadata.get(source.name), survey.metadata);
+  await writeMetadata(context.folder, source.name, { ...metadata, gone: stillReliedOn(project, source, metadata) });
   return {
     ...objectReport(source.name, 'succeeded'),
     read: metadata.objects.length,
-    changes: before ? compareMetadata(before, metadata).map(describeDrift) : [],
+    changes: metadata.drift?.map(describeDrift) ?? [],
   };
+}
+
+function stillReliedOn(project: Project, { name }: CatalogSource, metadata: SourceMetadata): GoneField[] {
+  if (!metadata.gone?.length) return [];
+  const objects = project.analyseWith(new Map([[name, metadata]])).objects.get(name) ?? [];
+  return objects.flatMap((object) => goneOf(metadata, object.metadata).filter((gone) => entryRelyingOn(object, gone)));
 }

@@ -1,5 +1,7 @@
 import { isExactSelector, type Analysis } from '../catalog';
 import type { Diagnostic } from '../catalog/diagnostic';
+import { withHistory } from '../catalog/gone-fields';
+import type { SourceMetadata } from '../catalog/metadata';
 import type { CatalogObject, CatalogSource } from '../catalog/model';
 import { Failure } from '../protocol/failure';
 import type { ObjectReport } from '../protocol/jobs';
@@ -27,7 +29,9 @@ export async function findWork(
 ): Promise<Work> {
   const sources = sourcesNamed(project.catalog, selectors);
   const { surveys, refused } = await surveyAll(project, sources, connections, run);
-  const analysis = project.analyseWith(new Map([...surveys].map(([name, survey]) => [name, survey.metadata])));
+  const analysis = project.analyseWith(
+    new Map([...surveys].map(([name, survey]) => [name, liveMetadata(project, name, survey)])),
+  );
   const errors = analysis.diagnostics.filter((diagnostic) => diagnostic.severity === 'error');
   const errorsOf = errorsByObject(errors);
   const work: Work = { objects: [], refused, surveys, analysis };
@@ -61,6 +65,13 @@ export async function findWork(
   }
   if (work.objects.length + refused.length === 0) throw nothingSelected(group);
   return work;
+}
+
+/** Changes that an extraction has accepted still explain the lines that they broke. */
+function liveMetadata(project: Project, source: string, survey: Survey): SourceMetadata {
+  const saved = project.saved.metadata.get(source);
+  const live = withHistory(saved, survey.metadata);
+  return { ...live, drift: [...(live.drift ?? []), ...(saved?.drift ?? [])] };
 }
 
 async function surveyAll(

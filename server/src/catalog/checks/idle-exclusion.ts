@@ -1,14 +1,12 @@
 import type { Findings } from '../findings';
+import { excludes, goneOf } from '../gone-fields';
 import { groupBy } from '../group-by';
 import { fieldsMatching } from '../resolve-fields';
 import type { ResolvedSource } from '../resolve-source';
-import { FIELD_KEYS } from '../schema';
-import { entryOf, type TreeNode } from '../tree';
-import { readValue } from '../values';
 import { nearestName, ticked } from '../wording';
 
 /** An inherited exclusion may name an absent field. One that fits no object, but nearly fits a loaded field, is a slip. */
-export function idleExclusion({ objects }: ResolvedSource, findings: Findings): void {
+export function idleExclusion({ objects, metadata: source }: ResolvedSource, findings: Findings): void {
   const uses = objects
     .filter(({ enabled }) => enabled)
     .flatMap((object) =>
@@ -18,6 +16,7 @@ export function idleExclusion({ objects }: ResolvedSource, findings: Findings): 
     if (!excludes(group[0]?.entry.value)) continue;
     if (objects.some(({ metadata }) => fieldsMatching(key.text, metadata.fields).length > 0)) continue;
     for (const { object } of group) {
+      if (goneOf(source, object.metadata).some(({ name }) => name === key.text)) continue;
       const loaded = object.fields.filter(({ enabled }) => enabled).map(({ metadata }) => metadata.name);
       const near = nearestName(key.text, loaded);
       if (near === undefined) continue;
@@ -29,8 +28,4 @@ export function idleExclusion({ objects }: ResolvedSource, findings: Findings): 
       });
     }
   }
-}
-
-function excludes(value: TreeNode | undefined): boolean {
-  return readValue(FIELD_KEYS.enabled, value?.kind === 'map' ? entryOf(value, 'enabled')?.value : value) === false;
 }

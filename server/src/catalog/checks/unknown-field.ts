@@ -1,7 +1,9 @@
 import type { Span } from '../../sql/filter';
 import { findField } from '../../sql/find-field';
+import { driftOf, type Drift } from '../drift';
 import type { Findings } from '../findings';
-import type { FieldMetadata } from '../metadata';
+import { unsets } from '../gone-fields';
+import type { FieldMetadata, SourceMetadata } from '../metadata';
 import type { CatalogObject } from '../model';
 import { fieldsMatching, fieldsNamed, isFieldGlob } from '../resolve-fields';
 import { placeInScalar } from '../scalar-place';
@@ -9,6 +11,13 @@ import { usesSetting } from '../strategies';
 import { scalarsOf, type Place, type ScalarNode } from '../tree';
 import { didYouMean, listed, ticked } from '../wording';
 import { filterCut } from './filter-cut';
+import { whatBecameOf } from './gone-field';
+
+/** An object, and how it last changed. */
+interface Subject {
+  object: CatalogObject;
+  drift: Drift[];
+}
 
 /** The names in a setting that must hold. One that is only inherited, and that the load ignores, need not. */
 export function bindingNames(object: CatalogObject, key: 'candidateKey' | 'watermark'): ScalarNode[] {
@@ -18,15 +27,17 @@ export function bindingNames(object: CatalogObject, key: 'candidateKey' | 'water
   return scalarsOf(origin.value).filter(({ text }) => text.trim() !== '');
 }
 
-export function unknownField(object: CatalogObject, findings: Findings): void {
+export function unknownField(object: CatalogObject, findings: Findings, source: SourceMetadata | undefined): void {
+  const subject = { object, drift: driftOf(source, object.metadata) };
   const { fields } = object.metadata;
   for (const node of [...bindingNames(object, 'candidateKey'), ...bindingNames(object, 'watermark')]) {
-    expectOne(object, node.text, node, fieldsNamed(node.text, fields), findings);
+    expectOne(subject, node.text, node, fieldsNamed(node.text, fields), findings);
   }
-  for (const { key, layer } of object.origins.fields) {
+  for (const { key, value, layer } of object.origins.fields) {
     const found = fieldsMatching(key.text, fields);
-    const fine = found.length === 0 ? layer.kind !== 'exact' || key.text === '*' : isFieldGlob(key.text, fields);
-    if (!fine) expectOne(object, key.text, key, found, findings);
+    const mayBeAbsent = layer.kind !== 'exact' || key.text === '*' || (unsets(value) && isInherited(object, key.text));
+    const fine = found.length === 0 ? mayBeAbsent : isFieldGlob(key.text, fields);
+    if (!fine) expectOne(subject, key.text, key, found, findings);
   }
   const where = object.origins.settings.get('where')?.value;
   if (where?.kind !== 'scalar' || filterCut(where)) return;
@@ -36,7 +47,7 @@ export function unknownField(object: CatalogObject, findings: Findings): void {
     const alike = names.find((name) => name.toLowerCase() === reference.name.toLowerCase());
     const remedy = alike === undefined ? undefined : `In SQL, write it as "${alike.replaceAll('"', '""')}".`;
     reportUnknown(
-      object,
+      subject,
       reference.name,
       placeInScalar(where, reference),
       findings,
@@ -46,30 +57,45 @@ export function unknownField(object: CatalogObject, findings: Findings): void {
   }
 }
 
-function expectOne(
-  object: CatalogObject,
-  name: string,
-  place: Place,
-  found: FieldMetadata[],
-  findings: Findings,
-): void {
-  if (found.length === 0) reportUnknown(object, name, place, findings);
+function isInherited({ origins }: CatalogObject, name: string): boolean {
+  return origins.fields.some(
+    ({ key, layer }) => layer.kind !== 'exact' && key.text.toLowerCase() === name.toLowerCase(),
+  );
+}
+
+function expectOne(subject: Subject, name: string, place: Place, found: FieldMetadata[], findings: Findings): void {
+  if (found.length === 0) reportUnknown(subject, name, place, findings);
   if (found.length < 2) return;
   const fields = listed(found.map((field) => ticked(field.name)));
   const phrase = (objects: string): string => `${ticked(name)} fits ${fields} in ${objects}. Spell one exactly.`;
-  findings.forObject(object, 'ambiguous-name', place, phrase, { facts: { choices: found.map((field) => field.name) } });
+  findings.forObject(subject.object, 'ambiguous-name', place, phrase, {
+    facts: { choices: found.map((field) => field.name) },
+  });
 }
 
 function reportUnknown(
-  object: CatalogObject,
+  subject: Subject,
   name: string,
   place: Place,
   findings: Findings,
   span?: Span,
   remedy?: string,
 ): void {
+  const { object, drift } = subject;
+  const change = drift.find((each) => formerName(each)?.toLowerCase() === name.toLowerCase());
+  if (change) {
+    const renamedTo = change.kind === 'field-renamed' ? change.field : undefined;
+    const mend = renamedTo === undefined ? 'Take it out, or name the field that replaced it.' : 'Use the new name.';
+    const tell = (objects: string): string => `${whatBecameOf(name, renamedTo, objects)} ${mend}`;
+    return findings.forObject(object, 'unknown-field', place, tell, { facts: { name, span, renamedTo } });
+  }
   const names = object.metadata.fields.map((field) => field.name);
   const advice = remedy ?? didYouMean(name, names, 'Mend the name, or run `tidemark extract` if the field is new.');
   const phrase = (objects: string): string => `There is no field ${ticked(name)} in ${objects}. ${advice}`;
   findings.forObject(object, 'unknown-field', place, phrase, { facts: { name, span } });
+}
+
+function formerName(drift: Drift): string | undefined {
+  if (drift.kind === 'field-renamed') return drift.from;
+  return drift.kind === 'field-removed' ? drift.field : undefined;
 }

@@ -1,11 +1,13 @@
 import { diagnostic } from '../diagnostic';
 import type { Findings } from '../findings';
+import type { ObjectName, SourceMetadata } from '../metadata';
 import type { CatalogObject } from '../model';
 import { entryName } from '../names';
+import { ObjectIndex } from '../object-index';
 import type { Layer } from '../origins';
 import { fieldsMatching } from '../resolve-fields';
 import type { ResolvedSource } from '../resolve-source';
-import { FIELD_KEYS } from '../schema';
+import { FIELD_KEYS, OBJECT_KEYS } from '../schema';
 import { entriesOf, entryOf } from '../tree';
 import { readValue } from '../values';
 import { didYouMean, listed, nearestName, ticked } from '../wording';
@@ -22,23 +24,56 @@ export function unknownObject(resolved: ResolvedSource, findings: Findings): voi
   const unlisted = resolved.objects.filter(
     (object) => object.enabled && object.origins.layers.every(({ kind }) => kind !== 'exact'),
   );
+  const former = new ObjectIndex(formerObjects(metadata));
+  const ownEntries = new Set(origins.layers.flatMap(({ kind, parts }) => (kind === 'exact' ? former.find(parts) : [])));
   for (const layer of origins.layers.filter(({ parts }) => parts.length > 0)) {
     const { kind, key, parts, path } = layer;
     const found = matches.get(key.text) ?? [];
-    if (kind === 'glob' && found.length === 0) {
+    const lost = former.find(parts).filter((object) => kind === 'exact' || !ownEntries.has(object));
+    if (kind === 'glob' && lost.length > 0) {
+      if (disables(layer)) continue;
+      const message = `${tell(lost)} Nothing in the target is dropped.`;
+      findings.atPath(path, 'unknown-object', key, message, { severity: 'warning' });
+    } else if (kind === 'glob' && found.length === 0) {
       const message = `No object of ${source.name} matches ${ticked(key.text)}. Mend the glob, or run \`tidemark extract ${source.name}\`.`;
       findings.atPath(path, 'unknown-object', key, message, { severity: 'warning' });
     } else if (found.length === 0) {
       const candidates = suggestions++ < MAX_SUGGESTIONS ? metadata.objects : [];
       const names = candidates.map((object) => entryName(parts.length > 1 ? object : { name: object.name }));
-      const message = `${source.name} has no object ${ticked(key.text)}. ${didYouMean(key.text, names, extract)}`;
-      const objects = (holdsBack(layer) ? blockedBy(layer, unlisted, guards++) : []).map(({ name }) => name);
-      findings.add(diagnostic('unknown-object', key, message, { source: source.name, objects }));
+      const message =
+        lost.length > 0
+          ? `${tell(lost)} Its table in the target is kept. Mend or remove this entry.`
+          : `${source.name} has no object ${ticked(key.text)}. ${didYouMean(key.text, names, extract)}`;
+      const successor = lost[0]?.renamedTo;
+      const renamed = unlisted.filter((object) => entryName(object.metadata) === successor);
+      const blocked = holdsBack(layer) ? [...renamed, ...blockedBy(layer, unlisted, guards++)] : [];
+      const scope = { source: source.name, objects: blocked.map(({ name }) => name) };
+      findings.add({ ...diagnostic('unknown-object', key, message, scope), facts: { renamedTo: successor } });
     } else if (kind === 'exact' && found.length > 1) {
       const message = `${ticked(key.text)} fits ${listed(found.map(entryName))}. Write the full name of one.`;
       findings.atPath(path, 'ambiguous-name', key, message, { facts: { choices: found.map(entryName) } });
     }
   }
+}
+
+type FormerObject = ObjectName & { renamedTo?: string };
+
+function formerObjects({ drift = [] }: SourceMetadata): FormerObject[] {
+  return drift.flatMap((change) => {
+    if (change.kind === 'object-renamed') return { ...change.from, renamedTo: entryName(change.object) };
+    return change.kind === 'object-removed' ? change.object : [];
+  });
+}
+
+function tell(lost: FormerObject[]): string {
+  const [only] = lost;
+  const names = listed(lost.map(entryName));
+  if (!only || lost.length > 1) return `${names} were removed or renamed.`;
+  return only.renamedTo === undefined ? `${names} was removed.` : `${names} was renamed to ${only.renamedTo}.`;
+}
+
+function disables({ value }: Layer): boolean {
+  return readValue(OBJECT_KEYS.enabled, entryOf(value, 'enabled')?.value) === false;
 }
 
 function holdsBack({ value }: Layer): boolean {

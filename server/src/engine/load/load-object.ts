@@ -1,6 +1,9 @@
 import type { Session } from '../../db/session';
 import type { Source } from '../../db/source';
 import type { ObjectReport } from '../../protocol/jobs';
+import { keepStoredText } from '../drift/file-types';
+import { refuseLostExclusion } from '../drift/lost-exclusion';
+import { checkPurge, purgeDisabled } from '../drift/purge';
 import { objectReport } from '../run';
 import { recordObjects } from '../state/runs';
 import { prepareTarget } from '../state/schema';
@@ -24,6 +27,8 @@ export interface ObjectLoad {
   target: Session;
   progress: Progress;
   rejects: RejectedRows;
+  /** Present when the columns of disabled fields are to go. */
+  purge?: { confirmed: boolean };
 }
 
 /** One object's load, in one transaction of the target: its rows, its watermark and its result commit together. */
@@ -38,6 +43,7 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
     if (plan.dryRun) await prepareTarget(target, [plan.name.schema]);
     await lockTable(target, plan.name, () => progress('waiting', 0));
     await bringUpToDate(load, script, report);
+    if (load.purge) report.warnings.push(...(await purgeDisabled(script, plan)));
     report.seconds = Math.round(performance.now() - started) / 1000;
     if (plan.dryRun) return { ...report, statements: script.statements };
     await rejects.store(target);
@@ -53,13 +59,16 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
 }
 
 async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectReport): Promise<void> {
-  const { plan, source, target, progress, rejects } = load;
-  const state = await readTableState(target, plan.name);
-  const existing = await inspectTable(target, plan.name);
+  const { source, target, progress, rejects } = load;
+  const state = await readTableState(target, load.plan.name);
+  const existing = await inspectTable(target, load.plan.name);
+  const plan = keepStoredText(load.plan, existing);
+  refuseLostExclusion(plan, state.lastLoad);
   const incoming = await incomingColumns(script, plan);
   const columns = incoming.map((column, index) => ({ ...column, id: plan.columns[index]?.field.id }));
   const shape = { ...plan.shape, columns };
   const reasons = await examineTable(script, plan, shape, state, existing);
+  if (load.purge && existing) await checkPurge(script, plan, existing, load.purge.confirmed);
   const scope = decideScope(plan, shape, state, reasons);
   if (scope.warning) report.warnings.push(scope.warning);
   if (scope.skip) {

@@ -11,7 +11,7 @@ import { objectReport, Run } from '../run';
 import { recordRunEnd, recordRunStart } from '../state/runs';
 import { prepareTarget, stateVersion } from '../state/schema';
 import { findWork, type Work } from '../work';
-import { refuseHeldDrift } from './held-drift';
+import { refuseHeldDrift, removedObjects } from './held-drift';
 import { assignDescendants } from './inheritance';
 import { explainLongKey } from './keys';
 import { loadObject } from './load-object';
@@ -40,6 +40,7 @@ export async function load(request: LoadRequest, context: JobContext): Promise<R
   const job = { request, context, project, target, connections, run };
   try {
     const work = await findWork(project, request, connections, run);
+    reportRemoved(job, work);
     const plans = planAll(job, work);
     run.announce([...work.refused.map((report) => report.name), ...plans.map((plan) => plan.object.name)]);
     for (const report of work.refused) run.add(report);
@@ -54,6 +55,14 @@ export async function load(request: LoadRequest, context: JobContext): Promise<R
   run.finish();
   if (!request.dryRun) await run.recordInHistory();
   return run.report;
+}
+
+function reportRemoved({ request, context, project }: Load, work: Work): void {
+  for (const { name, source } of removedObjects(project.analysis, work.surveys, request)) {
+    const message = `was removed from the source, and its table is kept. Accept that with "tidemark extract ${source.name}".`;
+    if (source.drift === 'hold') work.refused.push(objectReport(name, 'failed', `It ${message}`));
+    else context.emit({ type: 'notice', message: `${name} ${message}` });
+  }
 }
 
 function planAll({ request, context, project, run }: Load, work: Work): LoadPlan[] {
@@ -142,6 +151,7 @@ async function loadOne(job: Load, plan: LoadPlan, targetIdentity: string): Promi
           source,
           target,
           rejects,
+          purge: job.request.purgeDisabled ? { confirmed: job.request.yes === true } : undefined,
           progress: (phase, rows) => context.emit({ type: 'progress', name, phase, rows, estimatedRows }),
         }),
       ),

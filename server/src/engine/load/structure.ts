@@ -2,6 +2,7 @@ import { cutName } from '../../catalog/names';
 import { DatabaseFailure } from '../../db/database-failure';
 import { Failure } from '../../protocol/failure';
 import { quoteName, quoteText } from '../../sql/quote';
+import { viewsUsing } from '../drift/views';
 import { lockForTransaction, lockKey } from '../state/locks';
 import type { LastLoad } from '../state/tables';
 import { cast } from './casts';
@@ -124,17 +125,10 @@ async function retype(script: Script, plan: LoadPlan, incoming: Column, current:
 }
 
 async function refuseViews(script: Script, plan: LoadPlan, column: string, change: string): Promise<void> {
-  const row = await script.ask(
-    `select string_agg(distinct r.ev_class::regclass::text, ', ') as views
-     from pg_depend d
-     join pg_rewrite r on r.oid = d.objid and d.classid = 'pg_rewrite'::regclass
-     join pg_attribute a on a.attrelid = d.refobjid and a.attnum = d.refobjsubid
-     where d.refobjid = $1::regclass and a.attname = $2`,
-    [plan.table, column],
-  );
-  if (!row?.views) return;
+  const views = await viewsUsing(script, plan.table, column);
+  if (views === undefined) return;
   throw new Failure(
-    `Column "${column}" of ${plan.table} must change from ${change}, but a view uses it: ${row.views}. ` +
+    `Column "${column}" of ${plan.table} must change from ${change}, but a view uses it: ${views}. ` +
       'Drop the view, load, and create it again. Nothing was changed.',
   );
 }

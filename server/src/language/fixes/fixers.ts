@@ -1,4 +1,5 @@
 import type { Code } from '../../catalog/codes';
+import * as drift from './drift-fixes';
 import type { Fixer } from './fix';
 import * as names from './name-fixes';
 import * as settings from './setting-fixes';
@@ -22,10 +23,13 @@ export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> 
   },
   'plain-password': { offers: 'Replace it with `${NAME}`.', fixers: [texts.usePasswordVariable] },
   'unknown-object': {
-    offers: 'Take the nearest name; remove the entry.',
-    fixers: [names.nearestObject, settings.removeKey],
+    offers: 'Follow a rename; take the nearest name; remove the entry.',
+    fixers: [drift.followObjectRename, names.nearestObject, settings.removeKey],
   },
-  'unknown-field': { offers: 'Take the nearest name.', fixers: [names.nearestField] },
+  'unknown-field': {
+    offers: 'Follow a rename on every line; disable what replaced it; take the nearest name.',
+    fixers: [drift.followFieldRename, drift.settleGoneField, drift.guessField],
+  },
   'ambiguous-name': { offers: 'Take one of the exact names.', fixers: [names.eachChoice] },
   'missing-key': { offers: 'Choose a likely key.', fixers: [settings.chooseKey] },
   'missing-watermark': WATERMARK,

@@ -67,7 +67,7 @@ function changeTo({ marked, facts, found }: FixContext, text: string, preferred:
 }
 
 /** Bare only where the parser reads it back as that very field, which a keyword such as `user` is not. */
-function sqlName(name: string): string {
+export function sqlName(name: string): string {
   const { fields, problems } = cachedFilter(`${name} = 1`);
   return problems.length === 0 && fields[0]?.name === name && foldName(name) === name ? name : quoteName(name);
 }

@@ -1,4 +1,5 @@
 import { Failure } from '../../../protocol/failure';
+import { insertWithKept, setAside } from '../../drift/kept-values';
 import { applyBrake } from '../brake';
 import { columnList } from '../columns';
 import { preview, type Merge } from './merge';
@@ -10,10 +11,13 @@ export async function replaceRows(merge: Merge): Promise<void> {
   await refuseCascade(merge);
   await preview(merge, 'delete', `select ${columns} from ${plan.table}`);
   await preview(merge, 'insert', `select ${columns} from ${rows} s`);
+  const kept = await setAside(merge);
   report.deleted = await script.run(`delete from ${plan.table}`);
   const after = report.read - report.rejected;
   applyBrake(plan, report, report.deleted, report.deleted - after, after);
-  report.inserted = await script.run(`insert into ${plan.table} (${columns})\nselect ${columns} from ${rows} s`);
+  report.inserted = kept
+    ? await insertWithKept(merge, kept)
+    : await script.run(`insert into ${plan.table} (${columns})\nselect ${columns} from ${rows} s`);
 }
 
 /** Every row is deleted on the way, changed or not, and a foreign key that acts on that would reach other tables. */
