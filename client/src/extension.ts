@@ -13,12 +13,15 @@ import { newCatalog } from './commands/new-catalog';
 import { openMetadataCatalog } from './commands/open-metadata-catalog';
 import { previewSource } from './commands/preview-source';
 import { previewTarget } from './commands/preview-target';
+import { purgeDisabled } from './commands/purge-disabled';
 import { registerCommands } from './commands/register';
 import { revealInFile } from './commands/reveal-in-file';
 import { runQuery } from './commands/run-query';
 import { selectEnvironment } from './commands/select-environment';
 import { disable, enable } from './commands/set-enabled';
 import { setSecret } from './commands/set-secret';
+import { showRejects } from './commands/show-rejects';
+import { verify } from './commands/verify';
 import { resetWatermark, setWatermark, showWatermark } from './commands/watermark';
 import { JobRunner } from './jobs/job-runner';
 import { registerCatalogTree } from './views/catalog-tree';
@@ -39,13 +42,16 @@ const COMMANDS = {
   openMetadataCatalog,
   previewSource,
   previewTarget,
+  purgeDisabled,
   resetWatermark,
   revealInFile,
   runQuery,
   selectEnvironment,
   setSecret,
   setWatermark,
+  showRejects,
   showWatermark,
+  verify,
 };
 
 let server: LanguageServer | undefined;

@@ -20,16 +20,11 @@ export interface ObjectFilter {
   whenNone: string;
 }
 
-const ANY_OBJECT: ObjectFilter = {
-  accepts: () => true,
-  whenNone: 'No object is known yet. Run "Tidemark: Add Source" or "Tidemark: Extract Metadata".',
-};
-
 /** The object that a command is about: the subject's first, else the user's pick. */
 export async function chooseObject(
   server: LanguageServer,
   subject: Subject,
-  filter = ANY_OBJECT,
+  filter: ObjectFilter,
 ): Promise<ChosenObject> {
   const { folder, sources } = await chooseCatalog(server, subject.folder);
   const [named] = objectsOf(subject);

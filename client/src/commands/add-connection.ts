@@ -32,7 +32,7 @@ export async function addConnection(services: Services, subject: Subject): Promi
   requireTrust();
   const home = await chooseHome(services, subject);
   const { folder } = home;
-  const options = { title: TITLE, placeHolder: 'Choose the kind of database' };
+  const options = { title: TITLE, placeHolder: 'Choose the kind of source or target' };
   const kind = await answered(vscode.window.showQuickPick(CONNECTION_KINDS, options));
   const name = await ask(TITLE, nameQuestion('What the catalog calls it, such as shop or lake.', home.connections));
   const variable = unusedVariable(name, home.variables);
@@ -73,7 +73,7 @@ async function askUntilConnected(
   const scope = await scopeOf(services, home);
   let answers = await askAll(TITLE, kind.questions);
   for (;;) {
-    const { text, password } = kind.compose(answers, `\${${variable}}`);
+    const { text, password } = kind.compose(answers, { reference: `\${${variable}}`, folder: home.folder });
     const secrets = { ...scope.secrets, ...(password !== undefined && { [variable]: password }) };
     try {
       const found = await services.jobs.run(`Testing ${name}`, 'testConnection', { name, text }, { ...scope, secrets });

@@ -80,7 +80,7 @@ async function sourceFor(services: Services, { folder, sources }: CatalogSummary
 
 async function pickObjects(source: string, objects: ObjectSummary[]): Promise<ObjectSummary[]> {
   if (objects.length === 0) {
-    throw new Failure(`${source} shows no table or view. Check its database, and what its user may read.`);
+    throw new Failure(`${source} shows no table, view or file. Check where it points, and what its user may read.`);
   }
   const items = objects.map((object) => ({
     label: withoutIcons(object.label),

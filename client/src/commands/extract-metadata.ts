@@ -1,12 +1,15 @@
 import type { RunReport } from '../../../server/src/protocol/jobs';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
+import { showDriftReport } from '../panels/drift-report';
 import type { Services } from '../services';
 import { sourcesOf, type Subject } from './subject';
 
 export async function extractMetadata(services: Services, subject: Subject): Promise<RunReport> {
   const scope = await prepareScope(services, subject.folder);
   const report = await services.jobs.run('Extracting metadata', 'extract', { sources: sourcesOf(subject) }, scope);
+  await services.server.request('tidemark/rereadMetadata', { folder: scope.folder });
   announceRun(services.output, report);
+  showDriftReport(scope.folder, report);
   return report;
 }

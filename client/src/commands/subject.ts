@@ -15,6 +15,8 @@ export interface Part {
 export interface Subject {
   folder?: string;
   parts: Part[];
+  /** A recorded run, or one object's share of it. */
+  run?: { runId: string; object?: string };
 }
 
 /** How code lenses and webviews name a subject. */
@@ -22,6 +24,7 @@ export interface SubjectArgument {
   folder: string;
   source?: string;
   object?: string;
+  run?: Subject['run'];
 }
 
 /** VS Code passes a file's URI from an editor's title, and the clicked item and the selection from a tree. */
@@ -32,8 +35,8 @@ export function subjectOf(clicked: unknown, selection: unknown): Subject {
     return subjectOfNodes(clicked.folder, isSelected ? selection.filter(isCatalogNode) : [clicked]);
   }
   if (!isSubjectArgument(clicked)) return { parts: [] };
-  const { folder, source, object } = clicked;
-  return { folder, parts: source === undefined ? [] : [{ source, object }] };
+  const { folder, source, object, run } = clicked;
+  return { folder, run, parts: source === undefined ? [] : [{ source, object }] };
 }
 
 /** The selectors that a subject stands for; none means the whole catalog. */

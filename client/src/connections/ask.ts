@@ -5,7 +5,8 @@ import type { Answers, Question } from './connection-kinds';
 
 /** Asks one question, starting from the answer that it already has. */
 export async function ask(title: string, question: Question, answers: Answers = {}): Promise<string> {
-  const { key, label, prompt, initial, secret } = question;
+  const { key, label, prompt, initial, secret, chooses } = question;
+  if (chooses) return askForPath(`${title}: ${label}`, chooses);
   const text = await answered(
     vscode.window.showInputBox({
       title: `${title}: ${label}`,
@@ -17,6 +18,12 @@ export async function ask(title: string, question: Question, answers: Answers = 
     }),
   );
   return secret ? text : text.trim();
+}
+
+async function askForPath(title: string, kind: 'file' | 'folder'): Promise<string> {
+  const options = { title, openLabel: 'Choose', canSelectFiles: kind === 'file', canSelectFolders: kind === 'folder' };
+  const chosen = await answered(vscode.window.showOpenDialog(options).then((uris) => uris?.[0]));
+  return chosen.fsPath;
 }
 
 export async function askAll(title: string, questions: Question[]): Promise<Answers> {

@@ -1,4 +1,5 @@
 /** What Add Connection asks for each kind of database, and how the answers become a connection's text. */
+import { isAbsolute, relative, sep } from 'node:path';
 
 export type Answers = Record<string, string>;
 
@@ -8,6 +9,8 @@ export interface Question {
   prompt: string;
   initial?: string;
   secret?: boolean;
+  /** Asks with a dialog for a path, and not for text. */
+  chooses?: 'file' | 'folder';
   isSkipped?(answers: Answers): boolean;
   problem?(text: string): string | undefined;
 }
@@ -17,8 +20,8 @@ export interface ConnectionKind {
   detail: string;
   canBeTarget: boolean;
   questions: Question[];
-  /** `reference` is the `${NAME}` that stands for the password in the text. */
-  compose(answers: Answers, reference: string): { text: string; password?: string };
+  /** `reference` is the `${NAME}` that stands for the password in the text; `folder` is the catalog's. */
+  compose(answers: Answers, context: { reference: string; folder: string }): { text: string; password?: string };
 }
 
 const required = (text: string): string | undefined => (text.trim() === '' ? 'This is needed.' : undefined);
@@ -31,49 +34,83 @@ const PASSWORD: Question = {
 };
 
 export const CONNECTION_KINDS: ConnectionKind[] = [
-  {
-    label: 'PostgreSQL',
-    detail: 'Give the host, port, database, user and password.',
-    canBeTarget: true,
-    questions: [
-      {
-        key: 'host',
-        label: 'Host',
-        prompt: 'A name, an address or a socket folder.',
-        initial: 'localhost',
-        problem: required,
-      },
-      {
-        key: 'port',
-        label: 'Port',
-        prompt: 'The port that the server listens on.',
-        initial: '5432',
-        problem: portProblem,
-      },
-      { key: 'database', label: 'Database', prompt: 'The name of the database.', problem: required },
-      { key: 'user', label: 'User', prompt: 'For a source, a login that can only read is enough.', problem: required },
-      PASSWORD,
-    ],
-    compose: (answers, reference) => fromParts('postgres', answers, reference),
-  },
-  {
-    label: 'PostgreSQL URL',
-    detail: 'Paste a postgres:// URL, with settings such as sslmode.',
-    canBeTarget: true,
-    questions: [
-      { key: 'url', label: 'URL', prompt: 'A password in it is moved to secret storage.', problem: postgresUrlProblem },
-      { ...PASSWORD, isSkipped: ({ url = '' }) => splitUrl(url).password !== undefined },
-    ],
-    compose: fromUrl,
-  },
+  ...serverKinds({ label: 'PostgreSQL', schemes: ['postgres', 'postgresql'], port: '5432', canBeTarget: true }),
+  ...serverKinds({ label: 'MySQL or MariaDB', schemes: ['mysql', 'mariadb'], port: '3306', canBeTarget: false }),
+  pathKind('sqlite', 'SQLite', 'Choose a database file.', { label: 'File', chooses: 'file' }),
+  pathKind('csv', 'CSV', 'Choose a folder. Each CSV file in it is an object.', { label: 'Folder', chooses: 'folder' }),
 ];
 
-function portProblem(text: string): string | undefined {
-  return /^\s*\d+\s*$/.test(text) ? undefined : 'A port is a number, such as 5432.';
+/** A server can be given by its parts or by a URL. */
+function serverKinds(server: {
+  label: string;
+  schemes: [string, ...string[]];
+  port: string;
+  canBeTarget: boolean;
+}): ConnectionKind[] {
+  const { label, schemes, port, canBeTarget } = server;
+  const [scheme] = schemes;
+  const parts: Question[] = [
+    { key: 'host', label: 'Host', prompt: "The server's name or address.", initial: 'localhost', problem: required },
+    { key: 'port', label: 'Port', prompt: 'The port that the server listens on.', initial: port, problem: portProblem },
+    { key: 'database', label: 'Database', prompt: 'The name of the database.', problem: required },
+    { key: 'user', label: 'User', prompt: 'For a source, a login that can only read is enough.', problem: required },
+    PASSWORD,
+  ];
+  const url: Question[] = [
+    {
+      key: 'url',
+      label: 'URL',
+      prompt: 'A password in it is moved to secret storage.',
+      problem: (text) => urlProblem(schemes, text),
+    },
+    { ...PASSWORD, isSkipped: ({ url = '' }) => splitUrl(url).password !== undefined },
+  ];
+  return [
+    {
+      label,
+      detail: 'Give the host, port, database, user and password.',
+      canBeTarget,
+      questions: parts,
+      compose: (answers, { reference }) => fromParts(scheme, answers, reference),
+    },
+    {
+      label: `${label} URL`,
+      detail: `Paste a ${scheme}:// URL, with any settings for TLS or a socket.`,
+      canBeTarget,
+      questions: url,
+      compose: (answers, { reference }) => fromUrl(answers, reference),
+    },
+  ];
 }
 
-function postgresUrlProblem(text: string): string | undefined {
-  if (!/^\s*postgres(ql)?:\/\//i.test(text)) return 'Write postgres://user@host:5432/database.';
+function pathKind(
+  scheme: string,
+  label: string,
+  detail: string,
+  question: Pick<Question, 'label' | 'chooses'>,
+): ConnectionKind {
+  return {
+    label,
+    detail,
+    canBeTarget: false,
+    questions: [{ key: 'path', prompt: detail, ...question }],
+    compose: ({ path = '' }, { folder }) => ({ text: `${scheme}:${portablePath(folder, path)}` }),
+  };
+}
+
+/** Relative when it lies in the catalog's folder, so that the catalog works wherever it is checked out. */
+function portablePath(folder: string, path: string): string {
+  const parts = relative(folder, path).split(sep);
+  return parts[0] === '..' || isAbsolute(parts.join(sep)) ? path : parts.join('/') || '.';
+}
+
+function portProblem(text: string): string | undefined {
+  return /^\s*\d+\s*$/.test(text) ? undefined : 'A port is a number.';
+}
+
+function urlProblem(schemes: string[], text: string): string | undefined {
+  const typed = text.trim().toLowerCase();
+  if (!schemes.some((scheme) => typed.startsWith(`${scheme}://`))) return `Write ${schemes[0]}://user@host/database.`;
   return /[?&]sslpassword=(?!\$\{)/.test(text)
     ? 'Write sslpassword=${NAME}, to keep it out of the catalog.'
     : undefined;

@@ -1,16 +1,16 @@
 import type * as vscode from 'vscode';
 import type { RunReport } from '../../../server/src/protocol/jobs';
-import { notify, type Severity } from '../notify';
-import { runSummary } from './report-text';
+import { notify, type Actions, type Severity } from '../notify';
+import { isClean, runSummary } from './report-text';
 
-export function announceRun(output: vscode.OutputChannel, report: RunReport): void {
+export function announceRun(output: vscode.OutputChannel, report: RunReport, actions: Actions = {}): void {
   const summary = runSummary(report);
   output.appendLine(`${summary}\n`);
   if (report.dryRun) output.show(true);
-  notify(severityOf(report), summary, { 'Show Output': () => output.show(true) });
+  notify(severityOf(report), summary, { ...actions, 'Show Output': () => output.show(true) });
 }
 
 function severityOf({ status, objects }: RunReport): Severity {
   if (status === 'failed') return 'error';
-  return status === 'succeeded' && objects.every(({ warnings }) => warnings.length === 0) ? 'information' : 'warning';
+  return status === 'succeeded' && objects.every(isClean) ? 'information' : 'warning';
 }

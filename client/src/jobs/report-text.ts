@@ -1,7 +1,21 @@
-import type { JobEvent, JobKind, ObjectReport, RowCounts, RunReport } from '../../../server/src/protocol/jobs';
+import type {
+  Comparison,
+  JobEvent,
+  JobKind,
+  ObjectReport,
+  RowCounts,
+  RunReport,
+} from '../../../server/src/protocol/jobs';
 import { counted } from '../wording';
 
 const COUNTS = ['read', 'inserted', 'updated', 'deleted', 'rejected'] as const satisfies (keyof RowCounts)[];
+const RUN_TITLES: Record<RunReport['kind'], string> = { extract: 'Extract', load: 'Load', verify: 'Verify' };
+
+export const DIFFERENCE_NAMES = {
+  missing: 'only in the source',
+  extra: 'only in the target',
+  different: 'values differ',
+};
 
 /** What the output channel records of an event. */
 export function eventLines(kind: JobKind, event: JobEvent): string[] {
@@ -29,7 +43,7 @@ export function runSummary(report: RunReport): string {
 }
 
 export function runTitle({ kind, dryRun }: RunReport): string {
-  return kind === 'extract' ? 'Extract' : dryRun ? 'Dry run' : 'Load';
+  return dryRun ? 'Dry run' : RUN_TITLES[kind];
 }
 
 export function totals({ kind, objects }: RunReport): string {
@@ -37,7 +51,38 @@ export function totals({ kind, objects }: RunReport): string {
   const succeeded = objects.filter((object) => object.status === 'succeeded');
   const done = `${succeeded.length < objects.length ? `${succeeded.length} of ` : ''}${counted(objects.length, noun)}`;
   if (kind === 'load') return `${done}, ${rowCounts(succeeded)}`;
+  if (kind === 'verify')
+    return `${counted(objects.length, noun)}, ${compared(objects.flatMap((it) => it.comparison ?? []))}`;
   return `${done}, ${counted(succeeded.flatMap((object) => object.changes ?? []).length, 'change')}`;
+}
+
+export function isClean({ warnings, rejected }: ObjectReport): boolean {
+  return warnings.length === 0 && rejected === 0;
+}
+
+export function differingRows({ missing, extra, different }: Comparison): number {
+  return missing + extra + different;
+}
+
+/** What an object's share of a run came to, if it has numbers to show. */
+export function objectCounts(kind: JobKind, report: ObjectReport): string | undefined {
+  if (report.comparison) return compared([report.comparison]);
+  return kind === 'load' && report.status === 'succeeded' ? rowCounts([report]) : undefined;
+}
+
+export function differenceLines({ comparison }: ObjectReport): string[] {
+  return (comparison?.differences ?? []).map(
+    ({ kind, key, fields = [] }) =>
+      `${key}: ${DIFFERENCE_NAMES[kind]}${fields.length > 0 ? ` in ${fields.join(', ')}` : ''}`,
+  );
+}
+
+function compared(comparisons: Comparison[]): string {
+  const sum = (count: (it: Comparison) => number): number => comparisons.reduce((all, it) => all + count(it), 0);
+  return `${counted(
+    sum((it) => it.sourceRows),
+    'source row',
+  )}, ${counted(sum(differingRows), 'difference')}`;
 }
 
 function firstError({ error, objects }: RunReport): string {
@@ -45,7 +90,7 @@ function firstError({ error, objects }: RunReport): string {
   return error ?? (failed ? `${failed.name}: ${failed.error}` : '');
 }
 
-export function rowCounts(reports: RowCounts[]): string {
+function rowCounts(reports: RowCounts[]): string {
   const sums = COUNTS.map((name) => ({ name, sum: reports.reduce((sum, report) => sum + report[name], 0) }));
   return sums
     .filter(({ name, sum }) => name === 'read' || sum > 0)
@@ -54,13 +99,17 @@ export function rowCounts(reports: RowCounts[]): string {
 }
 
 function objectLines(kind: JobKind, report: ObjectReport): string[] {
-  const counts = kind === 'load' && report.status === 'succeeded' ? `, ${rowCounts([report])}` : '';
+  const counts = objectCounts(kind, report);
   const details = [
     ...(report.error === null ? [] : [`error: ${report.error}`]),
     ...report.warnings.map((warning) => `warning: ${warning}`),
     ...(report.changes ?? []),
+    ...differenceLines(report),
     ...(report.statements ?? []),
     ...(report.preview ?? []).map(({ change, row }) => `${change} ${row}`),
   ];
-  return [`  ${report.name}: ${report.status}${counts}`, ...details.map((text) => text.replace(/^/gm, '    '))];
+  return [
+    `  ${report.name}: ${report.status}${counts ? `, ${counts}` : ''}`,
+    ...details.map((text) => text.replace(/^/gm, '    ')),
+  ];
 }

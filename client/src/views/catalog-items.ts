@@ -1,12 +1,20 @@
 import { basename, join } from 'node:path';
 import { ThemeColor, ThemeIcon, TreeItemCheckboxState, TreeItemCollapsibleState, Uri, type TreeItem } from 'vscode';
-import type { CatalogSummary, FieldSummary, ObjectSummary, SourceSummary } from '../../../server/src/protocol/catalogs';
+import type {
+  CatalogSummary,
+  DriftMark,
+  FieldSummary,
+  ObjectSummary,
+  SourceSummary,
+} from '../../../server/src/protocol/catalogs';
 import { counted } from '../wording';
 import type { CatalogNode } from './catalog-nodes';
 import { SEVERITY_ICONS } from './severity-icons';
 
 const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
 const OBJECT_ICONS = { table: 'table', view: 'eye', materializedView: 'eye', file: 'file' };
+const DRIFT_COLOUR = new ThemeColor('list.highlightForeground');
+const LISTED_CHANGES = 20;
 const DISABLED_COLOUR = new ThemeColor('disabledForeground');
 
 /** How a node looks. Its id keeps it expanded and selected across refreshes; tooltips are strings, never Markdown. */
@@ -37,11 +45,15 @@ function catalogItem({ folder, files, errors }: CatalogSummary): TreeItem {
   };
 }
 
-function sourceItem({ name, objects, errors }: SourceSummary): TreeItem {
+function sourceItem({ name, objects, errors, drift }: SourceSummary): TreeItem {
   return {
     label: name,
-    description: objects ? `${objects.enabled} of ${counted(objects.total, 'object')}` : 'no metadata yet',
-    iconPath: errors > 0 ? SEVERITY_ICONS.error : new ThemeIcon('database'),
+    description: joined(' · ', [
+      drift?.word,
+      objects ? `${objects.enabled} of ${counted(objects.total, 'object')}` : 'no metadata yet',
+    ]),
+    tooltip: joined('\n', [name, ...driftLines(drift)]),
+    iconPath: errors > 0 ? SEVERITY_ICONS.error : iconOf('database', { enabled: true, drift }),
     collapsibleState: objects ? Expanded : None,
     contextValue: 'source',
   };
@@ -54,6 +66,7 @@ function objectItem(object: ObjectSummary): TreeItem {
     label: object.label,
     description: joined(' · ', [
       worst && counted(object.problems.length, 'problem'),
+      object.drift?.word,
       object.enabled ? object.mergeStrategy : 'disabled',
       rows,
     ]),
@@ -62,28 +75,37 @@ function objectItem(object: ObjectSummary): TreeItem {
       object.enabled && `Loads into ${object.table}`,
       object.description,
       ...object.problems.map(({ message }) => message),
+      ...driftLines(object.drift),
     ]),
-    iconPath: worst ? SEVERITY_ICONS[worst.severity] : iconOf(OBJECT_ICONS[object.kind], object.enabled),
+    iconPath: worst ? SEVERITY_ICONS[worst.severity] : iconOf(OBJECT_ICONS[object.kind], object),
     checkboxState: checkboxOf(object.enabled),
     collapsibleState: Collapsed,
     contextValue: object.enabled ? (object.watermark === undefined ? 'object' : 'watermarkedObject') : 'disabledObject',
   };
 }
 
-function fieldItem({ name, type, enabled, key, watermark, description }: FieldSummary): TreeItem {
+function fieldItem({ name, type, enabled, key, watermark, description, drift }: FieldSummary): TreeItem {
   const icon = key ? 'key' : watermark ? 'history' : 'symbol-field';
   return {
     label: name,
-    description: joined(' · ', [type, key && 'key', watermark && 'watermark', !enabled && 'disabled']),
-    tooltip: description,
-    iconPath: iconOf(icon, enabled),
+    description: joined(' · ', [drift?.word, type, key && 'key', watermark && 'watermark', !enabled && 'disabled']),
+    tooltip: joined('\n', [name, description, ...driftLines(drift)]),
+    iconPath: iconOf(icon, { enabled, drift }),
     checkboxState: checkboxOf(enabled),
     contextValue: 'field',
   };
 }
 
-function iconOf(id: string, enabled: boolean): ThemeIcon {
+function iconOf(id: string, { enabled, drift }: { enabled: boolean; drift?: DriftMark }): ThemeIcon {
+  if (drift) return new ThemeIcon('diff-modified', DRIFT_COLOUR);
   return new ThemeIcon(id, enabled ? undefined : DISABLED_COLOUR);
+}
+
+function driftLines(drift: DriftMark | undefined): string[] {
+  if (!drift) return [];
+  const unlisted = drift.changes.length - LISTED_CHANGES;
+  const rest = unlisted > 0 ? [`And ${counted(unlisted, 'more change')}.`] : [];
+  return ['Found by the last extraction:', ...drift.changes.slice(0, LISTED_CHANGES), ...rest];
 }
 
 function checkboxOf(enabled: boolean): TreeItem['checkboxState'] {

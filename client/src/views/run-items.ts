@@ -1,15 +1,17 @@
 import { basename } from 'node:path';
-import { ThemeColor, ThemeIcon, TreeItemCollapsibleState, type TreeItem } from 'vscode';
+import { ThemeColor, ThemeIcon, TreeItemCollapsibleState, type Command, type TreeItem } from 'vscode';
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import type { ObjectReport, RunReport } from '../../../server/src/protocol/jobs';
-import { rowCounts, runTitle, totals } from '../jobs/report-text';
+import type { SubjectArgument } from '../commands/subject';
+import { differenceLines, isClean, objectCounts, runTitle, totals } from '../jobs/report-text';
+import { counted } from '../wording';
 import { SEVERITY_ICONS } from './severity-icons';
 
 export type RunNode =
   | { type: 'catalog'; catalog: CatalogSummary }
-  | { type: 'run'; id: string; run: RunReport }
-  | { type: 'object'; id: string; run: RunReport; object: ObjectReport }
-  | { type: 'note'; severity: keyof typeof SEVERITY_ICONS; text: string };
+  | { type: 'run'; id: string; folder: string; run: RunReport }
+  | { type: 'object'; id: string; folder: string; run: RunReport; object: ObjectReport }
+  | { type: 'note'; severity: keyof typeof SEVERITY_ICONS; text: string; command?: Command };
 
 const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
 const STATUS_ICONS: Record<RunReport['status'], ThemeIcon> = {
@@ -25,11 +27,23 @@ export function detailsOf(node: Exclude<RunNode, { type: 'catalog' }>): RunNode[
   if (node.type === 'note') return [];
   if (node.type === 'object') {
     const { error, warnings, changes = [] } = node.object;
-    return [...notes('error', [error]), ...notes('warning', warnings), ...notes('information', changes)];
+    return [
+      ...notes('error', [error]),
+      ...rejectsNote(node),
+      ...notes('warning', [...warnings, ...differenceLines(node.object)]),
+      ...notes('information', changes),
+    ];
   }
   const { id, run } = node;
-  const objects = run.objects.map((object, at): RunNode => ({ type: 'object', id: `${id}/${at}`, run, object }));
+  const objects = run.objects.map((object, at): RunNode => ({ ...node, type: 'object', id: `${id}/${at}`, object }));
   return [...notes('error', [run.error]), ...objects];
+}
+
+function rejectsNote({ folder, run, object }: Extract<RunNode, { type: 'object' }>): RunNode[] {
+  if (object.rejected === 0) return [];
+  const subject: SubjectArgument = { folder, run: { runId: run.runId, object: object.name } };
+  const command = { title: 'Show Rejects', command: 'tidemark.showRejects', arguments: [subject] };
+  return [{ type: 'note', severity: 'warning', text: `Show ${counted(object.rejected, 'rejected row')}`, command }];
 }
 
 export function runItemOf(node: RunNode): TreeItem {
@@ -37,7 +51,9 @@ export function runItemOf(node: RunNode): TreeItem {
     const { folder } = node.catalog;
     return { id: folder, label: basename(folder), iconPath: new ThemeIcon('book'), collapsibleState: Expanded };
   }
-  if (node.type === 'note') return { label: node.text, tooltip: node.text, iconPath: SEVERITY_ICONS[node.severity] };
+  if (node.type === 'note') {
+    return { label: node.text, tooltip: node.text, iconPath: SEVERITY_ICONS[node.severity], command: node.command };
+  }
   const collapsibleState = detailsOf(node).length > 0 ? Collapsed : None;
   return {
     id: node.id,
@@ -63,7 +79,7 @@ function runItem(run: RunReport): TreeItem {
 }
 
 function objectItem({ kind }: RunReport, object: ObjectReport): TreeItem {
-  const description = kind === 'load' && object.status === 'succeeded' ? rowCounts([object]) : object.status;
+  const description = objectCounts(kind, object) ?? object.status;
   return {
     label: object.name,
     description,
@@ -73,7 +89,7 @@ function objectItem({ kind }: RunReport, object: ObjectReport): TreeItem {
 }
 
 function iconOf(status: RunReport['status'], objects: ObjectReport[]): ThemeIcon {
-  const warned = status === 'succeeded' && objects.some(({ warnings }) => warnings.length > 0);
+  const warned = status === 'succeeded' && !objects.every(isClean);
   return warned ? SEVERITY_ICONS.warning : STATUS_ICONS[status];
 }
 

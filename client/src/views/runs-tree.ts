@@ -6,7 +6,7 @@ import { scopeOf } from '../jobs/prepare-scope';
 import type { Services } from '../services';
 import { detailsOf, notes, runItemOf, type RunNode } from './run-items';
 
-const RECORDED_JOBS: JobKind[] = ['extract', 'load'];
+const RECORDED_JOBS: JobKind[] = ['extract', 'load', 'verify'];
 
 /**
  * The runs that each catalog's target has recorded. One short job reads them and ends, so an embedded database is free
@@ -77,7 +77,8 @@ export class RunsTree implements vscode.TreeDataProvider<RunNode>, vscode.Dispos
     try {
       const scope = await scopeOf(this.services, catalog);
       const { runs } = await this.services.jobs.run('Reading runs', 'runs', {}, scope, { quiet: true });
-      return runs.map((run) => ({ type: 'run', id: JSON.stringify([catalog.folder, run.runId]), run }));
+      const { folder } = catalog;
+      return runs.map((run) => ({ type: 'run', id: JSON.stringify([folder, run.runId]), folder, run }));
     } catch (error) {
       return notes('error', [messageOf(error)]);
     }

@@ -28,12 +28,16 @@ function valueCell({ value }: ICellRendererParams<Row, string | null>): HTMLElem
 }
 
 function column({ name, type }: DataPage['columns'][number], index: number, rows: Row[]): ColDef<Row> {
-  const longest = Math.max(name.length + type.length + 3, ...rows.map((row) => row[index]?.length ?? 0));
+  const headerName = type ? `${name} (${type})` : name;
+  // Headings are bold, and so wider.
+  const longest = Math.max(headerName.length * 1.1 + 1, ...rows.map((row) => row[index]?.length ?? 0));
   return {
     colId: String(index),
-    headerName: `${name} (${type})`,
-    initialWidth: Math.min(24 + longest * 7.5, 360),
-    cellClass: 'code',
+    headerName,
+    // A report's sentences are there to be read whole, and differ from page to page.
+    ...(type
+      ? { initialWidth: Math.min(24 + longest * 7.5, 360), cellClass: 'code' }
+      : { width: Math.min(24 + longest * 7.5, 900) }),
     valueGetter: ({ data }) => data?.[index],
     cellRenderer: valueCell,
   };
@@ -45,9 +49,10 @@ async function read(offset: number): Promise<void> {
   page.clearError();
   range.textContent = 'Reading…';
   try {
-    const { columns, rows, more, ...answer } = await page.call('page', { offset, limit: PAGE_ROWS });
+    const { columns, rows, more, total, ...answer } = await page.call('page', { offset, limit: PAGE_ROWS });
     const span = `Rows ${(offset + 1).toLocaleString()} to ${(offset + rows.length).toLocaleString()}`;
-    shown = { offset, more, range: rows.length > 0 ? span : 'No rows' };
+    const outOf = total === undefined ? '' : ` of ${total.toLocaleString()}`;
+    shown = { offset, more, range: rows.length > 0 ? span + outOf : 'No rows' };
     origin.textContent = answer.origin;
     grid.updateGridOptions({ columnDefs: columns.map((it, index) => column(it, index, rows)), rowData: rows });
   } finally {
@@ -59,5 +64,5 @@ async function read(offset: number): Promise<void> {
 }
 
 previous.disabled = next.disabled = true;
-page.on('changed', () => read(shown.offset));
+page.on('changed', () => read(0));
 void read(0);

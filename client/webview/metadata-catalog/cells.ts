@@ -1,5 +1,6 @@
 /** The kinds of column that the grids of objects and of fields share. */
 import type { ColDef, ICellRendererParams } from 'ag-grid-community';
+import type { DriftMark } from '../../../server/src/protocol/catalogs';
 import type { SettingCell } from '../../../server/src/protocol/grid';
 import { element, icon, type Child } from '../shared/dom';
 
@@ -36,6 +37,21 @@ export function enabledColumn<Row extends { enabled: boolean }>(
     ...acting(toggle),
     ...rendered((row: Row) =>
       element('span', { className: 'switch', role: 'switch', ariaChecked: `${row.enabled}`, ariaLabel: nameOf(row) }),
+    ),
+  };
+}
+
+/** Shown only while a row has drifted. */
+export function driftColumn<Row extends { drift?: DriftMark }>(): ColDef<Row> {
+  return {
+    colId: 'drift',
+    headerName: 'Drift',
+    width: 96,
+    initialHide: true,
+    valueGetter: ({ data }) => data?.drift?.word ?? '',
+    equals: () => false,
+    ...rendered(({ drift }: Row) =>
+      element('span', { title: drift?.changes.join('\n') ?? '' }, drift && icon('diff-modified'), drift?.word),
     ),
   };
 }

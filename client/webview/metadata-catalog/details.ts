@@ -1,11 +1,12 @@
 import type { ColDef, GridApi } from 'ag-grid-community';
+import type { SettingValue } from '../../../server/src/protocol/edits';
 import type { FieldRow, ObjectDetails, ObjectId } from '../../../server/src/protocol/grid';
 import type { DataSide } from '../../../server/src/protocol/webviews';
 import { element, iconButton } from '../shared/dom';
 import { formField } from '../shared/form';
 import { themedGrid } from '../shared/grid';
 import { change, idOf, page } from './actions';
-import { enabledColumn, typedColumn } from './cells';
+import { driftColumn, enabledColumn, typedColumn } from './cells';
 
 /** The pane with one object's Field Details and Options. */
 export class Details {
@@ -70,24 +71,28 @@ export class Details {
     this.root.hidden = false;
     this.name.textContent = details.label;
     this.grid.setGridOption('rowData', details.fields);
+    this.grid.setColumnsVisible(
+      ['drift'],
+      details.fields.some(({ drift }) => drift),
+    );
     if (!sameOptions) this.showOptions(details);
   }
 
   private showOptions({ options }: ObjectDetails): void {
-    const fields = options.map(({ name, description, choices, value }) =>
+    const fields = options.map(({ name, description, choices, isList, value }) =>
       formField({
         label: name,
         description: value.inherited ? `${description} Now from ${value.inherited}.` : description,
         choices,
         value: value.text,
-        onChange: (text) => this.save(['options', name], text || undefined),
+        onChange: (text) => this.save(['options', name], optionValue(text, isList)),
       }),
     );
     const none = element('div', { className: 'form-field muted' }, 'This connector has no options.');
     this.options.replaceChildren(...(fields.length > 0 ? fields : [none]));
   }
 
-  private async save(setting: string[], value: string | boolean | undefined): Promise<void> {
+  private async save(setting: string[], value: SettingValue | undefined): Promise<void> {
     if (this.shown) await change([this.shown], setting, value);
   }
 
@@ -100,6 +105,7 @@ export class Details {
         ({ name, enabled }) => this.save(['fields', name, 'enabled'], !enabled),
       ),
       { field: 'name', headerName: 'Field', flex: 2, minWidth: 110 },
+      driftColumn(),
       { field: 'role', headerName: 'Role', width: 90 },
       { field: 'sourceType', headerName: 'Source Type', flex: 2, minWidth: 110 },
       { ...typed('type'), headerName: 'Target Type', flex: 2, minWidth: 110 },
@@ -107,6 +113,11 @@ export class Details {
       { ...typed('description'), headerName: 'Description', flex: 3, minWidth: 110 },
     ];
   }
+}
+
+function optionValue(text: string, isList: boolean): SettingValue | undefined {
+  if (text === '') return undefined;
+  return isList ? text.split(',').map((item) => item.trim()) : text;
 }
 
 function heading(title: string, ...rest: HTMLElement[]): HTMLElement {

@@ -73,6 +73,10 @@ const refresh = coalesced(async () => {
   rows = answer.rows;
   grid.setGridOption('rowData', rows);
   grid.setColumnsVisible(['source'], new Set(rows.map(({ source }) => source)).size > 1);
+  grid.setColumnsVisible(
+    ['drift'],
+    rows.some(({ drift }) => drift),
+  );
   for (const key of ADVANCED_SETTINGS) {
     const isWritten = rows.some(({ settings }) => settings[key] && settings[key].inherited !== BUILT_IN);
     grid.setColumnsVisible([key], answer.advanced || isWritten);

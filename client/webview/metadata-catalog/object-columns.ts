@@ -3,9 +3,11 @@ import type { GridSetting, ObjectRow } from '../../../server/src/protocol/grid';
 import type { PickedSetting } from '../../../server/src/protocol/webviews';
 import { element, icon } from '../shared/dom';
 import { change, pick } from './actions';
-import { acting, enabledColumn, pickedColumn, rendered, typedColumn } from './cells';
+import { acting, driftColumn, enabledColumn, pickedColumn, rendered, typedColumn } from './cells';
 
 type Column = ColDef<ObjectRow>;
+
+const KIND_ICONS: Record<string, string> = { table: 'table', file: 'file' };
 
 export const ADVANCED_SETTINGS: GridSetting[] = ['loadStrategy', 'loadGroup', 'variations'];
 
@@ -15,7 +17,7 @@ const problemText = (row?: ObjectRow): string => row?.problems.map(({ message })
 
 function nameCell(row: ObjectRow): HTMLElement {
   const worst = row.problems.find(({ severity }) => severity === 'error') ?? row.problems[0];
-  const mark = worst ? (worst.severity === 'error' ? 'error' : 'warning') : row.kind === 'table' ? 'table' : 'eye';
+  const mark = worst ? (worst.severity === 'error' ? 'error' : 'warning') : (KIND_ICONS[row.kind] ?? 'eye');
   return element('span', { title: `${row.object}\n${problemText(row)}`.trim() }, icon(mark), row.label);
 }
 
@@ -32,6 +34,7 @@ export function objectColumns(showDetails: (row: ObjectRow) => unknown): Column[
     ),
     { field: 'source', headerName: 'Source', width: 90 },
     { field: 'label', headerName: 'Object', flex: 3, minWidth: 180, equals: () => false, ...rendered(nameCell) },
+    driftColumn(),
     {
       field: 'estimatedRows',
       headerName: 'Est. Rows',

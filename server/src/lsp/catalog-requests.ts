@@ -2,18 +2,13 @@ import { join } from 'node:path';
 import type { Connection, GenericRequestHandler } from 'vscode-languageserver';
 import { listEnvironments } from '../folder/environment';
 import type { CatalogMethod, CatalogSummary, ParamsOf, ResultOf } from '../protocol/catalogs';
-import type { CatalogObject } from '../catalog/model';
 import type { CatalogFolder } from './catalog-folder';
 import type { Catalogs } from './catalogs';
-import { catalogSummary, fieldSummaries, objectSummaries, placeOf } from './summaries';
+import { catalogSummary, disabledFields, fieldSummaries, objectSummaries, placeOf } from './summaries';
 
 type Handlers = { [M in CatalogMethod]: (params: ParamsOf<M>) => Promise<ResultOf<M>> };
 
 export function serveCatalogRequests(connection: Connection, catalogs: Catalogs): void {
-  async function objectsOf({ folder, source }: ParamsOf<'tidemark/objects'>): Promise<CatalogObject[]> {
-    return (await catalogs.get(folder)?.snapshot())?.objects.get(source) ?? [];
-  }
-
   const handlers: Handlers = {
     'tidemark/catalogs': async () => {
       // A catalog that can't be read must not hide the others. Publishing its diagnostics has said why.
@@ -24,6 +19,10 @@ export function serveCatalogRequests(connection: Connection, catalogs: Catalogs)
       const snapshot = await catalogs.get(folder)?.snapshot();
       return snapshot ? objectSummaries(snapshot, source) : [];
     },
+    'tidemark/disabledFields': async ({ folder }) => {
+      const snapshot = await catalogs.get(folder)?.snapshot();
+      return snapshot ? disabledFields(snapshot) : [];
+    },
     'tidemark/place': async (params) => {
       const snapshot = await catalogs.get(params.folder)?.snapshot();
       return snapshot ? placeOf(snapshot, params) : null;
@@ -32,9 +31,10 @@ export function serveCatalogRequests(connection: Connection, catalogs: Catalogs)
       catalogs.diskChanged(join(folder, 'metadata'));
       return Promise.resolve(null);
     },
-    'tidemark/fields': async (params) => {
-      const object = (await objectsOf(params)).find(({ name }) => name === params.object);
-      return object ? fieldSummaries(object) : [];
+    'tidemark/fields': async ({ folder, source, object }) => {
+      const snapshot = await catalogs.get(folder)?.snapshot();
+      const found = snapshot?.objects.get(source)?.find(({ name }) => name === object);
+      return found ? fieldSummaries(found, snapshot?.metadata.get(source)) : [];
     },
   };
   for (const [method, handler] of Object.entries<GenericRequestHandler<unknown, void>>(handlers)) {

@@ -19,7 +19,7 @@ export function serveGridRequests(connection: Connection, catalogs: Catalogs): v
   serve('tidemark/gridDetails', async ({ folder, source, object }) => {
     const snapshot = await catalogs.get(folder)?.snapshot();
     const found = snapshot?.objects.get(source)?.find(({ name }) => name === object);
-    const kind = snapshot?.metadata.get(source)?.kind;
-    return found && kind ? objectDetails(found, kind) : null;
+    const metadata = snapshot?.metadata.get(source);
+    return found && metadata ? objectDetails(found, metadata) : null;
   });
 }

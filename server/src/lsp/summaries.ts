@@ -1,8 +1,11 @@
 /** What the editor's views are told of a catalog. A connection's text may hold a password, so it is never among it. */
 import { positionOf, type Diagnostic } from '../catalog/diagnostic';
+import type { SourceMetadata } from '../catalog/metadata';
 import type { CatalogObject, CatalogSource } from '../catalog/model';
 import { entryName } from '../catalog/names';
 import { variableNames } from '../catalog/variables';
+import { objectLabel } from '../language/grid/catalog-grid';
+import { fieldDrift, objectDrift, sourceDrift } from '../language/grid/drift-mark';
 import type {
   CatalogSummary,
   FieldSummary,
@@ -17,6 +20,7 @@ import type { Snapshot } from './catalog-folder';
 export function catalogSummary({
   catalog,
   objects,
+  metadata,
   diagnostics,
   problems,
 }: Snapshot): Omit<CatalogSummary, 'folder' | 'environments'> {
@@ -29,7 +33,10 @@ export function catalogSummary({
     target: catalog.target,
     errors: errors.length + problems.length,
     warnings: diagnostics.filter(({ severity }) => severity === 'warning').length,
-    sources: [...catalog.sources.values()].map((source) => sourceSummary(source, objects.get(source.name), errors)),
+    sources: [...catalog.sources.values()].map((source) => ({
+      ...sourceSummary(source, objects.get(source.name), errors),
+      drift: sourceDrift(metadata.get(source.name)),
+    })),
   };
 }
 
@@ -47,16 +54,19 @@ function sourceSummary(
   };
 }
 
-export function objectSummaries({ objects, diagnostics }: Snapshot, source: string): ObjectSummary[] {
+export function objectSummaries({ objects, diagnostics, metadata }: Snapshot, source: string): ObjectSummary[] {
   const problems = problemsByObject(diagnostics, source);
-  return (objects.get(source) ?? []).map((object) => objectSummary(object, problems.get(object.name)));
+  return (objects.get(source) ?? []).map((object) => ({
+    ...objectSummary(object, problems.get(object.name)),
+    drift: objectDrift(metadata.get(source), object),
+  }));
 }
 
-export function objectSummary(object: CatalogObject, problems: Problem[] = []): ObjectSummary {
-  const { schema, name, kind, estimatedRows, comment } = object.metadata;
+function objectSummary(object: CatalogObject, problems: Problem[] = []): ObjectSummary {
+  const { kind, estimatedRows, comment } = object.metadata;
   return {
     name: object.name,
-    label: schema === undefined ? name : `${schema}.${name}`,
+    label: objectLabel(object),
     kind,
     enabled: object.enabled,
     mergeStrategy: object.mergeStrategy,
@@ -68,7 +78,8 @@ export function objectSummary(object: CatalogObject, problems: Problem[] = []): 
   };
 }
 
-export function fieldSummaries({ fields, key, watermark }: CatalogObject): FieldSummary[] {
+export function fieldSummaries(object: CatalogObject, source: SourceMetadata | undefined): FieldSummary[] {
+  const { fields, key, watermark } = object;
   return fields.map(({ metadata, enabled, description }) => ({
     name: metadata.name,
     type: metadata.type,
@@ -76,7 +87,17 @@ export function fieldSummaries({ fields, key, watermark }: CatalogObject): Field
     key: key.includes(metadata.name),
     watermark: watermark?.field === metadata.name,
     description: description ?? metadata.comment,
+    drift: fieldDrift(source, object, metadata.name),
   }));
+}
+
+export function disabledFields({ objects }: Snapshot): ResultOf<'tidemark/disabledFields'> {
+  const loaded = [...objects.values()].flat().filter(({ enabled }) => enabled);
+  return loaded.flatMap(({ source, name, fields }) =>
+    fields.flatMap(({ enabled, metadata }) =>
+      enabled ? [] : { source: source.name, object: name, field: metadata.name },
+    ),
+  );
 }
 
 /** The errors and warnings of a source, by the full name of each object that they touch. */

@@ -10,6 +10,11 @@ export interface CatalogRequests {
   'tidemark/catalogs': { params: Record<string, never>; result: CatalogSummary[] };
   'tidemark/objects': { params: { folder: string; source: string }; result: ObjectSummary[] };
   'tidemark/fields': { params: { folder: string; source: string; object: string }; result: FieldSummary[] };
+  /** Of the enabled objects. */
+  'tidemark/disabledFields': {
+    params: { folder: string };
+    result: { source: string; object: string; field: string }[];
+  };
   /** Where a source, an object or a field is written, counted from 1. */
   'tidemark/place': {
     params: { folder: string; source: string; object?: string; field?: string };
@@ -48,6 +53,15 @@ export interface SourceSummary {
   errors: number;
   /** Absent until the source's metadata is extracted. */
   objects?: { total: number; enabled: number };
+  drift?: DriftMark;
+}
+
+/** What the last extraction found changed in a source, an object or a field. */
+export interface DriftMark {
+  /** Such as `new` or `renamed`. */
+  word: string;
+  /** A sentence each. */
+  changes: string[];
 }
 
 export interface ObjectSummary {
@@ -63,6 +77,7 @@ export interface ObjectSummary {
   /** The watermark's field. */
   watermark?: string;
   problems: Problem[];
+  drift?: DriftMark;
   estimatedRows?: number;
   description?: string;
 }
@@ -78,5 +93,6 @@ export interface FieldSummary {
   enabled: boolean;
   key: boolean;
   watermark: boolean;
+  drift?: DriftMark;
   description?: string;
 }

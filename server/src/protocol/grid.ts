@@ -1,4 +1,5 @@
 /** What the Metadata Catalog grid asks the language server. Fields come one object at a time, as they far outnumber objects. */
+import type { DriftMark } from './catalogs';
 
 export interface GridRequests {
   'tidemark/grid': { params: { folder: string }; result: CatalogGrid };
@@ -43,6 +44,7 @@ export interface ObjectRow extends ObjectId {
   /** The options that the catalog sets, as one line. */
   options: string;
   problems: { severity: string; message: string }[];
+  drift?: DriftMark;
 }
 
 export interface FieldRow {
@@ -50,6 +52,7 @@ export interface FieldRow {
   sourceType: string;
   enabled: boolean;
   role: string;
+  drift?: DriftMark;
   settings: Partial<Record<'type' | 'businessName' | 'description', SettingCell>>;
 }
 
@@ -57,6 +60,8 @@ export interface OptionRow {
   name: string;
   description: string;
   choices?: string[];
+  /** Whether it takes several values, which its text gives with commas between them. */
+  isList: boolean;
   value: SettingCell;
 }
 

@@ -5,10 +5,18 @@ import type { CatalogGrid, ObjectDetails, ObjectId } from './grid';
 export type PickedSetting = 'mergeStrategy' | 'loadStrategy' | 'watermark' | 'candidateKey';
 export type DataSide = 'source' | 'target';
 
+export interface PageRange {
+  offset: number;
+  limit: number;
+}
+
 export interface DataPage {
-  columns: { name: string; type: string }[];
+  /** A report's columns have no type. */
+  columns: { name: string; type?: string }[];
   rows: (string | null)[][];
   more: boolean;
+  /** The rows of all pages, where that is known. */
+  total?: number;
   /** Which environment and database the rows are from, in words. */
   origin: string;
 }
@@ -29,7 +37,7 @@ export interface Webviews {
     events: 'changed';
   };
   data: {
-    calls: { page: { params: { offset: number; limit: number }; result: DataPage } };
+    calls: { page: { params: PageRange; result: DataPage } };
     events: 'changed';
   };
 }

@@ -107,6 +107,33 @@ describe('the Metadata Catalog grid', function () {
     await until('the first text', () => text() === CATALOG);
   });
 
+  it('picks a key of two fields', async () => {
+    await cell('orders', 'candidateKey').click();
+    await editor.pick('country');
+    await editor.answer('Candidate key of public.orders');
+    await saved(/candidateKey: \[id, country\]/);
+  });
+
+  it("sets a connector's option", async () => {
+    await cell('orders', 'options').click();
+    await editor.webview.locator('vscode-single-select').click();
+    await editor.webview.getByRole('option').last().click();
+    await saved(/options:\s+rowSecurity: \w+/);
+    await cell('orders', 'options').filter({ hasText: 'rowSecurity' }).waitFor();
+  });
+
+  it('offers more columns and strategies under Advanced Options', async () => {
+    assert.equal(await cell('orders', 'loadGroup').count(), 0);
+    writeFiles(editor.folder, { '.vscode/settings.json': '{ "tidemark.advancedOptions": true }' });
+    await cell('orders', 'loadGroup').dblclick();
+    await editor.page.keyboard.type('sales\n');
+    await saved(/loadGroup: sales/);
+    await cell('orders', 'mergeStrategy').click();
+    await editor.pick('append');
+    await saved(/mergeStrategy: append/);
+    await editor.screenshot('advanced options');
+  });
+
   it('follows typing in the file, and says when it cannot be read', async () => {
     await editor.openFile(FILE);
     await editor.replace({ line: 7, column: 13 }, 0, 'enabled: false,,');
@@ -132,7 +159,7 @@ describe('the Data grid', function () {
     await editor.answer('Create Sample');
     await editor.takeNotification('The sample is ready');
     await editor.command('Tidemark: Preview Source Data');
-    await editor.pick('shop.public.customers');
+    await editor.pick('public.customers');
     await editor.webview.getByText('shop.public.customers in the source, environment default').waitFor();
     assert.equal(await editor.webview.locator('[row-index="0"] [col-id="0"]').innerText(), '1');
     await editor.screenshot('data grid');

@@ -47,7 +47,9 @@ describe('the Catalog tree', function () {
     await editor.command('Welcome: Open Walkthrough...');
     await editor.pick('Get Started with Tidemark');
     await editor.page.getByText('Tidemark tests the connection').waitFor();
-    await editor.webview.locator('code').first().waitFor();
+    // VS Code shows a step's page only where there is room for it.
+    await editor.command('View: Toggle Primary Side Bar Visibility');
+    await editor.webview.getByText('*.catalog.yaml').waitFor();
     await editor.screenshot('walkthrough');
   });
 });

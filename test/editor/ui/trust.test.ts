@@ -25,7 +25,16 @@ describe('an untrusted workspace', function () {
   it('opens no database', async () => {
     await editor.showTidemark();
     await editor.page.getByText('nothing connects in Restricted Mode').waitFor();
-    for (const command of ['Load', 'Extract Metadata', 'Create Sample', 'Add Connection...', 'Run Query...']) {
+    for (const command of [
+      'Load',
+      'Extract Metadata',
+      'Create Sample',
+      'Add Connection...',
+      'Run Query...',
+      'Verify',
+      'Show Rejects',
+      'Purge Disabled Fields...',
+    ]) {
       await editor.command(`Tidemark: ${command}`);
       await editor.takeNotification('connects to no database in Restricted Mode');
     }

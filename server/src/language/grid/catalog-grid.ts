@@ -1,13 +1,15 @@
 import type { Analysis } from '../../catalog';
 import { positionOf, type Diagnostic } from '../../catalog/diagnostic';
 import { addToGroup } from '../../catalog/group-by';
+import type { SourceMetadata } from '../../catalog/metadata';
 import type { Catalog, CatalogObject } from '../../catalog/model';
 import type { CatalogGrid, ObjectRow, SettingCell } from '../../protocol/grid';
+import { objectDrift } from './drift-mark';
 import { settingCell } from './setting-cell';
 
 export function catalogGrid(
   catalog: Catalog,
-  { objects, diagnostics }: Analysis,
+  { objects, diagnostics, metadata }: Analysis & { metadata: ReadonlyMap<string, SourceMetadata> },
   metadataProblems: { source: string; message: string }[],
 ): CatalogGrid {
   const [problem] = [...catalog.documents.values()].flatMap((document) => document.problem ?? []);
@@ -23,7 +25,12 @@ export function catalogGrid(
     ...general.filter((found) => blocksSourceOf(object, found)),
   ];
   return {
-    rows: [...objects.values()].flat().map((object) => objectRow(object, problemsOf(object))),
+    rows: [...objects.values()]
+      .flat()
+      .map((object) => ({
+        ...objectRow(object, problemsOf(object)),
+        drift: objectDrift(metadata.get(object.source.name), object),
+      })),
     withoutMetadata: [...catalog.sources.keys()]
       .filter((source) => !objects.has(source))
       .map((source) => ({ source, problem: metadataProblems.find((it) => it.source === source)?.message })),

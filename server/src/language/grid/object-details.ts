@@ -1,18 +1,22 @@
-import type { SourceKind } from '../../catalog/metadata';
+import type { SourceKind, SourceMetadata } from '../../catalog/metadata';
 import type { CatalogField, CatalogObject } from '../../catalog/model';
 import { CONNECTOR_OPTIONS } from '../../catalog/schema';
 import type { FieldRow, ObjectDetails, OptionRow } from '../../protocol/grid';
 import { likelyKeys, likelyWatermarks } from '../fixes/likely-fields';
 import { objectLabel } from './catalog-grid';
+import { fieldDrift } from './drift-mark';
 import { settingCell } from './setting-cell';
 
-export function objectDetails(object: CatalogObject, kind: SourceKind): ObjectDetails {
+export function objectDetails(object: CatalogObject, source: SourceMetadata): ObjectDetails {
   return {
     source: object.source.name,
     object: object.name,
     label: objectLabel(object),
-    fields: object.fields.map((field) => fieldRow(object, field)),
-    options: optionRows(object, kind),
+    fields: object.fields.map((field) => ({
+      ...fieldRow(object, field),
+      drift: fieldDrift(source, object, field.metadata.name),
+    })),
+    options: optionRows(object, source.kind),
     key: object.key,
     likelyKey: likelyKeys(object).flat(),
     watermarks: likelyWatermarks(object).map(({ name }) => name),
@@ -42,6 +46,7 @@ function optionRows({ origins }: CatalogObject, kind: SourceKind): OptionRow[] {
       name,
       description,
       choices: Array.isArray(choices) ? choices.map(String) : undefined,
+      isList: schema.safeParse(['a', 'b']).success,
       value: settingCell(origins.options.get(name), fallback?.toString()) ?? { text: '' },
     };
   });

@@ -1,0 +1,39 @@
+import * as vscode from 'vscode';
+import type { RunReport } from '../../../server/src/protocol/jobs';
+import { chooseCatalog } from '../catalogs/choose-catalog';
+import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
+import { requireTrust } from '../jobs/trust';
+import { notify } from '../notify';
+import type { Services } from '../services';
+import { counted } from '../wording';
+import { answered } from './answered';
+import { load } from './load';
+import type { Subject } from './subject';
+
+const LISTED_FIELDS = 15;
+
+/** Loads only the objects whose fields the user has been told of, so that nothing else can lose a column. */
+export async function purgeDisabled(services: Services, subject: Subject): Promise<RunReport | undefined> {
+  requireTrust();
+  const { folder, target = 'the embedded database' } = await chooseCatalog(services.server, subject.folder);
+  const isMeant = (source: string, object: string): boolean =>
+    subject.parts.length === 0 || subject.parts.some((it) => it.source === source && (it.object ?? object) === object);
+  const disabled = await services.server.request('tidemark/disabledFields', { folder });
+  const parts = disabled.filter(({ source, object }) => isMeant(source, object));
+  if (parts.length === 0) {
+    notify('information', 'There is nothing to purge: no enabled object here has a disabled field.');
+    return undefined;
+  }
+
+  const names = parts.map(({ object, field }) => `${object}: ${field}`);
+  const detail = [
+    ...names.slice(0, LISTED_FIELDS),
+    ...(names.length > LISTED_FIELDS ? [`and ${counted(names.length - LISTED_FIELDS, 'more field')}`] : []),
+    '',
+    'Their objects are loaded, and these columns are dropped with all their values. This cannot be undone.',
+    `Environment ${services.environments.chosen(folder) ?? DEFAULT_ENVIRONMENT}, target ${target}.`,
+  ].join('\n');
+  const question = `Drop ${counted(names.length, 'disabled field')} from the target?`;
+  await answered(vscode.window.showWarningMessage(question, { modal: true, detail }, 'Purge'));
+  return load(services, { folder, parts }, { purgeDisabled: true, yes: true });
+}

@@ -1,0 +1,16 @@
+import type { RunReport } from '../../../server/src/protocol/jobs';
+import { chooseCatalog } from '../catalogs/choose-catalog';
+import { announceRun } from '../jobs/announce-run';
+import { prepareScope } from '../jobs/prepare-scope';
+import { showDifferences } from '../panels/differences';
+import type { Services } from '../services';
+import { selectorsOf, type Subject } from './subject';
+
+export async function verify(services: Services, subject: Subject): Promise<RunReport> {
+  const scope = await prepareScope(services, subject.folder);
+  const selectors = selectorsOf(subject, await chooseCatalog(services.server, scope.folder));
+  const report = await services.jobs.run('Verifying', 'verify', { selectors }, scope);
+  announceRun(services.output, report);
+  showDifferences(scope.folder, report);
+  return report;
+}

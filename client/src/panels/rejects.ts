@@ -1,0 +1,37 @@
+import { basename } from 'node:path';
+import type { JobRequests, StoredReject } from '../../../server/src/protocol/jobs';
+import { prepareScope } from '../jobs/prepare-scope';
+import type { Services } from '../services';
+import { showTable } from './table';
+
+const COLUMNS: Record<string, (reject: StoredReject) => string> = {
+  Object: ({ object }) => object,
+  Position: ({ position }) => position,
+  Kind: ({ kind }) => kind,
+  Field: ({ field }) => field ?? '',
+  Reason: ({ reason }) => reason,
+  'Raw Text': ({ raw }) => raw,
+  Rejected: ({ rejectedAt }) => new Date(rejectedAt).toLocaleString(),
+  Run: ({ runId }) => runId,
+};
+
+export function showRejectsGrid(
+  services: Services,
+  folder: string,
+  { object, runId }: Pick<JobRequests['rejects'], 'object' | 'runId'>,
+): void {
+  const title = `Rejects: ${object ?? basename(folder)}`;
+  const which = `Rejected rows${object ? ` of ${object}` : ''}${runId ? ` in run ${runId}` : ', newest first'}`;
+  showTable(title, ['rejects', folder, object ?? ''], async ({ offset, limit }, signal) => {
+    const scope = await prepareScope(services, folder);
+    const request = { object, runId, offset, limit };
+    const page = await services.jobs.run(title, 'rejects', request, scope, { quiet: true, signal });
+    return {
+      origin: `${which}. Environment ${page.environment}, target ${page.target}`,
+      columns: Object.keys(COLUMNS).map((name) => ({ name })),
+      rows: page.rejects.map((reject) => Object.values(COLUMNS).map((cell) => cell(reject))),
+      more: offset + page.rejects.length < page.total,
+      total: page.total,
+    };
+  });
+}
