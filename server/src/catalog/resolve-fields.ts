@@ -1,3 +1,4 @@
+import { FILE_FIELD, LINE_FIELD } from './file-sets';
 import { addToGroup } from './group-by';
 import { layOver, originOf } from './layering';
 import type { FieldMetadata } from './metadata';
@@ -32,8 +33,17 @@ export function resolveFields(fields: FieldMetadata[], entries: Origin[]): Catal
   }
   return fields.map((metadata) => {
     const own = byField.size > 0 ? byField.get(metadata) : undefined;
-    return own ? resolveField(metadata, layerField(own, fields)) : { metadata, enabled: DEFAULTS.enabled };
+    if (!own) return { metadata, enabled: DEFAULTS.enabled };
+    const field = resolveField(metadata, layerField(own, fields));
+    return isAddedToSet(metadata, fields) ? { ...field, enabled: true, type: undefined } : field;
   });
+}
+
+/** A set of files ends in these two fields. They decide which row is the later, so no setting alters them. */
+function isAddedToSet(field: FieldMetadata, fields: FieldMetadata[]): boolean {
+  const [file, line] = fields.slice(-2);
+  if (file?.name !== FILE_FIELD || line?.name !== LINE_FIELD || file.nullable) return false;
+  return field === file || field === line;
 }
 
 /** `null` on a glob takes back that glob alone, not what other entries say about the fields it matches. */

@@ -1,5 +1,6 @@
 /** Every key of a catalog file, with its description and default. */
 import { z } from 'zod';
+import * as csv from './csv-options';
 import type { SourceKind } from './metadata';
 import { parseName } from './name-pattern';
 import * as value from './values';
@@ -85,7 +86,7 @@ export const OBJECT_KEYS = {
   loadGroup: key(value.name, 'A number or name that `load --group` selects.'),
   rejectionThreshold: key(
     value.countOrUnlimited,
-    'How many rows one load may reject without failing, or `unlimited`. PostgreSQL sources reject none.',
+    'How many rows one load may reject without failing, or `unlimited`.',
     DEFAULTS.rejectionThreshold,
   ),
   maxDeletePercent: key(
@@ -109,10 +110,21 @@ const POSTGRES_OPTIONS = {
   ),
 };
 
+const CSV_OPTIONS = {
+  files: key(csv.files, 'Makes all files that match, such as `prices_*.csv`, one object with the name of this entry.'),
+  delimiter: key(csv.delimiter, 'The character between fields, or `tab`. By default it is detected.'),
+  encoding: key(csv.encoding, "The file's encoding. By default it is detected."),
+  headerRow: key(csv.headerRow, 'The line of the header, counted from 1, or 0 for none. By default it is detected.'),
+  decimal: key(csv.decimal, 'The decimal mark: `point` or `comma`. By default it is detected.'),
+  dateFormat: key(csv.dateFormat, 'The order of day, month and year, as in `DD/MM/YYYY`. By default it is detected.'),
+  nullValues: key(value.textOrList, 'The values that stand for NULL, beside an empty field with no quotes.'),
+};
+
 /** What `options` may hold, by connector. */
 export const CONNECTOR_OPTIONS: Partial<Record<SourceKind, Record<string, z.ZodType<string | string[]>>>> = {
   postgres: POSTGRES_OPTIONS,
   embedded: POSTGRES_OPTIONS,
+  csv: CSV_OPTIONS,
 };
 
 const object = z.strictObject(OBJECT_KEYS).partial();

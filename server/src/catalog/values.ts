@@ -50,7 +50,7 @@ export function plainValue(node: TreeNode): unknown {
   return node.kind === 'scalar' ? node.text : {};
 }
 
-function fromText<T>(expected: string, read: (text: string) => T | undefined): z.ZodType<T> {
+export function fromText<T>(expected: string, read: (text: string) => T | undefined): z.ZodType<T> {
   return z.string({ error: expected }).transform((text, context) => {
     const value = read(text);
     if (value !== undefined) return value;

@@ -5,10 +5,28 @@ import type { CopyFormat, Value } from './session';
 export interface Source {
   /** Changes when the connection leads to another database; holds no secret. */
   identity(): Promise<string>;
-  describe(): Promise<Description>;
+  describe(files?: FileCatalog): Promise<Description>;
   /** Runs `consume` on one read-only snapshot of an object, and ends the read whatever `consume` does. */
   read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T>;
   close(): Promise<void>;
+}
+
+/** Files do not state their structure, so what is found in them depends on the catalog. */
+export interface FileCatalog {
+  /** By name, the patterns of the objects that are sets of files. */
+  sets: Map<string, string[]>;
+  settings(objects: string[]): Map<string, FileSettings>;
+}
+
+export interface FileSettings {
+  /** Of a disabled object, only the start is looked at. */
+  enabled: boolean;
+  options: Record<string, string | string[]>;
+  /** Its fields in the metadata file, for what the files cannot tell today. */
+  saved?: FieldMetadata[];
+  /** Of these fields, the ones that have a `type`, and the one that is the watermark. */
+  declaredTypes(fields: string[]): Map<string, string>;
+  watermark(fields: string[]): string | undefined;
 }
 
 export interface Description {
@@ -20,6 +38,8 @@ export interface Description {
 }
 
 export interface LiveObject {
+  /** Why no read can succeed. Its fields are then unknown, so this comes before any error of the catalog. */
+  unreadable?: string;
   /** Changes when the object is dropped and made anew, which voids its fields' ids. */
   incarnation?: string;
   /** The fields that this login may not read, with a sentence on how to grant them. */

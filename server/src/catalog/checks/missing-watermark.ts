@@ -1,3 +1,4 @@
+import { isFileSet } from '../file-sets';
 import { placeFor, type Findings } from '../findings';
 import { groupBy } from '../group-by';
 import { applyLayers } from '../layering';
@@ -9,10 +10,10 @@ import type { ResolvedSource } from '../resolve-source';
 import { needsWatermark } from '../strategies';
 import { entryOf } from '../tree';
 
-const DECIDING_KEYS = ['enabled', 'mergeStrategy', 'watermark'];
+const DECIDING_KEYS = ['enabled', 'mergeStrategy', 'watermark', 'options'];
 
 export function missingWatermark(object: CatalogObject, findings: Findings): void {
-  if (!needsWatermark(object.mergeStrategy) || object.origins.settings.has('watermark')) return;
+  if (!needsWatermark(object.mergeStrategy) || object.origins.settings.has('watermark') || isFileSet(object)) return;
   const phrase = (objects: string): string => describe(object.mergeStrategy, objects);
   findings.forObject(object, 'missing-watermark', placeFor(object, 'mergeStrategy'), phrase);
 }
@@ -27,7 +28,7 @@ export function missingWatermarkByName({ metadata, origins }: ResolvedSource, fi
     const layered = applyLayers([...(byKind.get('defaults') ?? []), layer]);
     const strategy = settingOf(layered, 'mergeStrategy');
     if (!strategy || !needsWatermark(strategy) || layered.settings.has('watermark')) continue;
-    if (settingOf(layered, 'enabled') === false) continue;
+    if (settingOf(layered, 'enabled') === false || layered.options.has('files')) continue;
     const place = entryOf(layer.value, 'mergeStrategy')?.value ?? layer.key;
     findings.atPath(layer.path, 'missing-watermark', place, describe(strategy, layer.key.text));
   }

@@ -1,0 +1,42 @@
+import type { ObjectMetadata } from '../../catalog/metadata';
+import { Failure } from '../../protocol/failure';
+import type { SourceDriver } from '../connect';
+import type { FileEndpoint } from '../endpoint';
+import type { LiveObject, Source } from '../source';
+import { describeFiles, type Described } from './describe';
+import { listFiles } from './files';
+import { startReading } from './read';
+
+/** Shared by all sources, since a parallel job reads what another one described. */
+const described = new WeakMap<ObjectMetadata, Described>();
+
+function csvSource(endpoint: FileEndpoint, signal?: AbortSignal): Source {
+  return {
+    identity: () => Promise.resolve(`csv:${endpoint.path}`),
+    async describe(catalog) {
+      const objects = await describeFiles(await listFiles(endpoint), catalog, signal);
+      const live = new Map<ObjectMetadata, LiveObject>();
+      for (const object of objects) {
+        described.set(object.metadata, object);
+        live.set(object.metadata, { unreadable: object.problem });
+      }
+      return { metadata: { kind: 'csv', objects: [...live.keys()] }, live, timezone: 'UTC' };
+    },
+    async read(request, consume) {
+      const object = described.get(request.object);
+      if (!object) throw new Error(`"${request.object.name}" was read without being described.`);
+      return consume(startReading(object, request, signal));
+    },
+    close: () => Promise.resolve(),
+  };
+}
+
+export const driver: SourceDriver<FileEndpoint> = {
+  openSource: (endpoint, { signal }) => Promise.resolve(csvSource(endpoint, signal)),
+  runQuery: ({ name }) =>
+    Promise.reject(
+      new Failure(
+        `Connection "${name}" is a folder of CSV files, which has no SQL. Load the files, then query the target.`,
+      ),
+    ),
+};

@@ -1,0 +1,28 @@
+import type { DateOrder } from './dates';
+import type { DecimalMark } from './numbers';
+
+export interface CsvOptions {
+  delimiter?: string;
+  encoding?: string;
+  /** 0 where there is no header. */
+  headerRow?: number;
+  decimal?: DecimalMark;
+  dateOrder?: DateOrder;
+  nullValues: string[];
+}
+
+const ORDERS: Record<string, DateOrder> = { D: 'DMY', M: 'MDY', Y: 'YMD' };
+
+/** From the values that the catalog's schema has passed. */
+export function csvOptions(options: Record<string, string | string[]>): CsvOptions {
+  const one = (name: string): string | undefined => [options[name]].flat()[0];
+  const headerRow = one('headerRow');
+  return {
+    delimiter: one('delimiter'),
+    encoding: one('encoding'),
+    headerRow: headerRow === undefined ? undefined : Number(headerRow),
+    decimal: one('decimal') as DecimalMark | undefined,
+    dateOrder: ORDERS[one('dateFormat')?.charAt(0).toUpperCase() ?? ''],
+    nullValues: [options.nullValues ?? []].flat(),
+  };
+}
