@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { changes, createProject, objectNamed, type Project } from '../../support/project';
 import { AWKWARD_FIELDS, AWKWARD_TABLE } from './awkward-values';
+import { EXTREMES, LOCAL_EXTREMES } from './extreme-values';
 import { loaded, projectWith, T } from './tables';
 
 async function assertCopied(project: Project, table = 't') {
@@ -55,6 +56,42 @@ describe('exact values', () => {
     await project.target.query('drop table shop.t');
     await project.load();
     await assertCopied(project);
+  });
+
+  it('carries each built-in type at its extremes, with client, source and target in three time zones', async () => {
+    const project = await projectWith('');
+    const types = Object.entries({ ...EXTREMES, ...LOCAL_EXTREMES });
+    const fields = types.map(([type], n) => `v${n} ${type}, a${n} ${type}[]`);
+    const source = await project.source.session();
+    await source.query(`create table t (id int primary key, ${fields.join()})`);
+    for (let id = 0; id <= Math.max(...types.map(([, values]) => values.length)); id++) {
+      const row = types.map(([type], n) => `$${n + 1}::${type}, array[$${n + 1}::${type}, null]`);
+      await source.query(
+        `insert into t values (${id}, ${row.join()})`,
+        types.map(([, values]) => values[id] ?? null),
+      );
+    }
+    await setDefaults(project, 'source', [`timezone = 'Asia/Kathmandu'`]);
+    await setDefaults(project, 'target', [`timezone = 'America/St_Johns'`]);
+    project.env.TZ = 'Europe/Berlin';
+    await project.load();
+    assert.deepEqual(changes(await project.load()), {});
+    await project.json('verify');
+
+    const target = await project.target.session();
+    for (const session of [source, target]) await session.query(`set timezone = 'UTC'`);
+    for (const [n, [type]] of types.entries()) {
+      const values = `select v${n}::text, a${n}::text`;
+      assert.deepEqual(
+        await target.query(`${values} from shop.t order by id`),
+        await source.query(`${values} from t order by id`),
+        type,
+      );
+      const stored = type in EXTREMES ? type : 'text';
+      const sql = `select format_type(atttypid, atttypmod) from pg_attribute
+        where attrelid = 'shop.t'::regclass and attname in ('v${n}', 'a${n}') order by attnum`;
+      assert.deepEqual((await target.query(sql)).flat(), [stored, `${stored}[]`]);
+    }
   });
 
   it('updates a value that is equal to the old one but not the same', async () => {

@@ -146,9 +146,9 @@ describe('verify', () => {
         )
       ).length === count;
     const load = project.load();
-    await until(waiting(1));
+    await until('the load to block', waiting(1));
     const verification = agreed(project);
-    await until(waiting(2));
+    await until('verify to wait', waiting(2));
     await blocker.query('rollback');
     assert.deepEqual([(await load).updated, (await verification).comparison?.different], [2, 0]);
   });
