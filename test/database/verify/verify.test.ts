@@ -47,7 +47,8 @@ describe('verify', () => {
   });
 
   it('applies the filter, looks behind the watermark, and says how to remove extra keys', async () => {
-    const project = await projectWith(TWO_ROWS, { ...INCREMENTAL, where: 'id < :top' });
+    const project = await projectWith(TWO_ROWS);
+    project.catalog({ t: { ...INCREMENTAL, where: 'id < $top' } }, {}, { parameters: { top: 0 } });
     await project.load('--param', 'top=9');
     await project.source.query(
       `delete from t where id = 1; insert into t values (3, 'c', '2020-01-01'), (9, 'x', null)`,
