@@ -1,0 +1,91 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { startMariaDb, type MariaDbSession } from '../../test/support/mariadb';
+import type { Database, Row } from '../../test/support/postgres';
+import { runTidemark, secondsOf, succeeded } from '../processes';
+import type { Measurement, Scenario } from '../scenario';
+
+const CATALOG = `connections:
+  app: \${SOURCE_URL}
+  lake: \${TARGET_URL}
+target: lake
+sources:
+  app:
+    objects:
+      events: { mergeStrategy: incremental, watermark: updated_at }
+`;
+
+/** Nine mixed columns. There is no index but the key, since pgloader would build it and Tidemark would not. */
+async function createEvents(source: MariaDbSession, rows: number): Promise<void> {
+  await source.query(`
+    create table events (id bigint primary key, account int, kind varchar(20), email varchar(80), note text,
+      amount decimal(12, 2), settled smallint, due date, updated_at datetime(6));
+    insert into events
+    select seq, seq * 7919 % 50000, elt(seq % 4 + 1, 'order', 'refund', 'transfer', 'fee'),
+      concat('account', seq * 7919 % 50000, '@example.com'), if(seq % 10 > 0, md5(seq), null),
+      seq * 104729 % 10000000 / 100, seq % 3 = 0, date '2024-01-01' + interval seq % 365 day,
+      timestamp '2024-01-01 00:00:00' + interval seq * 15485863 % 31536000 * 1000001 microsecond
+    from seq_1_to_${rows}`);
+}
+
+/** The row count and a checksum of every value, each in its database's words. */
+const VALUES = "'|', id, account, kind, email, note, amount, settled, due";
+const SOURCE_SUM = `select count(*), sum(cast(conv(left(md5(concat_ws(${VALUES}, updated_at)), 8), 16, 10) as unsigned))
+  from events`;
+
+function targetSum(target: Database, table: string): Promise<Row[]> {
+  const line = `concat_ws(${VALUES}, to_char(updated_at, 'YYYY-MM-DD HH24:MI:SS.US'))`;
+  return target.query(`select count(*), sum(('x' || left(md5(${line}), 8))::bit(32)::bigint) from ${table}`);
+}
+
+async function runPgloader(folder: string, sourceUrl: string, target: Database): Promise<Measurement> {
+  const commands = join(folder, 'events.load');
+  writeFileSync(commands, `load database from ${sourceUrl} into ${target.url};\n`, { mode: 0o600 });
+  const args = ['--quiet', '--root-dir', join(folder, 'pgloader'), commands];
+  const env = { PATH: process.env.PATH, HOME: folder, TZ: 'UTC' };
+  return { seconds: await secondsOf(() => succeeded(spawn('pgloader', args, { env }))) };
+}
+
+export const mariadbLoad: Scenario = {
+  name: 'mariadb-load',
+  description: 'one table from MariaDB into an empty PostgreSQL database',
+  goals: { ratio: 0.5, megabytes: 250 },
+
+  async prepare(setting) {
+    const bench = { ...setting, server: await setting.postgres() };
+    const { server, folder, rows } = bench;
+    const mariadb = await startMariaDb({ args: ['--innodb-buffer-pool-size=512M', '--innodb-log-file-size=256M'] });
+    const { name, session } = await mariadb.createDatabase();
+    console.log(`  ${rows.toLocaleString('en')} rows, ${(await session.query('select version()'))[0]?.[0]}`);
+    await createEvents(session, rows);
+    const expected = await session.query(SOURCE_SUM);
+    mariadb.closeSessions();
+    const url = mariadb.url(name);
+    const tidemark = (command: string, target: Database): Promise<Measurement> =>
+      runTidemark(bench, [command], { SOURCE_URL: url, TARGET_URL: target.url });
+
+    writeFileSync(join(folder, 'bench.catalog.yaml'), CATALOG);
+    await tidemark('extract', await server.createDatabase());
+
+    async function intoEmpty(table: string, load: (target: Database) => Promise<Measurement>): Promise<Measurement> {
+      const target = await server.createDatabase();
+      // Neither side should pay for writing out what the other left behind.
+      await server.admin.query('checkpoint');
+      const measurement = await load(target);
+      assert.deepEqual(await targetSum(target, table), expected, `${table} differs from the source`);
+      await server.dropDatabase(target);
+      return measurement;
+    }
+
+    return {
+      tidemark: {
+        name: 'tidemark',
+        run: () => intoEmpty('app.events', (target) => tidemark('load', target)),
+        close: mariadb.remove,
+      },
+      peer: { name: 'pgloader', run: () => intoEmpty(`${name}.events`, (target) => runPgloader(folder, url, target)) },
+    };
+  },
+};

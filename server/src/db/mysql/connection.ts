@@ -1,0 +1,178 @@
+import type { FieldPacket } from 'mysql2';
+import type { Failure } from '../../protocol/failure';
+import type { MysqlEndpoint } from '../endpoint';
+import { cancelledFailure, closedFailure, lostFailure } from '../pgsql/failures';
+import type { Value } from '../session';
+import { dial, type Line } from './dial';
+import { endsConnection, statementFailure } from './failures';
+import { pinSettings } from './settings';
+
+/** One row as the server sent it: length-prefixed values from `offset` to `end`. Valid only during the call. */
+export interface RowPacket {
+  buffer: Buffer;
+  offset: number;
+  end: number;
+  isEOF(): boolean;
+}
+
+/** A step of mysql2's state machine for a query: it takes a packet and gives the next step. */
+type Step = (packet: RowPacket, connection: unknown) => Step | null;
+
+export interface Answer {
+  fields: FieldPacket[];
+  rows: (Buffer | null)[][];
+}
+
+const PATIENCE_MS = 2000;
+
+/** A read-only session with pinned settings. It runs one statement at a time. */
+export class Connection {
+  /** Why it can no longer be used. */
+  private ended: Failure | undefined;
+  private readonly waiting = new Set<(reason: Failure) => void>();
+  private readonly onAbort = (): void => this.cut(cancelledFailure(this.name));
+
+  private constructor(
+    private readonly endpoint: MysqlEndpoint,
+    private readonly line: Line,
+    private readonly signal?: AbortSignal,
+  ) {
+    line.client.on('error', (error) => this.end(lostFailure(this.name, error)));
+    signal?.addEventListener('abort', this.onAbort);
+    if (signal?.aborted) this.onAbort();
+  }
+
+  static async open(endpoint: MysqlEndpoint, signal?: AbortSignal): Promise<Connection> {
+    const connection = new Connection(endpoint, await dial(endpoint, signal), signal);
+    try {
+      await pinSettings(connection);
+      return connection;
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+  }
+
+  get name(): string {
+    return this.endpoint.name;
+  }
+
+  get usable(): boolean {
+    return this.ended === undefined;
+  }
+
+  get busy(): boolean {
+    return this.waiting.size > 0;
+  }
+
+  answer(sql: string): Promise<Answer> {
+    return this.guarded((resolve, fail) => {
+      this.line.client.query({ sql, rowsAsArray: true, typeCast: false }, (error, rows, fields = []) => {
+        if (error) fail(error);
+        else resolve({ fields, rows: Array.isArray(rows) ? (rows as unknown as Answer['rows']) : [] });
+      });
+    });
+  }
+
+  /** The rows by the names of their columns, each value as text. */
+  async run<Row = Record<string, Value>>(sql: string): Promise<Row[]> {
+    const { fields, rows } = await this.answer(sql);
+    return rows.map(
+      (row) => Object.fromEntries(fields.map(({ name }, i) => [name, row[i]?.toString() ?? null])) as Row,
+    );
+  }
+
+  async value(sql: string): Promise<string> {
+    return (await this.answer(sql)).rows[0]?.[0]?.toString() ?? '';
+  }
+
+  /** Hands over each row undecoded. mysql2 has no option for that, so its step for a row is replaced. */
+  stream(sql: string, take: (row: RowPacket) => void): Promise<void> {
+    return this.guarded((resolve, fail) => {
+      const query = this.line.client.query({ sql, rowsAsArray: true, typeCast: false });
+      const steps = query as unknown as { row: Step };
+      const original = steps.row.bind(query);
+      const step: Step = (packet, connection) => {
+        if (packet.isEOF()) return original(packet, connection);
+        try {
+          if (this.usable) take(packet);
+        } catch (error) {
+          this.cut(statementFailure(this.name, error));
+        }
+        return step;
+      };
+      steps.row = step;
+      query.on('error', fail).on('end', resolve);
+    });
+  }
+
+  pause(): void {
+    this.line.client.pause();
+  }
+
+  resume(): void {
+    if (this.usable) this.line.client.resume();
+  }
+
+  /** Ends the transaction; or the connection, if a statement is under way. */
+  async abandon(): Promise<void> {
+    if (this.busy) return this.close();
+    await this.run('rollback').catch(() => this.close());
+  }
+
+  async close(): Promise<void> {
+    if (this.ended) return;
+    if (this.busy) return this.cut(closedFailure(this.name));
+    this.ended = closedFailure(this.name);
+    this.signal?.removeEventListener('abort', this.onAbort);
+    await hangUp(this.line);
+  }
+
+  private guarded<T>(start: (resolve: (value: T) => void, fail: (error: Error) => void) => void): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      if (this.ended) return reject(this.ended);
+      this.waiting.add(reject);
+      const succeed = (value: T): void => {
+        this.waiting.delete(reject);
+        resolve(value);
+      };
+      start(succeed, (error) => {
+        if (endsConnection(error)) this.end(lostFailure(this.name, error));
+        this.waiting.delete(reject);
+        reject(statementFailure(this.name, error));
+      });
+    });
+  }
+
+  private cut(reason: Failure): void {
+    // The statement ends by itself at its next write, so a failure to reach the server here is no loss.
+    if (this.busy && this.usable) kill(this.endpoint, this.line.client.threadId).catch(() => undefined);
+    this.end(reason);
+  }
+
+  private end(reason: Failure): void {
+    this.ended ??= reason;
+    this.signal?.removeEventListener('abort', this.onAbort);
+    this.line.socket.destroy();
+    for (const reject of this.waiting) reject(this.ended);
+    this.waiting.clear();
+  }
+}
+
+/** A busy server does not notice a closed socket, so it is told over a second connection to stop the statement. */
+async function kill(endpoint: MysqlEndpoint, thread: number): Promise<void> {
+  const line = await dial(endpoint, AbortSignal.timeout(PATIENCE_MS));
+  line.client.query(`kill query ${thread}`, () => undefined);
+  await hangUp(line);
+}
+
+/** Says goodbye, or the server would log an aborted connection. */
+async function hangUp({ client, socket }: Line): Promise<void> {
+  if (socket.destroyed) return;
+  const timer = setTimeout(() => socket.destroy(), PATIENCE_MS);
+  await new Promise((resolve) => {
+    socket.once('close', resolve);
+    client.end(() => undefined);
+  });
+  clearTimeout(timer);
+}

@@ -1,0 +1,105 @@
+import { groupBy } from '../../catalog/group-by';
+import type { FieldMetadata, ObjectMetadata } from '../../catalog/metadata';
+import type { Value } from '../session';
+import type { Description, LiveObject } from '../source';
+import type { Connection } from './connection';
+import { quoteName, quoteText } from './quote';
+import { serverZone } from './server-zone';
+import { isTemporal, mappingOf } from './types';
+
+interface ObjectRow {
+  name: string;
+  kind: string;
+  estimate: Value;
+  comment: Value;
+}
+
+export interface FieldRow {
+  object: string;
+  name: string;
+  type: string;
+  nullable: string;
+  charset: Value;
+  comment: Value;
+  privileges: string;
+}
+
+interface KeyRow {
+  object: string;
+  name: string;
+  /** NULL where the index is on an expression. */
+  field: Value;
+}
+
+const OBJECTS = `select table_name as name, table_type as kind, table_rows as estimate, table_comment as comment
+  from information_schema.tables where table_schema = database() and table_type not in ('SEQUENCE', 'TEMPORARY')`;
+
+const KEYS = `select table_name as object, index_name as name, column_name as field
+  from information_schema.statistics where table_schema = database() and non_unique = 0
+  order by index_name, seq_in_index`;
+
+/** The fields of one object, or of all. */
+export function liveFields(connection: Connection, object?: string): Promise<FieldRow[]> {
+  return connection.run<FieldRow>(`select table_name as object, column_name as name, column_type as type,
+      is_nullable as nullable, character_set_name as charset, column_comment as comment, privileges as privileges
+    from information_schema.columns
+    where table_schema = database() ${object === undefined ? '' : `and table_name = ${quoteText(object)}`}
+    order by ordinal_position`);
+}
+
+/** Objects have no schema, so that one metadata file serves databases of different names. */
+export async function describe(connection: Connection): Promise<Description> {
+  const objects = await connection.run<ObjectRow>(OBJECTS);
+  const fields = groupBy(await liveFields(connection), (row) => row.object);
+  const keys = groupBy(await connection.run<KeyRow>(KEYS), (row) => row.object);
+  const login = await connection.value('select current_user()');
+  const live = new Map<ObjectMetadata, LiveObject>();
+  for (const row of objects.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const own = fields.get(row.name) ?? [];
+    const denied = denialOf(row, own, login);
+    live.set(objectOf(row, own, keys.get(row.name) ?? []), denied ? { denied } : {});
+  }
+  return { metadata: { kind: 'mysql', objects: [...live.keys()] }, live, timezone: await serverZone(connection) };
+}
+
+function objectOf(row: ObjectRow, fields: FieldRow[], keys: KeyRow[]): ObjectMetadata {
+  const isView = row.kind.endsWith('VIEW');
+  return {
+    name: row.name,
+    kind: isView ? 'view' : 'table',
+    ...(row.estimate !== null && !isView && { estimatedRows: Number(row.estimate) }),
+    ...(row.comment && !isView && { comment: row.comment }),
+    ...keysOf(keys, fields),
+    fields: fields.map(fieldOf),
+  };
+}
+
+function fieldOf({ name, type, nullable, comment }: FieldRow): FieldMetadata {
+  const { targetType, form } = mappingOf(type);
+  // A zero date arrives as NULL.
+  return { name, type, targetType, nullable: nullable === 'YES' || isTemporal(form), ...(comment && { comment }) };
+}
+
+/** An index on a prefix counts, since values that differ in their prefixes differ. One on an expression does not. */
+function keysOf(parts: KeyRow[], fields: FieldRow[]): Pick<ObjectMetadata, 'primaryKey' | 'uniqueKeys'> {
+  const keys = new Map<string, string[]>();
+  for (const [index, rows] of groupBy(parts, (part) => part.name)) {
+    const names = rows.flatMap((row) => fields.find(({ name }) => name === row.field)?.name ?? []);
+    if (names.length === rows.length) keys.set(index, names);
+  }
+  const primaryKey = keys.get('PRIMARY');
+  const distinct = new Map([...keys.values()].map((names) => [JSON.stringify(names), names]));
+  distinct.delete(JSON.stringify(primaryKey));
+  return { ...(primaryKey && { primaryKey }), ...(distinct.size > 0 && { uniqueKeys: [...distinct.values()] }) };
+}
+
+function denialOf(object: ObjectRow, fields: FieldRow[], login: string): LiveObject['denied'] {
+  const unreadable = fields.filter(({ privileges }) => !privileges.split(',').includes('select'));
+  if (unreadable.length === 0) return undefined;
+  const at = login.lastIndexOf('@');
+  const account = `${quoteText(login.slice(0, at))}@${quoteText(login.slice(at + 1))}`;
+  return {
+    fields: unreadable.map(({ name }) => name),
+    remedy: `Have an administrator run: GRANT SELECT ON ${quoteName(object.name)} TO ${account};`,
+  };
+}

@@ -1,0 +1,79 @@
+/** Reaches a server, with or without TLS as `sslmode` says. */
+import { connect, type Socket } from 'node:net';
+import { userInfo } from 'node:os';
+import { createConnection, type Connection as Client } from 'mysql2';
+import { Failure } from '../../protocol/failure';
+import type { MysqlEndpoint } from '../endpoint';
+import { cancelledFailure } from '../pgsql/failures';
+import { connectFailure } from './failures';
+import { connectTimeoutMs, encryptionsFor, type Encryption } from './options';
+
+export interface Line {
+  client: Client;
+  socket: Socket;
+}
+
+const DEFAULT_HOST = 'localhost';
+const DEFAULT_PORT = 3306;
+const KEEP_ALIVE_MS = 30_000;
+const UTF8MB4 = 'UTF8MB4_GENERAL_CI';
+
+export async function dial(endpoint: MysqlEndpoint, signal?: AbortSignal): Promise<Line> {
+  const { name, host = DEFAULT_HOST, port = DEFAULT_PORT, socket } = endpoint;
+  const user = endpoint.user || userInfo().username;
+  try {
+    return await negotiate({ ...endpoint, user }, signal);
+  } catch (error) {
+    if (signal?.aborted) throw cancelledFailure(name);
+    throw connectFailure(name, `${socket ?? `${host}:${port}`} as "${user}"`, error);
+  }
+}
+
+async function negotiate(endpoint: MysqlEndpoint, signal?: AbortSignal): Promise<Line> {
+  for (const encryption of encryptionsFor(endpoint)) {
+    try {
+      return await attempt(endpoint, encryption, signal);
+    } catch (error) {
+      if (!(error instanceof Error && 'code' in error && error.code === 'HANDSHAKE_NO_SSL_SUPPORT')) throw error;
+    }
+  }
+  throw new Failure('the server does not offer TLS. Turn it on there, or lower `sslmode`.');
+}
+
+async function attempt(endpoint: MysqlEndpoint, ssl: Encryption, signal?: AbortSignal): Promise<Line> {
+  signal?.throwIfAborted();
+  const { host = DEFAULT_HOST, user, password, database } = endpoint;
+  const connectTimeout = connectTimeoutMs(endpoint);
+  const socket = openSocket(endpoint);
+  const stop = (): void => void socket.destroy();
+  signal?.addEventListener('abort', stop);
+  try {
+    const client = createConnection({
+      stream: socket,
+      host,
+      user,
+      password,
+      database,
+      ssl,
+      connectTimeout,
+      charset: UTF8MB4,
+      flags: ['-LOCAL_FILES', '-IGNORE_SPACE'],
+      connectAttributes: { program_name: 'tidemark' },
+    });
+    // The listener stays: without one, a later error would end the process.
+    await new Promise((resolve, reject) => client.on('error', reject).once('connect', resolve));
+    return { client, socket };
+  } catch (error) {
+    stop();
+    throw error;
+  } finally {
+    signal?.removeEventListener('abort', stop);
+  }
+}
+
+function openSocket({ host = DEFAULT_HOST, port = DEFAULT_PORT, socket }: MysqlEndpoint): Socket {
+  if (socket) return connect(socket);
+  const opened = connect({ host, port, noDelay: true, keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS });
+  // mysql2 does not pass a numeric host on to TLS, which would then check the certificate against "localhost".
+  return Object.assign(opened, { _host: host });
+}

@@ -1,0 +1,9 @@
+import type { SourceDriver } from '../connect';
+import type { MysqlEndpoint } from '../endpoint';
+import { runQuery } from './query';
+import { MysqlSource } from './source';
+
+export const driver: SourceDriver<MysqlEndpoint> = {
+  openSource: (endpoint, { signal }) => MysqlSource.open(endpoint, signal),
+  runQuery: (endpoint, sql, { signal }) => runQuery(endpoint, sql, signal),
+};

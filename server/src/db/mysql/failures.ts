@@ -1,0 +1,60 @@
+/** Turns what the server reports into a message with a cause and a remedy. */
+import { Failure, messageOf } from '../../protocol/failure';
+import { DatabaseFailure } from '../database-failure';
+import { connectFailure as systemConnectFailure } from '../pgsql/failures';
+
+const TRY_AGAIN = 'Another session was in the way; run it again.';
+const GRANT = 'Have that privilege granted to the login, or use another login.';
+const LOGIN = 'Check the user name, the password, and from where and how (TLS) that user may log in.';
+const FEWER_JOBS = 'Use fewer `--jobs`, or raise the limit on the server.';
+
+const REMEDIES: Record<number, string> = {
+  1040: FEWER_JOBS,
+  1044: `Check the database's name. ${GRANT}`,
+  1045: LOGIN,
+  1049: "Check the database's name.",
+  1130: LOGIN,
+  1142: GRANT,
+  1143: GRANT,
+  1203: FEWER_JOBS,
+  1205: TRY_AGAIN,
+  1213: TRY_AGAIN,
+  1226: FEWER_JOBS,
+  1227: GRANT,
+  1356: 'Mend the view in the source.',
+  1412: TRY_AGAIN,
+  1698: LOGIN,
+  1792: 'Sources and queries on a server are only read.',
+  3159: 'Set `sslmode=require` in the connection.',
+};
+
+/** Server shut down, connection killed, idle for too long. */
+const LAST_WORDS = [1053, 1927, 4031];
+
+/** The server's own number for an error. Those of the system are negative. */
+export function errorNumber(error: unknown): number | undefined {
+  if (error instanceof DatabaseFailure) return errorNumber(error.cause);
+  const errno = error instanceof Error && 'errno' in error ? error.errno : undefined;
+  return typeof errno === 'number' && errno > 0 ? errno : undefined;
+}
+
+export function endsConnection(error: Error): boolean {
+  return ('fatal' in error && error.fatal === true) || LAST_WORDS.includes(errorNumber(error) ?? 0);
+}
+
+export function statementFailure(name: string, error: unknown): Failure {
+  return error instanceof Failure ? error : serverFailure(`Connection "${name}"`, error);
+}
+
+/** `place` says where the attempt went, without a password. */
+export function connectFailure(name: string, place: string, error: unknown): Failure {
+  if (errorNumber(error) === undefined) return systemConnectFailure(name, place, error);
+  return serverFailure(`Connection "${name}" could not connect to ${place}`, error);
+}
+
+function serverFailure(lead: string, error: unknown): DatabaseFailure {
+  const remedy = REMEDIES[errorNumber(error) ?? 0];
+  const state = error instanceof Error && 'sqlState' in error ? String(error.sqlState) : undefined;
+  const message = `${lead}: ${messageOf(error).replace(/\.$/, '')}.${remedy ? ` ${remedy}` : ''}`;
+  return new DatabaseFailure(message, state, { cause: error });
+}

@@ -1,0 +1,83 @@
+import type { FieldMetadata } from '../../catalog/metadata';
+import type { Value } from '../session';
+import type { ReadRequest } from '../source';
+import { quoteName } from './quote';
+import { isTemporal, mappingOf } from './types';
+
+export interface ReadFacts {
+  /** The session's zone is UTC. */
+  inUtc: boolean;
+  /** By field name. */
+  charsets: Map<string, Value>;
+  /** The watermark's field holds dates that PostgreSQL has no value for, other than wholly zero ones. */
+  oddWatermarks: boolean;
+}
+
+/** Each of their characters is in Unicode. */
+const LOSSLESS = /^(utf|ucs2|latin1$|binary$)/;
+
+export function readStatement(request: ReadRequest, facts: ReadFacts): string {
+  const { fields, object, page } = request;
+  const table = quoteName(object.name);
+  const conditions = [request.condition, watermarkCondition(request, facts)].filter(Boolean);
+  const from = `\nfrom ${table}${conditions.length > 0 ? `\nwhere ${conditions.join('\n  and ')}` : ''}`;
+  if (!page) return `select ${fields.map((field) => selected(field, facts)).join(', ')}${from}`;
+  const keys = page.orderBy.map((name) => `${table}.${quoteName(name)}`);
+  const order = keys.length > 0 ? `\norder by ${keys.join(', ')}` : '';
+  const values = fields.map((field) => shown(field, facts, page.characters));
+  return `select ${values.join(', ')}${from}${order}\nlimit ${page.limit} offset ${page.offset}`;
+}
+
+function selected({ name, type }: FieldMetadata, { inUtc, charsets }: ReadFacts): string {
+  const { form, select } = mappingOf(type);
+  const column = quoteName(name);
+  if (form === 'instant' && !inUtc) return `if(${column} + 0 = 0, '0000-00-00', ${utcTime(column)})`;
+  if (form === 'text' && !LOSSLESS.test(charsets.get(name) ?? 'utf8')) return markedIfLossy(column);
+  return select?.(column) ?? column;
+}
+
+function shown(field: FieldMetadata, facts: ReadFacts, characters: number): string {
+  const { form } = mappingOf(field.type);
+  const column = quoteName(field.name);
+  if (form === 'binary') return `left(cast(${column} as binary), ${Math.ceil(characters / 2)})`;
+  return form === 'text' ? `left(${column}, ${characters})` : selected(field, facts);
+}
+
+/** Not by way of the session's wall-clock time, which is ambiguous in an hour that daylight saving repeats. */
+function utcTime(column: string): string {
+  return `cast('1970-01-01' as datetime(6)) + interval unix_timestamp(${column}) second`;
+}
+
+/** The server turns a character that Unicode lacks into `?`. Such a value gets a byte that no UTF-8 text has. */
+function markedIfLossy(column: string): string {
+  const converted = `convert(${column} using utf8mb4)`;
+  const lengths = [column, converted].map((text) => `char_length(replace(${text}, '?', ''))`);
+  return `concat(if(${lengths.join(' = ')}, x'', x'ff'), cast(${converted} as binary))`;
+}
+
+/** True for a date with a zero month or day, or a day that its month lacks. No index can seek these. */
+export function isOddDate(column: string): string {
+  const [day, lastDay] = [`dayofmonth(${column})`, `dayofmonth(last_day(concat(left(${column}, 8), '01')))`];
+  return `(${column} >= '0001-01-01' and (month(${column}) = 0 or ${day} = 0 or ${day} > 28 and ${day} > ${lastDay}))`;
+}
+
+function watermarkCondition({ watermark }: ReadRequest, facts: ReadFacts): string | undefined {
+  if (watermark?.from === undefined) return undefined;
+  const { field, from } = watermark;
+  const column = quoteName(field.name);
+  const { form, select } = mappingOf(field.type);
+  if (!isTemporal(form)) {
+    // A YEAR would take a number under 100 for a year with its century left out.
+    const value = field.type.startsWith('year') ? select?.(column) : column;
+    return `(${value} >= ${BigInt(from)} or ${column} is null)`;
+  }
+  const time = /^(\d{4}-\d\d-\d\d(?: [\d:.]+)?)(?:\+00)?$/.exec(from)?.[1];
+  // A start that MySQL cannot spell, such as one BC, holds no row back.
+  if (time === undefined || (form === 'instant' && time < '1970-01-03')) return undefined;
+  const due =
+    form === 'instant' && !facts.inUtc
+      ? `${column} >= '${time}' - interval 1 day and ${utcTime(column)} >= '${time}'`
+      : `${column} >= '${time}'`;
+  const zero = form === 'instant' ? `${column} = '0000-00-00 00:00:00'` : `${column} < '0001-01-01'`;
+  return `(${[due, `${column} is null`, zero, ...(facts.oddWatermarks ? [isOddDate(column)] : [])].join(' or ')})`;
+}

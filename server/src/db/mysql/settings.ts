@@ -1,0 +1,35 @@
+import type { Connection } from './connection';
+
+const YEAR_SECONDS = 31_536_000;
+/** The most that a server on Windows takes. */
+const IDLE_SECONDS = 2_147_483;
+const UNLIMITED = '18446744073709551615';
+
+/** What the server's configuration could otherwise alter, cut short or time out. Each server has only some of these. */
+const SETTINGS: Record<string, string | number> = {
+  time_zone: "'+00:00'",
+  sql_mode: "'ALLOW_INVALID_DATES'",
+  sql_select_limit: UNLIMITED,
+  sql_big_selects: 1,
+  sql_auto_is_null: 0,
+  autocommit: 1,
+  completion_type: 0,
+  lc_time_names: "'en_US'",
+  // The server waits for as long as the target holds the rows back.
+  net_write_timeout: YEAR_SECONDS,
+  wait_timeout: IDLE_SECONDS,
+  max_execution_time: 0,
+  max_statement_time: 0,
+  idle_transaction_timeout: 0,
+  idle_readonly_transaction_timeout: 0,
+};
+
+export async function pinSettings(connection: Connection): Promise<void> {
+  await connection.run(`set names utf8mb4, sql_select_limit = ${UNLIMITED}`);
+  const names = Object.keys(SETTINGS).map((name) => `'${name}'`);
+  const known = await connection.run<{ Variable_name: string }>(
+    `show session variables where variable_name in (${names.join()})`,
+  );
+  await connection.run(`set ${known.map(({ Variable_name: name }) => `session ${name} = ${SETTINGS[name]}`).join()}`);
+  await connection.run('set session transaction isolation level repeatable read, read only');
+}

@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import type { MysqlEndpoint } from '../endpoint';
+import { closedFailure } from '../pgsql/failures';
+import type { Description, Reading, ReadRequest, Source } from '../source';
+import { Connection } from './connection';
+import { describe } from './describe';
+import { openTransactions, type OpenTransactions } from './open-transactions';
+import { prepareRead } from './prepare-read';
+import { UTC } from './read-zone';
+import { RowStream } from './row-stream';
+
+/** An older look at the open transactions is as safe as a new one, and spares the wait for InnoDB's cache. */
+const LOOK_LASTS_MS = 1000;
+
+export class MysqlSource implements Source {
+  private closed = false;
+  private lastLook: { at: number; open: OpenTransactions } | undefined;
+
+  private constructor(
+    private connection: Connection,
+    private readonly connect: () => Promise<Connection>,
+  ) {}
+
+  static async open(endpoint: MysqlEndpoint, signal?: AbortSignal): Promise<MysqlSource> {
+    const connect = (): Promise<Connection> => Connection.open(endpoint, signal);
+    return new MysqlSource(await connect(), connect);
+  }
+
+  /** MySQL keeps a UUID with its data. MariaDB has none, so it is known by where it says that it runs. */
+  async identity(): Promise<string> {
+    const connection = await this.connected();
+    const [uuid] = await connection.run("show global variables where variable_name = 'server_uuid'");
+    const server = uuid?.Value ?? (await connection.value("select concat_ws(':', @@hostname, @@port, @@datadir)"));
+    const digest = createHash('sha256').update(server).digest('hex').slice(0, 16);
+    return `mysql:${digest}/${await connection.value('select database()')}`;
+  }
+
+  async describe(): Promise<Description> {
+    return describe(await this.connected());
+  }
+
+  async read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
+    const connection = await this.connected();
+    try {
+      const open = request.watermark && (await this.openTransactions(connection));
+      const { statement, now } = await prepareRead(connection, request);
+      const stream = new RowStream(connection, request);
+      return await consume({
+        format: 'text',
+        data: stream.read(statement),
+        rowsSoFar: () => stream.rows,
+        statement,
+        clock: open && { ...open, now },
+        warnings: stream.warnings,
+      });
+    } finally {
+      if (!connection.busy) connection.resume();
+      await connection.abandon();
+      await connection.run(`set time_zone = '${UTC}'`).catch(() => connection.close());
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.connection.close();
+  }
+
+  private async openTransactions(connection: Connection): Promise<OpenTransactions> {
+    if (!this.lastLook || performance.now() - this.lastLook.at > LOOK_LASTS_MS) {
+      this.lastLook = { open: await openTransactions(connection), at: performance.now() };
+    }
+    return this.lastLook.open;
+  }
+
+  /** A read that was cut short costs the connection, which must not stop the next object. */
+  private async connected(): Promise<Connection> {
+    if (this.closed) throw closedFailure(this.connection.name);
+    if (!this.connection.usable) this.connection = await this.connect();
+    return this.connection;
+  }
+}
