@@ -6,6 +6,7 @@ import type { ReadRequest, Source } from '../../../server/src/db/source';
 import { closeMariaDbSessions, sharedMariaDb } from '../../support/mariadb-project';
 import { until } from '../../support/until';
 
+const ANY_TABLE = 'create table t (id int)';
 const opened: Source[] = [];
 
 async function setUp(sql: string) {
@@ -48,14 +49,14 @@ describe('a MariaDB source', () => {
   });
 
   it("names the server's zone as PostgreSQL takes it", async () => {
-    const { endpoint, session } = await setUp("set global time_zone = '+05:30'");
+    const { endpoint, session } = await setUp(`${ANY_TABLE}; set global time_zone = '+05:30'`);
     const fixed = await open(endpoint).finally(() => session.query('set global time_zone = system'));
     assert.equal(fixed.description.timezone, 'UTC-05:30');
     assert.equal((await open(endpoint)).description.timezone, 'America/New_York');
   });
 
   it('has one identity by port and by socket, and another for another database', async () => {
-    const [{ endpoint, server }, other] = [await setUp('do 1'), await setUp('do 1')];
+    const [{ endpoint, server }, other] = [await setUp(ANY_TABLE), await setUp(ANY_TABLE)];
     const identity = async (at: MysqlEndpoint) => (await open(at)).source.identity();
     assert.equal(await identity(endpoint), await identity({ ...endpoint, socket: server.socket }));
     assert.notEqual(await identity(endpoint), await identity(other.endpoint));
@@ -120,7 +121,7 @@ describe('a MariaDB source', () => {
   });
 
   it('explains a failure to connect, without the password', async () => {
-    const { endpoint } = await setUp('do 1');
+    const { endpoint } = await setUp(ANY_TABLE);
     await assert.rejects(open({ ...endpoint, password: 'sesame' }), /^(?!.*sesame).*Access denied.*Check the user/);
     await assert.rejects(open({ ...endpoint, database: 'nowhere' }), /Unknown database.*Check the database's name/);
     await assert.rejects(open({ ...endpoint, options: { sslmode: 'require' } }), /does not offer TLS/);
