@@ -12,12 +12,11 @@ import { recordRunEnd, recordRunStart } from '../state/runs';
 import { prepareTarget, stateVersion } from '../state/schema';
 import { findWork, type Work } from '../work';
 import { refuseHeldDrift, removedObjects } from './held-drift';
-import { assignDescendants } from './inheritance';
 import { explainLongKey } from './keys';
 import { loadObject } from './load-object';
 import { refuseSourceTable } from './ownership';
-import { Parameters } from './parameters';
-import { planLoad, type LoadPlan } from './plan';
+import type { LoadPlan } from './plan';
+import { planWork } from './plan-work';
 import { RejectedRows } from './rejected-rows';
 
 const DEFAULT_JOBS = 4;
@@ -41,9 +40,9 @@ export async function load(request: LoadRequest, context: JobContext): Promise<R
   try {
     const work = await findWork(project, request, connections, run);
     reportRemoved(job, work);
-    const plans = planAll(job, work);
-    run.announce([...work.refused.map((report) => report.name), ...plans.map((plan) => plan.object.name)]);
-    for (const report of work.refused) run.add(report);
+    const plans = planWork(job, work, (object) =>
+      refuseHeldDrift(object, project.saved.metadata.get(object.source.name)),
+    );
     if (plans.length > 0) return await loadAll(job, plans, work);
     // With the metadata, `check` and the editor show these errors too.
     const hasErrors = work.analysis.diagnostics.some(({ severity }) => severity === 'error');
@@ -63,23 +62,6 @@ function reportRemoved({ request, context, project }: Load, work: Work): void {
     if (source.drift === 'hold') work.refused.push(objectReport(name, 'failed', `It ${message}`));
     else context.emit({ type: 'notice', message: `${name} ${message}` });
   }
-}
-
-function planAll({ request, context, project, run }: Load, work: Work): LoadPlan[] {
-  const parameters = new Parameters(project, request.parameters, run.report.startedAt);
-  for (const name of parameters.unusedBy(work.objects.map(({ object }) => object))) {
-    context.emit({ type: 'notice', message: `No filter of this load uses the parameter "${name}".` });
-  }
-  const descendants = new Map([...work.analysis.objects.values()].flatMap((all) => [...assignDescendants(all)]));
-  return work.objects.flatMap(({ object, survey }) => {
-    try {
-      refuseHeldDrift(object, project.saved.metadata.get(object.source.name));
-      return planLoad(object, survey, descendants.get(object) ?? [], parameters, request);
-    } catch (error) {
-      work.refused.push(run.failure(object.name, error));
-      return [];
-    }
-  });
 }
 
 async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunReport> {

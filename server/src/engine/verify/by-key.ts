@@ -1,15 +1,12 @@
-import { quoteName } from '../../sql/quote';
 import { columnOf, type Column } from '../load/columns';
 import { hasKeyIndex } from '../load/indexes';
 import { columnsWithNulls, findRepeatedKey, keyColumns, keysMatch } from '../load/keys';
+import { stageRejectedKeys } from '../load/merge/spare';
 import { oneRowPerKey } from '../load/merge/version';
 import type { RejectedRows } from '../load/rejected-rows';
-import { STAGE, stagedRows } from '../load/stage';
 import { comparable } from '../load/types';
 import { differ, label, namesWhere, summarise } from './differences';
 import type { Findings, Sides } from './sides';
-
-const REJECTED_KEYS = 'pg_temp.tidemark_rejected_keys';
 
 /** Pairs each stored row with the version of its key that a full load would choose. */
 export async function compareByKey(sides: Sides, rejects: RejectedRows): Promise<Findings> {
@@ -38,12 +35,6 @@ where (t._tidemark_stored is null or s._tidemark_read is null or ${differ(shared
 
 /** The condition that the stored row `t`, if there is one, does not belong to a source row that was rejected. */
 async function notRejected(sides: Sides, key: Column[], rejects: RejectedRows): Promise<string> {
-  const { script, plan, incoming, columns } = sides;
-  await script.run(`create temporary table ${REJECTED_KEYS} (like ${STAGE}) on commit drop`);
-  await script.session.copyIn(
-    { table: REJECTED_KEYS, columns: plan.key.map(quoteName), format: 'text' },
-    rejects.keys.read(),
-  );
-  return `not exists (select from ${stagedRows(plan, incoming, columns, REJECTED_KEYS)} s
-    where t._tidemark_stored and ${keysMatch(key, new Set(plan.key))})`;
+  return `not exists (select from ${await stageRejectedKeys(sides, rejects)} s
+    where t._tidemark_stored and ${keysMatch(key, new Set(sides.plan.key))})`;
 }

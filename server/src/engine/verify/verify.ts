@@ -1,17 +1,16 @@
 import type { JobRequests, ObjectReport, RunReport } from '../../protocol/jobs';
 import { Connections } from '../connections';
 import type { JobContext } from '../context';
-import { assignDescendants } from '../load/inheritance';
 import { refuseSourceTable } from '../load/ownership';
-import { Parameters } from '../load/parameters';
-import { planLoad, type LoadPlan } from '../load/plan';
+import type { LoadPlan } from '../load/plan';
+import { planWork } from '../load/plan-work';
 import { RejectedRows } from '../load/rejected-rows';
 import type { Progress } from '../load/transfer';
 import { Project } from '../project';
 import { objectReport, Run } from '../run';
 import { withExistingState } from '../state/existing-state';
 import { recordRunEnd, recordRunStart } from '../state/runs';
-import { findWork, type Work } from '../work';
+import { findWork } from '../work';
 import { verifyObject } from './verify-object';
 
 interface Verification {
@@ -29,9 +28,7 @@ export async function verify(request: JobRequests['verify'], context: JobContext
   const job = { request, context, project, connections, run };
   try {
     const work = await findWork(project, request, connections, run);
-    const plans = planAll(job, work);
-    run.announce([...work.refused.map((report) => report.name), ...plans.map((plan) => plan.object.name)]);
-    for (const report of work.refused) run.add(report);
+    const plans = planWork(job, work);
     // The recorder has no signal, since it must outlive an abort in order to record it.
     const recorded = await withExistingState(project.target(), undefined, async (recorder) => {
       await recordRunStart(recorder, run.report);
@@ -43,22 +40,6 @@ export async function verify(request: JobRequests['verify'], context: JobContext
   } finally {
     await connections.close();
   }
-}
-
-function planAll({ request, context, project, run }: Verification, work: Work): LoadPlan[] {
-  const parameters = new Parameters(project, request.parameters, run.report.startedAt);
-  for (const name of parameters.unusedBy(work.objects.map(({ object }) => object))) {
-    context.emit({ type: 'notice', message: `No filter of these objects uses the parameter "${name}".` });
-  }
-  const descendants = new Map([...work.analysis.objects.values()].flatMap((all) => [...assignDescendants(all)]));
-  return work.objects.flatMap(({ object, survey }) => {
-    try {
-      return planLoad(object, survey, descendants.get(object) ?? [], parameters, request);
-    } catch (error) {
-      work.refused.push(run.failure(object.name, error));
-      return [];
-    }
-  });
 }
 
 /** One at a time, so that the target needs room for only one object's copy. */

@@ -1,6 +1,7 @@
 import { quoteName } from '../../../sql/quote';
 import type { Column } from '../columns';
 import { keysMatch } from '../keys';
+import type { RejectedRows } from '../rejected-rows';
 import { STAGE, stagedRows } from '../stage';
 import type { Merge } from './merge';
 
@@ -21,14 +22,22 @@ export async function spareRejectedKeys(merge: Merge, key: Column[], changes: st
     );
     return spared;
   }
+  return script.run(
+    `delete from ${changes} c using ${plan.table} t, ${await stageRejectedKeys(merge, rejects)} s
+where c._tidemark_change = 'delete' and t.tableoid = c._tidemark_part and t.ctid = c._tidemark_place
+  and ${keysMatch(key, new Set(plan.key))}`,
+  );
+}
+
+/** Puts the known keys of the rejected rows in the target. Answers with them as rows of the target's types. */
+export async function stageRejectedKeys(
+  { script, plan, incoming, columns }: Pick<Merge, 'script' | 'plan' | 'incoming' | 'columns'>,
+  rejects: RejectedRows,
+): Promise<string> {
   await script.run(`create temporary table ${REJECTED_KEYS} (like ${STAGE}) on commit drop`);
   await script.session.copyIn(
     { table: REJECTED_KEYS, columns: plan.key.map(quoteName), format: 'text' },
     rejects.keys.read(),
   );
-  return script.run(
-    `delete from ${changes} c using ${plan.table} t, ${stagedRows(plan, merge.incoming, merge.columns, REJECTED_KEYS)} s
-where c._tidemark_change = 'delete' and t.tableoid = c._tidemark_part and t.ctid = c._tidemark_place
-  and ${keysMatch(key, new Set(plan.key))}`,
-  );
+  return stagedRows(plan, incoming, columns, REJECTED_KEYS);
 }
