@@ -10,16 +10,32 @@ const root = import.meta.dirname;
 const outdir = join(root, 'dist');
 
 const entries = {
-  cli: { source: 'server/src/cli/main.ts', executable: true, copyAssets: copyFilterParser },
+  cli: { source: 'server/src/cli/main.ts', executable: true, copyAssets: copyCliAssets },
   server: { source: 'server/src/lsp/main.ts', copyAssets: copyFilterParser },
   extension: { source: 'client/src/extension.ts', copyAssets: buildWebviews },
   'embedded-worker': { source: 'server/src/db/embedded/worker.ts', copyAssets: copyEmbeddedDatabase },
 };
 
+/** What is loaded only when a catalog needs it. */
+const parts = {
+  'mysql-grammar': { source: 'node-sql-parser/build/mysql.js' },
+  'sqlite-grammar': { source: 'node-sql-parser/build/sqlite.js' },
+  'sqlite-worker': { source: 'server/src/db/sqlite/worker.ts' },
+};
+
+async function copyCliAssets() {
+  await copyFilterParser();
+  await buildEntry('sqlite-worker');
+  const wasm = await readFile(join(root, 'node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm'));
+  await replaceFile(join(outdir, 'node-sqlite3-wasm.wasm'), wasm);
+}
+
 /** libpg-query looks for its WebAssembly beside the running script. */
 async function copyFilterParser() {
   const wasm = await readFile(join(root, 'node_modules/libpg-query/wasm/libpg-query.wasm'));
   await replaceFile(join(outdir, 'libpg-query.wasm'), wasm);
+  await buildEntry('mysql-grammar');
+  await buildEntry('sqlite-grammar');
 }
 
 async function copyEmbeddedDatabase() {
@@ -46,7 +62,7 @@ async function buildWebviews() {
 }
 
 async function buildEntry(name) {
-  const { source, executable, copyAssets } = entries[name];
+  const { source, executable, copyAssets } = entries[name] ?? parts[name];
   const { outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: { [name]: source },

@@ -1,4 +1,5 @@
 // The suites of `npm test`, and the programs that each needs.
+import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { require as requireTypeScript } from 'tsx/cjs/api';
@@ -20,6 +21,11 @@ const mariadb = {
   found: findMariaDb,
   remedy: 'Install it (Debian: apt-get install mariadb-server).',
 };
+const sqlite = {
+  name: 'sqlite3',
+  found: () => spawnSync('sqlite3', ['-version']).status === 0,
+  remedy: 'Install it (Debian: apt-get install sqlite3).',
+};
 const chromium = {
   name: 'Chromium',
   found: findChromium,
@@ -40,6 +46,7 @@ const codeServerOrDesktop = {
 /** The files of test/database that need no server. */
 const SERVERLESS = ['sample.test.ts', join('drivers', 'embedded-files.test.ts')];
 
+const needsSqlite = (file) => file.startsWith(`sqlite${sep}`);
 const needsMariaDb = (file) => file.startsWith(`mysql${sep}`);
 
 function testFiles(folder, wanted = () => true) {
@@ -67,8 +74,9 @@ export const suites = [
   {
     name: 'postgres',
     needs: [postgres],
-    args: () => database((file) => !SERVERLESS.includes(file) && !needsMariaDb(file)),
+    args: () => database((file) => !SERVERLESS.includes(file) && !needsMariaDb(file) && !needsSqlite(file)),
   },
+  { name: 'sqlite', needs: [postgres, sqlite], args: () => database(needsSqlite) },
   { name: 'mariadb', needs: [postgres, mariadb], args: () => database(needsMariaDb) },
   {
     name: 'extension-host',

@@ -1,22 +1,28 @@
-import type { Filter } from '../sql/filter';
-import { parseFilter } from '../sql/parse-filter';
+import type { Dialect, Filter } from '../sql/filter';
+import { parseFilter, parseInAnyDialect } from '../sql/parse-filter';
+import type { SourceKind } from './metadata';
 
 const MAX_CACHED_CHARACTERS = 8_000_000;
 
 const filters = new Map<string, Filter>();
 let cachedCharacters = 0;
 
+export function dialectOf(kind: SourceKind | undefined): Dialect {
+  return kind === 'mysql' || kind === 'sqlite' ? kind : 'postgres';
+}
+
 /** Outlives one analysis, so that an edit costs the parsing of one filter and not of all. */
-export function cachedFilter(text: string): Filter {
-  let filter = filters.get(text);
+export function cachedFilter(text: string, kind?: SourceKind): Filter {
+  const key = `${kind}:${text}`;
+  let filter = filters.get(key);
   if (!filter) {
     cachedCharacters += text.length;
     if (cachedCharacters > MAX_CACHED_CHARACTERS) {
       filters.clear();
       cachedCharacters = text.length;
     }
-    filter = parseFilter(text, 'postgres');
-    filters.set(text, filter);
+    filter = kind ? parseFilter(text, dialectOf(kind)) : parseInAnyDialect(text);
+    filters.set(key, filter);
   }
   return filter;
 }

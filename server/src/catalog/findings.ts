@@ -1,5 +1,6 @@
 import type { Code } from './codes';
 import { diagnostic, type Diagnostic, type Scope } from './diagnostic';
+import type { SourceKind } from './metadata';
 import type { CatalogObject } from './model';
 import { displayName, entryName } from './names';
 import type { ResolvedSource } from './resolve-source';
@@ -37,6 +38,10 @@ export class Findings {
     const entry = known ?? { diagnostic: found, phrase, subjects: new Set() };
     if (subject !== undefined) entry.subjects.add(subject);
     this.found.set(key, entry);
+  }
+
+  kindOf({ source }: Scope): SourceKind | undefined {
+    return source === undefined ? undefined : this.sources.get(source)?.kind;
   }
 
   /** By file, then by position. */

@@ -42,7 +42,7 @@ export function resolveObject(
     key: resolveKey(settingOf(origins, 'candidateKey'), metadata, fields),
     watermark,
     lookback: resolveLookback(settingOf(origins, 'lookback'), watermark),
-    where: where === undefined ? undefined : cachedFilter(where),
+    where: where === undefined ? undefined : cachedFilter(where, kind),
     fields,
     options: resolveOptions(origins, kind),
     loadGroup: settingOf(origins, 'loadGroup'),

@@ -1,14 +1,12 @@
-import { connectionKind } from '../catalog/connection-text';
 import { CONNECTOR_OPTIONS } from '../catalog/schema';
-import { metadataAt, type Knowledge } from './knowledge';
+import type { Knowledge } from './knowledge';
 import { childShape, type Shape } from './shapes';
 import type { Site } from './sites';
+import { kindAt } from './source-kind';
 
 /** The options of the source's connector, as a map with fixed keys. */
 export function optionsAt(knowledge: Knowledge, site: Site): Shape {
-  const { connections, sources } = knowledge.catalog;
-  const connection = connections.get(sources.get(site.within.source ?? '')?.connection ?? '');
-  const kind = metadataAt(knowledge, site)?.kind ?? connectionKind(connection ?? '');
+  const kind = kindAt(knowledge, site);
   return { meta: {}, keys: (kind && CONNECTOR_OPTIONS[kind]) ?? {} };
 }
 

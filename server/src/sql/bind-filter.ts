@@ -1,21 +1,11 @@
 import { Failure } from '../protocol/failure';
-import type { Filter, ParameterReference, Span } from './filter';
+import type { Filter, ParameterReference } from './filter';
 import { findField, foldName } from './find-field';
+import { looseValueEdits } from './loose-values';
+import { listMembers, singleValue, type Binding, type Edit, type Value } from './parameter-values';
 import { firstError } from './parse-filter';
 import { quoteName, quoteText } from './quote';
-import { isToken, tokenize, withoutComments, type Token } from './tokens';
-
-type Value = string | string[];
-
-interface Edit extends Span {
-  text: string;
-}
-
-/** A filter's tokens, and the value of each one that is a parameter. */
-interface Binding {
-  code: Token[];
-  values: Map<Token | undefined, Value>;
-}
+import { isToken, tokenizeIn, withoutComments, type Token } from './tokens';
 
 /** The condition as it runs: in brackets, with its values as literals. `values` is keyed by lower-case name. */
 export function bindFilter(filter: Filter, values: ReadonlyMap<string, Value>, fieldNames: string[]): string {
@@ -25,17 +15,21 @@ export function bindFilter(filter: Filter, values: ReadonlyMap<string, Value>, f
   const code = withoutComments(tokens);
   const tokenAt = new Map(code.map((token) => [token.start, token]));
   const bound = new Map(filter.parameters.map((each) => [tokenAt.get(each.start), valueOf(each, values)]));
-  const edits = [...fieldEdits(filter, fieldNames), ...valueEdits({ code, values: bound })];
-  const endsInLineComment = tokens.at(-1)?.text.startsWith('--');
+  const binding = { code, values: bound };
+  const edits =
+    filter.dialect === 'postgres'
+      ? [...fieldEdits(filter, fieldNames), ...valueEdits(binding)]
+      : looseValueEdits(filter.dialect, binding);
+  const endsInLineComment = tokens.at(-1)?.kind === 'comment' && !tokens.at(-1)?.text.startsWith('/*');
   return `(${applyEdits(filter.text, edits)}${endsInLineComment ? '\n' : ''})`;
 }
 
 /** The tokens as the parser read them: it alone knows whether a pair of `$tag$` was a string. */
 function tokensOf(filter: Filter): Token[] {
-  const tokens = tokenize(filter.text);
+  const tokens = tokenizeIn(filter.dialect, filter.text);
   const starts = tokens.filter(({ kind }) => kind === 'parameter').map(({ start }) => start);
   const same = starts.join() === filter.parameters.map(({ start }) => start).join();
-  return same ? tokens : tokenize(filter.text, 'quotes');
+  return same ? tokens : tokenizeIn(filter.dialect, filter.text, 'quotes');
 }
 
 function valueOf({ name }: ParameterReference, values: ReadonlyMap<string, Value>): Value {
@@ -103,32 +97,11 @@ function emptyListEdits(code: Token[], at: number): Edit[] {
   return [{ start: first.start, end: bracket.end, text: negated ? "operator(<>) all ('{}'" : "operator(=) any ('{}'" }];
 }
 
-/** The members of the list that opens at `open`, each with the bracket or comma before it. */
-function listMembers(code: Token[], open: number): { before: Token; tokens: Token[] }[] {
-  const members: { before: Token; tokens: Token[] }[] = [];
-  let depth = 0;
-  for (const token of code.slice(open)) {
-    if (isToken(token, ')', ']') && --depth === 0) break;
-    if (depth === 0 || (depth === 1 && isToken(token, ','))) members.push({ before: token, tokens: [] });
-    else members.at(-1)?.tokens.push(token);
-    if (isToken(token, '(', '[')) depth++;
-  }
-  return members;
-}
-
 /** A lone value is a list of one, unless it is an array's text already. */
 function arrayText(value: Value): string {
   if (typeof value === 'string' && value.startsWith('{')) return value;
   const elements = [value].flat().map((text) => `"${text.replace(/["\\]/g, '\\$&')}"`);
   return `{${elements.join(',')}}`;
-}
-
-function singleValue(token: Token, value: Value): string {
-  const [only, ...others] = [value].flat();
-  if (only !== undefined && others.length === 0) return only;
-  throw new Failure(
-    `${token.text} is a list of ${value.length} values, but the filter needs one value there. Write "in (${token.text})", or give it one value.`,
-  );
 }
 
 function applyEdits(text: string, edits: Edit[]): string {

@@ -1,4 +1,7 @@
-export type Dialect = 'postgres' | 'mysql' | 'sqlite';
+/** The dialects whose own parser is not at hand, so that their syntax is checked only loosely. */
+export type LooseDialect = 'mysql' | 'sqlite';
+
+export type Dialect = 'postgres' | LooseDialect;
 
 /** Offsets into a filter's text, in UTF-16 code units; `end` is exclusive. */
 export interface Span {
@@ -10,6 +13,8 @@ export interface FieldReference extends Span {
   /** As written, less its quotes. */
   name: string;
   quoted: boolean;
+  /** The dialect ignores letter case, in quotes too. */
+  anyCase?: boolean;
 }
 
 export interface ParameterReference extends Span {
@@ -21,6 +26,12 @@ export interface FilterProblem extends Span {
   code: 'sql-syntax' | 'not-a-condition' | 'quoted-parameter' | 'filter-too-large';
   severity: 'error' | 'warning';
   message: string;
+}
+
+/** What a dialect's grammar makes of a condition. */
+export interface Parsed {
+  fields?: FieldReference[];
+  problem?: FilterProblem;
 }
 
 /** One SQL condition, with what it refers to. */

@@ -9,7 +9,7 @@ export function foldName(name: string): string {
 export function findField(reference: FieldReference, names: string[]): string | undefined {
   const { name, quoted } = reference;
   const exact = (quoted ? [name] : [foldName(name), name]).find((spelling) => names.includes(spelling));
-  if (exact !== undefined || quoted) return exact;
+  if (exact !== undefined || (quoted && !reference.anyCase)) return exact;
   const alike = names.filter((candidate) => candidate.toLowerCase() === name.toLowerCase());
   return alike.length === 1 ? alike[0] : undefined;
 }

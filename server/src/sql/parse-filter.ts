@@ -1,11 +1,10 @@
 import { shapeProblem } from './condition-shape';
-import type { Dialect, Filter, FilterProblem } from './filter';
-import { loadPostgresGrammar, parsePostgresCondition, type Parsed } from './postgres-filter';
-import { parametersIn, tokenize, withoutComments, type PairedTags, type Token } from './tokens';
+import type { Dialect, Filter, FilterProblem, Parsed } from './filter';
+import { parseLooseCondition } from './loose-filter';
+import { loadPostgresGrammar, parsePostgresCondition } from './postgres-filter';
+import { parametersIn, tokenizeIn, withoutComments, type PairedTags, type Token } from './tokens';
 
 const MAX_LENGTH = 100_000;
-
-const GRAMMARS: Record<Dialect, (text: string, code: Token[]) => Parsed> = { postgres: parsePostgresCondition };
 
 /** Must have finished before `parseFilter` is called. Calling it again costs nothing. */
 export function loadFilterParser(): Promise<void> {
@@ -16,7 +15,7 @@ export function parseFilter(text: string, dialect: Dialect): Filter {
   const unreadable = textProblem(text);
   if (unreadable) return { text, dialect, fields: [], parameters: [], problems: [unreadable] };
   const filter = read(text, dialect, 'parameters');
-  if (!firstError(filter)) return filter;
+  if (dialect !== 'postgres' || !firstError(filter)) return filter;
   // `$q$ some text $q$` is no condition with two parameters, but it is valid SQL with one string.
   const quoted = read(text, dialect, 'quotes');
   if (firstError(quoted)) return filter;
@@ -30,21 +29,38 @@ export function parseFilter(text: string, dialect: Dialect): Filter {
   return quoted;
 }
 
+/** Where the dialect is not known: the reading that finds the least wrong. */
+export function parseInAnyDialect(text: string): Filter {
+  const postgres = parseFilter(text, 'postgres');
+  if (!firstError(postgres)) return postgres;
+  const others = [parseFilter(text, 'mysql'), parseFilter(text, 'sqlite')].filter((filter) => !firstError(filter));
+  const isSure = ({ problems }: Filter): boolean => problems.every(({ code }) => code !== 'sql-syntax');
+  if (others.length === 0) return postgres;
+  // PostgreSQL's account of the mistake is the most exact, but another database may accept the text.
+  const doubts = postgres.problems.map((problem): FilterProblem => ({ ...problem, severity: 'warning' }));
+  return others.find(isSure) ?? { ...postgres, problems: doubts };
+}
+
 export function firstError(filter: Filter): FilterProblem | undefined {
   return filter.problems.find(({ severity }) => severity === 'error');
 }
 
 function read(text: string, dialect: Dialect, pairedTags: PairedTags): Filter {
-  const tokens = tokenize(text, pairedTags);
+  const tokens = tokenizeIn(dialect, text, pairedTags);
   const code = withoutComments(tokens);
-  const problem = code.length === 0 ? emptyProblem(text) : shapeProblem(code);
-  const parsed = problem ? { problem } : GRAMMARS[dialect](text, code);
+  const problem = code.length === 0 ? emptyProblem(text) : shapeProblem(code, dialect);
+  const parse = (): Parsed =>
+    dialect === 'postgres' ? parsePostgresCondition(text, code) : parseLooseCondition(dialect, tokens, code);
+  const parsed = problem ? { problem } : parse();
   return {
     text,
     dialect,
-    fields: 'fields' in parsed ? parsed.fields : [],
+    fields: parsed.fields ?? [],
     parameters: code.flatMap((token) => (token.kind === 'parameter' ? parametersIn(token.text, token.start) : [])),
-    problems: [...('problem' in parsed ? [parsed.problem] : []), ...tokens.flatMap(quotedParameters)],
+    problems: [
+      ...(parsed.problem ? [parsed.problem] : []),
+      ...tokens.flatMap((token) => quotedParameters(token, dialect)),
+    ],
   };
 }
 
@@ -64,14 +80,14 @@ function emptyProblem(text: string): FilterProblem {
   return { code: 'sql-syntax', severity: 'error', message, start: 0, end: text.length };
 }
 
-function quotedParameters(token: Token): FilterProblem[] {
+function quotedParameters(token: Token, dialect: Dialect): FilterProblem[] {
   if (token.kind !== 'string' && token.kind !== 'quotedName' && token.kind !== 'comment') return [];
   const tag = /^\$[^$]*\$/.exec(token.text)?.[0] ?? '';
   const content = token.text.slice(tag.length, token.text.length - tag.length);
   const advice =
     token.kind === 'comment'
       ? 'a comment, so it is not filled in. Move it out to use its value.'
-      : 'quotes, so it is not filled in. To use its value, leave the quotes out, and join it to other text with ||.';
+      : `quotes, so it is not filled in. To use its value, leave the quotes out, and join it to other text with ${dialect === 'mysql' ? 'concat()' : '||'}.`;
   return parametersIn(content, token.start + tag.length).map(({ name, start, end }) => ({
     code: 'quoted-parameter',
     severity: 'warning',

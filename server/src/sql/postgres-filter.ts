@@ -1,10 +1,9 @@
 /** Checks a filter with PostgreSQL's own grammar. */
 import type * as PgQuery from 'libpg-query';
-import type { FieldReference, FilterProblem, Span } from './filter';
+import type { FieldReference, FilterProblem, Parsed, Span } from './filter';
+import { misspeltParameter } from './misspelt-parameter';
 import { fieldOf, MAX_DEPTH, outerColumns } from './postgres-fields';
 import { isToken, type Token } from './tokens';
-
-export type Parsed = { fields: FieldReference[] } | { problem: FilterProblem };
 
 const PREFIX = 'select where ';
 
@@ -55,16 +54,6 @@ function fieldsOf(columns: PgQuery.ColumnRef[], condition: string, code: Token[]
   return columns
     .flatMap((column) => fieldOf(column, code, tokenAtByte.get(column.location) ?? code.length) ?? [])
     .sort((a, b) => a.start - b.start);
-}
-
-function misspeltParameter(code: Token[]): FilterProblem | undefined {
-  const index = code.findIndex((token) => isToken(token, '$'));
-  const [dollar, next] = [code[index], code[index + 1]];
-  if (!dollar) return undefined;
-  const message = isToken(next, '{')
-    ? 'A filter can\'t hold ${NAME}. Give the variable to a parameter under "parameters", and write $name here.'
-    : 'A parameter needs a name that starts with a letter, as in $since.';
-  return sqlSyntax({ start: dollar.start, end: next?.start === dollar.end ? next.end : dollar.end }, message);
 }
 
 function syntaxProblem(message: string, offset: number, code: Token[]): FilterProblem {

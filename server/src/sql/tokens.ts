@@ -2,7 +2,8 @@
  * Splits a filter far enough to tell code from quotes and comments. PostgreSQL's scanner can't do this step: to it,
  * `$name$` opens a string.
  */
-import type { ParameterReference, Span } from './filter';
+import type { Dialect, ParameterReference, Span } from './filter';
+import { MYSQL_TOKENS, PARAMETER, SQLITE_TOKENS, type TokenPatterns } from './token-patterns';
 
 export interface Token extends Span {
   kind: 'comment' | 'string' | 'quotedName' | 'word' | 'parameter' | 'number' | 'symbol';
@@ -13,24 +14,24 @@ export interface Token extends Span {
 export type PairedTags = 'parameters' | 'quotes';
 
 const NAME = String.raw`[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*`;
-const PARAMETER = new RegExp(String.raw`\$${NAME}\$?`, 'g');
+const PARAMETERS = new RegExp(PARAMETER.source, 'g');
 const DOLLAR_TAG = new RegExp(String.raw`\$(?:${NAME})?\$`, 'y');
 const SPACE = /[ \t\n\r\f\v]/;
 /** A string goes on after a line break, and keeps its kind of escapes when it does. */
 const CONTINUATION = String.raw`'[ \t\f\v]*(?:--[^\n\r]*)?[\n\r](?:[ \t\n\r\f\v]|--[^\n\r]*[\n\r])*'`;
 
 /** An open quote runs to the end of the text; the parser reports it. */
-const PATTERNS: [Token['kind'], RegExp][] = [
+const POSTGRES_TOKENS: TokenPatterns = [
   ['comment', /--[^\n\r]*/y],
   ['string', new RegExp(String.raw`[eE]'(?:[^'\\]|\\[^]|''|${CONTINUATION})*'?`, 'y')],
   ['string', /(?:[uU]&|[bBxXnN])?'(?:[^']|'')*'?/y],
   ['quotedName', /(?:[uU]&)?"(?:[^"]|"")*"?/y],
   ['word', /[A-Za-z_\u0080-\uffff][\w$\u0080-\uffff]*/y],
-  ['parameter', new RegExp(PARAMETER.source, 'y')],
+  ['parameter', PARAMETER],
   ['number', /\d\w*(?:\.(?:\d\w*)?)?/y],
 ];
 
-export function tokenize(text: string, pairedTags: PairedTags = 'parameters'): Token[] {
+export function tokenizeIn(dialect: Dialect, text: string, pairedTags: PairedTags = 'parameters'): Token[] {
   const tokens: Token[] = [];
   let start = 0;
   while (start < text.length) {
@@ -38,7 +39,10 @@ export function tokenize(text: string, pairedTags: PairedTags = 'parameters'): T
       start++;
       continue;
     }
-    const [kind, end] = readToken(text, start, pairedTags);
+    const [kind, end] =
+      dialect === 'postgres'
+        ? readPostgresToken(text, start, pairedTags)
+        : readToken(text, start, dialect === 'mysql' ? MYSQL_TOKENS : SQLITE_TOKENS);
     tokens.push({ kind, start, end, text: text.slice(start, end) });
     start = end;
   }
@@ -56,18 +60,21 @@ export function isToken(token: Token | undefined, ...texts: string[]): boolean {
 
 /** Whatever is spelt like a parameter in a text that starts at `offset`. */
 export function parametersIn(text: string, offset: number): ParameterReference[] {
-  return [...text.matchAll(PARAMETER)].map(({ 0: written, index }) => ({
+  return [...text.matchAll(PARAMETERS)].map(({ 0: written, index }) => ({
     name: written.replaceAll('$', ''),
     start: offset + index,
     end: offset + index + written.length,
   }));
 }
 
-function readToken(text: string, start: number, pairedTags: PairedTags): [Token['kind'], number] {
+function readPostgresToken(text: string, start: number, pairedTags: PairedTags): [Token['kind'], number] {
   if (text.startsWith('/*', start)) return ['comment', blockCommentEnd(text, start)];
   const quoteEnd = dollarQuoteEnd(text, start, pairedTags);
-  if (quoteEnd !== undefined) return ['string', quoteEnd];
-  for (const [kind, pattern] of PATTERNS) {
+  return quoteEnd === undefined ? readToken(text, start, POSTGRES_TOKENS) : ['string', quoteEnd];
+}
+
+function readToken(text: string, start: number, patterns: TokenPatterns): [Token['kind'], number] {
+  for (const [kind, pattern] of patterns) {
     pattern.lastIndex = start;
     if (pattern.test(text)) return [kind, pattern.lastIndex];
   }

@@ -7,7 +7,7 @@ import { didYouMean } from '../wording';
 
 /** `known` holds the parameters' names in lower case. */
 export function missingParameter(node: ScalarNode, known: Set<string>, scope: () => Scope, findings: Findings): void {
-  for (const reference of cachedFilter(node.text).parameters) {
+  for (const reference of cachedFilter(node.text, findings.kindOf(scope())).parameters) {
     const { name } = reference;
     if (known.has(name.toLowerCase())) continue;
     const remedy = didYouMean(name, known, `Add it under \`parameters\`, or run with \`--param ${name}=VALUE\`.`);

@@ -7,12 +7,13 @@ import { FILTER_CUT, filterCut } from './filter-cut';
 
 /** Places what the SQL parser found wrong with a filter, unless the cause is that YAML cut it short. */
 export function sqlSyntax(node: ScalarNode, scope: () => Scope, findings: Findings): void {
-  const cut = filterCut(node);
+  const kind = findings.kindOf(scope());
+  const cut = filterCut(node, kind);
   if (cut) {
     findings.add(diagnostic('filter-cut', cut, FILTER_CUT, scope()));
     return;
   }
-  for (const problem of cachedFilter(node.text).problems) {
+  for (const problem of cachedFilter(node.text, kind).problems) {
     const place = placeInScalar(node, problem);
     const facts = { span: { start: problem.start, end: problem.end } };
     findings.add({ ...diagnostic(problem.code, place, problem.message, scope()), severity: problem.severity, facts });

@@ -1,10 +1,11 @@
-import { cachedFilter } from '../../catalog/filter-cache';
+import { cachedFilter, dialectOf } from '../../catalog/filter-cache';
 import { placeInScalar } from '../../catalog/scalar-place';
-import type { Span } from '../../sql/filter';
-import { quoteName } from '../../sql/quote';
-import { tokenize } from '../../sql/tokens';
+import type { Dialect, Span } from '../../sql/filter';
+import { quoteName, quoteNameIn } from '../../sql/quote';
+import { tokenizeIn } from '../../sql/tokens';
 import type { Knowledge } from '../knowledge';
 import { scalarText, textInside } from '../scalar-text';
+import { kindAt } from '../source-kind';
 import { fieldCandidates, parameterCandidates } from './candidates';
 import type { Offer } from './offer';
 import { MARKER, type Probe } from './probe';
@@ -12,19 +13,22 @@ import { MARKER, type Probe } from './probe';
 /** Completes a field or a parameter in SQL, and nothing in its strings and comments. */
 export function offerInFilter(knowledge: Knowledge, probe: Probe): Offer | undefined {
   const { node, site } = probe;
-  const token = tokenize(node.text).find(({ text }) => text.includes(MARKER));
+  const dialect = dialectOf(kindAt(knowledge, site));
+  const token = tokenizeIn(dialect, node.text).find(({ text }) => text.includes(MARKER));
   if (token?.kind !== 'word' && token?.kind !== 'quotedName' && token?.kind !== 'parameter') return undefined;
   const quoted = token.kind === 'quotedName';
   const typed = token.text.slice(0, token.text.indexOf(MARKER));
   // A quote left open would swallow the rest of the filter.
-  const end = quoted && !token.text.endsWith('"') ? token.start + typed.length + MARKER.length : token.end;
+  const end = quoted && !/["`\]]$/.test(token.text) ? token.start + typed.length + MARKER.length : token.end;
   const span = probe.unpatched(placeInScalar(node, { start: token.start, end }));
   const fields = token.kind === 'parameter' ? [] : fieldCandidates(knowledge, site);
+  const quote = (name: string): string =>
+    dialect === 'mysql' || token.text.startsWith('`') ? quoteNameIn(dialect, name) : quoteName(name);
   return {
     candidates: quoted ? fields : [...fields, ...parameterCandidates(knowledge)],
-    typed: typed.replace(/^"/, ''),
+    typed: typed.replace(/^["`[]/, ''),
     spell: ({ label, kind }) => {
-      const sql = kind === 'field' && (quoted || !isBareName(label)) ? quoteName(label) : label;
+      const sql = kind === 'field' && (quoted || !isBareName(label, dialect)) ? quote(label) : label;
       if (needsYamlQuotes(probe, span, sql)) return requoted(probe, span, sql, label);
       const filterText = quoted ? textInside(sql, node.style) : label;
       return { edit: { ...span, text: textInside(sql, node.style) }, filterText };
@@ -33,12 +37,13 @@ export function offerInFilter(knowledge: Knowledge, probe: Probe): Offer | undef
 }
 
 /** The grammar knows which words, such as `order` and `user`, mean something else without quotes. */
-function isBareName(name: string): boolean {
-  return /^[\p{Ll}_][\p{Ll}\d_]*$/u.test(name) && cachedFilter(`${name} = 1`).fields[0]?.name === name;
+function isBareName(name: string, dialect: Dialect): boolean {
+  const plain = dialect === 'postgres' ? /^[\p{Ll}_][\p{Ll}\d_]*$/u : /^[\p{L}_][\p{L}\d_]*$/u;
+  return plain.test(name) && cachedFilter(`${name} = 1`, dialect).fields[0]?.name === name;
 }
 
 function needsYamlQuotes({ node, site }: Probe, span: Span, sql: string): boolean {
-  if (node.style !== 'plain' || !sql.startsWith('"')) return false;
+  if (node.style !== 'plain' || !/^["`]/.test(sql)) return false;
   const inFlow = site.holder.node.kind === 'map' && site.holder.node.flow;
   return span.start === node.start || /:\s|\s#/.test(sql) || (inFlow && /[,[\]{}]/.test(sql));
 }
@@ -49,5 +54,5 @@ function requoted(probe: Probe, span: Span, sql: string, label: string): ReturnT
   const whole = probe.unpatched(probe.node);
   const before = probe.text.slice(whole.start, span.start);
   const text = scalarText(before + sql + probe.text.slice(span.end, whole.end), 'single');
-  return { edit: { ...whole, text }, filterText: before + (probe.text.charAt(span.start) === '"' ? sql : label) };
+  return { edit: { ...whole, text }, filterText: before + (/["`]/.test(probe.text.charAt(span.start)) ? sql : label) };
 }

@@ -4,8 +4,9 @@ import { parseName } from '../../catalog/name-pattern';
 import { entryName } from '../../catalog/names';
 import { BUILT_IN_PARAMETERS } from '../../catalog/schema';
 import { nearestName } from '../../catalog/wording';
+import type { Dialect } from '../../sql/filter';
 import { foldName } from '../../sql/find-field';
-import { quoteName } from '../../sql/quote';
+import { quoteNameIn } from '../../sql/quote';
 import type { Fix, FixContext } from './fix';
 import { replaceText } from './replace-text';
 
@@ -45,7 +46,9 @@ export function nearestField(context: FixContext): Fix[] {
   const { facts, objects } = context;
   const names = facts.choices ?? objects[0]?.metadata.fields.map(({ name }) => name) ?? [];
   const name = nearestName(facts.name ?? '', names);
-  return name === undefined ? [] : changeTo(context, facts.span ? sqlName(name) : name, true);
+  return name === undefined
+    ? []
+    : changeTo(context, facts.span ? sqlName(name, objects[0]?.where?.dialect) : name, true);
 }
 
 export function nearestParameter(context: FixContext): Fix[] {
@@ -67,7 +70,8 @@ function changeTo({ marked, facts, found }: FixContext, text: string, preferred:
 }
 
 /** Bare only where the parser reads it back as that very field, which a keyword such as `user` is not. */
-export function sqlName(name: string): string {
-  const { fields, problems } = cachedFilter(`${name} = 1`);
-  return problems.length === 0 && fields[0]?.name === name && foldName(name) === name ? name : quoteName(name);
+export function sqlName(name: string, dialect: Dialect = 'postgres'): string {
+  const { fields, problems } = cachedFilter(`${name} = 1`, dialect);
+  const keepsItsCase = dialect !== 'postgres' || foldName(name) === name;
+  return problems.length === 0 && fields[0]?.name === name && keepsItsCase ? name : quoteNameIn(dialect, name);
 }

@@ -13,6 +13,7 @@ import { isSameName } from '../names/occurrences';
 import { valueShape } from '../options';
 import { counted, valuePhrase } from '../phrases';
 import { spotAt, spotNames, type Spot } from '../sites';
+import { kindAt } from '../source-kind';
 import { escaped, paragraphs } from './markdown';
 import { describeFields, describeObjects } from './objects';
 
@@ -43,7 +44,7 @@ export function hover(analysed: Analysed, cursor: Cursor): Hover | undefined {
 }
 
 function hoverInFilter(analysed: Analysed, spot: Spot, offset: number): Hover | undefined {
-  const { fields, parameters } = cachedFilter(spot.node.text);
+  const { fields, parameters } = cachedFilter(spot.node.text, kindAt(analysed, spot.site));
   for (const reference of [...parameters, ...fields]) {
     const place = placeInScalar(spot.node, reference);
     if (offset < place.start || offset > place.end) continue;

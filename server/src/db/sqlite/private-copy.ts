@@ -1,0 +1,80 @@
+/**
+ * The WebAssembly build of SQLite can't take part in other programs' locks or share their write-ahead log. So it gets a
+ * copy, and the user's file is only ever opened for reading.
+ */
+import { constants } from 'node:fs';
+import { chmod, copyFile, open, realpath, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { Failure } from '../../protocol/failure';
+
+const MAGIC = 'SQLite format 3\0';
+const ENCODING_AT = 59;
+const UTF_8 = 1;
+const ATTEMPTS = 20;
+const PAUSE_MS = 25;
+const HEADER_BYTES = { database: 100, log: 32, journal: 28 };
+
+/** Copies the database into `folder` as it was at one moment, and gives the copy's path. */
+export async function copyDatabase(path: string, folder: string, signal?: AbortSignal): Promise<string> {
+  const original = await databaseFile(path);
+  const copy = join(folder, 'copy.db');
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    const before = await fingerprint(original);
+    // The database goes first: its log or journal then covers each page that was written meanwhile.
+    for (const suffix of ['', '-wal', '-journal']) await copyIfThere(original + suffix, copy + suffix);
+    if (before === (await fingerprint(original))) return copy;
+    await setTimeout(PAUSE_MS * attempt, undefined, { signal });
+  }
+  throw new Failure('It kept changing while it was copied. Try again when it is quieter, or put it in WAL mode.');
+}
+
+/** SQLite keeps the log beside the file that a link leads to. */
+async function databaseFile(path: string): Promise<string> {
+  const file = await realpath(path).catch(unlessMissing);
+  if (file === undefined) throw new Failure("There is no such file. A relative path starts at the catalog's folder.");
+  if (!(await stat(file)).isFile()) throw new Failure("This is not a file. Name the database's own file.");
+  const header = await headerOf(file, HEADER_BYTES.database);
+  if (header !== '' && !header.startsWith(MAGIC)) {
+    throw new Failure('This is not a SQLite database, or it is encrypted. Check the path.');
+  }
+  if (header.charCodeAt(ENCODING_AT) > UTF_8) {
+    throw new Failure(
+      'Its text is UTF-16, and Tidemark reads UTF-8 databases. Make one with "sqlite3 OLD .dump | sqlite3 NEW".',
+    );
+  }
+  return file;
+}
+
+/** Stays the same for as long as a copy is sound. A log may grow and be checkpointed, but not start anew. */
+async function fingerprint(file: string): Promise<string> {
+  const log = await headerOf(`${file}-wal`, HEADER_BYTES.log);
+  const { ino, size, mtimeNs } = await stat(file, { bigint: true });
+  if (log !== '') return [ino, log].join();
+  const journal = await headerOf(`${file}-journal`, HEADER_BYTES.journal);
+  return [ino, size, mtimeNs, journal, await headerOf(file, HEADER_BYTES.database)].join();
+}
+
+async function headerOf(file: string, length: number): Promise<string> {
+  const handle = await open(file, 'r').catch(unlessMissing);
+  if (!handle) return '';
+  try {
+    const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, 0);
+    return buffer.toString('latin1', 0, bytesRead);
+  } finally {
+    await handle.close();
+  }
+}
+
+async function copyIfThere(from: string, to: string): Promise<void> {
+  await rm(to, { force: true });
+  // Recovery writes to the copy, also of a file that is read-only.
+  await copyFile(from, to, constants.COPYFILE_FICLONE)
+    .then(() => chmod(to, 0o600))
+    .catch(unlessMissing);
+}
+
+function unlessMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code === 'ENOENT' || error.code === 'ENOTDIR') return undefined;
+  throw error;
+}

@@ -1,0 +1,84 @@
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { DatabaseFailure } from '../database-failure';
+import type { FileEndpoint } from '../endpoint';
+import { describeEndpoint } from '../resolve-endpoint';
+import { copyDatabase } from './private-copy';
+import type { Calls, Reply } from './worker';
+
+/** Beside the bundle; when this file runs unbundled, in the built project. */
+const WORKER_FILE = join(__dirname, __filename.endsWith('.ts') ? '../../../../dist' : '.', 'sqlite-worker.js');
+
+const REMEDIES: Record<string, string> = {
+  ENOSPC: 'It is read from a copy. Make room in the temporary folder, or set TMPDIR to another.',
+  EACCES: 'Let this user read the file, and any -wal or -journal file beside it.',
+};
+
+/** A database as it was at one moment, open in a thread of its own. One call at a time. */
+export class Snapshot {
+  private readonly worker = new Worker(WORKER_FILE, { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 8 } });
+  private readonly ended = new AbortController();
+  private readonly signal: AbortSignal;
+  private folder: string | undefined;
+
+  private constructor(
+    private readonly endpoint: FileEndpoint,
+    signal: AbortSignal | undefined,
+  ) {
+    this.signal = AbortSignal.any([this.ended.signal, ...(signal ? [signal] : [])]);
+    this.worker.on('error', (error) => this.ended.abort(error));
+  }
+
+  static async open(endpoint: FileEndpoint, signal?: AbortSignal): Promise<Snapshot> {
+    const snapshot = new Snapshot(endpoint, signal);
+    try {
+      await snapshot.call('open', await snapshot.copy());
+      // Where open files can be deleted, not even a killed process leaves the copy behind.
+      if (process.platform !== 'win32') await snapshot.removeCopy();
+      return snapshot;
+    } catch (error) {
+      await snapshot.close();
+      throw error;
+    }
+  }
+
+  async call<Name extends keyof Calls>(
+    name: Name,
+    ...[argument]: Parameters<Calls[Name]>
+  ): Promise<ReturnType<Calls[Name]>> {
+    this.signal.throwIfAborted();
+    this.worker.postMessage({ name, argument });
+    const [reply] = (await once(this.worker, 'message', { signal: this.signal })) as [Reply];
+    if ('error' in reply) throw this.failure(reply.error);
+    return reply.result as ReturnType<Calls[Name]>;
+  }
+
+  async close(): Promise<void> {
+    this.ended.abort();
+    await this.worker.terminate();
+    await this.removeCopy();
+  }
+
+  private async copy(): Promise<string> {
+    try {
+      this.folder = await mkdtemp(join(tmpdir(), 'tidemark-sqlite-'));
+      return await copyDatabase(this.endpoint.path, this.folder, this.signal);
+    } catch (error) {
+      this.signal.throwIfAborted();
+      const { message, code } = error as NodeJS.ErrnoException;
+      throw this.failure(code && REMEDIES[code] ? `${message}. ${REMEDIES[code]}` : message, code);
+    }
+  }
+
+  private async removeCopy(): Promise<void> {
+    if (this.folder) await rm(this.folder, { recursive: true, force: true });
+  }
+
+  private failure(cause: string, code?: string): DatabaseFailure {
+    const remedy = /malformed$|not a database/.test(cause) ? '. The file is damaged; restore it from a backup.' : '';
+    return new DatabaseFailure(`${describeEndpoint(this.endpoint)}: ${cause}${remedy}`, code);
+  }
+}

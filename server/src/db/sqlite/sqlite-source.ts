@@ -1,0 +1,50 @@
+import { realpath } from 'node:fs/promises';
+import { Failure } from '../../protocol/failure';
+import type { FileEndpoint } from '../endpoint';
+import type { Description, Reading, ReadRequest, Source } from '../source';
+import { readStatement } from './read-statement';
+import type { Snapshot } from './snapshot';
+
+export class SqliteSource implements Source {
+  constructor(
+    private readonly endpoint: FileEndpoint,
+    private readonly snapshot: Snapshot,
+  ) {}
+
+  async identity(): Promise<string> {
+    return `sqlite:${await realpath(this.endpoint.path)}`;
+  }
+
+  async describe(): Promise<Description> {
+    const objects = await this.snapshot.call('describe');
+    return { metadata: { kind: 'sqlite', objects }, live: new Map(), timezone: 'UTC' };
+  }
+
+  async read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
+    const { snapshot } = this;
+    const { fields, rejects, page, watermark } = request;
+    const statement = readStatement(request);
+    await snapshot.call('start', { statement, fields, key: rejects?.key ?? [], characters: page?.characters });
+    let rows = 0;
+    async function* data(): AsyncIterable<Buffer> {
+      for (let done = false; !done;) {
+        const batch = await snapshot.call('next');
+        for (const row of batch.rejects) {
+          if (!rejects) throw new Failure(`Can't read "${row.field}" at ${row.position}. ${row.reason}`);
+          rejects.add(row);
+        }
+        rows += batch.rows;
+        done = batch.done;
+        if (batch.lines !== '') yield Buffer.from(batch.lines);
+      }
+    }
+    // SQLite has one writer at a time, so a transaction that is still open stamps no row earlier than a committed one.
+    const now = new Date().toISOString();
+    const clock = watermark && { oldestOpen: now, now };
+    return consume({ format: 'text', data: data(), rowsSoFar: () => rows, statement, clock, warnings: [] });
+  }
+
+  close(): Promise<void> {
+    return this.snapshot.close();
+  }
+}

@@ -1,0 +1,57 @@
+/** Turns what `exactValues` selects into PostgreSQL's text. */
+import { TextDecoder } from 'node:util';
+import type { SQLiteValue } from 'node-sqlite3-wasm';
+import type { Value } from '../session';
+import { TIME_TYPES, timeKind } from './stored-types';
+
+const STRICT = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+const LENIENT = new TextDecoder('utf-8', { ignoreBOM: true });
+
+/** Undefined for a text that PostgreSQL can't hold. */
+export function exactValue(value: SQLiteValue): Value | undefined {
+  if (!(value instanceof Uint8Array)) return shownValue(value);
+  try {
+    return value.includes(0) ? undefined : STRICT.decode(value);
+  } catch {
+    return undefined;
+  }
+}
+
+export function shownValue(value: SQLiteValue): Value {
+  if (value instanceof Uint8Array) return LENIENT.decode(value).replaceAll('\0', '\u2400');
+  // A real is a double already, and prints as the shortest text that reads back as the same one.
+  return value === null ? null : Object.is(value, -0) ? '-0' : String(value);
+}
+
+/** Why there is no exact value. */
+export function flawOf(value: SQLiteValue): string {
+  return value instanceof Uint8Array && value.includes(0)
+    ? "The text holds a NUL character, which PostgreSQL can't store."
+    : 'The text is not valid UTF-8.';
+}
+
+/** The text as input for the type; undefined where the target would refuse or alter it. */
+export function asType(type: string, stored: SQLiteValue, text: string): string | undefined {
+  switch (type) {
+    case 'text':
+      return text;
+    case 'bytea':
+      return typeof stored === 'string' ? text : undefined;
+    case 'bigint':
+      return typeof stored === 'bigint' || Number.isSafeInteger(stored) ? text : undefined;
+    case 'double precision':
+      return typeof stored === 'number' ? text : undefined;
+    case 'numeric':
+      return typeof stored === 'number' || typeof stored === 'bigint' ? text : undefined;
+    default:
+      return asTime(type, text);
+  }
+}
+
+function asTime(type: string, text: string): string | undefined {
+  const kind = timeKind(text);
+  if (kind === undefined) return undefined;
+  // SQLite's own functions take a time without a zone as UTC.
+  if (type === TIME_TYPES.timestamptz) return kind === 'timestamptz' ? text : `${text} +00`;
+  return kind === 'date' || TIME_TYPES[kind] === type ? text : undefined;
+}

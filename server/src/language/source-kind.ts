@@ -1,0 +1,11 @@
+import { connectionKind } from '../catalog/connection-text';
+import type { SourceKind } from '../catalog/metadata';
+import { metadataAt, type Knowledge } from './knowledge';
+import type { Site } from './sites';
+
+/** Undefined where there is no metadata and a variable hides the connection. */
+export function kindAt(knowledge: Knowledge, site: Site): SourceKind | undefined {
+  const { connections, sources } = knowledge.catalog;
+  const connection = connections.get(sources.get(site.within.source ?? '')?.connection ?? '');
+  return metadataAt(knowledge, site)?.kind ?? connectionKind(connection ?? '');
+}

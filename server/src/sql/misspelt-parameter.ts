@@ -1,0 +1,14 @@
+import type { FilterProblem } from './filter';
+import { isToken, type Token } from './tokens';
+
+/** A `$` that starts no parameter. */
+export function misspeltParameter(code: Token[]): FilterProblem | undefined {
+  const index = code.findIndex((token) => isToken(token, '$'));
+  const [dollar, next] = [code[index], code[index + 1]];
+  if (!dollar) return undefined;
+  const message = isToken(next, '{')
+    ? 'A filter can\'t hold ${NAME}. Give the variable to a parameter under "parameters", and write $name here.'
+    : 'A parameter needs a name that starts with a letter, as in $since.';
+  const end = next?.start === dollar.end ? next.end : dollar.end;
+  return { code: 'sql-syntax', severity: 'error', message, start: dollar.start, end };
+}

@@ -1,0 +1,37 @@
+/** What binding needs in every dialect. */
+import { Failure } from '../protocol/failure';
+import type { Span } from './filter';
+import { isToken, type Token } from './tokens';
+
+export type Value = string | string[];
+
+export interface Edit extends Span {
+  text: string;
+}
+
+/** A filter's tokens, and the value of each one that is a parameter. */
+export interface Binding {
+  code: Token[];
+  values: Map<Token | undefined, Value>;
+}
+
+/** The members of the list that opens at `open`, each with the bracket or comma before it. */
+export function listMembers(code: Token[], open: number): { before: Token; tokens: Token[] }[] {
+  const members: { before: Token; tokens: Token[] }[] = [];
+  let depth = 0;
+  for (const token of code.slice(open)) {
+    if (isToken(token, ')', ']') && --depth === 0) break;
+    if (depth === 0 || (depth === 1 && isToken(token, ','))) members.push({ before: token, tokens: [] });
+    else members.at(-1)?.tokens.push(token);
+    if (isToken(token, '(', '[')) depth++;
+  }
+  return members;
+}
+
+export function singleValue(token: Token, value: Value): string {
+  const [only, ...others] = [value].flat();
+  if (only !== undefined && others.length === 0) return only;
+  throw new Failure(
+    `${token.text} is a list of ${value.length} values, but the filter needs one value there. Write "in (${token.text})", or give it one value.`,
+  );
+}
