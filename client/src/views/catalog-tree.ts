@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { reportingFailure } from '../commands/register';
 import { setEnabled } from '../commands/set-enabled';
@@ -9,6 +10,8 @@ import { childrenOf, type CatalogNode } from './catalog-nodes';
 export function registerCatalogTree(services: Services): vscode.Disposable {
   const { server, output } = services;
   const changed = new vscode.EventEmitter<void>();
+  /** What VS Code was given since the last redraw, by parent. */
+  let shown = new Map<CatalogNode | undefined, Promise<CatalogNode[]>>();
   const view = vscode.window.createTreeView<CatalogNode>('tidemark.catalog', {
     canSelectMany: true,
     showCollapseAll: true,
@@ -16,24 +19,42 @@ export function registerCatalogTree(services: Services): vscode.Disposable {
     manageCheckboxStateManually: true,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
-      getChildren: (node) => childrenOf(server, node),
+      getChildren(node) {
+        const children = childrenOf(server, node);
+        shown.set(node, children);
+        return children;
+      },
       getTreeItem: treeItemOf,
     },
   });
 
+  function redraw(): void {
+    shown = new Map();
+    changed.fire();
+  }
+
+  /** A click on a check box can be lost during a redraw, and one saved change is announced several times. */
+  async function redrawIfChanged(): Promise<void> {
+    const checked = shown;
+    const isSame = async ([node, children]: [CatalogNode | undefined, Promise<CatalogNode[]>]): Promise<boolean> =>
+      isDeepStrictEqual(await children, await childrenOf(server, node));
+    const answers = await Promise.all([...checked].map((entry) => isSame(entry).catch(() => false)));
+    if (checked === shown && answers.includes(false)) redraw();
+  }
+
   async function onTicked({ items }: vscode.TreeCheckboxChangeEvent<CatalogNode>): Promise<void> {
     for (const [node, state] of items) {
       const isOn = state === vscode.TreeItemCheckboxState.Checked;
-      await reportingFailure(output, () => setEnabled(services, subjectOf(node, undefined), isOn));
+      const switched = (): Promise<boolean> => setEnabled(services, subjectOf(node, undefined), isOn).then(() => true);
+      // Puts a box back whose change was refused.
+      if (!(await reportingFailure(output, switched))) redraw();
     }
-    // Puts a box back whose change was refused.
-    changed.fire();
   }
 
   return vscode.Disposable.from(
     view,
     changed,
-    server.onDidChangeCatalogs(() => changed.fire()),
+    server.onDidChangeCatalogs(redrawIfChanged),
     view.onDidChangeCheckboxState(onTicked),
   );
 }

@@ -88,6 +88,7 @@ describe('a newcomer with a server', function () {
   it('switches an object on and a field off with check boxes, which saves the file', async () => {
     await checkbox('public.notes').click();
     await until('the object to be saved', () => catalog().includes('public.notes'));
+    await editor.treeItem('shop').filter({ hasText: '2 of 2' }).waitFor();
     await editor.expand('public.orders');
     await checkbox('card').click();
     await until('the field to be saved', () => /card:.*false/.test(catalog()));
