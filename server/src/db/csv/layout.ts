@@ -76,10 +76,11 @@ function detectDelimiter(sample: Sample, from: number): string {
   const [best, rival] = DELIMITERS.map((delimiter) => {
     const records = recordsOf(sample, { delimiter }, from);
     const { width, count } = usualWidth(records);
-    const first = records.find(({ values }) => values.length === width);
+    const start = records.findIndex(({ values }) => values.length === width);
     // Decimal commas split rows as evenly as a delimiter does, but they do not split the header.
-    const headed = (records[0]?.values.length ?? 0) > 1 || (count > 1 && !first?.values.some(isData));
-    return { delimiter, line: first?.line, score: count && count + (headed ? 0.5 : 0) };
+    const unsplit = records.slice(start).filter(({ values }) => values.length === 1).length;
+    const header = (start === 0 ? 0.5 : 0) + (records[start]?.values.some(isData) ? 0 : 0.25);
+    return { delimiter, line: records[start]?.line, score: count && count - unsplit / (unsplit + 0.25) + header };
   }).sort((a, b) => b.score - a.score);
   if (!best?.score) return /\.tsv(?:\.gz)?$/i.test(sample.file) ? '\t' : ',';
   if (best.score !== rival?.score) return best.delimiter;

@@ -28,6 +28,8 @@ export interface ColumnProfile {
   dateInDoubt?: Sighting;
   /** A value such as `N/A`. It makes the column text, but is left out of the traits. */
   nullLookalike?: Sighting;
+  /** The value that ended a run of numbers or dates, such as `#DIV/0!` or `Total`. */
+  stray?: Sighting;
 }
 
 export interface FileProfile {
@@ -127,6 +129,7 @@ function observe(columns: ColumnProfile[], { values, line }: CsvRecord, options:
         column.nullLookalike ??= { line, value };
         continue;
       }
+      if (column.all && !column.empty && !/^\+?\d+$/.test(value)) column.stray = { line, value };
     }
     column.empty = false;
     column.all &= traits;

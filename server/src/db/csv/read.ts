@@ -73,9 +73,12 @@ function describeRead({ file, profile: { encoding, layout } }: Member): string {
 function warningsOf({ file, columns }: Member, { fields, files }: ReadRequest): string[] {
   return fields.flatMap(({ name }) => {
     const column = columns.get(name);
-    if (!column?.nullLookalike || column.empty || !column.all || column.declared || files?.withheld.includes(name))
-      return [];
-    const { line, value } = column.nullLookalike;
-    return `${file.name}, line ${line}: "${value}" makes the field "${name}" text. If it stands for no value, list it in the option "nullValues".`;
+    if (!column || column.empty || column.declared || files?.withheld.includes(name)) return [];
+    const odd = column.all ? column.nullLookalike : column.stray;
+    if (!odd) return [];
+    return (
+      `${file.name}, line ${odd.line}: "${odd.value.slice(0, 80)}" makes the field "${name}" text. ` +
+      'If it stands for no value, list it in the option "nullValues"; else give the field a "type".'
+    );
   });
 }

@@ -28,9 +28,11 @@ export interface CsvRecord {
 /** Splits text, which may come in any pieces, into records. */
 export class Scanner {
   private text = '';
+  private waiting = '';
   private start = 0;
   private line = 1;
   private final = false;
+  private exhausted = false;
   private readonly delimiter: number;
 
   constructor(
@@ -43,15 +45,20 @@ export class Scanner {
   }
 
   push(text: string, final: boolean): void {
+    this.waiting += text;
+    // An unfinished record is scanned from its start again, so a long one waits until its text has doubled.
+    if (!final && this.waiting.length < this.text.length - this.start) return;
     // Joined, not added: a flat string is much quicker to walk.
-    this.text = [this.text.slice(this.start), text].join('');
+    this.text = [this.text.slice(this.start), this.waiting].join('');
+    this.waiting = '';
     this.start = 0;
+    this.exhausted = false;
     this.final = final;
   }
 
   /** Undefined when the text so far holds no further whole record. */
   next(): CsvRecord | undefined {
-    while (this.start < this.text.length) {
+    while (!this.exhausted && this.start < this.text.length) {
       const skipped = this.line < this.firstLine;
       const record = skipped ? this.finish([], this.endOfLine(this.start), false) : this.scan();
       if ((record?.raw.length ?? this.text.length - this.start) > MAX_RECORD_CHARACTERS) {
@@ -60,7 +67,8 @@ export class Scanner {
             `${MAX_RECORD_CHARACTERS.toLocaleString('en')} characters. Shorten it, or close a quote that is left open.`,
         );
       }
-      if (!record || !skipped) return record;
+      this.exhausted = !record;
+      if (!skipped) return record;
     }
     return undefined;
   }

@@ -1,0 +1,122 @@
+import assert from 'node:assert/strict';
+import { changes, objectNamed, type Project } from '../../support/project';
+import { csvProject } from './fixture';
+
+const rejectsOf = async (project: Project) => (await project.json('rejects')).rejects;
+
+describe('loading a CSV file', () => {
+  it('keeps large ids and awkward text exact', async () => {
+    const text = 'id,v\n1,""\n2,\n3,\\N\n9007199254740992,\\.\n9007199254740993,"a\tb\r\nc"\n';
+    const project = await csvProject({ 't.csv': text }, { t: { candidateKey: 'id' } });
+    await project.load();
+    assert.deepEqual(await project.rows(), [
+      ['1', ''],
+      ['2', null],
+      ['3', '\\N'],
+      ['9007199254740992', '\\.'],
+      ['9007199254740993', 'a\tb\r\nc'],
+    ]);
+  });
+
+  it('refuses headings that would share a column, before any write', async () => {
+    const long = 'x'.repeat(63);
+    const project = await csvProject({ 't.csv': `${long}a,${long}b\n1,2\n` }, { t: {} });
+    assert.match(await project.loadError(), /63 bytes/);
+    assert.deepEqual(await project.targetSchemas(), []);
+  });
+
+  it('stores a bad row with its line, and loads the rest only within the threshold', async () => {
+    const project = await csvProject({ 't.csv': '\ufeffid,n,n,zip\r\n1,2,3,00420\n2,2,3,1,9\r\n' }, { t: {} });
+    assert.match(await project.loadError(), /t.csv, line 3.*5 fields.*rejectionThreshold/);
+    assert.equal((await rejectsOf(project))[0]?.raw, '2,2,3,1,9');
+    project.catalog({ t: { rejectionThreshold: 1 } });
+    assert.equal((await project.load()).rejected, 1);
+    assert.deepEqual(await project.rows('t', 'id, n, n_2, zip'), [['1', '2', '3', '00420']]);
+  });
+
+  it('deletes no row for being rejected, and shows no disabled field', async () => {
+    const t = { candidateKey: 'id', rejectionThreshold: 'unlimited', fields: { pin: false, v: { type: 'numeric' } } };
+    const project = await csvProject({ 't.csv': 'id;v;pin\n1;1,5;secret\n2;2,5;secret\n3;3,5;secret\n' }, { t });
+    await project.load();
+    project.write('drops/t.csv', 'id;v;pin\n1;1,5;secret\n2;two;secret\n');
+    assert.deepEqual(changes(await project.load()), { deleted: 1 });
+    assert.doesNotMatch(JSON.stringify(await rejectsOf(project)), /secret/);
+    project.write('drops/t.csv', 'id;v;pin\n1;1,5;secret\n2;2,5;;secret\n');
+    assert.deepEqual(changes(await project.load()), {});
+    assert.doesNotMatch(JSON.stringify(await rejectsOf(project)), /secret/);
+    assert.deepEqual(await project.rows(), [
+      ['1', '1.5'],
+      ['2', '2.5'],
+    ]);
+  });
+
+  it('filters by a disabled field, and keeps a declared text as it is written', async () => {
+    const t = { where: 'score > 9', fields: { score: false, v: { type: 'text' } } };
+    const project = await csvProject({ 't.csv': 'id,v,score\n1,1.234,10\n2,1.235,2\n' }, { t });
+    await project.load();
+    assert.deepEqual(await project.rows(), [['1', '1.234']]);
+    await assert.rejects(project.rows('t', 'score'), /does not exist/);
+  });
+
+  it('fails only the objects whose files are ambiguous or unreadable', async () => {
+    const files = { 't.csv': 'id,v\n1,a\n', 'days.csv': 'id,day\n1,01/02/2024\n', 'bare.csv': '1,a\n2,b\n' };
+    const project = await csvProject(files, { '*': { candidateKey: 'id' } });
+    const run = await project.failedRun();
+    assert.match(objectNamed(run, 'days').error ?? '', /days.csv, line 2.*dateFormat/);
+    assert.match(objectNamed(run, 'bare').error ?? '', /bare.csv, line 1.*headerRow/);
+    assert.deepEqual(await project.rows(), [['1', 'a']]);
+  });
+
+  it('warns of a value that turns a column of numbers into text', async () => {
+    const project = await csvProject({ 't.csv': 'id,v\n1,2\n2,#DIV/0!\n' }, { t: {} });
+    assert.match((await project.load()).warnings.join(), /line 3: "#DIV\/0!" makes the field "v" text/);
+  });
+
+  it('says that there is no SQL to query files with', async () => {
+    const project = await csvProject({}, {});
+    assert.match((await project.run('query', '--connection', 'shop', 'select 1')).stderr, /has no SQL/);
+  });
+});
+
+describe('loading daily CSV drops', () => {
+  const DAYS = { 'p_1.csv': 'id,v\n1,1.5\n2,2.5\n', 'p_2.csv': 'V;id\n9,5;2\n' };
+  const options = { files: 'p_*.csv' };
+
+  it('reads new and changed files, and lets the later file win', async () => {
+    const t = { options, mergeStrategy: 'incremental', candidateKey: 'id', fields: { '*': false, id: true, v: true } };
+    const project = await csvProject(DAYS, { '*': {}, t });
+    await project.load();
+    assert.deepEqual(await project.rows('t', 'id, v, _file, _line'), [
+      ['1', '1.5', 'p_1.csv', '2'],
+      ['2', '9.5', 'p_2.csv', '2'],
+    ]);
+    project.write('drops/p_1.csv', DAYS['p_1.csv']);
+    assert.equal((await project.load()).read, 0);
+    project.write('drops/p_1.csv', 'id,v\n1,1.6\n2,2.6\n');
+    project.write('drops/p_3.csv', 'id,v\n3,3.5\n');
+    assert.equal((await project.load()).read, 3);
+    assert.deepEqual(await project.rows(), [
+      ['1', '1.6'],
+      ['2', '9.5'],
+      ['3', '3.5'],
+    ]);
+  });
+
+  it('mirrors the files that are there in a full load', async () => {
+    const project = await csvProject(DAYS, { t: { options, candidateKey: 'id' } });
+    await project.load();
+    project.write('drops/p_2.csv', 'id,v\n');
+    assert.deepEqual(changes(await project.load()), { updated: 1 });
+    assert.deepEqual(await project.rows(), [
+      ['1', '1.5'],
+      ['2', '2.5'],
+    ]);
+  });
+
+  it('appends only the new rows of a changed file', async () => {
+    const project = await csvProject(DAYS, { t: { options, mergeStrategy: 'append' } });
+    assert.deepEqual(changes(await project.load()), { inserted: 3 });
+    project.write('drops/p_1.csv', 'id,v\n0,0.5\n1,1.5\n2,2.5\n');
+    assert.deepEqual(changes(await project.load()), { inserted: 1 });
+  });
+});
