@@ -51,7 +51,9 @@ export class MariaDbServer {
     const account = serverAccount();
     if (account) chownSync(this.folder, account.uid, account.gid);
     const options = { ...account, cwd: this.folder, env: { PATH: process.env.PATH, TZ: zone } };
-    const common = ['--no-defaults', `--datadir=${join(this.folder, 'data')}`, '--innodb-log-file-size=32M'];
+    // A server that starts deletes the temporary tables that it finds, those of other servers too.
+    const folders = [`--datadir=${join(this.folder, 'data')}`, `--tmpdir=${this.folder}`];
+    const common = ['--no-defaults', ...folders, '--innodb-log-file-size=32M'];
     await promisify(execFile)(programs.installer, [...common, '--skip-test-db', '--skip-name-resolve'], options);
     const [init, log] = [join(this.folder, 'init.sql'), join(this.folder, 'log')];
     const { user, password } = this.login;
@@ -106,6 +108,10 @@ export class MariaDbServer {
 }
 
 export async function startMariaDb(options: MariaDbOptions = {}): Promise<MariaDbServer> {
+  // A process that a signal ends runs no exit handlers, and the server ignores Ctrl-C.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    if (process.listenerCount(signal) === 0) process.once(signal, () => process.exit(1));
+  }
   const server = new MariaDbServer(await freePort());
   await server.start(options);
   return server;

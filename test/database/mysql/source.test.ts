@@ -48,6 +48,13 @@ describe('a MariaDB source', () => {
     assert.deepEqual(await read(), [['1', '2', 'x', '4', '3']]);
   });
 
+  it('reads the current rows of a system-versioned table, by its key', async () => {
+    const { endpoint } = await setUp(`create table t (id int primary key, v text) with system versioning;
+      insert into t values (1, 'old'); update t set v = 'new'`);
+    const { object, read } = await open(endpoint);
+    assert.deepEqual([object.primaryKey, await read()], [['id'], [['1', 'new']]]);
+  });
+
   it("names the server's zone as PostgreSQL takes it", async () => {
     const { endpoint, session } = await setUp(`${ANY_TABLE}; set global time_zone = '+05:30'`);
     const fixed = await open(endpoint).finally(() => session.query('set global time_zone = system'));
