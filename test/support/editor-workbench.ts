@@ -36,10 +36,11 @@ export class Workbench {
     await this.input.press('Enter');
   }
 
-  /** Answers the dialog that code-server shows for choosing a file or folder. */
-  async choosePath(path: string): Promise<void> {
-    await this.page.locator('.quick-input-list .label-name', { hasText: '..' }).waitFor();
-    await this.input.fill(path);
+  /** Answers code-server's own dialog with a folder that is in the workspace's, and holds no other. */
+  async chooseFolder(name: string): Promise<void> {
+    await this.pick(name);
+    await until('the dialog to enter it', async () => (await this.input.inputValue()).endsWith(`/${name}/`));
+    await this.page.locator('.quick-input-list .label-name', { hasText: name }).waitFor({ state: 'detached' });
     await this.page.locator('.quick-input-widget').getByRole('button', { name: 'Choose' }).click();
   }
 

@@ -22,7 +22,8 @@ export async function ask(title: string, question: Question, answers: Answers = 
 
 async function askForPath(title: string, kind: 'file' | 'folder'): Promise<string> {
   const options = { title, openLabel: 'Choose', canSelectFiles: kind === 'file', canSelectFolders: kind === 'folder' };
-  const chosen = await answered(vscode.window.showOpenDialog(options).then((uris) => uris?.[0]));
+  const defaultUri = vscode.workspace.workspaceFolders?.[0]?.uri;
+  const chosen = await answered(vscode.window.showOpenDialog({ ...options, defaultUri }).then((uris) => uris?.[0]));
   return chosen.fsPath;
 }
 
