@@ -15,7 +15,7 @@ const LISTED_FIELDS = 15;
 /** Loads only the objects whose fields the user has been told of, so that nothing else can lose a column. */
 export async function purgeDisabled(services: Services, subject: Subject): Promise<RunReport | undefined> {
   requireTrust();
-  const { folder, target = 'the embedded database' } = await chooseCatalog(services.server, subject.folder);
+  const { folder, target = 'built-in' } = await chooseCatalog(services.server, subject.folder);
   const isMeant = (source: string, object: string): boolean =>
     subject.parts.length === 0 || subject.parts.some((it) => it.source === source && (it.object ?? object) === object);
   const disabled = await services.server.request('tidemark/disabledFields', { folder });

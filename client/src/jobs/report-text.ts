@@ -51,6 +51,8 @@ export function totals({ kind, objects }: RunReport): string {
   const succeeded = objects.filter((object) => object.status === 'succeeded');
   const done = `${succeeded.length < objects.length ? `${succeeded.length} of ` : ''}${counted(objects.length, noun)}`;
   if (kind === 'load') return `${done}, ${rowCounts(succeeded)}`;
+  // A run read from the history has neither comparisons nor changes, which must not pass for none found.
+  if (!objects.some(({ comparison, changes }) => comparison ?? changes)) return done;
   if (kind === 'verify')
     return `${counted(objects.length, noun)}, ${compared(objects.flatMap((it) => it.comparison ?? []))}`;
   return `${done}, ${counted(succeeded.flatMap((object) => object.changes ?? []).length, 'change')}`;

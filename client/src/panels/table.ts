@@ -27,6 +27,7 @@ export function readerOf(origin: string, headings: string[], rows: DataPage['row
       rows: rows.slice(offset, end),
       more: end < rows.length,
       total: rows.length,
+      isFinal: true,
     });
   };
 }

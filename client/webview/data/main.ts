@@ -54,6 +54,7 @@ async function read(offset: number): Promise<void> {
     const outOf = total === undefined ? '' : ` of ${total.toLocaleString()}`;
     shown = { offset, more, range: rows.length > 0 ? span + outOf : 'No rows' };
     origin.textContent = answer.origin;
+    refresh.hidden = answer.isFinal === true;
     grid.updateGridOptions({ columnDefs: columns.map((it, index) => column(it, index, rows)), rowData: rows });
   } finally {
     reading = false;

@@ -17,6 +17,8 @@ export interface DataPage {
   more: boolean;
   /** The rows of all pages, where that is known. */
   total?: number;
+  /** A finished report, which reading again would not bring up to date. */
+  isFinal?: boolean;
   /** Which environment and database the rows are from, in words. */
   origin: string;
 }

@@ -76,6 +76,7 @@ describe('a folder of CSV files', function () {
     await row(/values differ\s*\(id\) = \(2\)\s*price/).waitFor();
     await editor.screenshot('differences');
     await editor.takeNotification('Verify failed');
+    assert.doesNotMatch(await editor.treeItem('Verify').first().innerText(), /0 source rows/);
     await closeEditors();
   });
 

@@ -25,12 +25,10 @@ export function catalogGrid(
     ...general.filter((found) => blocksSourceOf(object, found)),
   ];
   return {
-    rows: [...objects.values()]
-      .flat()
-      .map((object) => ({
-        ...objectRow(object, problemsOf(object)),
-        drift: objectDrift(metadata.get(object.source.name), object),
-      })),
+    rows: [...objects.values()].flat().map((object) => ({
+      ...objectRow(object, problemsOf(object)),
+      drift: objectDrift(metadata.get(object.source.name), object),
+    })),
     withoutMetadata: [...catalog.sources.keys()]
       .filter((source) => !objects.has(source))
       .map((source) => ({ source, problem: metadataProblems.find((it) => it.source === source)?.message })),

@@ -44,7 +44,8 @@ function optionRows({ origins }: CatalogObject, kind: SourceKind): OptionRow[] {
     const { description = '', choices, default: fallback } = schema.meta() ?? {};
     return {
       name,
-      description,
+      // The schema's descriptions are Markdown, and a form shows plain text.
+      description: description.replaceAll('`', '"'),
       choices: Array.isArray(choices) ? choices.map(String) : undefined,
       isList: schema.safeParse(['a', 'b']).success,
       value: settingCell(origins.options.get(name), fallback?.toString()) ?? { text: '' },
