@@ -68,6 +68,11 @@ describe('reading a CSV file', () => {
     assert.deepEqual((await readFile('Prices, net\na;b\nx;1,5\ny;2,5\n')).rows[0], ['x', '1.5']);
   });
 
+  it('takes only days that exist for dates', async () => {
+    const { fields } = await readFile('a,b,c\n2024-02-29,2023-02-29,2024-04-31\n2024-12-31,2024-01-01,2024-01-01\n');
+    assert.deepEqual(fields, ['a date', 'b text', 'c text']);
+  });
+
   it('takes the listed values for NULL', async () => {
     const { fields, rows } = await readFile('a,b\nx,N/A\ny,2\n', { options: { nullValues: 'N/A' } });
     assert.deepEqual([fields[1], rows[0]], ['b bigint', ['x', null]]);

@@ -50,7 +50,9 @@ export function traitsOf(value: string, options: CsvOptions): number {
   }
   const text = value.trim();
   const traits = /^(?:true|false)$/i.test(text) ? BOOLEAN : numberTraits(text, options) || dateTraits(text, options);
-  return traits && traits | RESPELT;
+  // A leap day, which the quick test cannot judge, must not send its whole column the slow way.
+  const isPlain = value.startsWith('-02-29', 4) && PLAIN_MOMENT.test(value.replace('-02-29', '-02-28'));
+  return traits && traits | (isPlain ? 0 : RESPELT);
 }
 
 function numberTraits(text: string, { decimal }: CsvOptions): number {
