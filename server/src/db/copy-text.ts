@@ -19,6 +19,6 @@ export function copyValue(value: Value): string {
   return value === null ? '\\N' : value.replace(/[\\\t\n\r]/g, (character) => WRITTEN[character] ?? character);
 }
 
-function readValue(written: string): Value {
+export function readValue(written: string): Value {
   return written === '\\N' ? null : written.replace(/\\(.)/gs, (_, letter: string) => ESCAPES[letter] ?? letter);
 }

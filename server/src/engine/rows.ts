@@ -1,16 +1,24 @@
 import { targetName } from '../catalog';
+import type { FieldMetadata } from '../catalog/metadata';
 import type { CatalogObject } from '../catalog/model';
 import { databaseExists } from '../db/connect';
 import { readCopyText } from '../db/copy-text';
 import type { Endpoint } from '../db/endpoint';
-import type { ReadRequest } from '../db/source';
+import type { Value } from '../db/session';
+import type { ReadRequest, Source } from '../db/source';
 import { Failure, UsageFailure } from '../protocol/failure';
 import type { JobRequests, RowsReport } from '../protocol/jobs';
 import { Connections } from './connections';
 import type { JobContext } from './context';
+import { columnOf } from './load/columns';
 import { assignDescendants } from './load/inheritance';
+import { incomingColumns } from './load/overrides';
 import { Parameters } from './load/parameters';
-import { planLoad } from './load/plan';
+import { planLoad, type LoadPlan } from './load/plan';
+import { RejectedRows } from './load/rejected-rows';
+import { Script } from './load/script';
+import { createStage, isFile, STAGE } from './load/stage';
+import { transfer } from './load/transfer';
 import { Project } from './project';
 import { oneObject, sourcesNamed } from './selection';
 import { surveySource } from './survey';
@@ -18,10 +26,11 @@ import { surveySource } from './survey';
 const MAX_ROWS = 10_000;
 const MAX_CHARACTERS = 1000;
 
+type Page = NonNullable<ReadRequest['page']>;
+
 interface Preview {
-  endpoint: Endpoint;
-  read: Omit<ReadRequest, 'format'>;
-  key: string[];
+  fields: FieldMetadata[];
+  read(page: Omit<Page, 'orderBy'>): Promise<Value[][]>;
 }
 
 /** One page of an object's rows, as a load would read them or as it left them. */
@@ -31,17 +40,14 @@ export async function rows(request: JobRequests['rows'], context: JobContext): P
     throw new UsageFailure(`A page starts at row 0 or later and has 1 to ${MAX_ROWS} rows.`);
   }
   const project = await Project.open(context);
-  const connections = new Connections(context.signal);
+  const connections = new Connections(context.signal, 'in-memory');
   try {
     const preview = request.from === 'source' ? sourcePreview : targetPreview;
-    const { endpoint, read, key } = await preview(project, request.object, connections);
+    const { fields, read } = await preview(project, request.object, connections);
     // One row and one character over, to tell whether there are more.
-    const page = { orderBy: key, offset, limit: limit + 1, characters: MAX_CHARACTERS + 1 };
-    const found = await connections.sources.use(endpoint, (source) =>
-      source.read({ ...read, page, format: 'text' }, ({ data }) => readCopyText(data)),
-    );
+    const found = await read({ offset, limit: limit + 1, characters: MAX_CHARACTERS + 1 });
     return {
-      columns: read.fields.map(({ name, type }) => ({ name, type })),
+      columns: fields.map(({ name, type }) => ({ name, type })),
       rows: found.slice(0, limit).map((row) => row.map((value) => value && cut(value))),
       more: found.length > limit,
       environment: project.environment,
@@ -66,10 +72,63 @@ async function sourcePreview(project: Project, selector: string, connections: Co
   if (errors.length > 0) throw new Failure(project.describe(errors));
   const descendants = assignDescendants(analysis.objects.get(source.name) ?? []).get(object) ?? [];
   const parameters = new Parameters(project, undefined, new Date().toISOString());
-  const { columns, condition, timezone } = planLoad(object, survey, descendants, parameters, { selectors: [] });
-  const fields = columns.map(({ field }) => field);
-  const read = { object: object.metadata, fields, descendants, condition, timezone, options: object.options };
-  return { endpoint: survey.endpoint, read, key: object.key };
+  const plan = planLoad(object, survey, descendants, parameters, { selectors: [] });
+  const fields = plan.columns.map(({ field }) => field);
+  if (isFile(plan) && plan.condition !== undefined) {
+    return { fields, read: (page) => filteredFilePage(project, plan, page, connections) };
+  }
+  const { condition } = plan;
+  const read = {
+    object: object.metadata,
+    fields,
+    descendants,
+    condition,
+    timezone: source.timezone,
+    options: object.options,
+  };
+  return pagesOf(survey.endpoint, read, object.key, connections);
+}
+
+function pagesOf(
+  endpoint: Endpoint,
+  read: Omit<ReadRequest, 'format'>,
+  orderBy: string[],
+  connections: Connections,
+): Preview {
+  return {
+    fields: read.fields,
+    read: (page) =>
+      connections.sources.use(endpoint, (source) =>
+        source.read({ ...read, page: { ...page, orderBy }, format: 'text' }, ({ data }) => readCopyText(data)),
+      ),
+  };
+}
+
+/** Only the target can apply a file's filter, so the file is staged there as for a load, and that is rolled back. */
+function filteredFilePage(
+  project: Project,
+  plan: LoadPlan,
+  { offset, limit, characters }: Omit<Page, 'orderBy'>,
+  connections: Connections,
+): Promise<Value[][]> {
+  const stageAndRead = async (source: Source, script: Script): Promise<Value[][]> => {
+    const rejects = new RejectedRows('', plan.object.name, []);
+    const incoming = await incomingColumns(script, plan);
+    await createStage(script, plan);
+    await transfer({ source, script, plan, incoming, rejects, progress: () => undefined }, STAGE).finally(() =>
+      rejects.discard(),
+    );
+    const values = plan.columns.map((column) => `left(${columnOf(undefined, column)}::text, ${characters})`);
+    const { rows: found } = await script.session.query<{ row: string }>(
+      `select to_json(array[${values.join(', ')}]) as row from ${STAGE} order by ctid offset ${offset} limit ${limit}`,
+    );
+    return found.map(({ row }) => JSON.parse(row) as Value[]);
+  };
+  return connections.sources.use(plan.survey.endpoint, (source) =>
+    connections.targets.use(project.target(), (target) =>
+      target.transaction(() => stageAndRead(source, new Script(target)), { rollBack: true }),
+    ),
+  );
 }
 
 async function targetPreview(project: Project, selector: string, connections: Connections): Promise<Preview> {
@@ -82,7 +141,7 @@ async function targetPreview(project: Project, selector: string, connections: Co
   const hidden = new Set(object.fields.filter(({ enabled }) => !enabled).map((it) => targetName(it.metadata.name)));
   const fields = table.fields.filter(({ name }) => !hidden.has(name));
   const key = object.key.map(targetName).filter((name) => fields.some((field) => field.name === name));
-  return { endpoint, read: { object: table, fields, descendants: [], options: {} }, key };
+  return pagesOf(endpoint, { object: table, fields, descendants: [], options: {} }, key, connections);
 }
 
 function notLoaded(project: Project, object: CatalogObject): Failure {

@@ -40,6 +40,18 @@ describe('a page of rows', () => {
       );
     }
   });
+
+  it("applies a file's filter", async () => {
+    const project = await createProject();
+    project.env.SHOP_URL = 'csv:drops';
+    project.write('drops/t.csv', 'id,v,card\n1,a,x\n2,b,y\n3,,y\n');
+    project.catalog({ t: { where: "card = 'y'", fields: { card: false } } });
+    const page = await runJob('rows', { object: 'shop.t', from: 'source', offset: 0, limit: 5 }, contextOf(project));
+    assert.deepEqual(page.rows, [
+      ['2', 'b'],
+      ['3', null],
+    ]);
+  });
 });
 
 describe('testing a connection', () => {

@@ -1,8 +1,6 @@
-import type { Value } from '../session';
+import { readValue } from '../copy-text';
 import type { ReadRequest, RejectedRow } from '../source';
 import type { Flaw } from './row-encoder';
-
-const CONTROLS: Record<string, string> = { t: '\t', n: '\n', r: '\r' };
 
 /** The row as text that PostgreSQL can hold, with a sign for each NUL. */
 export function legibleLine({ line }: Flaw): string {
@@ -12,7 +10,7 @@ export function legibleLine({ line }: Flaw): string {
 /** `number` counts the rows of the read from 1. */
 export function uglyRow({ fields, rejects }: ReadRequest, flaw: Flaw, number: number): RejectedRow {
   const raw = legibleLine(flaw);
-  const values = raw.split('\t').map(unescaped);
+  const values = raw.split('\t').map(readValue);
   const names = rejects?.key ?? [];
   const places = names.map((name) => fields.findIndex((field) => field.name === name));
   const key = places.map((place) => values[place] ?? null);
@@ -28,8 +26,4 @@ export function uglyRow({ fields, rejects }: ReadRequest, flaw: Flaw, number: nu
     raw,
     ...(hasKey && !places.some((place) => flaw.fields.includes(place)) && { key }),
   };
-}
-
-function unescaped(value: string): Value {
-  return value === '\\N' ? null : value.replace(/\\(.)/g, (_, letter: string) => CONTROLS[letter] ?? letter);
 }
