@@ -38,6 +38,7 @@ async function extractSource(
   return {
     ...objectReport(source.name, 'succeeded'),
     read: metadata.objects.length,
+    warnings: [...survey.live.values()].flatMap(({ unreadable }) => unreadable ?? []),
     changes: metadata.drift?.map(describeDrift) ?? [],
   };
 }

@@ -54,7 +54,10 @@ export async function findWork(
     const survey = surveys.get(object.source.name);
     if (!survey || (group !== undefined && object.loadGroup !== group)) continue;
     const blocking = errorsOf.get(object.name);
-    if (blocking) refused.push(objectReport(object.name, 'failed', project.describe(blocking)));
+    // What the catalog's checks find in a file that cannot be read is only a consequence of that.
+    const unreadable = object.enabled ? survey.live.get(object.metadata)?.unreadable : undefined;
+    if (unreadable) refused.push(objectReport(object.name, 'failed', unreadable));
+    else if (blocking) refused.push(objectReport(object.name, 'failed', project.describe(blocking)));
     else if (object.enabled) work.objects.push({ object, survey });
     else if (named.has(object)) refused.push(disabled(object));
   }
