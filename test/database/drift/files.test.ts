@@ -21,6 +21,35 @@ describe('types that drift with the data of a file', () => {
     ]);
   });
 
+  for (const settings of [{ mergeStrategy: 'append' }, { mergeStrategy: 'direct', candidateKey: ['a'] }]) {
+    for (const [kind, first, second, later] of [
+      ['dates', '31.01.2024', '30.01.2024', '29.01.2024'],
+      ['times', '1/31/2024 09:30', '1/30/2024 00:00', '1/31/2024 09:31'],
+      ['decimals', '1,50', '1.234,5', '15'],
+      ['integers', '7', '10', '007'],
+    ]) {
+      it(`loses and repeats no row under ${settings.mergeStrategy} when ${kind} become text`, async () => {
+        const project = await createProject();
+        project.env.SHOP_URL = 'csv:drops';
+        project.catalog({ t: settings });
+        const drop = (...values) => {
+          project.write('drops/t.csv', `a;b\n${values.map((value) => `${value};x\n`).join('')}`);
+          return project.load();
+        };
+        await drop(first, second);
+        await drop(first, later, 'Total');
+        project.write('drops/t.csv', `a;b;c\n${first};x;y\n${later};x;y\nSum;x;y\n`);
+        await project.load();
+        const stored = (await project.rows('t', 'a')).flat();
+        assert.equal(stored.length, 5, stored.join(' | '));
+        assert.ok(
+          [later, 'Total', 'Sum'].every((value) => stored.includes(value)),
+          stored.join(' | '),
+        );
+      });
+    }
+  }
+
   it('keeps out a disabled field whose heading changed', async () => {
     const project = await createProject();
     project.env.SHOP_URL = 'csv:drops';

@@ -1,3 +1,4 @@
+import { isFileSet } from '../../catalog/file-sets';
 import type { Comparison } from '../../protocol/jobs';
 import type { LoadPlan } from '../load/plan';
 import type { RejectedRows } from '../load/rejected-rows';
@@ -26,6 +27,9 @@ function remedy({ full, object }: LoadPlan, { extra, different }: Comparison): s
     return '"append" never rewrites a row: delete the altered ones, and "load --full" adds them again.';
   }
   if (full) return 'A load brings the target up to date.';
+  if (extra > 0 && isFileSet(object)) {
+    return 'An incremental load keeps the rows of files that were moved away or rewritten. "load --full" would delete them.';
+  }
   return extra > 0
     ? 'An incremental load never deletes; "load --full" removes the extra rows, and reads all the others again.'
     : 'A load brings what changed since the last one, and "load --full" reads everything again.';

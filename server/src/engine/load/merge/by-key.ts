@@ -1,4 +1,5 @@
 import { Failure } from '../../../protocol/failure';
+import { respellKeys } from '../../drift/respell-keys';
 import { applyBrake } from '../brake';
 import { columnList, columnOf, LOADED_AT, type Column } from '../columns';
 import { hasKeyIndex } from '../indexes';
@@ -24,6 +25,7 @@ export async function mergeByKey(merge: Merge, key: Column[]): Promise<void> {
     return;
   }
 
+  await respellKeys(merge, key);
   const surplus = hasKeyIndex(table, plan, key) ? 0 : await rekey(merge, key);
   const counts = await findChanges(merge, rows, key);
   if (counts.delete > 0) counts.delete -= await spareRejectedKeys(merge, key, CHANGES);

@@ -1,6 +1,7 @@
 import { quoteText } from '../../../sql/quote';
+import { CONVENTIONS, infersTypes, meaningOf, PLAIN, type Convention } from '../../drift/spellings';
 import type { LoadedColumn } from '../../state/tables';
-import { columnOf, LOADED_AT, ROW_HASH, type Column } from '../columns';
+import { columnList, columnOf, LOADED_AT, ROW_HASH, type Column } from '../columns';
 import { convertsZoneless } from '../plan';
 import { conversionZoneChanged, sameIncarnation } from '../staleness';
 import { isNumber, isText, TIMESTAMPTZ, typeParts } from '../types';
@@ -14,6 +15,8 @@ interface Shared extends Column {
   since?: string;
   /** Its new type may spell the same value differently. */
   respelt: boolean;
+  /** Where an inferred type gave way to text, or text to it, so that its texts go by what they mean. */
+  byMeaning?: boolean;
 }
 
 /**
@@ -30,8 +33,11 @@ export async function rehash(merge: Merge): Promise<Map<string, LoadedColumn['si
 
   await script.run(`create temporary table ${PAIRS} (part oid, place tid, hash text collate "C") on commit drop`);
   await pairByAge(merge, shared);
-  const unchanged = shared.filter((column) => !column.respelt);
-  if (unchanged.length < shared.length) await pairByAge(merge, unchanged);
+  const comparable = shared.filter((column) => !column.respelt);
+  const unchanged = comparable.filter((column) => !column.byMeaning);
+  if (unchanged.length < comparable.length) {
+    for (const convention of CONVENTIONS) await pairByAge(merge, comparable, convention);
+  } else if (comparable.length < shared.length) await pairByAge(merge, comparable);
   await script.run(
     `update ${plan.table} t set ${ROW_HASH} = n.hash
 from (select t.tableoid as part, t.ctid as place, coalesce(p.hash, ${rowHash(plan, columns, 't')}) as hash
@@ -57,12 +63,16 @@ function sharedColumns({ plan, columns, incoming, altered, last }: Merge): Share
     const alike = old.type === type || [isNumber, isText].some((family) => family(old.type) && family(type));
     const replaced = idsHold && old.id !== plan.columns[index]?.field.id;
     const shifted = typeParts(type).base === TIMESTAMPTZ && rezoned.some(({ name }) => name === column.name);
+    if (!alike && !shifted && infersTypes(plan)) {
+      // New rows caused this change, so to pair rows without the column would take those for stored ones.
+      return { ...column, since: old.since, respelt: false, byMeaning: isText(column.type) };
+    }
     return { ...column, since: old.since, respelt: !alike || replaced || shifted };
   });
 }
 
 /** The youngest rows go first: they have values in the most columns, so their matches are the surest. */
-async function pairByAge(merge: Merge, shared: Shared[]): Promise<void> {
+async function pairByAge(merge: Merge, shared: Shared[], convention?: Convention): Promise<void> {
   // Timestamps in UTC sort as their texts do.
   const times = [...new Set(shared.flatMap((column) => column.since ?? []))].sort().reverse();
   for (const [index, time] of [...times, undefined].entries()) {
@@ -72,15 +82,42 @@ async function pairByAge(merge: Merge, shared: Shared[]): Promise<void> {
       ...(younger === undefined ? [] : [`t.${LOADED_AT} < ${quoteText(younger)}`]),
     ];
     const filled = shared.filter(({ since }) => since === undefined || (time !== undefined && since <= time));
-    await pair(merge, filled, age.join(' and '));
+    const unfilled = shared.filter((column) => !filled.includes(column));
+    const texts = await widenedEarlier(merge, unfilled, age.join(' and '));
+    if (texts.length > 0) {
+      for (const each of CONVENTIONS) await pair(merge, [...filled, ...texts], age.join(' and '), each);
+      age.push(`num_nonnulls(${columnList(texts, 't')}) = 0`);
+    }
+    await pair(merge, filled, age.join(' and '), convention);
   }
 }
 
+/** Of the columns that are younger than these rows, those that were not added but became text, and so have values. */
+async function widenedEarlier({ script, plan }: Merge, younger: Shared[], age: string): Promise<Shared[]> {
+  if (!infersTypes(plan)) return [];
+  const found: Shared[] = [];
+  for (const column of younger.filter(({ type }) => isText(type))) {
+    const valued = await script.ask(
+      `select 1 from ${plan.table} t where ${age} and ${columnOf('t', column)} is not null limit 1`,
+    );
+    if (valued) found.push({ ...column, byMeaning: true });
+  }
+  return found;
+}
+
 /** One to one, so that a source row beyond the number stored is still appended. */
-async function pair({ script, plan, rows, columns }: Merge, on: Column[], age: string): Promise<void> {
+async function pair(
+  { script, plan, rows, columns }: Merge,
+  on: Shared[],
+  age: string,
+  convention?: Convention,
+): Promise<void> {
   const likeness = (alias: string): string =>
     hashOf(
       hashedColumns(plan, on).map((column) => {
+        if (convention && column.byMeaning) {
+          return meaningOf(columnOf(alias, column), alias === 's' ? convention : PLAIN);
+        }
         const { base, array } = typeParts(column.type);
         return base === 'numeric' && !array ? `trim_scale(${columnOf(alias, column)})` : columnOf(alias, column);
       }),

@@ -14,6 +14,6 @@ export function rowHash(plan: LoadPlan, columns: Column[], alias: string): strin
 }
 
 /** Not a row's line, or one line put into a file would make new rows of all that follow it. */
-export function hashedColumns(plan: LoadPlan, columns: Column[]): Column[] {
+export function hashedColumns<C extends Column>(plan: LoadPlan, columns: C[]): C[] {
   return isFileSet(plan.object) ? columns.filter(({ name }) => name !== LINE_FIELD) : columns;
 }
