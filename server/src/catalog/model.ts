@@ -1,3 +1,4 @@
+import type { Level, LevelSettings } from '../protocol/levels';
 import type { Filter } from '../sql/filter';
 import type { FieldMetadata, ObjectMetadata } from './metadata';
 import type { CatalogOrigins, ObjectOrigins, Origin } from './origins';
@@ -20,6 +21,7 @@ export interface Catalog {
   /** A connection's name; absent for the default embedded database. */
   target?: string;
   parameters: Map<string, string | string[]>;
+  levels: LevelSettings;
   sources: Map<string, CatalogSource>;
   /** By file name, in the order in which they are merged. */
   documents: Map<string, CatalogDocument>;
@@ -33,6 +35,10 @@ export interface CatalogSource {
   schema: string;
   timezone?: string;
   drift: 'auto' | 'hold';
+  /** What its objects inherit: its own, or else the catalog's default. */
+  level: Level;
+  levelIsDefault: boolean;
+  sampleProbability: number;
 }
 
 /** One of a source's objects with every setting layered, defaulted and matched to the metadata's own spelling. */
@@ -42,6 +48,10 @@ export interface CatalogObject {
   source: CatalogSource;
   metadata: ObjectMetadata;
   enabled: boolean;
+  level: Level;
+  /** Nothing but `settings.levels.default` gives the level, so one that the target remembers comes first. */
+  levelIsDefault: boolean;
+  sampleProbability: number;
   table: string;
   description?: string;
   mergeStrategy: MergeStrategy;

@@ -6,6 +6,8 @@ export interface CatalogOrigins {
   target?: Entry;
   connections: Map<string, Entry>;
   parameters: Map<string, Entry>;
+  /** The entries under `settings.levels`. */
+  levels: Map<string, Entry>;
   sources: Map<string, SourceOrigins>;
 }
 

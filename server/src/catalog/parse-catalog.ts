@@ -1,6 +1,8 @@
 import type { z } from 'zod';
+import type { LevelSettings } from '../protocol/levels';
 import { refuseNewerVersion } from './checks/newer-version';
 import { groupBy } from './group-by';
+import { readLevelSettings } from './levels';
 import type { Catalog, CatalogFile, CatalogSource } from './model';
 import { isGlob, parseName } from './name-pattern';
 import { targetName } from './names';
@@ -16,11 +18,13 @@ export function parseCatalog(files: CatalogFile[]): Catalog {
   const sorted = files.toSorted((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
   const documents = sorted.map((file) => refuseNewerVersion(readDocument(file)));
   const origins = findOrigins(documents.flatMap(({ root }) => entriesOf(root)));
+  const levels = readLevelSettings(origins.levels);
   return {
+    levels,
     connections: readEach(origins.connections, text),
     target: readValue(CATALOG_KEYS.target, origins.target?.value),
     parameters: readEach(origins.parameters, textOrList),
-    sources: new Map([...origins.sources].map(([name, { settings }]) => [name, readSource(name, settings)])),
+    sources: new Map([...origins.sources].map(([name, { settings }]) => [name, readSource(name, settings, levels)])),
     documents: new Map(documents.map((document) => [document.name, document])),
     origins,
   };
@@ -36,6 +40,7 @@ function findOrigins(top: Entry[]): CatalogOrigins {
     target: byKey(top).get('target'),
     connections: byKey(entriesUnder(top, 'connections')),
     parameters: byKey(entriesUnder(top, 'parameters')),
+    levels: byKey(entriesUnder(entriesUnder(top, 'settings'), 'levels')),
     sources,
   };
 }
@@ -61,13 +66,18 @@ function findLayers(source: string, entries: Entry[]): Layer[] {
   return [...defaults, ...named.filter(({ kind }) => kind === 'glob'), ...named.filter(({ kind }) => kind === 'exact')];
 }
 
-function readSource(name: string, settings: Map<string, Entry>): CatalogSource {
+function readSource(name: string, settings: Map<string, Entry>, levels: LevelSettings): CatalogSource {
+  const level = readValue(SOURCE_KEYS.level, settings.get('level')?.value);
   return {
     name,
     connection: readValue(SOURCE_KEYS.connection, settings.get('connection')?.value) ?? name,
     schema: targetName(readValue(SOURCE_KEYS.schema, settings.get('schema')?.value) ?? name),
     timezone: readValue(SOURCE_KEYS.timezone, settings.get('timezone')?.value),
     drift: readValue(SOURCE_KEYS.drift, settings.get('drift')?.value) ?? DEFAULTS.drift,
+    level: level ?? levels.default,
+    levelIsDefault: level === undefined,
+    sampleProbability:
+      readValue(SOURCE_KEYS.sampleProbability, settings.get('sampleProbability')?.value) ?? levels.sampleProbability,
   };
 }
 

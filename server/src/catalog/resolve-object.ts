@@ -30,11 +30,15 @@ export function resolveObject(
   const mergeStrategy = settingOf(origins, 'mergeStrategy') ?? DEFAULTS.mergeStrategy;
   const watermark = resolveWatermark(settingOf(origins, 'watermark'), metadata, fields);
   const where = settingOf(origins, 'where');
+  const level = settingOf(origins, 'level');
   return {
     name: displayName(source.name, metadata),
     source,
     metadata,
     enabled: layers.length > 0 && (settingOf(origins, 'enabled') ?? DEFAULTS.enabled),
+    level: level ?? source.level,
+    levelIsDefault: level === undefined && source.levelIsDefault,
+    sampleProbability: settingOf(origins, 'sampleProbability') ?? source.sampleProbability,
     table: targetName(settingOf(origins, 'table') ?? metadata.name),
     description: settingOf(origins, 'description'),
     mergeStrategy,

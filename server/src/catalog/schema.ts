@@ -1,5 +1,6 @@
 /** Every key of a catalog file, with its description and default. */
 import { z } from 'zod';
+import type { Level, LevelSettings } from '../protocol/levels';
 import * as csv from './csv-options';
 import type { SourceKind } from './metadata';
 import { parseName } from './name-pattern';
@@ -17,6 +18,19 @@ export const DEFAULTS = {
   maxDeletePercent: 50,
   reread: 'auto',
 } as const;
+
+export const LEVEL_DEFAULTS: LevelSettings = {
+  lockToManaged: true,
+  default: 'managed',
+  lockDefault: false,
+  sampleProbability: 0.01,
+};
+
+const level = value.describedChoice<Level>({
+  managed: 'The target keeps the data, with its rejects, profile and sample.',
+  registered: 'A load reads the source and keeps a profile and a sample, but no copy.',
+  addressed: 'A load refreshes the metadata and reads no rows.',
+});
 
 function key<T extends z.ZodType>(schema: T, description: string, fallback?: unknown): T {
   return value.annotated(schema, { description, ...(fallback === undefined ? {} : { default: fallback }) });
@@ -44,6 +58,11 @@ export const OBJECT_KEYS = {
     value.boolean,
     'Whether the object is loaded. An object that no entry matches is not.',
     DEFAULTS.enabled,
+  ),
+  level: key(level, "How much of the object the target keeps. By default the source's level."),
+  sampleProbability: key(
+    value.probability,
+    "The chance that a row goes into the sample; 0 keeps none. By default the source's.",
   ),
   mergeStrategy: key(
     value.describedChoice({
@@ -146,6 +165,14 @@ export const SOURCE_KEYS = {
     'Whether a load follows a change of structure, or fails until `extract` has recorded it.',
     DEFAULTS.drift,
   ),
+  level: key(
+    level,
+    'The level that its objects inherit. By default the one it was loaded at, or else `settings.levels.default`.',
+  ),
+  sampleProbability: key(
+    value.probability,
+    'The chance that a row goes into its sample; 0 keeps none. By default `settings.levels.sampleProbability`.',
+  ),
   defaults: key(object, 'Settings that every object of the source starts from.'),
   objects: key(
     z.record(naming('object', objectName), object),
@@ -162,6 +189,25 @@ const parameterName = value.textThat(
   (name) => /^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) && !BUILT_IN_PARAMETERS.includes(name.toLowerCase()),
 );
 
+export const LEVEL_KEYS = {
+  lockToManaged: key(
+    value.boolean,
+    'Whether every object must be managed. Once a run has used a lower level, the target refuses `true`.',
+    LEVEL_DEFAULTS.lockToManaged,
+  ),
+  default: key(level, 'The level of a source that names none and has not been loaded yet.', LEVEL_DEFAULTS.default),
+  lockDefault: key(value.boolean, 'Whether the default level is the only one allowed.', LEVEL_DEFAULTS.lockDefault),
+  sampleProbability: key(
+    value.probability,
+    "The chance that a row goes into its object's sample, which holds 1,000 rows at most; 0 keeps none.",
+    LEVEL_DEFAULTS.sampleProbability,
+  ),
+};
+
+const SETTINGS_KEYS = {
+  levels: key(z.strictObject(LEVEL_KEYS).partial(), 'Which levels objects may have, and the size of samples.'),
+};
+
 export const CATALOG_KEYS = {
   version: key(value.version, 'The format of this file.', CATALOG_VERSION),
   connections: key(
@@ -173,6 +219,7 @@ export const CATALOG_KEYS = {
     'The PostgreSQL or embedded connection to load into. By default an embedded database.',
   ),
   parameters: key(z.record(declaring('parameter', parameterName), value.textOrList), 'Values for `$name` in filters.'),
+  settings: key(z.strictObject(SETTINGS_KEYS).partial(), 'What holds for the whole catalog.'),
   sources: key(
     z.record(declaring('source', sourceName), z.strictObject(SOURCE_KEYS).partial()),
     'What to read, by source name.',

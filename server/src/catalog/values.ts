@@ -104,6 +104,10 @@ export const percent = fromText('a number from 0 to 100', (digits) =>
   /^\d+(?:\.\d+)?$/.test(digits) && Number(digits) <= 100 ? Number(digits) : undefined,
 );
 
+export const probability = fromText('a number from 0 to 1', (digits) =>
+  /^(?:\d+(?:\.\d+)?|\.\d+)(?:e-\d+)?$/i.test(digits) && Number(digits) <= 1 ? Number(digits) : undefined,
+);
+
 export const countOrUnlimited = fromText('a whole number or `unlimited`', (word) => {
   if (word.toLowerCase() === 'unlimited') return Infinity;
   return /^\d{1,15}$/.test(word) ? Number(word) : undefined;

@@ -1,11 +1,13 @@
 import { analyseCatalog, reportDiagnostic } from '../catalog';
 import { invalidMetadata } from '../catalog/checks/invalid-metadata';
+import { checkEnvironment } from '../folder/environment';
 import type { JobRequests, JobResults } from '../protocol/jobs';
 import type { JobContext } from './context';
 import { readCatalog } from './project';
 
 export async function check(_request: JobRequests['check'], context: JobContext): Promise<JobResults['check']> {
   const { catalog, metadata, problems } = await readCatalog(context.folder);
+  if (context.environment !== undefined) await checkEnvironment(context.folder, context.environment);
   const diagnostics = [...analyseCatalog(catalog, metadata).diagnostics, ...problems.map(invalidMetadata)];
   return { diagnostics: diagnostics.map((found) => reportDiagnostic(catalog, found)) };
 }

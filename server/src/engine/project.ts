@@ -53,6 +53,10 @@ export class Project {
     return project;
   }
 
+  get folder(): string {
+    return this.scope.folder;
+  }
+
   analyseWith(live: ReadonlyMap<string, SourceMetadata>): Analysis {
     return analyseCatalog(this.catalog, new Map([...this.saved.metadata, ...live]));
   }

@@ -5,9 +5,26 @@ const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’�
 
 /** A text file's characters, less its BOM: UTF-8, or what Windows programs save (UTF-16, Windows-1252). */
 export function decodeText(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder('utf-16le').decode(bytes);
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder('utf-16be').decode(bytes);
-  if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
+  const encoding = encodingOf(bytes);
+  if (encoding !== 'windows-1252') return new TextDecoder(encoding).decode(bytes);
   return bytes.toString('latin1').replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80));
+}
+
+/** A text in the encoding of `model`, with its BOM. Undefined where that encoding can't hold the text. */
+export function encodeLike(model: Buffer, text: string): Buffer | undefined {
+  const encoding = encodingOf(model);
+  const marked = /^(?:efbbbf|fffe|feff)/.test(model.toString('hex', 0, 3)) ? `\uFEFF${text}` : text;
+  if (encoding === 'utf-8') return Buffer.from(marked);
+  if (encoding === 'utf-16le') return Buffer.from(marked, 'utf16le');
+  if (encoding === 'utf-16be') return Buffer.from(marked, 'utf16le').swap16();
+  const narrowed = text.replace(/[\u0100-\uffff]/g, (wide) => String.fromCharCode(0x80 + WINDOWS_1252.indexOf(wide)));
+  const bytes = Buffer.from(narrowed, 'latin1');
+  return decodeText(bytes) === text ? bytes : undefined;
+}
+
+function encodingOf(bytes: Buffer): 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252' {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
+  return isUtf8(bytes) ? 'utf-8' : 'windows-1252';
 }

@@ -31,7 +31,7 @@ export async function listEnvironments(folder: string): Promise<string[]> {
   return files.map((file) => file.slice(PREFIX.length)).filter((name) => name !== '' && !TEMPLATES.includes(name));
 }
 
-async function checkEnvironment(folder: string, environment: string): Promise<void> {
+export async function checkEnvironment(folder: string, environment: string): Promise<void> {
   if ((await listFiles(folder)).includes(PREFIX + environment)) return;
   const known = await listEnvironments(folder);
   const choice = known.length > 0 ? `choose one of: ${known.join(', ')}` : 'run without an environment';

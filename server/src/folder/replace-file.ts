@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { Failure, messageOf } from '../protocol/failure';
 
 /** Readers see the old file or the new one, never a part. With no text, the file is removed. */
-export async function replaceFile(file: string, text: string | undefined): Promise<void> {
+export async function replaceFile(file: string, text: string | Buffer | undefined, mode?: number): Promise<void> {
   try {
-    await (text === undefined ? rm(file, { force: true }) : writeWhole(file, text));
+    await (text === undefined ? rm(file, { force: true }) : writeWhole(file, text, mode));
   } catch (cause) {
     throw new Failure(`Can't write ${file} (${messageOf(cause)}). Check the folder's permissions and free space.`, {
       cause,
@@ -14,11 +14,13 @@ export async function replaceFile(file: string, text: string | undefined): Promi
   }
 }
 
-async function writeWhole(file: string, text: string): Promise<void> {
+async function writeWhole(file: string, text: string | Buffer, mode?: number): Promise<void> {
   await mkdir(path.dirname(file), { recursive: true });
   const draft = path.join(path.dirname(file), `.${randomUUID()}.tmp`);
   try {
-    await writeFile(draft, text, { flush: true });
+    await writeFile(draft, text, { flush: true, mode });
+    // The umask has had its say in the mode of the new file.
+    if (mode !== undefined) await chmod(draft, mode);
     await rename(draft, file);
   } finally {
     await rm(draft, { force: true });
