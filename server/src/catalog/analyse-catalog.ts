@@ -6,6 +6,7 @@ import { goneField } from './checks/gone-field';
 import { idleExclusion } from './checks/idle-exclusion';
 import { invalidConnection } from './checks/invalid-connection';
 import { invalidValue } from './checks/invalid-value';
+import { levelLocked, lockedDefault } from './checks/level-locked';
 import { lookbackType } from './checks/lookback-type';
 import { missingKey } from './checks/missing-key';
 import { missingParameter } from './checks/missing-parameter';
@@ -35,7 +36,14 @@ export interface Analysis {
   diagnostics: Diagnostic[];
 }
 
-const CATALOG_CHECKS = [duplicateKey, invalidConnection, unknownConnection, plainPassword, ambiguousDate];
+const CATALOG_CHECKS = [
+  duplicateKey,
+  invalidConnection,
+  unknownConnection,
+  plainPassword,
+  ambiguousDate,
+  lockedDefault,
+];
 const SOURCE_CHECKS = [
   schemaCollision,
   connectorOptions,
@@ -83,6 +91,7 @@ function runChecks(catalog: Catalog, sources: Map<string, ResolvedSource>): Diag
   for (const source of sources.values()) {
     for (const check of SOURCE_CHECKS) check(source, findings);
     duplicateEntry(catalog, source, findings);
+    levelLocked(catalog, source, findings);
     checkFilters(catalog, source, findings);
   }
   const objects = [...sources.values()].flatMap((source) => source.objects);

@@ -29,6 +29,7 @@ export const CODES = {
   'disabled-field': { severity: 'error', explanation: 'A field of the key, or the watermark, is disabled.' },
   'no-fields': { severity: 'error', explanation: 'An enabled object has no enabled field.' },
   'target-collision': { severity: 'error', explanation: 'A name in the target is taken twice, or is reserved.' },
+  'level-locked': { severity: 'error', explanation: 'A lock under `settings.levels` does not allow the level.' },
   'sql-syntax': { severity: 'error', explanation: 'The filter is not valid SQL.' },
   'not-a-condition': { severity: 'error', explanation: 'The filter is something more than one condition.' },
   'filter-too-large': { severity: 'error', explanation: 'The filter is over the limit on length or depth.' },

@@ -6,7 +6,7 @@ import { usesSetting } from '../catalog/strategies';
 import type { Place } from '../catalog/tree';
 import type { Span } from '../sql/filter';
 import { resolvedAt, type Analysed } from './knowledge';
-import { counted, rowsPhrase } from './phrases';
+import { counted, levelPhrase, rowsPhrase } from './phrases';
 import { allSites, topSites, writtenChildren, type Site } from './sites';
 
 export interface Hint {
@@ -76,11 +76,13 @@ function globHint(objects: CatalogObject[]): string | undefined {
 function objectHint([object, another]: CatalogObject[]): string | undefined {
   if (!object?.enabled || another) return undefined;
   const { settings } = object.origins;
-  const inferredKey = !settings.has('candidateKey') && usesSetting(object, 'candidateKey');
+  const managed = object.level === 'managed';
+  const inferredKey = managed && !settings.has('candidateKey') && usesSetting(object, 'candidateKey');
   return [
     rowsPhrase(object.metadata.estimatedRows),
+    !managed && settings.get('level')?.layer.kind !== 'exact' && levelPhrase(object),
     inferredKey && (object.key.length > 0 ? `key: ${object.key.join(', ')}` : 'no key'),
-    !settings.has('loadStrategy') && `${object.loadStrategy} load`,
+    managed && !settings.has('loadStrategy') && `${object.loadStrategy} load`,
   ]
     .filter(Boolean)
     .join(' · ');

@@ -1,5 +1,6 @@
 /** Short descriptions, in plain text, that completion, hover and hints share. */
 import type { FieldMetadata, ObjectMetadata } from '../catalog/metadata';
+import type { CatalogSource } from '../catalog/model';
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
 const KINDS = { table: 'table', view: 'view', materializedView: 'materialized view', file: 'file' };
@@ -14,6 +15,10 @@ export function rowsPhrase(rows: number | undefined): string | undefined {
 
 export function objectPhrase({ kind, estimatedRows, fields }: ObjectMetadata): string {
   return [KINDS[kind], rowsPhrase(estimatedRows), counted(fields.length, 'field')].filter(Boolean).join(', ');
+}
+
+export function levelPhrase({ level, levelIsDefault }: Pick<CatalogSource, 'level' | 'levelIsDefault'>): string {
+  return levelIsDefault ? `${level} by default` : level;
 }
 
 export function typePhrase({ type, nullable }: FieldMetadata): string {

@@ -58,6 +58,11 @@ describe('loading a CSV file', () => {
     await assert.rejects(project.rows('t', 'score'), /does not exist/);
   });
 
+  it('names the remedy for a filter that compares a text field with a number', async () => {
+    const project = await csvProject({ 't.csv': 'id,v\n1,10\n2,none\n' }, { t: { where: 'v > 9' } });
+    assert.match(objectNamed(await project.failedRun(), 't').error ?? '', /`where`.*text > integer.*`type`/s);
+  });
+
   it('fails only the objects whose files are ambiguous or unreadable', async () => {
     const files = { 't.csv': 'id,v\n1,a\n', 'days.csv': 'id,day\n1,01/02/2024\n', 'bare.csv': '1,a\n2,b\n' };
     const project = await csvProject(files, { '*': { candidateKey: 'id' } });

@@ -2,6 +2,7 @@ import { entries, source, table } from '../../support/marked-catalog';
 
 const orders = (lines) => entries(`orders: # é😀\n${lines.replace(/^/gm, '  ')}`);
 const TWINS = { shop: [table('a.t', 'id int'), table('b.t', 'id int')] };
+const LOCKED_DEFAULT = 'settings: { levels: { lockToManaged: false, default: registered, lockDefault: true } }\n';
 const only = (fields) => ({ shop: [table('public.t', fields)] });
 
 /** A marked catalog; then, where it has a fix, the start of its title and a text that it leaves; then other metadata. */
@@ -55,6 +56,17 @@ export const EXAMPLES = [
   [entries('«target-collision|a.t»: # one\n«target-collision|b.t»:'), 'Set table', 'table: a_t', TWINS],
   [source('schema: «target-collision|pg_shop»'), 'Set schema', 'schema: source_shop'],
   [entries('«target-collision|t»:'), 'Disable xmin', 'xmin: false', only('id int, xmin int')],
+  [orders('level: «level-locked|registered» # why'), 'Unlock', 'lockToManaged: false'],
+  [source('level: «level-locked|"addressed"» # why'), 'Change to managed', 'level: managed # why'],
+  ['settings:\n  levels: { default: «level-locked|addressed» }', 'Unlock', 'addressed, lockToManaged: false'],
+  ['settings:\n  levels: { default: «level-locked|addressed» }', 'Change to managed', 'default: managed'],
+  [LOCKED_DEFAULT + orders('level: «level-locked|managed»'), 'Change to registered', 'level: registered'],
+  [LOCKED_DEFAULT + orders('level: «level-locked|managed»'), 'Unlock', 'lockDefault: false'],
+  [
+    `settings: { levels: { lockDefault: true } }\n${orders('level: «level-locked|addressed»')}`,
+    'Unlock',
+    'lockDefault: false, lockToManaged: false',
+  ],
   [orders('where: «not-a-condition|where» id > 1'), 'Remove the leading', 'where: id > 1'],
   [orders('where: id > 1«not-a-condition|;»'), 'Remove the semicolon', 'where: id > 1'],
   [orders('where: größe > 1 and «sql-syntax|and» id > 1')],

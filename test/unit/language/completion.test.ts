@@ -24,8 +24,10 @@ describe('completion', () => {
   before(loadFilterParser);
 
   const lists = {
-    'keys that are not there yet': ['version: 1\n‸\nsources:\n', ['connections', 'target', 'parameters']],
-    'keys of an empty file': ['‸', ['version', 'connections', 'target', 'parameters', 'sources']],
+    'keys that are not there yet': ['version: 1\n‸\nsources:\n', ['connections', 'target', 'parameters', 'settings']],
+    'keys of an empty file': ['‸', ['version', 'connections', 'target', 'parameters', 'settings', 'sources']],
+    levels: [source('level: ‸'), ['managed', 'registered', 'addressed']],
+    'level settings': ['settings:\n  levels:\n    ‸', ['lockToManaged', 'default', 'lockDefault', 'sampleProbability']],
     choices: [entries('orders:\n  mergeStrategy: ‸'), STRATEGIES],
     'choices in an open flow map': [entries('orders: { mergeStrategy: ‸\ncustomers:'), STRATEGIES],
     'connections of other files': [{ [MAIN]: 'target: ‸', 'b.catalog.yaml': 'connections: { dw: x }' }, ['dw']],

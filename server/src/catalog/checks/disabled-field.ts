@@ -1,5 +1,6 @@
 import { relatedPlace } from '../diagnostic';
 import { placeFor, type Findings } from '../findings';
+import { mayBeManaged } from '../levels';
 import type { CatalogField, CatalogObject } from '../model';
 import { fieldNamed } from '../resolve-object';
 import { defaultKey, needsKey, usesSetting } from '../strategies';
@@ -8,6 +9,7 @@ import { bindingNames } from './unknown-field';
 
 /** A filter may use a disabled field: the source applies it, so the values never leave. */
 export function disabledField(object: CatalogObject, findings: Findings): void {
+  if (!mayBeManaged(object)) return;
   for (const key of ['candidateKey', 'watermark'] as const) {
     for (const node of bindingNames(object, key)) {
       const field = fieldNamed(node.text, object.metadata, object.fields);

@@ -1,9 +1,10 @@
 import { placeFor, type Findings } from '../findings';
+import { mayBeManaged } from '../levels';
 import type { CatalogObject } from '../model';
 import { defaultKey, needsKey } from '../strategies';
 
 export function missingKey(object: CatalogObject, findings: Findings): void {
-  if (!needsKey(object) || object.origins.settings.has('candidateKey')) return;
+  if (!mayBeManaged(object) || !needsKey(object) || object.origins.settings.has('candidateKey')) return;
   if (defaultKey(object.metadata).length > 0) return;
   const cause = object.mergeStrategy === 'full' ? 'loadStrategy' : 'mergeStrategy';
   const phrase = (objects: string): string =>

@@ -2,6 +2,7 @@ import { isFileSet } from '../file-sets';
 import { placeFor, type Findings } from '../findings';
 import { groupBy } from '../group-by';
 import { applyLayers } from '../layering';
+import { mayBeManaged } from '../levels';
 import type { CatalogObject, MergeStrategy } from '../model';
 import { globMatches, partText } from '../name-pattern';
 import type { Layer } from '../origins';
@@ -10,16 +11,17 @@ import type { ResolvedSource } from '../resolve-source';
 import { needsWatermark } from '../strategies';
 import { entryOf } from '../tree';
 
-const DECIDING_KEYS = ['enabled', 'mergeStrategy', 'watermark', 'options'];
+const DECIDING_KEYS = ['enabled', 'mergeStrategy', 'watermark', 'options', 'level'];
 
 export function missingWatermark(object: CatalogObject, findings: Findings): void {
+  if (!mayBeManaged(object)) return;
   if (!needsWatermark(object.mergeStrategy) || object.origins.settings.has('watermark') || isFileSet(object)) return;
   const phrase = (objects: string): string => describe(object.mergeStrategy, objects);
   findings.forObject(object, 'missing-watermark', placeFor(object, 'mergeStrategy'), phrase);
 }
 
 /** Before there is metadata, an exact entry shows it too, as long as no other entry might have a say. */
-export function missingWatermarkByName({ metadata, origins }: ResolvedSource, findings: Findings): void {
+export function missingWatermarkByName({ metadata, origins, source }: ResolvedSource, findings: Findings): void {
   if (metadata) return;
   const byKind = groupBy(origins.layers, ({ kind }) => kind);
   const globs = (byKind.get('glob') ?? []).filter(({ value }) => DECIDING_KEYS.some((key) => entryOf(value, key)));
@@ -29,6 +31,8 @@ export function missingWatermarkByName({ metadata, origins }: ResolvedSource, fi
     const strategy = settingOf(layered, 'mergeStrategy');
     if (!strategy || !needsWatermark(strategy) || layered.settings.has('watermark')) continue;
     if (settingOf(layered, 'enabled') === false || layered.options.has('files')) continue;
+    const level = settingOf(layered, 'level');
+    if (!mayBeManaged(level ? { level, levelIsDefault: false } : source)) continue;
     const place = entryOf(layer.value, 'mergeStrategy')?.value ?? layer.key;
     findings.atPath(layer.path, 'missing-watermark', place, describe(strategy, layer.key.text));
   }

@@ -1,9 +1,13 @@
 import { isFileSet } from '../../catalog/file-sets';
+import { DatabaseFailure } from '../../db/database-failure';
+import { Failure } from '../../protocol/failure';
 import { quoteName, quoteText } from '../../sql/quote';
 import { columnOf, type Column } from './columns';
 import type { LoadPlan } from './plan';
 import type { Script } from './script';
 import { convertedValues, STAGE } from './stage';
+
+const NO_SUCH_OPERATOR_OR_FUNCTION = '42883';
 
 /**
  * A file has no database to apply a condition, so the target does that, on the staged rows with the types that the
@@ -30,11 +34,21 @@ export async function filterStagedFile(
   ];
   const setZone = (zone: string): Promise<unknown> => script.ask(`select set_config('TimeZone', $1, true)`, [zone]);
   await setZone(plan.object.source.timezone ?? 'UTC');
-  removed += await script.run(
-    `delete from ${STAGE} as tidemark_staged
+  removed += await script
+    .run(
+      `delete from ${STAGE} as tidemark_staged
 where not exists (select from (select ${values.join(', ')}) as ${quoteName(plan.object.metadata.name)}
   where ${plan.condition})`,
-  );
+    )
+    .catch(explainMismatch);
   await setZone('UTC');
   return removed;
+}
+
+function explainMismatch(error: unknown): never {
+  if (!(error instanceof DatabaseFailure) || error.code !== NO_SUCH_OPERATOR_OR_FUNCTION) throw error;
+  throw new Failure(
+    `\`where\` does not fit the types of the file's fields (${error.message}). A field is text unless all its values are of one other type. Give it a \`type\` under \`fields\`, or compare it with a text in single quotes.`,
+    { cause: error },
+  );
 }

@@ -1,6 +1,7 @@
 import type { Code } from '../../catalog/codes';
 import * as drift from './drift-fixes';
 import type { Fixer } from './fix';
+import * as levels from './level-fixes';
 import * as names from './name-fixes';
 import * as settings from './setting-fixes';
 import { repairLine } from './syntax-fixes';
@@ -38,6 +39,7 @@ export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> 
   'disabled-field': { offers: 'Enable the field.', fixers: [settings.enableField] },
   'no-fields': { offers: 'Disable the object.', fixers: [settings.disableObject] },
   'target-collision': { offers: 'Set `table` or `schema`; disable the field.', fixers: [settings.avoidCollision] },
+  'level-locked': { offers: 'Take the allowed level; unlock.', fixers: [levels.takeAllowedLevel, levels.unlock] },
   'not-a-condition': { offers: 'Remove a leading `where` or a final `;`.', fixers: [texts.trimStatement] },
   'filter-cut': { offers: 'Quote the whole filter.', fixers: [texts.quoteCutFilter] },
   'quoted-parameter': { offers: 'Remove the quotes.', fixers: [texts.unquoteParameter] },

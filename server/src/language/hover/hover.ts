@@ -11,7 +11,7 @@ import { findField } from '../../sql/find-field';
 import { resolvedAt, type Analysed, type Cursor } from '../knowledge';
 import { isSameName } from '../names/occurrences';
 import { valueShape } from '../options';
-import { counted, valuePhrase } from '../phrases';
+import { counted, levelPhrase, valuePhrase } from '../phrases';
 import { spotAt, spotNames, type Spot } from '../sites';
 import { kindAt } from '../source-kind';
 import { escaped, paragraphs } from './markdown';
@@ -105,6 +105,7 @@ function describeSource({ catalog, objects }: Analysed, { node }: Spot): string 
   const all = objects.get(source.name);
   return paragraphs(
     `**${escaped(source.name)}**: reads the connection ${escaped(source.connection)} into the schema ${escaped(source.schema)}.`,
+    `Level: ${levelPhrase(source)}.`,
     all
       ? `${all.filter(({ enabled }) => enabled).length} of ${counted(all.length, 'object')} enabled.`
       : 'Extract its metadata to have its objects and fields completed and checked.',

@@ -2,10 +2,9 @@ import { positionOf } from '../../catalog/diagnostic';
 import { groupBy } from '../../catalog/group-by';
 import type { Catalog, CatalogField, CatalogObject } from '../../catalog/model';
 import { entryName } from '../../catalog/names';
-import type { Origin } from '../../catalog/origins';
 import { OBJECT_KEYS } from '../../catalog/schema';
 import { usesSetting } from '../../catalog/strategies';
-import { scalarsOf } from '../../catalog/tree';
+import { scalarsOf, type Entry } from '../../catalog/tree';
 import { counted, objectPhrase, typePhrase, valuePhrase } from '../phrases';
 import { shapeOf } from '../shapes';
 import { escaped, paragraphs, table } from './markdown';
@@ -53,28 +52,47 @@ export function describeFields(fields: CatalogField[]): string | undefined {
 function describeObject(catalog: Catalog, object: CatalogObject): string {
   const { metadata, origins, fields } = object;
   const settings = Object.keys(OBJECT_KEYS).flatMap((key) => settingRows(catalog, object, key));
-  const options = [...origins.options].map(([name, origin]) => writtenRow(catalog, `options.${name}`, origin));
+  const options = [...origins.options].map(([name, origin]) =>
+    writtenRow(catalog, `options.${name}`, origin, origin.layer.key.text),
+  );
   const left = fields.filter(({ enabled }) => !enabled).map((field) => field.metadata.name);
   return paragraphs(
     `**${escaped(entryName(metadata))}**: ${objectPhrase(metadata)}`,
     metadata.comment && escaped(metadata.comment),
-    object.enabled ? `Loads into ${escaped(`${object.source.schema}.${object.table}`)}.` : 'Not loaded.',
+    object.enabled ? whatLoads(object) : 'Not loaded.',
     table(['Setting', 'Value', 'From'], [...settings, ...options]),
     left.length > 0 && `Fields left out: ${escaped(left.join(', '))}`,
   );
 }
 
+function whatLoads({ level, source, table: name }: CatalogObject): string {
+  if (level === 'managed') return `Loads into ${escaped(`${source.schema}.${name}`)}.`;
+  return level === 'registered' ? 'A load keeps its profile and a sample.' : 'A load refreshes only its metadata.';
+}
+
 function settingRows(catalog: Catalog, object: CatalogObject, key: string): string[][] {
   const origin = object.origins.settings.get(key);
-  if (origin) return [writtenRow(catalog, key, origin)];
+  if (origin) return [writtenRow(catalog, key, origin, origin.layer.key.text)];
+  if (key === 'level' || key === 'sampleProbability') return [inheritedRow(catalog, object, key)];
   const inferred = INFERRED[key]?.(object);
   if (inferred) return [[key, ...inferred]];
   const fallback = shapeOf(OBJECT_KEYS[key as keyof typeof OBJECT_KEYS]).meta.default;
   return ['string', 'number', 'boolean'].includes(typeof fallback) ? [[key, String(fallback), 'default']] : [];
 }
 
-function writtenRow(catalog: Catalog, label: string, { key, value, layer }: Origin): string[] {
+function inheritedRow(catalog: Catalog, object: CatalogObject, key: 'level' | 'sampleProbability'): string[] {
+  const { sources, levels } = catalog.origins;
+  const ofSource = sources.get(object.source.name)?.settings.get(key);
+  if (ofSource?.value.kind === 'scalar') return writtenRow(catalog, key, ofSource, `source ${object.source.name}`);
+  const setting = levels.get(key === 'level' ? 'default' : key);
+  const row = setting?.value.kind === 'scalar' && writtenRow(catalog, key, setting, 'settings.levels');
+  const [, value = String(object[key]), from = 'default'] = row || [];
+  const remembered = key === 'level' && !catalog.levels.lockToManaged;
+  return [key, value, remembered ? `${from}, unless the source was loaded at another level` : from];
+}
+
+function writtenRow(catalog: Catalog, label: string, { key, value }: Entry, holder: string): string[] {
   const texts = scalarsOf(value).map(({ text }) => text);
-  const from = `${layer.key.text} (${key.file}:${positionOf(catalog, key).line})`;
+  const from = `${holder} (${key.file}:${positionOf(catalog, key).line})`;
   return [label, value.kind === 'list' ? valuePhrase(texts) : texts.join(''), from];
 }
