@@ -10,6 +10,7 @@ import { Failure, UsageFailure } from '../protocol/failure';
 import type { JobRequests, RowsReport } from '../protocol/jobs';
 import { Connections } from './connections';
 import type { JobContext } from './context';
+import { cutText } from './cut-text';
 import { columnOf } from './load/columns';
 import { assignDescendants } from './load/inheritance';
 import { incomingColumns } from './load/overrides';
@@ -36,9 +37,7 @@ interface Preview {
 /** One page of an object's rows, as a load would read them or as it left them. */
 export async function rows(request: JobRequests['rows'], context: JobContext): Promise<RowsReport> {
   const { offset, limit } = request;
-  if (![offset, limit].every(Number.isSafeInteger) || offset < 0 || limit < 1 || limit > MAX_ROWS) {
-    throw new UsageFailure(`A page starts at row 0 or later and has 1 to ${MAX_ROWS} rows.`);
-  }
+  checkPage(request);
   const project = await Project.open(context);
   const connections = new Connections(context.signal, 'in-memory');
   try {
@@ -48,7 +47,7 @@ export async function rows(request: JobRequests['rows'], context: JobContext): P
     const found = await read({ offset, limit: limit + 1, characters: MAX_CHARACTERS + 1 });
     return {
       columns: fields.map(({ name, type }) => ({ name, type })),
-      rows: found.slice(0, limit).map((row) => row.map((value) => value && cut(value))),
+      rows: found.slice(0, limit).map((row) => row.map((value) => value && cutText(value, MAX_CHARACTERS))),
       more: found.length > limit,
       environment: project.environment,
       target: project.targetLabel(),
@@ -58,7 +57,14 @@ export async function rows(request: JobRequests['rows'], context: JobContext): P
   }
 }
 
-async function sourcePreview(project: Project, selector: string, connections: Connections): Promise<Preview> {
+export function checkPage({ offset, limit }: { offset: number; limit: number }): void {
+  if (![offset, limit].every(Number.isSafeInteger) || offset < 0 || limit < 1 || limit > MAX_ROWS) {
+    throw new UsageFailure(`A page starts at row 0 or later and has 1 to ${MAX_ROWS} rows.`);
+  }
+}
+
+/** Plans a read of one object as its source is now, outside any run. */
+export async function planSourceRead(project: Project, selector: string, connections: Connections): Promise<LoadPlan> {
   const [source, ...others] = sourcesNamed(project.catalog, [selector]);
   if (!source || others.length > 0) throw new UsageFailure(`"${selector}" matches several sources. Name one.`);
   const survey = await surveySource(project, source, connections);
@@ -72,7 +78,12 @@ async function sourcePreview(project: Project, selector: string, connections: Co
   if (errors.length > 0) throw new Failure(project.describe(errors));
   const descendants = assignDescendants(analysis.objects.get(source.name) ?? []).get(object) ?? [];
   const parameters = new Parameters(project, undefined, new Date().toISOString());
-  const plan = planLoad(object, survey, descendants, parameters, { selectors: [] });
+  return planLoad(object, survey, descendants, parameters, { selectors: [] });
+}
+
+async function sourcePreview(project: Project, selector: string, connections: Connections): Promise<Preview> {
+  const plan = await planSourceRead(project, selector, connections);
+  const { object, survey, descendants } = plan;
   const fields = plan.columns.map(({ field }) => field);
   if (isFile(plan) && plan.condition !== undefined) {
     return { fields, read: (page) => filteredFilePage(project, plan, page, connections) };
@@ -83,7 +94,7 @@ async function sourcePreview(project: Project, selector: string, connections: Co
     fields,
     descendants,
     condition,
-    timezone: source.timezone,
+    timezone: object.source.timezone,
     options: object.options,
   };
   return pagesOf(survey.endpoint, read, object.key, connections);
@@ -146,9 +157,4 @@ async function targetPreview(project: Project, selector: string, connections: Co
 
 function notLoaded(project: Project, object: CatalogObject): Failure {
   return new Failure(`${object.name} has not been loaded into ${project.targetLabel()} yet. Load it first.`);
-}
-
-function cut(value: string): string {
-  const characters = Array.from(value);
-  return characters.length > MAX_CHARACTERS ? `${characters.slice(0, MAX_CHARACTERS).join('')}…` : value;
 }

@@ -1,0 +1,25 @@
+import type { CatalogObject } from '../../catalog/model';
+import type { Project } from '../project';
+
+/**
+ * Which of the stored fields the catalog enables now. A load can have stored a field that the metadata file does not
+ * list yet, so the catalog is resolved as if it did.
+ */
+export function enabledAmong(project: Project, object: CatalogObject, stored: string[]): Set<string> {
+  const known = new Set(object.metadata.fields.map(({ name }) => name));
+  const added = stored.filter((name) => !known.has(name));
+  const { fields } = added.length > 0 ? withFields(project, object, added) : object;
+  return new Set(fields.filter(({ enabled }) => enabled).map(({ metadata }) => metadata.name));
+}
+
+function withFields(project: Project, object: CatalogObject, names: string[]): CatalogObject {
+  const source = object.source.name;
+  const saved = project.saved.metadata.get(source);
+  if (!saved) return object;
+  const added = names.map((name) => ({ name, type: 'text', targetType: 'text', nullable: true }));
+  const objects = saved.objects.map((it) =>
+    it === object.metadata ? { ...it, fields: [...it.fields, ...added] } : it,
+  );
+  const analysis = project.analyseWith(new Map([[source, { ...saved, objects }]]));
+  return analysis.objects.get(source)?.find(({ name }) => name === object.name) ?? object;
+}

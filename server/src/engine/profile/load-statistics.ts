@@ -1,0 +1,40 @@
+import type { ObjectReport } from '../../protocol/jobs';
+import type { ObjectLoad } from '../load/load-object';
+import { Script } from '../load/script';
+import { objectReport } from '../run';
+import { recordObjects } from '../state/runs';
+import { prepareTarget } from '../state/schema';
+import { lockTable } from '../state/tables';
+import { storeProfile } from './refresh';
+import { stagedSubject } from './subjects';
+
+/** A registered object's load, in one transaction. It leaves a profile, a sample and its result, and no other row. */
+export function loadStatistics(load: ObjectLoad): Promise<ObjectReport> {
+  const { runId, plan, source, target, progress, rejects } = load;
+  const started = performance.now();
+  const script = new Script(target);
+  const work = async (): Promise<ObjectReport> => {
+    if (plan.dryRun) await prepareTarget(target, []);
+    await lockTable(target, plan.name, () => progress('waiting', 0));
+    const { subject, rows, warnings } = await stagedSubject({ source, script, plan, rejects, progress });
+    if (!plan.dryRun) await storeProfile(target, plan, subject, rejects.count);
+    const report: ObjectReport = {
+      ...objectReport(plan.object.name, 'succeeded'),
+      loadType: 'statistics',
+      read: rows + rejects.count,
+      rejected: rejects.count,
+      warnings: rejects.count > 0 ? [rejectedWarning(rejects.count), ...warnings] : warnings,
+      seconds: Math.round(performance.now() - started) / 1000,
+    };
+    if (plan.dryRun) return { ...report, statements: script.statements };
+    await recordObjects(target, runId, [report]);
+    return report;
+  };
+  return target.transaction(work, { rollBack: plan.dryRun });
+}
+
+/** It shows no value, because warnings are stored with the run. */
+function rejectedWarning(count: number): string {
+  const rows = count === 1 ? '1 row was' : `${count} rows were`;
+  return `${rows} rejected and left out of the profile. Only a managed object keeps its rejected rows.`;
+}

@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import { DatabaseFailure } from '../../db/database-failure';
+import type { Session } from '../../db/session';
+import type { LoadPlan } from '../load/plan';
+import { readBasis, removeProfile, replaceProfile } from '../state/profiles';
+import { measure, type Subject } from './population';
+import { sampleQuery } from './sample-query';
+import { tableSubject } from './subjects';
+import { takeProfile } from './take-profile';
+
+/** False when there is no profile, or when the fields or the sample's probability have changed since it was taken. */
+export async function profileIsCurrent(session: Session, plan: LoadPlan): Promise<boolean> {
+  return (await readBasis(session, plan.name)) === basisOf(plan);
+}
+
+/**
+ * Profiles and samples a loaded table, in the load's transaction. If the database refuses, the load goes on without
+ * them, and the answer is a warning.
+ */
+export async function refreshProfile(
+  session: Session,
+  plan: LoadPlan,
+  table: string,
+  rejected: number,
+): Promise<string[]> {
+  await session.query('savepoint profile');
+  try {
+    const loaded = plan.columns.map(({ name, field }) => ({ name, field: field.name }));
+    await storeProfile(session, plan, await tableSubject(session, table, loaded), rejected);
+    await session.query('release savepoint profile');
+    return [];
+  } catch (error) {
+    if (!(error instanceof DatabaseFailure && session.usable)) throw error;
+    await session.query('rollback to savepoint profile');
+    await removeProfile(session, plan.name);
+    return [`The rows were loaded, but have no profile or sample. ${error.message}`];
+  }
+}
+
+export async function storeProfile(
+  session: Session,
+  plan: LoadPlan,
+  subject: Subject,
+  rejected: number,
+): Promise<void> {
+  const population = await measure(session, subject);
+  await replaceProfile(session, plan.name, await takeProfile(session, population, { exact: false, rejected }), {
+    basis: basisOf(plan),
+    columns: subject.columns.map(({ field, type }) => ({ name: field, type })),
+    query: sampleQuery(population, plan.object.sampleProbability),
+  });
+}
+
+function basisOf({ object, columns }: LoadPlan): string {
+  const fields = columns.map(({ field, override }) => [field.name, override ?? field.targetType]);
+  return createHash('sha256')
+    .update(JSON.stringify([object.level, object.sampleProbability, fields]))
+    .digest('hex');
+}

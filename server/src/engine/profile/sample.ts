@@ -1,0 +1,40 @@
+import { Failure } from '../../protocol/failure';
+import type { RowsReport } from '../../protocol/jobs';
+import type { LevelRequests } from '../../protocol/levels';
+import type { JobContext } from '../context';
+import { cutText } from '../cut-text';
+import { Project } from '../project';
+import { checkPage } from '../rows';
+import { withExistingState } from '../state/existing-state';
+import { readSample } from '../state/profiles';
+import { enabledAmong } from './enabled-fields';
+import { profiledObject } from './profiled-object';
+import { SAMPLE_CHARACTERS } from './sample-query';
+
+/** One page of the sample that an object's last load kept. */
+export async function sample(request: LevelRequests['sample'], context: JobContext): Promise<RowsReport> {
+  const { offset, limit } = request;
+  checkPage(request);
+  const project = await Project.open(context);
+  const { object, name } = profiledObject(project, request.object);
+  if (object.level === 'addressed') {
+    throw new Failure(`${object.name} is addressed, so it keeps no sample. Make it registered or managed.`);
+  }
+  if (object.sampleProbability === 0) {
+    throw new Failure(`${object.name} keeps no sample. Give it a "sampleProbability" above 0, and load it.`);
+  }
+  const found = await withExistingState(project.target(), context.signal, (session) =>
+    readSample(session, name, { offset, limit: limit + 1 }),
+  );
+  if (!found) throw new Failure(`${object.name} has no sample in ${project.targetLabel()} yet. Load it first.`);
+  const names = found.columns.map((column) => column.name);
+  const enabled = enabledAmong(project, object, names);
+  const shown = <T>(cells: T[]): T[] => cells.filter((_, index) => enabled.has(names[index] ?? ''));
+  return {
+    columns: shown(found.columns),
+    rows: found.rows.slice(0, limit).map((row) => shown(row).map((cell) => cell && cutText(cell, SAMPLE_CHARACTERS))),
+    more: found.rows.length > limit,
+    environment: project.environment,
+    target: project.targetLabel(),
+  };
+}

@@ -1,0 +1,116 @@
+import type { Session, Value } from '../../db/session';
+import type { Profile } from '../../protocol/levels';
+import type { TableName } from './tables';
+
+/** A released migration: it never changes. */
+export const PROFILE_TABLES: string[] = [
+  `create table _tidemark.profiles (
+     target_schema text not null,
+     target_table text not null,
+     profile jsonb not null,
+     basis text,
+     sample_columns jsonb,
+     primary key (target_schema, target_table)
+   )`,
+  `create table _tidemark.samples (
+     target_schema text not null,
+     target_table text not null,
+     position integer not null,
+     cells jsonb not null,
+     primary key (target_schema, target_table, position)
+   )`,
+];
+
+const OF_TABLE = 'target_schema = $1 and target_table = $2';
+
+export interface SampleColumn {
+  name: string;
+  type: string;
+}
+
+export interface NewSample {
+  /** A digest of the settings that the profile and the sample were taken under. */
+  basis: string;
+  columns: SampleColumn[];
+  /** A query for `(position, cells)`; absent when no sample is kept. */
+  query?: string;
+}
+
+export async function readProfile(session: Session, name: TableName): Promise<Profile | undefined> {
+  const found = await readColumn(session, name, 'profile');
+  return found ? (JSON.parse(found) as Profile) : undefined;
+}
+
+export function readBasis(session: Session, name: TableName): Promise<Value> {
+  return readColumn(session, name, 'basis');
+}
+
+export async function writeProfile(session: Session, name: TableName, profile: Profile): Promise<void> {
+  await session.query(
+    `insert into _tidemark.profiles (target_schema, target_table, profile) values ($1, $2, $3)
+     on conflict (target_schema, target_table) do update set profile = excluded.profile`,
+    [name.schema, name.table, JSON.stringify(profile)],
+  );
+}
+
+/** Replaces both the profile and the sample. */
+export async function replaceProfile(
+  session: Session,
+  name: TableName,
+  profile: Profile,
+  { basis, columns, query }: NewSample,
+): Promise<void> {
+  await removeProfile(session, name);
+  const sample = query && `with sample as (insert into _tidemark.samples select $1, $2, * from (${query}) as drawn)`;
+  await session.query(`${sample ?? ''} insert into _tidemark.profiles values ($1, $2, $3, $4, $5)`, [
+    name.schema,
+    name.table,
+    JSON.stringify(profile),
+    basis,
+    sample ? JSON.stringify(columns) : null,
+  ]);
+}
+
+/** One statement, so that the columns and the rows are of the same load. Undefined where no sample is kept. */
+export async function readSample(
+  session: Session,
+  name: TableName,
+  page: { offset: number; limit: number },
+): Promise<{ columns: SampleColumn[]; rows: Value[][] } | undefined> {
+  const { rows } = await session.query<{ page: string }>(
+    `select json_build_object('columns', sample_columns, 'rows', array(
+       select cells from _tidemark.samples where ${OF_TABLE} order by position offset $3 limit $4)) as page
+     from _tidemark.profiles where ${OF_TABLE} and sample_columns is not null`,
+    [name.schema, name.table, String(page.offset), String(page.limit)],
+  );
+  return rows[0] && (JSON.parse(rows[0].page) as { columns: SampleColumn[]; rows: Value[][] });
+}
+
+/** Removes the sample too. */
+export async function removeProfile(session: Session, name: TableName): Promise<void> {
+  await session.query(
+    `with sample as (delete from _tidemark.samples where ${OF_TABLE}) delete from _tidemark.profiles where ${OF_TABLE}`,
+    [name.schema, name.table],
+  );
+}
+
+/** What `removeProfile` would remove, a phrase each. */
+export async function describeProfile(session: Session, name: TableName): Promise<string[]> {
+  const { rows } = await session.query(
+    `select (select count(*) from _tidemark.samples where ${OF_TABLE}) as sampled
+     from _tidemark.profiles where ${OF_TABLE}`,
+    [name.schema, name.table],
+  );
+  if (!rows[0]) return [];
+  const sampled = Number(rows[0].sampled);
+  const sample = `the sample (${sampled.toLocaleString('en')} ${sampled === 1 ? 'row' : 'rows'})`;
+  return sampled > 0 ? ['the profile', sample] : ['the profile'];
+}
+
+async function readColumn(session: Session, name: TableName, column: 'profile' | 'basis'): Promise<Value> {
+  const { rows } = await session.query(`select ${column} from _tidemark.profiles where ${OF_TABLE}`, [
+    name.schema,
+    name.table,
+  ]);
+  return rows[0]?.[column] ?? null;
+}
