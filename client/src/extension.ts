@@ -4,15 +4,17 @@ import { LanguageServer } from './catalogs/language-server';
 import { Secrets } from './catalogs/secrets';
 import { addConnection } from './commands/add-connection';
 import { addSource } from './commands/add-source';
+import { changeLevel } from './commands/change-level';
 import { check } from './commands/check';
 import { createSample } from './commands/create-sample';
 import { extractMetadata } from './commands/extract-metadata';
 import { load } from './commands/load';
 import { loadWithOptions } from './commands/load-with-options';
 import { newCatalog } from './commands/new-catalog';
+import { openLevelControl } from './commands/open-level-control';
 import { openMetadataCatalog } from './commands/open-metadata-catalog';
-import { previewSource } from './commands/preview-source';
-import { previewTarget } from './commands/preview-target';
+import { previewSample, previewSource, previewTarget } from './commands/preview-data';
+import { publish } from './commands/publish';
 import { purgeDisabled } from './commands/purge-disabled';
 import { registerCommands } from './commands/register';
 import { revealInFile } from './commands/reveal-in-file';
@@ -20,6 +22,7 @@ import { runQuery } from './commands/run-query';
 import { selectEnvironment } from './commands/select-environment';
 import { disable, enable } from './commands/set-enabled';
 import { setSecret } from './commands/set-secret';
+import { showProfile } from './commands/show-profile';
 import { showRejects } from './commands/show-rejects';
 import { verify } from './commands/verify';
 import { resetWatermark, setWatermark, showWatermark } from './commands/watermark';
@@ -31,6 +34,7 @@ import { RunsTree } from './views/runs-tree';
 const COMMANDS = {
   addConnection,
   addSource,
+  changeLevel,
   check,
   createSample,
   disable,
@@ -39,9 +43,12 @@ const COMMANDS = {
   load,
   loadWithOptions,
   newCatalog,
+  openLevelControl,
   openMetadataCatalog,
+  previewSample,
   previewSource,
   previewTarget,
+  publish,
   purgeDisabled,
   resetWatermark,
   revealInFile,
@@ -49,6 +56,7 @@ const COMMANDS = {
   selectEnvironment,
   setSecret,
   setWatermark,
+  showProfile,
   showRejects,
   showWatermark,
   verify,

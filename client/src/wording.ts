@@ -3,6 +3,14 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+const DIALOG_LINES = 15;
+
+/** As many lines as a dialog has room for, and a count of the rest. */
+export function listed(lines: string[], noun: string): string[] {
+  const unlisted = lines.length - DIALOG_LINES;
+  return unlisted > 0 ? [...lines.slice(0, DIALOG_LINES), `and ${counted(unlisted, `more ${noun}`)}`] : lines;
+}
+
 /** Notifications turn `[text](command:id)` into a link, which a name from a database or a file must never become. */
 export function withoutLinks(text: string): string {
   return text.replaceAll('](', ']\u200b(');

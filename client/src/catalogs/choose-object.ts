@@ -20,6 +20,11 @@ export interface ObjectFilter {
   whenNone: string;
 }
 
+export const ENABLED: ObjectFilter = {
+  accepts: ({ enabled }) => enabled,
+  whenNone: 'There is no enabled object. Run "Tidemark: Extract Metadata", then enable one.',
+};
+
 /** The object that a command is about: the subject's first, else the user's pick. */
 export async function chooseObject(
   server: LanguageServer,

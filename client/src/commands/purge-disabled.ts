@@ -5,12 +5,10 @@ import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
 import { requireTrust } from '../jobs/trust';
 import { notify } from '../notify';
 import type { Services } from '../services';
-import { counted } from '../wording';
+import { counted, listed } from '../wording';
 import { answered } from './answered';
 import { load } from './load';
 import type { Subject } from './subject';
-
-const LISTED_FIELDS = 15;
 
 /** Loads only the objects whose fields the user has been told of, so that nothing else can lose a column. */
 export async function purgeDisabled(services: Services, subject: Subject): Promise<RunReport | undefined> {
@@ -27,8 +25,7 @@ export async function purgeDisabled(services: Services, subject: Subject): Promi
 
   const names = parts.map(({ object, field }) => `${object}: ${field}`);
   const detail = [
-    ...names.slice(0, LISTED_FIELDS),
-    ...(names.length > LISTED_FIELDS ? [`and ${counted(names.length - LISTED_FIELDS, 'more field')}`] : []),
+    ...listed(names, 'field'),
     '',
     'Their objects are loaded, and these columns are dropped with all their values. This cannot be undone.',
     `Environment ${services.environments.chosen(folder) ?? DEFAULT_ENVIRONMENT}, target ${target}.`,

@@ -69,6 +69,7 @@ export function differingRows({ missing, extra, different }: Comparison): number
 /** What an object's share of a run came to, if it has numbers to show. */
 export function objectCounts(kind: JobKind, report: ObjectReport): string | undefined {
   if (report.comparison) return compared([report.comparison]);
+  if (report.loadType === 'metadata') return undefined;
   return kind === 'load' && report.status === 'succeeded' ? rowCounts([report]) : undefined;
 }
 

@@ -1,11 +1,14 @@
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import type { ObjectId } from '../../../server/src/protocol/grid';
+import { changeLevel } from '../commands/change-level';
+import { reportingFailure } from '../commands/register';
 import type { Services } from '../services';
 import { ChangeHistory } from './change-history';
 import { showData } from './data';
 import { showPanel, type Handlers, type Panel } from './panel';
 import { pickSetting, showsAdvancedOptions } from './pick-setting';
+import { storedProfile } from './profile-hints';
 
 /** By folder: the object that the grid goes to when it next asks for its rows. */
 const toShow = new Map<string, ObjectId | undefined>();
@@ -39,9 +42,16 @@ function serve(services: Services, folder: string, panel: Panel<'metadata-catalo
         setting,
         details,
         objects.length > 1 ? `${objects.length} objects` : details.label,
+        (signal) => storedProfile(services, folder, details.object, signal),
       );
       if (!picked) return;
       await history.apply(objects.map((id) => ({ kind: 'object', ...id, setting: [setting], value: picked.value })));
+    },
+    async level(parts) {
+      await reportingFailure(services.output, () => changeLevel(services, { folder, parts }));
+    },
+    async profile(id) {
+      await vscode.commands.executeCommand('tidemark.showProfile', { folder, ...id });
     },
     async extract({ source }) {
       await vscode.commands.executeCommand('tidemark.extractMetadata', { folder, source });

@@ -3,6 +3,7 @@ import type { SettingValue } from '../../../server/src/protocol/edits';
 import type { ObjectDetails } from '../../../server/src/protocol/grid';
 import type { PickedSetting } from '../../../server/src/protocol/webviews';
 import { withoutIcons } from '../wording';
+import { pickWithHints, type FieldItem, type ProfileReader } from './profile-hints';
 
 /** No `value` stands for the setting's default. */
 export interface Picked {
@@ -30,6 +31,7 @@ export async function pickSetting(
   setting: PickedSetting,
   details: ObjectDetails,
   subject: string,
+  readProfile: ProfileReader,
 ): Promise<Picked | undefined> {
   const ask = (title: string, items: Item[]): Thenable<Item | undefined> =>
     vscode.window.showQuickPick(items, { title: `${title} of ${subject}` });
@@ -45,29 +47,43 @@ export async function pickSetting(
         { label: 'Default', description: 'Follows from the merge strategy' },
       ]);
     case 'watermark':
-      return ask('Watermark', [...fieldItems(details, details.watermarks), { label: 'No watermark' }]);
+      return pickWatermark(details, subject, readProfile);
     case 'candidateKey':
-      return pickKey(details, subject);
+      return pickKey(details, subject, readProfile);
   }
 }
 
-async function pickKey(details: ObjectDetails, subject: string): Promise<Picked | undefined> {
+async function pickWatermark(
+  details: ObjectDetails,
+  subject: string,
+  readProfile: ProfileReader,
+): Promise<Picked | undefined> {
+  const items = [...fieldItems(details, details.watermarks), { label: 'No watermark' }];
+  return (await pickWithHints(items, { title: `Watermark of ${subject}` }, readProfile))?.[0];
+}
+
+async function pickKey(
+  details: ObjectDetails,
+  subject: string,
+  readProfile: ProfileReader,
+): Promise<Picked | undefined> {
   const enabled = details.fields.filter((field) => field.enabled).map(({ name }) => name);
   const names = [...new Set([...details.key, ...details.likelyKey, ...enabled])];
   const items = fieldItems(details, names).map((item) => ({ ...item, picked: details.key.includes(item.value) }));
-  const picked = await vscode.window.showQuickPick(items, {
+  const options = {
     title: `Candidate key of ${subject}`,
     placeHolder: "Tick the fields that identify a row, or none to use the source's own key",
     canPickMany: true,
-  });
-  return picked && { value: picked.length > 0 ? picked.map(({ value }) => value) : undefined };
+  };
+  const picked = await pickWithHints(items, options, readProfile);
+  return picked && { value: picked.length > 0 ? picked.flatMap(({ value }) => value ?? []) : undefined };
 }
 
 function choices(descriptions: Record<string, string>): Item[] {
   return Object.entries(descriptions).map(([value, description]) => ({ label: value, description, value }));
 }
 
-function fieldItems({ fields }: ObjectDetails, names: string[]): (Item & { value: string })[] {
+function fieldItems({ fields }: ObjectDetails, names: string[]): (FieldItem & { value: string })[] {
   const types = new Map(fields.map(({ name, sourceType }) => [name, sourceType]));
   return names.map((value) => ({
     label: withoutIcons(value),

@@ -7,6 +7,7 @@ import type {
   ObjectSummary,
   SourceSummary,
 } from '../../../server/src/protocol/catalogs';
+import { LEVEL_DESCRIPTIONS } from '../level-descriptions';
 import { counted } from '../wording';
 import type { CatalogNode } from './catalog-nodes';
 import { SEVERITY_ICONS } from './severity-icons';
@@ -67,12 +68,13 @@ function objectItem(object: ObjectSummary): TreeItem {
     description: joined(' · ', [
       worst && counted(object.problems.length, 'problem'),
       object.drift?.word,
-      object.enabled ? object.mergeStrategy : 'disabled',
+      object.enabled ? object.level : 'disabled',
+      object.enabled && (object.level === 'managed' ? object.mergeStrategy : object.levelIsDefault && 'by default'),
       rows,
     ]),
     tooltip: joined('\n', [
       object.name,
-      object.enabled && `Loads into ${object.table}`,
+      object.enabled && (object.level === 'managed' ? `Loads into ${object.table}` : LEVEL_DESCRIPTIONS[object.level]),
       object.description,
       ...object.problems.map(({ message }) => message),
       ...driftLines(object.drift),

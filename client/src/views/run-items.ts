@@ -79,7 +79,8 @@ function runItem(run: RunReport): TreeItem {
 }
 
 function objectItem({ kind }: RunReport, object: ObjectReport): TreeItem {
-  const description = objectCounts(kind, object) ?? object.status;
+  const outcome = objectCounts(kind, object) ?? object.status;
+  const description = object.loadType ? `${object.loadType} · ${outcome}` : outcome;
   return {
     label: object.name,
     description,

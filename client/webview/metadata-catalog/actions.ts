@@ -22,6 +22,11 @@ export function pick(objects: ObjectId[], setting: PickedSetting): Promise<void>
   return page.call('pick', { setting, objects: objects.map(idOf) });
 }
 
+export function changeLevel(objects: ObjectId[]): Promise<void> {
+  page.clearError();
+  return page.call('level', objects.map(idOf));
+}
+
 export function travel(direction: 'undo' | 'redo'): Promise<void> {
   page.clearError();
   return page.call('history', direction);

@@ -26,8 +26,15 @@ export class Details {
     const preview = (from: DataSide) => () => this.shown && page.call('preview', { ...idOf(this.shown), from });
     const source = iconButton('open-preview', 'Preview Source Data', preview('source'));
     const target = iconButton('database', 'Preview Loaded Data', preview('target'));
+    const sample = iconButton('beaker', 'Preview Sample', preview('sample'));
+    const profile = iconButton('graph', 'Show Profile', () => this.shown && page.call('profile', idOf(this.shown)));
     this.root.append(
-      element('section', { className: 'grow' }, heading('Field Details', this.name, source, target), fields),
+      element(
+        'section',
+        { className: 'grow' },
+        heading('Field Details', this.name, source, target, sample, profile),
+        fields,
+      ),
       element(
         'section',
         { className: 'options' },

@@ -2,7 +2,7 @@ import { BUILT_IN, type ObjectId, type ObjectRow } from '../../../server/src/pro
 import { button, element, iconButton } from '../shared/dom';
 import { themedGrid } from '../shared/grid';
 import { coalesced } from '../shared/page';
-import { change, page, pick, travel } from './actions';
+import { change, changeLevel, page, pick, travel } from './actions';
 import { Details } from './details';
 import { noticesFor } from './notices';
 import { ADVANCED_SETTINGS, objectColumns } from './object-columns';
@@ -14,6 +14,7 @@ const bulk = [
   button('Enable', () => change(selected(), ['enabled'], true)),
   button('Disable', () => change(selected(), ['enabled'], false)),
   button('Set Strategy…', () => pick(selected(), 'mergeStrategy')),
+  button('Change Level…', () => changeLevel(selected())),
 ];
 const history = [iconButton('discard', 'Undo', () => travel('undo')), iconButton('redo', 'Redo', () => travel('redo'))];
 const notices = element('div');

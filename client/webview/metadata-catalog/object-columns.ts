@@ -2,7 +2,7 @@ import type { ColDef } from 'ag-grid-community';
 import type { GridSetting, ObjectRow } from '../../../server/src/protocol/grid';
 import type { PickedSetting } from '../../../server/src/protocol/webviews';
 import { element, icon } from '../shared/dom';
-import { change, pick } from './actions';
+import { change, changeLevel, pick } from './actions';
 import { acting, driftColumn, enabledColumn, pickedColumn, rendered, typedColumn } from './cells';
 
 type Column = ColDef<ObjectRow>;
@@ -43,6 +43,7 @@ export function objectColumns(showDetails: (row: ObjectRow) => unknown): Column[
       valueFormatter: ({ data }) => data?.estimatedRows?.toLocaleString() ?? '',
       getQuickFilterText: () => '',
     },
+    { ...pickedColumn('level', (row: ObjectRow) => changeLevel([row])), headerName: 'Level', width: 104 },
     { ...picked('mergeStrategy'), headerName: 'Merge Strategy', width: 136 },
     { ...picked('watermark'), headerName: 'Watermark', width: 112 },
     { ...picked('candidateKey'), headerName: 'Candidate Key', width: 130 },

@@ -9,10 +9,12 @@ export interface FormField {
   value: string;
   choices?: string[];
   onChange(value: string): unknown;
+  /** Called for each keystroke. */
+  onInput?(value: string): unknown;
 }
 
 /** A labelled control, laid out like an entry of VS Code's settings. */
-export function formField({ label, description, value, choices, onChange }: FormField): HTMLElement {
+export function formField({ label, description, value, choices, onChange, onInput }: FormField): HTMLElement {
   const options = (choices && [...new Set([...choices, value])])?.map((choice) =>
     element('vscode-option', { value: choice, selected: choice === value }, choice),
   );
@@ -20,6 +22,7 @@ export function formField({ label, description, value, choices, onChange }: Form
     ? element('vscode-single-select', { label }, ...options)
     : element('vscode-textfield', { label, value });
   control.addEventListener('change', () => onChange(control.value));
+  control.addEventListener('input', () => onInput?.(control.value));
   const help = element('div', { className: 'muted' }, description);
   return element('div', { className: 'form-field' }, element('strong', {}, label), help, control);
 }

@@ -31,6 +31,7 @@ export function catalogSummary({
     variables: [...new Set(texts.flatMap(variableNames))].sort(),
     connections: [...catalog.connections.keys()],
     target: catalog.target,
+    levels: catalog.levels,
     errors: errors.length + problems.length,
     warnings: diagnostics.filter(({ severity }) => severity === 'warning').length,
     sources: [...catalog.sources.values()].map((source) => ({
@@ -69,6 +70,8 @@ function objectSummary(object: CatalogObject, problems: Problem[] = []): ObjectS
     label: objectLabel(object),
     kind,
     enabled: object.enabled,
+    level: object.level,
+    levelIsDefault: object.levelIsDefault,
     mergeStrategy: object.mergeStrategy,
     table: `${object.source.schema}.${object.table}`,
     watermark: object.watermark?.field,

@@ -1,4 +1,5 @@
 /** What the editor asks the language server beyond the standard protocol. A `folder` is an absolute path. */
+import type { Level, LevelSettings } from './levels';
 
 export const LANGUAGE_ID = 'tidemark-catalog';
 
@@ -40,6 +41,7 @@ export interface CatalogSummary {
   connections: string[];
   /** Absent for the built-in embedded database. */
   target?: string;
+  levels: LevelSettings;
   errors: number;
   warnings: number;
   sources: SourceSummary[];
@@ -71,6 +73,9 @@ export interface ObjectSummary {
   label: string;
   kind: 'table' | 'view' | 'materializedView' | 'file';
   enabled: boolean;
+  level: Level;
+  /** If so, a level that the source was loaded at comes first, which only the target knows. */
+  levelIsDefault: boolean;
   mergeStrategy: string;
   /** The target table, as `schema.table`. */
   table: string;

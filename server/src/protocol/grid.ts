@@ -22,7 +22,7 @@ export interface CatalogGrid {
 }
 
 export type GridSetting =
-  'mergeStrategy' | 'watermark' | 'candidateKey' | 'where' | 'loadStrategy' | 'loadGroup' | 'variations';
+  'level' | 'mergeStrategy' | 'watermark' | 'candidateKey' | 'where' | 'loadStrategy' | 'loadGroup' | 'variations';
 
 /** What a value is inherited from when no file sets it. */
 export const BUILT_IN = 'the default';

@@ -1,9 +1,10 @@
 /** Everything that passes between a panel and its page. No secret and no connection text is ever among it. */
 import type { CatalogChange } from './edits';
 import type { CatalogGrid, ObjectDetails, ObjectId } from './grid';
+import type { AuditReport, LevelResults, LevelSettings } from './levels';
 
 export type PickedSetting = 'mergeStrategy' | 'loadStrategy' | 'watermark' | 'candidateKey';
-export type DataSide = 'source' | 'target';
+export type DataSide = 'source' | 'target' | 'sample';
 
 export interface PageRange {
   offset: number;
@@ -31,11 +32,27 @@ export interface Webviews {
       details: { params: ObjectId; result: ObjectDetails | null };
       change: { params: CatalogChange[]; result: void };
       pick: { params: { setting: PickedSetting; objects: ObjectId[] }; result: void };
+      level: { params: ObjectId[]; result: void };
+      profile: { params: ObjectId; result: void };
       history: { params: 'undo' | 'redo'; result: void };
       extract: { params: { source: string }; result: void };
       preview: { params: ObjectId & { from: DataSide }; result: void };
       openFile: { params: { file: string; line: number }; result: void };
     };
+    events: 'changed';
+  };
+  'level-control': {
+    calls: {
+      /** From the files alone, so that they show while the target cannot be reached. */
+      settings: { params: null; result: LevelSettings };
+      audit: { params: null; result: AuditReport };
+      /** Null when the user backs out. */
+      apply: { params: { settings: Partial<LevelSettings>; reason?: string }; result: AuditReport | null };
+    };
+    events: 'changed' | 'settingsChanged';
+  };
+  profile: {
+    calls: { profile: { params: { exact: boolean }; result: LevelResults['profile'] } };
     events: 'changed';
   };
   data: {

@@ -34,6 +34,11 @@ describe('an untrusted workspace', function () {
       'Verify',
       'Show Rejects',
       'Purge Disabled Fields...',
+      'Change Level...',
+      'Open Level Control',
+      'Show Profile',
+      'Preview Sample',
+      'Publish...',
     ]) {
       await editor.command(`Tidemark: ${command}`);
       await editor.takeNotification('connects to no database in Restricted Mode');

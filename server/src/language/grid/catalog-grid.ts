@@ -7,6 +7,9 @@ import type { CatalogGrid, ObjectRow, SettingCell } from '../../protocol/grid';
 import { objectDrift } from './drift-mark';
 import { settingCell } from './setting-cell';
 
+/** The files cannot show what the target remembers. */
+const DEFAULT_LEVEL = 'the default, unless the source was loaded at another level';
+
 export function catalogGrid(
   catalog: Catalog,
   { objects, diagnostics, metadata }: Analysis & { metadata: ReadonlyMap<string, SourceMetadata> },
@@ -56,6 +59,7 @@ function objectRow(object: CatalogObject, problems: Diagnostic[]): ObjectRow {
     enabled: object.enabled,
     estimatedRows: metadata.estimatedRows,
     settings: {
+      level: cell('level') ?? { text: object.level, inherited: object.levelIsDefault ? DEFAULT_LEVEL : 'the source' },
       mergeStrategy: cell('mergeStrategy', object.mergeStrategy),
       watermark: cell('watermark'),
       candidateKey: cell('candidateKey', object.key.join(', ')),

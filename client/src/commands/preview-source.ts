@@ -1,7 +1,0 @@
-import type { Services } from '../services';
-import { previewData } from './preview-data';
-import type { Subject } from './subject';
-
-export function previewSource(services: Services, subject: Subject): Promise<void> {
-  return previewData(services, subject, 'source');
-}
