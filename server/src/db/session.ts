@@ -32,6 +32,8 @@ export interface Session {
   query<Row = Record<string, Value>>(sql: string, parameters?: Value[]): Promise<Result<Row>>;
   /** Answers with the number of rows copied. An error of `data` is passed on as it is. */
   copyIn(destination: CopyDestination, data: AsyncIterable<Buffer>): Promise<number>;
+  /** Streams a query's rows, as COPY writes them under `options`, with back-pressure. Answers with their number. */
+  copyOut(select: string, options: string, write: (chunk: Buffer) => Promise<void>): Promise<number>;
   /** Runs `work` at READ COMMITTED and commits. It rolls back if `work` throws, or in any case with `rollBack`. */
   transaction<T>(work: () => Promise<T>, options?: { rollBack?: boolean }): Promise<T>;
   /** Equal for two sessions or sources exactly when they are in the same database. */

@@ -1,11 +1,12 @@
 import type { Driver } from '../connect';
 import type { EmbeddedEndpoint } from '../endpoint';
 import { splitScript } from '../pgsql/script';
-import { sessionOver } from '../pgsql/session';
+import { copyOutStatement, sessionOver } from '../pgsql/session';
 import { copyIn } from './copy-in';
 import { EmbeddedConnection } from './embedded-connection';
 import { EmbeddedSource } from './embedded-source';
 import { runScript } from './run-script';
+import { Spool } from './spool';
 
 export const driver: Driver<EmbeddedEndpoint> = {
   async openSession(endpoint, options) {
@@ -13,6 +14,12 @@ export const driver: Driver<EmbeddedEndpoint> = {
     return sessionOver(connection, {
       copyFormat: 'text',
       copyIn: (destination, data) => copyIn(connection, destination, data),
+      copyOut: (select, copyOptions, write) =>
+        Spool.use(connection, endpoint.directory, async (spool) => {
+          const rows = await spool.fill(copyOutStatement(select, copyOptions));
+          for await (const chunk of spool.contents(options.signal)) await write(chunk);
+          return rows;
+        }),
     });
   },
 

@@ -2,8 +2,8 @@ import { DatabaseFailure } from '../database-failure';
 import type { CopyDestination, Result, Session, Value } from '../session';
 import { abandon, resultOf, type Connection } from './connection';
 
-/** A session over either kind of connection; they differ only in how rows are copied in. */
-export function sessionOver(connection: Connection, copy: Pick<Session, 'copyFormat' | 'copyIn'>): Session {
+/** A session over either kind of connection; they differ only in how rows are copied. */
+export function sessionOver(connection: Connection, copy: Pick<Session, 'copyFormat' | 'copyIn' | 'copyOut'>): Session {
   return {
     ...copy,
     get usable(): boolean {
@@ -21,6 +21,10 @@ export function sessionOver(connection: Connection, copy: Pick<Session, 'copyFor
 export function copyInStatement({ table, columns, format, freeze }: CopyDestination, from: string): string {
   const list = columns.length > 0 ? ` (${columns.join(', ')})` : '';
   return `copy ${table}${list} from ${from} (format ${format}${freeze ? ', freeze' : ''})`;
+}
+
+export function copyOutStatement(select: string, options: string): string {
+  return `copy (${select}\n) to stdout (${options})`;
 }
 
 export async function transaction<T>(connection: Connection, work: () => Promise<T>, rollBack = false): Promise<T> {

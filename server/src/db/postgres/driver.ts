@@ -5,6 +5,7 @@ import { controlsTransaction, splitScript } from '../pgsql/script';
 import { sessionOver } from '../pgsql/session';
 import { TARGET_SETTINGS } from '../pgsql/settings';
 import { copyIn } from './copy-in';
+import { copyOutTo } from './copy-out';
 import { ServerConnection } from './server-connection';
 import { READER_SETTINGS, ServerSource } from './server-source';
 
@@ -20,6 +21,7 @@ export const driver: Driver<PostgresEndpoint> = {
     return sessionOver(connection, {
       copyFormat: 'binary',
       copyIn: (destination, data) => copyIn(connection, destination, data),
+      copyOut: (select, options, write) => copyOutTo(connection, select, options, write),
     });
   },
 

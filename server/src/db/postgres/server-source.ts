@@ -48,7 +48,7 @@ export class ServerSource implements Source {
       const { statement, warnings, now } = await prepareRead(connection, request);
       const { format } = request;
       const counter = rowCounter(format);
-      const data = counted(copyOut(connection, statement, format), counter);
+      const data = counted(copyOut(connection, statement, `format ${format}`), counter);
       const clock = open && { ...open, now };
       return await consume({ format, data, rowsSoFar: () => counter.rows, statement, clock, warnings });
     } finally {
