@@ -9,8 +9,9 @@ import { csvLoad } from './scenarios/csv-load';
 import { editorCompletion, editorDiagnostics } from './scenarios/editor';
 import { firstLoad } from './scenarios/first-load';
 import { mariadbLoad } from './scenarios/mariadb-load';
+import { profiling } from './scenarios/profiling';
 
-const SCENARIOS = [firstLoad, mariadbLoad, csvLoad, editorDiagnostics, editorCompletion];
+const SCENARIOS = [firstLoad, profiling, mariadbLoad, csvLoad, editorDiagnostics, editorCompletion];
 
 function parseCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');

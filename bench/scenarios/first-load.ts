@@ -6,7 +6,7 @@ import { runPipe } from '../pipe';
 import { runTidemark } from '../processes';
 import type { Measurement, Scenario } from '../scenario';
 
-const CATALOG = `connections:
+export const EVENTS_CATALOG = `connections:
   app: \${SOURCE_URL}
   lake: \${TARGET_URL}
 target: lake
@@ -32,7 +32,7 @@ export const firstLoad: Scenario = {
     const tidemark = (command: string, target: Database): Promise<Measurement> =>
       runTidemark(bench, [command], { SOURCE_URL: source.url, TARGET_URL: target.url });
 
-    writeFileSync(join(bench.folder, 'bench.catalog.yaml'), CATALOG);
+    writeFileSync(join(bench.folder, 'bench.catalog.yaml'), EVENTS_CATALOG);
     await tidemark('extract', await server.createDatabase());
 
     async function intoEmpty(table: string, load: (target: Database) => Promise<Measurement>): Promise<Measurement> {

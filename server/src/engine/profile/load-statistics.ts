@@ -5,7 +5,7 @@ import { objectReport } from '../run';
 import { recordObjects } from '../state/runs';
 import { prepareTarget } from '../state/schema';
 import { lockTable } from '../state/tables';
-import { storeProfile } from './refresh';
+import { storeProfile } from './refresh-profile';
 import { stagedSubject } from './subjects';
 
 /** A registered object's load, in one transaction. It leaves a profile, a sample and its result, and no other row. */

@@ -51,8 +51,9 @@ function fieldProfile(column: ProfiledColumn, figures: Figures | undefined, read
   const scaled = (count: number): number => (read === rows ? count : Math.round((count * rows) / read));
   const values = scaled(figures.values);
   const lengths = { min: Number(figures.low), max: Number(figures.high), mean: Number(figures.mean) };
-  // A value that a sample met once may be as rare as any other.
-  const top = figures.top.filter(({ count }) => read === rows || count > 1);
+  // Where nothing repeats, no value stands out, and one that a sample met once may be as rare as any other.
+  const listsSingles = read === rows && figures.distinct < figures.values;
+  const top = figures.top.filter(({ count }) => count > 1 || listsSingles);
   return {
     name,
     type,

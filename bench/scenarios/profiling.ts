@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Database } from '../../test/support/postgres';
+import { createEventsDatabase } from '../events-table';
+import { runTidemark } from '../processes';
+import type { Measurement, Scenario } from '../scenario';
+import { EVENTS_CATALOG } from './first-load';
+
+/** The profile and the sample are taken inside a savepoint, whose start and end the server's log dates. */
+async function secondsProfiling(target: Database): Promise<number> {
+  const log = (await target.value(`select pg_read_file(current_setting('data_directory') || '/../log')`)) ?? '';
+  const lastTime = (statement: string): number => {
+    const line = log.split('\n').findLast((it) => it.endsWith(`: ${statement}`));
+    assert.ok(line, `The server did not log "${statement}"`);
+    return Date.parse(`${line.split(' ', 2).join('T')}Z`);
+  };
+  return (lastTime('release savepoint profile') - lastTime('savepoint profile')) / 1000;
+}
+
+export const profiling: Scenario = {
+  name: 'profiling',
+  description: 'a first load, beside the same load less the time that its profile and sample took',
+  goals: { ratio: 1.1 },
+
+  async prepare(setting) {
+    const bench = { ...setting, server: await setting.postgres() };
+    const { server } = bench;
+    const source = await createEventsDatabase(bench);
+    const tidemark = (command: string, target: Database): Promise<Measurement> =>
+      runTidemark(bench, [command], { SOURCE_URL: source.url, TARGET_URL: target.url });
+    writeFileSync(join(bench.folder, 'bench.catalog.yaml'), EVENTS_CATALOG);
+    await tidemark('extract', await server.createDatabase());
+
+    let whole: Measurement = { seconds: NaN };
+    async function loadLessProfile(): Promise<Measurement> {
+      const target = await server.createDatabase();
+      await server.admin.query(`alter database "${target.name}" set log_statement = 'all'`);
+      await server.admin.query('checkpoint');
+      whole = await tidemark('load', target);
+      assert.equal(await target.value(`select jsonb_array_length(profile -> 'fields') from _tidemark.profiles`), '9');
+      const seconds = whole.seconds - (await secondsProfiling(target));
+      await server.dropDatabase(target);
+      return { seconds };
+    }
+
+    // The peer runs first, so both figures are of one load.
+    return {
+      peer: { name: 'less profile', run: loadLessProfile },
+      tidemark: { name: 'whole load', run: () => Promise.resolve(whole) },
+    };
+  },
+};
