@@ -16,7 +16,7 @@ export interface JobOptions {
 /** Every job goes through here, and gets progress, Cancel and a record in the output channel. */
 export class JobRunner implements vscode.Disposable {
   private readonly closing = new AbortController();
-  private readonly ended = new vscode.EventEmitter<{ kind: JobKind; folder: string }>();
+  private readonly ended = new vscode.EventEmitter<{ kind: JobKind; folder: string; quiet?: boolean }>();
   /** Fires however the job ended. */
   readonly onDidEndJob = this.ended.event;
 
@@ -39,7 +39,7 @@ export class JobRunner implements vscode.Disposable {
     try {
       return await (quiet ? this.start(job, signals) : this.startWithProgress(title, job, signals));
     } finally {
-      this.ended.fire({ kind, folder: scope.folder });
+      this.ended.fire({ kind, folder: scope.folder, quiet });
     }
   }
 

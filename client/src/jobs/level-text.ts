@@ -12,13 +12,15 @@ export function levelConfirmation(
     removes.length > 0 ? `${name}: ${removes.join(', ')}` : [],
   );
   const loads = moves.filter(({ from, to }) => to === 'managed' || from === 'addressed').length;
+  const exempt = preview.objects.filter(({ to }) => to !== level).map(({ name, to }) => `${name}: ${to}`);
   const paragraphs = [
     placeOf(preview),
     removals.length > 0 ? ['This removes:', ...listed(removals, 'object')].join('\n') : 'Nothing is removed.',
     ...(loads > 0 ? [`${counted(loads, 'object')} will be loaded now.`] : []),
+    ...(exempt.length > 0 ? [['These keep a level of their own:', ...listed(exempt, 'object')].join('\n')] : []),
   ];
   return {
-    question: `Make ${named(preview.objects)} ${level}?`,
+    question: `Make ${named(takingLevel(preview, level))} ${level}?`,
     detail: paragraphs.join('\n\n'),
     action: removals.length > 0 ? 'Demote' : 'Change Level',
   };
@@ -26,27 +28,35 @@ export function levelConfirmation(
 
 export function levelError({ error, objects }: LevelReport): string | undefined {
   const failed = objects.find((move) => move.error !== null);
-  return error ?? (failed && `${failed.name}: ${failed.error}`);
+  const cause = failed && `${failed.name}: ${failed.error}`;
+  if (error === null) return cause;
+  return cause === undefined || error.includes(cause) ? error : `${cause} ${error}`;
 }
 
 export function levelSummary(report: LevelReport, level: Level): { severity: Severity; message: string } {
-  const { status, objects } = report;
+  const { status } = report;
+  const objects = takingLevel(report, level);
   if (status === 'succeeded') {
     const warnings = objects.flatMap((move) => move.warnings);
-    const done = `${named(objects)} ${objects.length === 1 ? 'is' : 'are'} now ${level}.`;
+    const done = `Made ${named(objects)} ${level}.`;
     const message = [done, ...listed(warnings, 'warning'), placeOf(report)].join(' ');
     return { severity: warnings.length > 0 ? 'warning' : 'information', message };
   }
-  const moved = objects.filter((move) => move.status === 'succeeded').length;
   const outcome = status === 'aborted' ? 'was cancelled' : status;
-  const done = `The change to ${level} ${outcome}, with ${moved} of ${counted(objects.length, 'object')} done.`;
+  const done = `The change to ${level} ${outcome}.`;
   const message = [done, levelError(report), placeOf(report)].filter(Boolean).join(' ');
   return { severity: status === 'failed' ? 'error' : 'warning', message };
 }
 
+/** Without the objects of a source that have a level of their own. */
+function takingLevel({ objects }: LevelReport, level: Level): LevelMove[] {
+  return objects.filter(({ to }) => to === level);
+}
+
 function named(moves: LevelMove[]): string {
   const [only] = moves;
-  return only && moves.length === 1 ? only.name : counted(moves.length, 'object');
+  if (!only) return 'the source';
+  return moves.length === 1 ? only.name : counted(moves.length, 'object');
 }
 
 function placeOf({ environment, target }: LevelReport): string {

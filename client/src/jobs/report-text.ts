@@ -9,7 +9,13 @@ import type {
 import { counted } from '../wording';
 
 const COUNTS = ['read', 'inserted', 'updated', 'deleted', 'rejected'] as const satisfies (keyof RowCounts)[];
-const RUN_TITLES: Record<RunReport['kind'], string> = { extract: 'Extract', load: 'Load', verify: 'Verify' };
+const RUN_TITLES: Record<RunReport['kind'], string> = {
+  extract: 'Extract',
+  load: 'Load',
+  verify: 'Verify',
+  profile: 'Profile',
+  publish: 'Publish',
+};
 
 export const DIFFERENCE_NAMES = {
   missing: 'only in the source',

@@ -106,7 +106,7 @@ describe('levels in the editor', function () {
     await editor.screenshot('demotion');
     await editor.confirm('Add a Reason...');
     await editor.answer('Make 2 objects registered?', 'Nobody reads them');
-    assert.match(await editor.takeNotification(/are now|The change to/), /2 objects are now registered/);
+    assert.match(await editor.takeNotification(/Made|The change to/), /Made 2 objects registered/);
     await cell('orders', 'level').filter({ hasText: 'registered' }).waitFor();
     await editor.treeItem('orders').filter({ hasText: 'registered' }).waitFor();
     assert.match(text(), /# all of them/);
