@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { CONNECTION_KINDS, type Answers } from '../../../client/src/connections/connection-kinds';
 
 const compose = (label: string, answers: Answers) =>
-  CONNECTION_KINDS.find((kind) => kind.label === label)?.compose(answers, '${P}');
+  CONNECTION_KINDS.find((kind) => kind.label === label)?.compose(answers, { reference: '${P}', folder: '/catalog' });
 
 describe('the text that Add Connection writes', () => {
   for (const [url, text, password] of [
