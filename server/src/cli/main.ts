@@ -2,14 +2,18 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../../package.json';
 import { UsageFailure } from '../protocol/failure';
+import { addAudit } from './audit';
 import { addCheck } from './check';
 import { addExtract } from './extract';
 import { exitAfterOutput } from './display/output';
 import { reportFailure } from './failure';
 import { addInit } from './init';
 import { addJob } from './job';
+import { addLevel } from './level';
 import { addLoad } from './load';
 import { addLsp } from './lsp';
+import { addProfile } from './profile';
+import { addPublish } from './publish';
 import { addQuery } from './query';
 import { addRejects } from './rejects';
 import { addRuns } from './runs';
@@ -35,6 +39,10 @@ const COMMANDS = [
   addLoad,
   addVerify,
   addWatermark,
+  addLevel,
+  addProfile,
+  addPublish,
+  addAudit,
   addRuns,
   addRejects,
   addQuery,

@@ -33,14 +33,25 @@ async function extractSource(
   context: JobContext,
 ): Promise<ObjectReport> {
   const survey = await surveySource(project, source, connections);
-  const metadata = withHistory(project.saved.metadata.get(source.name), survey.metadata);
-  await writeMetadata(context.folder, source.name, { ...metadata, gone: stillReliedOn(project, source, metadata) });
+  const metadata = await acceptMetadata(project, source, survey.metadata, context.folder);
   return {
     ...objectReport(source.name, 'succeeded'),
     read: metadata.objects.length,
     warnings: [...survey.live.values()].flatMap(({ unreadable }) => unreadable ?? []),
     changes: metadata.drift?.map(describeDrift) ?? [],
   };
+}
+
+/** Rewrites the source's metadata file, and answers with its content and how that drifted. */
+export async function acceptMetadata(
+  project: Project,
+  source: CatalogSource,
+  live: SourceMetadata,
+  folder: string,
+): Promise<SourceMetadata> {
+  const metadata = withHistory(project.saved.metadata.get(source.name), live);
+  await writeMetadata(folder, source.name, { ...metadata, gone: stillReliedOn(project, source, metadata) });
+  return metadata;
 }
 
 function stillReliedOn(project: Project, { name }: CatalogSource, metadata: SourceMetadata): GoneField[] {

@@ -16,6 +16,12 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   query: async () => (await import('./query.js')).query,
   rows: async () => (await import('./rows.js')).rows,
   testConnection: async () => (await import('./test-connection.js')).testConnection,
+  level: async () => (await import('./levels/level.js')).level,
+  levelSettings: async () => (await import('./levels/level-settings.js')).levelSettings,
+  audit: async () => (await import('./levels/audit.js')).audit,
+  profile: async () => (await import('./profile/profile.js')).profile,
+  sample: async () => (await import('./profile/sample.js')).sample,
+  publish: async () => (await import('./publish/publish.js')).publish,
 };
 
 /** The engine's one entrance. A job that cannot start throws a `Failure`; a run that started answers with its report. */

@@ -1,6 +1,7 @@
 /** What the command line and the editor ask of the engine, and what it answers. Answers are also the `--json` output. */
+import type { LevelRequests, LevelResults } from './levels';
 
-export interface JobRequests {
+export interface JobRequests extends LevelRequests {
   /** Creates a catalog in the job's folder. */
   init: { sample: boolean };
   check: Record<string, never>;
@@ -19,7 +20,7 @@ export interface JobRequests {
   testConnection: { name: string; text: string };
 }
 
-export interface JobResults {
+export interface JobResults extends LevelResults {
   init: { folder: string; files: string[] };
   check: { diagnostics: ReportedDiagnostic[] };
   extract: RunReport;
@@ -78,9 +79,11 @@ export interface ObjectReport extends RowCounts {
   /** The target table, as `schema.table`. */
   table?: string;
   seconds?: number;
+  /** Load: what the object's level had it bring. */
+  loadType?: 'data' | 'statistics' | 'metadata';
   /** Extract: one sentence for each difference from the metadata file. */
   changes?: string[];
-  /** Verify: how source and target compare. Absent where they could not be compared, and in the run history. */
+  /** Verify: how source and target compare. Absent where they could not be compared. */
   comparison?: Comparison;
   /** Dry run: what would run, in order. */
   statements?: string[];
@@ -122,7 +125,7 @@ export interface RejectsReport {
 
 export interface RunReport {
   runId: string;
-  kind: 'extract' | 'load' | 'verify';
+  kind: 'extract' | 'load' | 'verify' | 'profile' | 'publish';
   status: Outcome | 'running';
   /** The name given with `--env`, or `default`. */
   environment: string;

@@ -11,7 +11,13 @@ const COMPARED = {
   extra: 'extra',
   different: 'different',
 } as const;
-const TABLES = { load: showCounts, extract: showSources, verify: showComparisons };
+const TABLES = {
+  load: showCounts,
+  extract: showSources,
+  verify: showComparisons,
+  profile: showReads,
+  publish: showReads,
+};
 
 const CHANGE_MARKS = { insert: '+', update: '~', delete: '-' };
 /** How many objects a shared warning or error names; the table has the rest. */
@@ -67,6 +73,11 @@ function showCounts(objects: ObjectReport[]): void {
   showNumbers(objects, counts, (object) => counts.map((count) => object[count]));
 }
 
+function showReads(objects: ObjectReport[]): void {
+  const counts = countsShown(objects, ['read']);
+  showNumbers(objects, counts, (object) => counts.map((count) => object[count]));
+}
+
 function showComparisons(objects: ObjectReport[]): void {
   const compared = objects.some(({ comparison }) => comparison) ? Object.entries(COMPARED) : [];
   const counts = countsShown(objects, compared.length > 0 ? [] : ['read']);
@@ -82,13 +93,19 @@ function showNumbers(
   numbersOf: (object: ObjectReport) => (number | undefined)[],
 ): void {
   const numbers = [...titles, 'time'].map((title) => ({ title, alignRight: true }));
+  const hasTypes = objects.some(({ loadType = 'data' }) => loadType !== 'data');
   const rows = objects.map((object) => [
     object.name,
     object.status,
+    ...(hasTypes ? [object.loadType ?? ''] : []),
     ...numbersOf(object).map((count) => (count === undefined ? '' : grouped(count))),
     object.seconds === undefined ? '' : duration(object.seconds),
   ]);
-  printTable(stdout, [{ title: 'object' }, { title: 'status' }, ...numbers], rows);
+  printTable(
+    stdout,
+    [{ title: 'object' }, { title: 'status' }, ...(hasTypes ? [{ title: 'load' }] : []), ...numbers],
+    rows,
+  );
 }
 
 function showSources(sources: ObjectReport[]): void {

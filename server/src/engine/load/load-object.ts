@@ -1,10 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Session } from '../../db/session';
 import type { Source } from '../../db/source';
 import type { ObjectReport } from '../../protocol/jobs';
 import { keepStoredText } from '../drift/file-types';
 import { refuseLostExclusion } from '../drift/lost-exclusion';
 import { checkPurge, purgeDisabled } from '../drift/purge';
+import { refreshProfile } from '../profile/refresh';
 import { objectReport } from '../run';
+import { describeProfile } from '../state/profiles';
 import { recordObjects } from '../state/runs';
 import { prepareTarget } from '../state/schema';
 import { lockTable, readTableState, writeTableState, type LoadShape, type TableState } from '../state/tables';
@@ -29,6 +32,10 @@ export interface ObjectLoad {
   rejects: RejectedRows;
   /** Present when the columns of disabled fields are to go. */
   purge?: { confirmed: boolean };
+  /** The copy is for one run, so it gets no profile. */
+  temporary?: boolean;
+  /** Runs once the table is locked, and throws if it must not be loaded after all. */
+  vet?: () => Promise<void>;
 }
 
 /** One object's load, in one transaction of the target: its rows, its watermark and its result commit together. */
@@ -37,13 +44,15 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
   const started = performance.now();
   const script = new Script(target);
   const table = `${plan.name.schema}.${plan.name.table}`;
-  const report: ObjectReport = { ...objectReport(plan.object.name, 'succeeded'), table };
+  const report: ObjectReport = { ...objectReport(plan.object.name, 'succeeded'), table, loadType: 'data' };
   const work = async (): Promise<ObjectReport> => {
     // A dry run has nothing prepared for it, as that too must be rolled back.
     if (plan.dryRun) await prepareTarget(target, [plan.name.schema]);
     await lockTable(target, plan.name, () => progress('waiting', 0));
-    await bringUpToDate(load, script, report);
+    await load.vet?.();
+    const reshaped = await bringUpToDate(load, script, report);
     if (load.purge) report.warnings.push(...(await purgeDisabled(script, plan)));
+    if (await needsProfile(load, report, reshaped)) await refreshProfile(target, plan, plan.table, rejects.count);
     report.seconds = Math.round(performance.now() - started) / 1000;
     if (plan.dryRun) return { ...report, statements: script.statements };
     await rejects.store(target);
@@ -58,7 +67,14 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
   }
 }
 
-async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectReport): Promise<void> {
+async function needsProfile(load: ObjectLoad, report: ObjectReport, reshaped: boolean): Promise<boolean> {
+  if (load.plan.dryRun || load.temporary || report.status !== 'succeeded') return false;
+  if (reshaped || report.inserted + report.updated + report.deleted > 0) return true;
+  return (await describeProfile(load.target, load.plan.name)).length === 0;
+}
+
+/** Answers whether the table's fields may differ from the last load's. */
+async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectReport): Promise<boolean> {
   const { source, target, progress, rejects } = load;
   const state = await readTableState(target, load.plan.name);
   const existing = await inspectTable(target, load.plan.name);
@@ -73,7 +89,7 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
   if (scope.warning) report.warnings.push(scope.warning);
   if (scope.skip) {
     report.status = 'skipped';
-    return;
+    return false;
   }
 
   const from = scope.watermark === null ? undefined : await startOfRead(script, plan, scope.watermark);
@@ -115,6 +131,14 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
       postponed: scope.postponed,
     },
   });
+  const before = state.lastLoad?.columns.map(({ name, type }) => [name, type]);
+  return (
+    reasons.length > 0 ||
+    !isDeepStrictEqual(
+      before,
+      columns.map(({ name, type }) => [name, type]),
+    )
+  );
 }
 
 /** Refuses a table that is not this load's to write, and answers with the reasons to distrust the saved state. */

@@ -4,15 +4,21 @@ import type { Session } from '../../db/session';
 import { writeMetadata } from '../../folder/metadata-store';
 import { messageOf } from '../../protocol/failure';
 import type { LoadRequest, ObjectReport, RunReport } from '../../protocol/jobs';
+import type { Level } from '../../protocol/levels';
 import { Connections } from '../connections';
 import type { JobContext } from '../context';
+import { confirmManaged } from '../levels/in-force';
+import { settleLevels, type Settled } from '../levels/settle';
+import { recoverPromotions } from '../levels/temporary-promotion';
+import { loadStatistics } from '../profile/load-statistics';
 import { Project } from '../project';
 import { objectReport, Run } from '../run';
 import { recordRunEnd, recordRunStart } from '../state/runs';
-import { prepareTarget, stateVersion } from '../state/schema';
+import { prepareTarget } from '../state/schema';
 import { findWork, type Work } from '../work';
 import { refuseHeldDrift, removedObjects } from './held-drift';
 import { explainLongKey } from './keys';
+import { refreshAddressed } from './load-metadata';
 import { loadObject } from './load-object';
 import { refuseSourceTable } from './ownership';
 import type { LoadPlan } from './plan';
@@ -20,6 +26,7 @@ import { planWork } from './plan-work';
 import { RejectedRows } from './rejected-rows';
 
 const DEFAULT_JOBS = 4;
+const LOAD_TYPES = { managed: 'data', registered: 'statistics', addressed: 'metadata' } as const;
 
 interface Load {
   request: LoadRequest;
@@ -69,14 +76,19 @@ async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunRep
   // It has no signal, since it must outlive an abort in order to record it.
   const recorder = await openSession(job.target, { create: request.dryRun ? 'in-memory' : 'yes' });
   try {
-    await (request.dryRun ? stateVersion(recorder) : begin(job, plans, work, recorder));
+    const levels = await begin(job, plans, work, recorder);
+    const addressed = plansAt('addressed', plans, levels);
+    const registered = new Set(plansAt('registered', plans, levels));
+    for (const report of [...heldBack(levels), ...(await refreshAddressed(job, addressed))]) run.add(report);
     const identity = await recorder.identity();
-    const queue = plans.values();
+    const queue = [...plansAt('managed', plans, levels), ...registered].values();
     const worker = async (): Promise<void> => {
       for (const plan of queue) {
-        run.add(
-          context.signal.aborted ? objectReport(plan.object.name, 'aborted') : await loadOne(job, plan, identity),
-        );
+        const level = registered.has(plan) ? 'registered' : 'managed';
+        const report = context.signal.aborted
+          ? objectReport(plan.object.name, 'aborted')
+          : await loadOne(job, plan, level, identity);
+        run.add({ ...report, loadType: LOAD_TYPES[level] });
       }
     };
     await Promise.all(Array.from({ length: parallelJobs(job, plans) }, worker));
@@ -91,15 +103,43 @@ async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunRep
 }
 
 /** Schemas are made before the parallel jobs start, and in one transaction, so that a refusal leaves nothing. */
-async function begin(job: Load, plans: LoadPlan[], work: Work, recorder: Session): Promise<void> {
-  await recorder.transaction(async () => {
+async function begin(job: Load, plans: LoadPlan[], work: Work, recorder: Session): Promise<Map<string, Settled>> {
+  const { request, context, project, run } = job;
+  const prepare = async (): Promise<Map<string, Settled>> => {
+    await prepareTarget(recorder, []);
+    const levels = await settleLevels(
+      recorder,
+      project.catalog,
+      plans.map((plan) => plan.object),
+      (message) => context.emit({ type: 'notice', message }),
+    );
+    if (request.dryRun) return levels;
     await prepareTarget(
       recorder,
-      plans.map((plan) => plan.name.schema),
+      plansAt('managed', plans, levels).map((plan) => plan.name.schema),
     );
-    await recordRunStart(recorder, job.run.report);
-  });
+    await recordRunStart(recorder, run.report);
+    return levels;
+  };
+  if (request.dryRun) return recorder.transaction(prepare, { rollBack: true });
+  await recoverPromotions(recorder);
+  const levels = await recorder.transaction(prepare);
   await saveFirstMetadata(job, work);
+  return levels;
+}
+
+function plansAt(level: Level, plans: LoadPlan[], levels: Map<string, Settled>): LoadPlan[] {
+  return plans.filter(({ object }) => {
+    const settled = levels.get(object.name);
+    return settled?.level === level && !settled.refusal && !settled.pendingDemotion;
+  });
+}
+
+function heldBack(levels: Map<string, Settled>): ObjectReport[] {
+  return [...levels].flatMap(([name, { refusal, pendingDemotion }]) => {
+    if (refusal) return objectReport(name, 'failed', refusal);
+    return pendingDemotion ? { ...objectReport(name, 'skipped'), warnings: [pendingDemotion] } : [];
+  });
 }
 
 async function saveFirstMetadata({ context, project }: Load, work: Work): Promise<void> {
@@ -118,7 +158,7 @@ function parallelJobs({ request, target }: Load, plans: LoadPlan[]): number {
   return embedded ? 1 : Math.min(request.jobs ?? DEFAULT_JOBS, plans.length);
 }
 
-async function loadOne(job: Load, plan: LoadPlan, targetIdentity: string): Promise<ObjectReport> {
+async function loadOne(job: Load, plan: LoadPlan, level: Level, targetIdentity: string): Promise<ObjectReport> {
   const { context, connections, run } = job;
   const { name, metadata } = plan.object;
   const estimatedRows = metadata.estimatedRows ?? null;
@@ -127,12 +167,13 @@ async function loadOne(job: Load, plan: LoadPlan, targetIdentity: string): Promi
     refuseSourceTable(plan, targetIdentity);
     return await connections.sources.use(plan.survey.endpoint, (source) =>
       connections.targets.use(job.target, (target) =>
-        loadObject({
+        (level === 'managed' ? loadObject : loadStatistics)({
           runId: run.report.runId,
           plan,
           source,
           target,
           rejects,
+          vet: plan.dryRun || level !== 'managed' ? undefined : () => confirmManaged(target, name),
           purge: job.request.purgeDisabled ? { confirmed: job.request.yes === true } : undefined,
           progress: (phase, rows) => context.emit({ type: 'progress', name, phase, rows, estimatedRows }),
         }),

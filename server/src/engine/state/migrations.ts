@@ -1,3 +1,5 @@
+import { PROFILE_TABLES } from './profiles';
+
 /**
  * The history of the `_tidemark` schema: entry n takes it from version n to n + 1. A released entry never changes;
  * a change is a new entry.
@@ -53,4 +55,5 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
      )`,
     `create index on _tidemark.rejects (object, id)`,
   ],
+  [...PROFILE_TABLES, `alter table _tidemark.run_objects add column details jsonb not null default '{}'`],
 ];

@@ -23,10 +23,11 @@ export async function recordRunEnd(session: Session, run: RunReport): Promise<vo
 export async function recordObjects(session: Session, runId: string, objects: ObjectReport[]): Promise<void> {
   await session.query(
     `insert into _tidemark.run_objects
-     select $1, name, "table", status, read, inserted, updated, deleted, rejected, seconds, error, warnings
+     select $1, name, "table", status, read, inserted, updated, deleted, rejected, seconds, error, warnings,
+       jsonb_strip_nulls(jsonb_build_object('loadType', "loadType", 'changes', changes, 'comparison', comparison))
      from jsonb_to_recordset($2) as given (
        name text, "table" text, status text, read bigint, inserted bigint, updated bigint, deleted bigint,
-       rejected bigint, seconds numeric, error text, warnings jsonb)
+       rejected bigint, seconds numeric, error text, warnings jsonb, "loadType" text, changes jsonb, comparison jsonb)
      on conflict do nothing`,
     [runId, JSON.stringify(objects, (_key, value: unknown) => (typeof value === 'string' ? storable(value) : value))],
   );
@@ -63,7 +64,7 @@ async function selectRuns(session: Session, runId: string | undefined): Promise<
        'objects', (
          select coalesce(json_agg(
            jsonb_strip_nulls(jsonb_build_object('table', target_table, 'seconds', seconds))
-             || (to_jsonb(o) - '{run_id,target_table,seconds}'::text[])
+             || (to_jsonb(o) - '{run_id,target_table,seconds,details}'::text[]) || details
            order by name), '[]')
          from _tidemark.run_objects o where o.run_id = r.run_id)) as run
      from _tidemark.runs r

@@ -1,6 +1,8 @@
 import type { JobRequests, ObjectReport, RunReport } from '../../protocol/jobs';
+import type { Level } from '../../protocol/levels';
 import { Connections } from '../connections';
 import type { JobContext } from '../context';
+import { levelsInForce } from '../levels/in-force';
 import { refuseSourceTable } from '../load/ownership';
 import type { LoadPlan } from '../load/plan';
 import { planWork } from '../load/plan-work';
@@ -32,7 +34,14 @@ export async function verify(request: JobRequests['verify'], context: JobContext
     // The recorder has no signal, since it must outlive an abort in order to record it.
     const recorded = await withExistingState(project.target(), undefined, async (recorder) => {
       await recordRunStart(recorder, run.report);
-      await verifyAll(job, plans);
+      await verifyAll(
+        job,
+        plans,
+        await levelsInForce(
+          recorder,
+          plans.map((plan) => plan.object),
+        ),
+      );
       await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
       return run.report;
     });
@@ -43,10 +52,14 @@ export async function verify(request: JobRequests['verify'], context: JobContext
 }
 
 /** One at a time, so that the target needs room for only one object's copy. */
-async function verifyAll(job: Verification, plans: LoadPlan[]): Promise<RunReport> {
+async function verifyAll(job: Verification, plans: LoadPlan[], levels?: Map<string, Level>): Promise<RunReport> {
   const { context, run } = job;
   for (const plan of plans) {
-    run.add(context.signal.aborted ? objectReport(plan.object.name, 'aborted') : await verifyOne(job, plan));
+    const { name } = plan.object;
+    const level = levels?.get(name) ?? plan.object.level;
+    const warnings = [`It is ${level}, so the target has no copy to compare.`];
+    if (level !== 'managed') run.add({ ...objectReport(name, 'skipped'), warnings });
+    else run.add(context.signal.aborted ? objectReport(name, 'aborted') : await verifyOne(job, plan));
   }
   return run.finish();
 }

@@ -1,0 +1,91 @@
+import type { CatalogObject } from '../../catalog/model';
+import { displayName } from '../../catalog/names';
+import type { Session } from '../../db/session';
+import { Failure } from '../../protocol/failure';
+import { LEVELS, type Level } from '../../protocol/levels';
+import { readControl, type Control } from './control';
+
+/** What the target knows of an object's level. */
+export interface Standing {
+  object: CatalogObject;
+  /** Absent for an object that was never loaded. */
+  recorded?: Level;
+  /** The default that its source was first loaded under. */
+  sourceDefault?: Level;
+  /** Whether the control schema has rows for it and its source. */
+  enrolled: boolean;
+}
+
+export function isLower(level: Level, than: Level): boolean {
+  return LEVELS.indexOf(level) < LEVELS.indexOf(than);
+}
+
+/** The level that the catalog asks for. A default is for sources never loaded, so changing it moves nothing. */
+export function wantedLevel({ object, recorded, sourceDefault }: Standing, fallback = object.level): Level {
+  if (!object.levelIsDefault) return object.level;
+  const first = sourceDefault ?? fallback;
+  if (!recorded) return first;
+  const [low, high] = isLower(first, fallback) ? [first, fallback] : [fallback, first];
+  if (isLower(recorded, low)) return low;
+  return isLower(high, recorded) ? high : recorded;
+}
+
+export function levelInForce(standing: Standing): Level {
+  return standing.recorded ?? wantedLevel(standing);
+}
+
+/** Reads only, from a target that has a state. */
+export async function levelsInForce(session: Session, objects: CatalogObject[]): Promise<Map<string, Level>> {
+  const standings = await readStandings(session, await readControl(session), objects);
+  return new Map(standings.map((standing) => [standing.object.name, levelInForce(standing)]));
+}
+
+/** A table that a load filled makes its object managed, also where no level was ever recorded. */
+export async function readStandings(session: Session, control: Control, objects: CatalogObject[]): Promise<Standing[]> {
+  const records = await readRecords(session, control);
+  const { rows } = await session.query(
+    `select target_schema, target_table, last_load ->> 'object' as object from _tidemark.tables where last_load is not null`,
+  );
+  const filled = new Set(rows.map((row) => JSON.stringify([row.target_schema, row.target_table, row.object])));
+  const unrecorded = new Set(objects.map(({ source }) => source.name).filter((name) => !records.has(name)));
+  const loaded = await sourcesLoaded(session, [...unrecorded]);
+  return objects.map((object) => {
+    const { name, source, table, metadata } = object;
+    const hasTable = filled.has(JSON.stringify([source.schema, table, displayName('', metadata)]));
+    return {
+      object,
+      recorded: records.get(name) ?? (hasTable ? 'managed' : undefined),
+      sourceDefault: records.get(source.name) ?? (loaded.has(source.name) ? 'managed' : undefined),
+      enrolled: records.has(name) && records.has(source.name),
+    };
+  });
+}
+
+/** For a load that holds its table's lock: a demotion can have committed while it waited. */
+export async function confirmManaged(session: Session, object: string): Promise<void> {
+  if ((await readControl(session)).version === 0) return;
+  const { rows } = await session.query(
+    `select level from _tidemark_control.levels where subject = $1 and level <> 'managed'`,
+    [object],
+  );
+  if (rows[0]) throw new Failure(`It was made ${rows[0].level} while this run was under way. Run the load again.`);
+}
+
+async function readRecords(session: Session, { version }: Control): Promise<Map<string, Level>> {
+  if (version === 0) return new Map();
+  const { rows } = await session.query<{ subject: string; level: Level }>(
+    'select subject, level from _tidemark_control.levels',
+  );
+  return new Map(rows.map(({ subject, level }) => [subject, level]));
+}
+
+async function sourcesLoaded(session: Session, sources: string[]): Promise<Set<string>> {
+  if (sources.length === 0) return new Set();
+  const { rows } = await session.query<{ source: string }>(
+    `select source from jsonb_array_elements_text($1) as wanted (source) where exists (
+       select from _tidemark.run_objects o join _tidemark.runs r using (run_id)
+       where r.kind = 'load' and o.status = 'succeeded' and starts_with(o.name, source || '.'))`,
+    [JSON.stringify(sources)],
+  );
+  return new Set(rows.map(({ source }) => source));
+}
