@@ -5,7 +5,7 @@ import type { ObjectReport } from '../../protocol/jobs';
 import { keepStoredText } from '../drift/file-types';
 import { refuseLostExclusion } from '../drift/lost-exclusion';
 import { checkPurge, purgeDisabled } from '../drift/purge';
-import { refreshProfile } from '../profile/refresh';
+import { refreshProfile } from '../profile/refresh-profile';
 import { objectReport } from '../run';
 import { describeProfile } from '../state/profiles';
 import { recordObjects } from '../state/runs';
