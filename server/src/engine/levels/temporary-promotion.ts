@@ -13,7 +13,8 @@ import { loadedTable, type ReadableTable } from './readable-table';
 import type { Run } from '../run';
 import { lockKey } from '../state/locks';
 import { beginPromotion, endPromotion, openPromotions } from './promotions';
-import { levelsInForce, settleLevels } from './settle';
+import { levelsInForce } from './in-force';
+import { settleLevels } from './settle';
 
 export interface PromotingJob {
   project: Project;
