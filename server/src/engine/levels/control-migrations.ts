@@ -6,7 +6,8 @@ export const MAY_CHANGE = `coalesce(
 function guarded(signature: string, guard: 'require_loader' | 'require_member', body: string): string {
   return `create function _tidemark_control.${signature} returns void
     language plpgsql security definer set search_path = pg_catalog, pg_temp
-    as $$ begin perform _tidemark_control.${guard}(); ${body} end $$`;
+    as $$ #variable_conflict use_column
+    begin perform _tidemark_control.${guard}(); ${body} end $$`;
 }
 
 const AUDIT = 'insert into _tidemark_control.audit (subject, from_value, to_value, reason)';

@@ -1,13 +1,11 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Session } from '../../db/session';
 import type { Source } from '../../db/source';
 import type { ObjectReport } from '../../protocol/jobs';
 import { keepStoredText } from '../drift/file-types';
 import { refuseLostExclusion } from '../drift/lost-exclusion';
 import { checkPurge, purgeDisabled } from '../drift/purge';
-import { refreshProfile } from '../profile/refresh-profile';
+import { profileIsCurrent, refreshProfile } from '../profile/refresh-profile';
 import { objectReport } from '../run';
-import { describeProfile } from '../state/profiles';
 import { recordObjects } from '../state/runs';
 import { prepareTarget } from '../state/schema';
 import { lockTable, readTableState, writeTableState, type LoadShape, type TableState } from '../state/tables';
@@ -50,9 +48,11 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
     if (plan.dryRun) await prepareTarget(target, [plan.name.schema]);
     await lockTable(target, plan.name, () => progress('waiting', 0));
     await load.vet?.();
-    const reshaped = await bringUpToDate(load, script, report);
+    await bringUpToDate(load, script, report);
     if (load.purge) report.warnings.push(...(await purgeDisabled(script, plan)));
-    if (await needsProfile(load, report, reshaped)) await refreshProfile(target, plan, plan.table, rejects.count);
+    if (await needsProfile(load, report)) {
+      report.warnings.push(...(await refreshProfile(target, plan, plan.table, rejects.count)));
+    }
     report.seconds = Math.round(performance.now() - started) / 1000;
     if (plan.dryRun) return { ...report, statements: script.statements };
     await rejects.store(target);
@@ -67,14 +67,13 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
   }
 }
 
-async function needsProfile(load: ObjectLoad, report: ObjectReport, reshaped: boolean): Promise<boolean> {
+async function needsProfile(load: ObjectLoad, report: ObjectReport): Promise<boolean> {
   if (load.plan.dryRun || load.temporary || report.status !== 'succeeded') return false;
-  if (reshaped || report.inserted + report.updated + report.deleted > 0) return true;
-  return (await describeProfile(load.target, load.plan.name)).length === 0;
+  if (report.inserted + report.updated + report.deleted > 0) return true;
+  return !(await profileIsCurrent(load.target, load.plan));
 }
 
-/** Answers whether the table's fields may differ from the last load's. */
-async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectReport): Promise<boolean> {
+async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectReport): Promise<void> {
   const { source, target, progress, rejects } = load;
   const state = await readTableState(target, load.plan.name);
   const existing = await inspectTable(target, load.plan.name);
@@ -89,7 +88,7 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
   if (scope.warning) report.warnings.push(scope.warning);
   if (scope.skip) {
     report.status = 'skipped';
-    return false;
+    return;
   }
 
   const from = scope.watermark === null ? undefined : await startOfRead(script, plan, scope.watermark);
@@ -131,14 +130,6 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
       postponed: scope.postponed,
     },
   });
-  const before = state.lastLoad?.columns.map(({ name, type }) => [name, type]);
-  return (
-    reasons.length > 0 ||
-    !isDeepStrictEqual(
-      before,
-      columns.map(({ name, type }) => [name, type]),
-    )
-  );
 }
 
 /** Refuses a table that is not this load's to write, and answers with the reasons to distrust the saved state. */
