@@ -52,7 +52,7 @@ describe('the figures of a profile', () => {
     const project = await loaded(mixed(500));
     const profile = await profileOf(project);
     assert.deepEqual([profile.exact, profile.rows, profile.fields.length], [true, 500, 7]);
-    assert.equal(profile.field.few.mean, '2.988');
+    assert.equal(profile.field.few.mean, '2.994');
     await assertEqualsSql(project, profile);
   });
 

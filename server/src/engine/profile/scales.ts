@@ -6,6 +6,9 @@ export type Scale = 'integer' | 'number' | 'length' | 'date' | 'time' | 'timesta
 /** Scales with nothing between two neighbours, so that their buckets have whole widths. */
 export const WHOLE_SCALES: Scale[] = ['integer', 'length', 'date'];
 
+/** Of the last timestamp. PostgreSQL rounds its epoch up, to one that no timestamp has. */
+const LAST_EPOCH = '9224318015999.999999';
+
 /** The scale of a type, and SQL for the place of `value` on it. NaN and the infinities have none. */
 export function placeOnScale(value: string, type: string): { scale: Scale; place: string } | undefined {
   const { base, array } = typeParts(type);
@@ -20,7 +23,8 @@ export function placeOnScale(value: string, type: string): { scale: Scale; place
   if (isFloat(base)) return { scale: 'number', place: ifFinite(`${value}::text::numeric`) };
   if (base === 'date') return { scale: 'date', place: ifFinite(`${value} - date '1970-01-01'`) };
   if (base !== TIMESTAMP && base !== TIMESTAMPTZ) return undefined;
-  return { scale: base === TIMESTAMP ? 'timestamp' : 'timestamptz', place: ifFinite(`extract(epoch from ${value})`) };
+  const place = ifFinite(`least(extract(epoch from ${value}), ${LAST_EPOCH})`);
+  return { scale: base === TIMESTAMP ? 'timestamp' : 'timestamptz', place };
 }
 
 /** SQL for the text of the value at `place`, on the scale that the column `scale` names. */
