@@ -29,7 +29,7 @@ export function placeOnScale(value: string, type: string): { scale: Scale; place
 
 /** SQL for the text of the value at `place`, on the scale that the column `scale` names. */
 export function valueAt(place: string): string {
-  const days = `floor(${place} / 86400)`;
+  const days = `div(${place}, 86400)`;
   const stamp = `date '1970-01-01' + ${days}::integer + make_interval(secs => ${place} - ${days} * 86400)`;
   return `case scale
     when 'date' then (date '1970-01-01' + ${place}::integer)::text
