@@ -13,6 +13,7 @@ import { lockControl, NOT_A_MEMBER, prepareControl, readControl } from './contro
 import { isLower, readStandings, type Standing } from './in-force';
 import { selectForLevel, type LevelSelection } from './level-selection';
 import { readLocks, recordLocks, refuseRelocking, type Locks } from './locks';
+import { managedErrors } from './managed-checks';
 import { applyMove, planMoves, type PlannedMove } from './moves';
 import { enrol } from './records';
 import { MISOWNED, sourceLevel } from './settle';
@@ -87,6 +88,9 @@ async function planChange(session: Session, { request, project, selection }: Cha
     throw new Failure('No selected object is enabled. Enable one, or name it exactly.');
   }
   const moves = await planMoves(session, standings, request.level, lock);
+  for (const { object, report } of moves) {
+    if (report.to === 'managed' && report.from !== 'managed') report.error ??= managedErrors(project, object);
+  }
   return {
     locks,
     standings,
@@ -100,7 +104,7 @@ async function planChange(session: Session, { request, project, selection }: Cha
 
 function obstacle(moves: LevelMove[], { yes, preview }: Change['request']): string | null {
   const blocked = moves.flatMap(({ name, error }) => (error ? `${name}: ${error}` : []));
-  if (blocked.length > 0) return `${blocked.join('\n')} Nothing was changed.`;
+  if (blocked.length > 0) return `${blocked.join('\n')}\nNothing was changed.`;
   if (yes || preview || !moves.some(({ from, to }) => isLower(to, from))) return null;
   return 'A demotion removes what the lower level does not keep. Nothing was changed; add --yes to go ahead.';
 }

@@ -14,6 +14,7 @@ import { RejectedRows } from '../load/rejected-rows';
 import { Script } from '../load/script';
 import { transfer, type Progress } from '../load/transfer';
 import { writeRows } from '../load/write-rows';
+import { refuseUnmanageable } from './managed-checks';
 import { sortKey, type ReadableTable } from './readable-table';
 import { objectReport } from '../run';
 import { findWork } from '../work';
@@ -59,6 +60,8 @@ async function planCopies(job: PromotingJob, connections: Connections, objects: 
       throw new Failure(`${name} can't be read. ${refusal[0] ?? refusal[1] ?? gone}`);
     }
     const { object, survey } = live;
+    // The source can have lost its key since the metadata file was written.
+    refuseUnmanageable(project, object);
     refuseHeldDrift(object, project.saved.metadata.get(source.name));
     return planLoad(object, survey, descendants.get(object) ?? [], parameters, { selectors, full: true });
   });

@@ -14,6 +14,7 @@ import type { Run } from '../run';
 import { lockKey } from '../state/locks';
 import { beginPromotion, endPromotion, openPromotions } from './promotions';
 import { levelsInForce } from './in-force';
+import { refuseUnmanageable } from './managed-checks';
 import { settleLevels } from './settle';
 
 export interface PromotingJob {
@@ -81,6 +82,7 @@ async function objectsBelowManaged(job: PromotingJob, objects: CatalogObject[]):
   const levels = await levelsInForce(recorder, objects);
   const lower = objects.filter(({ name }) => levels.get(name) !== 'managed');
   if (lower.length === 0) return [];
+  for (const object of lower) refuseUnmanageable(project, object);
   return recorder.transaction(async () => {
     const settled = await settleLevels(recorder, project.catalog, lower);
     for (const [name, { refusal }] of settled) if (refusal) throw new Failure(`${name}: ${refusal}`);
