@@ -9,7 +9,7 @@ import { readProfile } from '../state/profiles';
 import { enabledAmong } from './enabled-fields';
 import { PROFILE_CHARACTERS } from './figures-query';
 import { profileSource, profileTable } from './on-request';
-import { profiledObject } from './profiled-object';
+import { levelOf, profiledObject } from './profiled-object';
 
 export async function profile(
   request: LevelRequests['profile'],
@@ -18,7 +18,8 @@ export async function profile(
   const project = await Project.open(context);
   const { object, name } = profiledObject(project, request.object);
   const place = { name: object.name, environment: project.environment, target: project.targetLabel() };
-  if (object.level === 'addressed') {
+  const level = await levelOf(project, object, context.signal);
+  if (level === 'addressed') {
     if (request.stored) return { ...place, profile: null };
     throw new Failure(
       `${object.name} is addressed, so it keeps no profile. Promote it with "tidemark level ${object.name} registered".`,
@@ -27,7 +28,7 @@ export async function profile(
   const exact = request.exact === true;
   let found = await withExistingState(project.target(), context.signal, (session) => readProfile(session, name));
   if (!request.stored && (exact || !found)) {
-    const take = object.level === 'managed' ? profileTable : profileSource;
+    const take = level === 'managed' ? profileTable : profileSource;
     found = await take({ project, context, object, name, exact, stored: found });
   }
   return { ...place, profile: found ? presented(project, object, found) : null };

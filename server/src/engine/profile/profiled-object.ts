@@ -1,7 +1,10 @@
 import type { CatalogObject } from '../../catalog/model';
 import { Failure } from '../../protocol/failure';
+import type { Level } from '../../protocol/levels';
+import { levelsInForce } from '../levels/in-force';
 import type { Project } from '../project';
 import { oneObject, sourcesNamed } from '../selection';
+import { withExistingState } from '../state/existing-state';
 import type { TableName } from '../state/tables';
 
 /** The object that a selector names in the saved metadata, and the name that its profile is kept under. */
@@ -16,4 +19,10 @@ export function profiledObject(project: Project, selector: string): { object: Ca
   // An error may be an exclusion that no longer holds.
   project.refuseErrors((about) => about.objects?.includes(object.name) === true);
   return { object, name: { schema: object.source.schema, table: object.table } };
+}
+
+/** The catalog's level can differ from the target's: after a new default, or a change that was only typed. */
+export async function levelOf(project: Project, object: CatalogObject, signal: AbortSignal): Promise<Level> {
+  const levels = await withExistingState(project.target(), signal, (session) => levelsInForce(session, [object]));
+  return levels?.get(object.name) ?? object.level;
 }

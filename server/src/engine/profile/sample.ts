@@ -8,7 +8,7 @@ import { checkPage } from '../rows';
 import { withExistingState } from '../state/existing-state';
 import { readSample } from '../state/profiles';
 import { enabledAmong } from './enabled-fields';
-import { profiledObject } from './profiled-object';
+import { levelOf, profiledObject } from './profiled-object';
 import { SAMPLE_CHARACTERS } from './sample-query';
 
 /** One page of the sample that an object's last load kept. */
@@ -17,7 +17,8 @@ export async function sample(request: LevelRequests['sample'], context: JobConte
   checkPage(request);
   const project = await Project.open(context);
   const { object, name } = profiledObject(project, request.object);
-  if (object.level === 'addressed') {
+  const level = await levelOf(project, object, context.signal);
+  if (level === 'addressed') {
     throw new Failure(`${object.name} is addressed, so it keeps no sample. Make it registered or managed.`);
   }
   if (object.sampleProbability === 0) {
