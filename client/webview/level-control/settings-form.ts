@@ -46,8 +46,8 @@ export class SettingsForm {
       : element('div', {}, icon('warning'), 'Unlocking cannot be undone.');
     const isFinal = this.unlocked && !this.saved.lockToManaged;
     this.root.replaceChildren(
-      this.lock('lockToManaged', 'Lock to managed', isFinal, 'Every object is managed.', permanence),
-      this.lock('lockDefault', 'Lock to the default', false, 'Only the default level may be used.'),
+      this.lock('lockToManaged', 'Lock to managed', isFinal, 'While ticked, every object must be managed.', permanence),
+      this.lock('lockDefault', 'Lock to the default', false, 'While ticked, only the default level may be used.'),
       formField({
         label: 'Default level',
         description: 'For a source that names no level and was never loaded.',
@@ -64,7 +64,7 @@ export class SettingsForm {
     const change = (text: string): void => this.set({ sampleProbability: text.trim() === '' ? NaN : Number(text) });
     return formField({
       label: 'Sample probability',
-      description: "A row's chance, from 0 to 1, of being in its object's sample of at most 1,000 rows.",
+      description: "A row's chance of being in the sample, from 0 to 1.",
       value: Number.isNaN(value) ? '' : String(value),
       onChange: change,
       onInput: change,

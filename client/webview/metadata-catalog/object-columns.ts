@@ -43,7 +43,7 @@ export function objectColumns(showDetails: (row: ObjectRow) => unknown): Column[
       valueFormatter: ({ data }) => data?.estimatedRows?.toLocaleString() ?? '',
       getQuickFilterText: () => '',
     },
-    { ...pickedColumn('level', (row: ObjectRow) => changeLevel([row])), headerName: 'Level', width: 104 },
+    { ...pickedColumn('level', (row: ObjectRow) => changeLevel([row])), headerName: 'Level', width: 96 },
     { ...picked('mergeStrategy'), headerName: 'Merge Strategy', width: 136 },
     { ...picked('watermark'), headerName: 'Watermark', width: 112 },
     { ...picked('candidateKey'), headerName: 'Candidate Key', width: 130 },

@@ -14,7 +14,7 @@ export function fieldCard(profile: Profile, field: FieldProfile): HTMLElement {
     { className: 'field', ariaLabel: field.name },
     heading,
     part(profile.exact ? 'Figures' : 'Figures (estimated)', list('figures', figures(profile, field))),
-    part('Top values', top.length > 0 && list('top', top)),
+    part('Top values', top.length > 0 ? list('top', top) : element('span', { className: 'muted' }, 'None stands out')),
     part(field.lengths ? 'Histogram of lengths' : 'Histogram', histogram(profile, field)),
   );
 }
@@ -66,6 +66,6 @@ function histogram(profile: Profile, { name, histogram: buckets }: FieldProfile)
   return barChart({ label: `Histogram of ${name}`, bars, from: first.from, to: last.to });
 }
 
-function part(title: string, content: HTMLElement | false | undefined): HTMLElement {
+function part(title: string, content: HTMLElement | undefined): HTMLElement {
   return element('div', {}, content && element('h3', { className: 'muted' }, title), content);
 }

@@ -39,9 +39,9 @@ async function read(everyRow: boolean): Promise<void> {
   page.clearError();
   status.textContent = 'Reading…';
   try {
-    const { name, environment, target, profile } = await page.call('profile', { exact: everyRow });
+    const { environment, target, profile } = await page.call('profile', { exact: everyRow });
     shown = profile;
-    origin.textContent = `${name} in the target ${target}, environment ${environment}`;
+    origin.textContent = `Environment ${environment}, target ${target}`;
     notices.replaceChildren(...noticesFor(profile));
     fields.replaceChildren(...(profile?.fields.map((field) => fieldCard(profile, field)) ?? []));
   } finally {
