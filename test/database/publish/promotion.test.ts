@@ -125,15 +125,16 @@ describe('publishing an object that the target has no rows of', () => {
     assert.equal(written(project), FILE);
   });
 
-  it('keeps a table that was really promoted meanwhile', async () => {
+  it("holds a real promotion off while it lives, and keeps that one's table afterwards", async () => {
     const project = await projectAt('addressed');
     const { gate, running } = await heldAtGate(project);
-    await project.json('level', 'shop.t', 'managed');
+    assert.equal((await project.run('level', 'shop.t', 'managed')).code, 1);
     running.kill('SIGKILL');
     await running.done;
     await disconnected(project.target);
     await gate.open();
-    assert.ok(!(await moves(project)).includes('managed > addressed'));
+    await project.json('level', 'shop.t', 'managed');
+    assert.deepEqual(await moves(project), THERE_AND_BACK);
     assert.deepEqual(await project.rows(), [
       ['1', 'a'],
       ['2', 'b'],
