@@ -1,0 +1,40 @@
+/** The jobs of replications. */
+import type { RunReport } from './jobs';
+
+export interface ReplicationRequests {
+  /** A selector is `replication` or `replication.table`; none means all. */
+  merge: { selectors: string[]; dryRun?: boolean };
+  /** Runs until it is aborted, or with `once` does what is due and ends. */
+  schedule: { once?: boolean };
+  replicationStatus: { selectors: string[] };
+}
+
+export interface ReplicationResults {
+  merge: RunReport;
+  /** With `once`, the runs that it made. */
+  schedule: { runs: RunReport[] };
+  replicationStatus: { tables: ReplicationStatus[]; environment: string; target: string };
+}
+
+export interface ReplicationStatus {
+  /** `replication.table`. */
+  name: string;
+  state: 'notDeployed' | 'active' | 'deactivated';
+  /** The records that are not merged yet. */
+  waiting: number;
+  /** The latest, oldest first. */
+  merges: MergeStatistic[];
+  /** As `schema.table`, newest first. */
+  backups: string[];
+}
+
+export interface MergeStatistic {
+  /** ISO 8601. */
+  at: string;
+  seconds: number;
+  read: number;
+  inserted: number;
+  updated: number;
+  deleted: number;
+  rejected: number;
+}
