@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { openWorkbench } from '../../support/editor';
 import { readText } from '../../support/editor-files';
 import type { Workbench } from '../../support/editor-workbench';
+import { until } from '../../support/until';
 
 const CATALOG = `connections:
   files: csv:data
@@ -130,8 +131,12 @@ describe('levels in the editor', function () {
   it('publishes the rows that match a filter', async () => {
     await editor.treeMenu('orders', 'Publish...');
     await editor.answer('Publish files.orders', 'id = 1');
+    // The dialog writes its suggestion over whatever is typed before it has listed the folder.
+    await editor.page.locator('.quick-input-list .label-name', { hasText: 'metadata' }).waitFor();
+    const input = editor.page.locator('.quick-input-box input');
+    await until('the suggested name', async () => (await input.inputValue()).endsWith('/files.orders.csv'));
     await editor.answer('Publish files.orders to', join(editor.folder, 'first.csv'));
-    await editor.takeNotification('Published 1 row of files.orders');
+    assert.match(await editor.takeNotification('Published'), /1 row of files\.orders to first\.csv/);
     assert.deepEqual(readText(editor.folder, 'first.csv').trim().split(/\r?\n/), ['id,city,amount', '1,Leeds,']);
   });
 });
