@@ -26,13 +26,17 @@ import { Findings } from './findings';
 import { groupBy } from './group-by';
 import type { SourceMetadata } from './metadata';
 import type { Catalog, CatalogObject } from './model';
+import type { Replication } from './replication';
+import { resolveReplication, type ResolvedReplication } from './resolve-replication';
 import { resolveSource, type ResolvedSource } from './resolve-source';
 import { BUILT_IN_PARAMETERS, catalogSchema } from './schema';
+import { knownStaging } from './staging';
 import { entryOf } from './tree';
 
 export interface Analysis {
   /** By source: every object of each source that has metadata, those that no entry matches being disabled. */
   objects: Map<string, CatalogObject[]>;
+  replications: Map<string, Replication>;
   diagnostics: Diagnostic[];
 }
 
@@ -77,13 +81,28 @@ export function analyseCatalog(catalog: Catalog, metadata: ReadonlyMap<string, S
     sources.set(name, resolved);
     if (resolved.metadata) objects.set(name, resolved.objects);
   }
+  const replicated = new Map<string, ResolvedReplication>();
+  for (const [name, place] of catalog.replications) {
+    const origins = catalog.origins.replications.get(name);
+    const staging = knownStaging(catalog, place, metadata, (source) => objects.get(source));
+    if (origins) replicated.set(name, resolveReplication(catalog, place, origins, staging));
+  }
+  const replications = new Map([...replicated].map(([name, { replication }]) => [name, replication]));
   // With a file missing from the picture, the other checks would only report the consequences.
   const problems = [...catalog.documents.values()].flatMap(({ problem }) => problem ?? []);
-  return { objects, diagnostics: problems.length > 0 ? problems : runChecks(catalog, sources) };
+  return {
+    objects,
+    replications,
+    diagnostics: problems.length > 0 ? problems : runChecks(catalog, sources, replicated),
+  };
 }
 
-function runChecks(catalog: Catalog, sources: Map<string, ResolvedSource>): Diagnostic[] {
-  const findings = new Findings(sources);
+function runChecks(
+  catalog: Catalog,
+  sources: Map<string, ResolvedSource>,
+  replications: Map<string, ResolvedReplication>,
+): Diagnostic[] {
+  const findings = new Findings(sources, replications);
   for (const { root } of catalog.documents.values()) {
     if (root) invalidValue(catalogSchema, root, root, [], findings);
   }

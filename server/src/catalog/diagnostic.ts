@@ -37,7 +37,11 @@ export interface RelatedPlace extends Place {
 /** What an error blocks. An empty scope blocks everything, and a `source` with no `objects` all of that source. */
 export interface Scope {
   source?: string;
-  /** The `CatalogObject.name` of each object affected. */
+  /** With no `objects`, all of that replication. */
+  replication?: string;
+  /** Blocks nothing by itself: each table that uses the warehouse gets an error of its own. */
+  warehouse?: string;
+  /** The name of each `CatalogObject` or `ReplicatedTable` affected. */
   objects?: string[];
   connection?: string;
   parameter?: string;

@@ -3,6 +3,8 @@ import { diagnostic, type Diagnostic, type Scope } from './diagnostic';
 import type { SourceKind } from './metadata';
 import type { CatalogObject } from './model';
 import { displayName, entryName } from './names';
+import type { ReplicatedTable } from './replication';
+import type { ResolvedReplication } from './resolve-replication';
 import type { ResolvedSource } from './resolve-source';
 import type { Path, Place } from './tree';
 import { listed } from './wording';
@@ -16,7 +18,10 @@ type Phrase = (objects: string) => string;
 export class Findings {
   private readonly found = new Map<string, { diagnostic: Diagnostic; phrase?: Phrase; subjects: Set<string> }>();
 
-  constructor(private readonly sources: ReadonlyMap<string, ResolvedSource>) {}
+  constructor(
+    private readonly sources: ReadonlyMap<string, ResolvedSource>,
+    private readonly replications: ReadonlyMap<string, ResolvedReplication>,
+  ) {}
 
   /** A mistake in what is written at `path`, which blocks whatever that part of the catalog applies to. */
   atPath(path: Path, code: Code, place: Place, message: string, extras?: Extras): void {
@@ -29,10 +34,16 @@ export class Findings {
     this.add({ ...diagnostic(code, place, phrase(''), scope), ...extras }, phrase, entryName(object.metadata));
   }
 
+  /** A mistake in the settings that one replicated table ends up with. */
+  forTable(table: ReplicatedTable, code: Code, place: Place, phrase: Phrase, extras?: Extras): void {
+    const scope = { replication: table.replication, objects: [table.name] };
+    this.add({ ...diagnostic(code, place, phrase(''), scope), ...extras }, phrase, table.name);
+  }
+
   add(found: Diagnostic, phrase?: Phrase, subject?: string): void {
     const { file, start, end, code, message, scope } = found;
-    const { source, connection, parameter, objects } = scope;
-    const key = JSON.stringify([file, start, end, code, message, source, connection, parameter, !objects]);
+    const { objects, ...owner } = scope;
+    const key = JSON.stringify([file, start, end, code, message, owner, !objects]);
     const known = this.found.get(key);
     if (known) for (const name of objects ?? []) known.diagnostic.scope.objects?.push(name);
     const entry = known ?? { diagnostic: found, phrase, subjects: new Set() };
@@ -58,6 +69,13 @@ export class Findings {
     if (name === undefined) return {};
     if (section === 'connections') return { connection: name };
     if (section === 'parameters') return { parameter: name };
+    if (section === 'warehouses') return { warehouse: name };
+    if (section === 'replications') {
+      if (key !== 'tables' || entry === undefined) return { replication: name };
+      const tables = this.replications.get(name)?.tables ?? [];
+      const named = tables.filter(({ entries }) => entries.some((written) => written.key.text === entry));
+      return { replication: name, objects: named.map(({ table }) => table.name) };
+    }
     const resolved = section === 'sources' ? this.sources.get(name) : undefined;
     if (!resolved) return {};
     if (key === 'defaults') {

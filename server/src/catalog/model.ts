@@ -2,6 +2,7 @@ import type { Level, LevelSettings } from '../protocol/levels';
 import type { Filter } from '../sql/filter';
 import type { FieldMetadata, ObjectMetadata } from './metadata';
 import type { CatalogOrigins, ObjectOrigins, Origin } from './origins';
+import type { Replication, Warehouse } from './replication';
 import type { CatalogDocument } from './yaml-tree';
 
 export interface CatalogFile {
@@ -23,6 +24,9 @@ export interface Catalog {
   parameters: Map<string, string | string[]>;
   levels: LevelSettings;
   sources: Map<string, CatalogSource>;
+  warehouses: Map<string, Warehouse>;
+  /** Their tables need metadata, and so are in the analysis. */
+  replications: Map<string, Pick<Replication, 'name' | 'schema'>>;
   /** By file name, in the order in which they are merged. */
   documents: Map<string, CatalogDocument>;
   origins: CatalogOrigins;

@@ -9,6 +9,17 @@ export interface CatalogOrigins {
   /** The entries under `settings.levels`. */
   levels: Map<string, Entry>;
   sources: Map<string, SourceOrigins>;
+  /** Each warehouse's entries, by key. */
+  warehouses: Map<string, Map<string, Entry>>;
+  replications: Map<string, ReplicationOrigins>;
+}
+
+export interface ReplicationOrigins {
+  /** The replication's name, in the first file that has it. */
+  key: ScalarNode;
+  settings: Entry[];
+  /** The entries under `tables`, of all files. */
+  tables: Entry[];
 }
 
 export interface SourceOrigins {

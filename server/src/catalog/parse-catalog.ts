@@ -6,7 +6,9 @@ import { readLevelSettings } from './levels';
 import type { Catalog, CatalogFile, CatalogSource } from './model';
 import { isGlob, parseName } from './name-pattern';
 import { targetName } from './names';
-import type { CatalogOrigins, Layer, SourceOrigins } from './origins';
+import type { CatalogOrigins, Layer, ReplicationOrigins, SourceOrigins } from './origins';
+import { stagingMetadataName, type Replication, type Warehouse } from './replication';
+import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './replication-schema';
 import { CATALOG_KEYS, DEFAULTS, SOURCE_KEYS } from './schema';
 import { entriesOf, type Entry } from './tree';
 import { readValue, text, textOrList } from './values';
@@ -17,7 +19,8 @@ export function parseCatalog(files: CatalogFile[]): Catalog {
   // By code unit, so that the order is the same in every locale.
   const sorted = files.toSorted((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
   const documents = sorted.map((file) => refuseNewerVersion(readDocument(file)));
-  const origins = findOrigins(documents.flatMap(({ root }) => entriesOf(root)));
+  const top = documents.flatMap(({ root }) => entriesOf(root));
+  const origins = findOrigins(top);
   const levels = readLevelSettings(origins.levels);
   return {
     levels,
@@ -25,6 +28,12 @@ export function parseCatalog(files: CatalogFile[]): Catalog {
     target: readValue(CATALOG_KEYS.target, origins.target?.value),
     parameters: readEach(origins.parameters, textOrList),
     sources: new Map([...origins.sources].map(([name, { settings }]) => [name, readSource(name, settings, levels)])),
+    warehouses: new Map(
+      [...sections(top, 'warehouses')].map(([name, { entries }]) => [name, readWarehouse(name, entries)]),
+    ),
+    replications: new Map(
+      [...origins.replications].map(([name, { settings }]) => [name, readReplication(name, settings)]),
+    ),
     documents: new Map(documents.map((document) => [document.name, document])),
     origins,
   };
@@ -32,9 +41,12 @@ export function parseCatalog(files: CatalogFile[]): Catalog {
 
 function findOrigins(top: Entry[]): CatalogOrigins {
   const sources = new Map<string, SourceOrigins>();
-  for (const [name, parts] of groupBy(entriesUnder(top, 'sources'), ({ key }) => key.text)) {
-    const entries = parts.flatMap(({ value }) => entriesOf(value));
-    if (parts[0]) sources.set(name, { key: parts[0].key, settings: byKey(entries), layers: findLayers(name, entries) });
+  for (const [name, { key, entries }] of sections(top, 'sources')) {
+    sources.set(name, { key, settings: byKey(entries), layers: findLayers(name, entries) });
+  }
+  const replications = new Map<string, ReplicationOrigins>();
+  for (const [name, { key, entries }] of sections(top, 'replications')) {
+    replications.set(name, { key, settings: entries, tables: entriesUnder(entries, 'tables') });
   }
   return {
     target: byKey(top).get('target'),
@@ -42,7 +54,32 @@ function findOrigins(top: Entry[]): CatalogOrigins {
     parameters: byKey(entriesUnder(top, 'parameters')),
     levels: byKey(entriesUnder(entriesUnder(top, 'settings'), 'levels')),
     sources,
+    warehouses: new Map([...sections(top, 'warehouses')].map(([name, { entries }]) => [name, byKey(entries)])),
+    replications,
   };
+}
+
+/** The named parts under a top-level key, each with its entries from all files. */
+function sections(top: Entry[], under: string): Map<string, { key: Entry['key']; entries: Entry[] }> {
+  const found = new Map<string, { key: Entry['key']; entries: Entry[] }>();
+  for (const [name, parts] of groupBy(entriesUnder(top, under), ({ key }) => key.text)) {
+    if (parts[0]) found.set(name, { key: parts[0].key, entries: parts.flatMap(({ value }) => entriesOf(value)) });
+  }
+  return found;
+}
+
+function readWarehouse(name: string, entries: Entry[]): Warehouse {
+  const written = byKey(entries);
+  return {
+    name,
+    settings: Object.fromEntries(readEach(byKey(entriesUnder(entries, 'settings')), text)),
+    role: readValue(WAREHOUSE_KEYS.role, written.get('role')?.value),
+    connection: readValue(WAREHOUSE_KEYS.connection, written.get('connection')?.value),
+  };
+}
+
+function readReplication(name: string, entries: Entry[]): Pick<Replication, 'name' | 'schema'> {
+  return { name, schema: targetName(readValue(REPLICATION_KEYS.schema, byKey(entries).get('schema')?.value) ?? name) };
 }
 
 function findLayers(source: string, entries: Entry[]): Layer[] {
@@ -96,4 +133,9 @@ function readEach<T>(entries: Map<string, Entry>, schema: z.ZodType<T>): Map<str
     if (value !== undefined) values.set(name, value);
   }
   return values;
+}
+
+/** The names of all metadata that the catalog can have: its sources', and its replications'. */
+export function metadataNames({ sources, replications }: Catalog): string[] {
+  return [...sources.keys(), ...[...replications.values()].map(stagingMetadataName)];
 }

@@ -47,3 +47,11 @@ export interface ReplicatedTable {
   backupRetention: number;
   statisticsRetention: number;
 }
+
+/** No source's name holds a slash. */
+export const STAGING_PREFIX = 'replications/';
+
+/** The name under which the metadata of a replication's staging tables is kept, beside the sources'. */
+export function stagingMetadataName(replication: string | Pick<Replication, 'name'>): string {
+  return STAGING_PREFIX + (typeof replication === 'string' ? replication : replication.name);
+}

@@ -4,6 +4,8 @@ import type { Level, LevelSettings } from '../protocol/levels';
 import * as csv from './csv-options';
 import type { SourceKind } from './metadata';
 import { parseName } from './name-pattern';
+import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './replication-schema';
+import { declaring, key, naming } from './schema-keys';
 import * as value from './values';
 
 export const CATALOG_VERSION = 1;
@@ -31,18 +33,6 @@ const level = value.describedChoice<Level>({
   registered: 'A load reads the source and keeps a profile and a sample, but no copy.',
   addressed: 'A load refreshes the metadata and reads no rows.',
 });
-
-function key<T extends z.ZodType>(schema: T, description: string, fallback?: unknown): T {
-  return value.annotated(schema, { description, ...(fallback === undefined ? {} : { default: fallback }) });
-}
-
-function naming<T extends z.ZodType>(names: value.Named, schema: T): T {
-  return value.annotated(schema, { names });
-}
-
-function declaring<T extends z.ZodType>(declares: NonNullable<z.GlobalMeta['declares']>, schema: T): T {
-  return value.annotated(schema, { names: declares, declares });
-}
 
 export const FIELD_KEYS = {
   enabled: key(value.boolean, 'Whether the field is read. A disabled field stays in the source.', DEFAULTS.enabled),
@@ -223,6 +213,14 @@ export const CATALOG_KEYS = {
   sources: key(
     z.record(declaring('source', sourceName), z.strictObject(SOURCE_KEYS).partial()),
     'What to read, by source name.',
+  ),
+  warehouses: key(
+    z.record(declaring('warehouse', value.name), z.strictObject(WAREHOUSE_KEYS).partial()),
+    'What merges can run with, by name: settings, a role, a connection.',
+  ),
+  replications: key(
+    z.record(declaring('replication', sourceName), z.strictObject(REPLICATION_KEYS).partial()),
+    'Staging tables of change records in the target, to merge into current tables.',
   ),
 };
 

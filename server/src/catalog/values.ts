@@ -10,6 +10,10 @@ export type Named =
   | 'connection'
   | 'source'
   | 'parameter'
+  | 'warehouse'
+  | 'replication'
+  | 'stagingTable'
+  | 'stagingField'
   | 'object'
   | 'field'
   | 'watermarkField'
@@ -22,7 +26,7 @@ declare module 'zod' {
   interface GlobalMeta {
     names?: Named;
     /** On the key of a record whose entries define such names. */
-    declares?: 'connection' | 'source' | 'parameter';
+    declares?: 'connection' | 'source' | 'parameter' | 'warehouse' | 'replication';
     choices?: readonly string[];
     choiceDescriptions?: Readonly<Record<string, string>>;
     default?: unknown;
@@ -115,10 +119,15 @@ export const countOrUnlimited = fromText('a whole number or `unlimited`', (word)
 
 export const lookback = fromText<Lookback>('a duration such as `90s`, `5m`, `12h` or `30d`, or a count', (amount) => {
   if (/^\d{1,18}$/.test(amount)) return { count: BigInt(amount).toString() };
-  const [, digits, unit = ''] = /^(\d{1,9}(?:\.\d{1,6})?) ?([smhd])$/.exec(amount) ?? [];
-  const seconds = UNIT_SECONDS[unit];
-  return seconds === undefined ? undefined : { seconds: Number(digits) * seconds };
+  const seconds = secondsOf(amount);
+  return seconds === undefined ? undefined : { seconds };
 });
+
+export function secondsOf(duration: string): number | undefined {
+  const [, digits, unit = ''] = /^(\d{1,9}(?:\.\d{1,6})?) ?([smhd])$/.exec(duration) ?? [];
+  const seconds = UNIT_SECONDS[unit];
+  return seconds === undefined ? undefined : Number(digits) * seconds;
+}
 
 export const targetType = textThat('a PostgreSQL type such as `text` or `numeric(12,2)`', isTargetType).meta({
   names: 'type',

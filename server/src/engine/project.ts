@@ -1,4 +1,4 @@
-import { analyseCatalog, parseCatalog, reportDiagnostic, type Analysis } from '../catalog';
+import { analyseCatalog, metadataNames, parseCatalog, reportDiagnostic, type Analysis } from '../catalog';
 import type { Diagnostic } from '../catalog/diagnostic';
 import type { SourceMetadata } from '../catalog/metadata';
 import type { Catalog } from '../catalog/model';
@@ -27,7 +27,7 @@ export async function readCatalog(folder: string): Promise<CatalogOnDisk> {
     );
   }
   const catalog = parseCatalog(files);
-  return { catalog, ...(await readMetadata(folder, catalog.sources.keys())) };
+  return { catalog, ...(await readMetadata(folder, metadataNames(catalog))) };
 }
 
 /** A catalog in one environment: what every job that connects starts from. */

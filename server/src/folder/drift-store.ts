@@ -34,7 +34,7 @@ export async function readDrift(folder: string, metadata: MetadataFile): Promise
 }
 
 function driftFile(folder: string, { file }: MetadataFile): string {
-  return path.join(folder, ...DRIFT_FOLDER, path.basename(file));
+  return path.join(folder, ...DRIFT_FOLDER, file.slice(file.lastIndexOf('metadata/') + 'metadata/'.length));
 }
 
 function seal({ text }: MetadataFile, changes: Drift[]): string {

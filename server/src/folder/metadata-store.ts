@@ -2,6 +2,7 @@ import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { SourceMetadata } from '../catalog/metadata';
 import { formatMetadata, NewerMetadataFailure, parseMetadata } from '../catalog/metadata-file';
+import { STAGING_PREFIX } from '../catalog/replication';
 import { Failure } from '../protocol/failure';
 import { readDrift, writeDrift } from './drift-store';
 import { readText } from './read-folder';
@@ -19,7 +20,8 @@ const UNSAFE = /[\p{Cc}/\\:*?"<>|%]|^\.|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.
 export function metadataPath(source: string): string {
   const escape = (character: string): string =>
     `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
-  return `metadata/${source.replace(UNSAFE, escape)}.json`;
+  const prefix = source.startsWith(STAGING_PREFIX) ? STAGING_PREFIX : '';
+  return `metadata/${prefix}${source.slice(prefix.length).replace(UNSAFE, escape)}.json`;
 }
 
 /** A source that has no file is in neither list. */
@@ -41,10 +43,13 @@ export async function readMetadata(folder: string, sources: Iterable<string>): P
   return stored;
 }
 
-/** The sources that have a metadata file, as far as the folder can be listed. */
+/** The names that have a metadata file, as far as the folder can be listed. */
 export async function storedSources(folder: string): Promise<string[]> {
-  const files = await readdir(path.join(folder, path.dirname(metadataPath('any')))).catch(() => []);
-  return files.map((file) => path.parse(file)).flatMap(({ name, ext }) => (ext === '.json' ? name : []));
+  const namesUnder = async (prefix: string): Promise<string[]> => {
+    const files = await readdir(path.join(folder, path.dirname(metadataPath(`${prefix}any`)))).catch(() => []);
+    return files.map((file) => path.parse(file)).flatMap(({ name, ext }) => (ext === '.json' ? prefix + name : []));
+  };
+  return [...(await namesUnder('')), ...(await namesUnder(STAGING_PREFIX))];
 }
 
 /** A file that would not change is left alone. */

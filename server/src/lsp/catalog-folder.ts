@@ -1,6 +1,6 @@
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { join } from 'node:path';
-import { analyseCatalog, parseCatalog, type Analysis } from '../catalog';
+import { analyseCatalog, metadataNames, parseCatalog, type Analysis } from '../catalog';
 import type { Catalog, CatalogFile } from '../catalog/model';
 import { readCatalogFiles } from '../folder/catalog-files';
 import { readMetadata, storedSources, type StoredMetadata } from '../folder/metadata-store';
@@ -61,6 +61,9 @@ export class CatalogFolder {
       get objects(): Analysis['objects'] {
         return analysed().objects;
       },
+      get replications(): Analysis['replications'] {
+        return analysed().replications;
+      },
       get diagnostics(): Analysis['diagnostics'] {
         return analysed().diagnostics;
       },
@@ -69,7 +72,7 @@ export class CatalogFolder {
 
   /** A half-typed file names no sources, and that is when completion needs their metadata. */
   private async sourcesOf(catalog: Catalog): Promise<string[]> {
-    const named = [...catalog.sources.keys()];
+    const named = metadataNames(catalog);
     if ([...catalog.documents.values()].every(({ problem }) => !problem)) return (this.lastSources = named);
     return [...new Set([...(this.lastSources ?? (await storedSources(this.path))), ...named])];
   }

@@ -1,4 +1,5 @@
 import { diagnostic, type Diagnostic } from '../diagnostic';
+import { STAGING_PREFIX } from '../replication';
 
 /** A metadata file that could not be read is marked at its start. */
 export function invalidMetadata({
@@ -10,5 +11,6 @@ export function invalidMetadata({
   file: string;
   message: string;
 }): Diagnostic {
-  return diagnostic('invalid-metadata', { file, start: 0, end: 0 }, message, { source });
+  const scope = source.startsWith(STAGING_PREFIX) ? { replication: source.slice(STAGING_PREFIX.length) } : { source };
+  return diagnostic('invalid-metadata', { file, start: 0, end: 0 }, message, scope);
 }
