@@ -39,9 +39,10 @@ function printTimes(name: string, measurements: Measurement[]): void {
   console.log(`  ${name.padEnd(14)}${medianSeconds(measurements).toFixed(3)} s, the median of ${each}`);
 }
 
-function judge(name: string, value: number, goal: number, unit: 'x' | 'MB'): boolean {
-  const met = value <= goal;
+function judge(name: string, value: number, goal: number | undefined, unit: 'x' | 'MB'): boolean {
+  const met = goal === undefined || value <= goal;
   const figure = `${value.toFixed(unit === 'x' ? 2 : 0)} ${unit}`;
-  console.log(`  ${name.padEnd(14)}${figure}, goal ${goal} ${unit}: ${met ? 'met' : 'MISSED'}`);
+  const verdict = goal === undefined ? '' : `, goal ${goal} ${unit}: ${met ? 'met' : 'MISSED'}`;
+  console.log(`  ${name.padEnd(14)}${figure}${verdict}`);
   return met;
 }

@@ -9,9 +9,23 @@ import { csvLoad } from './scenarios/csv-load';
 import { editorCompletion, editorDiagnostics } from './scenarios/editor';
 import { firstLoad } from './scenarios/first-load';
 import { mariadbLoad } from './scenarios/mariadb-load';
+import { merge, mergeByCall } from './scenarios/merge';
 import { profiling } from './scenarios/profiling';
+import { smallMerge } from './scenarios/small-merge';
+import { streamWriter } from './scenarios/stream-writer';
 
-const SCENARIOS = [firstLoad, profiling, mariadbLoad, csvLoad, editorDiagnostics, editorCompletion];
+const SCENARIOS = [
+  firstLoad,
+  profiling,
+  mariadbLoad,
+  csvLoad,
+  merge,
+  mergeByCall,
+  smallMerge,
+  streamWriter,
+  editorDiagnostics,
+  editorCompletion,
+];
 
 function parseCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');

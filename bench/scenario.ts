@@ -30,8 +30,8 @@ export interface Contender {
 export interface Scenario {
   name: string;
   description: string;
-  /** The most that Tidemark may take: a multiple of the peer's time, and memory. */
-  goals: { ratio: number; megabytes?: number };
+  /** The most that Tidemark may take: a multiple of the peer's time, and memory. With no goal, the ratio is only stated. */
+  goals: { ratio?: number; megabytes?: number };
   /** `larger` is Tidemark on `growth` times the input, where it may take at most that many times as long. */
   prepare(setting: Setting): Promise<{ tidemark: Contender; peer: Contender; larger?: Contender & { growth: number } }>;
 }

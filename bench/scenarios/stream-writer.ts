@@ -1,0 +1,36 @@
+import { join } from 'node:path';
+import type { Database } from '../../test/support/postgres';
+import { secondsOf, startPsql, succeeded } from '../processes';
+import type { Measurement, Scenario } from '../scenario';
+import { assertWaiting, createStaging, onCopy, recordsSql, runMerge } from '../staging';
+
+export const streamWriter: Scenario = {
+  name: 'stream-writer',
+  description: 'COPY of change records into a staging table, without a stream and with one',
+  goals: {},
+
+  async prepare(setting) {
+    const bench = { ...setting, server: await setting.postgres() };
+    const file = join(bench.folder, 'records');
+    const psql = (target: Database, ...sql: string[]): Promise<void> =>
+      succeeded(startPsql(bench, target, sql, 'pipe'));
+    const [bare, streamed] = [await createStaging(bench), await createStaging(bench)];
+    await psql(bare, recordsSql(bench.rows, 2024, 'n', `'I'`), `\\copy app.events to '${file}'`, 'truncate app.events');
+    await runMerge(bench, streamed);
+
+    async function write(target: Database): Promise<Measurement> {
+      return { seconds: await secondsOf(() => psql(target, `\\copy app.events from '${file}'`)) };
+    }
+
+    async function writeToStream(target: Database): Promise<Measurement> {
+      const measurement = await write(target);
+      await assertWaiting(target, bench.rows);
+      return measurement;
+    }
+
+    return {
+      peer: { name: 'no stream', run: () => onCopy(bench, bare, write) },
+      tidemark: { name: 'with stream', run: () => onCopy(bench, streamed, writeToStream) },
+    };
+  },
+};
