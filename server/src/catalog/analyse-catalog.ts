@@ -1,3 +1,4 @@
+import { checkReplications } from './check-replications';
 import { ambiguousDate } from './checks/ambiguous-date';
 import { connectorOptions } from './checks/connector-options';
 import { disabledField } from './checks/disabled-field';
@@ -119,6 +120,7 @@ function runChecks(
     for (const check of OBJECT_CHECKS) check(object, findings, metadata);
   }
   tableCollision(catalog, objects, findings);
+  checkReplications(catalog, [...replications.values()], objects, findings);
   return findings.list();
 }
 

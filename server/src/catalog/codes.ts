@@ -10,11 +10,12 @@ export const CODES = {
   'invalid-value': { severity: 'error', explanation: 'The key does not take this value.' },
   'duplicate-key': { severity: 'error', explanation: 'One setting is given twice, in one file or in two.' },
   'unknown-connection': { severity: 'error', explanation: 'The name is not listed under `connections`.' },
+  'unknown-warehouse': { severity: 'error', explanation: 'The name is not listed under `warehouses`.' },
   'plain-password': { severity: 'warning', explanation: 'A password is written in the file, not in a variable.' },
   'unknown-object': {
     severity: 'error',
     explanation:
-      'The source has no such object. A warning for a glob, also when an object that it matched was removed.',
+      'The source or the staging schema has no such object. A warning for a glob, also when an object that it matched was removed.',
   },
   'unknown-field': {
     severity: 'error',
@@ -22,13 +23,29 @@ export const CODES = {
       'The object has no such field, or has lost one that `fields` counts on. A warning for a misspelt inherited exclusion.',
   },
   'ambiguous-name': { severity: 'error', explanation: 'The name fits several objects or fields.' },
-  'missing-key': { severity: 'error', explanation: 'The strategy needs a key and the object has none.' },
+  'missing-key': {
+    severity: 'error',
+    explanation: 'The strategy or the replication needs a key and the table has none.',
+  },
   'missing-watermark': { severity: 'error', explanation: 'The merge strategy needs a `watermark`.' },
   'watermark-type': { severity: 'error', explanation: 'The watermark is not a timestamp, a date or an integer.' },
   'lookback-type': { severity: 'error', explanation: 'The `lookback` is not of the kind that the watermark takes.' },
   'disabled-field': { severity: 'error', explanation: 'A field of the key, or the watermark, is disabled.' },
   'no-fields': { severity: 'error', explanation: 'An enabled object has no enabled field.' },
-  'target-collision': { severity: 'error', explanation: 'A name in the target is taken twice, or is reserved.' },
+  'target-collision': { severity: 'error', explanation: 'A name in the target is taken twice, reserved or too long.' },
+  'missing-setting': {
+    severity: 'error',
+    explanation: 'A replicated table has no `timestampField` or no `changeField`.',
+  },
+  'unordered-type': { severity: 'error', explanation: 'Records cannot be sorted by a field of this type.' },
+  'flag-overlap': {
+    severity: 'error',
+    explanation: 'A flag stands for two kinds of change, or `<empty>` for a delete.',
+  },
+  'schema-conflict': {
+    severity: 'error',
+    explanation: 'A schema under `schemas` is reserved, or belongs to a source or a replication.',
+  },
   'level-locked': { severity: 'error', explanation: 'A lock under `settings.levels` does not allow the level.' },
   'sql-syntax': { severity: 'error', explanation: 'The filter is not valid SQL.' },
   'not-a-condition': { severity: 'error', explanation: 'The filter is something more than one condition.' },

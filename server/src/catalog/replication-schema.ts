@@ -46,14 +46,17 @@ const count = value.fromText('a whole number from 1', (digits) =>
 
 const FLAGS = `one or more values, as a list or with commas between them, with \`${EMPTY_FLAG}\` for a blank one`;
 
-const flags = z
-  .union([value.text, z.array(value.text)], { error: FLAGS })
+const flag = value.fromText(FLAGS, (text) => {
+  const trimmed = text.trim();
+  if (text.includes('\0')) return undefined;
+  return trimmed.toLowerCase() === EMPTY_FLAG ? '' : trimmed;
+});
+
+const flags = z.preprocess(
   // A stray comma must not make a flag of the blank value.
-  .refine((given) => (Array.isArray(given) ? given.length > 0 : !/(?:^|,)\s*,|,\s*$/.test(given)), { error: FLAGS })
-  .transform((given) => {
-    const items = (Array.isArray(given) ? given : given.split(',')).map((item) => item.trim());
-    return [...new Set(items.map((item) => (item.toLowerCase() === EMPTY_FLAG ? '' : item)))];
-  });
+  (given) => (typeof given === 'string' && !/(?:^|,)\s*,|,\s*$/.test(given) ? given.split(',') : given),
+  z.array(flag, { error: FLAGS }).min(1, { error: FLAGS }),
+);
 
 const KINDS: Record<ReplicaKind, string> = {
   table: 'the merge table, which has a row for each key',

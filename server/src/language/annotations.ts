@@ -5,9 +5,10 @@ import { entryName } from '../catalog/names';
 import { usesSetting } from '../catalog/strategies';
 import type { Place } from '../catalog/tree';
 import type { Span } from '../sql/filter';
-import { resolvedAt, type Analysed } from './knowledge';
+import { resolvedAt, type Analysed, type Knowledge } from './knowledge';
 import { counted, levelPhrase, rowsPhrase } from './phrases';
 import { allSites, topSites, writtenChildren, type Site } from './sites';
+import { replicationNamed, tableNamed } from './staging';
 
 export interface Hint {
   offset: number;
@@ -20,6 +21,13 @@ export interface Lens {
   source: string;
   /** The object's full name. */
   object?: string;
+}
+
+export interface MergeLens {
+  place: Place;
+  replication: string;
+  /** The table's full name. */
+  table?: string;
 }
 
 const NAMED_MATCHES = 3;
@@ -54,6 +62,24 @@ export function lenses(analysed: Analysed, file: string): Lens[] {
     const actions = ['load', 'previewSource', 'previewTarget'] as const;
     return actions.map((action) => ({ place, action, source, object: object.name }));
   });
+}
+
+/** Where a merge can be started: on each replication, and on each of its active tables. */
+export function mergeLenses(knowledge: Knowledge, file: string): MergeLens[] {
+  const sites = topSites(knowledge.catalog, file).flatMap(writtenChildren);
+  return sites
+    .filter(({ keyMeta }) => keyMeta.declares === 'replication')
+    .flatMap((site) => {
+      const replication = site.entry.key.text;
+      const resolved = replicationNamed(knowledge, replication);
+      const tables = writtenChildren(site)
+        .flatMap(writtenChildren)
+        .flatMap(({ entry: { key }, keyMeta }) => {
+          const table = keyMeta.names === 'stagingTable' ? tableNamed(resolved, key.text)?.table : undefined;
+          return table?.enabled ? { place: key, replication, table: table.name } : [];
+        });
+      return [{ place: site.entry.key, replication }, ...tables];
+    });
 }
 
 /** The entries of sources and objects. */

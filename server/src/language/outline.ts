@@ -38,8 +38,18 @@ export function findSymbols(catalog: Catalog, query: string): NamedSymbol[] {
   const sites = allSites(tops, (site) => (site.keyMeta.names === 'object' ? [] : writtenChildren(site)));
   return sites.flatMap((site) => {
     const { names, declares } = site.keyMeta;
-    if (!names || !(declares ?? names === 'object') || !hasLetters(site.entry.key.text, query)) return [];
-    return { name: labelOf(site), kind: names, place: site.entry.key, container: site.parent?.within.source };
+    if (
+      !names ||
+      !(declares ?? (names === 'object' || names === 'stagingTable')) ||
+      !hasLetters(site.entry.key.text, query)
+    )
+      return [];
+    return {
+      name: labelOf(site),
+      kind: names,
+      place: site.entry.key,
+      container: site.parent?.within.source ?? site.parent?.within.replication,
+    };
   });
 }
 

@@ -1,5 +1,5 @@
 import type { ClientCapabilities, Connection } from 'vscode-languageserver';
-import { hints, lenses, type Lens } from '../language/annotations';
+import { hints, lenses, mergeLenses, type Lens } from '../language/annotations';
 import type { Catalogs } from './catalogs';
 import { onFile } from './open-file';
 
@@ -24,8 +24,8 @@ export function serveAnnotations(connection: Connection, catalogs: Catalogs, cli
     }),
   );
   connection.onCodeLens(
-    onFile(catalogs, (file) =>
-      lenses(file.snapshot, file.name).map(({ place, action, source, object }) => ({
+    onFile(catalogs, (file) => [
+      ...lenses(file.snapshot, file.name).map(({ place, action, source, object }) => ({
         range: file.range(place),
         command: {
           title: TITLES[action],
@@ -33,7 +33,15 @@ export function serveAnnotations(connection: Connection, catalogs: Catalogs, cli
           arguments: [{ folder: file.folder, source, object }],
         },
       })),
-    ),
+      ...mergeLenses(file.snapshot, file.name).map(({ place, replication, table }) => ({
+        range: file.range(place),
+        command: {
+          title: 'Merge',
+          command: 'tidemark.merge',
+          arguments: [{ folder: file.folder, replication, table }],
+        },
+      })),
+    ]),
   );
 
   // An editor asks again when the file itself changes, but knows nothing of the other files and the metadata.

@@ -24,6 +24,9 @@ const KINDS: Partial<Record<OutlineSymbol['kind'], SymbolKind>> = {
   parameter: SymbolKind.Variable,
   object: SymbolKind.Struct,
   field: SymbolKind.Field,
+  warehouse: SymbolKind.Class,
+  replication: SymbolKind.Module,
+  stagingTable: SymbolKind.Struct,
 };
 const MAX_SYMBOLS = 1000;
 

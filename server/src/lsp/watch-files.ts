@@ -7,6 +7,7 @@ import { pathOf } from './paths';
 const PATTERNS = [
   { globPattern: '**/*.catalog.{yaml,yml}', kind: WatchKind.Change },
   { globPattern: '**/metadata/*.json', kind: WatchKind.Change },
+  { globPattern: '**/metadata/replications/*.json', kind: WatchKind.Change },
   // Only a pattern that matches everything hears of folders.
   { globPattern: '**/*', kind: WatchKind.Create | WatchKind.Delete },
 ];
@@ -31,7 +32,11 @@ export function watchCatalogs(catalogs: Catalogs): void {
   catalogs.onDidChange((path, folder) => {
     const wanted = folder && !(process.platform === 'win32' && catalogs.isInWorkspace(path));
     // Renewed on each change, as either folder may have been made or replaced. The old ones go last, to leave no gap.
-    const renewed = wanted ? [path, join(path, 'metadata')].flatMap((each) => watchFolder(each, catalogs) ?? []) : [];
+    const renewed = wanted
+      ? [path, join(path, 'metadata'), join(path, 'metadata', 'replications')].flatMap(
+          (each) => watchFolder(each, catalogs) ?? [],
+        )
+      : [];
     watchers.get(path)?.forEach((watcher) => watcher.close());
     watchers.set(path, renewed);
   });

@@ -1,4 +1,5 @@
 import { entries, source, table } from '../../support/marked-catalog';
+import { replication, STAGING } from '../catalog/replication-catalog';
 
 const orders = (lines) => entries(`orders: # é😀\n${lines.replace(/^/gm, '  ')}`);
 const TWINS = { shop: [table('a.t', 'id int'), table('b.t', 'id int')] };
@@ -7,6 +8,35 @@ const only = (fields) => ({ shop: [table('public.t', fields)] });
 
 /** A marked catalog; then, where it has a fix, the start of its title and a text that it leaves; then other metadata. */
 export const EXAMPLES = [
+  [replication('orders: { candidateKey: id, warehouse: «unknown-warehouse|big» }'), 'Define', 'big:', STAGING],
+  [replication('«missing-key|orders»:'), 'Set candidateKey', 'candidateKey: id', STAGING],
+  [
+    replication('«missing-setting|orders»:\n  candidateKey: id', 'changeField: op'),
+    'Set',
+    'timestampField: at',
+    STAGING,
+  ],
+  [
+    replication('orders: { candidateKey: id, timestampField: «unordered-type|doc» }'),
+    'Set',
+    'timestampField: at }',
+    STAGING,
+  ],
+  [replication('«unknown-object|ordres»: { candidateKey: id }'), 'Change to', 'orders:', STAGING],
+  [replication('orders: { candidateKey: id, sequenceField: «unknown-field|lns» }'), 'Change to', 'lsn', STAGING],
+  [replication('orders:\n  candidateKey: id\n  deleteFlag: «flag-overlap|X,U»'), 'Keep only', 'deleteFlag: X', STAGING],
+  [
+    replication('orders: { candidateKey: id, schemas: { view: «schema-conflict|sap» } }'),
+    'Change to',
+    'sap_current',
+    STAGING,
+  ],
+  [
+    replication('orders: { candidateKey: id, suffixes: { view: «target-collision|""» } }'),
+    'Remove this',
+    'candidateKey: id',
+    STAGING,
+  ],
   [entries('«yaml-syntax|*_a»:\n  enabled: true'), 'Put the glob', '"*_a":'],
   [entries('«yaml-syntax|*_a»: {} # logs'), 'Put the glob', '"*_a": {}'],
   [orders(`where: "status" «yaml-syntax|= 'a'» # why`), 'Put the whole value', `"\\"status\\" = 'a'" # why`],

@@ -24,8 +24,14 @@ describe('completion', () => {
   before(loadFilterParser);
 
   const lists = {
-    'keys that are not there yet': ['version: 1\n‸\nsources:\n', ['connections', 'target', 'parameters', 'settings']],
-    'keys of an empty file': ['‸', ['version', 'connections', 'target', 'parameters', 'settings', 'sources']],
+    'keys that are not there yet': [
+      'version: 1\n‸\nsources:\n',
+      ['connections', 'target', 'parameters', 'settings', 'warehouses', 'replications'],
+    ],
+    'keys of an empty file': [
+      '‸',
+      ['version', 'connections', 'target', 'parameters', 'settings', 'sources', 'warehouses', 'replications'],
+    ],
     levels: [source('level: ‸'), ['managed', 'registered', 'addressed']],
     'level settings': ['settings:\n  levels:\n    ‸', ['lockToManaged', 'default', 'lockDefault', 'sampleProbability']],
     choices: [entries('orders:\n  mergeStrategy: ‸'), STRATEGIES],

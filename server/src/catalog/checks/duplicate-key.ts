@@ -2,6 +2,7 @@ import { positionOf, relatedPlace } from '../diagnostic';
 import type { Findings } from '../findings';
 import { groupBy } from '../group-by';
 import type { Catalog } from '../model';
+import type { ResolvedTable } from '../resolve-replication';
 import type { ResolvedSource } from '../resolve-source';
 import { entriesOf, type Entry, type Path, type TreeNode } from '../tree';
 import { ticked } from '../wording';
@@ -24,6 +25,13 @@ export function duplicateEntry(catalog: Catalog, { objects }: ResolvedSource, fi
     const maps = exact.map(({ value }) => value);
     compare(catalog, maps, first.path, findings);
   }
+}
+
+/** So are `orders` and `ORDERS` for one staging table. */
+export function duplicateTable(catalog: Catalog, { table, key, entries }: ResolvedTable, findings: Findings): void {
+  if (entries.every((entry) => entry.key.text === key.text)) return;
+  const maps = entries.map(({ value }) => value);
+  compare(catalog, maps, ['replications', table.replication, 'tables', key.text], findings);
 }
 
 function compare(catalog: Catalog, maps: TreeNode[], parent: Path, findings: Findings): void {

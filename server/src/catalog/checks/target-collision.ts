@@ -3,14 +3,26 @@ import { placeFor, type Findings } from '../findings';
 import { groupBy } from '../group-by';
 import type { Catalog, CatalogObject } from '../model';
 import { MAX_NAME_BYTES, targetName } from '../names';
+import type { ResolvedReplication } from '../resolve-replication';
 import type { ResolvedSource } from '../resolve-source';
 import { listed, ticked } from '../wording';
 
 const RESERVED_SCHEMA = /^(?:_tidemark|_tidemark_control|information_schema|pg_.*)$/s;
 const SYSTEM_COLUMNS = new Set(['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid']);
 
+export function isReservedSchema(schema: string): boolean {
+  return RESERVED_SCHEMA.test(schema);
+}
+
+export function stagingSchemaCollision({ replication, origins }: ResolvedReplication, findings: Findings): void {
+  if (!isReservedSchema(replication.schema)) return;
+  const message = `The schema ${ticked(replication.schema)} is reserved in the target. Set \`schema\` to the one with the staging tables.`;
+  const place = origins.settings.findLast(({ key }) => key.text === 'schema')?.value ?? origins.key;
+  findings.atPath(['replications', replication.name], 'target-collision', place, message);
+}
+
 export function schemaCollision({ source, origins }: ResolvedSource, findings: Findings): void {
-  if (!RESERVED_SCHEMA.test(source.schema)) return;
+  if (!isReservedSchema(source.schema)) return;
   const message = `The schema ${ticked(source.schema)} is reserved in the target. Set \`schema\` to another name.`;
   const written = origins.settings.get('schema')?.value;
   const place = written?.kind === 'scalar' ? written : origins.key;

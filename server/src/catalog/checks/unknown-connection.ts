@@ -14,6 +14,10 @@ export function unknownConnection({ target, sources, origins }: Catalog, finding
     findings.atPath(path, 'unknown-connection', place, message);
   };
   if (target !== undefined && origins.target) check(target, origins.target.value, ['target']);
+  for (const [name, settings] of origins.warehouses) {
+    const written = settings.get('connection')?.value;
+    if (written?.kind === 'scalar') check(written.text, written, ['warehouses', name]);
+  }
   for (const [name, { key, settings }] of origins.sources) {
     const written = settings.get('connection')?.value;
     if (written?.kind === 'map' || written?.kind === 'list') continue;

@@ -14,6 +14,7 @@ import { optionsAt } from '../options';
 import { objectPhrase, typePhrase, valuePhrase } from '../phrases';
 import { isMapShape, shapeOf, type Shape } from '../shapes';
 import type { Site } from '../sites';
+import { fieldsFor, replicationNamed, stagingTablesAt } from '../staging';
 
 export interface Candidate {
   label: string;
@@ -37,6 +38,9 @@ const FINDERS: Partial<Record<Named, Finder>> = {
   field: (knowledge, site) =>
     site.keyMeta.names === 'field' ? fieldCandidates(knowledge, site) : keyFields(knowledge, site),
   watermarkField: (knowledge, site) => commonFirst(sample(knowledge, site).map(likelyWatermarks)),
+  stagingTable: stagingTableCandidates,
+  stagingField: (knowledge, site) =>
+    commonFirst(stagingTablesAt(knowledge, site).map((table) => fieldsFor(site.entry.key.text, table))),
   option: (knowledge, site) => keyCandidates(optionsAt(knowledge, site)),
   type: () => TYPES.map((label) => ({ label, kind: 'value' })),
   timezone: () =>
@@ -103,6 +107,19 @@ function objectCandidates(knowledge: Knowledge, site: Site): Candidate[] {
       kind: 'object',
       opens: true,
       describe: () => ({ detail: objectPhrase(object), documentation: object.comment }),
+    }));
+}
+
+function stagingTableCandidates(knowledge: Knowledge, site: Site): Candidate[] {
+  const replication = replicationNamed(knowledge, site.within.replication);
+  const listed = new Set(replication?.tables.map(({ table }) => table.metadata));
+  return (replication?.staging.tables ?? [])
+    .filter((table) => !listed.has(table))
+    .map((table) => ({
+      label: entryName({ name: table.name }),
+      kind: 'object',
+      opens: true,
+      describe: () => ({ detail: objectPhrase(table), documentation: table.comment }),
     }));
 }
 

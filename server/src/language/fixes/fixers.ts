@@ -3,11 +3,13 @@ import * as drift from './drift-fixes';
 import type { Fixer } from './fix';
 import * as levels from './level-fixes';
 import * as names from './name-fixes';
+import * as replications from './replication-fixes';
 import * as settings from './setting-fixes';
 import { repairLine } from './syntax-fixes';
 import * as texts from './text-fixes';
 
 const WATERMARK = { offers: 'Choose a likely watermark.', fixers: [settings.chooseWatermark] };
+const STAGING_FIELD = { offers: 'Choose a likely field.', fixers: [replications.chooseStagingField] };
 
 /** The quick fixes of each code, in the order shown. `offers` goes into the reference. */
 export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> = {
@@ -32,13 +34,24 @@ export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> 
     fixers: [drift.followFieldRename, drift.settleGoneField, drift.guessField],
   },
   'ambiguous-name': { offers: 'Take one of the exact names.', fixers: [names.eachChoice] },
-  'missing-key': { offers: 'Choose a likely key.', fixers: [settings.chooseKey] },
+  'missing-key': { offers: 'Choose a likely key.', fixers: [settings.chooseKey, replications.chooseStagingField] },
+  'missing-setting': STAGING_FIELD,
+  'unordered-type': STAGING_FIELD,
+  'unknown-warehouse': {
+    offers: 'Take the nearest name; define it.',
+    fixers: [names.nearestChoice, replications.defineWarehouse],
+  },
+  'flag-overlap': { offers: 'Take the flag out.', fixers: [replications.dropSharedFlags] },
+  'schema-conflict': { offers: "Take a schema of the replication's own.", fixers: [replications.ownSchema] },
   'missing-watermark': WATERMARK,
   'watermark-type': WATERMARK,
   'lookback-type': { offers: 'Add a unit; remove it.', fixers: [settings.mendLookback] },
   'disabled-field': { offers: 'Enable the field.', fixers: [settings.enableField] },
   'no-fields': { offers: 'Disable the object.', fixers: [settings.disableObject] },
-  'target-collision': { offers: 'Set `table` or `schema`; disable the field.', fixers: [settings.avoidCollision] },
+  'target-collision': {
+    offers: 'Set `table` or `schema`; disable the field; remove the suffix.',
+    fixers: [settings.avoidCollision, replications.defaultSuffix],
+  },
   'level-locked': { offers: 'Take the allowed level; unlock.', fixers: [levels.takeAllowedLevel, levels.unlock] },
   'not-a-condition': { offers: 'Remove a leading `where` or a final `;`.', fixers: [texts.trimStatement] },
   'filter-cut': { offers: 'Quote the whole filter.', fixers: [texts.quoteCutFilter] },

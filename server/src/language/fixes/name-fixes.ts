@@ -34,6 +34,7 @@ export function nearestConnection(context: FixContext): Fix[] {
 
 export function nearestObject(context: FixContext): Fix[] {
   const { analysis, found, marked } = context;
+  if (found.scope.replication !== undefined) return nearestChoice(context);
   const qualified = (parseName(marked?.node.text ?? '')?.length ?? 0) > 1;
   const objects = analysis.objects.get(found.scope.source ?? '') ?? [];
   return nearest(

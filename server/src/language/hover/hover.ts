@@ -16,6 +16,7 @@ import { spotAt, spotNames, type Spot } from '../sites';
 import { kindAt } from '../source-kind';
 import { escaped, paragraphs } from './markdown';
 import { describeFields, describeObjects } from './objects';
+import { describeReplication, describeStagingField, describeStagingTable, describeWarehouse } from './replications';
 
 export interface Hover {
   place: Place;
@@ -31,6 +32,10 @@ const DESCRIBERS: Partial<Record<Named, Describer>> = {
   object: (analysed, { site }) => describeObjects(analysed.catalog, resolvedAt(analysed, site)),
   field: describeField,
   watermarkField: describeField,
+  warehouse: describeWarehouse,
+  replication: describeReplication,
+  stagingTable: describeStagingTable,
+  stagingField: describeStagingField,
 };
 
 export function hover(analysed: Analysed, cursor: Cursor): Hover | undefined {

@@ -15,6 +15,11 @@ export function renameTarget(catalog: Catalog, cursor: Cursor): Occurrence | und
   const broken = [...catalog.documents.values()].find(({ problem }) => problem);
   if (broken) throw new Failure(`${broken.name} can't be read, and may use this name. Mend its YAML first.`);
   const at = occurrenceAt(catalog, cursor);
+  if (at?.kind === 'replication') {
+    throw new Failure(
+      "The target knows a replication's merge tables by its name. Deactivate its tables, then change the name by hand.",
+    );
+  }
   return at && declarationOf(catalog, at.kind, at.name) ? at : undefined;
 }
 
@@ -95,9 +100,11 @@ function refuseChangeOfMeaning(catalog: Catalog, edits: FileReplacement[], targe
   const after = parseCatalog(files);
   const renamed = (kind: string, old?: string): string | undefined =>
     kind === target.kind && old === target.name ? name : old;
-  const meaning = ({ sources, target: into }: Catalog, as: typeof renamed): string =>
+  const meaning = ({ sources, warehouses, replications, target: into }: Catalog, as: typeof renamed): string =>
     JSON.stringify([
       as('connection', into),
+      [...warehouses.values()].map((it) => [as('warehouse', it.name), as('connection', it.connection), it.role]),
+      [...replications.values()],
       [...sources.values()].map((it) => [as('source', it.name), as('connection', it.connection), it.schema]),
     ]);
   const readable = [...after.documents.values()].every(({ problem }) => !problem);
