@@ -20,7 +20,7 @@ export class Findings {
 
   constructor(
     private readonly sources: ReadonlyMap<string, ResolvedSource>,
-    private readonly replications: ReadonlyMap<string, ResolvedReplication>,
+    private readonly replications: ReadonlyMap<string, ResolvedReplication> = new Map(),
   ) {}
 
   /** A mistake in what is written at `path`, which blocks whatever that part of the catalog applies to. */

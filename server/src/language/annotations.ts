@@ -26,7 +26,7 @@ export interface Lens {
 export interface MergeLens {
   place: Place;
   replication: string;
-  /** The table's full name. */
+  /** Its key under `tables`. */
   table?: string;
 }
 
@@ -76,7 +76,7 @@ export function mergeLenses(knowledge: Knowledge, file: string): MergeLens[] {
         .flatMap(writtenChildren)
         .flatMap(({ entry: { key }, keyMeta }) => {
           const table = keyMeta.names === 'stagingTable' ? tableNamed(resolved, key.text)?.table : undefined;
-          return table?.enabled ? { place: key, replication, table: table.name } : [];
+          return table?.enabled ? { place: key, replication, table: key.text } : [];
         });
       return [{ place: site.entry.key, replication }, ...tables];
     });

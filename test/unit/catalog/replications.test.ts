@@ -120,7 +120,7 @@ describe('replications in the editor', () => {
       found.map((lens) => [lens.replication, lens.table]),
       [
         ['sap', undefined],
-        ['sap', 'sap.orders'],
+        ['sap', 'ORDERS'],
       ],
     );
   });

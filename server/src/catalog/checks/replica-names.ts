@@ -62,7 +62,7 @@ export function deletedFieldCollision({ table, key }: ResolvedTable, findings: F
 }
 
 export function replicaCollision(tables: ResolvedTable[], loaded: CatalogObject[], findings: Findings): void {
-  const taken = new Map([
+  const taken = new Map<string, string>([
     ...loaded.map(({ source, table, name }) => [`${source.schema}\0${table}`, `the table of ${name}`] as const),
     ...tables.map(({ table: { staging } }) => [`${staging.schema}\0${staging.name}`, 'a staging table'] as const),
   ]);
