@@ -3,6 +3,8 @@ import type { FrameLocator, Locator, Page } from 'playwright-core';
 import { until } from './until';
 
 const SCREENSHOTS = join(__dirname, '..', '..', 'out', 'screenshots');
+const PALETTE_ATTEMPTS = 4;
+const PALETTE_WAIT_MS = 15_000;
 const THEME_CLASSES = { light: 'vs', dark: 'vs-dark', 'high-contrast': 'hc-black' };
 
 /** One VS Code window, driven as a person drives it. */
@@ -16,17 +18,30 @@ export class Workbench {
     return this.page.locator('.quick-input-box input');
   }
 
-  /** Runs a command by its whole title in the palette. */
+  /** Runs a command by its whole title in the palette, which closes whenever a page that is loading takes the focus. */
   async command(title: string): Promise<void> {
-    await this.page.keyboard.press('F1');
-    await this.input.fill(`>${title}`);
-    await this.pick(title);
+    for (let attempt = 1; ; attempt++) {
+      const options = attempt < PALETTE_ATTEMPTS ? { timeout: PALETTE_WAIT_MS } : {};
+      try {
+        await this.page.keyboard.press('F1');
+        await this.input.fill(`>${title}`, options);
+        return await this.entry(title).click({ ...options, noWaitAfter: true });
+      } catch (error) {
+        if (attempt === PALETTE_ATTEMPTS) throw error;
+      }
+    }
   }
 
   /** Clicks an entry of the open quick pick. */
   async pick(label: string): Promise<void> {
-    const name = this.page.locator('.quick-input-list .label-name').filter({ hasText: exactly(label) });
-    await name.first().click();
+    await this.entry(label).click();
+  }
+
+  private entry(label: string): Locator {
+    return this.page
+      .locator('.quick-input-list .label-name')
+      .filter({ hasText: exactly(label) })
+      .first();
   }
 
   /** Waits for the input box with this title and confirms it, after replacing its text if one is given. */
