@@ -47,6 +47,11 @@ export interface Scope {
   parameter?: string;
 }
 
+/** The source objects in a scope. A replicated table can have the same name as one, and is another thing. */
+export function sourceObjectsIn({ replication, objects }: Scope): string[] {
+  return replication === undefined ? (objects ?? []) : [];
+}
+
 export function diagnostic(code: Code, { file, start, end }: Place, message: string, scope: Scope): Diagnostic {
   return { file, start, end, severity: CODES[code].severity, code, message, scope };
 }

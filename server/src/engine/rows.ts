@@ -1,3 +1,4 @@
+import { sourceObjectsIn } from '../catalog/diagnostic';
 import { targetName } from '../catalog';
 import type { FieldMetadata } from '../catalog/metadata';
 import type { CatalogObject } from '../catalog/model';
@@ -73,7 +74,7 @@ export async function planSourceRead(project: Project, selector: string, connect
   if (!object.enabled) throw new Failure(`${object.name} is disabled, so it is never read. Enable it first.`);
   // An error may be an exclusion that no longer holds.
   const errors = analysis.diagnostics.filter(
-    (it) => it.severity === 'error' && it.scope.objects?.includes(object.name),
+    (it) => it.severity === 'error' && sourceObjectsIn(it.scope).includes(object.name),
   );
   if (errors.length > 0) throw new Failure(project.describe(errors));
   const descendants = assignDescendants(analysis.objects.get(source.name) ?? []).get(object) ?? [];

@@ -1,3 +1,4 @@
+import { sourceObjectsIn } from '../catalog/diagnostic';
 import type { CatalogObject } from '../catalog/model';
 import { openSession } from '../db/connect';
 import { Failure, UsageFailure } from '../protocol/failure';
@@ -59,6 +60,6 @@ function findObject(project: Project, selector: string): CatalogObject {
   const unknown = sourcesNamed(project.catalog, [selector]).find(({ name }) => !project.saved.metadata.has(name));
   if (unknown) throw new Failure(`Source "${unknown.name}" has no metadata yet. Run "tidemark extract" first.`);
   const object = oneObject(project.analysis, selector);
-  project.refuseErrors((about) => about.objects?.includes(object.name) ?? false);
+  project.refuseErrors((about) => sourceObjectsIn(about).includes(object.name));
   return object;
 }

@@ -1,5 +1,5 @@
 import { isExactSelector, type Analysis } from '../catalog';
-import type { Diagnostic } from '../catalog/diagnostic';
+import { sourceObjectsIn, type Diagnostic } from '../catalog/diagnostic';
 import { withHistory } from '../catalog/gone-fields';
 import type { SourceMetadata } from '../catalog/metadata';
 import type { CatalogObject, CatalogSource } from '../catalog/model';
@@ -100,7 +100,7 @@ async function surveyAll(
 function errorsByObject(errors: Diagnostic[]): Map<string, Diagnostic[]> {
   const byObject = new Map<string, Diagnostic[]>();
   for (const error of errors) {
-    for (const name of error.scope.objects ?? []) byObject.set(name, [...(byObject.get(name) ?? []), error]);
+    for (const name of sourceObjectsIn(error.scope)) byObject.set(name, [...(byObject.get(name) ?? []), error]);
   }
   return byObject;
 }

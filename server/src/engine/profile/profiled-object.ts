@@ -1,3 +1,4 @@
+import { sourceObjectsIn } from '../../catalog/diagnostic';
 import type { CatalogObject } from '../../catalog/model';
 import { Failure } from '../../protocol/failure';
 import type { Level } from '../../protocol/levels';
@@ -17,7 +18,7 @@ export function profiledObject(project: Project, selector: string): { object: Ca
   }
   const object = oneObject(project.analysis, selector);
   // An error may be an exclusion that no longer holds.
-  project.refuseErrors((about) => about.objects?.includes(object.name) === true);
+  project.refuseErrors((about) => sourceObjectsIn(about).includes(object.name));
   return { object, name: { schema: object.source.schema, table: object.table } };
 }
 

@@ -1,3 +1,4 @@
+import { sourceObjectsIn } from '../../catalog/diagnostic';
 import { resolve } from 'node:path';
 import type { CatalogObject } from '../../catalog/model';
 import { databaseExists, openSession } from '../../db/connect';
@@ -59,7 +60,8 @@ async function findObject(project: Project, selector: string, { signal }: JobCon
   const object = oneObject(analysis, selector);
   const errors = analysis.diagnostics.filter(
     ({ severity, scope }) =>
-      severity === 'error' && (scope.objects?.includes(object.name) ?? scope.source === object.source.name),
+      severity === 'error' &&
+      (scope.objects ? sourceObjectsIn(scope).includes(object.name) : scope.source === object.source.name),
   );
   if (errors.length > 0) throw new Failure(project.describe(errors));
   if (object.enabled) return object;
