@@ -3,16 +3,20 @@ import { Environments } from './catalogs/environments';
 import { LanguageServer } from './catalogs/language-server';
 import { Secrets } from './catalogs/secrets';
 import { addConnection } from './commands/add-connection';
+import { addReplication, addStagingTables } from './commands/add-replication';
 import { addSource } from './commands/add-source';
 import { changeLevel } from './commands/change-level';
 import { check } from './commands/check';
+import { startController, stopController } from './commands/controller';
 import { createSample } from './commands/create-sample';
 import { extractMetadata } from './commands/extract-metadata';
 import { load } from './commands/load';
 import { loadWithOptions } from './commands/load-with-options';
+import { merge, mergeDryRun } from './commands/merge';
 import { newCatalog } from './commands/new-catalog';
 import { openLevelControl } from './commands/open-level-control';
 import { openMetadataCatalog } from './commands/open-metadata-catalog';
+import { openReplicationSettings } from './commands/open-replication-settings';
 import { previewSample, previewSource, previewTarget } from './commands/preview-data';
 import { publish } from './commands/publish';
 import { purgeDisabled } from './commands/purge-disabled';
@@ -26,14 +30,20 @@ import { showProfile } from './commands/show-profile';
 import { showRejects } from './commands/show-rejects';
 import { verify } from './commands/verify';
 import { resetWatermark, setWatermark, showWatermark } from './commands/watermark';
+import { Controllers } from './jobs/controllers';
 import { JobRunner } from './jobs/job-runner';
+import { ReplicationStatuses } from './replications/statuses';
 import { registerCatalogTree } from './views/catalog-tree';
+import { registerControllerStatus } from './views/controller-status';
 import { registerEnvironmentStatus } from './views/environment-status';
+import { registerReplicationsTree } from './views/replications-tree';
 import { RunsTree } from './views/runs-tree';
 
 const COMMANDS = {
   addConnection,
+  addReplication,
   addSource,
+  addStagingTables,
   changeLevel,
   check,
   createSample,
@@ -42,9 +52,12 @@ const COMMANDS = {
   extractMetadata,
   load,
   loadWithOptions,
+  merge,
+  mergeDryRun,
   newCatalog,
   openLevelControl,
   openMetadataCatalog,
+  openReplicationSettings,
   previewSample,
   previewSource,
   previewTarget,
@@ -59,6 +72,8 @@ const COMMANDS = {
   showProfile,
   showRejects,
   showWatermark,
+  startController,
+  stopController,
   verify,
 };
 
@@ -70,16 +85,27 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const environments = new Environments(context.workspaceState);
   const secrets = new Secrets(context.secrets);
   const jobs = new JobRunner(context.asAbsolutePath('dist/cli.js'), output);
-  const services = { server, output, environments, secrets, jobs };
+  const controllers = new Controllers(jobs);
+  const basics = { server, output, environments, secrets, jobs, controllers };
+  const statuses = new ReplicationStatuses(basics);
+  const services = { ...basics, statuses };
   const runs = new RunsTree(services);
 
   context.subscriptions.push(
     jobs,
+    controllers,
+    statuses,
     environments,
     registerCatalogTree(services),
     registerEnvironmentStatus(services),
+    registerControllerStatus(services),
+    registerReplicationsTree(services),
     runs,
-    registerCommands(services, { ...COMMANDS, refreshRuns: () => runs.refresh() }),
+    registerCommands(services, {
+      ...COMMANDS,
+      refreshRuns: () => runs.refresh(),
+      refreshReplications: () => statuses.refresh(),
+    }),
     output,
   );
   await server.start();

@@ -2,7 +2,9 @@ import type * as vscode from 'vscode';
 import type { Environments } from './catalogs/environments';
 import type { LanguageServer } from './catalogs/language-server';
 import type { Secrets } from './catalogs/secrets';
+import type { Controllers } from './jobs/controllers';
 import type { JobRunner } from './jobs/job-runner';
+import type { ReplicationStatuses } from './replications/statuses';
 
 /** What every command and view is given. */
 export interface Services {
@@ -11,4 +13,6 @@ export interface Services {
   environments: Environments;
   secrets: Secrets;
   jobs: JobRunner;
+  controllers: Controllers;
+  statuses: ReplicationStatuses;
 }

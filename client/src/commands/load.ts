@@ -2,7 +2,7 @@ import type { LoadRequest, RunReport } from '../../../server/src/protocol/jobs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
-import { showRejectsGrid } from '../panels/rejects';
+import { rejectsAction } from '../panels/rejects';
 import type { Services } from '../services';
 import { selectorsOf, type Subject } from './subject';
 
@@ -12,8 +12,6 @@ export async function load(services: Services, subject: Subject, options: LoadOp
   const scope = await prepareScope(services, subject.folder);
   const request = { ...options, selectors: selectorsOf(subject, await chooseCatalog(services.server, scope.folder)) };
   const report = await services.jobs.run(options.dryRun ? 'Dry run' : 'Loading', 'load', request, scope);
-  const hasStoredRejects = !report.dryRun && report.objects.some(({ rejected }) => rejected > 0);
-  const showRejects = (): void => showRejectsGrid(services, scope.folder, { runId: report.runId });
-  announceRun(services.output, report, hasStoredRejects ? { 'Show Rejects': showRejects } : {});
+  announceRun(services.output, report, rejectsAction(services, scope.folder, report));
   return report;
 }

@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { Failure } from '../../../server/src/protocol/failure';
+import type { ReplicationId } from '../../../server/src/protocol/grid-replications';
 import { isCatalogNode, type CatalogNode } from '../views/catalog-nodes';
 
 /** A source, one of its objects by its full name, or one of that object's fields. */
@@ -15,6 +16,8 @@ export interface Part {
 export interface Subject {
   folder?: string;
   parts: Part[];
+  /** Replications, or tables of them. */
+  replicated?: ReplicationId[];
   /** A recorded run, or one object's share of it. */
   run?: { runId: string; object?: string };
 }
@@ -24,17 +27,18 @@ export interface SubjectArgument {
   folder: string;
   source?: string;
   object?: string;
+  replication?: string;
+  table?: string;
   run?: Subject['run'];
 }
 
 /** VS Code passes a file's URI from an editor's title, and the clicked item and the selection from a tree. */
 export function subjectOf(clicked: unknown, selection: unknown): Subject {
   if (clicked instanceof vscode.Uri) return { folder: dirname(clicked.fsPath), parts: [] };
-  if (isCatalogNode(clicked)) {
-    const isSelected = Array.isArray(selection) && selection.includes(clicked);
-    return subjectOfNodes(clicked.folder, isSelected ? selection.filter(isCatalogNode) : [clicked]);
-  }
+  const chosen: unknown[] = Array.isArray(selection) && selection.includes(clicked) ? selection : [clicked];
+  if (isCatalogNode(clicked)) return subjectOfNodes(clicked.folder, chosen.filter(isCatalogNode));
   if (!isSubjectArgument(clicked)) return { parts: [] };
+  if (clicked.replication !== undefined) return subjectOfReplicated(clicked.folder, chosen.filter(isSubjectArgument));
   const { folder, source, object, run } = clicked;
   return { folder, run, parts: source === undefined ? [] : [{ source, object }] };
 }
@@ -45,9 +49,9 @@ export function selectorsOf({ parts }: Subject, { sources }: CatalogSummary): st
   return [...new Set(parts.map(({ source, object }) => object ?? selectorOf(source)))];
 }
 
-/** The sources that a subject touches; none means all of them. */
-export function sourcesOf({ parts }: Subject): string[] {
-  return [...new Set(parts.map(({ source }) => source))];
+/** The sources and replications that a subject touches; none means all of them. */
+export function sourcesOf({ parts, replicated = [] }: Subject): string[] {
+  return [...new Set([...parts.map(({ source }) => source), ...replicated.map(({ replication }) => replication)])];
 }
 
 /** The objects that a subject names one by one. */
@@ -64,10 +68,22 @@ function partOf(node: CatalogNode): Part | undefined {
   };
 }
 
-function subjectOfNodes(folder: string, nodes: CatalogNode[]): Subject {
+function requireOneCatalog(folder: string, nodes: { folder: string }[]): void {
   if (nodes.some((node) => node.folder !== folder)) {
     throw new Failure('The selection spans several catalogs. Select items of one catalog at a time.');
   }
+}
+
+function subjectOfReplicated(folder: string, nodes: SubjectArgument[]): Subject {
+  requireOneCatalog(folder, nodes);
+  const replicated = nodes.flatMap(({ replication, table }) =>
+    replication === undefined ? [] : { replication, table },
+  );
+  return { folder, parts: [], replicated };
+}
+
+function subjectOfNodes(folder: string, nodes: CatalogNode[]): Subject {
+  requireOneCatalog(folder, nodes);
   const parts = nodes.flatMap((node) => partOf(node) ?? []);
   return { folder, parts: parts.length < nodes.length ? [] : parts };
 }

@@ -23,6 +23,8 @@ export class JobProgress {
         return { message: `environment ${event.environment}, target ${event.target}` };
       case 'notice':
         return { message: event.message };
+      case 'ran':
+        return { message: `run ${event.report.status}` };
       case 'object':
         this.finished += 1;
         return this.step(event.report.name, event.report.status, 1);

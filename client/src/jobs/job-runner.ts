@@ -11,6 +11,8 @@ export interface JobOptions {
   /** For a view that shows its own progress: no notification, and no heading in the output channel. */
   quiet?: boolean;
   signal?: AbortSignal;
+  /** Follows a quiet job. */
+  onEvent?: (event: JobEvent) => void;
 }
 
 /** Every job goes through here, and gets progress, Cancel and a record in the output channel. */
@@ -30,14 +32,14 @@ export class JobRunner implements vscode.Disposable {
     kind: K,
     request: JobRequests[K],
     scope: JobScope,
-    { quiet, signal }: JobOptions = {},
+    { quiet, signal, onEvent }: JobOptions = {},
   ): Promise<JobResults[K]> {
     requireTrust();
     if (signal?.aborted) throw new vscode.CancellationError();
     const job = { kind, request, scope };
     const signals = signal ? [signal] : [];
     try {
-      return await (quiet ? this.start(job, signals) : this.startWithProgress(title, job, signals));
+      return await (quiet ? this.start(job, signals, onEvent) : this.startWithProgress(title, job, signals));
     } finally {
       this.ended.fire({ kind, folder: scope.folder, quiet });
     }

@@ -17,7 +17,7 @@ export async function prepareScope(services: Services, folder?: string): Promise
 
 /** Asks nothing and saves nothing, as a job that the user did not start must not. */
 export async function scopeOf(
-  { environments, secrets }: Services,
+  { environments, secrets }: Pick<Services, 'environments' | 'secrets'>,
   catalog: Pick<CatalogSummary, 'folder' | 'variables'>,
 ): Promise<JobScope> {
   const owner = { folder: catalog.folder, environment: environments.chosen(catalog.folder) };

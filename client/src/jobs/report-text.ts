@@ -15,7 +15,10 @@ const RUN_TITLES: Record<RunReport['kind'], string> = {
   verify: 'Verify',
   profile: 'Profile',
   publish: 'Publish',
+  merge: 'Merge',
 };
+/** The jobs whose objects have row counts. */
+const COUNTING_JOBS: JobKind[] = ['load', 'merge', 'schedule'];
 
 export const DIFFERENCE_NAMES = {
   missing: 'only in the source',
@@ -32,6 +35,8 @@ export function eventLines(kind: JobKind, event: JobEvent): string[] {
       return [event.message];
     case 'object':
       return objectLines(kind, event.report);
+    case 'ran':
+      return [`[${new Date().toLocaleTimeString()}] ${runSummary(event.report)}`];
     case 'progress':
       return [];
   }
@@ -53,10 +58,10 @@ export function runTitle({ kind, dryRun }: RunReport): string {
 }
 
 export function totals({ kind, objects }: RunReport): string {
-  const noun = kind === 'extract' ? 'source' : 'object';
+  const noun = kind === 'extract' ? 'source' : kind === 'merge' ? 'table' : 'object';
   const succeeded = objects.filter((object) => object.status === 'succeeded');
   const done = `${succeeded.length < objects.length ? `${succeeded.length} of ` : ''}${counted(objects.length, noun)}`;
-  if (kind === 'load') return `${done}, ${rowCounts(succeeded)}`;
+  if (COUNTING_JOBS.includes(kind)) return `${done}, ${rowCounts(succeeded)}`;
   // A run read from the history has neither comparisons nor changes, which must not pass for none found.
   if (!objects.some(({ comparison, changes }) => comparison ?? changes)) return done;
   if (kind === 'verify')
@@ -76,7 +81,7 @@ export function differingRows({ missing, extra, different }: Comparison): number
 export function objectCounts(kind: JobKind, report: ObjectReport): string | undefined {
   if (report.comparison) return compared([report.comparison]);
   if (report.loadType === 'metadata') return undefined;
-  return kind === 'load' && report.status === 'succeeded' ? rowCounts([report]) : undefined;
+  return COUNTING_JOBS.includes(kind) && report.status === 'succeeded' ? rowCounts([report]) : undefined;
 }
 
 export function differenceLines({ comparison }: ObjectReport): string[] {

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
-import type { JobRequests, StoredReject } from '../../../server/src/protocol/jobs';
+import type { JobRequests, StoredReject, RunReport } from '../../../server/src/protocol/jobs';
 import { prepareScope } from '../jobs/prepare-scope';
+import type { Actions } from '../notify';
 import type { Services } from '../services';
 import { showTable } from './table';
 
@@ -34,4 +35,10 @@ export function showRejectsGrid(
       total: page.total,
     };
   });
+}
+
+/** The button for a run's notification, if it stored rejects. */
+export function rejectsAction(services: Services, folder: string, { runId, dryRun, objects }: RunReport): Actions {
+  if (dryRun || objects.every(({ rejected }) => rejected === 0)) return {};
+  return { 'Show Rejects': () => showRejectsGrid(services, folder, { runId }) };
 }

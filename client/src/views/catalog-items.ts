@@ -116,6 +116,6 @@ function checkboxOf(enabled: boolean): TreeItem['checkboxState'] {
     : { state: TreeItemCheckboxState.Unchecked, tooltip: 'Disabled: it is never read' };
 }
 
-function joined(separator: string, parts: (string | false | undefined)[]): string {
+export function joined(separator: string, parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join(separator);
 }

@@ -6,7 +6,7 @@ import { scopeOf } from '../jobs/prepare-scope';
 import type { Services } from '../services';
 import { detailsOf, notes, runItemOf, type RunNode } from './run-items';
 
-const RECORDED_JOBS: JobKind[] = ['extract', 'load', 'verify', 'level', 'profile', 'publish'];
+const RECORDED_JOBS: JobKind[] = ['extract', 'load', 'verify', 'level', 'profile', 'publish', 'merge'];
 
 /**
  * The runs that each catalog's target has recorded. One short job reads them and ends, so an embedded database is free
@@ -29,6 +29,7 @@ export class RunsTree implements vscode.TreeDataProvider<RunNode>, vscode.Dispos
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
       services.environments.onDidChange(() => this.refresh()),
       services.server.onDidChangeCatalogs(() => this.followCatalogs()),
+      services.controllers.onDidWork((folder) => this.refresh(folder)),
       services.jobs.onDidEndJob(
         ({ kind, folder, quiet }) => !quiet && RECORDED_JOBS.includes(kind) && this.refresh(folder),
       ),

@@ -4,7 +4,7 @@ import { listEnvironments } from '../folder/environment';
 import type { CatalogMethod, CatalogSummary, ParamsOf, ResultOf } from '../protocol/catalogs';
 import type { CatalogFolder } from './catalog-folder';
 import type { Catalogs } from './catalogs';
-import { catalogSummary, disabledFields, fieldSummaries, objectSummaries, placeOf } from './summaries';
+import { catalogSummary, disabledFields, fieldSummaries, keyPlaceOf, objectSummaries, placeOf } from './summaries';
 
 type Handlers = { [M in CatalogMethod]: (params: ParamsOf<M>) => Promise<ResultOf<M>> };
 
@@ -26,6 +26,10 @@ export function serveCatalogRequests(connection: Connection, catalogs: Catalogs)
     'tidemark/place': async (params) => {
       const snapshot = await catalogs.get(params.folder)?.snapshot();
       return snapshot ? placeOf(snapshot, params) : null;
+    },
+    'tidemark/keyPlace': async ({ folder, path }) => {
+      const snapshot = await catalogs.get(folder)?.snapshot();
+      return snapshot ? keyPlaceOf(snapshot, path) : null;
     },
     'tidemark/rereadMetadata': ({ folder }) => {
       catalogs.diskChanged(join(folder, 'metadata'));

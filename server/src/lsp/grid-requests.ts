@@ -1,6 +1,8 @@
 import type { Connection } from 'vscode-languageserver';
 import { catalogGrid } from '../language/grid/catalog-grid';
 import { objectDetails } from '../language/grid/object-details';
+import { replicationForm } from '../language/grid/replication-form';
+import { replicationNamed } from '../language/staging';
 import type { GridRequests } from '../protocol/grid';
 import type { Catalogs } from './catalogs';
 
@@ -15,6 +17,11 @@ export function serveGridRequests(connection: Connection, catalogs: Catalogs): v
   serve('tidemark/grid', async ({ folder }) => {
     const snapshot = await catalogs.get(folder)?.snapshot();
     return snapshot ? catalogGrid(snapshot.catalog, snapshot, snapshot.problems) : { rows: [], withoutMetadata: [] };
+  });
+  serve('tidemark/replicationForm', async ({ folder, replication, table }) => {
+    const snapshot = await catalogs.get(folder)?.snapshot();
+    const resolved = snapshot && replicationNamed(snapshot, replication);
+    return resolved ? replicationForm(snapshot.catalog, resolved, snapshot.diagnostics, table) : null;
   });
   serve('tidemark/gridDetails', async ({ folder, source, object }) => {
     const snapshot = await catalogs.get(folder)?.snapshot();

@@ -3,9 +3,12 @@ import { positionOf, type Diagnostic } from '../catalog/diagnostic';
 import type { SourceMetadata } from '../catalog/metadata';
 import type { CatalogObject, CatalogSource } from '../catalog/model';
 import { entryName } from '../catalog/names';
+import { entryOf, type Entry, type Path } from '../catalog/tree';
 import { variableNames } from '../catalog/variables';
 import { objectLabel } from '../language/grid/catalog-grid';
 import { fieldDrift, objectDrift, sourceDrift } from '../language/grid/drift-mark';
+import { replicationSummary } from '../language/grid/replication-summary';
+import { replicationNamed } from '../language/staging';
 import type {
   CatalogSummary,
   FieldSummary,
@@ -17,13 +20,8 @@ import type {
 } from '../protocol/catalogs';
 import type { Snapshot } from './catalog-folder';
 
-export function catalogSummary({
-  catalog,
-  objects,
-  metadata,
-  diagnostics,
-  problems,
-}: Snapshot): Omit<CatalogSummary, 'folder' | 'environments'> {
+export function catalogSummary(snapshot: Snapshot): Omit<CatalogSummary, 'folder' | 'environments'> {
+  const { catalog, objects, metadata, diagnostics, problems } = snapshot;
   const texts = [...catalog.connections.values(), ...catalog.parameters.values()].flat();
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   return {
@@ -38,6 +36,9 @@ export function catalogSummary({
       ...sourceSummary(source, objects.get(source.name), errors),
       drift: sourceDrift(metadata.get(source.name)),
     })),
+    replications: [...catalog.replications.keys()]
+      .flatMap((name) => replicationNamed(snapshot, name) ?? [])
+      .map((resolved) => replicationSummary(resolved, diagnostics)),
   };
 }
 
@@ -118,5 +119,13 @@ export function placeOf({ catalog, objects }: Snapshot, part: ParamsOf<'tidemark
   const object = objects.get(part.source)?.find(({ name }) => name === part.object);
   const [fieldEntry] = object?.fields.find(({ metadata }) => metadata.name === part.field)?.origins?.values() ?? [];
   const key = (fieldEntry ?? object?.origins.layers.at(-1) ?? catalog.origins.sources.get(part.source))?.key;
+  return key ? { file: key.file, ...positionOf(catalog, key) } : null;
+}
+
+export function keyPlaceOf({ catalog }: Snapshot, [top = '', ...rest]: Path): ResultOf<'tidemark/keyPlace'> {
+  const entries = [...catalog.documents.values()].map(({ root }) =>
+    rest.reduce<Entry | undefined>((entry, key) => entryOf(entry?.value, key), entryOf(root, top)),
+  );
+  const key = entries.find(Boolean)?.key;
   return key ? { file: key.file, ...positionOf(catalog, key) } : null;
 }

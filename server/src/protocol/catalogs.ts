@@ -21,6 +21,11 @@ export interface CatalogRequests {
     params: { folder: string; source: string; object?: string; field?: string };
     result: { file: string; line: number; column: number } | null;
   };
+  /** Where the key at a path is written. */
+  'tidemark/keyPlace': {
+    params: { folder: string; path: string[] };
+    result: { file: string; line: number; column: number } | null;
+  };
   /** For a command that needs what a job has just extracted, and cannot wait for a file watcher. */
   'tidemark/rereadMetadata': { params: { folder: string }; result: null };
 }
@@ -45,6 +50,29 @@ export interface CatalogSummary {
   errors: number;
   warnings: number;
   sources: SourceSummary[];
+  replications: ReplicationSummary[];
+}
+
+export interface ReplicationSummary {
+  name: string;
+  selector: string;
+  /** The staging schema. */
+  schema: string;
+  /** Those of the replication as a whole. */
+  problems: Problem[];
+  tables: ReplicatedTableSummary[];
+  /** The staging tables in the metadata that the catalog does not list. */
+  unlisted: string[];
+}
+
+export interface ReplicatedTableSummary {
+  /** Its key under `tables`. */
+  name: string;
+  selector: string;
+  enabled: boolean;
+  /** As `schema.table`. */
+  mergeTable: string;
+  problems: Problem[];
 }
 
 export interface SourceSummary {

@@ -1,10 +1,13 @@
 /** What the Metadata Catalog grid asks the language server. Fields come one object at a time, as they far outnumber objects. */
 import type { DriftMark } from './catalogs';
+import type { ReplicationForm, ReplicationId } from './grid-replications';
 
 export interface GridRequests {
   'tidemark/grid': { params: { folder: string }; result: CatalogGrid };
   /** Null when the catalog no longer has the object. */
   'tidemark/gridDetails': { params: { folder: string } & ObjectId; result: ObjectDetails | null };
+  /** Null when the catalog no longer has the replication. */
+  'tidemark/replicationForm': { params: { folder: string } & ReplicationId; result: ReplicationForm | null };
 }
 
 export interface ObjectId {

@@ -1,7 +1,9 @@
 /** Everything that passes between a panel and its page. No secret and no connection text is ever among it. */
 import type { CatalogChange } from './edits';
 import type { CatalogGrid, ObjectDetails, ObjectId } from './grid';
+import type { ReplicationForm } from './grid-replications';
 import type { AuditReport, LevelResults, LevelSettings } from './levels';
+import type { ReplicationResults } from './replications';
 
 export type PickedSetting = 'mergeStrategy' | 'loadStrategy' | 'watermark' | 'candidateKey';
 export type DataSide = 'source' | 'target' | 'sample';
@@ -50,6 +52,19 @@ export interface Webviews {
       apply: { params: { settings: Partial<LevelSettings>; reason?: string }; result: AuditReport | null };
     };
     events: 'changed' | 'settingsChanged';
+  };
+  'replication-settings': {
+    calls: {
+      form: { params: null; result: ReplicationForm | null };
+      /** Turns the form to a table, or back to the replication. */
+      show: { params: { table?: string }; result: void };
+      /** Null in an untrusted workspace. */
+      status: { params: null; result: ReplicationResults['replicationStatus'] | null };
+      /** `deactivates` names what the change switches off, and has it confirmed first. */
+      change: { params: { path: string[]; value?: string | string[]; deactivates?: string }; result: void };
+      command: { params: 'merge' | 'addStagingTables' | 'revealInFile' | 'refreshReplications'; result: void };
+    };
+    events: 'changed' | 'statusChanged';
   };
   profile: {
     calls: { profile: { params: { exact: boolean }; result: LevelResults['profile'] } };

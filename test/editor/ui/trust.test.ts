@@ -39,6 +39,11 @@ describe('an untrusted workspace', function () {
       'Show Profile',
       'Preview Sample',
       'Publish...',
+      'Merge',
+      'Dry Run Merge',
+      'Start Controller',
+      'Add Replication...',
+      'Add Staging Tables...',
     ]) {
       await editor.command(`Tidemark: ${command}`);
       await editor.takeNotification('connects to no database in Restricted Mode');

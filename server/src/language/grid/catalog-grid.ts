@@ -1,5 +1,5 @@
 import type { Analysis } from '../../catalog';
-import { positionOf, type Diagnostic } from '../../catalog/diagnostic';
+import { positionOf, sourceObjectsIn, type Diagnostic } from '../../catalog/diagnostic';
 import { addToGroup } from '../../catalog/group-by';
 import type { SourceMetadata } from '../../catalog/metadata';
 import type { Catalog, CatalogObject } from '../../catalog/model';
@@ -21,7 +21,7 @@ export function catalogGrid(
     return { rows: [], withoutMetadata: [], broken };
   }
   const byObject = new Map<string, Diagnostic[]>();
-  for (const found of diagnostics) found.scope.objects?.forEach((name) => addToGroup(byObject, name, found));
+  for (const found of diagnostics) sourceObjectsIn(found.scope).forEach((name) => addToGroup(byObject, name, found));
   const general = diagnostics.filter(({ scope, severity }) => severity === 'error' && !scope.objects);
   const problemsOf = (object: CatalogObject): Diagnostic[] => [
     ...(byObject.get(object.name) ?? []),
@@ -39,7 +39,7 @@ export function catalogGrid(
 }
 
 function blocksSourceOf({ enabled, source }: CatalogObject, { scope }: Diagnostic): boolean {
-  if (!enabled || scope.parameter !== undefined) return false;
+  if (!enabled || (scope.parameter ?? scope.replication ?? scope.warehouse) !== undefined) return false;
   return (scope.source ?? source.name) === source.name && (scope.connection ?? source.connection) === source.connection;
 }
 
