@@ -1,3 +1,4 @@
+import { selectorReplications, selectReplicatedTables } from '../catalog/select-replicated';
 import type { JobRequests, RejectsReport } from '../protocol/jobs';
 import type { JobContext } from './context';
 import { Project } from './project';
@@ -18,8 +19,11 @@ export async function rejects(request: JobRequests['rejects'], context: JobConte
 }
 
 function namesOf(project: Project, selector: string): string[] {
-  sourcesNamed(project.catalog, [selector]);
-  const names = objectsNamed(project.analysis, selector).map(({ name }) => name);
+  const { analysis, catalog } = project;
+  const objects = objectsNamed(analysis, selector);
+  const replicated = objects.length === 0 && selectorReplications(analysis, selector).length > 0;
+  if (!replicated) sourcesNamed(catalog, [selector]);
+  const names = (replicated ? selectReplicatedTables(analysis, [selector]) : objects).map(({ name }) => name);
   if (names.length === 0) throw noSuchObject(selector);
   return names;
 }

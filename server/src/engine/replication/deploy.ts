@@ -1,0 +1,191 @@
+/** Makes the target's objects match a table's settings and staging's columns. */
+import { isDeepStrictEqual } from 'node:util';
+import type { ReplicatedTable } from '../../catalog/replication';
+import { Failure } from '../../protocol/failure';
+import { quoteText } from '../../sql/quote';
+import type { Script } from '../load/script';
+import { inspectTable } from '../load/target-table';
+import { prepareTarget } from '../state/schema';
+import { restoreFromBackup } from './backups';
+import { captureFunction, triggerStatements } from './capture';
+import { DELETED, inspectStaging, labelOf, nameOf, type Definition } from './definition';
+import { alterColumns, followColumns, isRetyped } from './follow-columns';
+import {
+  changeDeleteType,
+  enqueueNewFlags,
+  joinFlags,
+  refuseLossyRebuild,
+  settingThatRebuilds,
+} from './follow-settings';
+import { grantRunners, grantsOn } from './grants';
+import {
+  dropObject,
+  dropTriggers,
+  findObjects,
+  findTriggers,
+  KINDS,
+  placeObjects,
+  samePlace,
+  saveDefinition,
+  type Places,
+} from './objects';
+import { isValid, rejectText } from './records';
+import { privateNames, readDeployment, type Deployment } from './state';
+import { createMergeTable, createQueue, createTombstones, enqueue, startAfresh } from './storage';
+import { taskProcedure } from './task';
+import { currentQuery, streamQuery } from './views';
+
+/** Runs in the caller's transaction, under the table's lock. Answers with warnings. */
+export async function deploy(script: Script, table: ReplicatedTable, runners: string[]): Promise<string[]> {
+  const { session } = script;
+  const deployment = await readDeployment(session, table.name);
+  const plan = (): Promise<Definition> => definitionOf(script, table, runners, deployment?.definition);
+  const planned = await plan();
+  const found = deployment ? await findObjects(session, deployment.id) : {};
+  const capturing = deployment !== undefined && (await isCapturing(script, deployment, planned));
+  const sameColumns = isDeepStrictEqual(deployment?.definition.columns, planned.columns);
+  const inPlace = KINDS.every((kind) => samePlace(found[kind], planned.objects[kind]));
+  if (capturing && inPlace && isDeepStrictEqual(deployment.definition, planned)) return [];
+
+  await prepareTarget(
+    session,
+    Object.values(table.objects).map(({ schema }) => schema),
+  );
+  // With no writer under way, each record is either in staging already or will meet the new triggers.
+  const locked = !capturing || !sameColumns;
+  if (locked) await script.run(`lock table ${nameOf(table.staging)} in share row exclusive mode`);
+  const wanted = locked ? await plan() : planned;
+  await placeObjects(script, found, wanted);
+  if (!deployment) return create(script, wanted);
+  const warnings = found.table ? [] : await recover(script, deployment, wanted);
+  warnings.push(...(await change(script, deployment, wanted, found)));
+  if (!capturing) {
+    await dropTriggers(script, deployment.id);
+    for (const statement of triggerStatements(deployment.id, wanted)) await script.run(statement);
+    if (deployment.active) warnings.push('Its triggers were missing or disabled, so all of staging is merged again.');
+  }
+  if (!capturing || !found.table) await enqueue(script, deployment.id, wanted, unlessRejected(wanted));
+  return warnings;
+}
+
+async function definitionOf(
+  { session }: Script,
+  table: ReplicatedTable,
+  runners: string[],
+  deployed: Definition | undefined,
+): Promise<Definition> {
+  const { name, staging, key, timestampField, sequenceField, changeField, flags } = table;
+  const { deleteType, showSoftDeletes, warehouse, objects } = table;
+  const { partitioned, columns: live } = await inspectStaging(session, staging);
+  const columns = followColumns(deployed?.columns ?? [], live);
+  if (deleteType === 'soft' && columns.some((column) => column.name === DELETED)) {
+    throw new Failure(
+      `${labelOf(staging)} has a column ${DELETED}, which soft deletes need. Rename it, or set "deleteType: hard".`,
+    );
+  }
+  const wanted: Definition = {
+    ...{ name, staging, key, timestampField, sequenceField, changeField, flags, mergedFlags: flags },
+    ...{ deleteType, showSoftDeletes, warehouse, objects, runners, partitioned, columns },
+  };
+  if (deployed && !settingThatRebuilds(deployed, wanted)) wanted.mergedFlags = joinFlags(deployed.mergedFlags, flags);
+  // As it will be read back, without the settings that are undefined.
+  return JSON.parse(JSON.stringify(wanted)) as Definition;
+}
+
+async function isCapturing({ session }: Script, { id, definition }: Deployment, wanted: Definition): Promise<boolean> {
+  const triggers = await findTriggers(session, id);
+  const own = triggers.filter((trigger) => samePlace(trigger, wanted.staging));
+  if (own.length === 0 && !samePlace(definition.staging, wanted.staging)) {
+    throw new Failure(
+      `It was deployed on ${labelOf(definition.staging)}, and its merged rows are that table's. Set "schema" back, or ` +
+        `give the replication of ${labelOf(wanted.staging)} another name. Nothing was changed.`,
+    );
+  }
+  return own.filter(({ enabled }) => enabled === 't').length === (wanted.partitioned ? 1 : 2);
+}
+
+async function create(script: Script, wanted: Definition): Promise<string[]> {
+  const row = await script.ask(`insert into _tidemark.replicas (name, definition) values ($1, '{}') returning id`, [
+    wanted.name,
+  ]);
+  const id = Number(row?.id);
+  await createQueue(script, id, wanted);
+  await createTombstones(script, id, wanted);
+  await createMergeTable(script, id, wanted);
+  await define(script, id, wanted, []);
+  for (const statement of triggerStatements(id, wanted)) await script.run(statement);
+  await enqueue(script, id, wanted);
+  return [];
+}
+
+/** Brings back the merge table as it was deployed, after a deactivation or after somebody dropped it. */
+async function recover(script: Script, deployment: Deployment, wanted: Definition): Promise<string[]> {
+  const { id, active, cleaned } = deployment;
+  const former = { ...deployment.definition, objects: wanted.objects };
+  if (!active) await createQueue(script, id, former);
+  await createMergeTable(script, id, former);
+  const backup = active ? undefined : await restoreFromBackup(script, { ...deployment, definition: former });
+  if (backup !== undefined) return [`It was reactivated from the backup ${labelOf(backup)}.`];
+  if (cleaned) {
+    throw new Failure(
+      `Its merge table is gone and has no backup to start from, and clean-up has removed records from ${labelOf(wanted.staging)}. ` +
+        'Fill staging again, and merge it in a replication with another name.',
+    );
+  }
+  return active ? ['Its merge table was missing, and is built again from staging.'] : [];
+}
+
+async function change(script: Script, deployment: Deployment, wanted: Definition, found: Places): Promise<string[]> {
+  const { id, definition: deployed } = deployment;
+  const rebuilding = settingThatRebuilds(deployed, wanted);
+  const retyped = isRetyped(deployed, wanted);
+  const hardened = deployed.deleteType === 'soft' && wanted.deleteType === 'hard';
+  // A view is replaced in place where PostgreSQL allows that, so that what users built on it stays.
+  const outdated = { view: retyped || hardened || rebuilding !== undefined, stream: retyped };
+  const views = { ...found };
+  const grants: string[] = [];
+  for (const kind of ['view', 'stream'] as const) {
+    if (!found[kind] || !outdated[kind]) continue;
+    grants.push(...(await grantsOn(script, wanted.objects[kind])));
+    await dropObject(script, kind, wanted.objects[kind]);
+    views[kind] = undefined;
+  }
+  if (!isDeepStrictEqual(deployed.columns, wanted.columns)) await alterColumns(script, id, deployed, wanted, views);
+  if (rebuilding) {
+    await refuseLossyRebuild(script, deployment, wanted, rebuilding);
+    await startAfresh(script, id, wanted);
+    await enqueue(script, id, wanted, unlessRejected(wanted));
+  } else await enqueueNewFlags(script, id, deployed, wanted);
+  if (deployed.deleteType !== wanted.deleteType) await changeDeleteType(script, id, wanted);
+  await define(script, id, wanted, deployed.runners);
+  for (const grant of grants) await script.run(grant);
+  const dropped = wanted.columns.filter(({ number }, at) => number === null && deployed.columns[at]?.number !== null);
+  return [
+    ...dropped.map(
+      ({ name }) => `The column "${name}" is gone from staging. Merged rows keep it; newer ones have NULL.`,
+    ),
+    ...(rebuilding ? [`"${rebuilding}" has changed, so all of staging is merged again.`] : []),
+  ];
+}
+
+/** Creates or replaces everything that holds no rows. */
+async function define(script: Script, id: number, wanted: Definition, formerRunners: string[]): Promise<void> {
+  const { table, view, stream } = wanted.objects;
+  const own = new Set([...wanted.columns.map(({ name }) => name), ...(wanted.deleteType === 'soft' ? [DELETED] : [])]);
+  const merged = await inspectTable(script.session, { schema: table.schema, table: table.name });
+  const shown = (merged?.columns ?? []).map(({ name }) => name).filter((name) => own.has(name));
+  await script.run(captureFunction(id, wanted));
+  // Whoever adds a partition needs the right to run its triggers.
+  if (!wanted.partitioned) await script.run(`revoke all on function ${privateNames(id).capture}() from public`);
+  await script.run(`create or replace view ${nameOf(stream)} as ${streamQuery(id, wanted)}`);
+  await script.run(`create or replace view ${nameOf(view)} as ${currentQuery(id, wanted, shown)}`);
+  await script.run(taskProcedure(id, wanted));
+  await grantRunners(script, id, wanted, formerRunners);
+  await saveDefinition(script.session, id, wanted);
+}
+
+/** When staging is queued again, a reject that is stored already is not stored twice. */
+function unlessRejected(wanted: Definition): string {
+  return `(${isValid(wanted, 's')} or ${rejectText(wanted, 's')} not in (
+    select raw from _tidemark.rejects where object = ${quoteText(wanted.name)}))`;
+}

@@ -1,0 +1,127 @@
+/** Carries a change of staging's columns through to what is deployed. */
+import { Failure } from '../../protocol/failure';
+import { quoteName } from '../../sql/quote';
+import { cast, fits } from '../load/casts';
+import { columnList, columnOf } from '../load/columns';
+import type { Script } from '../load/script';
+import {
+  declarations,
+  labelOf,
+  liveColumns,
+  nameOf,
+  stagingRows,
+  tombstoneColumns,
+  typeOf,
+  type Definition,
+  type RecordColumn,
+} from './definition';
+import type { Places } from './objects';
+import { EXTRA, newestFirst, orderTerms, recordText } from './records';
+import { privateNames } from './state';
+
+/**
+ * The deployed columns as staging has them now, in the same order, and then the new ones. A dropped column stays, as
+ * the merged rows may hold the only copy of its values. Names come before numbers, which a restored dump changes.
+ */
+export function followColumns(deployed: RecordColumn[], live: RecordColumn[]): RecordColumn[] {
+  const unknown = live.filter(({ name }) => !deployed.some((column) => column.name === name));
+  const followed = deployed.map(
+    (column) =>
+      live.find(({ name }) => name === column.name) ??
+      unknown.find(({ number }) => number === column.number) ?? { ...column, number: null },
+  );
+  return [...followed, ...live.filter((column) => !followed.includes(column))];
+}
+
+/** The name that a deployed column has in `wanted`. */
+export function followName(name: string, deployed: Definition, wanted: Definition): string {
+  return wanted.columns[deployed.columns.findIndex((column) => column.name === name)]?.name ?? name;
+}
+
+export function isRetyped(deployed: Definition, wanted: Definition): boolean {
+  return pairs(deployed, wanted).some(([from, to]) => typeOf(from) !== typeOf(to));
+}
+
+function pairs(deployed: Definition, wanted: Definition): [RecordColumn, RecordColumn][] {
+  return deployed.columns.map((column, at) => [column, wanted.columns[at] ?? column]);
+}
+
+/** Staging is locked against writers meanwhile. `views` are those that exist. */
+export async function alterColumns(
+  script: Script,
+  id: number,
+  deployed: Definition,
+  wanted: Definition,
+  views: Places,
+): Promise<void> {
+  const { queue, tombstones } = privateNames(id);
+  const table = nameOf(wanted.objects.table);
+  for (const [from, to] of pairs(deployed, wanted)) {
+    const tables = [queue, table, ...(tombstoneColumns(deployed).includes(from) ? [tombstones] : [])];
+    if (from.name !== to.name) {
+      const shown = (['view', 'stream'] as const).flatMap((kind) => (views[kind] ? nameOf(wanted.objects[kind]) : []));
+      for (const relation of [...tables, ...shown]) {
+        await script.run(`alter table ${relation} rename ${quoteName(from.name)} to ${quoteName(to.name)}`);
+      }
+    }
+    if (typeOf(from) === typeOf(to)) continue;
+    await script.run(`update ${queue} set ${quoteName(to.name)} = null where ${EXTRA} ? '${to.number}'`);
+    for (const relation of tables) await retype(script, relation, from, to, wanted);
+  }
+  const added = wanted.columns.slice(deployed.columns.length);
+  for (const column of added) {
+    for (const relation of [queue, table]) await script.run(`alter table ${relation} add ${declarations([column])}`);
+  }
+  await placeExtras(script, queue, wanted);
+  if (added.length > 0) {
+    await backFill(script, table, wanted, added, 'true');
+    await backFill(script, queue, wanted, added, `(${columnList(added, 't')}) is null`);
+  }
+}
+
+async function retype(
+  script: Script,
+  relation: string,
+  from: RecordColumn,
+  to: RecordColumn,
+  { staging, objects }: Definition,
+): Promise<void> {
+  const name = quoteName(to.name);
+  if (await script.any(`${relation} where not (${fits(name, from.type, to.type, 'UTC')})`)) {
+    throw new Failure(
+      `The column "${to.name}" of ${labelOf(staging)} is now ${to.type}, which would alter values that are merged or ` +
+        `waiting as ${from.type}. Give it a type that holds them, or correct them in ${labelOf(objects.table)}.`,
+    );
+  }
+  await script.run(
+    `alter table ${relation} alter ${name} type ${typeOf(to)} using ${cast(name, from.type, to.type, 'UTC')}`,
+  );
+}
+
+/** Moves the values that the triggers kept as text into the columns that now exist for them. */
+async function placeExtras(script: Script, queue: string, wanted: Definition): Promise<void> {
+  const assignments = liveColumns(wanted).map(
+    ({ name, number, type }) =>
+      `${quoteName(name)} = case when ${EXTRA} ? '${number}' then (${EXTRA} ->> '${number}')::${type} else ${quoteName(name)} end`,
+  );
+  await script.run(`update ${queue} set ${assignments.join(', ')}, ${EXTRA} = null where ${EXTRA} is not null`);
+}
+
+/** Staging has the new columns' values for records from before them (a default), and for those merged by a CALL since. */
+async function backFill(
+  script: Script,
+  relation: string,
+  wanted: Definition,
+  added: RecordColumn[],
+  condition: string,
+): Promise<void> {
+  const others = liveColumns(wanted).filter((column) => !added.includes(column));
+  const record = recordText(others, 's');
+  const order = newestFirst(orderTerms({ ...wanted, columns: added }, 's'));
+  await script.run(
+    `update ${relation} t set ${added.map((column) => `${quoteName(column.name)} = ${columnOf('s', column)}`).join(', ')}
+     from (select distinct on (${record}) ${record} as _tidemark_record, ${columnList(added, 's')}
+       from ${stagingRows(wanted)} s where num_nonnulls(${columnList(added, 's')}) > 0 order by ${record}, ${order}) s
+     where s._tidemark_record = ${recordText(others, 't')} and ${condition}`,
+  );
+}

@@ -1,0 +1,48 @@
+import { quoteName } from '../../sql/quote';
+import type { Script } from '../load/script';
+import { nameOf, type Definition, type Place } from './definition';
+import { privateNames } from './state';
+
+/** Gives a warehouse's role and login what the task needs, and takes the table's own objects from `former` ones. */
+export async function grantRunners(
+  script: Script,
+  id: number,
+  definition: Definition,
+  former: string[],
+): Promise<void> {
+  const { queue, tombstones, inserts, deletes } = privateNames(id);
+  const { objects, runners, staging } = definition;
+  const tables = `${nameOf(objects.table)}, ${queue}, ${tombstones}`;
+  const others = async (roles: string[]): Promise<string[]> => {
+    const { rows } = await script.session.query<{ role: string }>(
+      `select rolname as role from pg_roles where $1::jsonb ? rolname and rolname <> current_user`,
+      [JSON.stringify(roles)],
+    );
+    return rows.map(({ role }) => quoteName(role));
+  };
+  for (const role of await others(former.filter((name) => !runners.includes(name)))) {
+    await script.run(`revoke select, insert, update, delete on ${tables} from ${role}`);
+    await script.run(`revoke all on sequence ${inserts}, ${deletes} from ${role}`);
+  }
+  const schemas = new Set(['_tidemark', staging.schema, objects.table.schema, objects.task.schema]);
+  for (const role of await others(runners)) {
+    await script.run(`grant usage on schema ${[...schemas].map(quoteName).join(', ')} to ${role}`);
+    await script.run(`grant select, insert, update, delete on ${tables} to ${role}`);
+    await script.run(`grant usage, update on sequence ${inserts}, ${deletes} to ${role}`);
+    await script.run(`grant select, update (queue_floor, floor_epoch, highest) on _tidemark.replicas to ${role}`);
+    await script.run(`grant select, insert on _tidemark.merges to ${role}`);
+    await script.run(`grant insert on _tidemark.rejects to ${role}`);
+  }
+}
+
+/** The statements that give a view's readers their privileges back once it is created again. */
+export async function grantsOn(script: Script, view: Place): Promise<string[]> {
+  const { rows } = await script.session.query<{ statement: string }>(
+    `select format('grant %s on %s to %s%s', privilege_type, $1::text,
+       case grantee when 0 then 'public' else grantee::regrole::text end,
+       case when is_grantable then ' with grant option' end) as statement
+     from pg_class, aclexplode(relacl) where oid = $1::text::regclass and grantee <> relowner`,
+    [nameOf(view)],
+  );
+  return rows.map(({ statement }) => statement);
+}

@@ -1,0 +1,129 @@
+/** The procedure that merges. Everything that merges calls it, so a scheduler's CALL and Tidemark cannot differ. */
+import { quoteName, quoteText } from '../../sql/quote';
+import { columnOf } from '../load/columns';
+import { pairedColumns, PINNED_CLAUSES } from './capture';
+import { columnNamed, keyOf, labelOf, nameOf, type Definition } from './definition';
+import { hasNullKey, mergeRecords, rememberDeletes } from './merge-statements';
+import { EXTRA, isDelete, isValid, rejectText, XID } from './records';
+import { privateNames, replicaLock } from './state';
+
+/** Settings by which a caller gives the merge a run and a time other than the database's clock. */
+export const RUN_SETTING = 'tidemark.run_id';
+export const CLOCK_SETTING = 'tidemark.merged_at';
+
+/** From here on, a plan made from stale statistics costs more than taking new ones. */
+const LARGE_BATCH = 10_000;
+
+/**
+ * The records of one snapshot, which every statement of a merge therefore agrees on at any isolation level. The floor
+ * keeps the scan away from the dead rows of earlier merges.
+ */
+const IN_BATCH = `s.${XID} between task.lowest and greatest(pg_snapshot_xmax(task.seen), task.own)
+      and (s.${XID} < pg_snapshot_xmin(task.seen) or s.${XID} = task.own or pg_visible_in_snapshot(s.${XID}, task.seen))`;
+
+/** The text by which a procedure is known to be this deployment's. */
+export function taskMark(id: number): string {
+  return `-- Merges ${privateNames(id).queue}.`;
+}
+
+export function taskProcedure(id: number, definition: Definition): string {
+  const { settings = {}, role } = definition.warehouse ?? {};
+  const clauses = [
+    'set jit = off set plan_cache_mode = force_custom_plan',
+    ...Object.entries(settings).map(([name, value]) => `set ${quoteName(name)} = ${quoteText(value)}`),
+    PINNED_CLAUSES,
+    ...(role === undefined ? [] : [`set role = ${quoteText(role)}`]),
+  ];
+  return `create or replace procedure ${nameOf(definition.objects.task)}() language plpgsql ${clauses.join(' ')}
+as ${quoteText(taskBody(id, definition))}`;
+}
+
+function taskBody(id: number, definition: Definition): string {
+  const { queue, inserts, deletes } = privateNames(id);
+  const timestamp = columnNamed(definition, definition.timestampField);
+  const valid = isValid(definition, 's');
+  const batch = `from ${queue} s where ${IN_BATCH}`;
+  const apply = (nullKeys: boolean, count: string): string => {
+    const records = `select * ${batch} and ${valid} and ${nullKeys ? '' : 'not '}${hasNullKey(definition, 's')} limit ${count}`;
+    return `if ${count} > 0 then
+    ${mergeRecords(id, definition, records, nullKeys)};
+    get diagnostics step = row_count;
+    changed := changed + step;
+  end if;`;
+  };
+  return `
+#variable_conflict use_column
+${taskMark(id)}
+<<task>> declare
+  run text := coalesce(nullif(current_setting('${RUN_SETTING}', true), ''), 'call-' || pg_current_xact_id());
+  own xid8 := pg_current_xact_id();
+  epoch text := pg_postmaster_start_time() || ' ' || '${queue}'::regclass::oid;
+  started timestamptz; seen pg_snapshot; lowest xid8; reached text;
+  total bigint; usable bigint; null_keys bigint; removals bigint; step bigint; changed bigint := 0;
+begin
+  perform pg_advisory_xact_lock('${replicaLock(definition.name)}'::bigint);
+  started := clock_timestamp();
+  ${refuseRetyped(definition)}
+  -- A snapshot from before the last merge fails here, and does not repeat that merge.
+  select case when r.floor_epoch = task.epoch then r.queue_floor end, r.highest into lowest, reached
+  from _tidemark.replicas r where r.id = ${id} for update;
+  if lowest is null then
+    -- A restored dump brings the transaction numbers of another server.
+    lowest := '0';
+    update ${queue} s set ${XID} = '0' where s.${XID} >= pg_snapshot_xmax(pg_current_snapshot()) and s.${XID} <> task.own;
+  end if;
+  seen := pg_current_snapshot();
+  select count(*), count(*) filter (where ${valid}), count(*) filter (where ${hasNullKey(definition, 's')} and ${valid}),
+    count(*) filter (where ${isDelete(definition, 's')})
+  into total, usable, null_keys, removals ${batch};
+  if total >= ${LARGE_BATCH} then analyze (skip_locked) ${queue} (${statisticsColumns(definition)}); end if;
+  select greatest(task.reached::${timestamp.type}, (select ${columnOf('s', timestamp)} ${batch} and ${valid}
+    order by 1 desc limit 1))::text into reached;
+  if total > usable then
+    ${storeRejects(definition, `${batch} and not (${valid})`)};
+  end if;
+  if removals > 0 then
+    ${rememberDeletes(id, definition, `select * ${batch} and ${valid} and ${isDelete(definition, 's')}`)};
+  end if;
+  perform setval('${inserts}', 0), setval('${deletes}', 0);
+  ${apply(false, '(task.usable - task.null_keys)')}
+  ${apply(true, 'task.null_keys')}
+  delete ${batch};
+  update _tidemark.replicas r
+  set queue_floor = least(pg_snapshot_xmin(task.seen), task.own), floor_epoch = task.epoch, highest = task.reached
+  where r.id = ${id};
+  insert into _tidemark.merges (name, run_id, merged_at, seconds, read, inserted, updated, deleted, rejected, highest)
+  values (${quoteText(definition.name)}, run,
+    coalesce(nullif(current_setting('${CLOCK_SETTING}', true), '')::timestamptz, clock_timestamp()),
+    round(extract(epoch from clock_timestamp() - started), 3), total, currval('${inserts}'),
+    changed - currval('${inserts}') - currval('${deletes}'), currval('${deletes}'), total - usable, reached);
+end`;
+}
+
+function statisticsColumns(definition: Definition): string {
+  const names = new Set([...definition.key, definition.changeField, definition.timestampField, XID]);
+  return [...names].map(quoteName).join(', ');
+}
+
+/** The queue's columns may have rounded or dropped the values of a column that has another type by now. */
+function refuseRetyped(definition: Definition): string {
+  const staging = `to_regclass(${quoteText(nameOf(definition.staging))})::oid`;
+  const message = `A column of ${labelOf(definition.staging)} has changed its type. Run "tidemark merge" to follow it; no record is lost.`;
+  return `if exists (select from ${pairedColumns(definition, staging)} paired where not same) then
+    raise exception using message = ${quoteText(message)};
+  end if;`;
+}
+
+function storeRejects(definition: Definition, rejected: string): string {
+  const { name, timestampField, changeField } = definition;
+  const untimed = `${columnOf('s', { name: timestampField })} is null`;
+  const key = keyOf(definition).map((column) => `coalesce(${columnOf('s', column)}::text, 'NULL')`);
+  return `insert into _tidemark.rejects (run_id, object, kind, position, field, reason, raw)
+    select task.run, ${quoteText(name)}, 'bad',
+      ${quoteText(`(${definition.key.join(', ')}) = (`)} || concat_ws(', ', ${key.join(', ')}) || ')',
+      case when ${untimed} then ${quoteText(timestampField)} else ${quoteText(changeField)} end,
+      case when ${untimed} then 'The record has no timestamp.'
+        else 'The flag ' || quote_nullable(${columnOf('s', { name: changeField })}::text) || ' is unknown: it is no insertFlag, updateFlag or deleteFlag.' end,
+      ${rejectText(definition, 's')} || coalesce(' ' || s.${EXTRA}::text, '')
+    ${rejected}`;
+}
