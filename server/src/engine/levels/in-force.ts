@@ -61,12 +61,12 @@ export async function readStandings(session: Session, control: Control, objects:
   });
 }
 
-/** For a load that holds its table's lock: a demotion can have committed while it waited. */
-export async function confirmManaged(session: Session, object: string): Promise<void> {
+/** For a load that holds its table's lock: a change of level can have committed while it waited. */
+export async function confirmLevel(session: Session, object: string, level: Level): Promise<void> {
   if ((await readControl(session)).version === 0) return;
   const { rows } = await session.query(
-    `select level from _tidemark_control.levels where subject = $1 and level <> 'managed'`,
-    [object],
+    `select level from _tidemark_control.levels where subject = $1 and level <> $2`,
+    [object, level],
   );
   if (rows[0]) throw new Failure(`It was made ${rows[0].level} while this run was under way. Run the load again.`);
 }

@@ -7,7 +7,7 @@ import type { LoadRequest, ObjectReport, RunReport } from '../../protocol/jobs';
 import type { Level } from '../../protocol/levels';
 import { Connections } from '../connections';
 import type { JobContext } from '../context';
-import { confirmManaged } from '../levels/in-force';
+import { confirmLevel } from '../levels/in-force';
 import { settleLevels, type Settled } from '../levels/settle';
 import { recoverPromotions } from '../levels/temporary-promotion';
 import { loadStatistics } from '../profile/load-statistics';
@@ -173,7 +173,7 @@ async function loadOne(job: Load, plan: LoadPlan, level: Level, targetIdentity: 
           source,
           target,
           rejects,
-          vet: plan.dryRun || level !== 'managed' ? undefined : () => confirmManaged(target, name),
+          vet: plan.dryRun ? undefined : () => confirmLevel(target, name, level),
           purge: job.request.purgeDisabled ? { confirmed: job.request.yes === true } : undefined,
           progress: (phase, rows) => context.emit({ type: 'progress', name, phase, rows, estimatedRows }),
         }),

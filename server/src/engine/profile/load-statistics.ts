@@ -16,6 +16,7 @@ export function loadStatistics(load: ObjectLoad): Promise<ObjectReport> {
   const work = async (): Promise<ObjectReport> => {
     if (plan.dryRun) await prepareTarget(target, []);
     await lockTable(target, plan.name, () => progress('waiting', 0));
+    await load.vet?.();
     const { subject, rows, warnings } = await stagedSubject({ source, script, plan, rejects, progress });
     if (!plan.dryRun) await storeProfile(target, plan, subject, rejects.count);
     const report: ObjectReport = {
