@@ -17,7 +17,7 @@ export function reportFailure(error: unknown, program: Command): void {
   const message = messageOf(error) + (unexpected && !debug ? ' (unexpected; --debug shows where it happened)' : '');
   const kind = program.args[0];
   if (!json) stderr.labelled('error', message);
-  else if (kind === 'load' || kind === 'extract' || kind === 'verify')
+  else if (kind === 'load' || kind === 'extract' || kind === 'verify' || kind === 'merge')
     printJson(unstartedRun(kind, env, error, message));
   else printJson({ error: message });
   if (debug) stderr.print(stacksOf(error));

@@ -12,11 +12,13 @@ import { addJob } from './job';
 import { addLevel } from './level';
 import { addLoad } from './load';
 import { addLsp } from './lsp';
+import { addMerge } from './merge';
 import { addProfile } from './profile';
 import { addPublish } from './publish';
 import { addQuery } from './query';
 import { addRejects } from './rejects';
 import { addRuns } from './runs';
+import { addSchedule } from './schedule';
 import { addVerify } from './verify';
 import { addWatermark } from './watermark';
 
@@ -42,6 +44,8 @@ const COMMANDS = [
   addLevel,
   addProfile,
   addPublish,
+  addMerge,
+  addSchedule,
   addAudit,
   addRuns,
   addRejects,

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { JobKind, JobRequests, JobResults, JobScope } from '../protocol/jobs';
+import type { JobKind, JobRequests, JobResults, JobScope, RunReport } from '../protocol/jobs';
 import { printJson, stderr, stdout } from './display/output';
 import { Progress } from './display/progress';
 import { runInEngine } from './engine';
@@ -13,6 +13,8 @@ export interface Task<K extends JobKind> {
   scope?: JobScope;
   /** Prints the result for a person. */
   show(result: JobResults[K]): void;
+  /** Prints, as it ends, each run that the job makes along the way. */
+  showRun?(run: RunReport): void;
   /** Whether the result calls for exit code 1. */
   failed?(result: JobResults[K]): boolean;
 }
@@ -27,7 +29,10 @@ export async function perform<K extends JobKind>(command: Command, task: Task<K>
     runInEngine(task.kind, task.request, {
       ...(task.scope ?? scopeOf(command)),
       signal,
-      emit: (event) => progress.show(event),
+      emit: (event) => {
+        progress.show(event);
+        if (event.type === 'ran' && !json) task.showRun?.(event.report);
+      },
       trace: debug ? (error) => stderr.print(stacksOf(error)) : undefined,
     }),
   );

@@ -22,6 +22,9 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   profile: async () => (await import('./profile/profile.js')).profile,
   sample: async () => (await import('./profile/sample.js')).sample,
   publish: async () => (await import('./publish/publish.js')).publish,
+  merge: async () => (await import('./replication/merge.js')).merge,
+  schedule: async () => (await import('./schedule/schedule.js')).schedule,
+  replicationStatus: async () => (await import('./replication/status.js')).replicationStatus,
 };
 
 /** The engine's one entrance. A job that cannot start throws a `Failure`; a run that started answers with its report. */

@@ -1,7 +1,8 @@
 /** What the command line and the editor ask of the engine, and what it answers. Answers are also the `--json` output. */
 import type { LevelRequests, LevelResults } from './levels';
+import type { ReplicationRequests, ReplicationResults } from './replications';
 
-export interface JobRequests extends LevelRequests {
+export interface JobRequests extends LevelRequests, ReplicationRequests {
   /** Creates a catalog in the job's folder. */
   init: { sample: boolean };
   check: Record<string, never>;
@@ -20,7 +21,7 @@ export interface JobRequests extends LevelRequests {
   testConnection: { name: string; text: string };
 }
 
-export interface JobResults extends LevelResults {
+export interface JobResults extends LevelResults, ReplicationResults {
   init: { folder: string; files: string[] };
   check: { diagnostics: ReportedDiagnostic[] };
   extract: RunReport;
@@ -125,7 +126,7 @@ export interface RejectsReport {
 
 export interface RunReport {
   runId: string;
-  kind: 'extract' | 'load' | 'verify' | 'profile' | 'publish';
+  kind: 'extract' | 'load' | 'verify' | 'profile' | 'publish' | 'merge';
   status: Outcome | 'running';
   /** The name given with `--env`, or `default`. */
   environment: string;
@@ -180,7 +181,10 @@ export type JobEvent =
       estimatedRows: number | null;
     }
   | { type: 'object'; report: ObjectReport }
-  | { type: 'notice'; message: string };
+  /** The scheduler finished one of its runs. */
+  | { type: 'ran'; report: RunReport }
+  /** `failed` marks a problem that the scheduler outlives. */
+  | { type: 'notice'; message: string; failed?: boolean };
 
 /** Where a job runs. */
 export interface JobScope {

@@ -11,8 +11,8 @@ export interface ReplicationRequests {
 
 export interface ReplicationResults {
   merge: RunReport;
-  /** With `once`, the runs that it made. */
-  schedule: { runs: RunReport[] };
+  /** With `once`, the runs that it made, and what went wrong outside them. Otherwise both come as events. */
+  schedule: { runs: RunReport[]; errors: string[] };
   replicationStatus: { tables: ReplicationStatus[]; environment: string; target: string };
 }
 

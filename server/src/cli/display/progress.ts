@@ -24,7 +24,11 @@ export class Progress {
     switch (event.type) {
       case 'run':
         this.total = event.objects.length;
+        this.done = 0;
         return this.say(this.heading, `Environment: ${event.environment}. Target: ${event.target}.`);
+      case 'ran':
+        this.total = 0;
+        return this.erase();
       case 'notice':
         return this.say(stderr, event.message);
       case 'progress':

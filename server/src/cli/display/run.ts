@@ -17,6 +17,7 @@ const TABLES = {
   verify: showComparisons,
   profile: showReads,
   publish: showReads,
+  merge: showCounts,
 };
 
 const CHANGE_MARKS = { insert: '+', update: '~', delete: '-' };

@@ -17,3 +17,14 @@ export async function lockForTransaction(session: Session, key: string, onWait?:
   onWait?.();
   await session.query('select pg_advisory_xact_lock($1)', [key]);
 }
+
+/** Runs `work`, which may have transactions of its own, with the lock held. Does nothing if another session has it. */
+export async function unlessLocked(session: Session, key: string, work: () => Promise<void>): Promise<void> {
+  const { rows } = await session.query('select pg_try_advisory_lock($1) as locked', [key]);
+  if (rows[0]?.locked !== 't') return;
+  try {
+    await work();
+  } finally {
+    if (session.usable) await session.query('select pg_advisory_unlock($1)', [key]);
+  }
+}

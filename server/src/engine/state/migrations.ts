@@ -1,3 +1,6 @@
+import { REPLICATION_TABLES } from '../replication/state';
+import { CLEANED_ROWS_TABLES } from './cleaned-rows';
+import { CONTROLLER_TABLES } from './controller-tables';
 import { PROFILE_TABLES } from './profiles';
 
 /**
@@ -56,4 +59,5 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
     `create index on _tidemark.rejects (object, id)`,
   ],
   [...PROFILE_TABLES, `alter table _tidemark.run_objects add column details jsonb not null default '{}'`],
+  [...REPLICATION_TABLES, ...CONTROLLER_TABLES, ...CLEANED_ROWS_TABLES],
 ];

@@ -56,9 +56,13 @@ export interface LastLoad extends LoadShape {
   postponed: string[];
 }
 
+export function tableLock({ schema, table }: TableName): string {
+  return lockKey('table', schema, table);
+}
+
 /** One writer at a time for a table and its state, until the transaction ends. */
 export function lockTable(session: Session, name: TableName, onWait?: () => void): Promise<void> {
-  return lockForTransaction(session, lockKey('table', name.schema, name.table), onWait);
+  return lockForTransaction(session, tableLock(name), onWait);
 }
 
 export async function readTableState(session: Session, name: TableName): Promise<TableState> {

@@ -1,6 +1,7 @@
 import { quoteText } from '../../sql/quote';
 import { columnOf, LOADED_AT, ROW_HASH, type Column } from '../load/columns';
 import { hashedColumns, rowHash } from '../load/merge/row-hash';
+import { hasCleanedRows, wasCleaned } from '../state/cleaned-rows';
 import { stateVersion } from '../state/schema';
 import { readTableState } from '../state/tables';
 import { differ, label, namesWhere, summarise } from './differences';
@@ -21,6 +22,7 @@ select distinct on (_tidemark_hash) *, count(*) over (partition by _tidemark_has
 from (select *, ${rowHash(plan, shared, 's')} as _tidemark_hash from ${rows} s offset 0) s`,
   );
   await script.ask(`analyze ${READ} (_tidemark_hash)`);
+  const cleaned = await setAsideCleaned(sides);
   const stored = `(select t.*, coalesce(known._tidemark_hash, ${rowHash(plan, shared, 't')}) as _tidemark_hash
   from ${sides.stored} t left join ${READ} known on known._tidemark_hash = t.${ROW_HASH})`;
   const compared = hashedColumns(plan, shared);
@@ -34,7 +36,19 @@ from (select *, ${rowHash(plan, shared, 's')} as _tidemark_hash from ${rows} s o
 from ${READ} s left join ${stored} t on t._tidemark_hash = s._tidemark_hash
 where t._tidemark_hash is null or cardinality(${fields}) > 0`,
   );
-  return { comparison, notes: await describeSurplus(sides, stored) };
+  return { comparison, notes: [...cleaned, ...(await describeSurplus(sides, stored))] };
+}
+
+/** Takes the rows that a replication's clean-up removed out of the comparison, and says how many they are. */
+async function setAsideCleaned({ script, plan }: Sides): Promise<string[]> {
+  if (!(await hasCleanedRows(script.session, plan.name))) return [];
+  const row = await script.ask(
+    `with gone as (delete from ${READ} s where ${wasCleaned(plan.name, 's._tidemark_hash')} returning _tidemark_copies)
+select sum(_tidemark_copies) as copies from gone`,
+  );
+  return row?.copies
+    ? [`${rowsAre(Number(row.copies))} in the source only, after a merge and the clean-up of staging.`]
+    : [];
 }
 
 /** For each column that older rows have no value in, when it began to be loaded. */

@@ -1,0 +1,67 @@
+import type { Session } from '../../db/session';
+import { quoteText } from '../../sql/quote';
+import { columnList, columnOf, ROW_HASH } from '../load/columns';
+import { CLEANED_ROWS } from '../state/cleaned-rows';
+import { readTableState, writeTableState, type TableName } from '../state/tables';
+import { columnNamed, keyOf, liveColumns, stagingRows, tombstoneColumns, typeOf, type Definition } from './definition';
+import { privateNames, type Deployment } from './state';
+
+export function stagingName({ staging }: Pick<Definition, 'staging'>): TableName {
+  return { schema: staging.schema, table: staging.name };
+}
+
+/**
+ * Removes the staging rows at or below `horizon` whose key has nothing waiting, and answers with their number. The
+ * caller holds the table's lock and the one that a load of staging takes. It is one statement, whose snapshot shows a
+ * writer's record in both staging and the queue, or in neither.
+ */
+export async function cleanStaging(session: Session, deployment: Deployment, horizon: string): Promise<number> {
+  const { definition } = deployment;
+  const timestamp = columnNamed(definition, definition.timestampField);
+  const removal = `delete from ${stagingRows(definition)} s
+    where ${columnOf('s', timestamp)} <= $1::${typeOf(timestamp)} and ${nothingWaits(deployment)}`;
+  const isAppended = liveColumns(definition).some(({ name }) => name === ROW_HASH);
+  const removed = isAppended
+    ? await removeAppended(session, definition, removal, horizon)
+    : (await session.query(removal, [horizon])).count;
+  if (removed > 0)
+    await session.query('update _tidemark.replicas set cleaned = true where name = $1', [deployment.name]);
+  return removed;
+}
+
+/** Keys with a NULL are compared apart, because only plain equality can be hashed. */
+function nothingWaits({ id, definition }: Deployment): string {
+  const key = keyOf(definition);
+  const { queue } = privateNames(id);
+  const same = (operator: string): string =>
+    key.map((column) => `${columnOf('q', column)} ${operator} ${columnOf('s', column)}`).join(' and ');
+  return `not exists (select from ${queue} q where ${same('=')})
+    and (num_nulls(${columnList(key, 's')}) = 0 or not exists (select from ${queue} q where ${same('is not distinct from')}))`;
+}
+
+/** Leaves the `append` load a note of each row, and of the table's being empty on purpose. */
+async function removeAppended(
+  session: Session,
+  definition: Definition,
+  removal: string,
+  horizon: string,
+): Promise<number> {
+  const name = stagingName(definition);
+  const fields = [...tombstoneColumns(definition), columnNamed(definition, definition.changeField)];
+  const identity = fields.map((column) => `${quoteText(column.name)}, ${columnOf('s', column)}::text`).join(', ');
+  const { rows } = await session.query(
+    `with gone as (${removal} returning s.${ROW_HASH} as hash, jsonb_build_object(${identity}) as identity),
+     noted as (
+       insert into ${CLEANED_ROWS} (target_schema, target_table, hash, identity)
+       select distinct on (hash) $2, $3, hash, identity from gone where hash is not null)
+     select count(*) as removed from gone`,
+    [horizon, name.schema, name.table],
+  );
+  const removed = Number(rows[0]?.removed);
+  const state = await readTableState(session, name);
+  if (removed === 0 || !state.lastLoad) return removed;
+  const left = await session.query(`select from ${stagingRows(definition)} limit 1`);
+  if (left.count === 0)
+    await writeTableState(session, name, { ...state, lastLoad: { ...state.lastLoad, hadRows: false } });
+  return removed;
+}

@@ -1,0 +1,31 @@
+import { DatabaseFailure } from '../../db/database-failure';
+import type { Script } from '../load/script';
+import { backUp } from './backups';
+import { nameOf, type Place } from './definition';
+import { dropObjects } from './objects';
+import { countWaiting, type Deployment } from './state';
+
+/** Within the caller's transaction and under the table's lock. Answers with the backup, if there was a table to copy. */
+export async function deactivateTable(
+  script: Script,
+  deployment: Deployment,
+  now = new Date(),
+): Promise<Place | undefined> {
+  await mergeWhatWaits(script, deployment);
+  const backup = await backUp(script, deployment, now);
+  await dropObjects(script, deployment);
+  return backup;
+}
+
+/** A table that cannot be merged can still be deactivated: a reactivation takes its records from staging again. */
+async function mergeWhatWaits(script: Script, deployment: Deployment): Promise<void> {
+  const { session } = script;
+  await session.query('savepoint last_merge');
+  try {
+    if ((await countWaiting(session, deployment)) > 0)
+      await script.run(`call ${nameOf(deployment.definition.objects.task)}()`);
+  } catch (error) {
+    if (!(error instanceof DatabaseFailure)) throw error;
+    await session.query('rollback to savepoint last_merge');
+  }
+}

@@ -1,0 +1,106 @@
+import type { ReplicatedTable } from '../../catalog/replication';
+import { selectReplicatedTables } from '../../catalog/select-replicated';
+import { openSession } from '../../db/connect';
+import type { Session } from '../../db/session';
+import { Failure } from '../../protocol/failure';
+import { Connections } from '../connections';
+import { mergeTable } from '../replication/merge-table';
+import { findTables } from '../replication/tables';
+import { Run } from '../run';
+import { lockKey, unlessLocked } from '../state/locks';
+import { recordRunEnd, recordRunStart } from '../state/runs';
+import { prepareTarget } from '../state/schema';
+import { isDue } from './due';
+import type { Duty, Wake } from './duty';
+import { Retention } from './retention';
+
+interface Visit {
+  wake: Wake;
+  connections: Connections;
+  retention: Retention;
+}
+
+/** The controller: it looks at each replicated table once in that table's `controllerPeriod`. */
+export function replicationDuty(): Duty {
+  const visited = new Map<string, number>();
+  const retention = new Retention();
+  return async (wake) => {
+    const { now } = wake;
+    const turns = new Set<string>();
+    for (const { name, controllerPeriod } of selectReplicatedTables(wake.project.analysis, [])) {
+      const period = controllerPeriod * 1000;
+      let last = visited.get(name) ?? -Infinity;
+      // The clock can have been set back.
+      if (Math.abs(now.getTime() - last) >= period) {
+        last = now.getTime();
+        visited.set(name, last);
+        turns.add(name);
+      }
+      wake.wakeBy(new Date(last + period));
+    }
+    if (turns.size === 0) return wake.project.refuseErrors(({ replication }) => replication !== undefined);
+    const connections = new Connections(wake.context.signal);
+    try {
+      await visitAll({ wake, connections, retention }, turns);
+    } finally {
+      await connections.close();
+    }
+  };
+}
+
+async function visitAll(visit: Visit, turns: Set<string>): Promise<void> {
+  const { wake, connections } = visit;
+  const { project, context } = wake;
+  const target = project.target();
+  const { tables, refused } = await connections.targets.use(target, async (session) => {
+    await session.transaction(() => prepareTarget(session, []));
+    return findTables(project, session, []);
+  });
+  for (const { name, error } of refused) wake.failed(new Failure(error ?? ''), name);
+  for (const table of tables.filter(({ name }) => turns.has(name))) {
+    if (context.signal.aborted) return;
+    await connections.targets
+      .use(target, (session) =>
+        // Held from the decision to the end of the merge, so a second controller leaves the table alone.
+        unlessLocked(session, lockKey('controller', table.name), () => visitTable(visit, session, table)),
+      )
+      .catch((error: unknown) => wake.failed(error, table.name));
+  }
+}
+
+async function visitTable(visit: Visit, session: Session, table: ReplicatedTable): Promise<void> {
+  const { wake, retention } = visit;
+  const { now } = wake;
+  const tell = (sentences: string[]): void => {
+    for (const sentence of sentences) wake.context.emit({ type: 'notice', message: `${table.name}: ${sentence}` });
+  };
+  if (table.enabled) tell(await deployOnly(visit, session, table));
+  if (await isDue(session, table, now)) await mergeAsRun(visit, session, table);
+  if (!session.usable) return;
+  tell(await retention.removeStagingRows(session, table, now));
+  tell(await retention.removeRecords(session, table, now));
+}
+
+/** What waits can be counted, and staging cleaned, only once the objects match the catalog and staging's columns. */
+async function deployOnly({ wake, connections }: Visit, session: Session, table: ReplicatedTable): Promise<string[]> {
+  const job = { project: wake.project, connections, session, runId: '', due: () => Promise.resolve(false) };
+  return (await mergeTable(job, table)).warnings;
+}
+
+async function mergeAsRun({ wake, connections }: Visit, session: Session, table: ReplicatedTable): Promise<void> {
+  const { project, context, now } = wake;
+  const run = new Run('merge', project, context);
+  const { runId } = run.report;
+  // It has no signal, since it must outlive an abort in order to record it.
+  const recorder = await openSession(project.target());
+  try {
+    await recordRunStart(recorder, run.report);
+    run.announce([table.name]);
+    const merging = mergeTable({ project, connections, session, runId, at: now }, table);
+    run.add(await merging.catch((error: unknown) => run.failure(table.name, error)));
+    wake.ran(run.finish());
+    await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
+  } finally {
+    await recorder.close();
+  }
+}

@@ -1,0 +1,37 @@
+/** What an `append` load has to know of the rows that a replication's clean-up took out of its table. */
+import type { Session } from '../../db/session';
+import { quoteText } from '../../sql/quote';
+import type { TableName } from './tables';
+
+export const CLEANED_ROWS = '_tidemark.cleaned_rows';
+
+/**
+ * A released migration: it never changes. `identity` holds, as texts, the fields that tell one change record from
+ * another. By them a row is found again while its hash is `outdated`, after a change of fields.
+ */
+export const CLEANED_ROWS_TABLES: string[] = [
+  `create table _tidemark.cleaned_rows (
+     target_schema text not null,
+     target_table text not null,
+     hash text collate "C" not null,
+     identity jsonb not null,
+     outdated boolean not null default false
+   )`,
+  `create index on _tidemark.cleaned_rows (target_schema, target_table, hash)`,
+];
+
+/** The condition that picks one table's entries from `CLEANED_ROWS c`. */
+export function cleanedFrom({ schema, table }: TableName): string {
+  return `c.target_schema = ${quoteText(schema)} and c.target_table = ${quoteText(table)}`;
+}
+
+export function wasCleaned(name: TableName, hash: string): string {
+  return `exists (select from ${CLEANED_ROWS} c where ${cleanedFrom(name)} and c.hash = ${hash})`;
+}
+
+/** Also for a state that has not been migrated, as `verify` can meet. */
+export async function hasCleanedRows(session: Session, name: TableName): Promise<boolean> {
+  const { rows } = await session.query('select to_regclass($1) as found', [CLEANED_ROWS]);
+  if (!rows[0]?.found) return false;
+  return (await session.query(`select from ${CLEANED_ROWS} c where ${cleanedFrom(name)} limit 1`)).count > 0;
+}

@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { createProject, onlyObject } from '../../support/project';
+import { column, Controller, DAY } from './fixture';
+
+async function cleanedAppend() {
+  const project = await createProject(`create table t (id int, ts int, op text, v text);
+    insert into t values (1, 1, 'I', 'a'), (2, 2, 'I', 'b'), (2, 2, 'I', 'b')`);
+  const shop = { timestampField: 'ts', changeField: 'op', cleanupStaging: true, stagingRetention: '1d' };
+  const replications = { shop: { ...shop, tables: { t: { candidateKey: ['id'] } } } };
+  project.catalog({ t: { mergeStrategy: 'append' } }, {}, { replications });
+  await project.load();
+  const controller = new Controller(project);
+  await controller.at(0);
+  await controller.at(DAY);
+  assert.equal(await column(project, 'select count(*) from shop.t'), '0');
+  return project;
+}
+
+describe('clean-up of a table that an append load fills', () => {
+  it('is not undone by a load, which still brings late and tied records', async () => {
+    const project = await cleanedAppend();
+    const { inserted, warnings } = await project.load();
+    assert.deepEqual({ inserted, warnings }, { inserted: 0, warnings: [] });
+    assert.equal((await project.load('--full')).inserted, 0);
+    await project.source.query(`insert into t values (3, 0, 'I', 'late'), (1, 1, 'I', 'tied')`);
+    await project.load();
+    assert.equal(await column(project, 'select v from shop.t order by v'), 'late,tied');
+  });
+
+  it('is not undone by changes of fields', async () => {
+    const project = await cleanedAppend();
+    for (const change of [
+      `add w text default 'x'`,
+      'rename v to a',
+      'drop w',
+      'rename id to k',
+      'alter k type numeric(9,2)',
+    ]) {
+      await project.source.query(`alter table t ${change}`);
+      if (change.includes('type')) await project.target.query('drop view shop.t_view, shop.t_stream');
+      assert.equal((await project.load()).inserted, 0, change);
+    }
+    assert.equal((await project.load()).inserted, 0);
+  });
+
+  it('hides no new record that comes with a change of fields', async () => {
+    const project = await cleanedAppend();
+    await project.source.query(
+      `alter table t add w text; insert into t values (1, 1, 'I', 'tied'), (3, 0, 'I', 'late')`,
+    );
+    assert.equal((await project.load()).inserted, 2);
+    assert.equal(await column(project, 'select v from shop.t order by v'), 'late,tied');
+  });
+
+  it('leaves verify to miss only what was never loaded', async () => {
+    const project = await cleanedAppend();
+    assert.match(onlyObject(await project.json('verify')).warnings.join(), /3 rows .* clean-up/);
+    await project.source.query(`insert into t values (3, 0, 'I', 'late')`);
+    assert.match((await project.run('verify', '--json')).stdout, /"missing": 1,/);
+  });
+});
