@@ -7,9 +7,8 @@ import { hasNullKey, mergeRecords, rememberDeletes } from './merge-statements';
 import { EXTRA, isDelete, isValid, rejectText, XID } from './records';
 import { privateNames, replicaLock } from './state';
 
-/** Settings by which a caller gives the merge a run and a time other than the database's clock. */
+/** The setting by which a caller names the run that a merge belongs to. */
 export const RUN_SETTING = 'tidemark.run_id';
-export const CLOCK_SETTING = 'tidemark.merged_at';
 
 /** From here on, a plan made from stale statistics costs more than taking new ones. */
 const LARGE_BATCH = 10_000;
@@ -94,7 +93,7 @@ begin
   where r.id = ${id};
   insert into _tidemark.merges (name, run_id, merged_at, seconds, read, inserted, updated, deleted, rejected, highest)
   values (${quoteText(definition.name)}, run,
-    coalesce(nullif(current_setting('${CLOCK_SETTING}', true), '')::timestamptz, clock_timestamp()),
+    clock_timestamp(),
     round(extract(epoch from clock_timestamp() - started), 3), total, currval('${inserts}'),
     changed - currval('${inserts}') - currval('${deletes}'), currval('${deletes}'), total - usable, reached);
 end`;
