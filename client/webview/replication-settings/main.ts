@@ -15,6 +15,7 @@ const places = element('nav', { ariaLabel: 'Settings of' });
 const origin = element('span', { className: 'grow muted' });
 const notices = element('div');
 const activity = element('div', { className: 'activity' });
+const main = element('main', {}, notices, activity, form.root);
 document.body.append(
   element(
     'div',
@@ -28,7 +29,7 @@ document.body.append(
     iconButton('go-to-file', 'Reveal in File', () => page.call('command', 'revealInFile')),
     iconButton('refresh', 'Refresh', () => page.call('command', 'refreshReplications')),
   ),
-  element('div', { className: 'panes' }, places, element('main', {}, notices, activity, form.root)),
+  element('div', { className: 'panes' }, places, main),
 );
 
 async function change({ name, path, inherited }: FormSetting, value?: string | string[]): Promise<void> {
@@ -73,7 +74,9 @@ function showActivity(): void {
 }
 
 const readForm = coalesced(async () => {
-  shown = await page.call('form', null);
+  const latest = await page.call('form', null);
+  if (latest?.table !== shown?.table) main.scrollTop = 0;
+  shown = latest;
   const gone = notice('info', 'The catalog no longer has this replication, or its file cannot be read.');
   const problems = shown?.problems.map((it) => notice(it.severity === 'error' ? 'error' : 'info', it.message));
   notices.replaceChildren(...(problems ?? [gone]));
