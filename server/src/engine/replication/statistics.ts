@@ -30,6 +30,12 @@ export async function lastMergeTime(session: Session, name: string): Promise<Dat
   return rows[0] && new Date(rows[0].at);
 }
 
+/** The controller counts periods on its own clock, which need not agree with the database's. */
+export async function dateMerge(session: Session, name: string, runId: string, at: Date): Promise<void> {
+  const sql = 'update _tidemark.merges set merged_at = $3 where name = $1 and run_id = $2';
+  await session.query(sql, [name, runId, at.toISOString()]);
+}
+
 /** The highest timestamp that had been merged `stagingRetention` ago, as text. */
 export async function cleanupHorizon(session: Session, table: ReplicatedTable, now: Date): Promise<string | undefined> {
   const { rows } = await session.query(`select highest from ${MARKS} where ${IS_OLD} order by id desc limit 1`, [

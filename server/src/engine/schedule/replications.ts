@@ -4,7 +4,8 @@ import { openSession } from '../../db/connect';
 import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
 import { Connections } from '../connections';
-import { mergeTable } from '../replication/merge-table';
+import { deployTable, mergeTable } from '../replication/merge-table';
+import { dateMerge } from '../replication/statistics';
 import { findTables } from '../replication/tables';
 import { Run } from '../run';
 import { lockKey, unlessLocked } from '../state/locks';
@@ -52,10 +53,8 @@ async function visitAll(visit: Visit, turns: Set<string>): Promise<void> {
   const { wake, connections } = visit;
   const { project, context } = wake;
   const target = project.target();
-  const { tables, refused } = await connections.targets.use(target, async (session) => {
-    await session.transaction(() => prepareTarget(session, []));
-    return findTables(project, session, []);
-  });
+  const { tables, refused } = await findTables(project, connections, []);
+  await connections.targets.use(target, (session) => session.transaction(() => prepareTarget(session, [])));
   for (const { name, error } of refused) wake.failed(new Failure(error ?? ''), name);
   for (const table of tables.filter(({ name }) => turns.has(name))) {
     if (context.signal.aborted) return;
@@ -69,22 +68,17 @@ async function visitAll(visit: Visit, turns: Set<string>): Promise<void> {
 }
 
 async function visitTable(visit: Visit, session: Session, table: ReplicatedTable): Promise<void> {
-  const { wake, retention } = visit;
+  const { wake, connections, retention } = visit;
   const { now } = wake;
   const tell = (sentences: string[]): void => {
     for (const sentence of sentences) wake.context.emit({ type: 'notice', message: `${table.name}: ${sentence}` });
   };
-  if (table.enabled) tell(await deployOnly(visit, session, table));
+  // What waits can be counted, and staging cleaned, only once the objects match the catalog and staging's columns.
+  if (table.enabled) tell(await deployTable({ project: wake.project, connections, session }, table));
   if (await isDue(session, table, now)) await mergeAsRun(visit, session, table);
   if (!session.usable) return;
   tell(await retention.removeStagingRows(session, table, now));
   tell(await retention.removeRecords(session, table, now));
-}
-
-/** What waits can be counted, and staging cleaned, only once the objects match the catalog and staging's columns. */
-async function deployOnly({ wake, connections }: Visit, session: Session, table: ReplicatedTable): Promise<string[]> {
-  const job = { project: wake.project, connections, session, runId: '', due: () => Promise.resolve(false) };
-  return (await mergeTable(job, table)).warnings;
 }
 
 async function mergeAsRun({ wake, connections }: Visit, session: Session, table: ReplicatedTable): Promise<void> {
@@ -96,10 +90,11 @@ async function mergeAsRun({ wake, connections }: Visit, session: Session, table:
   try {
     await recordRunStart(recorder, run.report);
     run.announce([table.name]);
-    const merging = mergeTable({ project, connections, session, runId, at: now }, table);
+    const merging = mergeTable({ project, connections, session, runId, now }, table);
     run.add(await merging.catch((error: unknown) => run.failure(table.name, error)));
     wake.ran(run.finish());
     await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
+    await dateMerge(recorder, table.name, runId, now);
   } finally {
     await recorder.close();
   }
