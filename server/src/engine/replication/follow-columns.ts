@@ -117,7 +117,7 @@ async function backFill(
 ): Promise<void> {
   const others = liveColumns(wanted).filter((column) => !added.includes(column));
   const record = recordText(others, 's');
-  const order = newestFirst(orderTerms({ ...wanted, columns: added }, 's'));
+  const order = newestFirst(orderTerms({ ...wanted, columns: liveColumns(wanted) }, 's'));
   await script.run(
     `update ${relation} t set ${added.map((column) => `${quoteName(column.name)} = ${columnOf('s', column)}`).join(', ')}
      from (select distinct on (${record}) ${record} as _tidemark_record, ${columnList(added, 's')}
