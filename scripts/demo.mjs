@@ -1,4 +1,4 @@
-// Loads the sample in a temporary folder, changes its source, and loads again.
+// Loads the sample in a temporary folder, changes its source, loads again, and merges its change records.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -10,6 +10,7 @@ const steps = [
   ['Create the sample: a catalog, and a shop database to load from.', ['init', '--sample']],
   ['Check the catalog against the metadata. This connects to nothing.', ['check']],
   ['The first load copies everything into an embedded target.', ['load']],
+  ["The courier's feed is change records. A merge makes one row per parcel of them.", ['merge']],
   [
     'A morning at the shop: a new customer, a new order, a cancellation, a new price, some log lines.',
     ['query', '--connection', 'shop', '--file', 'changes.sql'],
@@ -23,6 +24,14 @@ const steps = [
         'where _loaded_at = (select max(_loaded_at) from shop.orders) order by id',
     ],
   ],
+  [
+    'Four more records came from the courier. The view shows their effect before they are merged.',
+    [
+      'query',
+      'select order_id, status, depot from shop.parcel_changes_view where order_id between 971 and 974 order by 1',
+    ],
+  ],
+  ['The second merge reads only those four.', ['merge']],
   ['The target keeps a record of every run.', ['runs']],
 ];
 

@@ -26,6 +26,11 @@ delete from public.order_lines where order_id = 1000;
 insert into public.price_history (product_id, price) values (1, 5.60);
 update public.stock set on_hand = 240, counted_at = now() where product_id = 1 and depot = 'Antwerp';
 
+-- The courier takes three parcels and withdraws one, whose record carries only the key.
+insert into public.parcel_changes (order_id, status, depot, op)
+values (971, 'in transit', 'Antwerp', 'U'), (972, 'in transit', 'Antwerp', 'U'), (973, 'in transit', 'Hamburg', 'U'),
+  (1000, null, null, 'D');
+
 -- Visitors come by.
 insert into public.log_logins (customer_id, succeeded) values (12, false), (12, true);
 insert into public.log_searches (term, hits) values ('assam', 4);

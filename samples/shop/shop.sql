@@ -80,6 +80,16 @@ create table public.log_debug (
   message text not null
 );
 
+create table public.parcel_changes (
+  order_id bigint not null,
+  status text,
+  depot text,
+  op text not null,
+  changed_at timestamptz not null default now()
+);
+comment on table public.parcel_changes is 'The courier''s feed: a record for every change to a parcel';
+comment on column public.parcel_changes.op is 'I for a new parcel, U for a change, D for a withdrawn one';
+
 -- A number from 1 to `sides` that looks random, and is the same for the same arguments.
 create function public.roll(what text, n bigint, sides integer) returns integer language sql immutable
   return ('x' || left(md5(what || n), 7))::bit(28)::integer % sides + 1;
@@ -156,10 +166,18 @@ insert into public.log_debug (logged_at, message)
 select timestamptz '2024-12-01' + n * interval '1 hour', 'price cache rebuilt in ' || public.roll('cache', n, 90) || ' ms'
 from generate_series(1, 50) as n;
 
+insert into public.parcel_changes (order_id, status, depot, op, changed_at)
+select id, step.status, (array['Antwerp', 'Hamburg'])[public.roll('depot', id, 2)], op,
+  timestamptz '2024-12-18' + (id - 900) * interval '10 minutes' + days * interval '1 day'
+from public.orders,
+  (values ('packed', 'I', 0), ('in transit', 'U', 1), ('delivered', 'U', 2)) as step (status, op, days)
+where id > 940 and orders.status in ('paid', 'shipped') and (op = 'I' or id <= 970)
+order by days, id;
+
 drop function public.roll;
 
 -- Gives the metadata its row estimates.
 analyze public.customers, public.products, public.price_history, public.orders, public.order_lines, public.stock,
-  public.log_logins, public.log_searches, public.log_debug;
+  public.log_logins, public.log_searches, public.log_debug, public.parcel_changes;
 
 commit;

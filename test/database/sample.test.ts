@@ -50,9 +50,14 @@ describe('the sample', () => {
       stock: { inserted: 120 },
       log_logins: { inserted: 500 },
       log_searches: { inserted: 400 },
+      parcel_changes: { inserted: 113 },
     });
     const secret = `select count(*) from information_schema.columns where column_name = 'card_number'`;
     assert.deepEqual((await tidemark('query', secret)).rows, [['0']]);
+  });
+
+  it("merges the courier's records into one row per parcel", async () => {
+    assert.deepEqual(moved(await tidemark('merge')), { 'tracking.parcel_changes': { inserted: 57 } });
   });
 
   it('comes with the metadata that extract writes', async () => {
@@ -72,16 +77,31 @@ describe('the sample', () => {
       stock: { updated: 1 },
       log_logins: { inserted: 2 },
       log_searches: { inserted: 1 },
+      parcel_changes: { inserted: 4 },
     });
     const price = await tidemark('query', 'select price from shop.current_prices where product_id = 1');
     assert.deepEqual(price.rows, [['5.60']]);
     assert.deepEqual(moved(await tidemark('load')), {});
   });
 
-  it('plays as the demo, which shows the orders that moved', () => {
+  it('shows the new records in the view, and then merges them', async () => {
+    const parcels = `select status, count(*) from shop.parcel_changes_view group by 1 order by 1`;
+    const expected = [
+      ['delivered', '28'],
+      ['in transit', '3'],
+      ['packed', '25'],
+    ];
+    assert.deepEqual((await tidemark('query', parcels)).rows, expected);
+    assert.deepEqual(moved(await tidemark('merge')), { 'tracking.parcel_changes': { updated: 3, deleted: 1 } });
+    assert.deepEqual((await tidemark('query', parcels)).rows, expected);
+    assert.deepEqual(await tidemark('check'), { diagnostics: [] });
+  });
+
+  it('plays as the demo, which shows the orders and parcels that moved', () => {
     const demo = spawnSync(process.execPath, [join(ROOT, 'scripts', 'demo.mjs')], { encoding: 'utf8' });
     assert.equal(demo.status, 0, demo.stdout + demo.stderr);
     assert.match(demo.stdout, /^1001 +paid +16\.80 /m);
     assert.match(demo.stdout, /^\(5 rows\)$/m);
+    assert.match(demo.stdout, /^ +973 +in transit +Hamburg/m);
   });
 });

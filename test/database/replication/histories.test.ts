@@ -93,6 +93,32 @@ describe('a history of change records', () => {
     for (const value of ['odd flag', 'undated', 'no flag']) assert.ok(stored.includes(value), `${value}: ${stored}`);
   });
 
+  it('carries any column name and any type through unchanged', async () => {
+    const names = ['s', 't', 'n', 'task', 'total', 'found', 'new', 'staging', 'number', 'order', `"it's ""100%s"" $1"`];
+    const texts = names.map((name) => (name.startsWith('"') ? name : `"${name}"`));
+    const project = await createStaging(`
+      create type public.mood as enum ('low', 'high');
+      create domain public.positive as integer not null check (value > 0);
+      create table sap.t (id uuid, ts pg_lsn, op char(1), mood mood, size positive, spot point, doc json, list bit(3)[],
+        code char(4), raw bytea, x float8, ${texts.map((name) => `${name} text`).join(', ')})`);
+    replicate(project, { t: {} }, { updateFlag: '<empty>' });
+    await project.json('merge');
+    for (const isolation of ['read committed', 'serializable']) {
+      await project.target.query(`begin isolation level ${isolation};
+        insert into sap.t values (gen_random_uuid(), '1/A', ' ', 'high', 1, '(1,2)', '{ "a":1 }', '{101}', 'ab', '\\x00',
+          0.1::float8 + 0.2, ${texts.map((_, index) => `'${index}'`).join(', ')});
+        commit`);
+    }
+    const expected = await project.target.query('select * from sap.t order by id');
+    const rows = async (relation: string) =>
+      (await project.target.query(`select * from sap.${relation} order by id`)).map((row) =>
+        row.slice(0, 11 + texts.length),
+      );
+    assert.deepEqual(await rows('t_view'), expected);
+    await callTask(project, 't');
+    assert.deepEqual(await rows('t_merge'), expected);
+  });
+
   it('leaves nothing behind in a dry run, which counts the rows', async () => {
     const project = await createStaging(`${stagingTable('t')} insert into sap.t values (1, 1, 'I', 'a')`);
     replicate(project, { t: {} });
