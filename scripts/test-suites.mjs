@@ -44,7 +44,11 @@ const codeServerOrDesktop = {
 };
 
 /** The files of test/database that need no server. */
-const SERVERLESS = ['sample.test.ts', join('drivers', 'embedded-files.test.ts')];
+const SERVERLESS = [
+  join('replication', 'embedded.test.ts'),
+  'sample.test.ts',
+  join('drivers', 'embedded-files.test.ts'),
+];
 
 const needsSqlite = (file) => file.startsWith(`sqlite${sep}`);
 const needsMariaDb = (file) => file.startsWith(`mysql${sep}`);
