@@ -46,6 +46,7 @@ const codeServerOrDesktop = {
 /** The files of test/database that need no server. */
 const SERVERLESS = [
   join('replication', 'embedded.test.ts'),
+  join('schedule', 'embedded.test.ts'),
   'sample.test.ts',
   join('drivers', 'embedded-files.test.ts'),
 ];
