@@ -41,6 +41,11 @@ describe('the catalog grammar', () => {
     folded: "  where: &recent >-\n    a = 'x or y'\n    and b > $since",
     'plain, in braces': "  t: { where: a = 'x or y' and b > $since, description: this or that }",
     'quoted, in braces': `  t: { where: "f(a, b) = 'x or y' and b > $since", description: this or that }`,
+    global: "  globalFilter: a = 'x or y' and b > $since",
+    'in a list in brackets': `  globalFilter: [a = 'x or y' and c, "b > $since"]`,
+    'in a list of lines': `  globalFilter:\n    - a = 'x or y' and c # or not\n    - "b > $since"`,
+    "a list item's first key": "  - filter: a = 'x or y' and b > $since\n    tables: [this or that]",
+    "in a list item's braces": "  - { filter: a = 'x or y' and b > $since, tables: [this or that] }",
   };
   for (const [style, filter] of Object.entries(styles)) {
     it(`colours SQL and parameters in a filter that is ${style}, and nowhere else`, () => {

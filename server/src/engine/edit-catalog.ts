@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Analysis } from '../catalog';
 import { groupBy } from '../catalog/group-by';
+import type { CatalogFile } from '../catalog/model';
 import { prepareRewrite } from '../folder/rewrite-file';
 import { planEdits, type TextChange } from '../language/edits/plan-edits';
 import type { CatalogChange } from '../protocol/edits';
@@ -11,16 +12,17 @@ export async function planCatalogEdit(
   project: Project,
   analysis: Pick<Analysis, 'objects'>,
   changes: CatalogChange[],
-): Promise<{ write(): Promise<void> }> {
+): Promise<{ files: CatalogFile[]; write(): Promise<void> }> {
   const { catalog, folder } = project;
   const files = [...groupBy(planEdits(catalog, analysis, changes), ({ file }) => file)].map(([name, edits]) => {
     const before = catalog.documents.get(name)?.text ?? '';
-    return { file: path.join(folder, name), before, after: applied(before, edits) };
+    return { name, file: path.join(folder, name), before, after: applied(before, edits) };
   });
   const prepare = (): Promise<(() => Promise<void>)[]> =>
     Promise.all(files.map(({ file, before, after }) => prepareRewrite(file, before, after)));
   await prepare();
   return {
+    files: files.map(({ name, after }) => ({ name, text: after })),
     async write(): Promise<void> {
       for (const rewrite of await prepare()) await rewrite();
     },

@@ -31,13 +31,23 @@ export function topSites(catalog: Catalog, file: string): Site[] {
   return root ? sitesIn({ node: root, shape: shapeOf(catalogSchema) }, entriesOf(root)) : [];
 }
 
-export function childSites(site: Site, entries = entriesOf(site.entry.value)): Site[] {
-  return sitesIn({ node: site.entry.value, shape: site.shape }, entries, site);
+/** The entries of its map, or of each map in its list. */
+export function childSites(site: Site, keep?: (entry: Entry) => boolean): Site[] {
+  const { value } = site.entry;
+  const holders =
+    value.kind === 'list'
+      ? value.items.map((node) => ({ node, shape: shapeOf(site.shape.item) }))
+      : [{ node: value, shape: site.shape }];
+  return holders.flatMap((holder) => {
+    const entries = entriesOf(holder.node);
+    return sitesIn(holder, keep ? entries.filter(keep) : entries, site);
+  });
 }
 
 /** Those that are spelt out at this place, and not brought in by an alias. */
 export function writtenChildren(site: Site): Site[] {
-  return site.entry.alias ? [] : childSites(site).filter(({ entry }) => !entry.mergedAt);
+  const { alias, value } = site.entry;
+  return alias ? [] : childSites(site, ({ key, mergedAt }) => !mergedAt && key.start >= value.start);
 }
 
 /** Parents come before their children. */
@@ -61,7 +71,7 @@ export function spotAt(catalog: Catalog, { file, offset }: Cursor): Spot | undef
     if (covers(key)) return { site, node: key, isKey: true };
     const node = scalarsOf(value).find(covers);
     if (node) return { site, node, isKey: false };
-    site = childSites(site, entriesOf(value).filter(isHere)).at(-1);
+    site = childSites(site, isHere).at(-1);
   }
   return undefined;
 }

@@ -5,6 +5,8 @@ export type SettingValue = string | boolean | null | SettingValue[] | { [key: st
 export type CatalogChange =
   /** Writes the key at `path`, in the file that has it or its nearest parent. With no `value`, removes it. */
   | { kind: 'key'; path: string[]; value?: SettingValue }
+  /** Adds `value` to the end of the list at `path`, which is started where there is none. */
+  | { kind: 'append'; path: string[]; value: SettingValue }
   /**
    * Makes a setting of one object come out as `value`, whatever it inherits, and leaves its other settings and all other
    * objects as they are. With no `value`, the setting goes back to its built-in default. `object` is the object's full

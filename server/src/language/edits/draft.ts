@@ -1,7 +1,7 @@
 import { groupBy } from '../../catalog/group-by';
 import { entriesOf, type Entry, type Path, type TreeNode } from '../../catalog/tree';
 import { Failure } from '../../protocol/failure';
-import { isSame, mapOf, nodeOf, pairsOf } from './print';
+import { isSame, listOf, mapOf, nodeOf, pairsOf } from './print';
 
 /** One key of a file with the changes made to it so far. Changes gather here, so the text is planned just once. */
 export class Draft {
@@ -72,6 +72,15 @@ export class Draft {
     this.base = value ?? (this.removable ? undefined : nodeOf(null));
     this.children.clear();
     this.index = undefined;
+  }
+
+  /** Adds an item to the end of a list, which is started where there is none. */
+  append(item: TreeNode): void {
+    const old = this.value();
+    if (old?.kind === 'map' || old?.kind === 'scalar') {
+      throw new Failure(`Nothing was changed, because "${this.entry?.key.text ?? ''}" is not a list. Mend it first.`);
+    }
+    this.set(listOf([...(old?.kind === 'list' ? old.items : []), item]));
   }
 
   /** A key written under a list or a single value would wipe it out. */

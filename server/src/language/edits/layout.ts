@@ -39,6 +39,17 @@ export class Layout {
     return this.lineStart(offset) === offset ? joined + this.eol : this.eol + joined;
   }
 
+  /** Where a stretch ends, less its trailing comments and white space. */
+  lastTokenEnd(start: number, end: number): number {
+    let [at, last] = [start, start];
+    for (const token of new Lexer().lex(this.text.slice(start, end))) {
+      if ([CST.DOCUMENT, CST.FLOW_END, CST.SCALAR].includes(token)) continue;
+      at += token.length;
+      if (/^[^\s#]/.test(token)) last = at;
+    }
+    return last;
+  }
+
   /** The comments in a stretch that is about to go, each as a line of its own. */
   comments(start: number, end: number): string[] {
     const source = this.text.slice(start, end);

@@ -26,6 +26,10 @@ export function planEdits(
       changeKey(drafts, change.path, change.value);
       continue;
     }
+    if (change.kind === 'append') {
+      drafts.at(change.path).append(nodeOf(change.value));
+      continue;
+    }
     const find = finders.get(change.source) ?? objectFinder(catalog, analysis, drafts, change.source);
     finders.set(change.source, find);
     const { value = null } = change;

@@ -9,8 +9,12 @@ const MISREAD = /^null$|\s$|:$|:\s|\s#/i;
 export function nodeOf(value: SettingValue): TreeNode {
   if (value === null) return { ...NOWHERE, kind: 'null', blank: false };
   if (typeof value !== 'object') return scalarOf(String(value));
-  if (Array.isArray(value)) return { ...NOWHERE, kind: 'list', flow: true, items: value.map(nodeOf) };
+  if (Array.isArray(value)) return listOf(value.map(nodeOf));
   return mapOf(Object.entries(value).map(([key, inner]) => [key, nodeOf(inner)]));
+}
+
+export function listOf(items: TreeNode[]): TreeNode {
+  return { ...NOWHERE, kind: 'list', flow: true, items };
 }
 
 export function mapOf(pairs: Iterable<[string, TreeNode]>): TreeNode {
@@ -55,8 +59,15 @@ export function printLines(entries: Entry[], indent: string, step: string): stri
     const head = `${indent}${printText(key.text, false)}:`;
     const inner = entriesOf(value);
     if (inner.length > 0) return [head, ...printLines(inner, indent + step, step)];
+    if (value.kind === 'list' && value.items.some(({ kind }) => kind === 'map')) {
+      return [head, ...printItems(value.items, indent + step)];
+    }
     return [`${head} ${printInline(value, false)}`.trimEnd()];
   });
+}
+
+export function printItems(items: TreeNode[], indent: string): string[] {
+  return items.map((item) => `${indent}- ${printInline(item, false) || 'null'}`);
 }
 
 export function isSame(a: TreeNode | undefined, b: TreeNode | undefined): boolean {

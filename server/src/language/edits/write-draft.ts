@@ -2,7 +2,7 @@ import { entriesOf, type Entry, type MapNode, type TreeNode } from '../../catalo
 import { detachAliases, type TextChange } from './detach-aliases';
 import type { Draft } from './draft';
 import { Layout } from './layout';
-import { mapOf, printFlowEntries, printInline, printLines } from './print';
+import { mapOf, printFlowEntries, printInline, printItems, printLines } from './print';
 
 /** The edits that turn a file's text into its draft: in order, and neither overlapping nor touching. */
 export function writeDraft(file: string, text: string, root: Draft): TextChange[] {
@@ -62,7 +62,7 @@ class Writer {
   private change(draft: Draft, entry: Entry, inFlow: boolean): void {
     if (draft.replaced || entry.value.kind !== 'map') {
       const value = draft.value();
-      if (value) this.replace(entry, value, inFlow);
+      if (value && !this.extend(entry, value)) this.replace(entry, value, inFlow);
     } else if (entry.alias) {
       const own = [...draft.children].flatMap(([key, child]) => (child.changed ? present(key, child) : []));
       this.insert(entry.alias.start, '{ <<: ');
@@ -70,6 +70,24 @@ class Writer {
     } else {
       this.map(draft, entry.value);
     }
+  }
+
+  /** Where a list has only grown, writes the new items alone, so that the old ones keep their layout and comments. */
+  private extend({ alias, value: old }: Entry, value: TreeNode): boolean {
+    if (alias || old.kind !== 'list' || value.kind !== 'list' || old.items.length === 0) return false;
+    if (!old.items.every((item, index) => item === value.items[index])) return false;
+    const { layout } = this;
+    const added = value.items.slice(old.items.length);
+    this.touched.push(old);
+    if (old.flow) {
+      const end = layout.lastTokenEnd(old.start, old.end - 1);
+      const comma = layout.text.charAt(end - 1) === ',' ? '' : ',';
+      this.insert(end, `${comma} ${added.map((item) => printInline(item)).join(', ')}`);
+    } else {
+      const offset = layout.nextLine(old.end);
+      this.insert(offset, layout.lines(offset, printItems(added, layout.indentAt(old.start))));
+    }
+    return true;
   }
 
   private replace(entry: Entry, value: TreeNode, inFlow: boolean): void {
