@@ -25,7 +25,7 @@ import { watermarkType } from './checks/watermark-type';
 import type { Diagnostic, Scope } from './diagnostic';
 import { Findings } from './findings';
 import { groupBy } from './group-by';
-import type { SourceMetadata } from './metadata';
+import type { SourceKind, SourceMetadata } from './metadata';
 import type { Catalog, CatalogObject } from './model';
 import type { Replication } from './replication';
 import { resolveReplication, type ResolvedReplication } from './resolve-replication';
@@ -37,6 +37,8 @@ import { entryOf } from './tree';
 export interface Analysis {
   /** By source: every object of each source that has metadata, those that no entry matches being disabled. */
   objects: Map<string, CatalogObject[]>;
+  /** By source; unknown where there is no metadata and a variable hides the connection. */
+  kinds: Map<string, SourceKind | undefined>;
   replications: Map<string, Replication>;
   diagnostics: Diagnostic[];
 }
@@ -91,8 +93,10 @@ export function analyseCatalog(catalog: Catalog, metadata: ReadonlyMap<string, S
   const replications = new Map([...replicated].map(([name, { replication }]) => [name, replication]));
   // With a file missing from the picture, the other checks would only report the consequences.
   const problems = [...catalog.documents.values()].flatMap(({ problem }) => problem ?? []);
+  const kinds = new Map([...sources].map(([name, { kind }]) => [name, kind]));
   return {
     objects,
+    kinds,
     replications,
     diagnostics: problems.length > 0 ? problems : runChecks(catalog, sources, replicated),
   };

@@ -11,6 +11,14 @@ export const CODES = {
   'duplicate-key': { severity: 'error', explanation: 'One setting is given twice, in one file or in two.' },
   'unknown-connection': { severity: 'error', explanation: 'The name is not listed under `connections`.' },
   'unknown-warehouse': { severity: 'error', explanation: 'The name is not listed under `warehouses`.' },
+  'unknown-source': { severity: 'error', explanation: 'The name is not listed under `sources`.' },
+  'unknown-replication': { severity: 'error', explanation: 'The name is not listed under `replications`.' },
+  'unknown-template': { severity: 'error', explanation: 'The name is not listed under `templates`.' },
+  'unknown-workspace': { severity: 'error', explanation: 'The name is not listed under `workspaces`.' },
+  'unknown-table': { severity: 'error', explanation: 'A table filter or a hint names no table of the workspace.' },
+  'disabled-object': { severity: 'warning', explanation: 'A workspace names an object that is not enabled.' },
+  'partial-filter': { severity: 'warning', explanation: 'A table has only some of the fields of a global filter.' },
+  'invalid-step': { severity: 'error', explanation: 'A step has no command, two, or a key of another command.' },
   'plain-password': { severity: 'warning', explanation: 'A password is written in the file, not in a variable.' },
   'unknown-object': {
     severity: 'error',
@@ -35,7 +43,7 @@ export const CODES = {
   'target-collision': { severity: 'error', explanation: 'A name in the target is taken twice, reserved or too long.' },
   'missing-setting': {
     severity: 'error',
-    explanation: 'A replicated table has no `timestampField` or no `changeField`.',
+    explanation: 'A key that is needed is left out, such as the `changeField` of a replicated table.',
   },
   'unordered-type': { severity: 'error', explanation: 'Records cannot be sorted by a field of this type.' },
   'flag-overlap': {
@@ -44,7 +52,7 @@ export const CODES = {
   },
   'schema-conflict': {
     severity: 'error',
-    explanation: 'A schema under `schemas` is reserved, or belongs to a source or a replication.',
+    explanation: 'A schema under `schemas` is reserved, belongs to a source or a replication, or is read by a source.',
   },
   'level-locked': { severity: 'error', explanation: 'A lock under `settings.levels` does not allow the level.' },
   'sql-syntax': { severity: 'error', explanation: 'The filter is not valid SQL.' },

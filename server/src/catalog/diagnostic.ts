@@ -41,6 +41,10 @@ export interface Scope {
   replication?: string;
   /** Blocks nothing by itself: each table that uses the warehouse gets an error of its own. */
   warehouse?: string;
+  /** Blocks nothing by itself: each workspace that uses the template gets an error of its own. */
+  template?: string;
+  workspace?: string;
+  batch?: string;
   /** The name of each `CatalogObject` or `ReplicatedTable` affected. */
   objects?: string[];
   connection?: string;

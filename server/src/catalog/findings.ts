@@ -70,6 +70,9 @@ export class Findings {
     if (section === 'connections') return { connection: name };
     if (section === 'parameters') return { parameter: name };
     if (section === 'warehouses') return { warehouse: name };
+    if (section === 'templates') return { template: name };
+    if (section === 'workspaces') return { workspace: name };
+    if (section === 'batches') return { batch: name };
     if (section === 'replications') {
       if (key !== 'tables' || entry === undefined) return { replication: name };
       const tables = this.replications.get(name)?.tables ?? [];

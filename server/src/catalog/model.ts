@@ -3,6 +3,7 @@ import type { Filter } from '../sql/filter';
 import type { FieldMetadata, ObjectMetadata } from './metadata';
 import type { CatalogOrigins, ObjectOrigins, Origin } from './origins';
 import type { Replication, Warehouse } from './replication';
+import type { Batch, PopulationSettings, Workspace } from './workspace';
 import type { CatalogDocument } from './yaml-tree';
 
 export interface CatalogFile {
@@ -27,6 +28,9 @@ export interface Catalog {
   warehouses: Map<string, Warehouse>;
   /** Their tables need metadata, and so are in the analysis. */
   replications: Map<string, Pick<Replication, 'name' | 'schema'>>;
+  templates: Map<string, Partial<PopulationSettings>>;
+  workspaces: Map<string, Workspace>;
+  batches: Map<string, Batch>;
   /** By file name, in the order in which they are merged. */
   documents: Map<string, CatalogDocument>;
   origins: CatalogOrigins;

@@ -12,6 +12,17 @@ export interface CatalogOrigins {
   /** Each warehouse's entries, by key. */
   warehouses: Map<string, Map<string, Entry>>;
   replications: Map<string, ReplicationOrigins>;
+  templates: Map<string, Section>;
+  workspaces: Map<string, Section>;
+  batches: Map<string, Section>;
+}
+
+/** A named part of the catalog. */
+export interface Section {
+  /** Its name, in the first file that has it. */
+  key: ScalarNode;
+  /** Of all files. */
+  entries: Entry[];
 }
 
 export interface ReplicationOrigins {

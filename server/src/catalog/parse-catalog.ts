@@ -6,11 +6,13 @@ import { readLevelSettings } from './levels';
 import type { Catalog, CatalogFile, CatalogSource } from './model';
 import { isGlob, parseName } from './name-pattern';
 import { targetName } from './names';
-import type { CatalogOrigins, Layer, ReplicationOrigins, SourceOrigins } from './origins';
+import type { CatalogOrigins, Layer, ReplicationOrigins, Section, SourceOrigins } from './origins';
+import { readBatch } from './read-batch';
+import { readSettings, readWorkspace } from './read-workspace';
 import { stagingMetadataName, type Replication, type Warehouse } from './replication';
 import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './replication-schema';
 import { CATALOG_KEYS, DEFAULTS, SOURCE_KEYS } from './schema';
-import { entriesOf, type Entry } from './tree';
+import { entriesOf, entriesUnder, type Entry } from './tree';
 import { readValue, text, textOrList } from './values';
 import { readDocument } from './yaml-tree';
 
@@ -22,6 +24,7 @@ export function parseCatalog(files: CatalogFile[]): Catalog {
   const top = documents.flatMap(({ root }) => entriesOf(root));
   const origins = findOrigins(top);
   const levels = readLevelSettings(origins.levels);
+  const templates = new Map([...origins.templates].map(([name, { entries }]) => [name, readSettings(entries)]));
   return {
     levels,
     connections: readEach(origins.connections, text),
@@ -34,6 +37,11 @@ export function parseCatalog(files: CatalogFile[]): Catalog {
     replications: new Map(
       [...origins.replications].map(([name, { settings }]) => [name, readReplication(name, settings)]),
     ),
+    templates,
+    workspaces: new Map(
+      [...origins.workspaces].map(([name, { entries }]) => [name, readWorkspace(name, entries, templates)]),
+    ),
+    batches: new Map([...origins.batches].map(([name, { entries }]) => [name, readBatch(name, entries)])),
     documents: new Map(documents.map((document) => [document.name, document])),
     origins,
   };
@@ -56,12 +64,15 @@ function findOrigins(top: Entry[]): CatalogOrigins {
     sources,
     warehouses: new Map([...sections(top, 'warehouses')].map(([name, { entries }]) => [name, byKey(entries)])),
     replications,
+    templates: sections(top, 'templates'),
+    workspaces: sections(top, 'workspaces'),
+    batches: sections(top, 'batches'),
   };
 }
 
 /** The named parts under a top-level key, each with its entries from all files. */
-function sections(top: Entry[], under: string): Map<string, { key: Entry['key']; entries: Entry[] }> {
-  const found = new Map<string, { key: Entry['key']; entries: Entry[] }>();
+function sections(top: Entry[], under: string): Map<string, Section> {
+  const found = new Map<string, Section>();
   for (const [name, parts] of groupBy(entriesUnder(top, under), ({ key }) => key.text)) {
     if (parts[0]) found.set(name, { key: parts[0].key, entries: parts.flatMap(({ value }) => entriesOf(value)) });
   }
@@ -116,10 +127,6 @@ function readSource(name: string, settings: Map<string, Entry>, levels: LevelSet
     sampleProbability:
       readValue(SOURCE_KEYS.sampleProbability, settings.get('sampleProbability')?.value) ?? levels.sampleProbability,
   };
-}
-
-function entriesUnder(entries: Entry[], name: string): Entry[] {
-  return entries.filter(({ key }) => key.text === name).flatMap(({ value }) => entriesOf(value));
 }
 
 function byKey(entries: Entry[]): Map<string, Entry> {

@@ -40,10 +40,6 @@ const retention = value.fromText(
   (text) => value.secondsOf(text) ?? value.secondsOf(`${text}d`),
 );
 
-const count = value.fromText('a whole number from 1', (digits) =>
-  /^0*[1-9]\d{0,14}$/.test(digits) ? Number(digits) : undefined,
-);
-
 const FLAGS = `one or more values, as a list or with commas between them, with \`${EMPTY_FLAG}\` for a blank one`;
 
 const flag = value.fromText(FLAGS, (text) => {
@@ -94,7 +90,7 @@ export const TABLE_KEYS = {
   showSoftDeletes: key(value.boolean, 'Whether the view shows soft-deleted rows.', defaults.showSoftDeletes),
   warehouse: key(naming('warehouse', value.name), 'The entry under `warehouses` that merges run with.'),
   mergePeriod: key(period, 'How often the controller merges.', defaults.mergePeriod),
-  deltaSize: key(count, 'The number of waiting records at which the controller merges ahead of the period.'),
+  deltaSize: key(value.count, 'The number of waiting records at which the controller merges ahead of the period.'),
   controllerPeriod: key(period, 'How often the controller looks for work.', defaults.controllerPeriod),
   suffixes: key(
     byKind((kind) => key(value.text, `Ends the name of ${KINDS[kind]}.`, DEFAULT_SUFFIXES[kind])),

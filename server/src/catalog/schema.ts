@@ -1,16 +1,18 @@
 /** Every key of a catalog file, with its description and default. */
 import { z } from 'zod';
 import type { Level, LevelSettings } from '../protocol/levels';
+import { BATCH_KEYS } from './batch-schema';
 import * as csv from './csv-options';
 import type { SourceKind } from './metadata';
 import { parseName } from './name-pattern';
 import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './replication-schema';
 import { declaring, key, naming } from './schema-keys';
 import * as value from './values';
+import { TEMPLATE_KEYS, WORKSPACE_KEYS } from './workspace-schema';
 
 export const CATALOG_VERSION = 1;
 
-export const BUILT_IN_PARAMETERS: readonly string[] = ['run_date', 'run_time'];
+export { BUILT_IN_PARAMETERS } from './values';
 
 export const DEFAULTS = {
   drift: 'auto',
@@ -174,11 +176,6 @@ const sourceName = value.textThat('usable as a file name, with none of / \\ : * 
   /^(?![. ])[^\p{Cc}/\\:*?"<>|]+$/u.test(name),
 );
 
-const parameterName = value.textThat(
-  `letters, digits and \`_\`, with no digit first, and not the built-in ${BUILT_IN_PARAMETERS.join(' or ')}`,
-  (name) => /^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) && !BUILT_IN_PARAMETERS.includes(name.toLowerCase()),
-);
-
 export const LEVEL_KEYS = {
   lockToManaged: key(
     value.boolean,
@@ -208,7 +205,10 @@ export const CATALOG_KEYS = {
     naming('connection', value.name),
     'The PostgreSQL or embedded connection to load into. By default an embedded database.',
   ),
-  parameters: key(z.record(declaring('parameter', parameterName), value.textOrList), 'Values for `$name` in filters.'),
+  parameters: key(
+    z.record(declaring('parameter', value.parameterName), value.textOrList),
+    'Values for `$name` in filters.',
+  ),
   settings: key(z.strictObject(SETTINGS_KEYS).partial(), 'What holds for the whole catalog.'),
   sources: key(
     z.record(declaring('source', sourceName), z.strictObject(SOURCE_KEYS).partial()),
@@ -221,6 +221,18 @@ export const CATALOG_KEYS = {
   replications: key(
     z.record(declaring('replication', sourceName), z.strictObject(REPLICATION_KEYS).partial()),
     'Staging tables of change records in the target, to merge into current tables.',
+  ),
+  templates: key(
+    z.record(declaring('template', value.name), z.strictObject(TEMPLATE_KEYS).partial()),
+    'Population settings by name, for workspaces to share.',
+  ),
+  workspaces: key(
+    z.record(declaring('workspace', value.name), z.strictObject(WORKSPACE_KEYS).partial()),
+    'Sandboxes by name, each filled with a filtered copy of source tables.',
+  ),
+  batches: key(
+    z.record(declaring('batch', value.name), z.strictObject(BATCH_KEYS).partial()),
+    'Commands that run in order, on demand or on a schedule.',
   ),
 };
 

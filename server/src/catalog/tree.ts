@@ -61,9 +61,22 @@ export function entryOf(node: TreeNode | undefined, key: string): Entry | undefi
 }
 
 /** A lone value counts as a list of one. */
+export function itemsOf(node: TreeNode | undefined): TreeNode[] {
+  if (node === undefined || node.kind === 'null') return [];
+  return node.kind === 'list' ? node.items : [node];
+}
+
 export function scalarsOf(node: TreeNode | undefined): ScalarNode[] {
-  const items = node?.kind === 'list' ? node.items : [node];
-  return items.filter((item) => item?.kind === 'scalar');
+  return itemsOf(node).filter((item) => item.kind === 'scalar');
+}
+
+/** The entries of the maps under a key, which several files may give. */
+export function entriesUnder(entries: Entry[], name: string): Entry[] {
+  return entries.filter(({ key }) => key.text === name).flatMap(({ value }) => entriesOf(value));
+}
+
+export function valueOf(entries: Entry[], name: string): TreeNode | undefined {
+  return entries.findLast(({ key }) => key.text === name)?.value;
 }
 
 /** Where to mark an entry's value: on its key when the value is blank or may run over many lines. */

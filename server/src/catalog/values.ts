@@ -20,13 +20,22 @@ export type Named =
   | 'option'
   | 'filter'
   | 'timezone'
-  | 'type';
+  | 'type'
+  | 'template'
+  | 'workspace'
+  | 'batch'
+  | 'workspaceObject'
+  | 'workspaceTable'
+  | 'workspaceFilter'
+  | 'selector'
+  | 'replicationSelector'
+  | 'schedule';
 
 declare module 'zod' {
   interface GlobalMeta {
     names?: Named;
     /** On the key of a record whose entries define such names. */
-    declares?: 'connection' | 'source' | 'parameter' | 'warehouse' | 'replication';
+    declares?: 'connection' | 'source' | 'parameter' | 'warehouse' | 'replication' | 'template' | 'workspace' | 'batch';
     choices?: readonly string[];
     choiceDescriptions?: Readonly<Record<string, string>>;
     default?: unknown;
@@ -52,6 +61,19 @@ export function readValue<T>(schema: z.ZodType<T>, node: TreeNode | undefined): 
 export function plainValue(node: TreeNode): unknown {
   if (node.kind === 'list') return node.items.map((item) => (item.kind === 'scalar' ? item.text : {}));
   return node.kind === 'scalar' ? node.text : {};
+}
+
+/** As `readValue`, for a value that holds maps. */
+export function readNested<T>(schema: z.ZodType<T>, node: TreeNode | undefined): T | undefined {
+  return node === undefined || node.kind === 'null' ? undefined : schema.safeParse(nestedValue(node)).data;
+}
+
+/** A key that is null counts as not set. */
+export function nestedValue(node: TreeNode): unknown {
+  if (node.kind === 'list') return node.items.map(nestedValue);
+  if (node.kind !== 'map') return node.kind === 'scalar' ? node.text : null;
+  const set = node.entries.filter(({ value }) => value.kind !== 'null');
+  return Object.fromEntries(set.map(({ key, value }) => [key.text, nestedValue(value)]));
 }
 
 export function fromText<T>(expected: string, read: (text: string) => T | undefined): z.ZodType<T> {
@@ -102,6 +124,17 @@ export const boolean = fromText('`true` or `false`', (word) =>
 
 export const version = fromText('a whole number from 1', (digits) =>
   /^0*[1-9]\d*$/.test(digits) ? Number(digits) : undefined,
+);
+
+export const count = fromText('a whole number from 1', (digits) =>
+  /^0*[1-9]\d{0,14}$/.test(digits) ? Number(digits) : undefined,
+);
+
+export const BUILT_IN_PARAMETERS: readonly string[] = ['run_date', 'run_time'];
+
+export const parameterName = textThat(
+  `letters, digits and \`_\`, with no digit first, and not the built-in ${BUILT_IN_PARAMETERS.join(' or ')}`,
+  (word) => /^[\p{L}_][\p{L}\p{N}_]*$/u.test(word) && !BUILT_IN_PARAMETERS.includes(word.toLowerCase()),
 );
 
 export const percent = fromText('a number from 0 to 100', (digits) =>

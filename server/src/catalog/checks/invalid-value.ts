@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Findings } from '../findings';
-import { entriesOf, valuePlace, type Entry, type Path, type Place, type TreeNode } from '../tree';
+import { entriesOf, itemsOf, valuePlace, type Entry, type Path, type Place, type TreeNode } from '../tree';
 import { plainValue } from '../values';
 import { didYouMean, ticked } from '../wording';
 import { keyName, unknownKey } from './unknown-key';
@@ -26,6 +26,8 @@ export function invalidValue(
   } else if (shape instanceof z.ZodObject || shape instanceof z.ZodRecord) {
     if (node.kind !== 'map') refuse(place, 'a map, written as `key: value` lines');
     for (const entry of entriesOf(node)) checkEntry(shape, entry, [...path, entry.key.text], findings);
+  } else if (shape instanceof z.ZodArray && isMap(shape.element)) {
+    for (const item of itemsOf(node)) invalidValue(shape.element, item, item === node ? place : item, path, findings);
   } else {
     for (const issue of z.safeParse(shape, plainValue(node)).error?.issues ?? []) {
       const item = node.kind === 'list' ? node.items[Number(issue.path[0])] : undefined;
@@ -56,13 +58,18 @@ export function isAnchorHolder(path: Path): boolean {
 /** Picks, of a value that may be short or a map, the form that the node has. */
 function shapeFor(schema: z.core.$ZodType, node: TreeNode): z.core.$ZodType {
   if (schema instanceof z.ZodOptional) return shapeFor(schema.unwrap(), node);
-  if (!(schema instanceof z.ZodUnion) || !schema.options.some((option) => option instanceof z.ZodObject)) return schema;
-  return schema.options.find((option) => option instanceof z.ZodObject === (node.kind === 'map')) ?? schema;
+  if (!(schema instanceof z.ZodUnion) || !schema.options.some(isMap)) return schema;
+  return schema.options.find((option) => isMap(option) === (node.kind === 'map')) ?? schema;
+}
+
+function isMap(schema: z.core.$ZodType): boolean {
+  return schema instanceof z.ZodObject || schema instanceof z.ZodRecord;
 }
 
 /** Elsewhere null means "not set". A field with nothing after it could be meant as on or as off. */
 function needsValue(path: Path, blank: boolean): boolean {
   if (path[0] === 'connections') return path.length === 2;
+  if (path[0] !== 'sources') return false;
   const depth = path[2] === 'defaults' ? 3 : 4;
   return blank && path[depth] === 'fields' && path.length === depth + 2;
 }

@@ -1,0 +1,13 @@
+import type { Code, Severity } from './codes';
+import type { Facts } from './diagnostic';
+
+/** Something wrong with a population. A run tells it as text, and the checks find where its subject is written. */
+export interface WorkspaceProblem {
+  code: Code;
+  severity: Severity;
+  message: string;
+  subject:
+    | { kind: 'object'; text: string; schema: string; source: string }
+    | { kind: 'globalFilter' | 'tableFilter' | 'filteredTable' | 'hintedTable'; text: string };
+  facts?: Facts;
+}
