@@ -42,7 +42,7 @@ function describeObject(database: Database, name: string, type: string): ObjectM
       nullable: !column.notnull && !(keyHolds && column.pk > 0),
     };
   });
-  const uniqueKeys = uniqueKeysOf(database, name);
+  const uniqueKeys = indexedFields(database, name, `"unique" and origin <> 'pk'`);
   return {
     name,
     kind: type === 'view' ? 'view' : 'table',
@@ -66,9 +66,9 @@ function contentsOf(database: Database, table: string, columns: Column[]): Conte
   return { rows: count?.n, kinds: columns.map((_, index) => found?.[index]?.split(',') ?? []) };
 }
 
-/** An expression in an index has no name. */
-function uniqueKeysOf(database: Database, table: string): string[][] {
-  const sql = `select name from pragma_index_list(?) where "unique" and not partial and origin <> 'pk' order by name`;
+/** The fields of each index that meets `condition`. An expression in an index has no name. */
+export function indexedFields(database: Database, table: string, condition: string): string[][] {
+  const sql = `select name from pragma_index_list(?) where ${condition} and not partial order by name`;
   return select<{ name: string }>(database, sql, table)
     .map(({ name }) => select<{ name: string | null }>(database, 'select name from pragma_index_info(?)', name))
     .map((parts) => parts.map(({ name }) => name))
@@ -76,7 +76,7 @@ function uniqueKeysOf(database: Database, table: string): string[][] {
 }
 
 /** A view of a dropped table, or a table that needs an extension, must not keep the others from loading. */
-function unlessUnusable<T>(work: () => T): T | undefined {
+export function unlessUnusable<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {
@@ -85,6 +85,6 @@ function unlessUnusable<T>(work: () => T): T | undefined {
   }
 }
 
-function select<Row>(database: Database, sql: string, ...values: string[]): Row[] {
+export function select<Row>(database: Database, sql: string, ...values: string[]): Row[] {
   return database.all(sql, values) as Row[];
 }

@@ -1,0 +1,126 @@
+/** A schema's structure before and after its rows are copied. Both steps belong in the transaction that copies them. */
+import { Failure } from '../../../protocol/failure';
+import { quoteName } from '../../../sql/quote';
+import type { Column } from '../../load/columns';
+import type { Script } from '../../load/script';
+import { inspectTable } from '../../load/target-table';
+import { alterColumns, createTable, writableColumns } from './columns';
+import { designTable, type ChosenTable, type IndexDesign, type TableDesign } from './design';
+import { emptyTables, parentsFirst, refuseOutsideLinks } from './emptying';
+import { addLinks, designAt, dropLink, isOwn, presentLinks, wantedLinks } from './foreign-keys';
+import type { Link, TableWarning } from './foreign-keys';
+import { advanceSequences } from './fresh-ids';
+import { buildIndexes, dropIndexes } from './indexes';
+import { confirmOverwrite, ownershipOf, type Ownership } from './ownership';
+
+export type { ChosenTable, Feed } from './design';
+
+export interface SandboxTable {
+  /** Quoted and qualified. */
+  table: string;
+  /** Those that can be written, with the types that they now have. */
+  columns: Column[];
+  created: boolean;
+  deleted: number;
+  design: TableDesign;
+  /** To be built once the rows are in. */
+  laterIndexes: IndexDesign[];
+  warnings: string[];
+}
+
+export interface Sandbox {
+  schema: string;
+  /** By name, in the order in which to fill them. */
+  tables: Map<string, SandboxTable>;
+  droppedLinks: Link[];
+}
+
+export async function prepareTables(
+  script: Script,
+  schema: string,
+  chosen: ChosenTable[],
+  { overwrite, yes }: { overwrite: boolean; yes: boolean },
+): Promise<Sandbox> {
+  const designs = chosen.map((table) => designTable(schema, table, chosen));
+  if (!(await script.ask('select from pg_namespace where nspname = $1', [schema]))) {
+    await script.run(`create schema ${quoteName(schema)}`);
+  }
+  const existing = await lockExisting(script, designs);
+  const links = await presentLinks(script, schema);
+  const others = links.filter((link) => !isOwn(link));
+  if (overwrite) {
+    await confirmOverwrite(
+      script,
+      designs.filter((design) => existing.get(design) === 'foreign'),
+      yes,
+    );
+    await refuseOutsideLinks(script, designs, others);
+  }
+  const droppedLinks = links.filter(
+    (link) => isOwn(link) && (designAt(designs, link.child) ?? (overwrite && designAt(designs, link.parent))),
+  );
+  for (const link of droppedLinks) await dropLink(script, link);
+
+  const tables = new Map<string, SandboxTable>();
+  for (const design of parentsFirst(designs, others)) {
+    tables.set(design.name, await shapeTable(script, design, existing.get(design), overwrite));
+  }
+  const emptied = [...tables.values()].filter(({ created }) => overwrite && !created);
+  const linked = others.some(({ parent }) => designAt(designs, parent));
+  const counts = await emptyTables(
+    script,
+    emptied.map(({ design }) => design),
+    linked,
+  );
+  emptied.forEach((table, index) => (table.deleted = counts[index] ?? 0));
+  for (const { design, laterIndexes, warnings, created } of tables.values()) {
+    if (design.keysHold && (created || overwrite)) continue;
+    // With the keys in place, a row that repeats one is a failed insert like any other.
+    const keys = laterIndexes.splice(0, laterIndexes.filter(({ kind }) => kind !== 'plain').length);
+    warnings.push(...(await buildIndexes(script, design, keys)));
+  }
+  return { schema, tables, droppedLinks };
+}
+
+export async function finishTables(script: Script, { schema, tables, droppedLinks }: Sandbox): Promise<TableWarning[]> {
+  const all: TableWarning[] = [];
+  for (const [name, { table, design, laterIndexes, warnings }] of tables) {
+    const messages = [...warnings, ...(await buildIndexes(script, design, laterIndexes))];
+    all.push(...messages.map((message) => ({ table: name, message })));
+    await advanceSequences(script, table);
+  }
+  const wanted = [...tables.values()].flatMap(({ design }) => wantedLinks(design));
+  return [...all, ...(await addLinks(script, schema, [...wanted, ...droppedLinks]))];
+}
+
+/** The lock keeps out writers, whose rows an overwrite would miss, and new foreign keys. */
+async function lockExisting(script: Script, designs: TableDesign[]): Promise<Map<TableDesign, Ownership>> {
+  const existing = new Map<TableDesign, Ownership>();
+  for (const design of designs) {
+    const found = await inspectTable(script.session, { schema: design.schema, table: design.name });
+    if (!found) continue;
+    if (!found.isTable) {
+      throw new Failure(`${design.table} already exists in the sandbox, and is not a table. Choose another schema.`);
+    }
+    await script.run(`lock table ${design.table} in share row exclusive mode`);
+    existing.set(design, await ownershipOf(script, design));
+  }
+  return existing;
+}
+
+/** Someone else's table keeps the keys and indexes that they gave it. Keys come first in `laterIndexes`. */
+async function shapeTable(
+  script: Script,
+  design: TableDesign,
+  ownership: Ownership | undefined,
+  overwrite: boolean,
+): Promise<SandboxTable> {
+  const created = ownership === undefined;
+  const own = created || ownership === 'created';
+  const dropped = ownership === 'created' ? await dropIndexes(script, design, overwrite) : [];
+  if (created) await createTable(script, design);
+  const warnings = created ? [] : await alterColumns(script, design, own);
+  const columns = await writableColumns(script, design.table);
+  const laterIndexes = own ? [...design.indexes, ...dropped] : [];
+  return { table: design.table, columns, created, deleted: 0, design, laterIndexes, warnings };
+}
