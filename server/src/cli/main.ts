@@ -13,6 +13,7 @@ import { addLevel } from './level';
 import { addLoad } from './load';
 import { addLsp } from './lsp';
 import { addMerge } from './merge';
+import { addPopulate } from './populate';
 import { addProfile } from './profile';
 import { addPublish } from './publish';
 import { addQuery } from './query';
@@ -45,6 +46,7 @@ const COMMANDS = [
   addProfile,
   addPublish,
   addMerge,
+  addPopulate,
   addSchedule,
   addAudit,
   addRuns,

@@ -25,6 +25,8 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   merge: async () => (await import('./replication/merge.js')).merge,
   schedule: async () => (await import('./schedule/schedule.js')).schedule,
   replicationStatus: async () => (await import('./replication/status.js')).replicationStatus,
+  populate: async () => (await import('./workspace/populate.js')).populate,
+  createBatch: async () => (await import('./batch/create-batch.js')).createBatch,
 };
 
 /** The engine's one entrance. A job that cannot start throws a `Failure`; a run that started answers with its report. */

@@ -1,8 +1,9 @@
 /** What the command line and the editor ask of the engine, and what it answers. Answers are also the `--json` output. */
 import type { LevelRequests, LevelResults } from './levels';
 import type { ReplicationRequests, ReplicationResults } from './replications';
+import type { WorkspaceRequests, WorkspaceResults } from './workspaces';
 
-export interface JobRequests extends LevelRequests, ReplicationRequests {
+export interface JobRequests extends LevelRequests, ReplicationRequests, WorkspaceRequests {
   /** Creates a catalog in the job's folder. */
   init: { sample: boolean };
   check: Record<string, never>;
@@ -21,7 +22,7 @@ export interface JobRequests extends LevelRequests, ReplicationRequests {
   testConnection: { name: string; text: string };
 }
 
-export interface JobResults extends LevelResults, ReplicationResults {
+export interface JobResults extends LevelResults, ReplicationResults, WorkspaceResults {
   init: { folder: string; files: string[] };
   check: { diagnostics: ReportedDiagnostic[] };
   extract: RunReport;
@@ -80,6 +81,10 @@ export interface ObjectReport extends RowCounts {
   /** The target table, as `schema.table`. */
   table?: string;
   seconds?: number;
+  /** Populate: the condition that chose its rows. */
+  filter?: string;
+  /** A batch's step: its own run, once that has started. */
+  runId?: string;
   /** Load: what the object's level had it bring. */
   loadType?: 'data' | 'statistics' | 'metadata';
   /** Extract: one sentence for each difference from the metadata file. */
@@ -126,7 +131,7 @@ export interface RejectsReport {
 
 export interface RunReport {
   runId: string;
-  kind: 'extract' | 'load' | 'verify' | 'profile' | 'publish' | 'merge';
+  kind: 'extract' | 'load' | 'verify' | 'profile' | 'publish' | 'merge' | 'populate' | 'batch';
   status: Outcome | 'running';
   /** The name given with `--env`, or `default`. */
   environment: string;
@@ -138,7 +143,31 @@ export interface RunReport {
   finishedAt: string | null;
   /** What stopped the run as a whole, if anything did. */
   error: string | null;
+  /** Those that have ended. A batch's objects are its steps. */
   objects: ObjectReport[];
+  /** While it runs: the objects that have not ended, as of a second or so ago. */
+  progress?: ObjectProgress[];
+  /** The name of the batch that it is a run of, or a step of. */
+  batch?: string;
+  /** For a step: its batch's run. */
+  parentRunId?: string;
+  /** For a batch: the run that it continues. */
+  restartOf?: string;
+  /** For a batch: what `$run_date` and `$run_time` stand for. */
+  runTime?: RunTime;
+}
+
+export interface RunTime {
+  /** ISO 8601. */
+  at: string;
+  timezone: string;
+}
+
+export interface ObjectProgress {
+  name: string;
+  phase: 'waiting' | 'reading' | 'merging' | 'comparing';
+  rows: number;
+  estimatedRows: number | null;
 }
 
 export interface WatermarkReport {
@@ -173,13 +202,7 @@ export interface RowsReport {
 export type JobEvent =
   /** `objects` names what the run is about to work on. */
   | { type: 'run'; runId: string; environment: string; target: string; objects: string[] }
-  | {
-      type: 'progress';
-      name: string;
-      phase: 'waiting' | 'reading' | 'merging' | 'comparing';
-      rows: number;
-      estimatedRows: number | null;
-    }
+  | ({ type: 'progress' } & ObjectProgress)
   | { type: 'object'; report: ObjectReport }
   /** The scheduler finished one of its runs. */
   | { type: 'ran'; report: RunReport }

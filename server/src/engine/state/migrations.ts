@@ -1,4 +1,5 @@
 import { REPLICATION_TABLES } from '../replication/state';
+import { WORKSPACE_TABLES } from '../workspace/state';
 import { CLEANED_ROWS_TABLES } from './cleaned-rows';
 import { CONTROLLER_TABLES } from './controller-tables';
 import { PROFILE_TABLES } from './profiles';
@@ -60,4 +61,16 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
   ],
   [...PROFILE_TABLES, `alter table _tidemark.run_objects add column details jsonb not null default '{}'`],
   [...REPLICATION_TABLES, ...CONTROLLER_TABLES, ...CLEANED_ROWS_TABLES],
+  [
+    ...WORKSPACE_TABLES,
+    `alter table _tidemark.runs
+       add column details jsonb not null default '{}',
+       add column live jsonb,
+       add column abort_requested boolean not null default false`,
+    `create table _tidemark.batch_slots (
+       batch text primary key,
+       schedule text not null,
+       settled_until timestamptz not null
+     )`,
+  ],
 ];

@@ -1,0 +1,40 @@
+/** The jobs of workspaces and batches. */
+import type { RunReport } from './jobs';
+
+/** What one run sets over the workspace's own settings. */
+export interface PopulationOverrides {
+  parameters?: Record<string, string | string[]>;
+  /** Each replaces the configured filters of its kind. */
+  globalFilter?: string[];
+  tableFilters?: { filter: string; tables: string[] }[];
+  writeMode?: 'overwrite' | 'append';
+  fetchSize?: number;
+  batchCommitSize?: number;
+  rejectionThreshold?: number | 'unlimited';
+}
+
+export interface PopulateRequest extends PopulationOverrides {
+  workspace: string;
+  dryRun?: boolean;
+  /** Confirms overwriting tables that Tidemark did not create. */
+  yes?: boolean;
+  structureOnly?: boolean;
+}
+
+export interface WorkspaceRequests {
+  populate: PopulateRequest;
+  /** Adds the population as a step of this batch in the catalog's files, creating the batch if need be. */
+  createBatch: { batch: string; step: PopulateRequest; schedule?: string };
+  batchRun: { name: string };
+  batchRestart: { runId: string };
+  abort: { runId: string };
+}
+
+export interface WorkspaceResults {
+  /** An object for each source object of each sandbox table, with its `table` and its effective `filter`. */
+  populate: RunReport;
+  createBatch: { batch: string; file: string };
+  batchRun: RunReport;
+  batchRestart: RunReport;
+  abort: { runId: string; status: RunReport['status'] };
+}
