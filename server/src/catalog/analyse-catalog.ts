@@ -1,4 +1,6 @@
+import { checkBatches } from './check-batches';
 import { checkReplications } from './check-replications';
+import { checkWorkspaces } from './check-workspaces';
 import { ambiguousDate } from './checks/ambiguous-date';
 import { connectorOptions } from './checks/connector-options';
 import { disabledField } from './checks/disabled-field';
@@ -94,11 +96,10 @@ export function analyseCatalog(catalog: Catalog, metadata: ReadonlyMap<string, S
   // With a file missing from the picture, the other checks would only report the consequences.
   const problems = [...catalog.documents.values()].flatMap(({ problem }) => problem ?? []);
   const kinds = new Map([...sources].map(([name, { kind }]) => [name, kind]));
+  const known = { objects, kinds, replications };
   return {
-    objects,
-    kinds,
-    replications,
-    diagnostics: problems.length > 0 ? problems : runChecks(catalog, sources, replicated),
+    ...known,
+    diagnostics: problems.length > 0 ? problems : runChecks(catalog, sources, replicated, known),
   };
 }
 
@@ -106,6 +107,7 @@ function runChecks(
   catalog: Catalog,
   sources: Map<string, ResolvedSource>,
   replications: Map<string, ResolvedReplication>,
+  known: Omit<Analysis, 'diagnostics'>,
 ): Diagnostic[] {
   const findings = new Findings(sources, replications);
   for (const { root } of catalog.documents.values()) {
@@ -125,6 +127,8 @@ function runChecks(
   }
   tableCollision(catalog, objects, findings);
   checkReplications(catalog, [...replications.values()], objects, findings);
+  checkWorkspaces(catalog, known, findings);
+  checkBatches(catalog, known, findings);
   return findings.list();
 }
 

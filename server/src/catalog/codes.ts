@@ -16,7 +16,7 @@ export const CODES = {
   'unknown-template': { severity: 'error', explanation: 'The name is not listed under `templates`.' },
   'unknown-workspace': { severity: 'error', explanation: 'The name is not listed under `workspaces`.' },
   'unknown-table': { severity: 'error', explanation: 'A table filter or a hint names no table of the workspace.' },
-  'disabled-object': { severity: 'warning', explanation: 'A workspace names an object that is not enabled.' },
+  'disabled-object': { severity: 'warning', explanation: 'A workspace or a step names an object that is not enabled.' },
   'partial-filter': { severity: 'warning', explanation: 'A table has only some of the fields of a global filter.' },
   'invalid-step': { severity: 'error', explanation: 'A step has no command, two, or a key of another command.' },
   'plain-password': { severity: 'warning', explanation: 'A password is written in the file, not in a variable.' },

@@ -35,7 +35,7 @@ export function duplicateTable(catalog: Catalog, { table, key, entries }: Resolv
 }
 
 function compare(catalog: Catalog, maps: TreeNode[], parent: Path, findings: Findings): void {
-  const ignoresCase = parent.length === 1 && parent[0] === 'parameters';
+  const ignoresCase = parent.at(-1) === 'parameters' && [1, 3].includes(parent.length);
   const written = maps.flatMap((map, index) => entriesOf(map).map((entry) => ({ entry, index })));
   const groups = groupBy(written, ({ entry }) => (ignoresCase ? entry.key.text.toLowerCase() : entry.key.text));
   for (const [name, group] of groups) {
@@ -49,8 +49,14 @@ function compare(catalog: Catalog, maps: TreeNode[], parent: Path, findings: Fin
       if (twiceInOneMap || !(perFile || canMerge(values))) report(catalog, entries, parent, findings);
       if (twiceInOneMap) continue;
     }
+    if (path.length < MAX_DEPTH)
+      for (const item of values.flatMap(listedMaps)) compare(catalog, [item], path, findings);
     if (path.length < MAX_DEPTH && values.some(({ kind }) => kind === 'map')) compare(catalog, values, path, findings);
   }
+}
+
+function listedMaps(node: TreeNode): TreeNode[] {
+  return node.kind === 'list' ? node.items.filter(({ kind }) => kind === 'map') : [];
 }
 
 function canMerge(values: TreeNode[]): boolean {

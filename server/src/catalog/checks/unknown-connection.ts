@@ -1,6 +1,6 @@
 import type { Findings } from '../findings';
 import type { Catalog } from '../model';
-import type { Path, Place } from '../tree';
+import { valueOf, type Path, type Place } from '../tree';
 import { didYouMean, ticked } from '../wording';
 
 export function unknownConnection({ target, sources, origins }: Catalog, findings: Findings): void {
@@ -11,12 +11,18 @@ export function unknownConnection({ target, sources, origins }: Catalog, finding
     const message = /[:=$]/.test(name)
       ? "This takes a connection's name. Put the address under `connections` and name it here."
       : `There is no connection ${ticked(name)}. ${remedy}`;
-    findings.atPath(path, 'unknown-connection', place, message);
+    findings.atPath(path, 'unknown-connection', place, message, {
+      facts: { choices: [...origins.connections.keys()] },
+    });
   };
   if (target !== undefined && origins.target) check(target, origins.target.value, ['target']);
   for (const [name, settings] of origins.warehouses) {
     const written = settings.get('connection')?.value;
     if (written?.kind === 'scalar') check(written.text, written, ['warehouses', name]);
+  }
+  for (const [name, { entries }] of origins.workspaces) {
+    const written = valueOf(entries, 'connection');
+    if (written?.kind === 'scalar') check(written.text, written, ['workspaces', name]);
   }
   for (const [name, { key, settings }] of origins.sources) {
     const written = settings.get('connection')?.value;
