@@ -37,9 +37,14 @@ function shape(schema: z.core.$ZodType): Json {
     return { ...map, properties, additionalProperties: convert(schema.valueType) };
   }
   if (schema instanceof z.ZodUnion) return { anyOf: schema.options.map(convert) };
+  if (schema instanceof z.ZodArray && schema.element instanceof z.ZodObject) {
+    const item = shape(schema.element);
+    return { ...item, type: ['array', ...map.type], items: item };
+  }
   if (schema instanceof z.ZodArray) return { type: 'array', items: { type: SCALAR } };
   if (schema instanceof z.ZodPipe && schema.out instanceof z.ZodArray) {
-    return { type: [...SCALAR, 'array', 'null'], items: { type: SCALAR }, minItems: 1 };
+    const minItems = schema.out.safeParse([]).success ? undefined : 1;
+    return { type: [...SCALAR, 'array', 'null'], items: { type: SCALAR }, minItems };
   }
   return schema instanceof z.ZodUnknown ? {} : { type: [...SCALAR, 'null'] };
 }

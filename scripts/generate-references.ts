@@ -15,7 +15,11 @@ export function keysReference(): string {
     const rows = Object.entries(keys).map(([name, schema]) => keyRow(name, schema));
     return `## ${heading}\n\n${table(['Key', 'Default', 'Meaning'], rows)}`;
   });
-  return page('Keys', 'Every key of a [catalog](../catalog.md) file. `*` stands for a name of your own.', ...tables);
+  return page(
+    'Keys',
+    'Every key of a [catalog](../catalog.md) file. `*` stands for a name of your own, and `[]` for an item of a list.',
+    ...tables,
+  );
 }
 
 export function diagnosticsReference(): string {
@@ -37,6 +41,7 @@ export function diagnosticsReference(): string {
 function collect(schema: z.core.$ZodType, path: string, sections: Map<z.core.$ZodShape, string[]>): void {
   if (schema instanceof z.ZodOptional) collect(schema.unwrap(), path, sections);
   if (schema instanceof z.ZodUnion) schema.options.forEach((option) => collect(option, path, sections));
+  if (schema instanceof z.ZodArray) collect(schema.element, `${path}[]`, sections);
   if (schema instanceof z.ZodRecord) {
     if (z.globalRegistry.get(schema.keyType)?.names === 'option') sections.set(OPTION_KEYS, [path]);
     else collect(schema.valueType, `${path}.*`, sections);
