@@ -30,6 +30,12 @@ export interface MergeLens {
   table?: string;
 }
 
+export interface RunLens {
+  place: Place;
+  action: 'populate' | 'populateWorkspace' | 'runBatch';
+  subject: { workspace: string } | { batch: string };
+}
+
 const NAMED_MATCHES = 3;
 
 /** One at the end of each object's first line, for the objects within a span. */
@@ -80,6 +86,16 @@ export function mergeLenses(knowledge: Knowledge, file: string): MergeLens[] {
         });
       return [{ place: site.entry.key, replication }, ...tables];
     });
+}
+
+/** Where a population or a batch can be started. */
+export function runLenses({ catalog }: Knowledge, file: string): RunLens[] {
+  const sites = topSites(catalog, file).flatMap(writtenChildren);
+  return sites.flatMap(({ entry: { key: place }, keyMeta: { declares } }): RunLens[] => {
+    if (declares === 'batch') return [{ place, action: 'runBatch', subject: { batch: place.text } }];
+    const actions = declares === 'workspace' ? (['populate', 'populateWorkspace'] as const) : [];
+    return actions.map((action) => ({ place, action, subject: { workspace: place.text } }));
+  });
 }
 
 /** The entries of sources and objects. */

@@ -1,12 +1,15 @@
+import { isStepKind } from '../catalog/batch-schema';
 import type { Catalog } from '../catalog/model';
-import type { Place } from '../catalog/tree';
+import { readStep } from '../catalog/read-batch';
+import { entriesOf, type Place } from '../catalog/tree';
 import type { Named } from '../catalog/values';
+import { stepAt } from './populations';
 import { isMapShape } from './shapes';
 import { allSites, extentOf, topSites, writtenChildren, type Site } from './sites';
 
 export interface OutlineSymbol {
   name: string;
-  kind: Named | 'section' | 'setting';
+  kind: Named | 'section' | 'setting' | 'step';
   /** The key, and the whole entry. */
   place: Place;
   extent: Place;
@@ -25,11 +28,20 @@ export function outline(catalog: Catalog, file: string): OutlineSymbol[] {
     kind: site.keyMeta.names ?? (isMapShape(site.shape) ? 'section' : 'setting'),
     place: site.entry.key,
     extent: extentOf(site.entry, text),
-    children: writtenChildren(site)
-      .filter(({ keyMeta, shape }) => keyMeta.names ?? isMapShape(shape))
-      .map(symbolOf),
+    children: writtenChildren(site).flatMap((child) => {
+      if (child.entry.value.kind === 'list' && child.keyMeta.names === undefined) return stepSymbols(child, text);
+      return (child.keyMeta.names ?? isMapShape(child.shape)) ? symbolOf(child) : [];
+    }),
   });
   return topSites(catalog, file).map(symbolOf);
+}
+
+function stepSymbols(list: Site, text: string): OutlineSymbol[] {
+  return writtenChildren(list).flatMap((site) => {
+    const step = stepAt(site) === site && isStepKind(site.entry.key.text) && readStep(entriesOf(site.holder.node));
+    if (!step) return [];
+    return { name: step.label, kind: 'step', place: site.entry.key, extent: extentOf(site.entry, text), children: [] };
+  });
 }
 
 /** Declared names and objects that have the query's letters in order, in any case. */

@@ -85,6 +85,10 @@ export function spotNames({ site, isKey }: Spot): Named | undefined {
   return isKey ? site.keyMeta.names : valueNames(site);
 }
 
+export function isFilter(names: Named | undefined): boolean {
+  return names === 'filter' || names === 'workspaceFilter';
+}
+
 /** From the key to the end of what is written for the value, less trailing white space. */
 export function extentOf({ key, value, alias }: Entry, text: string): Place {
   let { end } = alias ?? value;

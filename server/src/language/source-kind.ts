@@ -1,10 +1,12 @@
 import { connectionKind } from '../catalog/connection-text';
 import type { SourceKind } from '../catalog/metadata';
 import { metadataAt, type Knowledge } from './knowledge';
-import type { Site } from './sites';
+import { filterKindAt, knownObjects } from './populations';
+import { valueNames, type Site } from './sites';
 
 /** Undefined where there is no metadata and a variable hides the connection. */
 export function kindAt(knowledge: Knowledge, site: Site): SourceKind | undefined {
+  if (valueNames(site) === 'workspaceFilter') return filterKindAt(knowledge.catalog, knownObjects(knowledge), site);
   const { connections, sources } = knowledge.catalog;
   const connection = connections.get(sources.get(site.within.source ?? '')?.connection ?? '');
   return metadataAt(knowledge, site)?.kind ?? connectionKind(connection ?? '');

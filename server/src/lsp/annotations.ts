@@ -1,9 +1,12 @@
 import type { ClientCapabilities, Connection } from 'vscode-languageserver';
-import { hints, lenses, mergeLenses, type Lens } from '../language/annotations';
+import { hints, lenses, mergeLenses, runLenses, type Lens, type RunLens } from '../language/annotations';
 import type { Catalogs } from './catalogs';
 import { onFile } from './open-file';
 
-const TITLES: Record<Lens['action'], string> = {
+const TITLES: Record<Lens['action'] | RunLens['action'], string> = {
+  populate: 'Populate',
+  populateWorkspace: 'Open Form',
+  runBatch: 'Run Batch',
   load: 'Load',
   extractMetadata: 'Extract Metadata',
   openMetadataCatalog: 'Open Metadata Catalog',
@@ -39,6 +42,14 @@ export function serveAnnotations(connection: Connection, catalogs: Catalogs, cli
           title: 'Merge',
           command: 'tidemark.merge',
           arguments: [{ folder: file.folder, replication, table }],
+        },
+      })),
+      ...runLenses(file.snapshot, file.name).map(({ place, action, subject }) => ({
+        range: file.range(place),
+        command: {
+          title: TITLES[action],
+          command: `tidemark.${action}`,
+          arguments: [{ folder: file.folder, ...subject }],
         },
       })),
     ]),

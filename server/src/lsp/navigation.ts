@@ -26,6 +26,10 @@ const KINDS: Partial<Record<OutlineSymbol['kind'], SymbolKind>> = {
   field: SymbolKind.Field,
   warehouse: SymbolKind.Class,
   replication: SymbolKind.Module,
+  template: SymbolKind.TypeParameter,
+  workspace: SymbolKind.Package,
+  batch: SymbolKind.Event,
+  step: SymbolKind.Function,
   stagingTable: SymbolKind.Struct,
 };
 const MAX_SYMBOLS = 1000;

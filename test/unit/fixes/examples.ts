@@ -5,9 +5,31 @@ const orders = (lines) => entries(`orders: # é😀\n${lines.replace(/^/gm, '  '
 const TWINS = { shop: [table('a.t', 'id int'), table('b.t', 'id int')] };
 const LOCKED_DEFAULT = 'settings: { levels: { lockToManaged: false, default: registered, lockDefault: true } }\n';
 const only = (fields) => ({ shop: [table('public.t', fields)] });
+const CHOSEN = 'schemas: { s: { shop: [orders, log_a] } }';
+const workspace = (keys) => `${entries('orders:\nlog_a:')}workspaces:\n  sandbox: { ${keys} }\n`;
+const step = (text) => `${workspace(CHOSEN)}batches:\n  b:\n    steps:\n      - ${text}\n`;
 
 /** A marked catalog; then, where it has a fix, the start of its title and a text that it leaves; then other metadata. */
 export const EXAMPLES = [
+  [workspace('schemas: { s: { «unknown-source|shpo»: [orders] } }'), 'Change to', '{ shop: [orders]'],
+  [workspace('schemas: { s: { shop: [«unknown-object|ordres»] } }'), 'Change to', '[orders]'],
+  [workspace('schemas: { s: { shop: [«disabled-object|customers»] } }'), 'Enable', 'customers:'],
+  [workspace(`${CHOSEN}, template: «unknown-template|day»`), 'Define', 'day: {}'],
+  [workspace(`${CHOSEN}, hints: [{ tables: [«unknown-table|ordres»], source: x }]`), 'Change to', 'tables: [orders]'],
+  [
+    workspace(`${CHOSEN}, tableFilters: [{ filter: «unknown-field|statsu» = 'a', tables: orders }]`),
+    'Change to',
+    "status = 'a'",
+  ],
+  [workspace(`${CHOSEN}, globalFilter: «partial-filter|id = 1 and at is null»`)],
+  [step('populate: «unknown-workspace|sandbxo»'), 'Change to', 'populate: sandbox'],
+  [
+    `${replication('orders: { candidateKey: id }')}\nbatches: { b: { steps: [merge: «unknown-replication|sapp»] } }`,
+    'Change to',
+    'merge: sap]',
+    STAGING,
+  ],
+  [step('{ load: shop, «invalid-step|raw»: true }')],
   [replication('orders: { candidateKey: id, warehouse: «unknown-warehouse|big» }'), 'Define', 'big:', STAGING],
   [replication('«missing-key|orders»:'), 'Set candidateKey', 'candidateKey: id', STAGING],
   [

@@ -11,6 +11,7 @@ const TABLES = [
   table('public.q', 'order int, Ab int'),
 ];
 const ORDERS = ['id', 'status', 'größe', 'day', 'at'];
+const LATER_KEYS = ['templates', 'workspaces', 'batches'];
 const STRATEGIES = ['full', 'incremental', 'fullDedupe', 'direct', 'append'];
 
 function offered(text, tables = TABLES) {
@@ -26,11 +27,21 @@ describe('completion', () => {
   const lists = {
     'keys that are not there yet': [
       'version: 1\n‸\nsources:\n',
-      ['connections', 'target', 'parameters', 'settings', 'warehouses', 'replications'],
+      ['connections', 'target', 'parameters', 'settings', 'warehouses', 'replications', ...LATER_KEYS],
     ],
     'keys of an empty file': [
       '‸',
-      ['version', 'connections', 'target', 'parameters', 'settings', 'sources', 'warehouses', 'replications'],
+      [
+        'version',
+        'connections',
+        'target',
+        'parameters',
+        'settings',
+        'sources',
+        'warehouses',
+        'replications',
+        ...LATER_KEYS,
+      ],
     ],
     levels: [source('level: ‸'), ['managed', 'registered', 'addressed']],
     'level settings': ['settings:\n  levels:\n    ‸', ['lockToManaged', 'default', 'lockDefault', 'sampleProbability']],

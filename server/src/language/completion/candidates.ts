@@ -12,9 +12,11 @@ import { indexOf, metadataAt, objectsAt, type Knowledge } from '../knowledge';
 import { declarationsOf } from '../names/occurrences';
 import { optionsAt } from '../options';
 import { objectPhrase, typePhrase, valuePhrase } from '../phrases';
+import { knownObjects, parametersAt, tablesAt } from '../populations';
 import { isMapShape, shapeOf, type Shape } from '../shapes';
-import type { Site } from '../sites';
+import { valueNames, type Site } from '../sites';
 import { fieldsFor, replicationNamed, stagingTablesAt } from '../staging';
+import * as population from './population-candidates';
 
 export interface Candidate {
   label: string;
@@ -25,7 +27,7 @@ export interface Candidate {
   opens?: boolean;
 }
 
-type Finder = (knowledge: Knowledge, site: Site) => Candidate[];
+type Finder = (knowledge: Knowledge, site: Site, typed: string) => Candidate[];
 
 /** Under a wide glob, this many objects are enough to rank by. */
 const RANKED_OBJECTS = 20;
@@ -41,6 +43,12 @@ const FINDERS: Partial<Record<Named, Finder>> = {
   stagingTable: stagingTableCandidates,
   stagingField: (knowledge, site) =>
     commonFirst(stagingTablesAt(knowledge, site).map((table) => fieldsFor(site.entry.key.text, table))),
+  parameter: population.parameterNameCandidates,
+  workspaceObject: population.chosenObjectCandidates,
+  workspaceTable: population.tableCandidates,
+  selector: population.selectorCandidates,
+  replicationSelector: population.replicationSelectorCandidates,
+  schedule: population.scheduleCandidates,
   option: (knowledge, site) => keyCandidates(optionsAt(knowledge, site)),
   type: () => TYPES.map((label) => ({ label, kind: 'value' })),
   timezone: () =>
@@ -48,9 +56,9 @@ const FINDERS: Partial<Record<Named, Finder>> = {
 };
 
 /** A kind of name with no finder of its own is one that the catalog declares. */
-export function nameCandidates(names: Named, knowledge: Knowledge, site: Site): Candidate[] {
+export function nameCandidates(names: Named, knowledge: Knowledge, site: Site, typed: string): Candidate[] {
   const finder = FINDERS[names];
-  if (finder) return finder(knowledge, site);
+  if (finder) return finder(knowledge, site, typed);
   const declared = new Set(declarationsOf(knowledge.catalog, names).map(({ entry }) => entry.key.text));
   return [...declared].map((label) => ({ label, kind: 'name', describe: () => ({ detail: names }) }));
 }
@@ -80,12 +88,16 @@ export function choiceCandidates({ meta }: Shape): Candidate[] {
 }
 
 export function fieldCandidates(knowledge: Knowledge, site: Site): Candidate[] {
-  return commonFirst(objectsAt(knowledge, site).map(({ fields }) => fields));
+  const objects =
+    valueNames(site) === 'workspaceFilter'
+      ? tablesAt(knowledge.catalog, knownObjects(knowledge), site).map(({ object }) => object.metadata)
+      : objectsAt(knowledge, site);
+  return commonFirst(objects.map(({ fields }) => fields));
 }
 
-export function parameterCandidates({ catalog }: Knowledge): Candidate[] {
-  const builtIn = BUILT_IN_PARAMETERS.map((name) => [name, 'built in'] as const);
-  return [...catalog.parameters, ...builtIn].map(([name, value]) => ({
+export function parameterCandidates({ catalog }: Knowledge, site: Site): Candidate[] {
+  const builtIn = BUILT_IN_PARAMETERS.map((name) => ({ name, value: 'built in' }));
+  return [...parametersAt(catalog, site).values(), ...builtIn].map(({ name, value }) => ({
     label: `$${name}`,
     kind: 'parameter',
     describe: () => ({ detail: valuePhrase(value) }),

@@ -1,6 +1,6 @@
 import type { CatalogFile } from '../../catalog/model';
 import type { Cursor, Knowledge, Replacement } from '../knowledge';
-import { spotNames } from '../sites';
+import { isFilter, spotNames } from '../sites';
 import type { Candidate } from './candidates';
 import { offerInFilter } from './in-filter';
 import { offerInYaml } from './in-yaml';
@@ -26,7 +26,7 @@ const MAX_ITEMS = 200;
 /** Takes texts and not an analysis, so that it never waits for one. Needs `loadFilterParser` to have finished. */
 export function complete(files: CatalogFile[], metadata: Knowledge['metadata'], cursor: Cursor): Completions {
   const found = probe(files, cursor);
-  const offerAt = found && spotNames(found) === 'filter' ? offerInFilter : offerInYaml;
+  const offerAt = found && isFilter(spotNames(found)) ? offerInFilter : offerInYaml;
   const offer = found && offerAt({ catalog: found.catalog, metadata }, found);
   if (!offer) return { items: [], incomplete: false };
   const incomplete = offer.candidates.length > MAX_ITEMS;

@@ -25,7 +25,7 @@ export function offerInFilter(knowledge: Knowledge, probe: Probe): Offer | undef
   const quote = (name: string): string =>
     dialect === 'mysql' || token.text.startsWith('`') ? quoteNameIn(dialect, name) : quoteName(name);
   return {
-    candidates: quoted ? fields : [...fields, ...parameterCandidates(knowledge)],
+    candidates: quoted ? fields : [...fields, ...parameterCandidates(knowledge, site)],
     typed: typed.replace(/^["`[]/, ''),
     spell: ({ label, kind }) => {
       const sql = kind === 'field' && (quoted || !isBareName(label, dialect)) ? quote(label) : label;
@@ -44,7 +44,7 @@ function isBareName(name: string, dialect: Dialect): boolean {
 
 function needsYamlQuotes({ node, site }: Probe, span: Span, sql: string): boolean {
   if (node.style !== 'plain' || !/^["`]/.test(sql)) return false;
-  const inFlow = site.holder.node.kind === 'map' && site.holder.node.flow;
+  const inFlow = [site.holder.node, site.entry.value].some((it) => 'flow' in it && it.flow);
   return span.start === node.start || /:\s|\s#/.test(sql) || (inFlow && /[,[\]{}]/.test(sql));
 }
 

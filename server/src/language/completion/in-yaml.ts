@@ -1,8 +1,10 @@
+import { isStepKind, STEP_OPTIONS } from '../../catalog/batch-schema';
 import { entriesOf, scalarsOf } from '../../catalog/tree';
 import type { Knowledge } from '../knowledge';
 import { valueShape } from '../options';
+import { stepAt } from '../populations';
 import { scalarText } from '../scalar-text';
-import { isMapShape } from '../shapes';
+import { isMapShape, shapeOf } from '../shapes';
 import { valueNames, type Site } from '../sites';
 import { choiceCandidates, keyCandidates, nameCandidates, type Candidate } from './candidates';
 import type { Offer } from './offer';
@@ -12,13 +14,16 @@ import { MARKER, type Probe } from './probe';
 export function offerInYaml(knowledge: Knowledge, probe: Probe): Offer {
   const { site, node, isKey, text } = probe;
   const span = probe.unpatched(node);
-  const candidates = isKey ? keysAt(knowledge, site) : valuesAt(knowledge, site);
-  const needsColon = isKey && !/^[ \t]*:/.test(text.slice(span.end, probe.line.end));
+  const typed = node.text.slice(0, node.text.indexOf(MARKER));
+  // With no colon yet, the first key of a list's item reads as the item itself.
+  const itemKeys = isKey || site.entry.value.kind !== 'list' ? [] : keyCandidates(shapeOf(site.shape.item));
+  const candidates = isKey ? keysAt(knowledge, site, typed) : [...itemKeys, ...valuesAt(knowledge, site, typed)];
+  const needsColon = (isKey || itemKeys.length > 0) && !/^[ \t]*:/.test(text.slice(span.end, probe.line.end));
   const inFlow = site.holder.node.kind === 'map' && site.holder.node.flow;
   const quote = node.style === 'plain' ? '' : text.charAt(span.start);
   return {
     candidates: node.start < probe.line.start ? [] : candidates,
-    typed: node.text.slice(0, node.text.indexOf(MARKER)),
+    typed,
     spell: ({ label, kind, opens }) => {
       const name = scalarText(kind === 'field' ? fieldText(label) : label, node.style);
       const colon = opens && !inFlow ? ':' : ': ';
@@ -27,21 +32,27 @@ export function offerInYaml(knowledge: Knowledge, probe: Probe): Offer {
   };
 }
 
-function keysAt(knowledge: Knowledge, site: Site): Candidate[] {
+function keysAt(knowledge: Knowledge, site: Site, typed: string): Candidate[] {
   const { names, declares } = site.keyMeta;
   // A new name is the user's to choose.
   if (declares) return [];
   const present = new Set(entriesOf(site.holder.node).map(({ key }) => key.text));
-  const all = names ? nameCandidates(names, knowledge, site) : keyCandidates(site.holder.shape);
-  return all.filter(({ label }) => !present.has(label));
+  const all = names ? nameCandidates(names, knowledge, site, typed) : keyCandidates(site.holder.shape);
+  return all.filter(({ label }) => !present.has(label) && (stepAt(site) !== site || suitsStep(label, [...present])));
 }
 
-function valuesAt(knowledge: Knowledge, site: Site): Candidate[] {
+/** A step has one command, and only that command's options. */
+function suitsStep(key: string, present: string[]): boolean {
+  const kind = present.find(isStepKind);
+  return kind === undefined || key === 'continueOnError' || STEP_OPTIONS[kind].some((option) => option === key);
+}
+
+function valuesAt(knowledge: Knowledge, site: Site, typed: string): Candidate[] {
   const names = valueNames(site);
   const shape = valueShape(knowledge, site);
   if (isMapShape(shape) && !shape.meta.choices) return [];
   const present = new Set(scalarsOf(site.entry.value).map(({ text }) => text));
-  const all = names ? nameCandidates(names, knowledge, site) : choiceCandidates(shape);
+  const all = names ? nameCandidates(names, knowledge, site, typed) : choiceCandidates(shape);
   return all.filter(({ label }) => !present.has(label));
 }
 

@@ -31,6 +31,7 @@ function stepOf(step: PopulateRequest): SettingValue {
     // An empty list stays: it takes the configured filters away.
     globalFilter: globalFilter?.length === 1 ? globalFilter[0] : globalFilter,
     tableFilters: tableFilters?.map(({ filter, tables }) => ({ filter, tables })),
+    yes: step.yes || undefined,
     additionalParameters: unlessEmpty(additional),
   });
 }

@@ -7,7 +7,9 @@ import * as replications from './replication-fixes';
 import * as settings from './setting-fixes';
 import { repairLine } from './syntax-fixes';
 import * as texts from './text-fixes';
+import * as workspaces from './workspace-fixes';
 
+const NEAREST = { offers: 'Take the nearest name.', fixers: [names.nearestChoice] };
 const WATERMARK = { offers: 'Choose a likely watermark.', fixers: [settings.chooseWatermark] };
 const STAGING_FIELD = { offers: 'Choose a likely field.', fixers: [replications.chooseStagingField] };
 
@@ -41,6 +43,15 @@ export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> 
     offers: 'Take the nearest name; define it.',
     fixers: [names.nearestChoice, replications.defineWarehouse],
   },
+  'unknown-source': NEAREST,
+  'unknown-replication': NEAREST,
+  'unknown-workspace': NEAREST,
+  'unknown-table': NEAREST,
+  'unknown-template': {
+    offers: 'Take the nearest name; define it.',
+    fixers: [names.nearestChoice, workspaces.defineTemplate],
+  },
+  'disabled-object': { offers: 'Enable the object.', fixers: [workspaces.enableChosenObject] },
   'flag-overlap': { offers: 'Take the flag out.', fixers: [replications.dropSharedFlags] },
   'schema-conflict': { offers: "Take a schema of the replication's own.", fixers: [replications.ownSchema] },
   'missing-watermark': WATERMARK,

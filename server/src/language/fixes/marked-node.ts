@@ -19,7 +19,7 @@ export function markedNode(map: TreeNode | undefined, place: Place, parent: stri
     if (!holds(key) && !holds(value)) continue;
     const path = [...parent, key.text];
     const node = [key, ...scalarsOf(value)].find(holds);
-    if (!node) return markedNode(value, place, path);
+    if (!node) return markedNode(value.kind === 'list' ? value.items.find(holds) : value, place, path);
     const flow = (map?.kind === 'map' && map.flow) || (node !== key && value.kind === 'list' && value.flow);
     return { node, entry, siblings, path, flow };
   }

@@ -1,5 +1,5 @@
 /** Fixes that put the right name in place of a wrong one. */
-import { cachedFilter } from '../../catalog/filter-cache';
+import { cachedFilter, dialectOf } from '../../catalog/filter-cache';
 import { parseName } from '../../catalog/name-pattern';
 import { entryName } from '../../catalog/names';
 import { BUILT_IN_PARAMETERS } from '../../catalog/schema';
@@ -7,6 +7,9 @@ import { nearestName } from '../../catalog/wording';
 import type { Dialect } from '../../sql/filter';
 import { foldName } from '../../sql/find-field';
 import { quoteNameIn } from '../../sql/quote';
+import { declarationsOf } from '../names/occurrences';
+import { filterKindAt } from '../populations';
+import { spotAt, valueNames } from '../sites';
 import type { Fix, FixContext } from './fix';
 import { replaceText } from './replace-text';
 
@@ -34,7 +37,7 @@ export function nearestConnection(context: FixContext): Fix[] {
 
 export function nearestObject(context: FixContext): Fix[] {
   const { analysis, found, marked } = context;
-  if (found.scope.replication !== undefined) return nearestChoice(context);
+  if (found.scope.replication !== undefined || context.facts.choices) return nearestChoice(context);
   const qualified = (parseName(marked?.node.text ?? '')?.length ?? 0) > 1;
   const objects = analysis.objects.get(found.scope.source ?? '') ?? [];
   return nearest(
@@ -47,13 +50,18 @@ export function nearestField(context: FixContext): Fix[] {
   const { facts, objects } = context;
   const names = facts.choices ?? objects[0]?.metadata.fields.map(({ name }) => name) ?? [];
   const name = nearestName(facts.name ?? '', names);
-  return name === undefined
-    ? []
-    : changeTo(context, facts.span ? sqlName(name, objects[0]?.where?.dialect) : name, true);
+  return name === undefined ? [] : changeTo(context, facts.span ? sqlName(name, dialectAt(context)) : name, true);
+}
+
+function dialectAt({ catalog, analysis, found, objects }: FixContext): Dialect | undefined {
+  const site = spotAt(catalog, { file: found.file, offset: found.start })?.site;
+  if (site && valueNames(site) === 'workspaceFilter') return dialectOf(filterKindAt(catalog, analysis, site));
+  return objects[0]?.where?.dialect;
 }
 
 export function nearestParameter(context: FixContext): Fix[] {
-  const name = nearestName(context.facts.name ?? '', [...context.catalog.parameters.keys(), ...BUILT_IN_PARAMETERS]);
+  const declared = declarationsOf(context.catalog, 'parameter').map(({ entry }) => entry.key.text);
+  const name = nearestName(context.facts.name ?? '', [...declared, ...BUILT_IN_PARAMETERS]);
   return name === undefined ? [] : changeTo(context, `$${name}`, true);
 }
 

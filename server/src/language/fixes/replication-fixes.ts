@@ -36,8 +36,8 @@ export function dropSharedFlags(context: FixContext): Proposal[] {
 }
 
 export function ownSchema({ marked, found }: FixContext): Proposal[] {
-  const value = `${found.scope.replication ?? ''}_current`;
-  if (!marked || marked.node.text === value) return [];
+  const value = `${found.scope.replication}_current`;
+  if (!marked || found.scope.replication === undefined || marked.node.text === value) return [];
   return [{ title: `Change to ${value}`, changes: [{ kind: 'key', path: marked.path, value }] }];
 }
 

@@ -9,14 +9,15 @@ import type { Place } from '../../catalog/tree';
 import type { Named } from '../../catalog/values';
 import { findField } from '../../sql/find-field';
 import { resolvedAt, type Analysed, type Cursor } from '../knowledge';
-import { isSameName } from '../names/occurrences';
 import { valueShape } from '../options';
 import { counted, levelPhrase, valuePhrase } from '../phrases';
-import { spotAt, spotNames, type Spot } from '../sites';
+import { knownObjects, parametersAt, tablesAt } from '../populations';
+import { isFilter, spotAt, spotNames, valueNames, type Site, type Spot } from '../sites';
 import { kindAt } from '../source-kind';
 import { escaped, paragraphs } from './markdown';
 import { describeFields, describeObjects } from './objects';
 import { describeReplication, describeStagingField, describeStagingTable, describeWarehouse } from './replications';
+import * as workspaces from './workspaces';
 
 export interface Hover {
   place: Place;
@@ -28,7 +29,7 @@ type Describer = (analysed: Analysed, spot: Spot) => string | undefined;
 const DESCRIBERS: Partial<Record<Named, Describer>> = {
   connection: describeConnection,
   source: describeSource,
-  parameter: (analysed, { node }) => describeParameter(analysed, node.text),
+  parameter: (analysed, { node, site }) => describeParameter(analysed, site, node.text),
   object: (analysed, { site }) => describeObjects(analysed.catalog, resolvedAt(analysed, site)),
   field: describeField,
   watermarkField: describeField,
@@ -36,13 +37,19 @@ const DESCRIBERS: Partial<Record<Named, Describer>> = {
   replication: describeReplication,
   stagingTable: describeStagingTable,
   stagingField: describeStagingField,
+  template: workspaces.describeTemplate,
+  workspace: workspaces.describeWorkspace,
+  workspaceObject: workspaces.describeChosenObject,
+  workspaceTable: workspaces.describeWorkspaceTable,
+  batch: workspaces.describeBatch,
+  schedule: workspaces.describeSchedule,
 };
 
 export function hover(analysed: Analysed, cursor: Cursor): Hover | undefined {
   const spot = spotAt(analysed.catalog, cursor);
   if (!spot) return undefined;
   const names = spotNames(spot);
-  if (names === 'filter') return hoverInFilter(analysed, spot, cursor.offset);
+  if (isFilter(names)) return hoverInFilter(analysed, spot, cursor.offset);
   const markdown = ((names && DESCRIBERS[names]) ?? describeSetting)(analysed, spot);
   const { file, start, end } = spot.node;
   return markdown ? { place: { file, start, end }, markdown } : undefined;
@@ -64,7 +71,7 @@ function hoverInFilter(analysed: Analysed, spot: Spot, offset: number): Hover | 
             return all.filter((it) => it.name === name);
           }),
         )
-      : describeParameter(analysed, reference.name);
+      : describeParameter(analysed, spot.site, reference.name);
     return markdown ? { place, markdown } : undefined;
   }
   return undefined;
@@ -86,7 +93,11 @@ function describeField(analysed: Analysed, spot: Spot): string | undefined {
 }
 
 function fieldsAt(analysed: Analysed, { site }: Spot, pick: (all: FieldMetadata[]) => FieldMetadata[]): CatalogField[] {
-  return resolvedAt(analysed, site).flatMap((object) => {
+  const objects =
+    valueNames(site) === 'workspaceFilter'
+      ? tablesAt(analysed.catalog, knownObjects(analysed), site).map(({ object }) => object)
+      : resolvedAt(analysed, site);
+  return [...new Set(objects)].flatMap((object) => {
     const picked = new Set(pick(object.metadata.fields));
     return object.fields.filter(({ metadata }) => picked.has(metadata));
   });
@@ -117,9 +128,13 @@ function describeSource({ catalog, objects }: Analysed, { node }: Spot): string 
   );
 }
 
-function describeParameter({ catalog }: Analysed, name: string): string | undefined {
+function describeParameter({ catalog }: Analysed, site: Site, name: string): string | undefined {
   if (BUILT_IN_PARAMETERS.includes(name.toLowerCase()))
     return `**${escaped(name)}**: built in, and set when a run starts.`;
-  const found = [...catalog.parameters].find(([declared]) => isSameName('parameter', declared, name));
-  return found && `**${escaped(found[0])}** = ${escaped(valuePhrase(found[1]))}`;
+  const found = parametersAt(catalog, site).get(name.toLowerCase());
+  if (!found) return undefined;
+  return paragraphs(
+    `**${escaped(found.name)}** = ${escaped(valuePhrase(found.value))}`,
+    found.from && `From ${escaped(found.from)}.`,
+  );
 }

@@ -1,12 +1,14 @@
 /** Where the names that the catalog declares are declared and used. */
 import { cachedFilter } from '../../catalog/filter-cache';
 import type { Catalog } from '../../catalog/model';
+import { isGlob, matchPart, parseName, partText } from '../../catalog/name-pattern';
 import { placeInScalar } from '../../catalog/scalar-place';
 import { SOURCE_KEYS } from '../../catalog/schema';
 import { scalarsOf, type Place, type ScalarNode } from '../../catalog/tree';
 import { readValue, type Named } from '../../catalog/values';
 import type { Cursor } from '../knowledge';
-import { allSites, childSites, spotAt, topSites, valueNames, type Site } from '../sites';
+import { stepAt, workspacesAt } from '../populations';
+import { allSites, childSites, isFilter, spotAt, topSites, valueNames, type Site } from '../sites';
 
 export interface Occurrence {
   kind: Named;
@@ -15,11 +17,18 @@ export interface Occurrence {
   place: Place;
   node: ScalarNode;
   /** `implied` is a source's name, standing for the connection that it leaves unsaid. */
-  role: 'declaration' | 'value' | 'filter' | 'implied';
+  role: 'declaration' | 'value' | 'filter' | 'implied' | 'qualifier';
+  /** After a `qualifier`, the rest of the dotted name. */
+  rest?: string;
 }
+
+const DYNAMIC_KEY = /(?<=^\$?)[\p{L}\p{N}_]+/gu;
+const DYNAMIC_KEY_IN_JSON = /(?<="key"\s*:\s*"\$?)[\p{L}\p{N}_]+/gu;
 
 export function declarationsOf(catalog: Catalog, kind?: Named): Site[] {
   const sections = [...catalog.documents.keys()].flatMap((file) => topSites(catalog, file));
+  // Workspaces, templates and steps give parameters of their own.
+  if (kind === 'parameter') return allSites(sections, childSites).filter(({ keyMeta }) => keyMeta.names === kind);
   const declared = sections.flatMap((section) => childSites(section));
   return declared.filter(({ keyMeta }) => keyMeta.declares && (kind === undefined || keyMeta.declares === kind));
 }
@@ -29,16 +38,20 @@ export function occurrenceAt(catalog: Catalog, cursor: Cursor): Occurrence | und
   if (!spot) return undefined;
   const here = occurrencesIn(catalog, spot.site).filter(({ node }) => node === spot.node);
   return here.find(
-    ({ role, place }) => role !== 'filter' || (place.start - 1 <= cursor.offset && cursor.offset <= place.end),
+    ({ role, place }) =>
+      (role !== 'filter' && role !== 'qualifier') || (place.start - 1 <= cursor.offset && cursor.offset <= place.end),
   );
 }
 
 /** In all files. What several aliases lead to counts once. */
 export function occurrencesOf(catalog: Catalog, { kind, name }: Pick<Occurrence, 'kind' | 'name'>): Occurrence[] {
-  const tops = [...catalog.documents.keys()].flatMap((file) => topSites(catalog, file));
-  const all = allSites(tops, (site) => childSites(site)).flatMap((site) => occurrencesIn(catalog, site));
-  const same = all.filter((other) => other.kind === kind && isSameName(kind, other.name, name));
+  const same = allOccurrences(catalog).filter((other) => other.kind === kind && isSameName(kind, other.name, name));
   return [...new Map(same.map((it) => [`${it.place.start} ${it.place.file}`, it])).values()];
+}
+
+export function allOccurrences(catalog: Catalog): Occurrence[] {
+  const tops = [...catalog.documents.keys()].flatMap((file) => topSites(catalog, file));
+  return allSites(tops, childSites).flatMap((site) => occurrencesIn(catalog, site));
 }
 
 export function isSameName(kind: Named, a: string, b: string): boolean {
@@ -54,16 +67,41 @@ export function followsName(catalog: Catalog, source: string, key: 'connection' 
 function occurrencesIn(catalog: Catalog, site: Site): Occurrence[] {
   const { key, value } = site.entry;
   const { names: keyNames, declares } = site.keyMeta;
-  const found = keyNames ? [whole(keyNames, key, declares ? 'declaration' : 'value')] : [];
+  const found = keyNames ? [whole(keyNames, key, declares || keyNames === 'parameter' ? 'declaration' : 'value')] : [];
   if (declares === 'source' && followsName(catalog, key.text, 'connection')) {
     found.push(whole('connection', key, 'implied'));
   }
+  return [...found, ...scalarsOf(value).flatMap((node) => inValue(catalog, site, node))];
+}
+
+function inValue(catalog: Catalog, site: Site, node: ScalarNode): Occurrence[] {
   const names = valueNames(site);
-  if (!names) return found;
-  return [
-    ...found,
-    ...scalarsOf(value).flatMap((node) => (names === 'filter' ? parametersIn(node) : whole(names, node, 'value'))),
-  ];
+  if (isFilter(names)) return parametersIn(node);
+  if (names === 'selector') return qualifier('source', node, catalog.sources);
+  if (names === 'replicationSelector') return qualifier('replication', node, catalog.replications);
+  if (names === 'workspaceTable')
+    return qualifiesBySource(catalog, site, node) ? qualifier('source', node, catalog.sources) : [];
+  if (names) return [whole(names, node, 'value')];
+  if (stepAt(site)?.entry.key.text !== 'additionalParameters') return [];
+  const pattern = { key: DYNAMIC_KEY, additionalParameters: DYNAMIC_KEY_IN_JSON }[site.entry.key.text];
+  return pattern ? [...node.text.matchAll(pattern)].map(({ 0: name, index }) => parameter(node, name, index)) : [];
+}
+
+/** What comes before a table's name may be a target schema instead. */
+function qualifiesBySource(catalog: Catalog, site: Site, { text }: ScalarNode): boolean {
+  const [first = [], ...rest] = parseName(text) ?? [];
+  const isSchema = workspacesAt(catalog, site).some(({ schemas }) => schemas.has(partText(first)));
+  return rest.length > 1 || (rest.length === 1 && !isSchema);
+}
+
+/** The first part of a dotted name, where it means just one of the declared names. */
+function qualifier(kind: Named, node: ScalarNode, declared: Map<string, unknown>): Occurrence[] {
+  const [part] = parseName(node.text) ?? [];
+  const [name, another] = part && !isGlob(part) ? matchPart(part, [...declared.keys()], (it) => it) : [];
+  if (name === undefined || another !== undefined) return [];
+  const end = /^(?:"(?:[^"]|"")*"|[^.]*)/.exec(node.text)?.[0].length ?? 0;
+  const place = placeInScalar(node, { start: 0, end });
+  return [{ kind, name, node, role: 'qualifier', place, rest: node.text.slice(end) }];
 }
 
 function whole(kind: Named, node: ScalarNode, role: Occurrence['role']): Occurrence {
@@ -79,8 +117,10 @@ function whole(kind: Named, node: ScalarNode, role: Occurrence['role']): Occurre
 
 function parametersIn(node: ScalarNode): Occurrence[] {
   if (!node.text.includes('$')) return [];
-  return cachedFilter(node.text).parameters.map(({ name, start }) => {
-    const place = placeInScalar(node, { start: start + 1, end: start + 1 + name.length });
-    return { kind: 'parameter', name, node, role: 'filter', place };
-  });
+  return cachedFilter(node.text).parameters.map(({ name, start }) => parameter(node, name, start + 1));
+}
+
+function parameter(node: ScalarNode, name: string, start: number): Occurrence {
+  const place = placeInScalar(node, { start, end: start + name.length });
+  return { kind: 'parameter', name, node, role: 'filter', place };
 }

@@ -1,6 +1,7 @@
-import { parseCatalog } from '../../catalog';
+import { parseCatalog, selectorSources } from '../../catalog';
 import { groupBy } from '../../catalog/group-by';
 import type { Catalog } from '../../catalog/model';
+import { entryName } from '../../catalog/names';
 import { entryOf, type Entry } from '../../catalog/tree';
 import { Failure } from '../../protocol/failure';
 import type { Cursor, Replacement } from '../knowledge';
@@ -19,6 +20,9 @@ export function renameTarget(catalog: Catalog, cursor: Cursor): Occurrence | und
     throw new Failure(
       "The target knows a replication's merge tables by its name. Deactivate its tables, then change the name by hand.",
     );
+  }
+  if (at?.kind === 'workspace' || at?.kind === 'batch') {
+    throw new Failure(`The target keeps a ${at.kind}'s history by its name. To start afresh, change the name by hand.`);
   }
   return at && declarationOf(catalog, at.kind, at.name) ? at : undefined;
 }
@@ -50,10 +54,11 @@ function refuseName(catalog: Catalog, { kind, name: old }: Occurrence, name: str
   }
 }
 
-function respell({ role, place, node }: Occurrence, name: string): FileReplacement {
+function respell({ role, place, node, rest = '' }: Occurrence, name: string): FileReplacement {
   if (role === 'filter') return { ...place, text: name };
   const lineEnd = node.style === 'block' ? (/\s*$/.exec(node.source)?.[0] ?? '') : '';
-  return { file: node.file, start: node.start, end: node.end, text: scalarText(name, node.style) + lineEnd };
+  const text = role === 'qualifier' ? entryName({ name }) + rest : name;
+  return { file: node.file, start: node.start, end: node.end, text: scalarText(text, node.style) + lineEnd };
 }
 
 /** Writes those of a source's keys that it leaves to follow from its name. */
@@ -100,18 +105,34 @@ function refuseChangeOfMeaning(catalog: Catalog, edits: FileReplacement[], targe
   const after = parseCatalog(files);
   const renamed = (kind: string, old?: string): string | undefined =>
     kind === target.kind && old === target.name ? name : old;
-  const meaning = ({ sources, warehouses, replications, target: into }: Catalog, as: typeof renamed): string =>
-    JSON.stringify([
-      as('connection', into),
-      [...warehouses.values()].map((it) => [as('warehouse', it.name), as('connection', it.connection), it.role]),
-      [...replications.values()],
-      [...sources.values()].map((it) => [as('source', it.name), as('connection', it.connection), it.schema]),
-    ]);
   const readable = [...after.documents.values()].every(({ problem }) => !problem);
   if (readable && meaning(catalog, renamed) === meaning(after, (_kind, same) => same)) return;
   throw new Failure(
-    `Renaming "${target.name}" would change other settings too. Write out the aliases that share it first.`,
+    `Renaming "${target.name}" would change other settings too. Write out the aliases that share it, and the globs in batches that select it, first.`,
   );
+}
+
+/** What a rename must leave as it is, with each declared name passed through `as`. */
+function meaning(catalog: Catalog, as: (kind: string, name?: string) => string | undefined): string {
+  const { sources, warehouses, replications, workspaces, batches, target } = catalog;
+  const selected = (selector: string): unknown => selectorSources(catalog, selector).map((it) => as('source', it.name));
+  return JSON.stringify([
+    as('connection', target),
+    [...warehouses.values()].map((it) => [as('warehouse', it.name), as('connection', it.connection), it.role]),
+    [...replications.values()],
+    [...sources.values()].map((it) => [as('source', it.name), as('connection', it.connection), it.schema]),
+    [...workspaces.values()].map((it) => [
+      it.name,
+      as('connection', it.connection),
+      as('template', it.template),
+      [...it.schemas].map(([schema, chosen]) => [schema, [...chosen].map(([from, all]) => [as('source', from), all])]),
+    ]),
+    [...batches.values()].map(({ steps }) =>
+      steps.map((step) =>
+        step.kind === 'load' || step.kind === 'verify' ? step.request.selectors?.map(selected) : [],
+      ),
+    ),
+  ]);
 }
 
 function applied(text: string, edits: Replacement[] = []): string {
