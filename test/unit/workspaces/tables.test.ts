@@ -12,9 +12,10 @@ const shop = [
 
 const FILTERS = `globalFilter: misdate > $day, tableFilters: [{ filter: misdate = $day, tables: [student, s.EMPLOYEE] }, { filter: id = 1, tables: student }]`;
 
-function plan(settings, overrides = {}) {
+function plan(settings, overrides = {}, kind = 'postgres') {
   const text = `${entries('"*":')}workspaces: { qa: { schemas: { qa: { shop: "*" } }, ${settings} } }`;
   const { catalog, analysis } = analyse({ 'a.catalog.yaml': text }, { shop });
+  analysis.kinds.set('shop', kind);
   const workspace = catalog.workspaces.get('qa');
   const found = workspaceTables(workspace, withOverrides(workspace.settings, overrides), analysis);
   const copied = found.tables.filter(({ skipped }) => !skipped);
@@ -37,6 +38,12 @@ describe('the tables of a workspace', () => {
     });
     assert.match(warnings.join('\n'), /^Copied without .*: shop\.s\.room\.$/);
     assert.deepEqual(errors, []);
+  });
+
+  it("are filtered in their source's dialect, or in PostgreSQL's when read from the target", () => {
+    const overrides = { globalFilter: ['`id` = 1'] };
+    assert.deepEqual(plan('readFrom: source', overrides, 'mysql').errors, []);
+    assert.notDeepEqual(plan('readFrom: target', overrides, 'mysql').errors, []);
   });
 
   it('are narrowed by scope and by unfiltered', () => {
