@@ -61,6 +61,9 @@ export class CatalogFolder {
       get objects(): Analysis['objects'] {
         return analysed().objects;
       },
+      get kinds(): Analysis['kinds'] {
+        return analysed().kinds;
+      },
       get replications(): Analysis['replications'] {
         return analysed().replications;
       },

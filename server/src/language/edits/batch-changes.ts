@@ -12,6 +12,9 @@ export function batchChanges(
     const known = [...workspaces.keys()].join(', ') || 'none';
     throw new Failure(`There is no workspace "${step.workspace}". Add it under "workspaces" (defined: ${known}).`);
   }
+  if (step.structureOnly || step.dryRun) {
+    throw new Failure("A batch's step always copies rows. Leave out --structure-only and --dry-run.");
+  }
   const path = ['batches', batch];
   const append: CatalogChange = { kind: 'append', path: [...path, 'steps'], value: stepOf(step) };
   return schedule === undefined ? [append] : [{ kind: 'key', path: [...path, 'schedule'], value: schedule }, append];
