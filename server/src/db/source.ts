@@ -1,13 +1,22 @@
 import type { FieldMetadata, ObjectMetadata, ObjectName, SourceMetadata } from '../catalog/metadata';
+import type { Hint } from '../catalog/workspace';
 import type { CopyFormat, Value } from './session';
+import type { ObjectStructure } from './structure';
 
 /** All that the engine asks of a kind of source. One read at a time; parallel jobs each open their own. */
 export interface Source {
   /** Changes when the connection leads to another database; holds no secret. */
   identity(): Promise<string>;
   describe(files?: FileCatalog): Promise<Description>;
+  /** Indexes, defaults and foreign keys. Absent where the source has none. */
+  structures?(): Promise<ObjectStructure[]>;
   /** Runs `consume` on one read-only snapshot of an object, and ends the read whatever `consume` does. */
   read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T>;
+  /**
+   * Runs the prescript, read-only, and has every later read see these objects as they are now, until `close`. Absent
+   * for files, which have no session: SQLite is read from the copy that opening it made.
+   */
+  holdSnapshot?(objects: ObjectMetadata[], prescript?: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -68,6 +77,8 @@ export interface ReadRequest {
   rejects?: RejectSink;
   /** Of files only. The engine applies their condition and watermark itself, as that takes a PostgreSQL. */
   files?: FileRequest;
+  /** For this read alone, in a source that holds a snapshot. */
+  hints?: Hint[];
   /** The format that the target prefers. A source may always answer in text. */
   format: CopyFormat;
 }

@@ -1,14 +1,20 @@
+import type { ObjectMetadata } from '../../catalog/metadata';
 import { abandon } from '../pgsql/connection';
 import { describe } from '../pgsql/describe';
+import { describeStructures } from '../pgsql/describe-structures';
 import { prepareRead, type PreparedRead } from '../pgsql/prepare-read';
 import { counted, rowCounter } from '../pgsql/row-counter';
 import { copyOutStatement } from '../pgsql/session';
+import { runPrescript } from '../pgsql/tuning';
 import type { Description, Reading, ReadRequest, Source } from '../source';
+import type { ObjectStructure } from '../structure';
 import type { EmbeddedConnection } from './embedded-connection';
 import { Spool } from './spool';
 
 /** The database has one session, which the target may need too. So a read is finished, into a file, before it is used. */
 export class EmbeddedSource implements Source {
+  private prescript: string | undefined;
+
   constructor(
     private readonly connection: EmbeddedConnection,
     private readonly directory: string,
@@ -21,6 +27,16 @@ export class EmbeddedSource implements Source {
 
   describe(): Promise<Description> {
     return this.readOnly(() => describe(this.connection, 'embedded'));
+  }
+
+  structures(): Promise<ObjectStructure[]> {
+    return this.readOnly(() => describeStructures(this.connection));
+  }
+
+  /** No other session can write. The prescript runs with each read, whose rollback keeps it from the session's other users. */
+  holdSnapshot(_objects: ObjectMetadata[], prescript?: string): Promise<void> {
+    this.prescript = prescript;
+    return Promise.resolve();
   }
 
   read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
@@ -39,6 +55,7 @@ export class EmbeddedSource implements Source {
   }
 
   private async fill(spool: Spool, request: ReadRequest): Promise<PreparedRead> {
+    await runPrescript((sql) => this.connection.run(sql), this.prescript);
     const prepared = await prepareRead(this.connection, request);
     await spool.fill(copyOutStatement(prepared.statement, 'format text'));
     return prepared;

@@ -13,10 +13,11 @@ export interface PreparedRead {
   now: string;
 }
 
-/** Takes the snapshot, checks that the object is as it was described, and sets the read's zone. */
+export const BEGIN_SNAPSHOT = 'start transaction with consistent snapshot, read only';
+
+/** Inside the snapshot: checks that the object is as it was described, and sets the read's zone. */
 export async function prepareRead(connection: Connection, request: ReadRequest): Promise<PreparedRead> {
   const { name } = request.object;
-  await connection.run('start transaction with consistent snapshot, read only');
   const now = `${await connection.value('select utc_timestamp(6)')}+00`;
   // From here to the end of the transaction, the table cannot be altered.
   await connection.run(`select 1 from ${quoteName(name)} limit 0`);

@@ -1,4 +1,5 @@
 import type { FieldMetadata } from '../../catalog/metadata';
+import { hintComment } from '../hints';
 import type { Value } from '../session';
 import type { ReadRequest } from '../source';
 import { quoteName } from './quote';
@@ -21,7 +22,8 @@ export function readStatement(request: ReadRequest, facts: ReadFacts): string {
   const table = quoteName(object.name);
   const conditions = [request.condition, watermarkCondition(request, facts)].filter(Boolean);
   const from = `\nfrom ${table}${conditions.length > 0 ? `\nwhere ${conditions.join('\n  and ')}` : ''}`;
-  if (!page) return `select ${fields.map((field) => selected(field, facts)).join(', ')}${from}`;
+  if (!page)
+    return `select ${hintComment(request.hints)}${fields.map((field) => selected(field, facts)).join(', ')}${from}`;
   const keys = page.orderBy.map((name) => `${table}.${quoteName(name)}`);
   const order = keys.length > 0 ? `\norder by ${keys.join(', ')}` : '';
   const values = fields.map((field) => shown(field, facts, page.characters));

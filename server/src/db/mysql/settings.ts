@@ -24,6 +24,13 @@ const SETTINGS: Record<string, string | number> = {
   idle_readonly_transaction_timeout: 0,
 };
 
+const SHAPING = ['time_zone', 'sql_mode', 'sql_select_limit', 'sql_auto_is_null', 'autocommit', 'lc_time_names'];
+
+/** Puts back what decides which rows a read gives, and how they are spelt, after a user's own settings. */
+export async function pinValueSettings(connection: Connection): Promise<void> {
+  await connection.run(`set names utf8mb4, ${SHAPING.map((name) => `session ${name} = ${SETTINGS[name]}`).join()}`);
+}
+
 export async function pinSettings(connection: Connection): Promise<void> {
   await connection.run(`set names utf8mb4, sql_select_limit = ${UNLIMITED}`);
   const names = Object.keys(SETTINGS).map((name) => `'${name}'`);

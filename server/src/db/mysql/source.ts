@@ -1,19 +1,25 @@
 import { createHash } from 'node:crypto';
+import type { ObjectMetadata } from '../../catalog/metadata';
 import type { MysqlEndpoint } from '../endpoint';
 import { closedFailure } from '../pgsql/failures';
 import type { Description, Reading, ReadRequest, Source } from '../source';
+import type { ObjectStructure } from '../structure';
 import { Connection } from './connection';
 import { describe } from './describe';
+import { describeStructures } from './describe-structures';
 import { openTransactions, type OpenTransactions } from './open-transactions';
-import { prepareRead } from './prepare-read';
+import { BEGIN_SNAPSHOT, prepareRead } from './prepare-read';
+import { quoteName } from './quote';
 import { UTC } from './read-zone';
 import { RowStream } from './row-stream';
+import { applyHints, runPrescript, undoHints } from './tuning';
 
 /** An older look at the open transactions is as safe as a new one, and spares the wait for InnoDB's cache. */
 const LOOK_LASTS_MS = 1000;
 
 export class MysqlSource implements Source {
   private closed = false;
+  private holdsSnapshot = false;
   private lastLook: { at: number; open: OpenTransactions } | undefined;
 
   private constructor(
@@ -39,10 +45,25 @@ export class MysqlSource implements Source {
     return describe(await this.connected());
   }
 
+  async structures(): Promise<ObjectStructure[]> {
+    return describeStructures(await this.connected());
+  }
+
+  async holdSnapshot(objects: ObjectMetadata[], prescript?: string): Promise<void> {
+    const connection = await this.connected();
+    this.holdsSnapshot = true;
+    if (prescript !== undefined) await runPrescript(connection, prescript);
+    await connection.run(BEGIN_SNAPSHOT);
+    // From here on, none of them can be altered or emptied.
+    for (const { name } of objects) await connection.run(`select 1 from ${quoteName(name)} limit 0`);
+  }
+
   async read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
     const connection = await this.connected();
     try {
       const open = request.watermark && (await this.openTransactions(connection));
+      if (!this.holdsSnapshot) await connection.run(BEGIN_SNAPSHOT);
+      await applyHints(connection, request.hints);
       const { statement, now } = await prepareRead(connection, request);
       const stream = new RowStream(connection, request);
       return await consume({
@@ -55,7 +76,8 @@ export class MysqlSource implements Source {
       });
     } finally {
       if (!connection.busy) connection.resume();
-      await connection.abandon();
+      if (!this.holdsSnapshot || connection.busy) await connection.abandon();
+      await undoHints(connection, request.hints).catch(() => connection.close());
       await connection.run(`set time_zone = '${UTC}'`).catch(() => connection.close());
     }
   }
@@ -75,7 +97,7 @@ export class MysqlSource implements Source {
   /** A read that was cut short costs the connection, which must not stop the next object. */
   private async connected(): Promise<Connection> {
     if (this.closed) throw closedFailure(this.connection.name);
-    if (!this.connection.usable) this.connection = await this.connect();
+    if (!this.connection.usable && !this.holdsSnapshot) this.connection = await this.connect();
     return this.connection;
   }
 }

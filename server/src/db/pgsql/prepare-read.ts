@@ -1,9 +1,11 @@
 import { Failure } from '../../protocol/failure';
 import { quoteText } from '../../sql/quote';
+import { hintComment } from '../hints';
 import type { Value } from '../session';
 import type { ReadRequest } from '../source';
 import { resultOf, type Connection } from './connection';
 import { isRowSecurityFailure } from './failures';
+import { applyHints } from './tuning';
 import { readStatement, tableOf } from './read-statement';
 import { BUILT_INS_ONLY } from './settings';
 
@@ -28,10 +30,11 @@ export async function prepareRead(connection: Connection, request: ReadRequest):
   if (!first) throw changed(connection, request, 'it is gone');
   checkTypes(connection, request, fields);
 
-  const statement = readStatement(request, first.relkind === 'p');
+  const statement = hintComment(request.hints) + readStatement(request, first.relkind === 'p');
   const zone = quoteText(request.timezone ?? 'UTC');
   await connection.runAll(`select set_config('TimeZone', ${zone}, true), set_config('row_security', 'off', true);
     set local search_path to default`);
+  await applyHints((sql) => connection.run(sql), request.hints);
   const warnings = request.options.rowSecurity === 'accept' ? await acceptRowSecurity(connection, statement) : [];
   return { statement, warnings, now: first.now };
 }
@@ -55,7 +58,7 @@ function checkTypes(connection: Connection, request: ReadRequest, live: LiveFiel
   }
 }
 
-export function changed(connection: Connection, { object }: ReadRequest, how: string): Failure {
+export function changed(connection: Connection, { object }: Pick<ReadRequest, 'object'>, how: string): Failure {
   return new Failure(`Connection "${connection.name}": ${tableOf(object)} has just changed: ${how}. Run it again.`);
 }
 

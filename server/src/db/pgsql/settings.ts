@@ -2,8 +2,8 @@ import { quoteText } from '../../sql/quote';
 
 export type Settings = Record<string, string>;
 
-/** Makes a value's text the same everywhere, and lets a long load finish. */
-export const COMMON_SETTINGS: Settings = {
+/** Makes a value's text the same everywhere. */
+export const VALUE_SETTINGS: Settings = {
   client_encoding: 'UTF8',
   TimeZone: 'UTC',
   DateStyle: 'ISO, MDY',
@@ -14,6 +14,11 @@ export const COMMON_SETTINGS: Settings = {
   array_nulls: 'on',
   standard_conforming_strings: 'on',
   quote_all_identifiers: 'off',
+};
+
+/** Those, and what lets a long load finish. */
+export const COMMON_SETTINGS: Settings = {
+  ...VALUE_SETTINGS,
   statement_timeout: '0',
   transaction_timeout: '0',
   idle_session_timeout: '0',

@@ -1,20 +1,25 @@
+import type { ObjectMetadata } from '../../catalog/metadata';
 import type { PostgresEndpoint } from '../endpoint';
 import { abandon } from '../pgsql/connection';
 import { describe } from '../pgsql/describe';
+import { describeStructures } from '../pgsql/describe-structures';
 import { closedFailure } from '../pgsql/failures';
 import { prepareRead } from '../pgsql/prepare-read';
 import { counted, rowCounter } from '../pgsql/row-counter';
 import { COMMON_SETTINGS } from '../pgsql/settings';
+import { runPrescript } from '../pgsql/tuning';
 import type { Description, Reading, ReadRequest, Source } from '../source';
+import type { ObjectStructure } from '../structure';
 import { copyOut } from './copy-out';
 import { openTransactions } from './open-transactions';
 import { ServerConnection } from './server-connection';
-import { BEGIN_SNAPSHOT, beginSnapshot } from './snapshot';
+import { BEGIN_SNAPSHOT, beginSharedSnapshot, beginSnapshot } from './snapshot';
 
 export const READER_SETTINGS = { ...COMMON_SETTINGS, default_transaction_read_only: 'on' };
 
 export class ServerSource implements Source {
   private closed = false;
+  private holdsSnapshot = false;
 
   private constructor(
     private connection: ServerConnection,
@@ -30,21 +35,27 @@ export class ServerSource implements Source {
     return (await this.connected()).identity();
   }
 
-  async describe(): Promise<Description> {
+  describe(): Promise<Description> {
+    return this.inSnapshot((connection) => describe(connection, 'postgres'));
+  }
+
+  structures(): Promise<ObjectStructure[]> {
+    return this.inSnapshot(describeStructures);
+  }
+
+  async holdSnapshot(objects: ObjectMetadata[], prescript?: string): Promise<void> {
     const connection = await this.connected();
-    try {
-      await connection.runAll(BEGIN_SNAPSHOT);
-      return await describe(connection, 'postgres');
-    } finally {
-      await abandon(connection);
-    }
+    this.holdsSnapshot = true;
+    // After its first query a transaction cannot be made writable; and this one is never committed.
+    await beginSharedSnapshot(connection, objects);
+    await runPrescript((sql) => connection.run(sql), prescript);
   }
 
   async read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
     const connection = await this.connected();
     try {
       const open = request.watermark && (await openTransactions(connection));
-      await beginSnapshot(connection, request);
+      await (this.holdsSnapshot ? connection.runAll('savepoint reading') : beginSnapshot(connection, request));
       const { statement, warnings, now } = await prepareRead(connection, request);
       const { format } = request;
       const counter = rowCounter(format);
@@ -52,7 +63,8 @@ export class ServerSource implements Source {
       const clock = open && { ...open, now };
       return await consume({ format, data, rowsSoFar: () => counter.rows, statement, clock, warnings });
     } finally {
-      await (connection.busy ? connection.close() : abandon(connection));
+      const undo = this.holdsSnapshot ? 'rollback to reading; release reading' : 'rollback';
+      await (connection.busy ? connection.close() : abandon(connection, undo));
     }
   }
 
@@ -61,10 +73,20 @@ export class ServerSource implements Source {
     await this.connection.close();
   }
 
+  private async inSnapshot<T>(work: (connection: ServerConnection) => Promise<T>): Promise<T> {
+    const connection = await this.connected();
+    try {
+      await connection.runAll(BEGIN_SNAPSHOT);
+      return await work(connection);
+    } finally {
+      await abandon(connection);
+    }
+  }
+
   /** A read that was cut short costs the connection, which must not stop the next object. */
   private async connected(): Promise<ServerConnection> {
     if (this.closed) throw closedFailure(this.connection.name);
-    if (!this.connection.usable) this.connection = await this.connect();
+    if (!this.connection.usable && !this.holdsSnapshot) this.connection = await this.connect();
     return this.connection;
   }
 }

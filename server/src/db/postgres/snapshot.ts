@@ -1,4 +1,5 @@
 /** TRUNCATE and a rewriting ALTER TABLE leave a table empty to every older snapshot, so the lock has to come first. */
+import type { ObjectMetadata } from '../../catalog/metadata';
 import { quoteText } from '../../sql/quote';
 import { DatabaseFailure } from '../database-failure';
 import type { Connection } from '../pgsql/connection';
@@ -26,6 +27,26 @@ export async function beginSnapshot(connection: Connection, request: ReadRequest
     if (rewritten.count === 0) return;
   }
   throw changed(connection, request, 'it was emptied or rewritten as the read began');
+}
+
+/** One snapshot for several objects, all locked before it is taken. */
+export async function beginSharedSnapshot(connection: Connection, objects: ObjectMetadata[]): Promise<void> {
+  await connection.runAll(BEGIN_SNAPSHOT);
+  const unlocked: ObjectMetadata[] = [];
+  for (const object of objects) {
+    try {
+      await connection.runAll(`savepoint locking; lock table ${tableOf(object)} in access share mode; release locking`);
+    } catch (error) {
+      if (!(error instanceof DatabaseFailure && CANNOT_LOCK.includes(error.code ?? ''))) throw error;
+      await connection.runAll('rollback to locking; release locking');
+      unlocked.push(object);
+    }
+  }
+  await connection.runAll('select');
+  for (const object of unlocked) {
+    const rewritten = await connection.runAll(`select from ${tableOf(object)} limit 0; ${rewrites(tableOf(object))}`);
+    if (rewritten.count > 0) throw changed(connection, { object }, 'it was emptied or rewritten as the read began');
+  }
 }
 
 /** The tables under this one whose file is no longer the one that the snapshot knows, following views. */

@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { Failure } from '../../protocol/failure';
 import type { FileEndpoint } from '../endpoint';
 import type { Description, Reading, ReadRequest, Source } from '../source';
+import type { ObjectStructure } from '../structure';
 import { readStatement } from './read-statement';
 import type { Snapshot } from './snapshot';
 
@@ -18,6 +19,10 @@ export class SqliteSource implements Source {
   async describe(): Promise<Description> {
     const objects = await this.snapshot.call('describe');
     return { metadata: { kind: 'sqlite', objects }, live: new Map(), timezone: 'UTC' };
+  }
+
+  structures(): Promise<ObjectStructure[]> {
+    return this.snapshot.call('structures');
   }
 
   async read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {

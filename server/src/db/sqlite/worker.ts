@@ -4,8 +4,10 @@ import { parentPort } from 'node:worker_threads';
 import { Database } from 'node-sqlite3-wasm';
 import type { ObjectMetadata } from '../../catalog/metadata';
 import type { QueryReport } from '../../protocol/jobs';
+import type { ObjectStructure } from '../structure';
 import { Cursor, type Batch, type CursorRequest } from './cursor';
 import { describeObjects } from './describe';
+import { describeStructures } from './describe-structures';
 import { runSelect } from './query';
 
 // The driver locks by making a folder, then takes its own lock for a live writer's, and so never rolls a hot journal
@@ -22,6 +24,7 @@ const calls = {
     database.exec('pragma locking_mode = exclusive; pragma synchronous = off; select count(*) from sqlite_schema');
   },
   describe: (): ObjectMetadata[] => describeObjects(database),
+  structures: (): ObjectStructure[] => describeStructures(database),
   query: (sql: string): QueryReport => runSelect(database, sql),
   start(request: CursorRequest): void {
     cursor?.close();

@@ -51,7 +51,7 @@ async function planCopies(job: PromotingJob, connections: Connections, objects: 
   const work = await findWork(project, { selectors }, connections, run);
   const found = new Map(work.objects.map((each) => [each.object.name, each]));
   const descendants = new Map([...work.analysis.objects.values()].flatMap((all) => [...assignDescendants(all)]));
-  const parameters = new Parameters(project, job.parameters, run.report.startedAt);
+  const parameters = new Parameters(project, job.parameters, job.context.runTime ?? run.report.startedAt);
   return objects.map(({ name, source }) => {
     const live = found.get(name);
     if (!live) {

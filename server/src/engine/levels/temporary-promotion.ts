@@ -12,6 +12,7 @@ import type { Project } from '../project';
 import { loadedTable, type ReadableTable } from './readable-table';
 import type { Run } from '../run';
 import { lockKey } from '../state/locks';
+import { prepareTarget } from '../state/schema';
 import { beginPromotion, endPromotion, openPromotions } from './promotions';
 import { levelsInForce } from './in-force';
 import { refuseUnmanageable } from './managed-checks';
@@ -44,6 +45,8 @@ export async function withTemporaryPromotion<T>(
   work: (readable: Readable) => Promise<T>,
 ): Promise<T> {
   const lower = await objectsBelowManaged(job, objects);
+  // A dry run's copies go with its session too, and it leaves no entry in the audit log.
+  const audited = lower.length > 0 && !job.run.report.dryRun;
   const session = await openSession(job.project.target(), { signal: job.context.signal });
   try {
     const tables = new Map<string, ReadableTable>();
@@ -52,7 +55,7 @@ export async function withTemporaryPromotion<T>(
     }
     if (lower.length > 0) {
       const { loadCopies } = await import('./temporary-copies.js');
-      await promote(job, lower);
+      if (audited) await promote(job, lower);
       for (const table of await loadCopies(job, session, lower)) tables.set(table.object.name, table);
     }
     return await work({ session, tables });
@@ -60,7 +63,7 @@ export async function withTemporaryPromotion<T>(
     // Closing is not enough: a server drops the tables only some time later, and an embedded session is shared.
     if (lower.length > 0) await session.query('discard temp').catch(() => undefined);
     await session.close();
-    if (lower.length > 0) await putBack(job, lower);
+    if (audited) await putBack(job, lower);
   }
 }
 
@@ -83,11 +86,13 @@ async function objectsBelowManaged(job: PromotingJob, objects: CatalogObject[]):
   const lower = objects.filter(({ name }) => levels.get(name) !== 'managed');
   if (lower.length === 0) return [];
   for (const object of lower) refuseUnmanageable(project, object);
-  return recorder.transaction(async () => {
+  const settle = async (): Promise<CatalogObject[]> => {
+    await prepareTarget(recorder, []);
     const settled = await settleLevels(recorder, project.catalog, lower);
     for (const [name, { refusal }] of settled) if (refusal) throw new Failure(`${name}: ${refusal}`);
     return lower.filter(({ name }) => settled.get(name)?.level !== 'managed');
-  });
+  };
+  return recorder.transaction(settle, { rollBack: job.run.report.dryRun });
 }
 
 async function promote({ recorder, run }: PromotingJob, objects: CatalogObject[]): Promise<void> {

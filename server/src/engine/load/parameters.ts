@@ -1,6 +1,6 @@
 import type { CatalogObject } from '../../catalog/model';
 import { expandVariables } from '../../catalog/variables';
-import type { LoadRequest } from '../../protocol/jobs';
+import type { LoadRequest, RunTime } from '../../protocol/jobs';
 import type { Project } from '../project';
 
 export type ParameterValues = Map<string, string | string[]>;
@@ -14,10 +14,14 @@ export class Parameters {
   constructor(
     private readonly project: Project,
     given: LoadRequest['parameters'],
-    startedAt: string,
+    /** The run's start in UTC, or its batch's time. */
+    time: string | RunTime,
+    /** A workspace's values, which come before the catalog's. */
+    private readonly inherited: ParameterValues = new Map(),
   ) {
     this.given = byLowerCaseName(Object.entries(given ?? {}));
     this.configured = byLowerCaseName([...project.catalog.parameters]);
+    const startedAt = typeof time === 'string' ? time : inZone(time);
     this.builtIn = new Map([
       ['run_date', startedAt.slice(0, 10)],
       ['run_time', startedAt],
@@ -41,11 +45,21 @@ export class Parameters {
   }
 
   private fromCatalog(name: string): string | string[] | undefined {
-    this.project.refuseErrors((about) => about.parameter?.toLowerCase() === name);
-    const value = this.configured.get(name);
+    if (!this.inherited.has(name)) this.project.refuseErrors((about) => about.parameter?.toLowerCase() === name);
+    const value = this.inherited.get(name) ?? this.configured.get(name);
     const expand = (text: string): string => expandVariables(text, this.project.variables, `parameter "${name}"`);
     return typeof value === 'string' ? expand(value) : value?.map(expand);
   }
+}
+
+/** ISO 8601 with the zone's own wall-clock time and offset. */
+function inZone({ at, timezone }: RunTime): string {
+  const instant = new Date(at);
+  const zoned = new Intl.DateTimeFormat('en-US', { timeZone: timezone, timeZoneName: 'longOffset' }).format(instant);
+  const offset = /[+-]\d\d:\d\d$/.exec(zoned)?.[0] ?? '+00:00';
+  if (offset === '+00:00') return instant.toISOString();
+  const shift = -Date.parse(`1970-01-01T00:00:00${offset}`);
+  return new Date(instant.getTime() + shift).toISOString().replace('Z', offset);
 }
 
 function byLowerCaseName(entries: [string, string | string[]][]): ParameterValues {

@@ -21,7 +21,7 @@ interface Planning {
  */
 export function planWork(job: Planning, work: Work, vet?: (object: CatalogObject) => void): LoadPlan[] {
   const { request, context, project, run } = job;
-  const parameters = new Parameters(project, request.parameters, run.report.startedAt);
+  const parameters = new Parameters(project, request.parameters, context.runTime ?? run.report.startedAt);
   for (const name of parameters.unusedBy(work.objects.map(({ object }) => object))) {
     context.emit({ type: 'notice', message: `No filter of these objects uses the parameter "${name}".` });
   }

@@ -1,3 +1,4 @@
+import type { Hint } from '../../catalog/workspace';
 import type { ReadRequest, Source, SourceClock } from '../../db/source';
 import type { JobEvent } from '../../protocol/jobs';
 import type { Column } from './columns';
@@ -13,7 +14,7 @@ const PROGRESS_EVERY_MS = 200;
 export type Progress = (phase: Extract<JobEvent, { type: 'progress' }>['phase'], rows: number) => void;
 
 export interface Transfer {
-  source: Source;
+  source: Pick<Source, 'read'>;
   script: Script;
   plan: LoadPlan;
   /** The loaded columns, with the types that the catalog asks for. */
@@ -23,6 +24,7 @@ export interface Transfer {
   /** The watermark value to start at, and the files to pass over. With neither, everything is read. */
   from?: string;
   cursor?: string;
+  hints?: Hint[];
 }
 
 export interface Transferred {
@@ -55,7 +57,7 @@ export async function transfer(job: Transfer, table: string): Promise<Transferre
   return done;
 }
 
-function readRequest({ script, plan, incoming, rejects, from, cursor }: Transfer): ReadRequest {
+export function readRequest({ script, plan, incoming, rejects, from, cursor, hints }: Transfer): ReadRequest {
   const { object, watermark } = plan;
   const request = {
     object: object.metadata,
@@ -65,6 +67,7 @@ function readRequest({ script, plan, incoming, rejects, from, cursor }: Transfer
     timezone: object.source.timezone,
     options: object.options,
     rejects,
+    hints,
     format: script.session.copyFormat,
   };
   if (!isFile(plan)) return { ...request, condition: plan.condition };

@@ -1,0 +1,68 @@
+import { hintComment } from '../../db/hints';
+import { applyHints, runPrescript } from '../../db/pgsql/tuning';
+import type { Session } from '../../db/session';
+import type { Reading, ReadRequest, Source } from '../../db/source';
+import { quoteName } from '../../sql/quote';
+import type { ReadableTable } from '../levels/readable-table';
+import type { Feed } from './plan-feeds';
+import { withSpooledRows } from './spooled-rows';
+
+export type RowReader = Pick<Source, 'read'>;
+
+/** The feed with the columns and types of its loaded copy, which has no file behind it and nothing left to convert. */
+export function fromLoadedCopy(feed: Feed, copy: ReadableTable): Feed {
+  const types = new Map(copy.columns.map(({ name, type }) => [name, type]));
+  const columns = feed.plan.columns.flatMap(({ name, field, comment }) => {
+    const targetType = types.get(name);
+    return targetType === undefined ? [] : { name, comment, field: { ...field, name, targetType } };
+  });
+  const object = { ...feed.object, metadata: { ...feed.object.metadata, kind: 'table' as const } };
+  return { ...feed, copy, plan: { ...feed.plan, object, columns, filterFields: [] } };
+}
+
+/** Runs `work` on one snapshot of the copies. `work` writes in another session, or else in an embedded database's only one. */
+export function withCopiesSnapshot<T>(
+  session: Session,
+  copies: ReadableTable[],
+  isSandboxSession: boolean,
+  work: () => Promise<T>,
+): Promise<T> {
+  if (isSandboxSession) return work();
+  const inSnapshot = async (): Promise<T> => {
+    await session.query('set transaction isolation level repeatable read, read only');
+    await session.query(`lock table ${copies.map(({ table }) => table).join(', ')} in access share mode`);
+    await session.query('select');
+    return work();
+  };
+  return session.transaction(inSnapshot, { rollBack: true });
+}
+
+/** Reads one loaded copy, inside `withCopiesSnapshot`. Its settings and its prescript's end with the read. */
+export function copyReader(session: Session, copy: ReadableTable, prescript: string | undefined): RowReader {
+  const run = (sql: string): Promise<unknown> => session.query(sql);
+  return {
+    read<T>(
+      { fields, condition, hints, timezone }: ReadRequest,
+      consume: (reading: Reading) => Promise<T>,
+    ): Promise<T> {
+      const values = fields.map(({ name }) => quoteName(name)).join(', ');
+      const from = `${copy.table} as ${quoteName(copy.object.metadata.name)}`;
+      const statement = `${hintComment(hints)}select ${values}\nfrom ${from}${condition ? `\nwhere ${condition}` : ''}`;
+      return withSpooledRows(
+        async (write) => {
+          await run('savepoint reading');
+          await run('set local transaction_read_only = on');
+          await run('set local search_path to default');
+          await runPrescript(run, prescript);
+          await applyHints(run, hints);
+          await session.query(`select pg_catalog.set_config('TimeZone', $1, true)`, [timezone ?? 'UTC']);
+          const rows = await session.copyOut(statement, 'format text', write);
+          await run('rollback to reading');
+          await run('release reading');
+          return rows;
+        },
+        (data, rows) => consume({ format: 'text', data, rowsSoFar: () => rows, statement, warnings: copy.warnings }),
+      );
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import { dialectOf } from '../../catalog/filter-cache';
+import type { CatalogObject } from '../../catalog/model';
+import type { WorkspaceTable } from '../../catalog/workspace';
+import type { ObjectName } from '../../catalog/metadata';
+import type { ObjectStructure } from '../../db/structure';
+import { qualifiedName } from '../../sql/quote';
+import { parseFilter } from '../../sql/parse-filter';
+import type { ReadableTable } from '../levels/readable-table';
+import type { Parameters } from '../load/parameters';
+import { planLoad, type LoadPlan } from '../load/plan';
+import type { Survey } from '../survey';
+
+/** One source object on its way into one sandbox table. */
+export interface Feed extends WorkspaceTable {
+  /** Its name in the run's report. */
+  name: string;
+  /** Its `condition` is the effective filter. */
+  plan: LoadPlan;
+  warnings: string[];
+  /** Those of its whole source. */
+  structures: ObjectStructure[];
+  /** What it is read from under `readFrom: target`. */
+  copy?: ReadableTable;
+}
+
+export interface FeedPlanning {
+  survey: Survey;
+  structures: ObjectStructure[];
+  descendants: ObjectName[];
+  parameters: Parameters;
+  fromTarget: boolean;
+}
+
+/** Binds every filter, so that a missing value is found before anything is written. */
+export function planFeed(table: WorkspaceTable, name: string, planning: FeedPlanning): Feed {
+  const { survey, descendants, parameters, fromTarget } = planning;
+  const { object, schema } = table;
+  const planWith = (where: CatalogObject['where']): LoadPlan =>
+    planLoad({ ...object, where }, survey, descendants, parameters, { selectors: [], full: true });
+  const dialect = fromTarget ? 'postgres' : dialectOf(survey.metadata.kind);
+  // A loaded copy has passed its object's `where` already.
+  const own = planWith(fromTarget ? undefined : object.where);
+  const parts = [own, ...table.filters.map(({ text }) => planWith(parseFilter(text, dialect)))];
+  const conditions = parts.flatMap(({ condition }) => condition ?? []);
+  const plan: LoadPlan = {
+    ...own,
+    name: { schema, table: table.table },
+    table: qualifiedName(schema, table.table),
+    condition: conditions.length > 0 ? conditions.join(' and ') : undefined,
+    filterFields: [...new Set(parts.flatMap(({ filterFields }) => filterFields))],
+    watermark: undefined,
+  };
+  return { ...table, name, plan, warnings: [], structures: planning.structures };
+}
+
+/** An object that goes to several schemas has a report for each. */
+export function reportNames(tables: WorkspaceTable[]): Map<WorkspaceTable, string> {
+  const uses = new Map<string, number>();
+  for (const { object } of tables) uses.set(object.name, (uses.get(object.name) ?? 0) + 1);
+  const nameOf = ({ object: { name }, schema }: WorkspaceTable): string =>
+    uses.get(name) === 1 ? name : `${name} (${schema})`;
+  return new Map(tables.map((table) => [table, nameOf(table)]));
+}

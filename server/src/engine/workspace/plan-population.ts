@@ -1,0 +1,136 @@
+import type { Analysis } from '../../catalog';
+import { sourceObjectsIn } from '../../catalog/diagnostic';
+import { groupBy } from '../../catalog/group-by';
+import type { ObjectName } from '../../catalog/metadata';
+import type { CatalogSource } from '../../catalog/model';
+import type { WorkspaceTable } from '../../catalog/workspace';
+import { workspaceTables } from '../../catalog/workspace-tables';
+import type { ObjectStructure } from '../../db/structure';
+import { Failure, messageOf } from '../../protocol/failure';
+import type { ObjectReport } from '../../protocol/jobs';
+import type { Connections } from '../connections';
+import { refuseHeldDrift } from '../load/held-drift';
+import { assignDescendants } from '../load/inheritance';
+import { objectReport } from '../run';
+import { surveySource, type Survey } from '../survey';
+import { planFeed, reportNames, type Feed } from './plan-feeds';
+import type { Population } from './population';
+
+/** `workspaceTables` finds these again in the filters that the run does use. */
+const FILTER_CODES = new Set<string>(['unknown-field', 'unknown-table', 'sql-syntax', 'not-a-condition']);
+
+interface Surveyed {
+  survey: Survey;
+  structures: ObjectStructure[];
+}
+
+export interface PopulationPlan {
+  feeds: Feed[];
+  skipped: ObjectReport[];
+  surveys: Map<string, Survey>;
+}
+
+/** Decides what goes where, by the sources as they are now. Throws for anything that would stop a table. */
+export async function planPopulation(job: Population, connections: Connections): Promise<PopulationPlan> {
+  const { project, workspace, settings, context } = job;
+  const fromTarget = settings.readFrom === 'target';
+  const surveyed = new Map<string, Surveyed>();
+  for (const name of new Set([...workspace.schemas.values()].flatMap((sources) => [...sources.keys()]))) {
+    const source = project.catalog.sources.get(name);
+    if (source) surveyed.set(name, await (fromTarget ? surveyForCopies : surveyLive)(job, source, connections));
+  }
+  const surveys = new Map([...surveyed].map(([name, { survey }]) => [name, survey]));
+  const analysis = project.analyseWith(new Map([...surveys].map(([name, { metadata }]) => [name, metadata])));
+  const { tables, warnings, errors } = workspaceTables(workspace, settings, analysis);
+  refuseCatalogErrors(job, analysis, tables);
+  if (errors.length > 0) throw new Failure(errors.join('\n'));
+
+  const plan: PopulationPlan = { feeds: [], skipped: [], surveys };
+  const descendants = descendantsOf(analysis, tables);
+  for (const [table, name] of reportNames(tables)) {
+    const { object, skipped } = table;
+    const found = surveyed.get(object.source.name);
+    if (skipped !== undefined || !found) {
+      const report = { ...objectReport(name, 'skipped'), table: `${table.schema}.${table.table}` };
+      plan.skipped.push({ ...report, warnings: [`It was not copied: ${skipped}.`] });
+      continue;
+    }
+    try {
+      const unreadable = found.survey.live.get(object.metadata)?.unreadable;
+      if (unreadable) throw new Failure(unreadable);
+      if (!fromTarget) refuseHeldDrift(object, project.saved.metadata.get(object.source.name));
+      // No row is read for the structure, so no filter needs its values.
+      const planned = job.request.structureOnly ? withoutFilters(table) : table;
+      const planning = { ...found, descendants: descendants.get(table) ?? [], parameters: job.parameters, fromTarget };
+      plan.feeds.push(planFeed(planned, name, planning));
+    } catch (error) {
+      throw error instanceof Failure ? new Failure(`${name}: ${error.message}`, { cause: error }) : error;
+    }
+  }
+  for (const message of warnings) context.emit({ type: 'notice', message });
+  noteMissedGlobalFilter(job, plan.feeds);
+  return plan;
+}
+
+async function surveyLive({ project }: Population, source: CatalogSource, connections: Connections): Promise<Surveyed> {
+  const survey = await surveySource(project, source, connections);
+  const structures = await connections.sources.use(survey.endpoint, async (opened) => opened.structures?.());
+  return { survey, structures: structures ?? [] };
+}
+
+/** The copies are as the metadata file has them. The source is asked only for what that lacks, and may be down. */
+async function surveyForCopies(job: Population, source: CatalogSource, connections: Connections): Promise<Surveyed> {
+  const metadata = job.project.saved.metadata.get(source.name);
+  if (!metadata) return surveyLive(job, source, connections);
+  const survey = { metadata, live: new Map(), timezone: 'UTC', endpoint: job.project.target(), identity: '' };
+  try {
+    const live = await surveyLive(job, source, connections);
+    return { ...live, survey: { ...live.survey, metadata, live: new Map() } };
+  } catch (error) {
+    const message = `The tables of ${source.name} get no foreign keys, defaults or plain indexes. ${messageOf(error)}`;
+    job.context.emit({ type: 'notice', message });
+    return { survey, structures: [] };
+  }
+}
+
+/** A configured filter that this run replaces is not held against it. */
+function refuseCatalogErrors(
+  { project, workspace, request }: Population,
+  analysis: Analysis,
+  tables: WorkspaceTable[],
+): void {
+  const read = new Set(tables.filter(({ skipped }) => skipped === undefined).map(({ object }) => object.name));
+  const replaced = request.globalFilter !== undefined || request.tableFilters !== undefined;
+  const errors = analysis.diagnostics.filter(({ severity, scope, code }) => {
+    if (severity !== 'error') return false;
+    if (scope.workspace === undefined) return sourceObjectsIn(scope).some((name) => read.has(name));
+    return scope.workspace === workspace.name && !(replaced && FILTER_CODES.has(code));
+  });
+  if (errors.length > 0) throw new Failure(project.describe(errors));
+}
+
+/** Within a schema, a table that is not chosen is read with its nearest chosen ancestor. */
+function descendantsOf(analysis: Analysis, tables: WorkspaceTable[]): Map<WorkspaceTable, ObjectName[]> {
+  const found = new Map<WorkspaceTable, ObjectName[]>();
+  for (const group of groupBy(tables, ({ schema, object }) => JSON.stringify([schema, object.source.name])).values()) {
+    const chosen = new Map(group.filter(({ object }) => object.enabled).map((table) => [table.object.name, table]));
+    const all = analysis.objects.get(group[0]?.object.source.name ?? '') ?? [];
+    const assigned = assignDescendants(all.map((object) => ({ ...object, enabled: chosen.has(object.name) })));
+    for (const [{ name }, descendants] of assigned) {
+      const table = chosen.get(name);
+      if (table) found.set(table, descendants);
+    }
+  }
+  return found;
+}
+
+function withoutFilters(table: WorkspaceTable): WorkspaceTable {
+  return { ...table, filters: [], object: { ...table.object, where: undefined } };
+}
+
+function noteMissedGlobalFilter({ settings, request }: Population, feeds: Feed[]): void {
+  if (settings.globalFilter.length === 0 || request.structureOnly) return;
+  for (const feed of feeds.filter(({ filters }) => filters.length === 0)) {
+    feed.warnings.push('It lacks a field of the global filter, and so is copied without it.');
+  }
+}

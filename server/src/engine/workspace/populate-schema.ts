@@ -1,0 +1,192 @@
+import { groupBy } from '../../catalog/group-by';
+import { openSession } from '../../db/connect';
+import type { Session } from '../../db/session';
+import { Failure } from '../../protocol/failure';
+import type { ObjectReport } from '../../protocol/jobs';
+import { incomingColumns } from '../load/overrides';
+import { RejectedRows } from '../load/rejected-rows';
+import { Script } from '../load/script';
+import { inspectTable } from '../load/target-table';
+import { objectReport } from '../run';
+import { lockForTransaction, lockKey } from '../state/locks';
+import { copyFeed, countFeed, type FeedCopy } from './copy-feed';
+import type { RowReader } from './loaded-copies';
+import type { Feed } from './plan-feeds';
+import { prescriptFor, type Population } from './population';
+import { forgetPrescript, runSandboxPrescript, withHints } from './sandbox-session';
+import { withReaders, type Copies } from './schema-readers';
+import type { ChosenTable } from './structure/design';
+import { finishTables, prepareTables } from './structure/sandbox';
+
+interface Part {
+  feed: Feed;
+  report: ObjectReport;
+  rejects: RejectedRows;
+}
+
+/** One schema's population: one transaction of the sandbox, which a failure anywhere rolls back whole. */
+export class SchemaPopulation {
+  private readonly parts: Part[];
+  private readonly tables: Map<string, Part[]>;
+  /** Whose rows are being copied, and so whom a failure is about. */
+  private current: Part | undefined;
+
+  constructor(
+    private readonly job: Population,
+    private readonly schema: string,
+    feeds: Feed[],
+  ) {
+    this.parts = feeds.map((feed) => ({
+      feed,
+      report: {
+        ...objectReport(feed.name, 'succeeded'),
+        table: `${schema}.${feed.table}`,
+        filter: feed.plan.condition,
+        warnings: [...feed.warnings],
+      },
+      rejects: new RejectedRows(
+        job.run.report.runId,
+        feed.object.name,
+        feed.plan.key.length > 0 ? feed.object.key : [],
+      ),
+    }));
+    this.tables = groupBy(this.parts, ({ feed }) => feed.table);
+  }
+
+  /** Adds each feed's report to the run. The rejects go to `recorder`, whether or not the schema commits. */
+  async populate(recorder: Session | undefined, copies: Copies | undefined): Promise<void> {
+    try {
+      await this.transact(copies).catch((error: unknown) => this.fail(error));
+      for (const { report, rejects } of this.parts) {
+        report.rejected = rejects.count;
+        if (recorder?.usable) await rejects.store(recorder);
+        this.job.run.add(report);
+      }
+    } finally {
+      for (const { rejects } of this.parts) rejects.discard();
+    }
+  }
+
+  private async transact(copies: Copies | undefined): Promise<void> {
+    const { job, schema, parts } = this;
+    const { dryRun, structureOnly } = job.request;
+    job.context.signal.throwIfAborted();
+    const prescript = dryRun || structureOnly ? undefined : prescriptFor(job, 'target', schema);
+    const session = await openSession(job.sandbox, {
+      signal: job.context.signal,
+      create: dryRun ? 'in-memory' : 'yes',
+    });
+    const script = new Script(session);
+    const feeds = parts.map(({ feed }) => feed);
+    const work = async (): Promise<void> => {
+      const wait = (): void => parts.forEach(({ feed }) => this.progress(feed, 'waiting', 0));
+      // Before the snapshots, so that of two runs the later to commit has the newer rows.
+      if (!dryRun) await lockForTransaction(session, lockKey('workspace', schema), wait);
+      if (prescript !== undefined) await runSandboxPrescript(session, schema, prescript);
+      await withReaders(job, schema, feeds, copies, (readers) =>
+        dryRun && !structureOnly ? this.count(script, readers) : this.fill(script, readers),
+      );
+    };
+    try {
+      await session.transaction(work, { rollBack: dryRun });
+    } finally {
+      // Its failure must not be taken for the commit's.
+      if (prescript !== undefined) await forgetPrescript(session).catch(() => undefined);
+      await session.close();
+    }
+  }
+
+  private async fill(script: Script, readers: Map<Feed, RowReader>): Promise<void> {
+    const { settings, request } = this.job;
+    const overwrite = settings.writeMode === 'overwrite' && !request.structureOnly;
+    const chosen = await this.chosenTables(script);
+    const sandbox = await prepareTables(script, this.schema, chosen, { overwrite, yes: request.yes === true });
+    for (const [name, { columns, deleted }] of sandbox.tables) {
+      await this.copyTable(name, deleted, script, readers, (copy) =>
+        withHints(script.session, copy.feed.hints.target, () => copyFeed(copy, columns)),
+      );
+    }
+    for (const { table, message } of await finishTables(script, sandbox)) {
+      (this.tables.get(table) ?? this.parts)[0]?.report.warnings.push(message);
+    }
+  }
+
+  private async count(script: Script, readers: Map<Feed, RowReader>): Promise<void> {
+    for (const [name, [first]] of this.tables) {
+      const plan = this.job.settings.writeMode === 'overwrite' ? first?.feed.plan : undefined;
+      const existing = plan && (await inspectTable(script.session, plan.name));
+      await this.copyTable(
+        name,
+        existing?.isTable && plan ? await script.count(plan.table) : 0,
+        script,
+        readers,
+        countFeed,
+      );
+    }
+  }
+
+  private async copyTable(
+    name: string,
+    deleted: number,
+    script: Script,
+    readers: Map<Feed, RowReader>,
+    copy: (job: FeedCopy) => Promise<void>,
+  ): Promise<void> {
+    const parts = this.tables.get(name) ?? [];
+    for (const part of parts) {
+      const { feed, report, rejects } = part;
+      const source = readers.get(feed);
+      if (!source) continue;
+      const started = performance.now();
+      this.current = part;
+      const checkThreshold = (): void => this.refusePastThreshold(part, parts);
+      const progress: FeedCopy['progress'] = (phase, rows) => this.progress(feed, phase, rows);
+      await copy({ ...part, source, script, settings: this.job.settings, progress, checkThreshold });
+      checkThreshold();
+      report.read = report.inserted + rejects.count;
+      report.deleted = part === parts[0] ? deleted : 0;
+      report.seconds = Math.round(performance.now() - started) / 1000;
+      if (rejects.count > 0) report.warnings.push(rejects.describe());
+      this.current = undefined;
+    }
+  }
+
+  private async chosenTables(script: Script): Promise<ChosenTable[]> {
+    const chosen: ChosenTable[] = [];
+    for (const [name, parts] of this.tables) {
+      const table: ChosenTable = { name, feeds: [] };
+      for (const { object, plan, structures, copy } of parts.map(({ feed }) => feed)) {
+        const columns = await incomingColumns(script, plan);
+        const mayRepeatKeys = plan.descendants.length > 0 || copy !== undefined;
+        table.feeds.push({ object, columns, structures, mayRepeatKeys, timezone: plan.timezone });
+      }
+      chosen.push(table);
+    }
+    return chosen;
+  }
+
+  private refusePastThreshold({ feed, report, rejects }: Part, sharing: Part[]): void {
+    const { rejectionThreshold } = this.job.settings;
+    const total = sharing.reduce((sum, part) => sum + part.rejects.count, 0);
+    if (total <= rejectionThreshold) return;
+    throw new Failure(
+      `${rejects.describe()} That makes ${total} for ${report.table}, which is more than rejectionThreshold ` +
+        `(${rejectionThreshold}), so schema "${this.schema}" was left as it was. ` +
+        `Mend the rows, which "tidemark rejects ${feed.object.name}" lists, or raise the threshold.`,
+    );
+  }
+
+  private fail(cause: unknown): void {
+    const { status, error } = this.job.run.failure(this.schema, cause);
+    const consequence = `Schema "${this.schema}" was rolled back, because ${this.current?.feed.name} failed.`;
+    for (const part of this.parts) {
+      const own = !this.current || part === this.current || status === 'aborted';
+      Object.assign(part.report, { status, error: own ? error : consequence, inserted: 0, deleted: 0, warnings: [] });
+    }
+  }
+
+  private progress({ name, object }: Feed, phase: Parameters<FeedCopy['progress']>[0], rows: number): void {
+    const estimatedRows = object.metadata.estimatedRows ?? null;
+    this.job.context.emit({ type: 'progress', name, phase, rows, estimatedRows });
+  }
+}

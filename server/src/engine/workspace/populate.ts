@@ -1,0 +1,116 @@
+import { groupBy } from '../../catalog/group-by';
+import type { Workspace } from '../../catalog/workspace';
+import { withOverrides } from '../../catalog/workspace-tables';
+import { openSession } from '../../db/connect';
+import type { Session } from '../../db/session';
+import { Failure, messageOf } from '../../protocol/failure';
+import type { RunReport } from '../../protocol/jobs';
+import type { PopulateRequest } from '../../protocol/workspaces';
+import { Connections } from '../connections';
+import type { JobContext } from '../context';
+import { recoverPromotions, withTemporaryPromotion } from '../levels/temporary-promotion';
+import { Parameters } from '../load/parameters';
+import { Project } from '../project';
+import { Run } from '../run';
+import { recordRunEnd, recordRunStart } from '../state/runs';
+import { prepareTarget } from '../state/schema';
+import { fromLoadedCopy } from './loaded-copies';
+import type { Feed } from './plan-feeds';
+import { planPopulation, type PopulationPlan } from './plan-population';
+import { SchemaPopulation } from './populate-schema';
+import type { Population } from './population';
+import type { Copies } from './schema-readers';
+import { recordFirstUse } from './state';
+import { refuseUsedSchemas } from './used-schemas';
+
+export async function populate(request: PopulateRequest, context: JobContext): Promise<RunReport> {
+  const project = await Project.open(context);
+  const workspace = workspaceNamed(project, request.workspace);
+  const run = new Run('populate', project, context);
+  if (request.dryRun) run.report.dryRun = true;
+  const time = context.runTime ?? run.report.startedAt;
+  const job: Population = {
+    request,
+    context,
+    project,
+    run,
+    workspace,
+    // A value given for the run is taken as it is, where the catalog's can refer to variables.
+    settings: withOverrides(workspace.settings, { ...request, parameters: undefined }),
+    parameters: new Parameters(project, request.parameters, time, workspace.settings.parameters),
+    sandbox: workspace.connection === undefined ? project.target() : project.endpoint(workspace.connection),
+  };
+  const { plan, inTarget } = await prepare(job);
+  // It has no signal, since it must outlive an abort in order to record it.
+  const recorder = await openSession(project.target(), { create: request.dryRun ? 'in-memory' : 'yes' });
+  try {
+    if (!request.dryRun) await begin(job, recorder);
+    run.announce([...plan.skipped, ...plan.feeds].map(({ name }) => name));
+    for (const report of plan.skipped) run.add(report);
+    const work =
+      job.settings.readFrom === 'target'
+        ? populateFromCopies(job, plan.feeds, recorder, inTarget)
+        : populateSchemas(job, plan.feeds, recorder);
+    await work.catch((error: unknown) => failTheRest(job, plan.feeds, error));
+    run.finish();
+    if (!request.dryRun) await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
+    return run.report;
+  } finally {
+    await recorder.close();
+  }
+}
+
+function workspaceNamed({ catalog }: Project, name: string): Workspace {
+  const workspace = catalog.workspaces.get(name);
+  if (workspace) return workspace;
+  const known = [...catalog.workspaces.keys()].join(', ') || 'none';
+  throw new Failure(`There is no workspace "${name}". Add it under "workspaces" (defined: ${known}).`);
+}
+
+/** All that can stop the run before it writes. */
+async function prepare(job: Population): Promise<{ plan: PopulationPlan; inTarget: boolean }> {
+  const connections = new Connections(job.context.signal);
+  try {
+    const plan = await planPopulation(job, connections);
+    return { plan, inTarget: await refuseUsedSchemas(job, plan.surveys, connections) };
+  } finally {
+    await connections.close();
+  }
+}
+
+async function begin({ run, workspace }: Population, recorder: Session): Promise<void> {
+  await recoverPromotions(recorder);
+  await recorder.transaction(async () => {
+    await prepareTarget(recorder, []);
+    await recordFirstUse(recorder, workspace.name);
+    await recordRunStart(recorder, run.report);
+  });
+}
+
+async function populateSchemas(job: Population, feeds: Feed[], recorder: Session, copies?: Copies): Promise<void> {
+  for (const [schema, own] of groupBy(feeds, (feed) => feed.schema)) {
+    await new SchemaPopulation(job, schema, own).populate(job.request.dryRun ? undefined : recorder, copies);
+  }
+}
+
+async function populateFromCopies(job: Population, feeds: Feed[], recorder: Session, inTarget: boolean): Promise<void> {
+  const objects = [...new Set(feeds.map(({ object }) => object))];
+  const parameters = Object.fromEntries(objects.flatMap((object) => [...job.parameters.chosenFor(object)]));
+  return withTemporaryPromotion({ ...job, recorder, parameters }, objects, ({ session, tables }) => {
+    const copied = feeds.map((feed) => {
+      const copy = tables.get(feed.object.name);
+      if (!copy) throw new Error(`${feed.object.name} was given no table to read.`);
+      return fromLoadedCopy(feed, copy);
+    });
+    const isSandboxSession = inTarget && job.sandbox.kind === 'embedded';
+    return populateSchemas(job, copied, recorder, { session, isSandboxSession });
+  });
+}
+
+/** For a failure outside any schema's transaction. */
+function failTheRest({ run }: Population, feeds: Feed[], error: unknown): void {
+  const reported = new Set(run.report.objects.map(({ name }) => name));
+  const rest = feeds.filter(({ name }) => !reported.has(name));
+  for (const { name } of rest) run.add(run.failure(name, error));
+  if (rest.length === 0) run.report.error = messageOf(error);
+}
