@@ -1,0 +1,36 @@
+import * as vscode from 'vscode';
+import { ask, nameQuestion } from '../connections/ask';
+import { announceRun } from '../jobs/announce-run';
+import { prepareScope } from '../jobs/prepare-scope';
+import { notify } from '../notify';
+import type { Services } from '../services';
+import { askForParameters, confirmOverwrite, formOf, type WorkspaceId } from './populate-questions';
+
+export async function createBatch(services: Services, id: WorkspaceId): Promise<void> {
+  const scope = await prepareScope(services, id.folder);
+  const batch = await askForName(id);
+  const prompt = 'A cron expression such as 0 2 * * *, or one date-time. Leave it empty to set no schedule.';
+  const schedule = (await ask('Create Batch', { key: 'schedule', label: 'Schedule', prompt })) || undefined;
+  const step = await askForParameters(await formOf(services, id));
+  const { file } = await services.jobs.run('Creating the batch', 'createBatch', { batch, step, schedule }, scope);
+  notify('information', `The batch ${batch} in ${file} now populates ${id.workspace}.`);
+}
+
+export async function createAndExecuteBatch(services: Services, id: WorkspaceId): Promise<void> {
+  const scope = await prepareScope(services, id.folder);
+  const batch = await askForName(id);
+  const form = await formOf(services, id);
+  const step = await askForParameters(form);
+  await confirmOverwrite(services, form, scope);
+  await services.jobs.run('Creating the batch', 'createBatch', { batch, step }, scope);
+  const [report] = await Promise.all([
+    services.jobs.run(`Running ${batch}`, 'batchRun', { name: batch }, scope),
+    vscode.commands.executeCommand('tidemark.openMonitor', { folder: id.folder }),
+  ]);
+  announceRun(services.output, report);
+}
+
+function askForName({ workspace }: WorkspaceId): Promise<string> {
+  const prompt = 'A batch that exists keeps its steps, and gets this population as its last.';
+  return ask('Create Batch', nameQuestion(prompt, [], `populate_${workspace}`));
+}

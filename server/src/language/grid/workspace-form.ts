@@ -1,0 +1,102 @@
+/** A workspace as its form shows it: each key as written, and the tables that come of them. */
+import type { Analysis } from '../../catalog';
+import type { Diagnostic } from '../../catalog/diagnostic';
+import { cachedFilter } from '../../catalog/filter-cache';
+import type { Catalog } from '../../catalog/model';
+import { entryName } from '../../catalog/names';
+import { BUILT_IN_PARAMETERS } from '../../catalog/schema';
+import type { Entry, TreeNode } from '../../catalog/tree';
+import type { Workspace, WorkspaceTable } from '../../catalog/workspace';
+import { WORKSPACE_KEYS } from '../../catalog/workspace-schema';
+import { planTables } from '../../catalog/workspace-tables';
+import type { Problem } from '../../protocol/catalogs';
+import type { FormTable, WorkspaceForm, WorkspaceSetting, Written } from '../../protocol/workspace-form';
+import { shapeOf } from '../shapes';
+import { problemOf } from './replication-summary';
+
+export function workspaceForm(catalog: Catalog, analysis: Analysis, workspace: Workspace): WorkspaceForm {
+  const { name, template = '' } = workspace;
+  const own = catalog.origins.workspaces.get(name)?.entries ?? [];
+  const above = catalog.origins.templates.get(template)?.entries ?? [];
+  const found = analysis.diagnostics.filter(({ scope }) => scope.workspace === name || scope.template === template);
+  const { tables, unread } = planTables(workspace, workspace.settings, analysis);
+
+  const settings = Object.entries(WORKSPACE_KEYS).map(([key, schema]): WorkspaceSetting => {
+    const { meta } = shapeOf(schema);
+    const under = (entries: Entry[]): Entry[] => entries.filter((entry) => entry.key.text === key);
+    const named =
+      meta.names === 'connection' ? catalog.connections : meta.names === 'template' ? catalog.templates : undefined;
+    return {
+      name: key,
+      description: meta.description ?? '',
+      choices: named ? [...named.keys()] : meta.choices && [...meta.choices],
+      own: merged(under(own)),
+      fromTemplate: merged(under(above)),
+      fallback: typeof meta.default === 'string' || typeof meta.default === 'number' ? `${meta.default}` : undefined,
+      problems: found.filter((it) => isWithin(it, under([...own, ...above]))).map(problemOf),
+    };
+  });
+  const known = [...own, ...above].filter(({ key }) => Object.hasOwn(WORKSPACE_KEYS, key.text));
+  return {
+    name,
+    connection: workspace.connection ?? catalog.target,
+    overwrites: workspace.settings.writeMode === 'overwrite',
+    settings,
+    sources: [...catalog.sources.keys()].map((source) => ({
+      name: source,
+      objects: (analysis.objects.get(source) ?? []).filter((it) => it.enabled).map((it) => entryName(it.metadata)),
+    })),
+    tables: tables.map(formTable),
+    missingParameters: missingParameters(catalog, analysis, workspace, tables),
+    problems: [...found.filter((it) => !isWithin(it, known)).map(problemOf), ...unread.map(notExtracted)],
+  };
+}
+
+function notExtracted(source: string): Problem {
+  return { severity: 'warning', message: `The objects of ${source} are not known. Run "Tidemark: Extract Metadata".` };
+}
+
+function formTable({ schema, table, object, filters, skipped }: WorkspaceTable): FormTable {
+  const where: FormTable['filters'] = object.where ? [{ kind: 'where', text: object.where.text }] : [];
+  return { object: object.name, table: `${schema}.${table}`, filters: [...where, ...filters], skipped };
+}
+
+function missingParameters(
+  catalog: Catalog,
+  { kinds }: Analysis,
+  { settings }: Workspace,
+  tables: WorkspaceTable[],
+): string[] {
+  const given = [...BUILT_IN_PARAMETERS, ...catalog.parameters.keys(), ...settings.parameters.keys()];
+  const used = tables
+    .filter(({ skipped }) => skipped === undefined)
+    .flatMap(({ object, filters }) => {
+      if (settings.readFrom === 'target') return filters.map(({ text }) => cachedFilter(text, 'postgres'));
+      return [object.where, ...filters.map(({ text }) => cachedFilter(text, kinds.get(object.source.name)))];
+    })
+    .flatMap((filter) => filter?.parameters ?? []);
+  const missing = new Map(used.map(({ name }) => [name.toLowerCase(), name]));
+  for (const name of given) missing.delete(name.toLowerCase());
+  return [...missing.values()];
+}
+
+/** Several files may each give a part of one map. */
+function merged(entries: Entry[]): Written | undefined {
+  const last = entries.at(-1)?.value;
+  if (last?.kind !== 'map') return last && written(last);
+  return written({ ...last, entries: entries.flatMap(({ value }) => (value.kind === 'map' ? value.entries : [])) });
+}
+
+function written(node: TreeNode): Written | undefined {
+  if (node.kind === 'null') return undefined;
+  if (node.kind === 'scalar') return node.text;
+  if (node.kind === 'list') return node.items.map(written).filter((item) => item !== undefined);
+  const pairs = node.entries.map(({ key, value }) => [key.text, written(value)] as const);
+  return Object.fromEntries(pairs.flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])));
+}
+
+function isWithin({ file, start }: Diagnostic, entries: Entry[]): boolean {
+  return entries.some(
+    ({ key, value }) => key.file === file && start >= key.start && start <= Math.max(value.end, key.end),
+  );
+}
