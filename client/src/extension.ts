@@ -16,12 +16,16 @@ import { merge, mergeDryRun } from './commands/merge';
 import { newCatalog } from './commands/new-catalog';
 import { openLevelControl } from './commands/open-level-control';
 import { openMetadataCatalog } from './commands/open-metadata-catalog';
+import { openMonitor } from './commands/open-monitor';
 import { openReplicationSettings } from './commands/open-replication-settings';
+import { populate } from './commands/populate';
+import { populateWorkspace } from './commands/populate-workspace';
 import { previewSample, previewSource, previewTarget } from './commands/preview-data';
 import { publish } from './commands/publish';
 import { purgeDisabled } from './commands/purge-disabled';
 import { registerCommands } from './commands/register';
 import { revealInFile } from './commands/reveal-in-file';
+import { runBatch } from './commands/run-batch';
 import { runQuery } from './commands/run-query';
 import { selectEnvironment } from './commands/select-environment';
 import { disable, enable } from './commands/set-enabled';
@@ -38,6 +42,7 @@ import { registerControllerStatus } from './views/controller-status';
 import { registerEnvironmentStatus } from './views/environment-status';
 import { registerReplicationsTree } from './views/replications-tree';
 import { RunsTree } from './views/runs-tree';
+import { registerWorkspacesTree } from './views/workspaces-tree';
 
 const COMMANDS = {
   addConnection,
@@ -57,7 +62,10 @@ const COMMANDS = {
   newCatalog,
   openLevelControl,
   openMetadataCatalog,
+  openMonitor,
   openReplicationSettings,
+  populate,
+  populateWorkspace,
   previewSample,
   previewSource,
   previewTarget,
@@ -65,6 +73,7 @@ const COMMANDS = {
   purgeDisabled,
   resetWatermark,
   revealInFile,
+  runBatch,
   runQuery,
   selectEnvironment,
   setSecret,
@@ -100,6 +109,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerEnvironmentStatus(services),
     registerControllerStatus(services),
     registerReplicationsTree(services),
+    registerWorkspacesTree(services),
     runs,
     registerCommands(services, {
       ...COMMANDS,

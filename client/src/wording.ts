@@ -3,6 +3,13 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** In the user's locale, with the date unless it is today's. */
+export function shortTime(iso: string): string {
+  const time = new Date(iso);
+  const isToday = time.toDateString() === new Date().toDateString();
+  return time.toLocaleString(undefined, { dateStyle: isToday ? undefined : 'short', timeStyle: 'short' });
+}
+
 const DIALOG_LINES = 15;
 
 /** As many lines as a dialog has room for, and a count of the rest. */

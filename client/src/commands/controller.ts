@@ -1,10 +1,11 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { Failure } from '../../../server/src/protocol/failure';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
+import { hasScheduledWork } from '../jobs/controllers';
 import { prepareScope } from '../jobs/prepare-scope';
 import { notify } from '../notify';
-import { requireReplications } from '../replications/choose-replication';
 import type { Services } from '../services';
 import { withoutIcons } from '../wording';
 import { answered } from './answered';
@@ -15,7 +16,9 @@ export async function startController(services: Services, subject: Subject): Pro
   const { server, controllers, output } = services;
   const scope = await prepareScope(services, subject.folder);
   const { folder, environment = DEFAULT_ENVIRONMENT } = scope;
-  requireReplications(await chooseCatalog(server, folder));
+  if (!hasScheduledWork(await chooseCatalog(server, folder))) {
+    throw new Failure('The controller would have nothing to do. Add a replication, or give a batch a schedule.');
+  }
   if (controllers.isRunning(folder))
     return notify('information', `The controller of ${basename(folder)} is already on.`);
   output.appendLine(`[${new Date().toLocaleTimeString()}] Controller: ${folder}, environment ${environment}`);

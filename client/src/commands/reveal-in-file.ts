@@ -7,8 +7,7 @@ import type { Subject } from './subject';
 export async function revealInFile({ server }: Services, subject: Subject): Promise<void> {
   const { folder, files } = await chooseCatalog(server, subject.folder);
   const [part] = subject.parts;
-  const [id] = subject.replicated ?? [];
-  const path = id && ['replications', id.replication, ...(id.table === undefined ? [] : ['tables', id.table])];
+  const path = keyPathOf(subject);
   const place = await (path
     ? server.request('tidemark/keyPlace', { folder, path })
     : part && server.request('tidemark/place', { folder, ...part }));
@@ -16,4 +15,10 @@ export async function revealInFile({ server }: Services, subject: Subject): Prom
   await vscode.window.showTextDocument(vscode.Uri.file(join(folder, place?.file ?? files[0] ?? '')), {
     selection: position ? new vscode.Range(position, position) : undefined,
   });
+}
+
+function keyPathOf({ replicated: [id] = [], workspace, schema, batch }: Subject): string[] | undefined {
+  if (id) return ['replications', id.replication, ...(id.table === undefined ? [] : ['tables', id.table])];
+  if (workspace !== undefined) return ['workspaces', workspace, ...(schema === undefined ? [] : ['schemas', schema])];
+  return batch === undefined ? undefined : ['batches', batch];
 }

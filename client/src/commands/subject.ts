@@ -18,6 +18,10 @@ export interface Subject {
   parts: Part[];
   /** Replications, or tables of them. */
   replicated?: ReplicationId[];
+  workspace?: string;
+  /** One of that workspace's. */
+  schema?: string;
+  batch?: string;
   /** A recorded run, or one object's share of it. */
   run?: { runId: string; object?: string };
 }
@@ -29,6 +33,9 @@ export interface SubjectArgument {
   object?: string;
   replication?: string;
   table?: string;
+  workspace?: string;
+  schema?: string;
+  batch?: string;
   run?: Subject['run'];
 }
 
@@ -39,8 +46,8 @@ export function subjectOf(clicked: unknown, selection: unknown): Subject {
   if (isCatalogNode(clicked)) return subjectOfNodes(clicked.folder, chosen.filter(isCatalogNode));
   if (!isSubjectArgument(clicked)) return { parts: [] };
   if (clicked.replication !== undefined) return subjectOfReplicated(clicked.folder, chosen.filter(isSubjectArgument));
-  const { folder, source, object, run } = clicked;
-  return { folder, run, parts: source === undefined ? [] : [{ source, object }] };
+  const { folder, source, object, run, workspace, schema, batch } = clicked;
+  return { folder, run, workspace, schema, batch, parts: source === undefined ? [] : [{ source, object }] };
 }
 
 /** The selectors that a subject stands for; none means the whole catalog. */

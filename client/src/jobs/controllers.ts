@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { messageOf } from '../../../server/src/protocol/failure';
 import type { JobEvent, JobScope } from '../../../server/src/protocol/jobs';
 import type { JobRunner } from './job-runner';
@@ -20,6 +21,10 @@ export interface ControllerState {
 interface Controller extends ControllerState {
   stopper: AbortController;
   announcement?: NodeJS.Timeout;
+}
+
+export function hasScheduledWork({ replications, batches }: CatalogSummary): boolean {
+  return replications.length > 0 || batches.some(({ schedule }) => schedule !== undefined);
 }
 
 /** Each catalog's long-running `schedule` job. The job runner ends them when the window closes. */

@@ -2,6 +2,7 @@ import type {
   Comparison,
   JobEvent,
   JobKind,
+  ObjectProgress,
   ObjectReport,
   RowCounts,
   RunReport,
@@ -16,9 +17,19 @@ const RUN_TITLES: Record<RunReport['kind'], string> = {
   profile: 'Profile',
   publish: 'Publish',
   merge: 'Merge',
+  populate: 'Populate',
+  batch: 'Batch',
 };
-/** The jobs whose objects have row counts. */
-const COUNTING_JOBS: JobKind[] = ['load', 'merge', 'schedule'];
+const OBJECT_NOUNS: Partial<Record<RunReport['kind'], string>> = {
+  extract: 'source',
+  merge: 'table',
+  populate: 'table',
+  batch: 'step',
+};
+
+type Work = JobKind | RunReport['kind'];
+/** Those whose objects have row counts. */
+const COUNTING_JOBS: Work[] = ['load', 'merge', 'schedule', 'populate', 'batch', 'batchRun', 'batchRestart'];
 
 export const DIFFERENCE_NAMES = {
   missing: 'only in the source',
@@ -53,20 +64,28 @@ export function runSummary(report: RunReport): string {
   ].join(' ');
 }
 
-export function runTitle({ kind, dryRun }: RunReport): string {
-  return dryRun ? 'Dry run' : RUN_TITLES[kind];
+export function runTitle({ kind, dryRun, batch }: RunReport): string {
+  if (dryRun) return 'Dry run';
+  if (batch === undefined) return RUN_TITLES[kind];
+  return kind === 'batch' ? `Batch ${batch}` : `${RUN_TITLES[kind]} in ${batch}`;
 }
 
-export function totals({ kind, objects }: RunReport): string {
-  const noun = kind === 'extract' ? 'source' : kind === 'merge' ? 'table' : 'object';
+export function totals({ kind, objects, progress = [] }: RunReport): string {
+  const noun = OBJECT_NOUNS[kind] ?? 'object';
+  const all = objects.length + progress.length;
   const succeeded = objects.filter((object) => object.status === 'succeeded');
-  const done = `${succeeded.length < objects.length ? `${succeeded.length} of ` : ''}${counted(objects.length, noun)}`;
-  if (COUNTING_JOBS.includes(kind)) return `${done}, ${rowCounts(succeeded)}`;
+  const done = `${succeeded.length < all ? `${succeeded.length} of ` : ''}${counted(all, noun)}`;
+  if (COUNTING_JOBS.includes(kind)) return `${done}, ${rowCounts([...succeeded, ...progress.map(countsSoFar)])}`;
   // A run read from the history has neither comparisons nor changes, which must not pass for none found.
   if (!objects.some(({ comparison, changes }) => comparison ?? changes)) return done;
   if (kind === 'verify')
     return `${counted(objects.length, noun)}, ${compared(objects.flatMap((it) => it.comparison ?? []))}`;
   return `${done}, ${counted(succeeded.flatMap((object) => object.changes ?? []).length, 'change')}`;
+}
+
+/** Only the rows read are known until an object ends. */
+export function countsSoFar({ rows }: ObjectProgress): RowCounts {
+  return { read: rows, inserted: 0, updated: 0, deleted: 0, rejected: 0 };
 }
 
 export function isClean({ warnings, rejected }: ObjectReport): boolean {
@@ -78,7 +97,7 @@ export function differingRows({ missing, extra, different }: Comparison): number
 }
 
 /** What an object's share of a run came to, if it has numbers to show. */
-export function objectCounts(kind: JobKind, report: ObjectReport): string | undefined {
+export function objectCounts(kind: Work, report: ObjectReport): string | undefined {
   if (report.comparison) return compared([report.comparison]);
   if (report.loadType === 'metadata') return undefined;
   return COUNTING_JOBS.includes(kind) && report.status === 'succeeded' ? rowCounts([report]) : undefined;

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { currentCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
-import type { ControllerState } from '../jobs/controllers';
+import { hasScheduledWork, type ControllerState } from '../jobs/controllers';
 import type { Services } from '../services';
 
 const PHASES = { running: 'on', stopping: 'stopping', failed: 'failed' };
@@ -20,7 +20,8 @@ export function registerControllerStatus({ server, controllers }: Services): vsc
     const isOn = shown !== undefined && shown.phase !== 'failed';
     const isFailing = states.some(({ failures }) => failures.size > 0);
     void vscode.commands.executeCommand('setContext', 'tidemark.controllerIsOn', isOn);
-    if (!shown && !(vscode.workspace.isTrusted && currentCatalog(catalogs)?.replications.length)) return item.hide();
+    const current = currentCatalog(catalogs);
+    if (!shown && !(vscode.workspace.isTrusted && current && hasScheduledWork(current))) return item.hide();
     const icon = isFailing ? 'warning' : isOn ? 'pulse' : 'circle-slash';
     item.text = `$(${icon}) Controller: ${shown ? PHASES[shown.phase] : 'off'}${isOn && isFailing ? ', failing' : ''}`;
     item.tooltip = [...states.flatMap(linesOf), `Click to ${isOn ? 'stop' : 'start'} the controller.`].join('\n');

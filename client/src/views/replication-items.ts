@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { ThemeColor, ThemeIcon, TreeItemCollapsibleState, type TreeItem } from 'vscode';
-import type { Problem, ReplicatedTableSummary, ReplicationSummary } from '../../../server/src/protocol/catalogs';
+import type { ReplicatedTableSummary, ReplicationSummary } from '../../../server/src/protocol/catalogs';
 import type { ReplicationStatus } from '../../../server/src/protocol/replications';
 import { counted } from '../wording';
 import { joined } from './catalog-items';
-import { SEVERITY_ICONS } from './severity-icons';
+import { problemCount, problemIcon } from './problem-marks';
 
 /** A node is also the argument of the commands on it. */
 export type ReplicationNode =
@@ -66,13 +66,4 @@ function tableItem(table: ReplicatedTableSummary, status: ReplicationStatus | un
 function stateOf({ state, waiting }: ReplicationStatus): string {
   if (state !== 'active') return 'not merged yet';
   return waiting > 0 ? `${waiting.toLocaleString('en')} waiting` : 'up to date';
-}
-
-function problemCount(problems: Problem[]): string | false {
-  return problems.length > 0 && counted(problems.length, 'problem');
-}
-
-function problemIcon(problems: Problem[]): ThemeIcon | undefined {
-  const worst = problems.find(({ severity }) => severity === 'error') ?? problems[0];
-  return worst && SEVERITY_ICONS[worst.severity];
 }

@@ -4,7 +4,7 @@ import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import type { ObjectReport, RunReport } from '../../../server/src/protocol/jobs';
 import type { SubjectArgument } from '../commands/subject';
 import { differenceLines, isClean, objectCounts, runTitle, totals } from '../jobs/report-text';
-import { counted } from '../wording';
+import { counted, shortTime } from '../wording';
 import { SEVERITY_ICONS } from './severity-icons';
 
 export type RunNode =
@@ -41,7 +41,9 @@ export function detailsOf(node: Exclude<RunNode, { type: 'catalog' }>): RunNode[
 
 function rejectsNote({ folder, run, object }: Extract<RunNode, { type: 'object' }>): RunNode[] {
   if (object.rejected === 0) return [];
-  const subject: SubjectArgument = { folder, run: { runId: run.runId, object: object.name } };
+  // A step's rejects are kept under its own run.
+  const share = object.runId ? { runId: object.runId } : { runId: run.runId, object: object.name };
+  const subject: SubjectArgument = { folder, run: share };
   const command = { title: 'Show Rejects', command: 'tidemark.showRejects', arguments: [subject] };
   return [{ type: 'note', severity: 'warning', text: `Show ${counted(object.rejected, 'rejected row')}`, command }];
 }
@@ -64,11 +66,9 @@ export function runItemOf(node: RunNode): TreeItem {
 
 function runItem(run: RunReport): TreeItem {
   const started = new Date(run.startedAt);
-  const isToday = started.toDateString() === new Date().toDateString();
-  const time = started.toLocaleString(undefined, { dateStyle: isToday ? undefined : 'short', timeStyle: 'short' });
   return {
     label: runTitle(run),
-    description: `${time} · ${totals(run)}`,
+    description: `${shortTime(run.startedAt)} · ${totals(run)}`,
     tooltip: [
       `${runTitle(run)} ${run.status}: ${totals(run)}`,
       `Run ${run.runId}, started ${started.toLocaleString()}`,

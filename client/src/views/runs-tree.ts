@@ -6,7 +6,19 @@ import { scopeOf } from '../jobs/prepare-scope';
 import type { Services } from '../services';
 import { detailsOf, notes, runItemOf, type RunNode } from './run-items';
 
-const RECORDED_JOBS: JobKind[] = ['extract', 'load', 'verify', 'level', 'profile', 'publish', 'merge'];
+const RECORDED_JOBS: JobKind[] = [
+  'extract',
+  'load',
+  'verify',
+  'level',
+  'profile',
+  'publish',
+  'merge',
+  'populate',
+  'batchRun',
+  'batchRestart',
+  'abort',
+];
 
 /**
  * The runs that each catalog's target has recorded. One short job reads them and ends, so an embedded database is free

@@ -5,6 +5,7 @@ import type { CatalogMethod, CatalogSummary, ParamsOf, ResultOf } from '../proto
 import type { CatalogFolder } from './catalog-folder';
 import type { Catalogs } from './catalogs';
 import { catalogSummary, disabledFields, fieldSummaries, keyPlaceOf, objectSummaries, placeOf } from './summaries';
+import { sandboxTables } from './workspace-summaries';
 
 type Handlers = { [M in CatalogMethod]: (params: ParamsOf<M>) => Promise<ResultOf<M>> };
 
@@ -18,6 +19,10 @@ export function serveCatalogRequests(connection: Connection, catalogs: Catalogs)
     'tidemark/objects': async ({ folder, source }) => {
       const snapshot = await catalogs.get(folder)?.snapshot();
       return snapshot ? objectSummaries(snapshot, source) : [];
+    },
+    'tidemark/sandboxTables': async ({ folder, workspace, schema }) => {
+      const snapshot = await catalogs.get(folder)?.snapshot();
+      return snapshot ? sandboxTables(snapshot, workspace, schema) : [];
     },
     'tidemark/disabledFields': async ({ folder }) => {
       const snapshot = await catalogs.get(folder)?.snapshot();

@@ -19,6 +19,7 @@ import type {
   SourceSummary,
 } from '../protocol/catalogs';
 import type { Snapshot } from './catalog-folder';
+import { batchSummaries, workspaceSummaries } from './workspace-summaries';
 
 export function catalogSummary(snapshot: Snapshot): Omit<CatalogSummary, 'folder' | 'environments'> {
   const { catalog, objects, metadata, diagnostics, problems } = snapshot;
@@ -39,6 +40,8 @@ export function catalogSummary(snapshot: Snapshot): Omit<CatalogSummary, 'folder
     replications: [...catalog.replications.keys()]
       .flatMap((name) => replicationNamed(snapshot, name) ?? [])
       .map((resolved) => replicationSummary(resolved, diagnostics)),
+    workspaces: workspaceSummaries(snapshot),
+    batches: batchSummaries(snapshot, new Date()),
   };
 }
 

@@ -11,6 +11,10 @@ export interface CatalogRequests {
   'tidemark/catalogs': { params: Record<string, never>; result: CatalogSummary[] };
   'tidemark/objects': { params: { folder: string; source: string }; result: ObjectSummary[] };
   'tidemark/fields': { params: { folder: string; source: string; object: string }; result: FieldSummary[] };
+  'tidemark/sandboxTables': {
+    params: { folder: string; workspace: string; schema: string };
+    result: SandboxTableSummary[];
+  };
   /** Of the enabled objects. */
   'tidemark/disabledFields': {
     params: { folder: string };
@@ -51,6 +55,41 @@ export interface CatalogSummary {
   warnings: number;
   sources: SourceSummary[];
   replications: ReplicationSummary[];
+  workspaces: WorkspaceSummary[];
+  batches: BatchSummary[];
+}
+
+export interface WorkspaceSummary {
+  name: string;
+  purpose?: string;
+  /** Absent for the target. */
+  connection?: string;
+  schemas: { name: string; sources: string[] }[];
+  problems: Problem[];
+}
+
+/** A table that several objects feed is there once for each. */
+export interface SandboxTableSummary {
+  name: string;
+  object: string;
+  /** The workspace's own, without the object's `where`. */
+  filters: string[];
+  /** Why it is not copied, as a clause. */
+  skipped?: string;
+}
+
+export interface BatchSummary {
+  name: string;
+  schedule?: string;
+  timezone: string;
+  /** ISO 8601. Absent when it will not be due again. */
+  nextAt?: string;
+  steps: {
+    kind: 'extract' | 'load' | 'verify' | 'merge' | 'populate' | 'publish';
+    label: string;
+    continueOnError: boolean;
+  }[];
+  problems: Problem[];
 }
 
 export interface ReplicationSummary {

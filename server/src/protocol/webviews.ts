@@ -2,8 +2,10 @@
 import type { CatalogChange } from './edits';
 import type { CatalogGrid, ObjectDetails, ObjectId } from './grid';
 import type { ReplicationForm } from './grid-replications';
+import type { ObjectProgress, ObjectReport, Outcome, RunReport } from './jobs';
 import type { AuditReport, LevelResults, LevelSettings } from './levels';
 import type { ReplicationResults } from './replications';
+import type { PopulatePage } from './workspace-form';
 
 export type PickedSetting = 'mergeStrategy' | 'loadStrategy' | 'watermark' | 'candidateKey';
 export type DataSide = 'source' | 'target' | 'sample';
@@ -25,6 +27,16 @@ export interface DataPage {
   /** Which environment and database the rows are from, in words. */
   origin: string;
 }
+
+/** `title` and `totals` are worded as in the Runs view. */
+export interface MonitoredRun extends Omit<RunReport, 'objects' | 'progress'> {
+  title: string;
+  totals: string;
+  /** Those that have ended, then the others. */
+  objects: MonitoredObject[];
+}
+
+export type MonitoredObject = Omit<ObjectReport, 'status'> & { status: Outcome | ObjectProgress['phase'] | 'running' };
 
 /** By folder in client/webview: what the page may ask of its panel, and what the panel tells it unasked. */
 export interface Webviews {
@@ -65,6 +77,17 @@ export interface Webviews {
       command: { params: 'merge' | 'addStagingTables' | 'revealInFile' | 'refreshReplications'; result: void };
     };
     events: 'changed' | 'statusChanged';
+  };
+  'populate-workspace': PopulatePage;
+  monitor: {
+    calls: {
+      /** Newest first. `origin` names the environment and the target. */
+      runs: { params: null; result: { origin: string; runs: MonitoredRun[] } };
+      rejects: { params: { runId: string }; result: void };
+      abort: { params: { runId: string; title: string }; result: void };
+      restart: { params: { runId: string; title: string }; result: void };
+    };
+    events: 'changed';
   };
   profile: {
     calls: { profile: { params: { exact: boolean }; result: LevelResults['profile'] } };

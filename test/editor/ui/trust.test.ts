@@ -44,6 +44,9 @@ describe('an untrusted workspace', function () {
       'Start Controller',
       'Add Replication...',
       'Add Staging Tables...',
+      'Populate',
+      'Run Batch',
+      'Open Monitor',
     ]) {
       await editor.command(`Tidemark: ${command}`);
       await editor.takeNotification('connects to no database in Restricted Mode');

@@ -40,6 +40,7 @@ export function catalogGrid(
 
 function blocksSourceOf({ enabled, source }: CatalogObject, { scope }: Diagnostic): boolean {
   if (!enabled || (scope.parameter ?? scope.replication ?? scope.warehouse) !== undefined) return false;
+  if ((scope.workspace ?? scope.template ?? scope.batch) !== undefined) return false;
   return (scope.source ?? source.name) === source.name && (scope.connection ?? source.connection) === source.connection;
 }
 

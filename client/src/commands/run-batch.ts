@@ -1,0 +1,43 @@
+import * as vscode from 'vscode';
+import type { BatchSummary, CatalogSummary } from '../../../server/src/protocol/catalogs';
+import { Failure } from '../../../server/src/protocol/failure';
+import type { RunReport } from '../../../server/src/protocol/jobs';
+import { chooseCatalog } from '../catalogs/choose-catalog';
+import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
+import { announceRun } from '../jobs/announce-run';
+import { prepareScope } from '../jobs/prepare-scope';
+import { showMonitor } from '../panels/monitor';
+import type { Services } from '../services';
+import { counted, listed, withoutIcons } from '../wording';
+import { answered } from './answered';
+import type { Subject } from './subject';
+
+export async function runBatch(services: Services, subject: Subject): Promise<RunReport> {
+  const scope = await prepareScope(services, subject.folder);
+  const { folder, environment = DEFAULT_ENVIRONMENT } = scope;
+  const catalog = await chooseCatalog(services.server, folder);
+  const { name, steps } = await chooseBatch(catalog, subject.batch);
+  const lines = steps.map(({ label }, at) => `${at + 1}. ${label}`);
+  const where = `Environment ${environment}, target ${catalog.target ?? 'built-in'}.`;
+  const detail = [...listed(lines, 'step'), '', where].join('\n');
+  await answered(vscode.window.showWarningMessage(`Run the batch ${name}?`, { modal: true, detail }, 'Run Batch'));
+  const report = await services.jobs.run(`Batch ${name}`, 'batchRun', { name }, scope);
+  announceRun(services.output, report, { 'Open Monitor': () => showMonitor(services, folder) });
+  return report;
+}
+
+async function chooseBatch({ batches }: CatalogSummary, name: string | undefined): Promise<BatchSummary> {
+  if (name !== undefined) {
+    const found = batches.find((batch) => batch.name === name);
+    if (!found) throw new Failure(`The catalog no longer has the batch "${name}".`);
+    return found;
+  }
+  if (batches.length === 0) throw new Failure('This catalog has no batch. Add one under "batches" in a catalog file.');
+  const items = batches.map((batch) => ({
+    label: withoutIcons(batch.name),
+    description: counted(batch.steps.length, 'step'),
+    batch,
+  }));
+  const only = items.length === 1 ? items[0] : undefined;
+  return (only ?? (await answered(vscode.window.showQuickPick(items, { placeHolder: 'Choose a batch' })))).batch;
+}

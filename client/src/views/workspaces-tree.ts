@@ -1,0 +1,59 @@
+import * as vscode from 'vscode';
+import type { LanguageServer } from '../catalogs/language-server';
+import type { Services } from '../services';
+import { workspaceItemOf, type WorkspaceNode } from './workspace-items';
+
+/** A batch's next time passes without any file changing. */
+const REDRAW_MS = 60_000;
+
+/** Shows what the files say, and never connects. */
+export function registerWorkspacesTree({ server }: Services): vscode.Disposable {
+  const changed = new vscode.EventEmitter<void>();
+  const view = vscode.window.createTreeView<WorkspaceNode>('tidemark.workspaces', {
+    treeDataProvider: {
+      onDidChangeTreeData: changed.event,
+      getChildren: (node) => (node ? childrenOf(server, node) : roots(server)),
+      getTreeItem: workspaceItemOf,
+    },
+  });
+  const timer = setInterval(() => view.visible && changed.fire(), REDRAW_MS);
+  return vscode.Disposable.from(
+    { dispose: () => clearInterval(timer) },
+    view,
+    changed,
+    server.onDidChangeCatalogs(() => changed.fire()),
+  );
+}
+
+async function roots(server: LanguageServer): Promise<WorkspaceNode[]> {
+  const catalogs = (await server.catalogs()).flatMap(({ folder, workspaces, batches }): WorkspaceNode[] =>
+    workspaces.length + batches.length > 0 ? [{ type: 'catalog', folder, workspaces, batches }] : [],
+  );
+  const [only] = catalogs;
+  return only && catalogs.length === 1 ? childrenOf(server, only) : catalogs;
+}
+
+async function childrenOf(server: LanguageServer, node: WorkspaceNode): Promise<WorkspaceNode[]> {
+  const { folder } = node;
+  switch (node.type) {
+    case 'catalog':
+      return [
+        ...node.workspaces.map((it): WorkspaceNode => ({ type: 'workspace', folder, workspace: it.name, summary: it })),
+        ...node.batches.map((it): WorkspaceNode => ({ type: 'batch', folder, batch: it.name, summary: it })),
+      ];
+    case 'workspace': {
+      const { workspace, summary } = node;
+      return summary.schemas.map(({ name, sources }) => ({ type: 'schema', folder, workspace, schema: name, sources }));
+    }
+    case 'schema': {
+      const { workspace, schema } = node;
+      const tables = await server.request('tidemark/sandboxTables', { folder, workspace, schema });
+      return tables.map((summary) => ({ type: 'table', folder, summary }));
+    }
+    case 'batch':
+      return node.summary.steps.map((summary) => ({ type: 'step', folder, summary }));
+    case 'table':
+    case 'step':
+      return [];
+  }
+}
