@@ -5,6 +5,8 @@ import type { RunReport } from '../protocol/jobs';
 import { printJson, stderr } from './display/output';
 import { globalOptions } from './options';
 
+const RUN_COMMANDS = ['load', 'extract', 'verify', 'merge', 'populate', 'batch'] as const;
+
 /** The user stopped the command before it had anything to report. */
 export class Interruption extends Failure {
   override name = 'Interruption';
@@ -15,10 +17,9 @@ export function reportFailure(error: unknown, program: Command): void {
   const { json, debug, env } = globalOptions(program);
   const unexpected = !(error instanceof Failure);
   const message = messageOf(error) + (unexpected && !debug ? ' (unexpected; --debug shows where it happened)' : '');
-  const kind = program.args[0];
+  const kind = RUN_COMMANDS.find((name) => name === program.args[0]);
   if (!json) stderr.labelled('error', message);
-  else if (kind === 'load' || kind === 'extract' || kind === 'verify' || kind === 'merge')
-    printJson(unstartedRun(kind, env, error, message));
+  else if (kind) printJson(unstartedRun(kind, env, error, message));
   else printJson({ error: message });
   if (debug) stderr.print(stacksOf(error));
   process.exitCode = error instanceof UsageFailure ? 2 : 1;

@@ -2,7 +2,9 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../../package.json';
 import { UsageFailure } from '../protocol/failure';
+import { addAbort } from './abort';
 import { addAudit } from './audit';
+import { addBatch } from './batch';
 import { addCheck } from './check';
 import { addExtract } from './extract';
 import { exitAfterOutput } from './display/output';
@@ -47,6 +49,8 @@ const COMMANDS = [
   addPublish,
   addMerge,
   addPopulate,
+  addBatch,
+  addAbort,
   addSchedule,
   addAudit,
   addRuns,

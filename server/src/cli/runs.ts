@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { RunReport } from '../protocol/jobs';
+import type { RowCounts, RunReport } from '../protocol/jobs';
 import { stdout } from './display/output';
 import { countsShown, durationOf, showRun } from './display/run';
 import { printFacts, printTable } from './display/table';
@@ -27,18 +27,31 @@ function list(runs: RunReport[]): void {
   const numbers = ['objects', ...counts, 'time'].map((title) => ({ title, alignRight: true }));
   const rows = runs.map((run) => [
     run.runId,
-    run.kind,
+    run.kind === 'batch' ? `batch ${run.batch}` : run.kind,
     run.status,
     run.environment,
     run.startedAt.replace(/\.\d+/, ''),
-    grouped(run.objects.length),
-    ...counts.map((count) => grouped(run.objects.reduce((sum, object) => sum + object[count], 0))),
+    grouped(run.objects.length + (run.progress?.length ?? 0)),
+    ...counts.map((count) => grouped(total(run, count))),
     durationOf(run) ?? '',
   ]);
   printTable(stdout, [...texts, ...numbers], rows);
 }
 
+function total({ objects, progress = [] }: RunReport, count: keyof RowCounts): number {
+  const underWay = count === 'read' ? progress.map(({ rows }) => rows) : [];
+  return [...objects.map((object) => object[count]), ...underWay].reduce((sum, rows) => sum + rows, 0);
+}
+
+function showProgress({ progress = [] }: RunReport): void {
+  if (progress.length === 0) return;
+  stdout.print();
+  const rows = progress.map(({ name, phase, rows }) => [name, phase, grouped(rows)]);
+  printTable(stdout, [{ title: 'under way' }, { title: 'phase' }, { title: 'rows', alignRight: true }], rows);
+}
+
 function detail(run: RunReport): void {
   printFacts(stdout, { Kind: run.kind, Started: run.startedAt, Environment: run.environment, Target: run.target });
+  showProgress(run);
   showRun(run, stdout);
 }

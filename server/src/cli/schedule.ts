@@ -7,7 +7,7 @@ import { perform } from './perform';
 export function addSchedule(program: Command): void {
   program
     .command('schedule')
-    .description('keep merging replications as they fall due, and remove what is past its retention')
+    .description('run batches and merges as they fall due, and remove what is past its retention')
     .option('--once', 'do what is due now, and end')
     .action(({ once }: { once?: boolean }, command: Command) =>
       perform(command, {
@@ -23,5 +23,5 @@ export function addSchedule(program: Command): void {
 function show({ runs, errors }: JobResults['schedule'], once = false): void {
   for (const error of errors) stderr.labelled('error', error);
   if (!once) stdout.print('Stopped.');
-  else if (runs.length === 0 && errors.length === 0) stdout.print('No merge was due.');
+  else if (runs.length === 0 && errors.length === 0) stdout.print('Nothing was due.');
 }

@@ -1,5 +1,6 @@
 import type { JobKind, JobRequests, JobResults } from '../protocol/jobs';
 import type { JobContext } from './context';
+import { withHeartbeat } from './live/heartbeat';
 
 type Job<K extends JobKind> = (request: JobRequests[K], context: JobContext) => Promise<JobResults[K]>;
 
@@ -27,6 +28,9 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   replicationStatus: async () => (await import('./replication/status.js')).replicationStatus,
   populate: async () => (await import('./workspace/populate.js')).populate,
   createBatch: async () => (await import('./batch/create-batch.js')).createBatch,
+  batchRun: async () => (await import('./batch/batch.js')).batchRun,
+  batchRestart: async () => (await import('./batch/batch.js')).batchRestart,
+  abort: async () => (await import('./live/abort.js')).abort,
 };
 
 /** The engine's one entrance. A job that cannot start throws a `Failure`; a run that started answers with its report. */
@@ -36,5 +40,5 @@ export async function runJob<K extends JobKind>(
   context: JobContext,
 ): Promise<JobResults[K]> {
   const job: Job<K> = await JOBS[kind]();
-  return job(request, context);
+  return withHeartbeat(context, (watched) => job(request, watched));
 }

@@ -31,7 +31,9 @@ export class Run {
       finishedAt: null,
       error: null,
       objects: [],
+      ...context.parent,
     };
+    context.watch?.(this.report, () => project.target());
   }
 
   announce(objects: string[]): void {

@@ -1,15 +1,36 @@
+import { existsSync } from 'node:fs';
+import { liveClaims } from '../db/claims';
+import type { EmbeddedEndpoint } from '../db/endpoint';
 import { Failure } from '../protocol/failure';
-import type { JobRequests, JobResults } from '../protocol/jobs';
+import type { JobRequests, JobResults, RunReport } from '../protocol/jobs';
 import type { JobContext } from './context';
+import { liveRuns, postedRuns } from './live/file-board';
 import { Project } from './project';
 import { withExistingState } from './state/existing-state';
 import { readRuns } from './state/runs';
 
 export async function runs({ runId }: JobRequests['runs'], context: JobContext): Promise<JobResults['runs']> {
   const project = await Project.open(context);
-  const found = (await withExistingState(project.target(), context.signal, (state) => readRuns(state, runId))) ?? [];
-  if (runId !== undefined && found.length === 0) {
-    throw new Failure(`There is no run "${runId}" in ${project.targetLabel()}. "tidemark runs" lists the recent ones.`);
+  const { signal } = context;
+  return { runs: runId === undefined ? await findRuns(project, signal) : [await findRun(project, runId, signal)] };
+}
+
+export async function findRun(project: Project, runId: string, signal: AbortSignal): Promise<RunReport> {
+  const [run] = await findRuns(project, signal, runId);
+  if (run) return run;
+  throw new Failure(`There is no run "${runId}" in ${project.targetLabel()}. "tidemark runs" lists the recent ones.`);
+}
+
+async function findRuns(project: Project, signal: AbortSignal, runId?: string): Promise<RunReport[]> {
+  const target = project.target();
+  if (target.kind === 'embedded' && (await isBusy(target))) {
+    const posted = (await postedRuns(target)).filter((run) => runId === undefined || run.runId === runId);
+    if (posted.length > 0) return posted;
   }
-  return { runs: found };
+  return (await withExistingState(target, signal, (state) => readRuns(state, runId))) ?? [];
+}
+
+async function isBusy(target: EmbeddedEndpoint): Promise<boolean> {
+  if (!existsSync(target.directory)) return false;
+  return liveClaims(target.directory, /^lock/).length > 0 || (await liveRuns(target)).length > 0;
 }

@@ -4,7 +4,7 @@ import { withHistory } from '../catalog/gone-fields';
 import type { SourceMetadata } from '../catalog/metadata';
 import type { CatalogObject, CatalogSource } from '../catalog/model';
 import { Failure } from '../protocol/failure';
-import type { ObjectReport } from '../protocol/jobs';
+import type { LoadRequest, ObjectReport } from '../protocol/jobs';
 import type { Connections } from './connections';
 import type { Project } from './project';
 import { objectReport, type Run } from './run';
@@ -23,7 +23,7 @@ export interface Work {
 
 export async function findWork(
   project: Project,
-  { selectors, group }: { selectors: string[]; group?: string },
+  { selectors, group, except }: Pick<LoadRequest, 'selectors' | 'group' | 'except'>,
   connections: Connections,
   run: Run,
 ): Promise<Work> {
@@ -67,7 +67,8 @@ export async function findWork(
     if (unmatched.length > 0) refused.push(objectReport(source, 'failed', project.describe(unmatched)));
   }
   if (work.objects.length + refused.length === 0) throw nothingSelected(group);
-  return work;
+  const left = new Set(except);
+  return { ...work, objects: work.objects.filter(({ object }) => !left.has(object.name)) };
 }
 
 /** Changes that an extraction has accepted still explain the lines that they broke. */

@@ -42,6 +42,8 @@ export type JobKind = keyof JobRequests;
 export interface LoadRequest {
   selectors: string[];
   group?: string;
+  /** The full names of objects to leave out, which a restart has no need to repeat. */
+  except?: string[];
   full?: boolean;
   allowDeletes?: boolean;
   parameters?: Record<string, string | string[]>;
@@ -151,6 +153,8 @@ export interface RunReport {
   batch?: string;
   /** For a step: its batch's run. */
   parentRunId?: string;
+  /** For a step: what a restart knows it by. */
+  stepKey?: string;
   /** For a batch: the run that it continues. */
   restartOf?: string;
   /** For a batch: what `$run_date` and `$run_time` stand for. */

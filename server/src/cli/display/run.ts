@@ -18,8 +18,11 @@ const TABLES = {
   profile: showReads,
   publish: showReads,
   merge: showCounts,
+  batch: showCounts,
+  populate: showCounts,
 };
 
+const PARTS: Partial<Record<RunReport['kind'], string>> = { extract: 'source', batch: 'step' };
 const CHANGE_MARKS = { insert: '+', update: '~', delete: '-' };
 /** How many objects a shared warning or error names; the table has the rest. */
 const NAMES_SHOWN = 3;
@@ -135,6 +138,6 @@ function summary(run: RunReport): string {
   const outcome = `${run.status === 'running' ? 'is running' : run.status}${time ? ` in ${time}` : ''}`;
   if (run.dryRun) return `Dry run ${outcome}. Nothing was changed.`;
   const failed = run.objects.filter(({ status }) => status === 'failed').length;
-  const total = counted(run.objects.length, run.kind === 'extract' ? 'source' : 'object');
+  const total = counted(run.objects.length, PARTS[run.kind] ?? 'object');
   return `Run ${run.runId} ${outcome}${failed > 0 ? `: ${failed} of ${total} failed` : ''}.`;
 }

@@ -11,6 +11,8 @@ export interface Wake {
   now: Date;
   /** Asks for the next wake to come no later than this. */
   wakeBy(time: Date): void;
+  /** Lets work outlast the wake. The scheduler waits for it before it ends. */
+  carryOn(work: Promise<void>): void;
   /** Reports a run that was made. */
   ran(run: RunReport): void;
   /** Reports what went wrong outside a run. The wake goes on. */

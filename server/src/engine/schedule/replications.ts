@@ -4,6 +4,8 @@ import { openSession } from '../../db/connect';
 import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
 import { Connections } from '../connections';
+import type { JobContext } from '../context';
+import { withHeartbeat } from '../live/heartbeat';
 import { deployTable, mergeTable } from '../replication/merge-table';
 import { dateMerge } from '../replication/statistics';
 import { findTables } from '../replication/tables';
@@ -75,14 +77,17 @@ async function visitTable(visit: Visit, session: Session, table: ReplicatedTable
   };
   // What waits can be counted, and staging cleaned, only once the objects match the catalog and staging's columns.
   if (table.enabled) tell(await deployTable({ project: wake.project, connections, session }, table));
-  if (await isDue(session, table, now)) await mergeAsRun(visit, session, table);
+  if (await isDue(session, table, now))
+    await withHeartbeat(wake.context, (context) => mergeAsRun(wake, context, table));
   if (!session.usable) return;
   tell(await retention.removeStagingRows(session, table, now));
   tell(await retention.removeRecords(session, table, now));
 }
 
-async function mergeAsRun({ wake, connections }: Visit, session: Session, table: ReplicatedTable): Promise<void> {
-  const { project, context, now } = wake;
+async function mergeAsRun(wake: Wake, context: JobContext, table: ReplicatedTable): Promise<void> {
+  const { project, now } = wake;
+  // Its own, so that aborting this run leaves the controller's alone.
+  const connections = new Connections(context.signal);
   const run = new Run('merge', project, context);
   const { runId } = run.report;
   // It has no signal, since it must outlive an abort in order to record it.
@@ -90,12 +95,15 @@ async function mergeAsRun({ wake, connections }: Visit, session: Session, table:
   try {
     await recordRunStart(recorder, run.report);
     run.announce([table.name]);
-    const merging = mergeTable({ project, connections, session, runId, now }, table);
+    const merging = connections.targets.use(project.target(), (session) =>
+      mergeTable({ project, connections, session, runId, now }, table),
+    );
     run.add(await merging.catch((error: unknown) => run.failure(table.name, error)));
     wake.ran(run.finish());
     await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
     await dateMerge(recorder, table.name, runId, now);
   } finally {
+    await connections.close();
     await recorder.close();
   }
 }

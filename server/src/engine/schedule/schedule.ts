@@ -3,17 +3,20 @@ import type { ReplicationRequests, ReplicationResults } from '../../protocol/rep
 import type { RunReport } from '../../protocol/jobs';
 import type { JobContext } from '../context';
 import { Project } from '../project';
+import { batchDuty } from './batches';
 import { systemClock, type Clock } from './clock';
 import type { Duty, Wake } from './duty';
 import { replicationDuty } from './replications';
 
 /** Each scheduler makes its own, so that a duty can remember something from one wake to the next. */
-const DUTIES: (() => Duty)[] = [replicationDuty];
+const DUTIES: (() => Duty)[] = [replicationDuty, batchDuty];
 
 /** An edit of the catalog is seen within this time, however long its periods are. */
 const LONGEST_SLEEP_MS = 60_000;
 
 type Outcome = ReplicationResults['schedule'];
+
+type Reporting = Pick<Wake, 'ran' | 'failed' | 'carryOn'>;
 
 export async function schedule(
   { once }: ReplicationRequests['schedule'],
@@ -21,38 +24,56 @@ export async function schedule(
   clock: Clock = systemClock,
 ): Promise<Outcome> {
   const duties = DUTIES.map((make) => make());
-  if (once) return (await wakeUp(duties, context, clock.now())).outcome;
+  const outcome: Outcome = { runs: [], errors: [] };
+  const pending = new Set<Promise<void>>();
+  const reporting = reportingTo(context, pending, once ? outcome : undefined);
   let pause = LONGEST_SLEEP_MS;
   while (!context.signal.aborted) {
     const now = clock.now();
-    const { outcome, next } = await wakeUp(duties, context, now);
-    for (const error of outcome.errors)
-      context.emit({ type: 'notice', message: `${error}\nThe scheduler will try again.`, failed: true });
+    const next = await wakeUp(duties, context, now, reporting);
+    if (once) break;
     // A catalog that cannot be read names no period, so the last one holds.
     if (next !== undefined) pause = next - now.getTime();
     await clock.sleep(Math.min(pause, Math.max(0, now.getTime() + pause - clock.now().getTime())), context.signal);
   }
-  return { runs: [], errors: [] };
+  await Promise.all(pending);
+  return outcome;
 }
 
-async function wakeUp(duties: Duty[], context: JobContext, now: Date): Promise<{ outcome: Outcome; next?: number }> {
-  const outcome: Outcome = { runs: [], errors: [] };
-  const failed: Wake['failed'] = (error, subject) => {
-    if (context.signal.aborted) return;
-    context.trace?.(error);
-    outcome.errors.push(subject === undefined ? messageOf(error) : `${subject}: ${messageOf(error)}`);
+/** A scheduler that keeps running collects no outcome, and tells of each error as it comes. */
+function reportingTo(context: JobContext, pending: Set<Promise<void>>, outcome: Outcome | undefined): Reporting {
+  return {
+    ran: (report: RunReport): void => {
+      outcome?.runs.push(report);
+      context.emit({ type: 'ran', report });
+    },
+    failed: (error, subject): void => {
+      if (context.signal.aborted) return;
+      context.trace?.(error);
+      const message = subject === undefined ? messageOf(error) : `${subject}: ${messageOf(error)}`;
+      if (outcome) outcome.errors.push(message);
+      else context.emit({ type: 'notice', message: `${message}\nThe scheduler will try again.`, failed: true });
+    },
+    carryOn: (work): void => {
+      pending.add(work);
+      void work.finally(() => pending.delete(work));
+    },
   };
-  const project = await Project.open(context).catch((error: unknown) => failed(error));
-  if (!project) return { outcome };
+}
 
+/** Answers with the time of the next wake, unless the catalog cannot be read. */
+async function wakeUp(
+  duties: Duty[],
+  context: JobContext,
+  now: Date,
+  reporting: Reporting,
+): Promise<number | undefined> {
+  const project = await Project.open(context).catch(reporting.failed);
+  if (!project) return undefined;
   let next = now.getTime() + LONGEST_SLEEP_MS;
   const wakeBy = (time: Date): void => void (next = Math.min(next, time.getTime()));
-  const ran = (report: RunReport): void => {
-    outcome.runs.push(report);
-    context.emit({ type: 'ran', report });
-  };
   for (const duty of duties) {
-    if (!context.signal.aborted) await duty({ project, context, now, wakeBy, ran, failed }).catch(failed);
+    if (!context.signal.aborted) await duty({ project, context, now, wakeBy, ...reporting }).catch(reporting.failed);
   }
-  return { outcome, next };
+  return next;
 }

@@ -68,9 +68,10 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
        add column live jsonb,
        add column abort_requested boolean not null default false`,
     `create table _tidemark.batch_slots (
-       batch text primary key,
+       batch text not null,
        schedule text not null,
-       settled_until timestamptz not null
+       settled_until timestamptz not null,
+       primary key (batch, schedule)
      )`,
   ],
 ];

@@ -1,0 +1,63 @@
+import type { Batch } from '../../catalog/workspace';
+import type { Session } from '../../db/session';
+import { Failure } from '../../protocol/failure';
+import type { RunReport } from '../../protocol/jobs';
+import type { WorkspaceRequests } from '../../protocol/workspaces';
+import type { JobContext } from '../context';
+import { Project } from '../project';
+import { findRun } from '../runs';
+import { readLinkedRuns, readRuns } from '../state/runs';
+import { executeBatch, unlessRunning, type Attempt } from './execute';
+
+export async function batchRun({ name }: WorkspaceRequests['batchRun'], context: JobContext): Promise<RunReport> {
+  const project = await Project.open(context);
+  const job = { project, context, batch: batchNamed(project, name) };
+  return (await unlessRunning(job, (recorder) => executeBatch(job, recorder, {}))) ?? refuseOverlap(name);
+}
+
+export async function batchRestart(
+  { runId }: WorkspaceRequests['batchRestart'],
+  context: JobContext,
+): Promise<RunReport> {
+  const project = await Project.open(context);
+  const run = await findRun(project, runId, context.signal);
+  const name = restartableBatch(run);
+  const job = { project, context, batch: batchNamed(project, name) };
+  const restart = async (recorder: Session): Promise<RunReport> =>
+    executeBatch(job, recorder, await continuation(recorder, run));
+  return (await unlessRunning(job, restart)) ?? refuseOverlap(name);
+}
+
+export function batchNamed(project: Project, name: string): Batch {
+  project.refuseErrors((about) => about.batch === name);
+  const batch = project.catalog.batches.get(name);
+  if (batch) return batch;
+  const known = [...project.catalog.batches.keys()].join(', ') || 'none';
+  throw new Failure(`There is no batch "${name}". Add it under "batches" (defined: ${known}).`);
+}
+
+function refuseOverlap(name: string): never {
+  throw new Failure(
+    `The batch "${name}" is already running. Wait for it, or find it with "tidemark runs" and abort it.`,
+  );
+}
+
+function restartableBatch({ runId, kind, status, batch, parentRunId }: RunReport): string {
+  if (parentRunId !== undefined) throw new Failure(`Run ${runId} is a step. Restart its batch's run, ${parentRunId}.`);
+  if (batch === undefined) throw new Failure(`Run ${runId} is not a batch's. Repeat it with "tidemark ${kind}".`);
+  if (status === 'running') refuseOverlap(batch);
+  if (status !== 'succeeded') return batch;
+  throw new Failure(`Run ${runId} succeeded, so nothing is left to restart. Use "tidemark batch run ${batch}".`);
+}
+
+async function continuation(session: Session, run: RunReport): Promise<Attempt> {
+  const [later] = await readLinkedRuns(session, 'restartOf', run.runId);
+  if (later) {
+    throw new Failure(`Run ${run.runId} was already restarted, as ${later.runId}. If that did not finish, restart it.`);
+  }
+  const earlier: RunReport[] = [];
+  for (let id: string | undefined = run.runId; id !== undefined; id = (await readRuns(session, id))[0]?.restartOf) {
+    earlier.push(...(await readLinkedRuns(session, 'parentRunId', id)));
+  }
+  return { restartOf: run.runId, runTime: run.runTime, earlier };
+}
