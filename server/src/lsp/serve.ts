@@ -20,6 +20,7 @@ import { pathOf } from './paths';
 import { publishDiagnostics } from './publish-diagnostics';
 import { serveRename } from './rename';
 import { watchCatalogs, watchWorkspace } from './watch-files';
+import { serveWorkspaceRequests } from './workspace-requests';
 
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: TextDocumentSyncKind.Incremental,
@@ -66,6 +67,7 @@ export function serve(connection: Connection, { hasCommands }: Host): void {
     serveCatalogRequests,
     serveEditRequests,
     serveGridRequests,
+    serveWorkspaceRequests,
   ];
   for (const serveFeature of features) serveFeature(connection, catalogs, () => client);
 
