@@ -31,7 +31,8 @@ export async function askForParameters({ name, missingParameters }: WorkspaceFor
 }
 
 export async function confirmOverwrite(services: Services, form: WorkspaceForm, scope: JobScope): Promise<void> {
-  const tables = [...new Set(form.tables.filter(({ skipped }) => skipped === undefined).map(({ table }) => table))];
+  const copied = form.tables.filter(({ skipped }) => skipped === undefined);
+  const tables = [...new Set(copied.map(({ schema, table }) => `${schema}.${table}`))];
   if (!form.overwrites || tables.length === 0) return;
   const detail = [
     ...listed(tables, 'table'),

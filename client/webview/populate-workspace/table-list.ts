@@ -7,10 +7,12 @@ const KINDS = { where: "the object's own", global: 'global', table: 'table filte
 /** Each table with its effective filter, and its rows if a dry run has counted them. */
 export function tableList(tables: FormTable[], counted: RunReport | null): HTMLElement {
   if (tables.length === 0) return element('div', { className: 'muted' }, 'Add a schema and choose its objects.');
-  const reports = new Map(counted?.objects.map((it) => [JSON.stringify([it.name, it.table]), it]));
-  const lines = tables.map((it) =>
-    lineOf('td', [it.table], [it.object], filterOf(it), [rowsOf(reports.get(JSON.stringify([it.object, it.table])))]),
-  );
+  const reports = new Map(counted?.objects.map((report) => [report.name, report]));
+  const lines = tables.map((it) => {
+    // An object that feeds several schemas is reported once for each.
+    const report = reports.get(it.object) ?? reports.get(`${it.object} (${it.schema})`);
+    return lineOf('td', [`${it.schema}.${it.table}`], [it.object], filterOf(it), [rowsOf(report)]);
+  });
   const headings = lineOf('th', ['Table'], ['From'], ['Effective filter'], ['Rows']);
   return element('table', { ariaLabel: 'Tables' }, element('thead', {}, headings), element('tbody', {}, ...lines));
 }

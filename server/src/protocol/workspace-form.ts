@@ -20,7 +20,7 @@ export interface WorkspaceSetting {
 export interface FormTable {
   /** The full name of the source object. */
   object: string;
-  /** As `schema.table`. */
+  schema: string;
   table: string;
   /** All of them apply. `where` is the object's own. */
   filters: { kind: 'where' | 'global' | 'table'; text: string }[];

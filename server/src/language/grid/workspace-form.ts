@@ -58,7 +58,7 @@ function notExtracted(source: string): Problem {
 
 function formTable({ schema, table, object, filters, skipped }: WorkspaceTable): FormTable {
   const where: FormTable['filters'] = object.where ? [{ kind: 'where', text: object.where.text }] : [];
-  return { object: object.name, table: `${schema}.${table}`, filters: [...where, ...filters], skipped };
+  return { object: object.name, schema, table, filters: [...where, ...filters], skipped };
 }
 
 function missingParameters(
