@@ -1,8 +1,6 @@
 import { openSession } from '../../db/connect';
 import type { Endpoint } from '../../db/endpoint';
 import type { Session } from '../../db/session';
-import { writeMetadata } from '../../folder/metadata-store';
-import { messageOf } from '../../protocol/failure';
 import type { LoadRequest, ObjectReport, RunReport } from '../../protocol/jobs';
 import type { Level } from '../../protocol/levels';
 import { Connections } from '../connections';
@@ -16,6 +14,7 @@ import { objectReport, Run } from '../run';
 import { recordRunEnd, recordRunStart } from '../state/runs';
 import { prepareTarget } from '../state/schema';
 import { findWork, type Work } from '../work';
+import { saveFirstMetadata } from './first-metadata';
 import { refuseHeldDrift, removedObjects } from './held-drift';
 import { explainLongKey } from './keys';
 import { refreshAddressed } from './load-metadata';
@@ -53,7 +52,7 @@ export async function load(request: LoadRequest, context: JobContext): Promise<R
     if (plans.length > 0) return await loadAll(job, plans, work);
     // With the metadata, `check` and the editor show these errors too.
     const hasErrors = work.analysis.diagnostics.some(({ severity }) => severity === 'error');
-    if (hasErrors && !request.dryRun) await saveFirstMetadata(job, work);
+    if (hasErrors && !request.dryRun) await saveFirstMetadata(job, work.surveys);
   } finally {
     await connections.close();
   }
@@ -124,7 +123,7 @@ async function begin(job: Load, plans: LoadPlan[], work: Work, recorder: Session
   if (request.dryRun) return recorder.transaction(prepare, { rollBack: true });
   await recoverPromotions(recorder);
   const levels = await recorder.transaction(prepare);
-  await saveFirstMetadata(job, work);
+  await saveFirstMetadata(job, work.surveys);
   return levels;
 }
 
@@ -140,16 +139,6 @@ function heldBack(levels: Map<string, Settled>): ObjectReport[] {
     if (refusal) return objectReport(name, 'failed', refusal);
     return pendingDemotion ? { ...objectReport(name, 'skipped'), warnings: [pendingDemotion] } : [];
   });
-}
-
-async function saveFirstMetadata({ context, project }: Load, work: Work): Promise<void> {
-  for (const [name, survey] of work.surveys) {
-    if (project.saved.metadata.has(name)) continue;
-    // A catalog on a read-only disk can still be loaded.
-    await writeMetadata(context.folder, name, survey.metadata).catch((error) =>
-      context.emit({ type: 'notice', message: messageOf(error) }),
-    );
-  }
 }
 
 /** An embedded database has a single session. */

@@ -56,6 +56,8 @@ export function copyReader(session: Session, copy: ReadableTable, prescript: str
           await runPrescript(run, prescript);
           await applyHints(run, hints);
           await session.query(`select pg_catalog.set_config('TimeZone', $1, true)`, [timezone ?? 'UTC']);
+          // A COPY that fails takes the session with it, which the next schema needs.
+          await run(`explain ${statement}`);
           const rows = await session.copyOut(statement, 'format text', write);
           await run('rollback to reading');
           await run('release reading');

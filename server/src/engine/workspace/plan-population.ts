@@ -62,7 +62,7 @@ export async function planPopulation(job: Population, connections: Connections):
       // No row is read for the structure, so no filter needs its values.
       const planned = job.request.structureOnly ? withoutFilters(table) : table;
       const planning = { ...found, descendants: descendants.get(table) ?? [], parameters: job.parameters, fromTarget };
-      plan.feeds.push(planFeed(planned, name, planning));
+      plan.feeds.push({ ...planFeed(planned, name, planning), object });
     } catch (error) {
       throw error instanceof Failure ? new Failure(`${name}: ${error.message}`, { cause: error }) : error;
     }

@@ -9,6 +9,7 @@ import type { PopulateRequest } from '../../protocol/workspaces';
 import { Connections } from '../connections';
 import type { JobContext } from '../context';
 import { recoverPromotions, withTemporaryPromotion } from '../levels/temporary-promotion';
+import { saveFirstMetadata } from '../load/first-metadata';
 import { Parameters } from '../load/parameters';
 import { Project } from '../project';
 import { Run } from '../run';
@@ -44,7 +45,7 @@ export async function populate(request: PopulateRequest, context: JobContext): P
   // It has no signal, since it must outlive an abort in order to record it.
   const recorder = await openSession(project.target(), { create: request.dryRun ? 'in-memory' : 'yes' });
   try {
-    if (!request.dryRun) await begin(job, recorder);
+    if (!request.dryRun) await begin(job, plan, recorder);
     run.announce([...plan.skipped, ...plan.feeds].map(({ name }) => name));
     for (const report of plan.skipped) run.add(report);
     const work =
@@ -78,7 +79,9 @@ async function prepare(job: Population): Promise<{ plan: PopulationPlan; inTarge
   }
 }
 
-async function begin({ run, workspace }: Population, recorder: Session): Promise<void> {
+async function begin(job: Population, { surveys }: PopulationPlan, recorder: Session): Promise<void> {
+  const { run, workspace } = job;
+  await saveFirstMetadata(job, surveys);
   await recoverPromotions(recorder);
   await recorder.transaction(async () => {
     await prepareTarget(recorder, []);
