@@ -33,7 +33,7 @@ export async function publish(request: JobRequests['publish'], context: JobConte
   const project = await Project.open(context);
   const object = await findObject(project, request.object, context);
   const run = new Run('publish', project, context);
-  const parameters = new Parameters(project, undefined, run.report.startedAt);
+  const parameters = new Parameters(project, undefined, context.runTime ?? run.report.startedAt);
   const condition = request.where === undefined ? undefined : readCondition(request.where, parameters, object);
   const draft = await Draft.begin(file);
   try {
