@@ -67,6 +67,14 @@ describe('populate', () => {
     assert.deepEqual(await project.target.query('select * from box.t'), [['2']]);
   });
 
+  it("keeps a variable's value out of the reported filter", async () => {
+    const project = await createProject(T);
+    project.env.SECRET = 'b';
+    workspace(project, { globalFilter: 'v = $v', parameters: { v: '${SECRET}' } });
+    assert.equal(onlyObject(await project.json('populate', 'qa')).filter, "(v = '${SECRET}')");
+    assert.equal(await ids(project), '2');
+  });
+
   it('writes nothing when a value is missing, or in a dry run', async () => {
     const project = await createProject(T);
     workspace(project, { globalFilter: 'id < $most' });

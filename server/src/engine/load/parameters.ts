@@ -5,6 +5,8 @@ import type { Project } from '../project';
 
 export type ParameterValues = Map<string, string | string[]>;
 
+export type FilterValues = Pick<Parameters, 'builtIn' | 'chosenFor'>;
+
 /** A run's parameter values, by lower-case name. Each is looked up only for a filter that uses it. */
 export class Parameters {
   private readonly given: ParameterValues;
@@ -30,9 +32,20 @@ export class Parameters {
 
   /** The values that the user chose for the object's filter: those given for this run, else the catalog's. */
   chosenFor(object: CatalogObject): ParameterValues {
+    return this.lookUp(object, (name) => this.fromCatalog(name));
+  }
+
+  /** The same values with their `${NAME}` references left in, to be shown: a variable can hold a secret. */
+  asWritten(): FilterValues {
+    const written = (name: string): string | string[] | undefined =>
+      this.inherited.get(name) ?? this.configured.get(name);
+    return { builtIn: this.builtIn, chosenFor: (object) => this.lookUp(object, written) };
+  }
+
+  private lookUp(object: CatalogObject, otherwise: (name: string) => string | string[] | undefined): ParameterValues {
     const values: ParameterValues = new Map();
     for (const name of new Set(object.where?.parameters.map((used) => used.name.toLowerCase()))) {
-      const value = this.given.get(name) ?? this.fromCatalog(name);
+      const value = this.given.get(name) ?? otherwise(name);
       if (value !== undefined) values.set(name, value);
     }
     return values;

@@ -9,7 +9,7 @@ import { findField } from '../../sql/find-field';
 import { qualifiedName } from '../../sql/quote';
 import type { LoadShape, TableName } from '../state/tables';
 import type { Survey } from '../survey';
-import type { Parameters } from './parameters';
+import type { FilterValues } from './parameters';
 import { isText, TIMESTAMP, typeParts } from './types';
 
 export interface PlannedColumn {
@@ -50,7 +50,7 @@ export function planLoad(
   object: CatalogObject,
   survey: Survey,
   descendants: ObjectName[],
-  parameters: Parameters,
+  parameters: FilterValues,
   request: LoadRequest,
 ): LoadPlan {
   const { source, where, mergeStrategy } = object;

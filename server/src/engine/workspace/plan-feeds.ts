@@ -6,7 +6,7 @@ import type { ObjectStructure } from '../../db/structure';
 import { qualifiedName } from '../../sql/quote';
 import { parseFilter } from '../../sql/parse-filter';
 import type { ReadableTable } from '../levels/readable-table';
-import type { Parameters } from '../load/parameters';
+import type { FilterValues, Parameters } from '../load/parameters';
 import { planLoad, type LoadPlan } from '../load/plan';
 import type { Survey } from '../survey';
 
@@ -16,6 +16,8 @@ export interface Feed extends WorkspaceTable {
   name: string;
   /** Its `condition` is the effective filter. */
   plan: LoadPlan;
+  /** The same, with no variable's value in it. */
+  shownFilter?: string;
   warnings: string[];
   /** Those of its whole source. */
   structures: ObjectStructure[];
@@ -35,22 +37,27 @@ export interface FeedPlanning {
 export function planFeed(table: WorkspaceTable, name: string, planning: FeedPlanning): Feed {
   const { survey, descendants, parameters, fromTarget } = planning;
   const { object, schema } = table;
-  const planWith = (where: CatalogObject['where']): LoadPlan =>
-    planLoad({ ...object, where }, survey, descendants, parameters, { selectors: [], full: true });
+  const planWith = (where: CatalogObject['where'], values: FilterValues = parameters): LoadPlan =>
+    planLoad({ ...object, where }, survey, descendants, values, { selectors: [], full: true });
   const dialect = fromTarget ? 'postgres' : dialectOf(survey.metadata.kind);
   // A loaded copy has passed its object's `where` already.
-  const own = planWith(fromTarget ? undefined : object.where);
-  const parts = [own, ...table.filters.map(({ text }) => planWith(parseFilter(text, dialect)))];
-  const conditions = parts.flatMap(({ condition }) => condition ?? []);
+  const own = fromTarget ? undefined : object.where;
+  const filters = [own, ...table.filters.map(({ text }) => parseFilter(text, dialect))];
+  const parts = filters.map((filter) => planWith(filter));
   const plan: LoadPlan = {
-    ...own,
+    ...planWith(own),
     name: { schema, table: table.table },
     table: qualifiedName(schema, table.table),
-    condition: conditions.length > 0 ? conditions.join(' and ') : undefined,
+    condition: conditionOf(parts),
     filterFields: [...new Set(parts.flatMap(({ filterFields }) => filterFields))],
     watermark: undefined,
   };
-  return { ...table, name, plan, warnings: [], structures: planning.structures };
+  const shownFilter = conditionOf(filters.map((filter) => planWith(filter, parameters.asWritten())));
+  return { ...table, name, plan, shownFilter, warnings: [], structures: planning.structures };
+}
+
+function conditionOf(plans: LoadPlan[]): string | undefined {
+  return plans.flatMap(({ condition }) => condition ?? []).join(' and ') || undefined;
 }
 
 /** An object that goes to several schemas has a report for each. */

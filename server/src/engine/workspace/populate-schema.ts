@@ -41,7 +41,7 @@ export class SchemaPopulation {
       report: {
         ...objectReport(feed.name, 'succeeded'),
         table: `${schema}.${feed.table}`,
-        filter: feed.plan.condition,
+        filter: feed.shownFilter,
         warnings: [...feed.warnings],
       },
       rejects: new RejectedRows(
