@@ -48,7 +48,7 @@ function serve(services: Services, folder: string, panel: Panel<'monitor'>): Han
       try {
         const scope = await scopeOf(services, await chooseCatalog(server, folder));
         const { runs } = await jobs.run('Reading runs', 'runs', {}, scope, { quiet: true, signal: panel.closed });
-        return { origin: await originOf(services, scope), runs: runs.map(monitored) };
+        return { origin: await originOf(services, scope), runs: runs.map((run) => monitored(run, runs)) };
       } finally {
         readAgain(Date.now() - started);
       }
@@ -76,11 +76,13 @@ async function originOf(
   return `Environment ${environment}, target ${target}`;
 }
 
-function monitored(run: RunReport): MonitoredRun {
+function monitored(run: RunReport, all: RunReport[]): MonitoredRun {
   const ended = run.objects.map((it) => ({ ...it, warnings: [...it.warnings, ...differenceLines(it)] }));
   const unfinished = (run.progress ?? []).map((it): MonitoredObject => {
     const status = run.kind === 'batch' && it.phase !== 'waiting' ? 'running' : it.phase;
     return { name: it.name, status, error: null, warnings: [], ...countsSoFar(it) };
   });
-  return { ...run, objects: [...ended, ...unfinished], title: runTitle(run), totals: totals(run) };
+  const stopped = run.kind === 'batch' && (run.status === 'failed' || run.status === 'aborted');
+  const restartable = stopped && !all.some(({ restartOf }) => restartOf === run.runId);
+  return { ...run, restartable, objects: [...ended, ...unfinished], title: runTitle(run), totals: totals(run) };
 }

@@ -59,11 +59,11 @@ export class RunDetails {
     this.run = run;
     this.root.hidden = !run;
     if (!run) return;
-    const { title, runId, kind, status, objects } = run;
+    const { title, runId, status, restartable, objects } = run;
     this.heading.textContent = title;
     this.runId.textContent = runId;
     this.abort.hidden = status !== 'running';
-    this.restart.hidden = kind !== 'batch' || (status !== 'failed' && status !== 'aborted');
+    this.restart.hidden = !restartable;
     const rows = objects.map((object, at) => ({ ...object, key: `${runId}/${at}` }));
     this.grid.setGridOption('rowData', rows);
     this.grid.setColumnsVisible(

@@ -32,6 +32,7 @@ export interface DataPage {
 export interface MonitoredRun extends Omit<RunReport, 'objects' | 'progress'> {
   title: string;
   totals: string;
+  restartable: boolean;
   /** Those that have ended, then the others. */
   objects: MonitoredObject[];
 }
