@@ -4,7 +4,13 @@ import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
 import { notify } from '../notify';
 import type { Services } from '../services';
-import { askForParameters, confirmOverwrite, formOf, type WorkspaceId } from './populate-questions';
+import {
+  allowsForeignTables,
+  askForParameters,
+  confirmOverwrite,
+  formOf,
+  type WorkspaceId,
+} from './populate-questions';
 
 export async function createBatch(services: Services, id: WorkspaceId): Promise<void> {
   const scope = await prepareScope(services, id.folder);
@@ -28,6 +34,11 @@ export async function createAndExecuteBatch(services: Services, id: WorkspaceId)
     vscode.commands.executeCommand('tidemark.openMonitor', { folder: id.folder }),
   ]);
   announceRun(services.output, report);
+  // Only the last step is this population. The consent is for this once, so it is not written into the batch.
+  if (await allowsForeignTables({ ...report, objects: report.objects.slice(-1) })) {
+    const request = { ...step, yes: true };
+    announceRun(services.output, await services.jobs.run(`Populating ${id.workspace}`, 'populate', request, scope));
+  }
 }
 
 function askForName({ workspace }: WorkspaceId): Promise<string> {
