@@ -43,6 +43,14 @@ describe('clean-up of a table that an append load fills', () => {
     assert.equal((await project.load()).inserted, 0);
   });
 
+  it('lets a load widen a column, which the next merge follows', async () => {
+    const project = await cleanedAppend();
+    await project.source.query(`alter table t alter id type bigint; insert into t values (5000000000, 3, 'I', 'c')`);
+    await project.load();
+    await project.json('merge');
+    assert.equal(await column(project, 'select id from shop.t_merge order by id'), '1,2,5000000000');
+  });
+
   it('hides no new record that comes with a change of fields', async () => {
     const project = await cleanedAppend();
     await project.source.query(

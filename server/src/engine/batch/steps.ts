@@ -74,13 +74,14 @@ async function runCommand({ step, name, finishedObjects }: PlannedStep, context:
   return summed(name, await runJob(step.kind, step.request, context));
 }
 
-function summed(name: string, { runId, status, error, objects }: RunReport): ObjectReport {
+function summed(name: string, { runId, kind, status, error, objects }: RunReport): ObjectReport {
   const errors = [
     error ?? [],
     objects.flatMap((object) => (object.error === null ? [] : `${object.name}: ${object.error}`)),
   ];
   const report = objectReport(name, status === 'running' ? 'failed' : status, errors.flat().join('\n') || null);
-  for (const count of COUNTS) report[count] = sum(objects.map((object) => object[count]));
+  // What an extract counts is objects, not rows.
+  for (const count of kind === 'extract' ? [] : COUNTS) report[count] = sum(objects.map((object) => object[count]));
   const warnings = objects.flatMap((object) => object.warnings.map((warning) => `${object.name}: ${warning}`));
   return { ...report, runId, warnings };
 }
