@@ -10,6 +10,7 @@ import { editorCompletion, editorDiagnostics } from './scenarios/editor';
 import { firstLoad } from './scenarios/first-load';
 import { mariadbLoad } from './scenarios/mariadb-load';
 import { merge, mergeByCall } from './scenarios/merge';
+import { populate } from './scenarios/populate';
 import { profiling } from './scenarios/profiling';
 import { smallMerge } from './scenarios/small-merge';
 import { streamWriter } from './scenarios/stream-writer';
@@ -23,6 +24,7 @@ const SCENARIOS = [
   mergeByCall,
   smallMerge,
   streamWriter,
+  populate,
   editorDiagnostics,
   editorCompletion,
 ];
