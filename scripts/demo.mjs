@@ -1,4 +1,4 @@
-// Loads the sample in a temporary folder, changes its source, loads again, and merges its change records.
+// Loads the sample in a temporary folder, changes its source, loads again, merges, and fills a sandbox.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -32,6 +32,11 @@ const steps = [
     ],
   ],
   ['The second merge reads only those four.', ['merge']],
+  [
+    "A sandbox for support: one customer's orders, with the tables' keys and defaults.",
+    ['populate', 'support', '--param', 'customer=12'],
+  ],
+  ['A batch loads, merges and populates in one go, on demand or on its schedule.', ['batch', 'run', 'nightly']],
   ['The target keeps a record of every run.', ['runs']],
 ];
 

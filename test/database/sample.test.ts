@@ -97,6 +97,19 @@ describe('the sample', () => {
     assert.deepEqual(await tidemark('check'), { diagnostics: [] });
   });
 
+  it("fills a sandbox with one customer's orders, on demand and from the batch", async () => {
+    const customers = async () => (await tidemark('query', 'select distinct customer_id from support.orders')).rows;
+    assert.deepEqual(Object.keys(moved(await tidemark('populate', 'support', '--param', 'customer=12'))).sort(), [
+      'customers',
+      'orders',
+      'products',
+    ]);
+    assert.deepEqual(await customers(), [['12']]);
+    const batch = await startCli(folder, ['batch', 'run', 'nightly']).done;
+    assert.equal(batch.code, 0, batch.stdout + batch.stderr);
+    assert.deepEqual(await customers(), [['7']]);
+  });
+
   it('plays as the demo, which shows the orders and parcels that moved', () => {
     const demo = spawnSync(process.execPath, [join(ROOT, 'scripts', 'demo.mjs')], { encoding: 'utf8' });
     assert.equal(demo.status, 0, demo.stdout + demo.stderr);

@@ -12,7 +12,13 @@ type Files = Map<string, string>;
 
 /** This code runs from the bundle in dist/, which has samples/ beside it. */
 const SAMPLE_FOLDER = join(__dirname, '..', 'samples', 'shop');
-const SAMPLE_FILES = ['shop.catalog.yaml', 'tracking.catalog.yaml', 'metadata/shop.json', 'changes.sql'];
+const SAMPLE_FILES = [
+  'shop.catalog.yaml',
+  'tracking.catalog.yaml',
+  'sandbox.catalog.yaml',
+  'metadata/shop.json',
+  'changes.sql',
+];
 const SAMPLE_DATABASE = join('.tidemark', 'shop');
 
 /** The example comes first, so that keys added at the end of the file do not run into it. */
