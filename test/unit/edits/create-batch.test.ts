@@ -30,7 +30,10 @@ describe('creating a batch', () => {
     const step = { workspace: 'qa' };
     await assert.rejects(create({ batch: 'b', step: { workspace: 'x' } }), /no workspace "x"/);
     await assert.rejects(create({ batch: 'b', step, schedule: 'nightly' }), /cron/);
-    await assert.rejects(create({ batch: 'b', step: { ...step, globalFilter: ['id = 1; select 2'] } }), /not-a-condition/);
+    await assert.rejects(
+      create({ batch: 'b', step: { ...step, globalFilter: ['id = 1; select 2'] } }),
+      /not-a-condition/,
+    );
     await assert.rejects(create({ batch: 'b', step: { ...step, structureOnly: true } }), /--structure-only/);
     assert.equal(written(), TEXT);
   });
