@@ -33,7 +33,7 @@ const grid = themedGrid<ObjectRow>(objects, {
   getRowId: ({ data }) => data.object,
   rowClassRules: { off: ({ data }) => !data?.enabled },
   rowSelection: { mode: 'multiRow', selectAll: 'filtered', enableClickSelection: true },
-  selectionColumnDef: { width: 34, maxWidth: 34 },
+  selectionColumnDef: { width: 34, maxWidth: 34, pinned: 'left' },
   onSelectionChanged: showCount,
   onModelUpdated: showCount,
   onCellFocused({ api, rowIndex }) {

@@ -33,7 +33,7 @@ export function objectColumns(showDetails: (row: ObjectRow) => unknown): Column[
       (row) => change([row], ['enabled'], !row.enabled),
     ),
     { field: 'source', headerName: 'Source', width: 90 },
-    { field: 'label', headerName: 'Object', flex: 3, minWidth: 180, equals: () => false, ...rendered(nameCell) },
+    { field: 'label', headerName: 'Object', pinned: 'left', width: 230, equals: () => false, ...rendered(nameCell) },
     driftColumn(),
     {
       field: 'estimatedRows',
