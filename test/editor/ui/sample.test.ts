@@ -44,6 +44,9 @@ describe('from an empty folder to loaded rows', function () {
     assert.match(await editor.treeItem('id').innerText(), /key/);
     assert.match(await editor.treeItem('card_number').innerText(), /disabled/);
     await editor.screenshot('sample');
+    // Closed again, since the tree draws only the items that fit its pane.
+    await editor.expand('public.customers');
+    await editor.treeItem('public.products').waitFor();
   });
 
   it('underlines a misspelt field inside a filter, and nothing else', async () => {
