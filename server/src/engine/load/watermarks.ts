@@ -94,8 +94,8 @@ export async function advanceWatermark(
   const row = await script.ask(
     `select greatest(${timed ? heldBack(plan, kind, column.field.targetType, clock) : 'newest'}, $1::${type}) as watermark,
        greatest(newest, $2::${type}) as newest, ahead
-     from (select (select max(${value})::${type} from ${table} where ${counts}) as newest,
-             (select count(*) from ${table} where ${ahead}) as ahead) as seen`,
+     from (select (max(${value}) filter (where ${counts}))::${type} as newest, count(*) filter (where ${ahead}) as ahead
+           from ${table}) as seen`,
     [saved.watermark, saved.newest],
   );
   const warnings = plan.object.loadStrategy === 'full' ? [] : warningsOf(plan, kind, clock, Number(row?.ahead));
