@@ -2,7 +2,7 @@ import { Failure } from '../protocol/failure';
 import type { Filter, ParameterReference } from './filter';
 import { findField, foldName } from './find-field';
 import { looseValueEdits } from './loose-values';
-import { listMembers, singleValue, type Binding, type Edit, type Value } from './parameter-values';
+import { fillList, singleValue, type Binding, type Edit, type Value } from './parameter-values';
 import { firstError } from './parse-filter';
 import { quoteName, quoteText } from './quote';
 import { isToken, tokenizeIn, withoutComments, type Token } from './tokens';
@@ -68,22 +68,9 @@ function valueEdits(binding: Binding): Edit[] {
   return edits;
 }
 
-/** Fills the members of `in (...)` that are parameters, and adds them to `done`. `at` is the index of `in`. */
-function listEdits({ code, values }: Binding, at: number, done: Set<Token>): Edit[] {
-  if (isToken(code[at + 2], 'select', 'with')) return [];
-  const edits: Edit[] = [];
-  let filled = false;
-  for (const { before, tokens } of listMembers(code, at + 1)) {
-    const [token] = tokens;
-    const value = tokens.length === 1 ? values.get(token) : undefined;
-    const isEmpty = Array.isArray(value) && value.length === 0;
-    if (isToken(before, ',') && (isEmpty || !filled)) edits.push({ ...before, text: '' });
-    filled ||= !isEmpty;
-    if (!token || value === undefined) continue;
-    done.add(token);
-    edits.push({ ...token, text: [value].flat().map(quoteText).join(', ') });
-  }
-  return filled ? edits : [...edits, ...emptyListEdits(code, at)];
+function listEdits(binding: Binding, at: number, done: Set<Token>): Edit[] {
+  const { edits, filled } = fillList(binding, at, done, quoteText);
+  return filled ? edits : [...edits, ...emptyListEdits(binding.code, at)];
 }
 
 /**

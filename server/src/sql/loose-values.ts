@@ -1,6 +1,6 @@
 /** Writes parameters' values into a MySQL or SQLite condition. */
 import type { LooseDialect } from './filter';
-import { listMembers, singleValue, type Binding, type Edit } from './parameter-values';
+import { fillList, singleValue, type Binding, type Edit } from './parameter-values';
 import { quoteTextIn } from './quote';
 import { isToken, type Token } from './tokens';
 
@@ -24,23 +24,11 @@ export function looseValueEdits(dialect: LooseDialect, binding: Binding): Edit[]
   return edits;
 }
 
-/** Fills the members of `in (...)` that are parameters, and adds them to `done`. `at` is the index of `in`. */
-function listEdits(dialect: LooseDialect, { code, values }: Binding, at: number, done: Set<Token>): Edit[] {
-  if (isToken(code[at + 2], 'select', 'with')) return [];
+function listEdits(dialect: LooseDialect, binding: Binding, at: number, done: Set<Token>): Edit[] {
+  const { code } = binding;
   const spell = (text: string): string =>
     dialect === 'sqlite' ? equalValues(text, followsField(code, at)) : quoteTextIn(dialect, text);
-  const edits: Edit[] = [];
-  let filled = false;
-  for (const { before, tokens } of listMembers(code, at + 1)) {
-    const [token] = tokens;
-    const value = tokens.length === 1 ? values.get(token) : undefined;
-    const isEmpty = Array.isArray(value) && value.length === 0;
-    if (isToken(before, ',') && (isEmpty || !filled)) edits.push({ ...before, text: '' });
-    filled ||= !isEmpty;
-    if (!token || value === undefined) continue;
-    done.add(token);
-    edits.push({ ...token, text: [value].flat().map(spell).join(', ') });
-  }
+  const { edits, filled } = fillList(binding, at, done, spell);
   const bracket = code[at + 1];
   return filled || !bracket ? edits : [...edits, { ...bracket, text: '(select null from (select 1) as one where 0' }];
 }
