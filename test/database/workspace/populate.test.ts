@@ -126,8 +126,8 @@ describe('populate', () => {
     assert.equal(await ids(project), '2');
   });
 
-  it('finds one bad row among many in a few statements', async () => {
-    const project = await createProject(`create table t as select id from generate_series(1, 200000) as id`);
+  it('finds one bad row in a million in a few statements', async () => {
+    const project = await createProject(`create table t as select id from generate_series(1, 1000000) as id`);
     workspace(project, { rejectionThreshold: 1 });
     await project.json('populate', 'qa', '--structure-only');
     await project.target.query(`alter table box.t add check (id <> 123456); create sequence statements;
@@ -135,9 +135,10 @@ describe('populate', () => {
         $$ begin perform nextval('public.statements'); return null; end $$;
       create trigger tick before insert on box.t execute function tick()`);
     const { inserted, rejected } = onlyObject(await project.json('populate', 'qa'));
-    assert.deepEqual([inserted, rejected], [199999, 1]);
-    assert.equal(await project.target.value('select count(distinct id) from box.t'), '199999');
-    assert.ok(Number(await project.target.value('select last_value from statements')) <= 40);
+    assert.deepEqual([inserted, rejected], [999999, 1]);
+    assert.equal(await project.target.value('select count(distinct id) from box.t'), '999999');
+    // Twenty batches, and two statements for each halving of the one that fails.
+    assert.ok(Number(await project.target.value('select last_value from statements')) <= 20 + 2 * 18);
   });
 
   it('reads all the tables of a schema from one snapshot', async () => {
