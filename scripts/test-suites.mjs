@@ -83,6 +83,7 @@ export const suites = [
   },
   { name: 'sqlite', needs: [postgres, sqlite], args: () => database(needsSqlite) },
   { name: 'mariadb', needs: [postgres, mariadb], args: () => database(needsMariaDb) },
+  { name: 'faults', needs: [postgres], args: () => mocha(testFiles('test/faults')) },
   {
     name: 'extension-host',
     needs: desktopVsCode() ? [] : [codeServerOrDesktop, chromium],
