@@ -1,6 +1,6 @@
 /** Turns what a database, the driver or the system reports into a message with a cause and a remedy. */
 import { Failure, messageOf } from '../../protocol/failure';
-import { DatabaseFailure } from '../database-failure';
+import { DatabaseFailure, type Breakdown } from '../database-failure';
 
 /** The parts of an error that pg and Node fill in. */
 export interface ReportedError {
@@ -21,6 +21,8 @@ const TRY_AGAIN = 'Another session was in the way; run it again.';
 const ROW_SECURITY =
   'Only some rows would be read. Use a login with BYPASSRLS, or set `options: { rowSecurity: accept }` on the ' +
   'object to load the rows that this login sees.';
+
+const HUNG_UP = /^Connection (terminated unexpectedly|lost: The server closed)/;
 
 const SYSTEM_CAUSES: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',
@@ -71,10 +73,10 @@ function remedyFor({ code, hint, routine }: ReportedError): string | undefined {
   return REMEDIES[code ?? ''] ?? hint;
 }
 
-function failure(lead: string, error: unknown, remedy: string | undefined): DatabaseFailure {
+function failure(lead: string, error: unknown, remedy: string | undefined, breakdown?: Breakdown): DatabaseFailure {
   const { message, detail, code } = reportOf(error);
   const text = [`${lead}: ${message}`, detail, remedy].map(sentence).filter(Boolean).join(' ');
-  return new DatabaseFailure(text, code, { cause: error });
+  return new DatabaseFailure(text, code, { cause: error, breakdown });
 }
 
 export function statementFailure(name: string, error: unknown): Failure {
@@ -83,7 +85,12 @@ export function statementFailure(name: string, error: unknown): Failure {
 }
 
 export function lostFailure(name: string, error: unknown): DatabaseFailure {
-  return failure(`Connection "${name}" was lost`, error, LOST);
+  return failure(`Connection "${name}" was lost`, error, LOST, 'lost');
+}
+
+/** For a connection that ended, by `reason`, while COMMIT was under way. */
+export function inDoubtFailure(reason: DatabaseFailure): DatabaseFailure {
+  return new DatabaseFailure(reason.message, reason.code, { cause: reason.cause, breakdown: 'in-doubt' });
 }
 
 /** `place` says where the attempt went, without a password. */
@@ -94,7 +101,10 @@ export function connectFailure(name: string, place: string, error: unknown): Dat
   const cause = SYSTEM_CAUSES[report.code ?? ''] ?? report.message;
   const parts = [`Connection "${name}" could not connect to ${place}: ${cause}`, report.detail];
   if (!(error instanceof Failure)) parts.push(remedy ?? NOT_RUNNING);
-  return new DatabaseFailure(parts.map(sentence).filter(Boolean).join(' '), report.code, { cause: error });
+  // Neither driver has a system's code for a server that hangs up before the login is over.
+  const code = HUNG_UP.test(report.message) ? 'ECONNRESET' : report.code;
+  const text = parts.map(sentence).filter(Boolean).join(' ');
+  return new DatabaseFailure(text, code, { cause: error, breakdown: 'unreached' });
 }
 
 export function cancelledFailure(name: string): DatabaseFailure {

@@ -1,6 +1,7 @@
 import { DatabaseFailure } from '../database-failure';
 import type { CopyDestination, Result, Session, Value } from '../session';
 import { abandon, resultOf, type Connection } from './connection';
+import { inDoubtFailure } from './failures';
 
 /** A session over either kind of connection; they differ only in how rows are copied. */
 export function sessionOver(connection: Connection, copy: Pick<Session, 'copyFormat' | 'copyIn' | 'copyOut'>): Session {
@@ -38,7 +39,9 @@ export async function transaction<T>(connection: Connection, work: () => Promise
     await abandon(connection);
     throw error;
   }
-  const { command } = await connection.runAll(rollBack ? 'rollback' : 'commit');
+  const { command } = await connection.runAll(rollBack ? 'rollback' : 'commit').catch((error: unknown) => {
+    throw !rollBack && !connection.usable && error instanceof DatabaseFailure ? inDoubtFailure(error) : error;
+  });
   if (!rollBack && command !== 'COMMIT') {
     const cause = 'the transaction was rolled back, because one of its statements had failed';
     throw new DatabaseFailure(`Connection "${connection.name}": ${cause}. Nothing was written.`, '25P02');

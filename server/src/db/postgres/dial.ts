@@ -33,7 +33,10 @@ export async function dial({ name, keywords }: PostgresEndpoint, signal?: AbortS
     }
   }
   const last = failures.at(-1);
-  throw new DatabaseFailure(failures.map(messageOf).join('\n'), last?.code, { cause: last?.cause });
+  throw new DatabaseFailure(failures.map(messageOf).join('\n'), last?.code, {
+    cause: last?.cause,
+    breakdown: 'unreached',
+  });
 }
 
 function listedAddresses(name: string, keywords: Keywords): Address[] {

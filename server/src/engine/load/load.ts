@@ -1,4 +1,3 @@
-import { openSession } from '../../db/connect';
 import type { Endpoint } from '../../db/endpoint';
 import type { Session } from '../../db/session';
 import type { LoadRequest, ObjectReport, RunReport } from '../../protocol/jobs';
@@ -10,6 +9,8 @@ import { settleLevels, type Settled } from '../levels/settle';
 import { recoverPromotions } from '../levels/temporary-promotion';
 import { loadStatistics } from '../profile/load-statistics';
 import { Project } from '../project';
+import { once } from '../retry/once';
+import { openRecorder } from '../retry/recorder';
 import { objectReport, Run } from '../run';
 import { recordRunEnd, recordRunStart } from '../state/runs';
 import { prepareTarget } from '../state/schema';
@@ -72,14 +73,15 @@ function reportRemoved({ request, context, project }: Load, work: Work): void {
 
 async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunReport> {
   const { request, context, run } = job;
-  // It has no signal, since it must outlive an abort in order to record it.
-  const recorder = await openSession(job.target, { create: request.dryRun ? 'in-memory' : 'yes' });
+  const { recorder, begun } = await openRecorder({ ...job, dryRun: request.dryRun }, async (session) => ({
+    levels: await begin(job, plans, work, session),
+    identity: await session.identity(),
+  }));
   try {
-    const levels = await begin(job, plans, work, recorder);
+    const { levels, identity } = begun;
     const addressed = plansAt('addressed', plans, levels);
     const registered = new Set(plansAt('registered', plans, levels));
     for (const report of [...heldBack(levels), ...(await refreshAddressed(job, addressed))]) run.add(report);
-    const identity = await recorder.identity();
     const queue = [...plansAt('managed', plans, levels), ...registered].values();
     const worker = async (): Promise<void> => {
       for (const plan of queue) {
@@ -151,13 +153,14 @@ async function loadOne(job: Load, plan: LoadPlan, level: Level, targetIdentity: 
   const { context, connections, run } = job;
   const { name, metadata } = plan.object;
   const estimatedRows = metadata.estimatedRows ?? null;
-  const rejects = new RejectedRows(run.report.runId, name, plan.key.length > 0 ? plan.object.key : []);
-  try {
-    refuseSourceTable(plan, targetIdentity);
-    return await connections.sources.use(plan.survey.endpoint, (source) =>
+  const { runId } = run.report;
+  const rejects = new RejectedRows(runId, name, plan.key.length > 0 ? plan.object.key : []);
+  const attempt = (): Promise<ObjectReport> => {
+    rejects.reset();
+    return connections.sources.use(plan.survey.endpoint, (source) =>
       connections.targets.use(job.target, (target) =>
         (level === 'managed' ? loadObject : loadStatistics)({
-          runId: run.report.runId,
+          runId,
           plan,
           source,
           target,
@@ -168,6 +171,10 @@ async function loadOne(job: Load, plan: LoadPlan, level: Level, targetIdentity: 
         }),
       ),
     );
+  };
+  try {
+    refuseSourceTable(plan, targetIdentity);
+    return await once({ context, name, runId, target: job.target }, attempt);
   } catch (error) {
     return { ...run.failure(name, explainLongKey(error, plan)), rejected: rejects.count };
   } finally {

@@ -1,6 +1,7 @@
 import { copyLine } from '../../db/copy-text';
 import type { Session } from '../../db/session';
 import type { RejectedRow, RejectSink } from '../../db/source';
+import { isTransient } from '../../db/transient';
 import { Failure } from '../../protocol/failure';
 import { storeRejects } from '../state/rejects';
 import { storable } from '../state/storable';
@@ -48,6 +49,19 @@ export class RejectedRows implements RejectSink {
 
   async store(session: Session): Promise<void> {
     if (this.count > 0) await storeRejects(session, this.rows.read());
+  }
+
+  /** For a transaction that `error` rolled back. It must not hide that error, and a retry rejects the rows again. */
+  async storeAfter(error: unknown, session: Session): Promise<void> {
+    if (session.usable && !isTransient(error)) await this.store(session).catch(() => undefined);
+  }
+
+  /** Makes way for another attempt at the read. */
+  reset(): void {
+    this.discard();
+    this.count = 0;
+    this.hasUnknownKeys = false;
+    this.first = undefined;
   }
 
   discard(): void {

@@ -1,0 +1,41 @@
+/** The errors that the same work may well not meet a moment later. No other is ever retried. */
+import { DatabaseFailure } from './database-failure';
+import { errorNumber } from './mysql/failures';
+
+const POSTGRES = new Set([
+  '40001', // serialization failure, or a conflict with a standby's recovery
+  '40P01', // deadlock
+  '53300', // too many connections
+  '57P01', // shutting down, or the session was ended
+  '57P02', // restarting after a crash
+  '57P03', // starting up
+]);
+
+const MYSQL = new Set([
+  1040, // too many connections
+  1053, // shutting down
+  1203, // too many connections of this user
+  1213, // deadlock
+]);
+
+/** No server answered. */
+const UNANSWERED = new Set([
+  'EAI_AGAIN',
+  'ECONNREFUSED',
+  'ECONNRESET',
+  'EHOSTUNREACH',
+  'ENETUNREACH',
+  'ENOENT',
+  'EPIPE',
+  'ETIMEDOUT',
+]);
+
+/** A server that has not answered yet is more likely misnamed or off than restarting, which `reached` tells apart. */
+export function isTransient(error: unknown, reached = true): boolean {
+  if (!(error instanceof DatabaseFailure)) return false;
+  const { breakdown, code = '' } = error;
+  if (breakdown === 'lost' || breakdown === 'in-doubt') return true;
+  const number = errorNumber(error);
+  if (number !== undefined) return MYSQL.has(number);
+  return POSTGRES.has(code) || (breakdown === 'unreached' && reached && UNANSWERED.has(code));
+}
