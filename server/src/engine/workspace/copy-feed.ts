@@ -1,5 +1,6 @@
 import type { PopulationSettings } from '../../catalog/workspace';
 import { rowCounter } from '../../db/pgsql/row-counter';
+import type { CopyFormat } from '../../db/session';
 import type { RejectedRow } from '../../db/source';
 import type { ObjectReport } from '../../protocol/jobs';
 import type { Column } from '../load/columns';
@@ -13,6 +14,8 @@ import { insertRows } from './insert-rows';
 import type { RowReader } from './loaded-copies';
 import type { Feed } from './plan-feeds';
 import { withSpooledRows } from './spooled-rows';
+import { streamRows, type Rows } from './stream-rows';
+import type { SandboxTable } from './structure/sandbox';
 
 export interface FeedCopy {
   feed: Feed;
@@ -26,10 +29,10 @@ export interface FeedCopy {
   checkThreshold(): void;
 }
 
-/** Writes the feed's rows into its table, whose columns are `stored`. */
-export async function copyFeed(job: FeedCopy, stored: Column[]): Promise<void> {
+/** Writes the feed's rows into its table. */
+export async function copyFeed(job: FeedCopy, table: SandboxTable, streams: boolean): Promise<void> {
   const { script, settings, report, rejects, progress } = job;
-  const plan = await convertingTo(script, job.feed.plan, stored);
+  const plan = await convertingTo(script, job.feed.plan, table.columns);
   const reject = (row: RejectedRow): void => {
     rejects.add(row);
     job.checkThreshold();
@@ -41,17 +44,20 @@ export async function copyFeed(job: FeedCopy, stored: Column[]): Promise<void> {
     key: plan.key,
     sizes: settings,
     reject,
-    onBatch(inserted: number): void {
+    onProgress(inserted: number): void {
       job.checkThreshold();
       progress('reading', inserted);
     },
   };
-  report.inserted = await withRows(job, plan, (data) => insertRows(insertion, data));
+  // Only text can be cut into batches cheaply, and shown in a reject.
+  report.inserted = await (streams
+    ? withRows(job, plan, script.session.copyFormat, (rows) => streamRows(insertion, rows, table.isFresh))
+    : withRows(job, plan, 'text', ({ data }) => insertRows(insertion, data)));
 }
 
 /** For a dry run: the rows are read and sifted, and written nowhere. */
 export async function countFeed(job: FeedCopy): Promise<void> {
-  job.report.inserted = await withRows(job, job.feed.plan, async (data) => {
+  job.report.inserted = await withRows(job, job.feed.plan, 'text', async ({ data }) => {
     const counter = rowCounter('text');
     for await (const chunk of data) counter.add(chunk);
     return counter.rows;
@@ -75,15 +81,15 @@ async function convertingTo(script: Script, plan: LoadPlan, stored: Column[]): P
 async function withRows(
   { feed, source, script, report, rejects, progress }: FeedCopy,
   plan: LoadPlan,
-  consume: (data: AsyncIterable<Buffer>) => Promise<number>,
+  format: CopyFormat,
+  consume: (rows: Rows) => Promise<number>,
 ): Promise<number> {
   const incoming = await incomingColumns(script, plan);
   const job: Transfer = { source, script, plan, incoming, rejects, progress, hints: feed.hints.source };
   if (!isSifted(plan)) {
     progress('reading', 0);
-    // Only text can be cut into batches cheaply, and shown in a reject.
-    return source.read({ ...readRequest(job), format: 'text' }, async (reading) => {
-      const rows = await consume(reading.data);
+    return source.read({ ...readRequest(job), format }, async (reading) => {
+      const rows = await consume(reading);
       report.warnings.push(...reading.warnings);
       return rows;
     });
@@ -91,7 +97,10 @@ async function withRows(
   await createStage(script, plan);
   report.warnings.push(...(await transfer(job, STAGE)).warnings);
   const select = `select * from ${stagedRows(plan, incoming, incoming)} as staged`;
-  const rows = await withSpooledRows((write) => script.session.copyOut(select, 'format text', write), consume);
+  const rows = await withSpooledRows(
+    (write) => script.session.copyOut(select, 'format text', write),
+    (data, count) => consume({ format: 'text', data, rowsSoFar: () => count }),
+  );
   await script.run(`drop table ${STAGE}`);
   return rows;
 }

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { readValue } from '../../db/copy-text';
 import { DatabaseFailure } from '../../db/database-failure';
 import { NEWLINE } from '../../db/pgsql/row-counter';
-import type { Session } from '../../db/session';
+import type { CopyDestination, Session } from '../../db/session';
 import type { RejectedRow } from '../../db/source';
 import { quoteName } from '../../sql/quote';
 import { RowBatch, RowFeed, type FeedSizes } from './row-feed';
@@ -20,8 +20,8 @@ export interface Insertion {
   sizes: FeedSizes;
   /** Throws if that was one too many. */
   reject(row: RejectedRow): void;
-  /** Called after each batch with the rows inserted so far. */
-  onBatch(inserted: number): void;
+  /** Called now and then with the rows so far. Throws if the source has rejected too many. */
+  onProgress(inserted: number): void;
 }
 
 /** Copies rows of COPY text into the table, a batch to a savepoint. Answers with the number that went in. */
@@ -33,7 +33,7 @@ export async function insertRows(job: Insertion, data: AsyncIterable<Buffer>): P
       const batch = new RowBatch(feed);
       const outcome = await attempt(job, batch.stream());
       inserted += typeof outcome === 'number' ? outcome : await bisect(job, await batch.whole(), outcome);
-      job.onBatch(inserted);
+      job.onProgress(inserted);
     }
     return inserted;
   } finally {
@@ -65,6 +65,20 @@ function middleOf(rows: Buffer): number {
 
 async function attempt(job: Insertion, data: AsyncIterable<Buffer>): Promise<number | DatabaseFailure> {
   const { session, table, columns } = job;
+  await session.query('savepoint batch');
+  const outcome = await copyOrRefusal(session, { table, columns: columns.map(quoteName), format: 'text' }, data);
+  if (outcome instanceof DatabaseFailure) await session.query('rollback to batch');
+  await session.query('release batch');
+  return outcome;
+}
+
+/** Answers with the rows copied, or with the sandbox's error if a row can cause it or its state is `alsoRefusal`. */
+export async function copyOrRefusal(
+  session: Session,
+  destination: CopyDestination,
+  data: AsyncIterable<Buffer>,
+  alsoRefusal?: RegExp,
+): Promise<number | DatabaseFailure> {
   let readFailed = false;
   async function* watched(): AsyncGenerator<Buffer> {
     try {
@@ -74,17 +88,13 @@ async function attempt(job: Insertion, data: AsyncIterable<Buffer>): Promise<num
       throw error;
     }
   }
-  await session.query('savepoint batch');
-  let outcome: number | DatabaseFailure;
   try {
-    outcome = await session.copyIn({ table, columns: columns.map(quoteName), format: 'text' }, watched());
+    return await session.copyIn(destination, watched());
   } catch (error) {
-    if (readFailed || !(error instanceof DatabaseFailure && ROW_ERROR.test(error.code ?? ''))) throw error;
-    await session.query('rollback to batch');
-    outcome = error;
+    if (readFailed || !(error instanceof DatabaseFailure)) throw error;
+    if ([ROW_ERROR, alsoRefusal].some((states) => states?.test(error.code ?? ''))) return error;
+    throw error;
   }
-  await session.query('release batch');
-  return outcome;
 }
 
 function rejectedRow({ columns, key }: Insertion, line: Buffer, refusal: DatabaseFailure): RejectedRow {

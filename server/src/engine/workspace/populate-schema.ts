@@ -15,6 +15,7 @@ import type { Feed } from './plan-feeds';
 import { prescriptFor, type Population } from './population';
 import { forgetPrescript, runSandboxPrescript, withHints } from './sandbox-session';
 import { withReaders, type Copies } from './schema-readers';
+import { mayStream, StreamRefused } from './stream-rows';
 import type { ChosenTable } from './structure/design';
 import { finishTables, prepareTables } from './structure/sandbox';
 
@@ -26,16 +27,22 @@ interface Part {
 
 /** One schema's population: one transaction of the sandbox, which a failure anywhere rolls back whole. */
 export class SchemaPopulation {
-  private readonly parts: Part[];
-  private readonly tables: Map<string, Part[]>;
+  private parts: Part[] = [];
+  private tables = new Map<string, Part[]>();
   /** Whose rows are being copied, and so whom a failure is about. */
   private current: Part | undefined;
 
   constructor(
     private readonly job: Population,
     private readonly schema: string,
-    feeds: Feed[],
-  ) {
+    private readonly feeds: Feed[],
+  ) {}
+
+  /** Forgets what an earlier try has counted. */
+  private startAfresh(): void {
+    const { job, schema, feeds } = this;
+    for (const { rejects } of this.parts) rejects.discard();
+    this.current = undefined;
     this.parts = feeds.map((feed) => ({
       feed,
       report: {
@@ -56,7 +63,7 @@ export class SchemaPopulation {
   /** Adds each feed's report to the run. The rejects go to `recorder`, whether or not the schema commits. */
   async populate(recorder: Session | undefined, copies: Copies | undefined): Promise<void> {
     try {
-      await this.transact(copies).catch((error: unknown) => this.fail(error));
+      await this.write(copies).catch((error: unknown) => this.fail(error));
       for (const { report, rejects } of this.parts) {
         report.rejected = rejects.count;
         if (recorder?.usable) await rejects.store(recorder);
@@ -67,8 +74,19 @@ export class SchemaPopulation {
     }
   }
 
-  private async transact(copies: Copies | undefined): Promise<void> {
-    const { job, schema, parts } = this;
+  /** A read cannot be repeated in its snapshot once it is cut short, so the batches start with a new transaction. */
+  private async write(copies: Copies | undefined): Promise<void> {
+    try {
+      await this.transact(copies, mayStream(this.job.settings));
+    } catch (error) {
+      if (!(error instanceof StreamRefused)) throw error;
+      await this.transact(copies, false);
+    }
+  }
+
+  private async transact(copies: Copies | undefined, stream: boolean): Promise<void> {
+    this.startAfresh();
+    const { job, schema, parts, feeds } = this;
     const { dryRun, structureOnly } = job.request;
     job.context.signal.throwIfAborted();
     const prescript = dryRun || structureOnly ? undefined : prescriptFor(job, 'target', schema);
@@ -77,14 +95,13 @@ export class SchemaPopulation {
       create: dryRun ? 'in-memory' : 'yes',
     });
     const script = new Script(session);
-    const feeds = parts.map(({ feed }) => feed);
     const work = async (): Promise<void> => {
       const wait = (): void => parts.forEach(({ feed }) => this.progress(feed, 'waiting', 0));
       // Before the snapshots, so that of two runs the later to commit has the newer rows.
       if (!dryRun) await lockForTransaction(session, lockKey('workspace', schema), wait);
       if (prescript !== undefined) await runSandboxPrescript(session, schema, prescript);
       await withReaders(job, schema, feeds, copies, (readers) =>
-        dryRun && !structureOnly ? this.count(script, readers) : this.fill(script, readers),
+        dryRun && !structureOnly ? this.count(script, readers) : this.fill(script, readers, stream),
       );
     };
     try {
@@ -96,14 +113,14 @@ export class SchemaPopulation {
     }
   }
 
-  private async fill(script: Script, readers: Map<Feed, RowReader>): Promise<void> {
+  private async fill(script: Script, readers: Map<Feed, RowReader>, stream: boolean): Promise<void> {
     const { settings, request } = this.job;
     const overwrite = settings.writeMode === 'overwrite' && !request.structureOnly;
     const chosen = await this.chosenTables(script);
-    const sandbox = await prepareTables(script, this.schema, chosen, { overwrite, yes: request.yes === true });
-    for (const [name, { columns, deleted }] of sandbox.tables) {
-      await this.copyTable(name, deleted, script, readers, (copy) =>
-        withHints(script.session, copy.feed.hints.target, () => copyFeed(copy, columns)),
+    const sandbox = await prepareTables(script, this.schema, chosen, { overwrite, stream, yes: request.yes === true });
+    for (const [name, table] of sandbox.tables) {
+      await this.copyTable(name, table.deleted, script, readers, (copy) =>
+        withHints(script.session, copy.feed.hints.target, () => copyFeed(copy, table, sandbox.streams)),
       );
     }
     for (const { table, message } of await finishTables(script, sandbox)) {

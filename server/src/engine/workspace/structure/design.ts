@@ -3,7 +3,7 @@ import type { ObjectName } from '../../../catalog/metadata';
 import type { CatalogObject } from '../../../catalog/model';
 import { targetName } from '../../../catalog/names';
 import type { FieldDefault, ForeignKey, ObjectStructure } from '../../../db/structure';
-import { qualifiedName } from '../../../sql/quote';
+import { qualifiedName, quoteText } from '../../../sql/quote';
 import type { Column } from '../../load/columns';
 import { INTEGER_DIGITS, isSortable } from '../../load/types';
 import { widen } from '../../load/widen';
@@ -70,6 +70,11 @@ export function designTable(schema: string, { name, feeds }: ChosenTable, chosen
     keysHold: feeds.length === 1 && feeds.every((feed) => keysHold(feed, indexes)),
     timezone: feeds[0]?.timezone ?? 'UTC',
   };
+}
+
+/** The tables' ids, as a list in SQL. */
+export function relations(designs: TableDesign[]): string {
+  return designs.map(({ table }) => `${quoteText(table)}::regclass`).join(', ');
 }
 
 export function sameColumns(a: (string | null)[], b: (string | null)[]): boolean {

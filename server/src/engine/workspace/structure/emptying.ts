@@ -1,7 +1,14 @@
 import { Failure } from '../../../protocol/failure';
 import type { Script } from '../../load/script';
-import type { TableDesign } from './design';
+import { attempt } from './attempt';
+import { relations, type TableDesign } from './design';
 import { designAt, referringRows, type Link, type PresentLink } from './foreign-keys';
+
+/** Below this, DELETE takes no time to speak of, and it holds up no reader. */
+const TRUNCATE_FROM_BYTES = 4 * 1024 * 1024;
+
+/** The tables whose changes go to logical replication's subscribers. */
+export const PUBLISHED = 'select relid from pg_publication, pg_get_publication_tables(pubname::text)';
 
 /** `links` are other people's foreign keys, through which emptying must not reach a table that was not chosen. */
 export async function refuseOutsideLinks(script: Script, designs: TableDesign[], links: PresentLink[]): Promise<void> {
@@ -18,7 +25,27 @@ export async function refuseOutsideLinks(script: Script, designs: TableDesign[],
 }
 
 /**
- * Answers with each table's number of rows. After a TRUNCATE, a reader with an older snapshot would see no rows at all.
+ * Answers with each table's number of rows, or with nothing if they are left for `emptyTables`. The new rows must be
+ * written frozen, or a reader with an older snapshot would see none. Since that reader then sees the new rows, it is
+ * all of a schema's tables or none.
+ */
+export async function truncateTables(script: Script, designs: TableDesign[]): Promise<number[] | undefined> {
+  if (designs.length === 0) return undefined;
+  // A rule or a subscriber may count on the deletes.
+  const found = await script.ask(
+    `select sum(pg_table_size(oid)) >= ${TRUNCATE_FROM_BYTES} and not bool_or(relhasrules or oid in (${PUBLISHED})) as suits
+     from pg_class where oid in (${relations(designs)})`,
+  );
+  if (found?.suits !== 't') return undefined;
+  const tables = designs.map(({ table }) => `only ${table}`);
+  const counts: number[] = [];
+  for (const table of tables) counts.push(await script.count(table));
+  // It is refused without the privilege, and where someone's foreign key points at one of them.
+  return (await attempt(script, `truncate ${tables.join(', ')}`)) ? undefined : counts;
+}
+
+/**
+ * Answers with each table's number of rows. A reader with an older snapshot goes on seeing them.
  * Tables that are `linked` go in one statement, so that their foreign keys are checked only when all are empty.
  */
 export async function emptyTables(script: Script, designs: TableDesign[], linked: boolean): Promise<number[]> {

@@ -5,8 +5,8 @@ import type { Column } from '../../load/columns';
 import type { Script } from '../../load/script';
 import { inspectTable } from '../../load/target-table';
 import { alterColumns, createTable, writableColumns } from './columns';
-import { designTable, type ChosenTable, type IndexDesign, type TableDesign } from './design';
-import { emptyTables, parentsFirst, refuseOutsideLinks } from './emptying';
+import { designTable, relations, type ChosenTable, type IndexDesign, type TableDesign } from './design';
+import { emptyTables, parentsFirst, refuseOutsideLinks, truncateTables } from './emptying';
 import { addLinks, designAt, dropLink, isOwn, presentLinks, wantedLinks } from './foreign-keys';
 import type { Link, TableWarning } from './foreign-keys';
 import { advanceSequences } from './fresh-ids';
@@ -21,6 +21,8 @@ export interface SandboxTable {
   /** Those that can be written, with the types that they now have. */
   columns: Column[];
   created: boolean;
+  /** Created or truncated by this transaction, so that its rows can be written frozen. */
+  isFresh: boolean;
   deleted: number;
   design: TableDesign;
   /** To be built once the rows are in. */
@@ -33,13 +35,15 @@ export interface Sandbox {
   /** By name, in the order in which to fill them. */
   tables: Map<string, SandboxTable>;
   droppedLinks: Link[];
+  /** Each feed is to be written by one COPY, with no savepoint: a truncated table's rows have to be frozen. */
+  streams: boolean;
 }
 
 export async function prepareTables(
   script: Script,
   schema: string,
   chosen: ChosenTable[],
-  { overwrite, yes }: { overwrite: boolean; yes: boolean },
+  { overwrite, stream, yes }: { overwrite: boolean; stream: boolean; yes: boolean },
 ): Promise<Sandbox> {
   const designs = chosen.map((table) => designTable(schema, table, chosen));
   if (!(await script.ask('select from pg_namespace where nspname = $1', [schema]))) {
@@ -67,19 +71,19 @@ export async function prepareTables(
   }
   const emptied = [...tables.values()].filter(({ created }) => overwrite && !created);
   const linked = others.some(({ parent }) => designAt(designs, parent));
-  const counts = await emptyTables(
-    script,
-    emptied.map(({ design }) => design),
-    linked,
-  );
-  emptied.forEach((table, index) => (table.deleted = counts[index] ?? 0));
+  const streams = stream && !(await hasTriggers(script, [...existing.keys()]));
+  const old = emptied.map(({ design }) => design);
+  const mayTruncate = streams && old.every((design) => existing.get(design) === 'created');
+  const truncated = mayTruncate ? await truncateTables(script, old) : undefined;
+  const counts = truncated ?? (await emptyTables(script, old, linked));
+  emptied.forEach((table, index) => Object.assign(table, { deleted: counts[index] ?? 0, isFresh: !!truncated }));
   for (const { design, laterIndexes, warnings, created } of tables.values()) {
     if (design.keysHold && (created || overwrite)) continue;
     // With the keys in place, a row that repeats one is a failed insert like any other.
     const keys = laterIndexes.splice(0, laterIndexes.filter(({ kind }) => kind !== 'plain').length);
     warnings.push(...(await buildIndexes(script, design, keys)));
   }
-  return { schema, tables, droppedLinks };
+  return { schema, tables, droppedLinks, streams };
 }
 
 export async function finishTables(script: Script, { schema, tables, droppedLinks }: Sandbox): Promise<TableWarning[]> {
@@ -108,6 +112,14 @@ async function lockExisting(script: Script, designs: TableDesign[]): Promise<Map
   return existing;
 }
 
+/** A trigger can tell one COPY from batches, and would run twice for the rows before a refused one. */
+async function hasTriggers(script: Script, designs: TableDesign[]): Promise<boolean> {
+  if (designs.length === 0) return false;
+  return script.any(
+    `pg_trigger where not tgisinternal and coalesce(pg_partition_root(tgrelid), tgrelid) in (${relations(designs)})`,
+  );
+}
+
 /** Someone else's table keeps the keys and indexes that they gave it. Keys come first in `laterIndexes`. */
 async function shapeTable(
   script: Script,
@@ -122,5 +134,5 @@ async function shapeTable(
   const warnings = created ? [] : await alterColumns(script, design, own);
   const columns = await writableColumns(script, design.table);
   const laterIndexes = own ? [...design.indexes, ...dropped] : [];
-  return { table: design.table, columns, created, deleted: 0, design, laterIndexes, warnings };
+  return { table: design.table, columns, created, isFresh: created, deleted: 0, design, laterIndexes, warnings };
 }
