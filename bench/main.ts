@@ -8,6 +8,7 @@ import { compare } from './compare';
 import { csvLoad } from './scenarios/csv-load';
 import { editorCompletion, editorDiagnostics } from './scenarios/editor';
 import { firstLoad } from './scenarios/first-load';
+import { manyTables } from './scenarios/many-tables';
 import { mariadbLoad } from './scenarios/mariadb-load';
 import { merge, mergeByCall } from './scenarios/merge';
 import { populate } from './scenarios/populate';
@@ -18,6 +19,7 @@ import { streamWriter } from './scenarios/stream-writer';
 const SCENARIOS = [
   firstLoad,
   profiling,
+  manyTables,
   mariadbLoad,
   csvLoad,
   merge,

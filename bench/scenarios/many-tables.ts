@@ -1,0 +1,93 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Database, Row } from '../../test/support/postgres';
+import { createEventsDatabase, EVENTS_COLUMNS, fingerprint } from '../events-table';
+import { runTidemark, secondsOf, startPsql, succeeded } from '../processes';
+import type { Bench, Measurement, Scenario } from '../scenario';
+
+const TABLES = Array.from({ length: 500 }, (_, index) => `events_${index}`);
+const ROWS = 100;
+
+const CATALOG = `connections:
+  app: \${SOURCE_URL}
+  lake: \${TARGET_URL}
+target: lake
+sources:
+  app:
+    objects:
+      "*": {}
+`;
+
+/** Each table has rows of its own, so that one copied into the wrong table is noticed. */
+async function createTables(bench: Bench): Promise<Database> {
+  const source = await createEventsDatabase({ ...bench, rows: TABLES.length * ROWS });
+  for (const [index, table] of TABLES.entries()) {
+    await source.query(`create table ${table} (${EVENTS_COLUMNS}, primary key (id));
+      insert into ${table} select * from events where id between ${index * ROWS + 1} and ${(index + 1) * ROWS}`);
+  }
+  await source.query('drop table events');
+  await source.query('vacuum (freeze, analyze)');
+  return source;
+}
+
+async function fingerprints(database: Database, schema: string): Promise<Row[][]> {
+  const found: Row[][] = [];
+  for (const table of TABLES) found.push(await fingerprint(database, `${schema}.${table}`));
+  return found;
+}
+
+async function dumpAndRestore(bench: Bench, source: Database, target: Database): Promise<Measurement> {
+  const seconds = await secondsOf(() => {
+    const writer = startPsql(bench, target, [], ['pipe', 'ignore', 'pipe']);
+    const connection = ['-h', '127.0.0.1', '-p', String(source.port), '-U', source.login.user, source.name];
+    const reader = spawn(join(bench.server.bin, 'pg_dump'), connection, {
+      stdio: ['ignore', writer.stdin, 'pipe'],
+      env: { PGPASSWORD: source.login.password },
+    });
+    writer.stdin?.destroy();
+    return Promise.all([reader, writer].map(succeeded));
+  });
+  return { seconds };
+}
+
+export const manyTables: Scenario = {
+  name: 'many-tables',
+  description: `${TABLES.length} tables of ${ROWS} rows into an empty PostgreSQL database`,
+  goals: { ratio: 2, megabytes: 200 },
+
+  async prepare(setting) {
+    const bench = { ...setting, server: await setting.postgres() };
+    const { server } = bench;
+    const source = await createTables(bench);
+    const expected = await fingerprints(source, 'public');
+    const tidemark = (command: string, target: Database): Promise<Measurement> =>
+      runTidemark(bench, [command], { SOURCE_URL: source.url, TARGET_URL: target.url });
+    writeFileSync(join(bench.folder, 'bench.catalog.yaml'), CATALOG);
+    await tidemark('extract', await server.createDatabase());
+
+    async function loadAndProfile(target: Database): Promise<Measurement> {
+      const measurement = await tidemark('load', target);
+      assert.equal(await target.value('select count(*) from _tidemark.profiles'), String(TABLES.length));
+      return measurement;
+    }
+
+    async function intoEmpty(schema: string, load: (target: Database) => Promise<Measurement>): Promise<Measurement> {
+      const target = await server.createDatabase();
+      await server.admin.query('checkpoint');
+      const measurement = await load(target);
+      assert.deepEqual(await fingerprints(target, schema), expected, 'The tables differ from the source');
+      await server.dropDatabase(target);
+      return measurement;
+    }
+
+    return {
+      tidemark: { name: 'tidemark', run: () => intoEmpty('app', loadAndProfile) },
+      peer: {
+        name: 'pg_dump | psql',
+        run: () => intoEmpty('public', (target) => dumpAndRestore(bench, source, target)),
+      },
+    };
+  },
+};
