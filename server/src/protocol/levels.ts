@@ -80,6 +80,8 @@ export interface Profile {
   /** ISO 8601. */
   takenAt: string;
   rows: number;
+  /** Set when the table was too large to be counted. */
+  rowsEstimated?: boolean;
   /** False when the figures come from `sampledRows` of the rows, and so are estimates. */
   exact: boolean;
   sampledRows: number;

@@ -4,7 +4,7 @@ import type { ObjectReport } from '../../protocol/jobs';
 import { keepStoredText } from '../drift/file-types';
 import { refuseLostExclusion } from '../drift/lost-exclusion';
 import { checkPurge, purgeDisabled } from '../drift/purge';
-import { profileIsCurrent, refreshProfile } from '../profile/refresh-profile';
+import { profileIsCurrent, refreshProfile, type LoadedTable } from '../profile/refresh-profile';
 import { objectReport } from '../run';
 import { recordObjects } from '../state/runs';
 import { prepareTarget } from '../state/schema';
@@ -48,10 +48,10 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
     if (plan.dryRun) await prepareTarget(target, [plan.name.schema]);
     await lockTable(target, plan.name, () => progress('waiting', 0));
     await load.vet?.();
-    await bringUpToDate(load, script, report);
+    const loaded = await bringUpToDate(load, script, report);
     if (load.purge) report.warnings.push(...(await purgeDisabled(script, plan)));
-    if (await needsProfile(load, report)) {
-      report.warnings.push(...(await refreshProfile(target, plan, plan.table, rejects.count)));
+    if (loaded && (await needsProfile(load, report))) {
+      report.warnings.push(...(await refreshProfile(target, plan, loaded, rejects.count)));
     }
     report.seconds = Math.round(performance.now() - started) / 1000;
     if (plan.dryRun) return { ...report, statements: script.statements };
@@ -68,12 +68,13 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
 }
 
 async function needsProfile(load: ObjectLoad, report: ObjectReport): Promise<boolean> {
-  if (load.plan.dryRun || load.temporary || report.status !== 'succeeded') return false;
+  if (load.plan.dryRun || load.temporary) return false;
   if (report.inserted + report.updated + report.deleted > 0) return true;
   return !(await profileIsCurrent(load.target, load.plan));
 }
 
-async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectReport): Promise<void> {
+/** Answers with nothing if the load is skipped. */
+async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectReport): Promise<LoadedTable | undefined> {
   const { source, target, progress, rejects } = load;
   const state = await readTableState(target, load.plan.name);
   const existing = await inspectTable(target, load.plan.name);
@@ -88,7 +89,7 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
   if (scope.warning) report.warnings.push(scope.warning);
   if (scope.skip) {
     report.status = 'skipped';
-    return;
+    return undefined;
   }
 
   const from = scope.watermark === null ? undefined : await startOfRead(script, plan, scope.watermark);
@@ -130,6 +131,7 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
       postponed: scope.postponed,
     },
   });
+  return { stored, rows: existing ? undefined : report.inserted };
 }
 
 /** Refuses a table that is not this load's to write, and answers with the reasons to distrust the saved state. */

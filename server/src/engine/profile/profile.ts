@@ -7,7 +7,7 @@ import { Project } from '../project';
 import { withExistingState } from '../state/existing-state';
 import { readProfile } from '../state/profiles';
 import { enabledAmong } from './enabled-fields';
-import { PROFILE_CHARACTERS } from './figures-query';
+import { PROFILE_CHARACTERS } from './read-groups';
 import { profileSource, profileTable } from './on-request';
 import { levelOf, profiledObject } from './profiled-object';
 

@@ -1,12 +1,21 @@
 import { createHash } from 'node:crypto';
 import { DatabaseFailure } from '../../db/database-failure';
 import type { Session } from '../../db/session';
+import type { Column } from '../load/columns';
 import type { LoadPlan } from '../load/plan';
 import { readBasis, removeProfile, replaceProfile } from '../state/profiles';
 import { measure, type Subject } from './population';
 import { sampleQuery } from './sample-query';
-import { tableSubject } from './subjects';
+import { subjectOf } from './subjects';
 import { takeProfile } from './take-profile';
+
+/** What a load knows of its table once the rows are in. */
+export interface LoadedTable {
+  /** The plan's columns, with the types that they have in the target. */
+  stored: Column[];
+  /** Known only of a table that the load created. */
+  rows?: number;
+}
 
 /** False when there is no profile, or when the fields or the sample's probability have changed since it was taken. */
 export async function profileIsCurrent(session: Session, plan: LoadPlan): Promise<boolean> {
@@ -20,13 +29,16 @@ export async function profileIsCurrent(session: Session, plan: LoadPlan): Promis
 export async function refreshProfile(
   session: Session,
   plan: LoadPlan,
-  table: string,
+  { stored, rows }: LoadedTable,
   rejected: number,
 ): Promise<string[]> {
   await session.query('savepoint profile');
   try {
-    const loaded = plan.columns.map(({ name, field }) => ({ name, field: field.name }));
-    await storeProfile(session, plan, await tableSubject(session, table, loaded), rejected);
+    const columns = stored.map((column, index) => ({
+      ...column,
+      field: plan.columns[index]?.field.name ?? column.name,
+    }));
+    await storeProfile(session, plan, { ...subjectOf(plan.table, columns), rows }, rejected);
     await session.query('release savepoint profile');
     return [];
   } catch (error) {

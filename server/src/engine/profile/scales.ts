@@ -1,46 +1,105 @@
-import { INTEGER_DIGITS, isFloat, isText, TIMESTAMP, TIMESTAMPTZ, typeParts } from '../load/types';
+import { INTEGER_DIGITS, isNumber, isText, TIMESTAMP, TIMESTAMPTZ, typeParts } from '../load/types';
+import { ceiling, decimalText, parseDecimal, whole, withoutTrailingZeros, type Decimal } from './decimal';
 
 /** What a field's mean and histogram are over. */
-export type Scale = 'integer' | 'number' | 'length' | 'date' | 'time' | 'timestamp' | 'timestamptz';
+export interface Scale {
+  kind: 'number' | 'length' | 'time';
+  /** There is nothing between two neighbours, so buckets have whole widths. */
+  isWhole: boolean;
+  /** Of a value as a session prints it, or of a length. NaN and the infinities have no place. */
+  placeOf(text: string): Decimal | undefined;
+  textAt(place: Decimal): string;
+}
 
-/** Scales with nothing between two neighbours, so that their buckets have whole widths. */
-export const WHOLE_SCALES: Scale[] = ['integer', 'length', 'date'];
+const DAY_MS = 86_400_000;
+const DAY_MICROS = 86_400_000_000n;
+/** The calendar repeats after these, which brings all of PostgreSQL's years within those of a `Date`. */
+const CYCLE = { years: 400, days: 146_097 };
+const DATE = /^(\d+)-(\d\d)-(\d\d)/;
+const CLOCK = /(\d\d):(\d\d):(\d\d)(?:\.(\d+))?/;
 
-/** Of the last timestamp. PostgreSQL rounds its epoch up, to one that no timestamp has. */
-const LAST_EPOCH = '9224318015999.999999';
+const NUMBERS: Scale = { kind: 'number', isWhole: false, placeOf: parseDecimal, textAt: decimalText };
+const INTEGERS: Scale = { ...NUMBERS, isWhole: true, placeOf: (text) => whole(BigInt(text)) };
+const LENGTHS: Scale = { ...INTEGERS, kind: 'length' };
 
-/** The scale of a type, and SQL for the place of `value` on it. NaN and the infinities have none. */
-export function placeOnScale(value: string, type: string): { scale: Scale; place: string } | undefined {
+const DATES: Scale = {
+  kind: 'time',
+  isWhole: true,
+  placeOf(text) {
+    const day = dayOf(text);
+    return day === undefined ? undefined : whole(day);
+  },
+  textAt: (place) => dateText(Number(ceiling(place)), ''),
+};
+
+const TIMES: Scale = {
+  kind: 'time',
+  isWhole: false,
+  placeOf: (text) => whole(microsOf(text)),
+  textAt: (place) => clockText(Number(ceiling(place))),
+};
+
+function timestamps(zone: string): Scale {
+  return {
+    kind: 'time',
+    isWhole: false,
+    placeOf(text) {
+      const day = dayOf(text);
+      return day === undefined ? undefined : whole(BigInt(day) * DAY_MICROS + BigInt(microsOf(text)));
+    },
+    textAt(place) {
+      const micros = ceiling(place);
+      const ofDay = ((micros % DAY_MICROS) + DAY_MICROS) % DAY_MICROS;
+      return dateText(Number((micros - ofDay) / DAY_MICROS), ` ${clockText(Number(ofDay))}${zone}`);
+    },
+  };
+}
+
+const TIME_SCALES = new Map([
+  ['date', DATES],
+  ['time without time zone', TIMES],
+  [TIMESTAMP, timestamps('')],
+  [TIMESTAMPTZ, timestamps('+00')],
+]);
+
+export function scaleOf(type: string): Scale | undefined {
   const { base, array } = typeParts(type);
   if (array) return undefined;
-  if (INTEGER_DIGITS.has(base)) return { scale: 'integer', place: value };
-  if (isText(base) || base === 'bytea') return { scale: 'length', place: `length(${value})` };
-  if (base === 'time without time zone') return { scale: 'time', place: `extract(epoch from ${value})` };
-  const ifFinite = (place: string): string =>
-    `case when ${value} > '-infinity' and ${value} < 'infinity' then ${place} end`;
-  if (base === 'numeric') return { scale: 'number', place: ifFinite(value) };
-  // A float's direct cast drops digits. As numerics, the squares of the largest floats do not overflow.
-  if (isFloat(base)) return { scale: 'number', place: ifFinite(`${value}::text::numeric`) };
-  if (base === 'date') return { scale: 'date', place: ifFinite(`${value} - date '1970-01-01'`) };
-  if (base !== TIMESTAMP && base !== TIMESTAMPTZ) return undefined;
-  const place = ifFinite(`least(extract(epoch from ${value}), ${LAST_EPOCH})`);
-  return { scale: base === TIMESTAMP ? 'timestamp' : 'timestamptz', place };
+  if (INTEGER_DIGITS.has(base)) return INTEGERS;
+  if (isText(base) || base === 'bytea') return LENGTHS;
+  return isNumber(base) ? NUMBERS : TIME_SCALES.get(base);
 }
 
-/** SQL for the text of the value at `place`, on the scale that the column `scale` names. */
-export function valueAt(place: string): string {
-  const days = `div(${place}, 86400)`;
-  const stamp = `date '1970-01-01' + ${days}::integer + make_interval(secs => ${place} - ${days} * 86400)`;
-  return `case scale
-    when 'date' then (date '1970-01-01' + ${place}::integer)::text
-    when 'time' then make_interval(secs => ${place})::text
-    when 'timestamp' then (${stamp})::text
-    when 'timestamptz' then (${stamp})::timestamptz::text
-    else ${numberText(place)} end`;
+/** Counted from 1970. */
+function dayOf(text: string): number | undefined {
+  const parts = DATE.exec(text);
+  if (!parts) return undefined;
+  const year = text.endsWith('BC') ? 1 - Number(parts[1]) : Number(parts[1]);
+  const cycles = Math.floor((year - 2000) / CYCLE.years);
+  return Date.UTC(year - cycles * CYCLE.years, Number(parts[2]) - 1, Number(parts[3])) / DAY_MS + cycles * CYCLE.days;
 }
 
-/** SQL for a numeric's text, with an exponent where it would be too long to read. */
-export function numberText(number: string): string {
-  const plain = `trim_scale(${number})::text`;
-  return `case when length(${plain}) <= 60 then ${plain} else ltrim(to_char(${number}, '9.999999999999999EEEE')) end`;
+function microsOf(text: string): number {
+  const parts = CLOCK.exec(text);
+  const seconds = Number(parts?.[1]) * 3600 + Number(parts?.[2]) * 60 + Number(parts?.[3]);
+  return seconds * 1e6 + Number(parts?.[4]?.padEnd(6, '0') ?? 0);
+}
+
+function dateText(day: number, time: string): string {
+  const cycles = Math.floor(day / CYCLE.days);
+  const date = new Date((day - cycles * CYCLE.days) * DAY_MS);
+  const year = date.getUTCFullYear() + cycles * CYCLE.years;
+  const rest = `-${padded(date.getUTCMonth() + 1, 2)}-${padded(date.getUTCDate(), 2)}${time}`;
+  return year > 0 ? padded(year, 4) + rest : `${padded(1 - year, 4)}${rest} BC`;
+}
+
+function clockText(micros: number): string {
+  const seconds = Math.floor(micros / 1e6);
+  const parts = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
+  const fraction = withoutTrailingZeros(padded(micros % 1e6, 6));
+  return parts.map((part) => padded(part, 2)).join(':') + (fraction && `.${fraction}`);
+}
+
+function padded(value: number, length: number): string {
+  return String(value).padStart(length, '0');
 }

@@ -3,7 +3,7 @@ import { columnOf, type Column } from '../load/columns';
 import { incomingColumns } from '../load/overrides';
 import { convertedValues, createStage, STAGE } from '../load/stage';
 import { transfer, type Transfer, type Transferred } from '../load/transfer';
-import type { Subject } from './population';
+import type { ProfiledColumn, Subject } from './population';
 
 /** The `wanted` columns that a target table has, with the types that they have there. */
 export async function tableSubject(
@@ -21,6 +21,10 @@ export async function tableSubject(
     const type = types.get(column.name);
     return type === undefined ? [] : [{ ...column, type }];
   });
+  return subjectOf(table, columns);
+}
+
+export function subjectOf(table: string, columns: ProfiledColumn[]): Subject {
   return { table, columns, values: columns.map((column) => columnOf(undefined, column)) };
 }
 
@@ -34,5 +38,6 @@ export async function stagedSubject(job: Omit<Transfer, 'incoming'>): Promise<Tr
     ...column,
     field: plan.columns[index]?.field.name ?? column.name,
   }));
-  return { ...done, subject: { table: STAGE, columns, values: convertedValues(plan, incoming, incoming) } };
+  const values = convertedValues(plan, incoming, incoming);
+  return { ...done, subject: { table: STAGE, columns, values, rows: done.rows } };
 }
