@@ -11,6 +11,10 @@ export function dialectOf(kind: SourceKind | undefined): Dialect {
   return kind === 'mysql' || kind === 'sqlite' ? kind : 'postgres';
 }
 
+export function anyFilterWasRead(): boolean {
+  return filters.size > 0;
+}
+
 /** Outlives one analysis, so that an edit costs the parsing of one filter and not of all. */
 export function cachedFilter(text: string, kind?: SourceKind): Filter {
   const key = `${kind}:${text}`;

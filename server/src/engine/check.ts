@@ -2,12 +2,14 @@ import { analyseCatalog, reportDiagnostic } from '../catalog';
 import { invalidMetadata } from '../catalog/checks/invalid-metadata';
 import { checkEnvironment } from '../folder/environment';
 import type { JobRequests, JobResults } from '../protocol/jobs';
+import { withFilterParser } from '../sql/parse-filter';
 import type { JobContext } from './context';
 import { readCatalog } from './project';
 
 export async function check(_request: JobRequests['check'], context: JobContext): Promise<JobResults['check']> {
   const { catalog, metadata, problems } = await readCatalog(context.folder);
   if (context.environment !== undefined) await checkEnvironment(context.folder, context.environment);
-  const diagnostics = [...analyseCatalog(catalog, metadata).diagnostics, ...problems.map(invalidMetadata)];
+  const analysis = await withFilterParser(() => analyseCatalog(catalog, metadata));
+  const diagnostics = [...analysis.diagnostics, ...problems.map(invalidMetadata)];
   return { diagnostics: diagnostics.map((found) => reportDiagnostic(catalog, found)) };
 }

@@ -1,4 +1,5 @@
 import type { JobKind, JobRequests, JobResults } from '../protocol/jobs';
+import { loadFilterParser } from '../sql/parse-filter';
 import type { JobContext } from './context';
 import { withHeartbeat } from './live/heartbeat';
 
@@ -33,12 +34,16 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   abort: async () => (await import('./live/abort.js')).abort,
 };
 
+/** These meet no filter but the catalog's, so reading the catalog shows whether they need the parser. */
+const CATALOG_FILTERS_ONLY: JobKind[] = ['check', 'extract', 'load', 'verify', 'merge', 'runs', 'query', 'abort'];
+
 /** The engine's one entrance. A job that cannot start throws a `Failure`; a run that started answers with its report. */
 export async function runJob<K extends JobKind>(
   kind: K,
   request: JobRequests[K],
   context: JobContext,
 ): Promise<JobResults[K]> {
+  if (!CATALOG_FILTERS_ONLY.includes(kind)) await loadFilterParser();
   const job: Job<K> = await JOBS[kind]();
   return withHeartbeat(context, (watched) => job(request, watched));
 }

@@ -1,5 +1,6 @@
 import { analyseCatalog, metadataNames, parseCatalog, reportDiagnostic, type Analysis } from '../catalog';
 import type { Diagnostic } from '../catalog/diagnostic';
+import { anyFilterWasRead } from '../catalog/filter-cache';
 import type { SourceMetadata } from '../catalog/metadata';
 import type { Catalog } from '../catalog/model';
 import type { Variables } from '../catalog/variables';
@@ -10,7 +11,7 @@ import { readVariables } from '../folder/environment';
 import { readMetadata } from '../folder/metadata-store';
 import { Failure } from '../protocol/failure';
 import type { JobScope } from '../protocol/jobs';
-import { loadFilterParser } from '../sql/parse-filter';
+import { loadFilterParser, withFilterParser } from '../sql/parse-filter';
 
 /** The connection's name and text of the target that a catalog gets when it names none. */
 const DEFAULT_TARGET = { name: 'built-in', text: 'embedded:target' };
@@ -20,7 +21,7 @@ export interface CatalogOnDisk extends Awaited<ReturnType<typeof readMetadata>> 
 }
 
 export async function readCatalog(folder: string): Promise<CatalogOnDisk> {
-  const [files] = await Promise.all([readCatalogFiles(folder), loadFilterParser()]);
+  const files = await readCatalogFiles(folder);
   if (files.length === 0) {
     throw new Failure(
       `There is no *.catalog.yaml file in ${folder}. Name the catalog's folder with -C, or start one with "tidemark init".`,
@@ -48,7 +49,11 @@ export class Project {
   }
 
   static async open(scope: JobScope): Promise<Project> {
-    const project = new Project(await readCatalog(scope.folder), await readVariables(scope), scope);
+    const saved = await readCatalog(scope.folder);
+    const variables = await readVariables(scope);
+    const project = await withFilterParser(() => new Project(saved, variables, scope));
+    // The live source may be of another kind than its metadata says, and its filters are then read anew.
+    if (anyFilterWasRead()) await loadFilterParser();
     project.refuseErrors((about) => Object.values(about).every((part) => part === undefined));
     return project;
   }

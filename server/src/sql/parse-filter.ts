@@ -1,7 +1,9 @@
 import { shapeProblem } from './condition-shape';
 import type { Dialect, Filter, FilterProblem, Parsed } from './filter';
 import { parseLooseCondition } from './loose-filter';
-import { loadPostgresGrammar, parsePostgresCondition } from './postgres-filter';
+import { plainColumns } from './plain-condition';
+import { fieldNamedBy } from './postgres-fields';
+import { GrammarNotLoaded, loadPostgresGrammar, parsePostgresCondition } from './postgres-filter';
 import { parametersIn, tokenizeIn, withoutComments, type PairedTags, type Token } from './tokens';
 
 const MAX_LENGTH = 100_000;
@@ -9,6 +11,17 @@ const MAX_LENGTH = 100_000;
 /** Must have finished before `parseFilter` is called. Calling it again costs nothing. */
 export function loadFilterParser(): Promise<void> {
   return loadPostgresGrammar();
+}
+
+/** Runs `work`, which has no side effects, and loads the parser only if a filter turns out to need it. */
+export async function withFilterParser<T>(work: () => T): Promise<T> {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof GrammarNotLoaded)) throw error;
+    await loadFilterParser();
+    return work();
+  }
 }
 
 export function parseFilter(text: string, dialect: Dialect): Filter {
@@ -49,8 +62,11 @@ function read(text: string, dialect: Dialect, pairedTags: PairedTags): Filter {
   const tokens = tokenizeIn(dialect, text, pairedTags);
   const code = withoutComments(tokens);
   const problem = code.length === 0 ? emptyProblem(text) : shapeProblem(code, dialect);
-  const parse = (): Parsed =>
-    dialect === 'postgres' ? parsePostgresCondition(text, code) : parseLooseCondition(dialect, tokens, code);
+  const parse = (): Parsed => {
+    if (dialect !== 'postgres') return parseLooseCondition(dialect, tokens, code);
+    const fields = plainColumns(tokens)?.flatMap((column) => fieldNamedBy(column) ?? []);
+    return fields ? { fields } : parsePostgresCondition(text, code);
+  };
   const parsed = problem ? { problem } : parse();
   return {
     text,

@@ -29,7 +29,10 @@ export function outerColumns(tree: object): ColumnRef[] | undefined {
 export function fieldOf(column: ColumnRef, code: Token[], first: number): FieldReference | undefined {
   const dots = (column.fields?.length ?? 1) - 1;
   const token = code[first + 2 * dots];
-  if (!token) return undefined;
+  return token && fieldNamedBy(token);
+}
+
+export function fieldNamedBy(token: Token): FieldReference | undefined {
   const { start, end, text } = token;
   const quoted = text.startsWith('"');
   if (!quoted && token.kind !== 'word') return undefined;

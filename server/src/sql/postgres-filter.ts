@@ -9,6 +9,10 @@ const PREFIX = 'select where ';
 
 let parser: typeof PgQuery | undefined;
 
+export class GrammarNotLoaded extends Error {
+  override message = 'loadFilterParser() must finish before this filter is parsed.';
+}
+
 export async function loadPostgresGrammar(): Promise<void> {
   // Importing the module starts compiling its WebAssembly, which a command without filters should not pay for.
   const loaded = await import('libpg-query');
@@ -18,7 +22,7 @@ export async function loadPostgresGrammar(): Promise<void> {
 
 /** `code` is the filter's tokens without its comments. */
 export function parsePostgresCondition(text: string, code: Token[]): Parsed {
-  if (!parser) throw new Error('loadFilterParser() must finish before a filter is parsed.');
+  if (!parser) throw new GrammarNotLoaded();
   const misspelt = misspeltParameter(code);
   if (misspelt) return { problem: misspelt };
   const condition = withBlankValues(text, code);
