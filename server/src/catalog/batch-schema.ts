@@ -1,5 +1,5 @@
 /** The keys under `batches`, with their descriptions and defaults. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { additionalParameters } from './overrides';
 import { isSchedule } from './schedules';
 import { key, naming } from './schema-keys';

@@ -1,5 +1,5 @@
 /** The values that the options of a CSV source take. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { annotated, choice, fromText, textThat } from './values';
 
 const DELIMITERS = new Map(

@@ -1,5 +1,5 @@
 /** The JSON forms in which one run overrides a workspace's settings. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageFailure } from '../protocol/failure';
 import type { PopulationOverrides } from '../protocol/workspaces';
 import { key } from './schema-keys';

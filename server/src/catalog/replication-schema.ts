@@ -1,5 +1,5 @@
 /** The keys under `warehouses` and `replications`, with their descriptions and defaults. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { isGlob, parseName } from './name-pattern';
 import type { ReplicaKind } from './replication';
 import { key, naming } from './schema-keys';

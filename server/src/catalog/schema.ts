@@ -1,5 +1,5 @@
 /** Every key of a catalog file, with its description and default. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Level, LevelSettings } from '../protocol/levels';
 import { BATCH_KEYS } from './batch-schema';
 import * as csv from './csv-options';

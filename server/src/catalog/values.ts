@@ -1,5 +1,5 @@
 /** The kinds of value that keys take. Each is read from a scalar's text; its error completes "`key` must be ...". */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Lookback } from './model';
 import { isTargetType } from './target-type';
 import type { TreeNode } from './tree';
@@ -166,9 +166,13 @@ export const targetType = textThat('a PostgreSQL type such as `text` or `numeric
   names: 'type',
 });
 
+let listedZones: Set<string> | undefined;
+
 export const timezone = textThat('a time zone such as `Europe/Berlin` or `UTC`', (zone) => {
   // PostgreSQL reads the sign of a bare offset the other way round.
   if (!/^[a-z]/i.test(zone)) return false;
+  // The list lacks aliases, but is far quicker to get than a process's first format.
+  if ((listedZones ??= new Set(['UTC', ...Intl.supportedValuesOf('timeZone')])).has(zone)) return true;
   try {
     new Intl.DateTimeFormat('en', { timeZone: zone });
     return true;

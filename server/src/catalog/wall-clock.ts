@@ -5,6 +5,8 @@ const DAY = 86_400_000;
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 export function wallTime(instant: number, timeZone: string): number {
+  // A process's first format is slow to make, and checking a schedule needs no other zone.
+  if (timeZone === 'UTC') return instant;
   const format = formats.get(timeZone) ?? new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
   formats.set(timeZone, format);
   const [, sign, hours = 0, minutes = 0] = /GMT([+\u2212-])(\d\d):(\d\d)/.exec(format.format(instant)) ?? [];

@@ -1,5 +1,5 @@
 /** The keys under `templates` and `workspaces`, with their descriptions and defaults. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseName } from './name-pattern';
 import { key, naming } from './schema-keys';
 import * as value from './values';

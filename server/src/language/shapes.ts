@@ -1,5 +1,5 @@
 /** Reads the catalog's zod schema: what may stand at a place, and what it means. */
-import { z } from 'zod';
+import * as z from 'zod';
 
 export interface Shape {
   meta: z.GlobalMeta;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Findings } from '../findings';
 import { entriesOf, itemsOf, valuePlace, type Entry, type Path, type Place, type TreeNode } from '../tree';
 import { plainValue } from '../values';

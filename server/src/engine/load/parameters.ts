@@ -68,6 +68,8 @@ export class Parameters {
 /** ISO 8601 with the zone's own wall-clock time and offset. */
 function inZone({ at, timezone }: RunTime): string {
   const instant = new Date(at);
+  // A process's first format is slow to make.
+  if (timezone === 'UTC') return instant.toISOString();
   const zoned = new Intl.DateTimeFormat('en-US', { timeZone: timezone, timeZoneName: 'longOffset' }).format(instant);
   const offset = /[+-]\d\d:\d\d$/.exec(zoned)?.[0] ?? '+00:00';
   if (offset === '+00:00') return instant.toISOString();
