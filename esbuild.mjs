@@ -5,19 +5,42 @@ import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { replaceFile } from './scripts/replace-file.mjs';
+import { lazyBuiltIns, pgOnNode, separately } from './scripts/start-up-plugins.mjs';
 
 const root = import.meta.dirname;
 const outdir = join(root, 'dist');
 
 const entries = {
-  cli: { source: 'server/src/cli/main.ts', executable: true, copyAssets: copyCliAssets },
+  cli: { source: 'server/src/cli/launch.ts', executable: true, copyAssets: copyCliAssets },
   server: { source: 'server/src/lsp/main.ts', copyAssets: copyFilterParser },
   extension: { source: 'client/src/extension.ts', copyAssets: buildWebviews },
   'embedded-worker': { source: 'server/src/db/embedded/worker.ts', copyAssets: copyEmbeddedDatabase },
 };
 
-/** What is loaded only when a catalog needs it. */
+/** Names stay, for the stacks of `--debug`. */
+const COMPACT = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
+
+/** What an entry loads, most of it only when a catalog needs it. */
 const parts = {
+  // server/src/cli/launch.ts reads this as ASCII and calls it. Such a script has no import().
+  commands: {
+    source: 'server/src/cli/main.ts',
+    ascii: true,
+    options: {
+      ...COMPACT,
+      banner: { js: '(function (require, __filename, __dirname) {' },
+      footer: { js: '})' },
+      legalComments: 'eof',
+      supported: { 'dynamic-import': false },
+      plugins: [
+        lazyBuiltIns,
+        pgOnNode,
+        separately({ 'mysql-client': /^mysql2$/, 'stdio-server': /\/lsp\/stdio\.js$/ }),
+      ],
+    },
+  },
+  'mysql-client': { source: 'mysql2', options: COMPACT },
+  'stdio-server': { source: 'server/src/lsp/stdio.ts', options: COMPACT },
   'mysql-grammar': { source: 'node-sql-parser/build/mysql.js' },
   'sqlite-grammar': { source: 'node-sql-parser/build/sqlite.js' },
   'sqlite-worker': { source: 'server/src/db/sqlite/worker.ts' },
@@ -25,7 +48,7 @@ const parts = {
 
 async function copyCliAssets() {
   await copyFilterParser();
-  await buildEntry('sqlite-worker');
+  for (const part of ['commands', 'mysql-client', 'stdio-server', 'sqlite-worker']) await buildEntry(part);
   const wasm = await readFile(join(root, 'node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm'));
   await replaceFile(join(outdir, 'node-sqlite3-wasm.wasm'), wasm);
 }
@@ -62,7 +85,7 @@ async function buildWebviews() {
 }
 
 async function buildEntry(name) {
-  const { source, executable, copyAssets } = entries[name] ?? parts[name];
+  const { source, executable, ascii, options, copyAssets } = entries[name] ?? parts[name];
   const { outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: { [name]: source },
@@ -73,12 +96,18 @@ async function buildEntry(name) {
     target: 'node20',
     external: ['vscode', 'pg-native'],
     logLevel: 'silent',
+    ...options,
   });
   for (const { path, text } of outputFiles) {
     const hashbang = executable && !text.startsWith('#!') ? '#!/usr/bin/env node\n' : '';
-    await replaceFile(path, Buffer.from(hashbang + text), executable ? 0o755 : 0o644);
+    await replaceFile(path, Buffer.from(hashbang + (ascii ? inAscii(text) : text)), executable ? 0o755 : 0o644);
   }
   await copyAssets?.();
+}
+
+/** esbuild escapes all but regular expressions and comments. */
+function inAscii(code) {
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(entries);
