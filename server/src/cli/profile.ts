@@ -24,7 +24,7 @@ function show({ name, profile, environment, target }: LevelResults['profile']): 
   if (!profile) return stdout.print(`${name} has no profile in ${target}.`);
   printFacts(stdout, {
     Object: name,
-    Rows: grouped(profile.rows),
+    Rows: `${profile.rowsEstimated ? '~' : ''}${grouped(profile.rows)}`,
     Figures: profile.exact ? 'exact' : `estimated (~) from ${counted(profile.sampledRows, 'row')}; --exact reads all`,
     Rejected: grouped(profile.rejected),
     Taken: profile.takenAt,
