@@ -1,56 +1,49 @@
 /** Files that are named after the process that made them, so that a dead one's can be told and cleared. */
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { hasEnded, thisProcess, type ProcessIdentity } from './process-identity';
 
-const OWNER = /^\.(\d+)\.(\d*)\.(.*)$/;
+const OWNER = /^\.([1-9]\d*)\.(\d*)\.([^@]*)(?:@(\w*)-(\w*)-(\w*))?$/;
 
-export interface Claim {
+export interface Claim extends ProcessIdentity {
   file: string;
-  pid: number;
-  started: string;
-  host: string;
+}
+
+export function claimName(prefix: string, { pid, started, host, machine, boot, namespace }: ProcessIdentity): string {
+  return `${prefix}.${pid}.${started}.${host}@${machine}-${boot}-${namespace}`;
 }
 
 /** A file name for this process. */
 export function ownClaim(prefix: string): string {
-  return `${prefix}.${process.pid}.${startOf(process.pid) ?? ''}.${thisHost()}`;
+  return claimName(prefix, thisProcess());
 }
 
-/** Removes the files of dead processes, and answers with the others. `prefix` matches from the start of a name. */
+/** Removes the files and folders of dead processes, and answers with the others. `prefix` matches from a name's start. */
 export function liveClaims(directory: string, prefix: RegExp): Claim[] {
   return readdirSync(directory).flatMap((entry) => {
-    const [, pid, started = '', host = ''] = (prefix.test(entry) && OWNER.exec(entry.replace(prefix, ''))) || [];
-    if (pid === undefined) return [];
-    const claim = { file: join(directory, entry), pid: Number(pid), started, host };
-    if (!isDead(claim)) return [claim];
-    rmSync(claim.file, { force: true });
+    const owner = prefix.test(entry) && ownerOf(entry.replace(prefix, ''));
+    if (!owner) return [];
+    const file = join(directory, entry);
+    if (!hasEnded(owner)) return [{ ...owner, file }];
+    try {
+      rmSync(file, { recursive: true, force: true });
+    } catch {
+      // It may be another user's. A dead process's claim counts for nothing, wherever it lies.
+    }
     return [];
   });
 }
 
-function isDead({ pid, started, host }: Claim): boolean {
-  if (host !== thisHost()) return false;
+/** For a shared folder, which may take new files but not be listed. */
+export function clearDeadClaims(directory: string, prefix: RegExp): void {
   try {
-    process.kill(pid, 0);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ESRCH') return true;
-  }
-  const current = startOf(pid);
-  return current !== undefined && current !== started;
-}
-
-/** When a process started, where the system tells: another process may have been given a dead one's id. */
-function startOf(pid: number): string | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return fields[0] === 'Z' ? 'ended' : fields[19];
+    liveClaims(directory, prefix);
   } catch {
-    return undefined;
+    // They stay, and do no harm.
   }
 }
 
-function thisHost(): string {
-  return encodeURIComponent(hostname());
+function ownerOf(ending: string): ProcessIdentity | undefined {
+  const [, pid, started = '', host = '', machine = '', boot = '', namespace = ''] = OWNER.exec(ending) ?? [];
+  return pid === undefined ? undefined : { pid: Number(pid), started, host, machine, boot, namespace };
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, open, realpath, rename, rm, stat, type FileHandle } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { liveClaims, ownClaim } from '../../db/claims';
+import { clearDeadClaims, ownClaim } from '../../db/claims';
 import { Failure, messageOf } from '../../protocol/failure';
 
 const DRAFTS = /^\.tidemark-draft-[0-9a-f]+/;
@@ -23,7 +23,7 @@ export class Draft {
       if (old && !old.isFile()) throw new Failure(`${named} exists and is not a file. Choose another name.`);
       const folder = dirname(file);
       await mkdir(folder, { recursive: true });
-      clearDeadDrafts(folder);
+      clearDeadClaims(folder, DRAFTS);
       const path = join(folder, ownClaim(`.tidemark-draft-${randomBytes(4).toString('hex')}`));
       // A file that was kept private stays so.
       return new Draft(file, path, await open(path, 'wx', old?.mode));
@@ -46,14 +46,6 @@ export class Draft {
   async discard(): Promise<void> {
     await this.handle.close();
     await rm(this.path, { force: true });
-  }
-}
-
-function clearDeadDrafts(folder: string): void {
-  try {
-    liveClaims(folder, DRAFTS);
-  } catch {
-    // A shared folder may take new files but not be listed, or hold another user's draft.
   }
 }
 
