@@ -5,6 +5,7 @@ import type { EmbeddedEndpoint } from '../endpoint';
 import { cancelledFailure, closedFailure } from '../pgsql/failures';
 import { pinStatement, TARGET_SETTINGS } from '../pgsql/settings';
 import { beginCreation, dataFolder, finishCreation, isCreated, makeDirectory, readIdentity } from './layout';
+import { removeLeftovers, wasInterrupted } from './leftovers';
 import { lock } from './lock';
 import { Thread } from './thread';
 
@@ -71,8 +72,11 @@ async function openInMemory(thread: Thread): Promise<string> {
 async function openOnDisk(thread: Thread, directory: string): Promise<string> {
   const create = !isCreated(directory);
   if (create) beginCreation(directory);
-  await thread.ask({ type: 'open', folder: dataFolder(directory), create });
+  const folder = dataFolder(directory);
+  const interrupted = wasInterrupted(folder);
+  await thread.ask({ type: 'open', folder, create });
   if (create) finishCreation(directory);
+  if (interrupted) await removeLeftovers(thread, folder);
   return readIdentity(directory);
 }
 
