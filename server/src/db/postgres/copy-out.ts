@@ -1,5 +1,7 @@
-import { to as copyTo } from 'pg-copy-streams';
+import { Readable } from 'node:stream';
+import type { Connection, Submittable } from 'pg';
 import { copyOutStatement } from '../pgsql/session';
+import { CopyFrames } from './copy-frames';
 import type { ServerConnection } from './server-connection';
 
 const READ_AHEAD_BYTES = 256 * 1024;
@@ -10,13 +12,11 @@ export async function* copyOut(
   statement: string,
   options: string,
 ): AsyncGenerator<Buffer, number> {
-  const stream = copyTo(copyOutStatement(statement, options), { highWaterMark: READ_AHEAD_BYTES });
+  const stream = new CopyOut(copyOutStatement(statement, options));
   const { client, release } = await connection.takeTurn();
   let complete = false;
   try {
     client.query(stream);
-    // The stream reports an error without destroying itself, and would go on reading from the socket.
-    stream.on('error', (error) => stream.destroy(error));
     yield* stream as AsyncIterable<Buffer>;
     complete = true;
   } catch (error) {
@@ -25,8 +25,6 @@ export async function* copyOut(
     if (!complete) await connection.close();
     release();
   }
-  // The stream ends with the last row, before the server has said that the statement succeeded.
-  await connection.runAll('select');
   return stream.rowCount;
 }
 
@@ -42,4 +40,50 @@ export async function copyOutTo(
   }
   for await (const chunk of chunks()) await write(chunk);
   return rows;
+}
+
+/** Stands in for pg's parser while the rows come. It ends only when the server has said that the statement succeeded. */
+class CopyOut extends Readable implements Submittable {
+  rowCount = 0;
+  private socket: Readable | undefined;
+
+  constructor(private readonly sql: string) {
+    super({ highWaterMark: READ_AHEAD_BYTES });
+  }
+
+  submit(connection: Connection): void {
+    const socket = (this.socket = connection.stream);
+    const parsers = socket.listeners('data') as ((chunk: Buffer) => void)[];
+    const frames = new CopyFrames();
+    const receive = (chunk: Buffer): void => {
+      const { data, rest } = frames.unwrap(chunk);
+      const wantsMore = data.length === 0 || this.push(data);
+      if (!rest) {
+        if (!wantsMore) socket.pause();
+        return;
+      }
+      socket.off('data', receive);
+      for (const parser of parsers) socket.on('data', parser);
+      for (const parser of parsers) parser(rest);
+    };
+    socket.on('data', receive);
+    for (const parser of parsers) socket.off('data', parser);
+    connection.query(this.sql);
+  }
+
+  override _read(): void {
+    this.socket?.resume();
+  }
+
+  handleCommandComplete({ text }: { text: string }): void {
+    this.rowCount = Number(text.split(' ')[1]);
+  }
+
+  handleReadyForQuery(): void {
+    this.push(null);
+  }
+
+  handleError(error: Error): void {
+    this.destroy(error);
+  }
 }
