@@ -68,6 +68,8 @@ export interface ReadRequest {
    * text for a value of the field's `targetType`. Asks for the reading's `clock` too.
    */
   watermark?: { field: FieldMetadata; from?: string };
+  /** Asks for the rows in the order of these fields, if the source has that at hand. It never sorts them for this. */
+  preferredOrder?: string[];
   /** The zone that the condition is evaluated in; UTC when absent. */
   timezone?: string;
   options: Record<string, string | string[]>;
@@ -123,6 +125,10 @@ export interface Reading {
   /** What is asked of the source, for a dry run to show. */
   statement: string;
   clock?: SourceClock;
+  /** The rows come in the `preferredOrder`. */
+  ordered?: boolean;
+  /** The greatest value of the watermark field that was read, as a constant in PostgreSQL's SQL. Known once `data` has ended. */
+  greatest?(): string;
   /** Of a set of files: which of them have now been read, as they were. Known once `data` has ended. */
   cursor?(): string;
   /** Complete once `data` has ended. */

@@ -6,11 +6,12 @@ import type { ReadRequest } from '../source';
 import { resultOf, type Connection } from './connection';
 import { isRowSecurityFailure } from './failures';
 import { applyHints } from './tuning';
-import { readStatement, tableOf } from './read-statement';
+import { orderBy, readStatement, tableOf } from './read-statement';
 import { BUILT_INS_ONLY } from './settings';
 
 export interface PreparedRead {
   statement: string;
+  ordered: boolean;
   warnings: string[];
   /** The source's time, after the snapshot was taken. */
   now: string;
@@ -36,7 +37,15 @@ export async function prepareRead(connection: Connection, request: ReadRequest):
     set local search_path to default`);
   await applyHints((sql) => connection.run(sql), request.hints);
   const warnings = request.options.rowSecurity === 'accept' ? await acceptRowSecurity(connection, statement) : [];
-  return { statement, warnings, now: first.now };
+  const inOrder = request.preferredOrder && statement + orderBy(request.object, request.preferredOrder);
+  const ordered = inOrder !== undefined && !(await needsSort(connection, inOrder));
+  return { statement: ordered ? inOrder : statement, ordered, warnings, now: first.now };
+}
+
+/** The planner sorts where no index has the order, and where following one would jump about a large table. */
+async function needsSort(connection: Connection, statement: string): Promise<boolean> {
+  const { rows } = await connection.run(`explain (format json) ${statement}`);
+  return /"Node Type": "[^"]*Sort"/.test(rows[0]?.[0] ?? '');
 }
 
 async function liveFields(connection: Connection, { object }: ReadRequest): Promise<LiveField[]> {

@@ -19,10 +19,13 @@ export function readStatement(request: ReadRequest, partitioned: boolean): strin
   const { fields, object, page } = request;
   if (!page) return `select ${fields.map(selected).join(', ')}${from}`;
   const values = fields.map((field) => `pg_catalog.left(${selected(field)}::text, ${page.characters})`);
+  return `select ${values.join(', ')}${from}${orderBy(object, page.orderBy)}\nlimit ${page.limit} offset ${page.offset}`;
+}
+
+export function orderBy(object: ObjectName, fields: string[]): string {
   // Qualified, as a bare name could be taken for one of the selected values.
-  const keys = page.orderBy.map((name) => `${tableOf(object)}.${quoteName(name)}`);
-  const order = keys.length > 0 ? `\norder by ${keys.join(', ')}` : '';
-  return `select ${values.join(', ')}${from}${order}\nlimit ${page.limit} offset ${page.offset}`;
+  const keys = fields.map((name) => `${tableOf(object)}.${quoteName(name)}`);
+  return keys.length > 0 ? `\norder by ${keys.join(', ')}` : '';
 }
 
 function selected({ name, type, targetType }: FieldMetadata): string {

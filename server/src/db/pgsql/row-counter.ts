@@ -1,4 +1,6 @@
 import type { CopyFormat } from '../session';
+import { BINARY_HEADER } from './binary-rows';
+import type { Greatest } from './binary-values';
 
 export const NEWLINE = 0x0a;
 
@@ -8,8 +10,9 @@ export interface RowCounter {
   add(chunk: Buffer): void;
 }
 
-export function rowCounter(format: CopyFormat): RowCounter {
-  return format === 'binary' ? new BinaryCounter() : new TextCounter();
+/** Binary rows also show one of their fields to `greatest`. */
+export function rowCounter(format: CopyFormat, greatest?: Greatest): RowCounter {
+  return format === 'binary' ? new BinaryCounter(greatest) : new TextCounter();
 }
 
 export async function* counted(data: AsyncIterable<Buffer>, counter: RowCounter): AsyncGenerator<Buffer> {
@@ -27,26 +30,32 @@ class TextCounter implements RowCounter {
   }
 }
 
-const BINARY_HEADER_BYTES = 19;
-
-/** A binary row is a 16-bit count of fields, then each field as a 32-bit length (-1 for NULL) and its bytes. */
 class BinaryCounter implements RowCounter {
   rows = 0;
-  private bytesToSkip = BINARY_HEADER_BYTES;
+  private bytesToSkip = BINARY_HEADER.length;
   private fieldsLeft = 0;
-  /** The start of a count or length that the last chunk cut. */
+  private fields = 0;
+  /** The start of a count, a length or a watched value that the last chunk cut. */
   private rest: Buffer | undefined;
+
+  constructor(private readonly greatest?: Greatest) {}
 
   add(chunk: Buffer): void {
     const bytes = this.rest ? Buffer.concat([this.rest, chunk]) : chunk;
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const watched = this.greatest?.field ?? -1;
     let at = this.bytesToSkip;
     while (at + (this.fieldsLeft > 0 ? 4 : 2) <= bytes.length) {
       if (this.fieldsLeft > 0) {
-        at += 4 + Math.max(view.getInt32(at), 0);
+        const length = Math.max(view.getInt32(at), 0);
+        if (this.fields - this.fieldsLeft === watched && length > 0) {
+          if (at + 4 + length > bytes.length) break;
+          this.greatest?.see(view, at + 4);
+        }
+        at += 4 + length;
         this.fieldsLeft--;
       } else {
-        this.fieldsLeft = view.getInt16(at);
+        this.fieldsLeft = this.fields = view.getInt16(at);
         at += 2;
         if (this.fieldsLeft >= 0) this.rows++;
       }

@@ -1,5 +1,6 @@
 import type { ObjectMetadata } from '../../catalog/metadata';
 import type { PostgresEndpoint } from '../endpoint';
+import { greatestWatermark } from '../pgsql/binary-values';
 import { abandon } from '../pgsql/connection';
 import { describe } from '../pgsql/describe';
 import { describeStructures } from '../pgsql/describe-structures';
@@ -56,12 +57,20 @@ export class ServerSource implements Source {
     try {
       const open = request.watermark && (await openTransactions(connection));
       await (this.holdsSnapshot ? connection.runAll('savepoint reading') : beginSnapshot(connection, request));
-      const { statement, warnings, now } = await prepareRead(connection, request);
+      const { now, ...prepared } = await prepareRead(connection, request);
       const { format } = request;
-      const counter = rowCounter(format);
-      const data = counted(copyOut(connection, statement, `format ${format}`), counter);
+      const greatest = greatestWatermark(request);
+      const counter = rowCounter(format, greatest);
+      const data = counted(copyOut(connection, prepared.statement, `format ${format}`), counter);
       const clock = open && { ...open, now };
-      return await consume({ format, data, rowsSoFar: () => counter.rows, statement, clock, warnings });
+      return await consume({
+        ...prepared,
+        format,
+        data,
+        rowsSoFar: () => counter.rows,
+        clock,
+        greatest: greatest && (() => greatest.constant()),
+      });
     } finally {
       const undo = this.holdsSnapshot ? 'rollback to reading; release reading' : 'rollback';
       await (connection.busy ? connection.close() : abandon(connection, undo));

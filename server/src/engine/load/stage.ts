@@ -42,10 +42,13 @@ export async function createStage(script: Script, plan: LoadPlan): Promise<void>
 }
 
 /** Streams the rows into the stage, or into a table that this transaction made. Answers with their number. */
-export function copyRows(script: Script, plan: LoadPlan, table: string, reading: Reading): Promise<number> {
-  const { format, data } = reading;
+export function copyRows(
+  script: Script,
+  plan: LoadPlan,
+  table: string,
+  { format, data }: Pick<Reading, 'format' | 'data'>,
+): Promise<number> {
   const sent = columnsSent(plan);
-  script.statements.push(`-- from the source:\n${reading.statement}`);
   script.statements.push(`copy ${table} (${columnList(sent)}) from stdin (format ${format})`);
   const columns = sent.map((column) => quoteName(column.name));
   return script.session.copyIn({ table, columns, format, freeze: table !== STAGE }, data);

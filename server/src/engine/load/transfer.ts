@@ -2,12 +2,13 @@ import type { Hint } from '../../catalog/workspace';
 import type { ReadRequest, Source, SourceClock } from '../../db/source';
 import type { JobEvent } from '../../protocol/jobs';
 import type { Column } from './columns';
+import type { Comparison } from './comparison';
 import { filterStagedFile } from './file-filter';
 import { rejectMisfits } from './misfits';
 import type { LoadPlan } from './plan';
 import type { RejectedRows } from './rejected-rows';
 import type { Script } from './script';
-import { copyRows, hasPositions, isFile, STAGE } from './stage';
+import { copyRows, hasPositions, isFile, isSifted, STAGE } from './stage';
 
 const PROGRESS_EVERY_MS = 200;
 
@@ -25,11 +26,17 @@ export interface Transfer {
   from?: string;
   cursor?: string;
   hints?: Hint[];
+  /** Keeps the rows that the target already has out of the stage, if the source can send them in its order. */
+  comparison?: Comparison;
 }
 
 export interface Transferred {
-  /** The rows that are now in the table. */
+  /** The rows that were read and kept. */
   rows: number;
+  /** Those rows in the target: a table or a bracketed query, to be given an alias. */
+  relation: string;
+  /** Their greatest watermark value as a constant, where that is known without a scan. */
+  greatest?: string;
   clock?: SourceClock;
   cursor?: string;
   warnings: string[];
@@ -45,8 +52,12 @@ export async function transfer(job: Transfer, table: string): Promise<Transferre
   const done = await source.read(readRequest(job), async (reading) => {
     const timer = setInterval(() => progress('reading', reading.rowsSoFar()), PROGRESS_EVERY_MS);
     try {
-      const rows = await copyRows(script, plan, table, reading);
-      return { rows, clock: reading.clock, cursor: reading.cursor?.(), warnings: reading.warnings };
+      script.statements.push(`-- from the source:\n${reading.statement}`);
+      const comparison = reading.ordered && reading.format === 'binary' ? job.comparison : undefined;
+      const rows = await (comparison ? comparison.stageDifferences(reading) : copyRows(script, plan, table, reading));
+      const relation = comparison?.rowsRead() ?? table;
+      const greatest = isSifted(plan) ? undefined : reading.greatest?.();
+      return { rows, relation, greatest, clock: reading.clock, cursor: reading.cursor?.(), warnings: reading.warnings };
     } finally {
       clearInterval(timer);
     }
@@ -57,7 +68,16 @@ export async function transfer(job: Transfer, table: string): Promise<Transferre
   return done;
 }
 
-export function readRequest({ script, plan, incoming, rejects, from, cursor, hints }: Transfer): ReadRequest {
+export function readRequest({
+  script,
+  plan,
+  incoming,
+  rejects,
+  from,
+  cursor,
+  hints,
+  comparison,
+}: Transfer): ReadRequest {
   const { object, watermark } = plan;
   const request = {
     object: object.metadata,
@@ -68,6 +88,7 @@ export function readRequest({ script, plan, incoming, rejects, from, cursor, hin
     options: object.options,
     rejects,
     hints,
+    preferredOrder: comparison?.order,
     format: script.session.copyFormat,
   };
   if (!isFile(plan)) return { ...request, condition: plan.condition };

@@ -1,6 +1,6 @@
 import type { Lookback, WatermarkKind } from '../../catalog/model';
 import { DatabaseFailure } from '../../db/database-failure';
-import type { Session } from '../../db/session';
+import type { Session, Value } from '../../db/session';
 import type { SourceClock } from '../../db/source';
 import { Failure } from '../../protocol/failure';
 import { quoteText } from '../../sql/quote';
@@ -9,6 +9,7 @@ import { columnOf } from './columns';
 import type { LoadPlan } from './plan';
 import type { Script } from './script';
 import { isFile } from './stage';
+import type { Transferred } from './transfer';
 import { typeParts } from './types';
 
 // All arithmetic on watermarks is done by the target, so that no value passes through a number or a Date.
@@ -66,15 +67,24 @@ export async function startOfRead(script: Script, plan: LoadPlan, saved: string)
   return (await script.ask(`select ${shown} as start from (select ${start} as start) as held`))?.start ?? undefined;
 }
 
-/**
- * The watermark after reading the rows in `table`: their newest value that is not in the future, held back by the
- * age of the source's oldest open transaction, whose rows will carry older stamps. It never moves back from `saved`.
- */
-export async function advanceWatermark(
+export function advanceWatermark(
   script: Script,
   plan: LoadPlan,
-  table: string,
+  relation: string,
   clock: SourceClock | undefined,
+  saved: Marks,
+): Promise<Marks & { warnings: string[] }> {
+  return nextWatermark(script, plan, { relation, clock }, saved);
+}
+
+/**
+ * The watermark after reading some rows: their newest value that is not in the future, held back by the
+ * age of the source's oldest open transaction, whose rows will carry older stamps. It never moves back from `saved`.
+ */
+export async function nextWatermark(
+  script: Script,
+  plan: LoadPlan,
+  { relation, greatest, clock }: Pick<Transferred, 'relation' | 'greatest' | 'clock'>,
   saved: Marks,
 ): Promise<Marks & { warnings: string[] }> {
   if (!plan.watermark) return { watermark: null, newest: null, warnings: [] };
@@ -91,13 +101,18 @@ export async function advanceWatermark(
     : column.field.targetType.startsWith('numeric')
       ? `${value} <> 'NaN'`
       : 'true';
-  const row = await script.ask(
-    `select greatest(${timed ? heldBack(plan, kind, column.field.targetType, clock) : 'newest'}, $1::${type}) as watermark,
-       greatest(newest, $2::${type}) as newest, ahead
-     from (select (max(${value}) filter (where ${counts}))::${type} as newest, count(*) filter (where ${ahead}) as ahead
-           from ${table}) as seen`,
-    [saved.watermark, saved.newest],
-  );
+  const lookAt = (rows: string): Promise<Record<string, Value> | undefined> =>
+    script.ask(
+      `select greatest(${timed ? heldBack(plan, kind, column.field.targetType, clock) : 'newest'}, $1::${type}) as watermark,
+       greatest(newest, $2::${type}) as newest, ahead, all_count
+     from (select (max(${value}) filter (where ${counts}))::${type} as newest, count(*) filter (where ${ahead}) as ahead,
+             bool_and(${counts}) as all_count
+           from ${rows} s) as seen`,
+      [saved.watermark, saved.newest],
+    );
+  // The greatest value stands for all the rows, unless it is one of those that do not count.
+  const quick = greatest === undefined ? undefined : await lookAt(`(select ${greatest} as ${value})`);
+  const row = quick && quick.all_count !== 'f' ? quick : await lookAt(relation);
   const warnings = plan.object.loadStrategy === 'full' ? [] : warningsOf(plan, kind, clock, Number(row?.ahead));
   return { watermark: row?.watermark ?? null, newest: row?.newest ?? null, warnings };
 }

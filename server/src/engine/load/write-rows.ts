@@ -2,6 +2,7 @@ import { Failure } from '../../protocol/failure';
 import type { ObjectReport } from '../../protocol/jobs';
 import type { LastLoad, LoadedColumn } from '../state/tables';
 import { columnList, type Column } from './columns';
+import { Comparison } from './comparison';
 import { addIndex, dropOutdatedKey } from './indexes';
 import { keyColumns, refuseRepeatedKey } from './keys';
 import { appendRows } from './merge/append';
@@ -27,7 +28,7 @@ export interface Writing {
   report: ObjectReport;
   rejects: RejectedRows;
   /** Reads the source into the given table, and counts the rows in the report. */
-  readInto(table: string): Promise<void>;
+  readInto(table: string, comparison?: Comparison): Promise<void>;
 }
 
 export interface Written {
@@ -63,7 +64,8 @@ async function copyStraightIn(writing: Writing): Promise<Written> {
 async function stageAndMerge(writing: Writing): Promise<Written> {
   const { script, plan, incoming, existing, last, report } = writing;
   await createStage(script, plan);
-  await writing.readInto(STAGE);
+  const comparison = existing && (await Comparison.of(script, plan, existing));
+  await writing.readInto(STAGE, comparison);
 
   let table = existing ?? (await newTable(writing));
   let altered: Alterations = { columns: incoming, added: [], renamed: new Map(), warnings: [] };
@@ -80,7 +82,7 @@ async function stageAndMerge(writing: Writing): Promise<Written> {
   const merge: Merge = { ...writing, rows: stagedRows(plan, incoming, columns), columns, table, altered };
   let since: Written['since'] = new Map();
   if (plan.object.mergeStrategy === 'append') since = await appendRows(merge);
-  else if (key.length > 0) await mergeByKey(merge, key);
+  else if (key.length > 0) await mergeByKey(merge, key, comparison?.absentKeys);
   else await replaceRows(merge);
   await addIndex(script, plan, table, key);
   await writeComments(script, plan, table);

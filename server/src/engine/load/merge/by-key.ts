@@ -14,8 +14,11 @@ const SAME_ROW = 't.tableoid = c._tidemark_part and t.ctid = c._tidemark_place';
 
 type Change = 'insert' | 'update' | 'delete' | 'older';
 
-/** Compares staged and stored rows in one pass, and then writes only those that differ. */
-export async function mergeByKey(merge: Merge, key: Column[]): Promise<void> {
+/**
+ * Compares staged and stored rows in one pass, and then writes only those that differ. Where unchanged rows were kept
+ * out of the stage, `absentKeys` is the table of the keys that the source lacks.
+ */
+export async function mergeByKey(merge: Merge, key: Column[], absentKeys?: string): Promise<void> {
   const { script, plan, table, report } = merge;
   const columns = columnList(merge.columns);
   const rows = await oneRowPerKey(merge, key);
@@ -27,7 +30,7 @@ export async function mergeByKey(merge: Merge, key: Column[]): Promise<void> {
 
   await respellKeys(merge, key);
   const surplus = hasKeyIndex(table, plan, key) ? 0 : await rekey(merge, key);
-  const counts = await findChanges(merge, rows, key);
+  const counts = await findChanges(merge, rows, key, absentKeys);
   if (counts.delete > 0) counts.delete -= await spareRejectedKeys(merge, key, CHANGES);
   Object.assign(report, { inserted: counts.insert, updated: counts.update, deleted: counts.delete + surplus });
   if (report.deleted > 0) {
@@ -43,7 +46,12 @@ export async function mergeByKey(merge: Merge, key: Column[]): Promise<void> {
   await applyChanges(merge, counts);
 }
 
-async function findChanges(merge: Merge, rows: string, key: Column[]): Promise<Record<Change, number>> {
+async function findChanges(
+  merge: Merge,
+  rows: string,
+  key: Column[],
+  absentKeys?: string,
+): Promise<Record<Change, number>> {
   const { script, plan, columns } = merge;
   const nullable = key.filter(({ name }) =>
     plan.columns.some((column) => column.name === name && column.field.nullable),
@@ -57,10 +65,17 @@ select case when t.ctid is null then 'insert' when s._tidemark_read is null then
     ${older ? `when ${older} then 'older' ` : ''}else 'update' end as _tidemark_change,
   t.tableoid as _tidemark_part, t.ctid as _tidemark_place, ${columnList(columns, 's')}
 from (select *, true as _tidemark_read from ${rows} s) s
-${plan.full ? 'full' : 'left'} join ${plan.table} t on ${match}
+${plan.full && !absentKeys ? 'full' : 'left'} join ${plan.table} t on ${match}
 where t.ctid is null or s._tidemark_read is null
   or record_image_ne(row(${columnList(columns, 's')}), row(${columnList(columns, 't')}))`,
   );
+  if (absentKeys) {
+    await script.run(
+      `insert into ${CHANGES} (_tidemark_change, _tidemark_part, _tidemark_place)
+select 'delete', t.tableoid, t.ctid from ${absentKeys} s join ${plan.table} t on ${match}
+where not exists (select from ${rows} s where ${match})`,
+    );
+  }
   const counts = { insert: 0, update: 0, delete: 0, older: 0 };
   const found = await script.session.query<{ change: Change; rows: string }>(
     `select _tidemark_change as change, count(*) as rows from ${CHANGES} group by 1`,
