@@ -1,3 +1,4 @@
+import { selectObjects } from '../catalog';
 import { declaredFileSets, resolveFileObjects, untypedFields } from '../catalog/file-settings';
 import type { ObjectMetadata } from '../catalog/metadata';
 import type { CatalogObject, CatalogSource } from '../catalog/model';
@@ -16,11 +17,18 @@ export interface Survey extends Description {
   identity: string;
 }
 
-export async function surveySource(project: Project, source: CatalogSource, connections: Connections): Promise<Survey> {
+/** `selectors` spare a source that must be scanned the objects that are not asked for. */
+export async function surveySource(
+  project: Project,
+  source: CatalogSource,
+  connections: Connections,
+  selectors: string[] = [],
+): Promise<Survey> {
   project.refuseErrors((about) => about.source === source.name && about.objects === undefined);
   const endpoint = project.endpoint(source.connection);
+  const isScanned = endpoint.kind === 'csv' || endpoint.kind === 'sqlite';
   const survey = await connections.sources.use(endpoint, async (opened) => ({
-    ...(await opened.describe(endpoint.kind === 'csv' ? fileCatalog(project, source) : undefined)),
+    ...(await opened.describe(isScanned ? fileCatalog(project, source, selectors) : undefined)),
     identity: await opened.identity(),
     endpoint,
   }));
@@ -31,7 +39,7 @@ export async function surveySource(project: Project, source: CatalogSource, conn
   return { ...survey, metadata: { ...survey.metadata, objects: survey.metadata.objects.filter((o) => !isCopy(o)) } };
 }
 
-function fileCatalog({ catalog, saved }: Project, source: CatalogSource): FileCatalog {
+function fileCatalog({ catalog, saved }: Project, source: CatalogSource, selectors: string[]): FileCatalog {
   const savedFields = new Map(saved.metadata.get(source.name)?.objects.map(({ name, fields }) => [name, fields]));
   const settingsOf = ({ metadata, enabled, options, origins }: CatalogObject): FileSettings => ({
     enabled,
@@ -47,8 +55,18 @@ function fileCatalog({ catalog, saved }: Project, source: CatalogSource): FileCa
   });
   return {
     sets: declaredFileSets(catalog, source),
-    settings: (names) =>
-      new Map(resolveFileObjects(catalog, source, names).map((object) => [object.metadata.name, settingsOf(object)])),
+    settings: (names) => {
+      const objects = resolveFileObjects(catalog, source, names);
+      // A first metadata file is written from this survey, so it needs every object.
+      const isNarrowed = selectors.length > 0 && saved.metadata.has(source.name);
+      const wanted = new Set(isNarrowed ? selectors.flatMap((it) => selectObjects(objects, it)) : objects);
+      return new Map(
+        objects.map((object) => [
+          object.metadata.name,
+          { ...settingsOf(object), enabled: object.enabled && wanted.has(object) },
+        ]),
+      );
+    },
   };
 }
 

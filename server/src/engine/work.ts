@@ -2,7 +2,7 @@ import { isExactSelector, type Analysis } from '../catalog';
 import { sourceObjectsIn, type Diagnostic } from '../catalog/diagnostic';
 import { withHistory } from '../catalog/gone-fields';
 import type { SourceMetadata } from '../catalog/metadata';
-import type { CatalogObject, CatalogSource } from '../catalog/model';
+import type { CatalogObject } from '../catalog/model';
 import { Failure } from '../protocol/failure';
 import type { LoadRequest, ObjectReport } from '../protocol/jobs';
 import type { Connections } from './connections';
@@ -27,8 +27,7 @@ export async function findWork(
   connections: Connections,
   run: Run,
 ): Promise<Work> {
-  const sources = sourcesNamed(project.catalog, selectors);
-  const { surveys, refused } = await surveyAll(project, sources, connections, run);
+  const { surveys, refused } = await surveyAll(project, selectors, connections, run);
   const analysis = project.analyseWith(
     new Map([...surveys].map(([name, survey]) => [name, liveMetadata(project, name, survey)])),
   );
@@ -80,17 +79,17 @@ function liveMetadata(project: Project, source: string, survey: Survey): SourceM
 
 async function surveyAll(
   project: Project,
-  sources: CatalogSource[],
+  selectors: string[],
   connections: Connections,
   run: Run,
 ): Promise<Pick<Work, 'surveys' | 'refused'>> {
   const surveys = new Map<string, Survey>();
   const refused: ObjectReport[] = [];
-  for (const source of sources) {
+  for (const source of sourcesNamed(project.catalog, selectors)) {
     try {
       const damaged = project.saved.problems.find((problem) => problem.source === source.name);
       if (damaged) throw new Failure(damaged.message);
-      surveys.set(source.name, await surveySource(project, source, connections));
+      surveys.set(source.name, await surveySource(project, source, connections, selectors));
     } catch (error) {
       refused.push(run.failure(source.name, error));
     }

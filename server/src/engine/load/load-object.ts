@@ -62,7 +62,7 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
   try {
     return await target.transaction(work, { rollBack: plan.dryRun });
   } catch (error) {
-    if (!plan.dryRun && target.usable) await rejects.store(target);
+    if (!plan.dryRun) await rejects.storeAfter(error, target);
     throw error;
   }
 }

@@ -7,7 +7,7 @@ const ROWS_COUNTED = 50_000;
 /** The size of so few rows decides nothing, and is not asked for. */
 const FEW_ROWS = 500;
 /** Rows are drawn from about this many pages: enough that neighbours, which tend to be alike, rarely meet. */
-const PAGES_DRAWN_FROM = 500;
+const PAGES_DRAWN_FROM = 250;
 const HASHES = 2 ** 31;
 
 export interface ProfiledColumn extends Column {

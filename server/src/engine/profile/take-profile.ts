@@ -8,11 +8,11 @@ import { scaleOf } from './scales';
 import type { Tally } from './tally';
 
 /** An estimate rests on this many values in all, so a wide table gives fewer rows. */
-const CELLS = 50_000;
-const FEWEST_ROWS = 250;
-const MOST_ROWS = 2000;
-/** A table is read whole unless a sample would be a much smaller part of it. */
-const WHOLE_UP_TO = 5;
+const CELLS = 25_000;
+const FEWEST_ROWS = 125;
+const MOST_ROWS = 1000;
+/** A table is read whole up to this many times the rows that an estimate would rest on. */
+const WHOLE_UP_TO = 10;
 /** One statement's answer is held in memory. */
 const CELLS_AT_ONCE = 25_000;
 const COLUMNS_AT_ONCE = 100;
