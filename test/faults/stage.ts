@@ -1,0 +1,146 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import type { RunReport } from '../../server/src/protocol/jobs';
+import { startCli, type CliResult, type RunningCli } from '../support/cli';
+import type { Database, Session } from '../support/postgres';
+import { History } from './history';
+import { expectSame } from './oracle';
+import type { Peer } from './peer';
+import type { Random } from './random';
+import { Finding, type Side, type Workload } from './workload';
+import { Writer } from './writer';
+
+const PEER_TIMEOUT = '1s';
+/** Only keeps a run that hangs from stopping the harness. */
+const HANG_MS = 60_000;
+
+export interface Outcome {
+  result: CliResult;
+  /** For each unit. */
+  states: ('before' | 'after')[];
+}
+
+/** Sets a fault up for a run that has just started. What it returns is called after the run, to clear the fault. */
+export type Disturbance = (run: RunningCli) => () => Promise<void>;
+
+/** One workload's databases and catalog, from empty. Every run on it is judged. */
+export class Stage {
+  private constructor(
+    private readonly workload: Workload,
+    private readonly peers: Record<Side, Peer>,
+    private readonly databases: Record<Side, Database>,
+    private readonly folder: string,
+    private readonly writer: Writer,
+  ) {}
+
+  static async create(workload: Workload, peers: Record<Side, Peer>, root: string, rows: number, random: Random) {
+    const source = await peers.source.server.createDatabase();
+    const databases = { source, target: await peers.target.server.createDatabase() };
+    const folder = join(root, source.name);
+    mkdirSync(folder);
+    const catalog = {
+      connections: { source: '${SOURCE}', target: '${TARGET}' },
+      target: 'target',
+      ...workload.catalog,
+    };
+    writeFileSync(join(folder, 'faults.catalog.yaml'), stringify(catalog));
+    const writer = new Writer(databases[workload.written], new History(workload.tables, rows, random));
+    await writer.create();
+    return new Stage(workload, peers, databases, folder, writer);
+  }
+
+  /** A run while the source keeps changing. */
+  async run(disturb?: Disturbance): Promise<Outcome> {
+    const judge = await this.observe();
+    await this.writer.start();
+    const from = this.writer.history.last;
+    const result = await this.command(this.workload.command, disturb).finally(() => this.writer.stop());
+    if (!disturb) expectSuccess('An undisturbed run', result);
+    return { result, states: await judge(from, result) };
+  }
+
+  /** A run while the source stands still, after which the target must be up to date. */
+  async catchUp(): Promise<void> {
+    const judge = await this.observe();
+    const result = await this.command(this.workload.command);
+    expectSuccess('The next run', result);
+    await judge(this.writer.history.last, result);
+    if (this.workload.command[0] === 'load') expectSuccess('verify', await this.command(['verify']));
+  }
+
+  async remove(): Promise<void> {
+    for (const side of ['source', 'target'] as const) await this.peers[side].server.dropDatabase(this.databases[side]);
+    rmSync(this.folder, { recursive: true });
+  }
+
+  private async observe(): Promise<(from: number, result: CliResult) => Promise<Outcome['states']>> {
+    const { history } = this.writer;
+    const observed = await this.eachUnit(this.workload.units, async (unit, target) => ({
+      ...unit,
+      observation: await unit.observe(target, history),
+    }));
+    return (from, result) =>
+      this.eachUnit(observed, async ({ owns, observation }, target) => {
+        const reports = reportsOf(result).filter(owns);
+        const succeeded = reports.filter(({ status }) => status === 'succeeded');
+        const state = await observation.judge(target, { history, from }, succeeded);
+        if (result.code === 0) expectSame('The run succeeded, and reported on it', succeeded.length > 0, true);
+        if (reports.length > 0) {
+          const said = reports.map(({ status, error }) => [status, error].join(' ')).join(', ');
+          expectSame(`Reported as ${said}, it is as`, state, succeeded.length > 0 ? 'after' : 'before');
+        }
+        return state;
+      });
+  }
+
+  private async eachUnit<U extends { name: string }, T>(units: U[], look: (unit: U, target: Session) => Promise<T>) {
+    const target = await this.databases.target.session();
+    const answers: T[] = [];
+    for (const unit of units) {
+      const answer = await look(unit, target).catch((error: unknown) => {
+        throw error instanceof Finding ? new Finding(`${unit.name}: ${error.message}`) : error;
+      });
+      answers.push(answer);
+    }
+    await target.close();
+    return answers;
+  }
+
+  private async command(args: string[], disturb?: Disturbance): Promise<CliResult> {
+    const { source, target } = this.peers;
+    const run = startCli(this.folder, [...args, '--json'], {
+      SOURCE: source.proxy.route(this.databases.source.url),
+      TARGET: target.proxy.route(this.databases.target.url),
+      ...(disturb && { TIDEMARK_PEER_TIMEOUT: PEER_TIMEOUT }),
+    });
+    const clear = disturb?.(run);
+    let timer: NodeJS.Timeout | undefined;
+    const result = await Promise.race([
+      run.done,
+      new Promise<undefined>((resolve) => (timer = setTimeout(resolve, HANG_MS, undefined))),
+    ]);
+    clearTimeout(timer);
+    const sessions = result ? [] : [...(await source.sessions()), ...(await target.sessions())];
+    run.kill('SIGKILL');
+    await clear?.();
+    if (!result) throw new Finding(`${args.join(' ')} hung. Its sessions:\n${sessions.join('\n')}`);
+    const output = result.stdout + result.stderr;
+    const crashed = /^\s+at .*:\d+:\d+\)?$/m.test(output) || (result.signal !== 'SIGKILL' && result.stdout === '');
+    if (crashed) throw new Finding(`It ended with a stack or no report (exit ${result.code}):\n${output}`);
+    if ([source, target].some(({ server }) => output.includes(server.login.password))) {
+      throw new Finding('It printed a password.');
+    }
+    return result;
+  }
+}
+
+function reportsOf({ signal, stdout }: CliResult): RunReport['objects'] {
+  return signal ? [] : ((JSON.parse(stdout) as Partial<RunReport>).objects ?? []);
+}
+
+function expectSuccess(what: string, result: CliResult): void {
+  if (result.code === 0) return;
+  const errors = reportsOf(result).flatMap(({ name, error }) => (error ? [`${name}: ${error}`] : []));
+  throw new Finding(`${what} failed: ${errors.join('\n') || result.stdout + result.stderr}`);
+}
