@@ -49,6 +49,7 @@ const SERVERLESS = [
   join('schedule', 'embedded.test.ts'),
   'sample.test.ts',
   join('drivers', 'embedded-files.test.ts'),
+  join('drivers', 'embedded-kills.test.ts'),
 ];
 
 const needsSqlite = (file) => file.startsWith(`sqlite${sep}`);
