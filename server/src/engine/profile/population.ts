@@ -34,20 +34,33 @@ export interface Population extends Subject {
   pages: number;
 }
 
+/** Runs in the caller's transaction, for which it turns off compiling: that takes far longer than a profile does. */
 export async function measure(session: Session, subject: Subject): Promise<Population> {
   const { table, rows: known } = subject;
   if (known !== undefined && known <= FEW_ROWS) return { ...subject, rows: known, isCounted: true, pages: known };
   const { rows } = await session.query(
-    `select pg_relation_size($1::regclass) / current_setting('block_size')::integer as pages`,
+    `select pg_relation_size($1::regclass) / current_setting('block_size')::integer as pages,
+       set_config('jit', 'off', true), set_config('enable_tidscan', 'on', true)`,
     [table],
   );
   const pages = Number(rows[0]?.pages);
   if (known !== undefined) return { ...subject, rows: known, isCounted: true, pages };
-  const count = async (share: number): Promise<number> =>
-    Number((await session.query(`select count(*) as rows from ${somePages(table, share)}`)).rows[0]?.rows) / share;
-  const estimate = pages > PAGES_COUNTED ? Math.round(await count(PAGES_DRAWN_FROM / pages)) : 0;
+  const estimate = pages > PAGES_COUNTED ? await estimateRows(session, table, pages) : 0;
   if (estimate > ROWS_COUNTED) return { ...subject, rows: estimate, isCounted: false, pages };
-  return { ...subject, rows: await count(1), isCounted: true, pages };
+  const counted = await session.query(`select count(*) as rows from ${table}`);
+  return { ...subject, rows: Number(counted.rows[0]?.rows), isCounted: true, pages };
+}
+
+/**
+ * From pages at even steps. TABLESAMPLE would leave their number to chance, which alone is an error of several percent.
+ */
+async function estimateRows(session: Session, table: string, pages: number): Promise<number> {
+  const { rows } = await session.query(
+    `select sum((select count(*) from ${table}
+       where ctid >= format('(%s,0)', page)::tid and ctid < format('(%s,0)', page + 1)::tid)) as rows
+     from generate_series(0, ${PAGES_DRAWN_FROM - 1}) as step, floor((step + 0.5) * ${pages} / ${PAGES_DRAWN_FROM}) as page`,
+  );
+  return Math.round((Number(rows[0]?.rows) * pages) / PAGES_DRAWN_FROM);
 }
 
 /** A FROM clause for about `wanted` rows from all over the table. It gives the same rows each time that it is used. */

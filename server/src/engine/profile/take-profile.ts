@@ -16,8 +16,6 @@ const WHOLE_UP_TO = 10;
 /** One statement's answer is held in memory. */
 const CELLS_AT_ONCE = 25_000;
 const COLUMNS_AT_ONCE = 100;
-/** No statement over so few pages is thought costly enough to be compiled. */
-const NEVER_COMPILED_PAGES = 500;
 
 /** Runs in the caller's transaction. With `exact` it reads every row, however many. */
 export async function takeProfile(
@@ -33,8 +31,6 @@ export async function takeProfile(
   const tally = exact && !isSmall ? tallyByCursor : tallyAtOnce;
   const fitting = tally === tallyByCursor ? Infinity : Math.floor(CELLS_AT_ONCE / (exact ? population.rows : wanted));
   const step = Math.min(COLUMNS_AT_ONCE, fitting);
-  // Compiling so many expressions takes far longer than running them.
-  if (population.pages > NEVER_COMPILED_PAGES) await session.query('set local jit = off');
   const fields: FieldProfile[] = [];
   let read = population.rows;
   for (let start = 0; start < columns.length; start += step) {
