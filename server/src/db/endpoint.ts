@@ -1,7 +1,9 @@
+import type { Patience } from './peer-timeout';
+
 /** A connection of the catalog with its variables filled in. It can hold a password: show `describeEndpoint` of it. */
 export type Endpoint = PostgresEndpoint | EmbeddedEndpoint | MysqlEndpoint | FileEndpoint;
 
-export interface PostgresEndpoint {
+export interface PostgresEndpoint extends Patience {
   kind: 'postgres';
   /** The connection's name in the catalog. */
   name: string;
@@ -16,7 +18,7 @@ export interface EmbeddedEndpoint {
   directory: string;
 }
 
-export interface MysqlEndpoint {
+export interface MysqlEndpoint extends Patience {
   kind: 'mysql';
   name: string;
   host?: string;

@@ -6,6 +6,7 @@ import { HIDDEN, parseServerUrl, type Keywords, type UrlSyntax } from '../catalo
 import { expandVariables, replaceVariables, variableValue, type Variables } from '../catalog/variables';
 import { Failure } from '../protocol/failure';
 import type { Endpoint, MysqlEndpoint, PostgresEndpoint } from './endpoint';
+import { patienceFrom } from './peer-timeout';
 
 const DEFAULTS_FROM: Keywords = {
   host: 'PGHOST',
@@ -44,8 +45,10 @@ export function resolveEndpoint(name: string, text: string, variables: Variables
       case 'csv':
         // A catalog written on Windows is also run elsewhere.
         return { kind, name, path: path.resolve(folder, writtenPath(expanded).replaceAll('\\', '/')) };
-      case 'mysql':
-        return mysqlEndpoint(name, withAbsolutePaths(urlKeywords(text.trim(), MYSQL_URL, variables, what), folder));
+      case 'mysql': {
+        const keywords = withAbsolutePaths(urlKeywords(text.trim(), MYSQL_URL, variables, what), folder);
+        return { ...mysqlEndpoint(name, keywords), ...patienceFrom(variables) };
+      }
       case 'embedded':
         return { kind: 'embedded', name, directory: path.resolve(folder, '.tidemark', embeddedName(expanded)) };
       case 'postgres': {
@@ -53,7 +56,7 @@ export function resolveEndpoint(name: string, text: string, variables: Variables
         refuseService(written, variables);
         const keywords = { ...defaultKeywords(variables), ...written };
         checkKeywords(keywords);
-        return { kind: 'postgres', name, keywords: withAbsolutePaths(keywords, folder) };
+        return { kind: 'postgres', name, keywords: withAbsolutePaths(keywords, folder), ...patienceFrom(variables) };
       }
     }
   } catch (error) {

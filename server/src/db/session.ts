@@ -9,6 +9,11 @@ export interface Result<Row> {
   count: number;
 }
 
+export interface QueryOptions {
+  /** The statement will be run often, so a server keeps it prepared. */
+  prepare?: boolean;
+}
+
 export interface CopyDestination {
   /** Quoted and qualified. */
   table: string;
@@ -29,7 +34,7 @@ export interface Session {
   /** False once the session was closed, aborted or lost. */
   readonly usable: boolean;
   /** Runs exactly one statement. */
-  query<Row = Record<string, Value>>(sql: string, parameters?: Value[]): Promise<Result<Row>>;
+  query<Row = Record<string, Value>>(sql: string, parameters?: Value[], options?: QueryOptions): Promise<Result<Row>>;
   /** Answers with the number of rows copied. An error of `data` is passed on as it is. */
   copyIn(destination: CopyDestination, data: AsyncIterable<Buffer>): Promise<number>;
   /** Streams a query's rows, as COPY writes them under `options`, with back-pressure. Answers with their number. */

@@ -1,11 +1,15 @@
 import type { FieldPacket } from 'mysql2';
 import type { Failure } from '../../protocol/failure';
+import { Abandoned } from '../abandoned';
 import type { MysqlEndpoint } from '../endpoint';
+import { peerTimeoutMs } from '../peer-timeout';
+import { PeerWatch, type Verdict } from '../peer-watch';
 import { cancelledFailure, closedFailure, lostFailure } from '../pgsql/failures';
 import type { Value } from '../session';
 import { dial, type Line } from './dial';
-import { endsConnection, statementFailure } from './failures';
+import { endsConnection, errorNumber, statementFailure } from './failures';
 import { pinSettings } from './settings';
+import { examine, ownThread, terminate, type Thread } from './thread';
 
 /** One row as the server sent it: length-prefixed values from `offset` to `end`. Valid only during the call. */
 export interface RowPacket {
@@ -25,11 +29,16 @@ export interface Answer {
 
 const PATIENCE_MS = 2000;
 
+const abandoned = new Abandoned<Thread>();
+
 /** A read-only session with pinned settings. It runs one statement at a time. */
 export class Connection {
   /** Why it can no longer be used. */
   private ended: Failure | undefined;
   private readonly waiting = new Set<(reason: Failure) => void>();
+  private readonly watch: PeerWatch;
+  private thread: Thread | undefined;
+  private paused = false;
   private readonly onAbort = (): void => this.cut(cancelledFailure(this.name));
 
   private constructor(
@@ -37,7 +46,12 @@ export class Connection {
     private readonly line: Line,
     private readonly signal?: AbortSignal,
   ) {
-    line.client.on('error', (error) => this.end(lostFailure(this.name, error)));
+    const giveUp = (error: Error): void => this.end(lostFailure(this.name, error));
+    this.watch = new PeerWatch(
+      { socket: line.socket, awaitsServer: () => this.busy && !this.paused, ask: (until) => this.ask(until), giveUp },
+      peerTimeoutMs(endpoint),
+    );
+    line.client.on('error', giveUp);
     signal?.addEventListener('abort', this.onAbort);
     if (signal?.aborted) this.onAbort();
   }
@@ -46,6 +60,8 @@ export class Connection {
     const connection = new Connection(endpoint, await dial(endpoint, signal), signal);
     try {
       await pinSettings(connection);
+      connection.thread = await ownThread(connection);
+      await abandoned.endAll(connection.server, connection, (thread) => terminate(connection, thread));
       return connection;
     } catch (error) {
       await connection.close();
@@ -107,10 +123,12 @@ export class Connection {
   }
 
   pause(): void {
+    this.paused = true;
     this.line.client.pause();
   }
 
   resume(): void {
+    this.paused = false;
     if (this.usable) this.line.client.resume();
   }
 
@@ -125,7 +143,28 @@ export class Connection {
     if (this.busy) return this.cut(closedFailure(this.name));
     this.ended = closedFailure(this.name);
     this.signal?.removeEventListener('abort', this.onAbort);
+    this.watch.stop();
     await hangUp(this.line);
+  }
+
+  private get server(): string {
+    const { host, port, socket, user } = this.endpoint;
+    return JSON.stringify([host, port, socket, user]);
+  }
+
+  private async ask(signal: AbortSignal): Promise<Verdict> {
+    if (!this.thread) throw new Error('The session has not said who it is.');
+    let aside: Connection | undefined;
+    try {
+      aside = new Connection(this.endpoint, await dial(this.endpoint, signal), signal);
+      return await examine(aside, this.thread);
+    } catch (error) {
+      // A server that refuses, as when it has no connection to spare, is alive all the same.
+      if (errorNumber(error) !== undefined) return 'working';
+      throw error;
+    } finally {
+      void aside?.close();
+    }
   }
 
   private guarded<T>(start: (resolve: (value: T) => void, fail: (error: Error) => void) => void): Promise<T> {
@@ -146,12 +185,15 @@ export class Connection {
 
   private cut(reason: Failure): void {
     // The statement ends by itself at its next write, so a failure to reach the server here is no loss.
-    if (this.busy && this.usable) kill(this.endpoint, this.line.client.threadId).catch(() => undefined);
+    if (this.busy && this.usable && this.thread) kill(this.endpoint, this.line.client.threadId).catch(() => undefined);
     this.end(reason);
   }
 
   private end(reason: Failure): void {
     this.ended ??= reason;
+    // Behind a pooler, the session may be another client's by the time that it would be ended.
+    if (this.thread?.id === String(this.line.client.threadId)) abandoned.add(this.server, this.thread);
+    this.watch.stop();
     this.signal?.removeEventListener('abort', this.onAbort);
     this.line.socket.destroy();
     for (const reject of this.waiting) reject(this.ended);

@@ -4,9 +4,10 @@ import { userInfo } from 'node:os';
 import { createConnection, type Connection as Client } from 'mysql2';
 import { Failure } from '../../protocol/failure';
 import type { MysqlEndpoint } from '../endpoint';
-import { cancelledFailure } from '../pgsql/failures';
+import { connectTimeoutMs } from '../peer-timeout';
+import { cancelledFailure, connectTimedOut } from '../pgsql/failures';
 import { connectFailure } from './failures';
-import { connectTimeoutMs, encryptionsFor, type Encryption } from './options';
+import { encryptionsFor, type Encryption } from './options';
 
 export interface Line {
   client: Client;
@@ -43,10 +44,12 @@ async function negotiate(endpoint: MysqlEndpoint, signal?: AbortSignal): Promise
 async function attempt(endpoint: MysqlEndpoint, ssl: Encryption, signal?: AbortSignal): Promise<Line> {
   signal?.throwIfAborted();
   const { host = DEFAULT_HOST, user, password, database } = endpoint;
-  const connectTimeout = connectTimeoutMs(endpoint);
+  const connectTimeout = connectTimeoutMs(endpoint, endpoint.options.connect_timeout);
   const socket = openSocket(endpoint);
   const stop = (): void => void socket.destroy();
   signal?.addEventListener('abort', stop);
+  // mysql2's own limit ends with the server's greeting, and not with the login.
+  let timer: NodeJS.Timeout | undefined;
   try {
     const client = createConnection({
       stream: socket,
@@ -55,18 +58,22 @@ async function attempt(endpoint: MysqlEndpoint, ssl: Encryption, signal?: AbortS
       password,
       database,
       ssl,
-      connectTimeout,
+      connectTimeout: 0,
       charset: UTF8MB4,
       flags: ['-LOCAL_FILES', '-IGNORE_SPACE'],
       connectAttributes: { program_name: 'tidemark' },
     });
     // The listener stays: without one, a later error would end the process.
-    await new Promise((resolve, reject) => client.on('error', reject).once('connect', resolve));
+    await new Promise((resolve, reject) => {
+      client.on('error', reject).once('connect', resolve);
+      if (connectTimeout > 0) timer = setTimeout(() => reject(connectTimedOut()), connectTimeout);
+    });
     return { client, socket };
   } catch (error) {
     stop();
     throw error;
   } finally {
+    clearTimeout(timer);
     signal?.removeEventListener('abort', stop);
   }
 }

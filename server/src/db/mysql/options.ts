@@ -10,11 +10,6 @@ export type Encryption = SslOptions | undefined;
 type Options = MysqlEndpoint['options'];
 
 const MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
-const CONNECT_TIMEOUT_SECONDS = 15;
-
-export function connectTimeoutMs({ options }: MysqlEndpoint): number {
-  return Math.max(0, Number(options.connect_timeout || CONNECT_TIMEOUT_SECONDS)) * 1000;
-}
 
 /** The ways to try, in order. The second is for a server that offers no TLS. */
 export function encryptionsFor({ options, socket }: MysqlEndpoint): Encryption[] {

@@ -1,4 +1,4 @@
-import type { Result, Value } from '../session';
+import type { QueryOptions, Result, Value } from '../session';
 
 export interface Answer {
   columns: string[];
@@ -17,7 +17,7 @@ export interface Connection {
   /** Given where connections share a session, and true also when the transaction is another's. */
   readonly inTransaction?: boolean;
   /** Runs exactly one statement. */
-  run(sql: string, parameters?: Value[]): Promise<Answer>;
+  run(sql: string, parameters?: Value[], options?: QueryOptions): Promise<Answer>;
   /** Runs any number of statements in one round trip, and answers for the last. */
   runAll(sql: string): Promise<Answer>;
   identity(): Promise<string>;

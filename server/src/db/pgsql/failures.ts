@@ -107,6 +107,10 @@ export function connectFailure(name: string, place: string, error: unknown): Dat
   return new DatabaseFailure(text, code, { cause: error, breakdown: 'unreached' });
 }
 
+export function connectTimedOut(): Error {
+  return Object.assign(new Error('The connection timed out.'), { code: 'ETIMEDOUT' });
+}
+
 export function cancelledFailure(name: string): DatabaseFailure {
   return new DatabaseFailure(`The work on connection "${name}" was cancelled.`, '57014');
 }

@@ -1,5 +1,5 @@
 import { DatabaseFailure } from '../database-failure';
-import type { CopyDestination, Result, Session, Value } from '../session';
+import type { CopyDestination, QueryOptions, Result, Session, Value } from '../session';
 import { abandon, resultOf, type Connection } from './connection';
 import { inDoubtFailure } from './failures';
 
@@ -10,8 +10,8 @@ export function sessionOver(connection: Connection, copy: Pick<Session, 'copyFor
     get usable(): boolean {
       return connection.usable;
     },
-    async query<Row>(sql: string, parameters?: Value[]): Promise<Result<Row>> {
-      return resultOf<Row>(await connection.run(sql, parameters));
+    async query<Row>(sql: string, parameters?: Value[], options?: QueryOptions): Promise<Result<Row>> {
+      return resultOf<Row>(await connection.run(sql, parameters, options));
     },
     transaction: (work, options) => transaction(connection, work, options?.rollBack ?? false),
     identity: () => connection.identity(),

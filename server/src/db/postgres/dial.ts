@@ -3,7 +3,8 @@ import { Client, DatabaseError, type ClientConfig } from 'pg';
 import { Failure, messageOf } from '../../protocol/failure';
 import { DatabaseFailure } from '../database-failure';
 import type { PostgresEndpoint } from '../endpoint';
-import { cancelledFailure, connectFailure } from '../pgsql/failures';
+import { connectTimeoutMs } from '../peer-timeout';
+import { cancelledFailure, connectFailure, connectTimedOut } from '../pgsql/failures';
 import { addressesOf, isSocket, socketPath, type Address, type Keywords } from './addresses';
 import type { BackendKey } from './cancel';
 import { passwordFor } from './password';
@@ -16,15 +17,16 @@ export interface Line {
   key?: BackendKey;
 }
 
-const CONNECT_TIMEOUT_SECONDS = 15;
 const KEEP_ALIVE_SECONDS = 30;
 const NO_TLS = 'The server does not support SSL connections';
 
-export async function dial({ name, keywords }: PostgresEndpoint, signal?: AbortSignal): Promise<Line> {
+/** With `only`, no other of the endpoint's hosts is tried. */
+export async function dial(endpoint: PostgresEndpoint, signal?: AbortSignal, only?: Address): Promise<Line> {
+  const { name, keywords } = endpoint;
   const failures: DatabaseFailure[] = [];
-  for (const address of listedAddresses(name, keywords)) {
+  for (const address of only ? [only] : listedAddresses(name, keywords)) {
     try {
-      return await dialAddress(keywords, address, signal);
+      return await dialAddress(endpoint, address, signal);
     } catch (error) {
       if (signal?.aborted) throw cancelledFailure(name);
       failures.push(connectFailure(name, placeOf(address), error));
@@ -52,11 +54,11 @@ function placeOf(address: Address): string {
   return `${isSocket(address) ? socketPath(host, port) : `${host}:${port}`} as "${user}"`;
 }
 
-async function dialAddress(keywords: Keywords, address: Address, signal?: AbortSignal): Promise<Line> {
+async function dialAddress(endpoint: PostgresEndpoint, address: Address, signal?: AbortSignal): Promise<Line> {
   const errors: unknown[] = [];
-  for (const ssl of encryptionsFor(keywords, address)) {
+  for (const ssl of encryptionsFor(endpoint.keywords, address)) {
     try {
-      return await attempt(keywords, address, ssl, signal);
+      return await attempt(endpoint, address, ssl, signal);
     } catch (error) {
       errors.push(error);
       if (!mayDependOnEncryption(error)) break;
@@ -70,8 +72,14 @@ function mayDependOnEncryption(error: unknown): boolean {
   return !(error instanceof Failure) && /SSL|TLS|certificate|CRL/i.test(messageOf(error));
 }
 
-async function attempt(keywords: Keywords, address: Address, ssl: Encryption, signal?: AbortSignal): Promise<Line> {
+async function attempt(
+  endpoint: PostgresEndpoint,
+  address: Address,
+  ssl: Encryption,
+  signal?: AbortSignal,
+): Promise<Line> {
   signal?.throwIfAborted();
+  const { keywords } = endpoint;
   const checkBinding = requireChannelBinding(keywords, ssl !== false);
   const client = isolatedClient({
     ...configOf(keywords, address),
@@ -88,7 +96,8 @@ async function attempt(keywords: Keywords, address: Address, ssl: Encryption, si
   client.on('error', () => client.connection.stream.destroy());
 
   const stop = (): void => void client.connection.stream.destroy();
-  const timer = connectTimer(keywords, (error) => client.connection.stream.destroy(error));
+  const limit = connectTimeoutMs(endpoint, keywords.connect_timeout);
+  const timer = limit > 0 ? setTimeout(() => client.connection.stream.destroy(connectTimedOut()), limit) : undefined;
   signal?.addEventListener('abort', stop);
   try {
     await client.connect();
@@ -102,12 +111,6 @@ async function attempt(keywords: Keywords, address: Address, ssl: Encryption, si
     clearTimeout(timer);
     signal?.removeEventListener('abort', stop);
   }
-}
-
-function connectTimer(keywords: Keywords, expire: (error: Error) => void): NodeJS.Timeout | undefined {
-  const seconds = Number(keywords.connect_timeout || CONNECT_TIMEOUT_SECONDS);
-  const error = Object.assign(new Error('The connection timed out.'), { code: 'ETIMEDOUT' });
-  return seconds > 0 ? setTimeout(expire, seconds * 1000, error) : undefined;
 }
 
 function configOf(keywords: Keywords, { dial: host, port, user, database }: Address): ClientConfig {

@@ -9,18 +9,12 @@ import { copyOutTo } from './copy-out';
 import { ServerConnection } from './server-connection';
 import { READER_SETTINGS, ServerSource } from './server-source';
 
-/** Makes the server drop a dead client's locks soon, not when its statement ends. Old or Windows servers refuse it. */
-const WATCH_CLIENT = "set client_connection_check_interval = '1s'";
-
 export const driver: Driver<PostgresEndpoint> = {
   async openSession(endpoint, { signal }) {
     const connection = await ServerConnection.open(endpoint, TARGET_SETTINGS, signal);
-    await connection.runAll(WATCH_CLIENT).catch((error: unknown) => {
-      if (!connection.usable) throw error;
-    });
     return sessionOver(connection, {
       copyFormat: 'binary',
-      copyIn: (destination, data) => copyIn(connection, destination, data),
+      copyIn: (destination, data) => copyIn(connection, destination, connection.lifeline.feeding(data)),
       copyOut: (select, options, write) => copyOutTo(connection, select, options, write),
     });
   },

@@ -1,37 +1,62 @@
 import { DatabaseError, type Client, type QueryArrayResult } from 'pg';
 import type { Failure } from '../../protocol/failure';
+import { Abandoned } from '../abandoned';
 import type { PostgresEndpoint } from '../endpoint';
+import { peerTimeoutMs } from '../peer-timeout';
 import { onlyRow, type Answer, type Connection } from '../pgsql/connection';
 import { cancelledFailure, closedFailure, lostFailure, statementFailure } from '../pgsql/failures';
-import { pinStatement, type Settings } from '../pgsql/settings';
-import type { Value } from '../session';
+import { BUILT_INS_ONLY, COMMON_SETTINGS, pinStatement, type Settings } from '../pgsql/settings';
+import type { QueryOptions, Value } from '../session';
+import { OWN_BACKEND, terminate, type Backend } from './backend';
 import { requestCancel } from './cancel';
+import { CHECK_CLIENT, deadClientSettings, promiseStatement } from './dead-clients';
 import { dial, type Line } from './dial';
+import { Lifeline } from './lifeline';
 
 const GOODBYE_MS = 2000;
 
+/** Only the login's own role is sure to see its sessions. */
+const ASIDE_SETTINGS = {
+  ...COMMON_SETTINGS,
+  default_transaction_read_only: 'on',
+  search_path: BUILT_INS_ONLY,
+  role: 'none',
+};
+
+const abandoned = new Abandoned<Backend>();
+
 export class ServerConnection implements Connection {
+  readonly name: string;
+  readonly lifeline: Lifeline;
   /** Why it can no longer be used. */
   private ended: Failure | undefined;
   private turns: Promise<unknown> = Promise.resolve();
+  /** The names of the prepared statements, by their text. */
+  private readonly prepared = new Map<string, string>();
   /** A statement is running. */
   busy = false;
   private readonly onAbort = (): void => this.cut(cancelledFailure(this.name));
 
   private constructor(
-    readonly name: string,
+    private readonly endpoint: PostgresEndpoint,
     private readonly line: Line,
     private readonly signal?: AbortSignal,
   ) {
-    line.client.on('error', (error) => this.end(lostFailure(name, error)));
+    const { client } = line;
+    this.name = endpoint.name;
+    const giveUp = (error: Error): void => this.end(lostFailure(this.name, error));
+    const owner = { client, giveUp, ping: () => this.ping(), openAside: (until: AbortSignal) => this.openAside(until) };
+    this.lifeline = new Lifeline(owner, peerTimeoutMs(endpoint));
+    client.on('error', giveUp);
     signal?.addEventListener('abort', this.onAbort);
     if (signal?.aborted) this.onAbort();
   }
 
   static async open(endpoint: PostgresEndpoint, settings: Settings, signal?: AbortSignal): Promise<ServerConnection> {
-    const connection = new ServerConnection(endpoint.name, await dial(endpoint, signal), signal);
+    const connection = new ServerConnection(endpoint, await dial(endpoint, signal), signal);
     try {
-      await connection.runAll(pinStatement(settings));
+      connection.lifeline.backend = await connection.setUp(settings);
+      await abandoned.endAll(connection.server, connection, (backend) => terminate(connection, backend));
       return connection;
     } catch (error) {
       await connection.close();
@@ -43,9 +68,11 @@ export class ServerConnection implements Connection {
     return this.ended === undefined;
   }
 
-  run(sql: string, parameters: Value[] = []): Promise<Answer> {
+  run(sql: string, parameters: Value[] = [], options?: QueryOptions): Promise<Answer> {
+    if (options?.prepare && !this.prepared.has(sql)) this.prepared.set(sql, `tidemark_${this.prepared.size}`);
+    const name = options?.prepare ? this.prepared.get(sql) : undefined;
     // The extended protocol takes no more than one statement.
-    const query = { text: sql, values: parameters, rowMode: 'array' as const, queryMode: 'extended' };
+    const query = { name, text: sql, values: parameters, rowMode: 'array' as const, queryMode: 'extended' };
     return this.inTurn(async (client) => answerOf(await client.query<Value[]>(query)));
   }
 
@@ -75,7 +102,9 @@ export class ServerConnection implements Connection {
       throw this.ended;
     }
     this.busy = true;
+    this.lifeline.beginTurn();
     const release = (): void => {
+      this.lifeline.endTurn();
       this.busy = false;
       next();
     };
@@ -103,11 +132,45 @@ export class ServerConnection implements Connection {
   async close(): Promise<void> {
     if (this.ended) return;
     if (this.busy) return this.cut(closedFailure(this.name));
-    this.ended = closedFailure(this.name);
+    const reason = (this.ended = closedFailure(this.name));
+    this.lifeline.stop();
     this.signal?.removeEventListener('abort', this.onAbort);
-    const timer = setTimeout(() => this.line.client.connection.stream.destroy(), GOODBYE_MS);
+    const timer = setTimeout(() => this.end(reason), Math.min(GOODBYE_MS, peerTimeoutMs(this.endpoint) / 4));
     await this.line.client.end();
     clearTimeout(timer);
+  }
+
+  private get server(): string {
+    const { dial: host, port, user } = this.line.address;
+    return JSON.stringify([host, port, user]);
+  }
+
+  /** In one round trip, where the server takes all of it. */
+  private async setUp(settings: Settings): Promise<Backend> {
+    const timeoutMs = peerTimeoutMs(this.endpoint);
+    const pin = pinStatement({ ...settings, ...deadClientSettings(timeoutMs) });
+    const rest = settings.default_transaction_read_only
+      ? OWN_BACKEND
+      : `${promiseStatement(timeoutMs)}; ${OWN_BACKEND}`;
+    const answer = await this.runAll(`${pin}; ${CHECK_CLIENT}; ${rest}`).catch(() => this.runAll(`${pin}; ${rest}`));
+    return onlyRow<Backend>(answer);
+  }
+
+  /** It is watched too, but having no backend it asks nobody in its turn. */
+  private async openAside(signal: AbortSignal): Promise<Connection> {
+    const aside = new ServerConnection(this.endpoint, await dial(this.endpoint, signal, this.line.address), signal);
+    try {
+      await aside.setUp(ASIDE_SETTINGS);
+      return aside;
+    } catch (error) {
+      await aside.close();
+      throw error;
+    }
+  }
+
+  /** It takes no snapshot and works in a failed transaction. Whoever comes next waits for it, as for any turn. */
+  private ping(): void {
+    this.turns = this.turns.then(() => this.line.client.query('')).catch((error: unknown) => this.explain(error));
   }
 
   private cut(reason: Failure): void {
@@ -117,6 +180,10 @@ export class ServerConnection implements Connection {
 
   private end(reason: Failure): void {
     this.ended ??= reason;
+    const { backend } = this.lifeline;
+    // Behind a pooler, the session may be another client's by the time that it would be ended.
+    if (backend && backend.pid === String(this.line.key?.processID)) abandoned.add(this.server, backend);
+    this.lifeline.stop();
     this.signal?.removeEventListener('abort', this.onAbort);
     this.line.client.connection.stream.destroy();
   }
