@@ -30,6 +30,7 @@ export async function mergeByKey(merge: Merge, key: Column[], absentKeys?: strin
 
   await respellKeys(merge, key);
   const surplus = hasKeyIndex(table, plan, key) ? 0 : await rekey(merge, key);
+  await tunePlanner(merge, readsWholeTable(merge, absentKeys));
   const counts = await findChanges(merge, rows, key, absentKeys);
   if (counts.delete > 0) counts.delete -= await spareRejectedKeys(merge, key, CHANGES);
   Object.assign(report, { inserted: counts.insert, updated: counts.update, deleted: counts.delete + surplus });
@@ -44,6 +45,20 @@ export async function mergeByKey(merge: Merge, key: Column[], absentKeys?: strin
     );
   }
   await applyChanges(merge, counts);
+}
+
+function readsWholeTable({ plan }: Merge, absentKeys: string | undefined): boolean {
+  return plan.full && absentKeys === undefined;
+}
+
+/**
+ * At the default cost of a random read, the planner scans the whole table to find one row in a hundred, and again to
+ * update it, which takes three times as long as looking them up. Compiling these statements does not pay either.
+ */
+async function tunePlanner({ script }: Merge, wholeTable: boolean): Promise<void> {
+  const cost = `least(current_setting('random_page_cost')::real, 1.1 * current_setting('seq_page_cost')::real)`;
+  const lookUps = wholeTable ? '' : `, set_config('random_page_cost', ${cost}::text, true)`;
+  await script.ask(`select set_config('jit', 'off', true)${lookUps}`);
 }
 
 async function findChanges(
@@ -65,7 +80,7 @@ select case when t.ctid is null then 'insert' when s._tidemark_read is null then
     ${older ? `when ${older} then 'older' ` : ''}else 'update' end as _tidemark_change,
   t.tableoid as _tidemark_part, t.ctid as _tidemark_place, ${columnList(columns, 's')}
 from (select *, true as _tidemark_read from ${rows} s) s
-${plan.full && !absentKeys ? 'full' : 'left'} join ${plan.table} t on ${match}
+${readsWholeTable(merge, absentKeys) ? 'full' : 'left'} join ${plan.table} t on ${match}
 where t.ctid is null or s._tidemark_read is null
   or record_image_ne(row(${columnList(columns, 's')}), row(${columnList(columns, 't')}))`,
   );
