@@ -18,7 +18,7 @@ import { Script } from './script';
 import { reasonsToReread } from './staleness';
 import { inspectTable, type TargetTable } from './target-table';
 import { transfer, type Progress } from './transfer';
-import { advanceWatermark, startOfRead } from './watermarks';
+import { nextWatermark, startOfRead } from './watermarks';
 import { writeRows } from './write-rows';
 
 export interface ObjectLoad {
@@ -104,11 +104,14 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
     stale: reasons.length > 0 || !state.lastLoad,
     report,
     rejects,
-    async readInto(table) {
-      const done = await transfer({ source, script, plan, incoming, rejects, progress, from, cursor }, table);
+    async readInto(table, comparison) {
+      const done = await transfer(
+        { source, script, plan, incoming, rejects, progress, from, cursor, comparison },
+        table,
+      );
       rejects.refusePast(plan.object.rejectionThreshold);
       progress('merging', done.rows);
-      const advanced = await advanceWatermark(script, plan, table, done.clock, marks);
+      const advanced = await nextWatermark(script, plan, done, marks);
       marks = { watermark: advanced.watermark, newest: advanced.newest };
       cursor = done.cursor;
       report.rejected = rejects.count;
