@@ -9,7 +9,7 @@ import { appends, overwrites } from './workloads/populations';
 /** Loads have the most ways to go wrong, so they get two turns. */
 const TURNS = [loads, merges, overwrites, loads, appends];
 /** As many as share no factor with the turns, so that every pair of the two comes up in each round. */
-const KINDS = ['kill', 'terminate', 'cut', 'stall', 'outage', 'crash'] as const;
+const KINDS = ['kill', 'terminate', 'cut', 'stall', 'outage', 'crash', 'vanish'] as const;
 
 export const ROUND = TURNS.length * KINDS.length;
 

@@ -20,6 +20,8 @@ export interface Trial {
 
 type Volumes = Record<Side, Volume>;
 
+/** Enough for a full load to compare rows as they pass, and for a COPY to take several packets. */
+export const ROWS = 1500;
 const MOST_MISSES = 10;
 
 /** Puts faults to the built command line, between a source and a target server of its own. */
@@ -37,7 +39,7 @@ export class Harness {
     process.once('exit', this.removeFolder);
   }
 
-  static async start(seed: number, rows = 1000): Promise<Harness> {
+  static async start(seed: number, rows = ROWS): Promise<Harness> {
     const [source, target] = await Promise.all([Peer.start(), Peer.start()]);
     return new Harness(seed, rows, { source, target });
   }
@@ -53,6 +55,8 @@ export class Harness {
       await this.discard(trial.fault.workload);
       if (!(error instanceof Finding)) throw error;
       trial.finding = error.message;
+    } finally {
+      await Promise.all(Object.values(this.peers).map((peer) => peer.settle(false)));
     }
     return trial;
   }
@@ -72,21 +76,24 @@ export class Harness {
     const { fault } = trial;
     const { stage, volumes } = await this.prepare(fault);
     const peer = this.peers[fault.side];
+    const peers = Object.values(this.peers);
     let hit = Promise.resolve(false);
     trial.outcome = await stage.run((run) => {
       void peer.proxy.at(pointOf(fault, volumes[fault.side]), (link) => {
         trial.phase = peer.traffic.phaseOf(link);
+        if (fault.kind === 'vanish') for (const each of peers) each.abandon();
         hit = peer.inflict(fault, link, run);
       });
       return async () => {
         peer.proxy.disarm();
         await hit;
-        await Promise.all(Object.values(this.peers).map((each) => each.settle(fault.arrivesLate)));
+        await Promise.all(
+          peers.map((each) => (fault.kind === 'vanish' ? each.commitsDone() : each.settle(fault.arrivesLate))),
+        );
       };
     });
-    if (!(await hit)) return false;
-    await stage.catchUp();
-    return true;
+    if (await hit) await stage.catchUp();
+    return hit;
   }
 
   private async prepare(fault: Fault): Promise<{ stage: Stage; volumes: Volumes }> {

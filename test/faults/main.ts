@@ -1,6 +1,6 @@
 // npm run faults -- [--count N] [--seed N] [--from N] [--rows N]
 import { Command, InvalidArgumentError } from 'commander';
-import { Harness, type Trial } from './harness';
+import { Harness, ROWS, type Trial } from './harness';
 import { describeTrial, tally } from './tally';
 
 function parseWhole(text: string): number {
@@ -32,6 +32,6 @@ void new Command('npm run faults --')
   .option('--count <n>', 'how many faults', parseWhole, 100)
   .option('--seed <n>', 'decides the faults and the rows', parseWhole, 1)
   .option('--from <n>', 'the number of the first fault', parseWhole, 1)
-  .option('--rows <n>', 'the rows that each table starts with', parseWhole, 1000)
+  .option('--rows <n>', 'the rows that each table starts with', parseWhole, ROWS)
   .action(faults)
   .parseAsync();

@@ -29,6 +29,7 @@ export class Peer {
   async inflict({ kind, outageMs }: Fault, link: Link, run: RunningCli): Promise<boolean> {
     switch (kind) {
       case 'kill':
+      case 'vanish':
         run.kill('SIGKILL');
         return (await run.done).signal === 'SIGKILL';
       case 'cut':
@@ -52,6 +53,19 @@ export class Peer {
         await this.server.start();
         return true;
     }
+  }
+
+  /** As when Tidemark's machine loses power: the server never hears that these connections have ended. */
+  abandon(): void {
+    for (const link of this.proxy.links) link.stall();
+  }
+
+  /** Waits for the commits that reached the server, and leaves all other sessions as they are. */
+  async commitsDone(): Promise<void> {
+    const committing = [...this.proxy.links].filter((link) => this.traffic.phaseOf(link) === 'in COMMIT');
+    const sql = `select count(*) from ${TIDEMARKS} and client_port = any ($1) and state <> 'idle'`;
+    const ports = committing.map((link) => link.clientPort);
+    await until('the commits under way', async () => (await this.server.admin.value(sql, [ports])) === '0');
   }
 
   /** Ends a stall, and waits until nothing that the run began can still commit. */

@@ -8,10 +8,10 @@ import { History } from './history';
 import { expectSame } from './oracle';
 import type { Peer } from './peer';
 import type { Random } from './random';
-import { Finding, type Side, type Workload } from './workload';
+import { Finding, type Observation, type Side, type Unit, type Workload } from './workload';
 import { Writer } from './writer';
 
-const PEER_TIMEOUT = '1s';
+const LOCK_NOT_AVAILABLE = '55P03';
 /** Only keeps a run that hangs from stopping the harness. */
 const HANG_MS = 60_000;
 
@@ -26,6 +26,8 @@ export type Disturbance = (run: RunningCli) => () => Promise<void>;
 
 /** One workload's databases and catalog, from empty. Every run on it is judged. */
 export class Stage {
+  private readonly observations = new Map<Unit, Observation>();
+
   private constructor(
     private readonly workload: Workload,
     private readonly peers: Record<Side, Peer>,
@@ -52,20 +54,20 @@ export class Stage {
 
   /** A run while the source keeps changing. */
   async run(disturb?: Disturbance): Promise<Outcome> {
-    const judge = await this.observe();
+    await this.observe();
     await this.writer.start();
     const from = this.writer.history.last;
     const result = await this.command(this.workload.command, disturb).finally(() => this.writer.stop());
     if (!disturb) expectSuccess('An undisturbed run', result);
-    return { result, states: await judge(from, result) };
+    return { result, states: await this.judge(from, result) };
   }
 
   /** A run while the source stands still, after which the target must be up to date. */
   async catchUp(): Promise<void> {
-    const judge = await this.observe();
+    await this.observe();
     const result = await this.command(this.workload.command);
     expectSuccess('The next run', result);
-    await judge(this.writer.history.last, result);
+    await this.judge(this.writer.history.last, result);
     if (this.workload.command[0] === 'load') expectSuccess('verify', await this.command(['verify']));
   }
 
@@ -74,37 +76,44 @@ export class Stage {
     rmSync(this.folder, { recursive: true });
   }
 
-  private async observe(): Promise<(from: number, result: CliResult) => Promise<Outcome['states']>> {
-    const { history } = this.writer;
-    const observed = await this.eachUnit(this.workload.units, async (unit, target) => ({
-      ...unit,
-      observation: await unit.observe(target, history),
-    }));
-    return (from, result) =>
-      this.eachUnit(observed, async ({ owns, observation }, target) => {
-        const reports = reportsOf(result).filter(owns);
-        const succeeded = reports.filter(({ status }) => status === 'succeeded');
-        const state = await observation.judge(target, { history, from }, succeeded);
-        if (result.code === 0) expectSame('The run succeeded, and reported on it', succeeded.length > 0, true);
-        if (reports.length > 0) {
-          const said = reports.map(({ status, error }) => [status, error].join(' ')).join(', ');
-          expectSame(`Reported as ${said}, it is as`, state, succeeded.length > 0 ? 'after' : 'before');
-        }
-        return state;
-      });
-  }
-
-  private async eachUnit<U extends { name: string }, T>(units: U[], look: (unit: U, target: Session) => Promise<T>) {
+  /** Notes how the units stand that the last run changed. */
+  private async observe(): Promise<void> {
     const target = await this.databases.target.session();
-    const answers: T[] = [];
-    for (const unit of units) {
-      const answer = await look(unit, target).catch((error: unknown) => {
-        throw error instanceof Finding ? new Finding(`${unit.name}: ${error.message}`) : error;
-      });
-      answers.push(answer);
+    for (const unit of this.workload.units) {
+      if (!this.observations.has(unit)) this.observations.set(unit, await unit.observe(target, this.writer.history));
     }
     await target.close();
-    return answers;
+  }
+
+  private async judge(from: number, result: CliResult): Promise<Outcome['states']> {
+    const target = await this.databases.target.session();
+    // What the session of a killed run still locks, it has not committed. The next run is then judged from the same start.
+    if (result.signal) await target.query(`set lock_timeout = '100ms'`);
+    const states: Outcome['states'] = [];
+    for (const unit of this.workload.units) {
+      const state = await this.judgeUnit(unit, target, from, result).catch((error: unknown) => {
+        if ((error as { code?: string }).code === LOCK_NOT_AVAILABLE) return 'before' as const;
+        throw error instanceof Finding ? new Finding(`${unit.name}: ${error.message}`) : error;
+      });
+      if (state === 'after') this.observations.delete(unit);
+      states.push(state);
+    }
+    await target.close();
+    return states;
+  }
+
+  private async judgeUnit(unit: Unit, target: Session, from: number, result: CliResult) {
+    const observation = this.observations.get(unit);
+    if (!observation) throw new Error(`${unit.name} was not observed before the run.`);
+    const reports = reportsOf(result).filter((report) => unit.owns(report));
+    const succeeded = reports.filter(({ status }) => status === 'succeeded');
+    const state = await observation.judge(target, { history: this.writer.history, from }, succeeded);
+    if (result.code === 0) expectSame('The run succeeded, and reported on it', succeeded.length > 0, true);
+    if (reports.length > 0) {
+      const said = reports.map(({ status, error }) => [status, error].join(' ')).join(', ');
+      expectSame(`Reported as ${said}, it is as`, state, succeeded.length > 0 ? 'after' : 'before');
+    }
+    return state;
   }
 
   private async command(args: string[], disturb?: Disturbance): Promise<CliResult> {
@@ -112,7 +121,7 @@ export class Stage {
     const run = startCli(this.folder, [...args, '--json'], {
       SOURCE: source.proxy.route(this.databases.source.url),
       TARGET: target.proxy.route(this.databases.target.url),
-      ...(disturb && { TIDEMARK_PEER_TIMEOUT: PEER_TIMEOUT }),
+      TIDEMARK_PEER_TIMEOUT: disturb ? '1s' : '3s',
     });
     const clear = disturb?.(run);
     let timer: NodeJS.Timeout | undefined;

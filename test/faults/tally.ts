@@ -12,7 +12,7 @@ function leftOf({ outcome }: Trial): string | undefined {
 const ASPECTS: Record<string, (trial: Trial) => string | undefined> = {
   Work: ({ fault }) => fault.workload.name,
   Target: ({ fault }) => (fault.first ? 'empty' : 'in use'),
-  Fault: ({ fault }) => (fault.kind === 'kill' ? 'kill' : `${fault.kind} ${fault.side}`),
+  Fault: ({ fault }) => (['kill', 'vanish'].includes(fault.kind) ? fault.kind : `${fault.kind} ${fault.side}`),
   'Fifth of the run': ({ fault }) => `no. ${Math.floor(fault.position * 5) + 1}`,
   Connection: ({ phase }) => phase,
   'The run': endOf,

@@ -4,7 +4,7 @@ import type { Database, Session } from '../support/postgres';
 import { until } from '../support/until';
 import { COLUMNS, type Change, type History } from './history';
 
-const PAUSE_MS = 25;
+const PAUSE_MS = 40;
 /** Every so many steps, one is made in a transaction that began that many steps ago, so it commits old stamps. */
 const SLOW_EVERY = 5;
 
@@ -16,7 +16,8 @@ interface Open {
 /** Makes a history's steps in the schema `live`, one transaction each, and outlives a crash of the server. */
 export class Writer {
   private quick: Session | undefined;
-  private slow: Open | undefined;
+  private slow: Session | undefined;
+  private held: Open | undefined;
   private running: Promise<void> | undefined;
   private stopping = false;
 
@@ -34,6 +35,8 @@ export class Writer {
       `create schema live; ${tables.join(' ')} create table public.written as select -1 as step`,
     );
     await this.step();
+    // Tidemark chooses some of its ways by a table's estimated size.
+    await this.database.query(`analyze ${this.history.tables.map(({ name }) => `live.${name}`).join(', ')}`);
   }
 
   /** Resolves once a step is made, so that a run that follows has something to do. */
@@ -50,20 +53,19 @@ export class Writer {
   async stop(): Promise<void> {
     this.stopping = true;
     await this.running;
-    await this.step(this.slow);
+    await this.step(this.held);
     await this.disconnect();
   }
 
-  private async step(open = this.history.last % SLOW_EVERY === 0 ? this.slow : undefined): Promise<void> {
+  private async step(open = this.history.last % SLOW_EVERY === 0 ? this.held : undefined): Promise<void> {
     const step = this.history.last + 1;
     let changes: Change[] = [];
     try {
-      if (open) this.slow = undefined;
-      else this.slow ??= await begin(await this.database.session());
+      if (open) this.held = undefined;
+      else this.held ??= await begin((this.slow ??= await this.database.session()));
       const { session, stamp } = open ?? (await begin((this.quick ??= await this.database.session())));
       changes = this.history.propose(stamp);
       await session.query(`${changes.map(sqlOf).join('')} update public.written set step = ${step}; commit`);
-      if (open) await session.close();
     } catch (error) {
       if (!isLostConnection(error)) throw error;
       await this.disconnect();
@@ -76,7 +78,7 @@ export class Writer {
   }
 
   private async disconnect(): Promise<void> {
-    this.quick = this.slow = undefined;
+    this.quick = this.slow = this.held = undefined;
     await this.database.closeSessions();
   }
 }
