@@ -68,7 +68,7 @@ export function checkPage({ offset, limit }: { offset: number; limit: number }):
 export async function planSourceRead(project: Project, selector: string, connections: Connections): Promise<LoadPlan> {
   const [source, ...others] = sourcesNamed(project.catalog, [selector]);
   if (!source || others.length > 0) throw new UsageFailure(`"${selector}" matches several sources. Name one.`);
-  const survey = await surveySource(project, source, connections);
+  const survey = await surveySource(project, source, connections, [selector]);
   const analysis = project.analyseWith(new Map([[source.name, survey.metadata]]));
   const object = oneObject(analysis, selector);
   if (!object.enabled) throw new Failure(`${object.name} is disabled, so it is never read. Enable it first.`);

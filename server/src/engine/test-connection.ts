@@ -12,7 +12,9 @@ export async function testConnection(
   const endpoint = resolveEndpoint(name, text, await readVariables(context), context.folder);
   const source = await openSource(endpoint, { signal: context.signal });
   try {
-    return { place: describeEndpoint(endpoint), objects: (await source.describe()).metadata.objects.length };
+    // With no object enabled, no file is scanned.
+    const { metadata } = await source.describe({ sets: new Map(), settings: () => new Map() });
+    return { place: describeEndpoint(endpoint), objects: metadata.objects.length };
   } finally {
     await source.close();
   }

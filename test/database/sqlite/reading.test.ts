@@ -86,7 +86,7 @@ describe('a SQLite source', () => {
     });
   });
 
-  it('offers only keys that hold for every row, and passes over a broken view', async () => {
+  it('offers only keys that hold for every row, and lists a broken view', async () => {
     const project = await sqliteProject(`
       create table t (a text primary key, b int not null, c int not null, d int not null unique);
       create unique index part on t (b) where b > 0; create unique index expr on t (c, abs(b));
@@ -100,6 +100,7 @@ describe('a SQLite source', () => {
         ['t', 'table', undefined, [['d']]],
         ['u', 'table', ['b', 'a'], undefined],
         ['v', 'view', undefined, undefined],
+        ['w', 'view', undefined, undefined],
       ],
     );
   });

@@ -1,6 +1,7 @@
 import { SQLite3Error, type Database } from 'node-sqlite3-wasm';
 import type { FieldMetadata, ObjectMetadata } from '../../catalog/metadata';
 import { quoteNameIn } from '../../sql/quote';
+import type { FileSettings } from '../source';
 import { targetTypeOf, timeKind } from './stored-types';
 
 interface Column {
@@ -11,59 +12,106 @@ interface Column {
   pk: number;
 }
 
-interface Contents {
-  rows?: number;
-  /** For each column, the kinds of value that it holds. */
-  kinds: string[][];
+interface Listed {
+  name: string;
+  kind: 'table' | 'view';
 }
 
-export function describeObjects(database: Database): ObjectMetadata[] {
-  database.function('tidemark_time_kind', (text) => timeKind(String(text)) ?? 'text', { deterministic: true });
-  const listed = select<{ name: string; type: string }>(
+/** What the catalog says of an object. One that it says nothing of is disabled. */
+export type Interest = Pick<FileSettings, 'enabled' | 'saved'>;
+
+export interface DescribedObject {
+  metadata: ObjectMetadata;
+  unreadable?: string;
+}
+
+/** How many rows of a disabled object are looked at. */
+const GLANCE_ROWS = 1000;
+
+export function listObjects(database: Database): Listed[] {
+  return select<Listed>(
     database,
-    `select name, type from pragma_table_list
+    `select name, iif(type = 'view', 'view', 'table') as kind from pragma_table_list
      where schema = 'main' and type <> 'shadow' and name not glob 'sqlite_*' order by name`,
   );
-  return listed.flatMap(({ name, type }) => unlessUnusable(() => describeObject(database, name, type)) ?? []);
 }
 
-function describeObject(database: Database, name: string, type: string): ObjectMetadata {
+/** Without `interests`, every object is scanned. */
+export function describeObjects(database: Database, interests?: Map<string, Interest>): DescribedObject[] {
+  database.function('tidemark_time_kind', (text) => timeKind(String(text)) ?? 'text', { deterministic: true });
+  return listObjects(database).map((listed) => {
+    const interest = interests?.get(listed.name) ?? { enabled: !interests };
+    try {
+      return { metadata: describeObject(database, listed, interest) };
+    } catch (error) {
+      if (!isUnusable(error)) throw error;
+      // The fields last seen stay, so that it does not pass for one that lost them.
+      const metadata = { ...listed, fields: interest.saved ?? [] };
+      const remedy = 'Mend it in the database, or leave it disabled.';
+      return {
+        metadata,
+        unreadable: `The ${listed.kind} "${listed.name}" can't be opened: ${error.message}. ${remedy}`,
+      };
+    }
+  });
+}
+
+function describeObject(database: Database, listed: Listed, { enabled, saved }: Interest): ObjectMetadata {
+  const { name, kind } = listed;
   const columns = select<Column>(database, 'select * from pragma_table_xinfo(?) where hidden <> 1', name);
-  const { rows, kinds } = unlessUnusable(() => contentsOf(database, name, columns)) ?? { kinds: [] };
+  // What an earlier scan found is a better guess than the first rows give, and shows no drift where there is none.
+  const known = columns.map((column) =>
+    enabled ? undefined : saved?.find((field) => field.name === column.name && field.type === typeOf(column)),
+  );
+  const scan = (): string[][] => kindsOf(database, name, columns, enabled ? undefined : GLANCE_ROWS);
+  const kinds = (known.includes(undefined) ? unlessUnusable(scan) : undefined) ?? [];
+  const mayBeNull = (column: Column): boolean => {
+    const index = columns.indexOf(column);
+    return known[index]?.nullable ?? kinds[index]?.includes('null') ?? false;
+  };
   const key = columns.filter(({ pk }) => pk > 0).sort((a, b) => a.pk - b.pk);
   // Most primary keys may hold NULL, any number of times; one that does identifies no row.
-  const keyHolds = key.length > 0 && key.every((column) => !kinds[columns.indexOf(column)]?.includes('null'));
+  const keyHolds = key.length > 0 && !key.some(mayBeNull);
   const fields = columns.map((column, index): FieldMetadata => {
     const stored = (kinds[index] ?? []).filter((kind) => kind !== 'null');
     return {
       name: column.name,
-      type: column.type.toLowerCase() || 'any',
-      targetType: targetTypeOf(column.type, stored),
+      type: typeOf(column),
+      targetType: known[index]?.targetType ?? targetTypeOf(column.type, stored),
       nullable: !column.notnull && !(keyHolds && column.pk > 0),
     };
   });
   const uniqueKeys = indexedFields(database, name, `"unique" and origin <> 'pk'`);
   return {
-    name,
-    kind: type === 'view' ? 'view' : 'table',
-    estimatedRows: rows,
+    ...listed,
+    // A table is counted without reading its rows, but a view has to be run.
+    estimatedRows: enabled || kind === 'table' ? unlessUnusable(() => countOf(database, name)) : undefined,
     ...(keyHolds && { primaryKey: key.map((column) => column.name) }),
     ...(uniqueKeys.length > 0 && { uniqueKeys }),
     fields,
   };
 }
 
-function contentsOf(database: Database, table: string, columns: Column[]): Contents {
-  const from = `from ${quoteNameIn('sqlite', table)}`;
+function typeOf(column: Column): string {
+  return column.type.toLowerCase() || 'any';
+}
+
+/** For each column, the kinds of value that it holds. */
+function kindsOf(database: Database, table: string, columns: Column[], limit?: number): string[][] {
   const summaries = columns.map(({ name }, index) => {
     const value = quoteNameIn('sqlite', name);
     return `group_concat(distinct case
       when typeof(${value}) = 'text' and ${value} glob '[0-9][0-9][0-9][0-9]-*' then tidemark_time_kind(${value})
       else typeof(${value}) end) as "${index}"`;
   });
-  const [found] = select<Record<number, string | null>>(database, `select ${summaries.join()} ${from}`);
-  const [count] = select<{ n: number }>(database, `select count(*) as n ${from}`);
-  return { rows: count?.n, kinds: columns.map((_, index) => found?.[index]?.split(',') ?? []) };
+  const whole = quoteNameIn('sqlite', table);
+  const rows = limit === undefined ? whole : `(select * from ${whole} limit ${limit})`;
+  const [found] = select<Record<number, string | null>>(database, `select ${summaries.join()} from ${rows}`);
+  return columns.map((_, index) => found?.[index]?.split(',') ?? []);
+}
+
+function countOf(database: Database, table: string): number | undefined {
+  return select<{ n: number }>(database, `select count(*) as n from ${quoteNameIn('sqlite', table)}`)[0]?.n;
 }
 
 /** The fields of each index that meets `condition`. An expression in an index has no name. */
@@ -80,9 +128,13 @@ export function unlessUnusable<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {
-    if (error instanceof SQLite3Error && !/disk|not a database|out of memory/.test(error.message)) return undefined;
+    if (isUnusable(error)) return undefined;
     throw error;
   }
+}
+
+function isUnusable(error: unknown): error is SQLite3Error {
+  return error instanceof SQLite3Error && !/disk|not a database|out of memory/.test(error.message);
 }
 
 export function select<Row>(database: Database, sql: string, ...values: string[]): Row[] {

@@ -1,8 +1,10 @@
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { clearDeadClaims, ownClaim } from '../claims';
 import { DatabaseFailure } from '../database-failure';
 import type { FileEndpoint } from '../endpoint';
 import { describeEndpoint } from '../resolve-endpoint';
@@ -11,6 +13,8 @@ import type { Calls, Reply } from './worker';
 
 /** Beside the bundle; when this file runs unbundled, in the built project. */
 const WORKER_FILE = join(__dirname, __filename.endsWith('.ts') ? '../../../../dist' : '.', 'sqlite-worker.js');
+
+const FOLDERS = /^tidemark-sqlite-[0-9a-f]+/;
 
 const REMEDIES: Record<string, string> = {
   ENOSPC: 'It is read from a copy. Make room in the temporary folder, or set TMPDIR to another.',
@@ -64,7 +68,7 @@ export class Snapshot {
 
   private async copy(): Promise<string> {
     try {
-      this.folder = await mkdtemp(join(tmpdir(), 'tidemark-sqlite-'));
+      this.folder = await makeFolder();
       return await copyDatabase(this.endpoint.path, this.folder, this.signal);
     } catch (error) {
       this.signal.throwIfAborted();
@@ -81,4 +85,12 @@ export class Snapshot {
     const remedy = /malformed$|not a database/.test(cause) ? '. The file is damaged; restore it from a backup.' : '';
     return new DatabaseFailure(`${describeEndpoint(this.endpoint)}: ${cause}${remedy}`, code);
   }
+}
+
+/** Also clears the copies that killed processes left. */
+async function makeFolder(): Promise<string> {
+  const folder = join(tmpdir(), ownClaim(`tidemark-sqlite-${randomBytes(6).toString('hex')}`));
+  await mkdir(folder, { mode: 0o700 });
+  clearDeadClaims(tmpdir(), FOLDERS);
+  return folder;
 }

@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { Failure } from '../../protocol/failure';
 import type { FileEndpoint } from '../endpoint';
-import type { Description, Reading, ReadRequest, Source } from '../source';
+import type { Description, FileCatalog, Reading, ReadRequest, Source } from '../source';
 import type { ObjectStructure } from '../structure';
 import { readStatement } from './read-statement';
 import type { Snapshot } from './snapshot';
@@ -16,9 +16,13 @@ export class SqliteSource implements Source {
     return `sqlite:${await realpath(this.endpoint.path)}`;
   }
 
-  async describe(): Promise<Description> {
-    const objects = await this.snapshot.call('describe');
-    return { metadata: { kind: 'sqlite', objects }, live: new Map(), timezone: 'UTC' };
+  async describe(catalog?: FileCatalog): Promise<Description> {
+    const settings = catalog?.settings(await this.snapshot.call('names'));
+    const interests =
+      settings && new Map([...settings].map(([name, { enabled, saved }]) => [name, { enabled, saved }]));
+    const described = await this.snapshot.call('describe', interests);
+    const live = new Map(described.map(({ metadata, unreadable }) => [metadata, { unreadable }]));
+    return { metadata: { kind: 'sqlite', objects: [...live.keys()] }, live, timezone: 'UTC' };
   }
 
   structures(): Promise<ObjectStructure[]> {
