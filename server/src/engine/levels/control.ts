@@ -1,6 +1,7 @@
 import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
 import { lockForTransaction, lockKey } from '../state/locks';
+import { PER_OBJECT } from '../state/per-object';
 import { CONTROL_MIGRATIONS, MAY_CHANGE } from './control-migrations';
 
 /** How the target's `_tidemark_control` schema stands to this login. */
@@ -22,6 +23,8 @@ export async function readControl(session: Session): Promise<Control> {
        select n.nspowner <> coalesce((select oid from pg_roles where rolname = 'tidemark_admin'), n.nspowner)
        from pg_class c join pg_namespace n on n.oid = c.relnamespace
        where n.nspname = '_tidemark_control' and c.relname = 'migrations') as misowned`,
+    [],
+    PER_OBJECT,
   );
   const control = { version: 0, mayChange: rows[0]?.may_change === 't', misowned: rows[0]?.misowned === 't' };
   if (!rows[0]?.misowned) return control;

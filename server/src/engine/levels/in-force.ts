@@ -3,6 +3,7 @@ import { displayName } from '../../catalog/names';
 import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
 import { LEVELS, type Level } from '../../protocol/levels';
+import { PER_OBJECT } from '../state/per-object';
 import { readControl, type Control } from './control';
 
 /** What the target knows of an object's level. */
@@ -67,6 +68,7 @@ export async function confirmLevel(session: Session, object: string, level: Leve
   const { rows } = await session.query(
     `select level from _tidemark_control.levels where subject = $1 and level <> $2`,
     [object, level],
+    PER_OBJECT,
   );
   if (rows[0]) throw new Failure(`It was made ${rows[0].level} while this run was under way. Run the load again.`);
 }

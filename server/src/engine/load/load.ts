@@ -73,10 +73,14 @@ function reportRemoved({ request, context, project }: Load, work: Work): void {
 
 async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunReport> {
   const { request, context, run } = job;
-  const { recorder, begun } = await openRecorder({ ...job, dryRun: request.dryRun }, async (session) => ({
-    levels: await begin(job, plans, work, session),
-    identity: await session.identity(),
-  }));
+  const { recorder, begun } = await openRecorder({ ...job, dryRun: request.dryRun }, async (session) => {
+    const opening = openAhead(job, plans);
+    try {
+      return { levels: await begin(job, plans, work, session), identity: await session.identity() };
+    } finally {
+      await opening;
+    }
+  });
   try {
     const { levels, identity } = begun;
     const addressed = plansAt('addressed', plans, levels);
@@ -101,6 +105,12 @@ async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunRep
   } finally {
     await recorder.close();
   }
+}
+
+/** Opens the first object's session while the run is being recorded. If that fails, the object's own attempt says why. */
+async function openAhead({ connections, target }: Load, plans: LoadPlan[]): Promise<void> {
+  if (target.kind === 'embedded' || plans.every(({ object }) => object.level === 'addressed')) return;
+  await connections.targets.use(target, () => Promise.resolve()).catch(() => undefined);
 }
 
 /** Schemas are made before the parallel jobs start, and in one transaction, so that a refusal leaves nothing. */

@@ -1,4 +1,5 @@
 import type { Session } from '../../db/session';
+import { PER_OBJECT } from '../state/per-object';
 import type { TableName } from '../state/tables';
 import type { Column } from './columns';
 
@@ -42,6 +43,7 @@ export async function inspectTable(session: Session, name: TableName): Promise<T
      from pg_class c join pg_namespace n on n.oid = c.relnamespace
      where n.nspname = $1 and c.relname = $2`,
     [name.schema, name.table],
+    PER_OBJECT,
   );
   return rows[0] && (JSON.parse(rows[0].found) as TargetTable);
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Session } from '../../db/session';
+import { PER_OBJECT } from './per-object';
 
 /** The advisory-lock key for something of Tidemark's. Such a lock ends with its session, so a crash leaves none. */
 export function lockKey(...parts: string[]): string {
@@ -12,7 +13,7 @@ export function lockKey(...parts: string[]): string {
 
 /** Holds the lock until the transaction ends. `onWait` is called if another session has it. */
 export async function lockForTransaction(session: Session, key: string, onWait?: () => void): Promise<void> {
-  const { rows } = await session.query('select pg_try_advisory_xact_lock($1) as locked', [key]);
+  const { rows } = await session.query('select pg_try_advisory_xact_lock($1) as locked', [key], PER_OBJECT);
   if (rows[0]?.locked === 't') return;
   onWait?.();
   await session.query('select pg_advisory_xact_lock($1)', [key]);

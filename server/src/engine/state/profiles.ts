@@ -1,5 +1,6 @@
 import type { Session, Value } from '../../db/session';
 import type { Profile } from '../../protocol/levels';
+import { PER_OBJECT } from './per-object';
 import type { TableName } from './tables';
 
 /** A released migration: it never changes. */
@@ -41,7 +42,8 @@ export async function readProfile(session: Session, name: TableName): Promise<Pr
   return found ? (JSON.parse(found) as Profile) : undefined;
 }
 
-export function readBasis(session: Session, name: TableName): Promise<Value> {
+/** Undefined where there is no profile, and null for one that no load took. */
+export function readBasis(session: Session, name: TableName): Promise<Value | undefined> {
   return readColumn(session, name, 'basis');
 }
 
@@ -60,7 +62,8 @@ export async function replaceProfile(
   profile: Profile,
   { basis, columns, query }: NewSample,
 ): Promise<void> {
-  await removeProfile(session, name);
+  // A sample is only ever kept with its profile.
+  if ((await readBasis(session, name)) !== undefined) await removeProfile(session, name);
   const sample = query && `with sample as (insert into _tidemark.samples select $1, $2, * from (${query}) as drawn)`;
   await session.query(`${sample ?? ''} insert into _tidemark.profiles values ($1, $2, $3, $4, $5)`, [
     name.schema,
@@ -107,10 +110,11 @@ export async function describeProfile(session: Session, name: TableName): Promis
   return sampled > 0 ? ['the profile', sample] : ['the profile'];
 }
 
-async function readColumn(session: Session, name: TableName, column: 'profile' | 'basis'): Promise<Value> {
-  const { rows } = await session.query(`select ${column} from _tidemark.profiles where ${OF_TABLE}`, [
-    name.schema,
-    name.table,
-  ]);
-  return rows[0]?.[column] ?? null;
+async function readColumn(session: Session, name: TableName, column: 'profile' | 'basis'): Promise<Value | undefined> {
+  const { rows } = await session.query(
+    `select ${column} from _tidemark.profiles where ${OF_TABLE}`,
+    [name.schema, name.table],
+    PER_OBJECT,
+  );
+  return rows[0]?.[column];
 }

@@ -2,6 +2,7 @@ import type { Session } from '../../db/session';
 import type { ObjectReport, RunReport } from '../../protocol/jobs';
 import { isoTime } from './iso-time';
 import { lockKey } from './locks';
+import { PER_OBJECT } from './per-object';
 import { storable } from './storable';
 
 export const RUNS_LISTED = 50;
@@ -44,6 +45,7 @@ export async function recordObjects(session: Session, runId: string, objects: Ob
        filter text, "runId" text)
      on conflict do nothing`,
     [runId, storableJson(objects)],
+    PER_OBJECT,
   );
 }
 

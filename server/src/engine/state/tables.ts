@@ -1,6 +1,7 @@
 import type { MergeStrategy, WatermarkKind } from '../../catalog/model';
 import type { Session } from '../../db/session';
 import { lockForTransaction, lockKey } from './locks';
+import { PER_OBJECT } from './per-object';
 
 export interface TableName {
   schema: string;
@@ -69,6 +70,7 @@ export async function readTableState(session: Session, name: TableName): Promise
   const { rows } = await session.query(
     'select watermark, newest, last_load from _tidemark.tables where target_schema = $1 and target_table = $2',
     [name.schema, name.table],
+    PER_OBJECT,
   );
   const row = rows[0];
   return {
@@ -85,5 +87,6 @@ export async function writeTableState(session: Session, name: TableName, state: 
      on conflict (target_schema, target_table) do update
      set watermark = excluded.watermark, newest = excluded.newest, last_load = excluded.last_load`,
     [name.schema, name.table, state.watermark, state.newest, state.lastLoad && JSON.stringify(state.lastLoad)],
+    PER_OBJECT,
   );
 }
