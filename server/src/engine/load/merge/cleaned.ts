@@ -2,8 +2,8 @@ import { quoteText } from '../../../sql/quote';
 import { CLEANED_ROWS, cleanedFrom, hasCleanedRows, wasCleaned } from '../../state/cleaned-rows';
 import { cast } from '../casts';
 import { columnOf, ROW_HASH, type Column } from '../columns';
-import { conversionZoneChanged, sameColumns } from '../staleness';
 import { typeParts } from '../types';
+import { hashesChanged } from './changed-fields';
 import type { Merge } from './merge';
 import { hashOf, rowHash } from './row-hash';
 
@@ -22,18 +22,6 @@ export async function followCleanedRows(merge: Merge): Promise<boolean> {
   if (hashesChanged(merge)) await outdate(merge);
   for (const fields of await outdatedIdentities(merge)) await pair(merge, fields);
   return true;
-}
-
-function hashesChanged({ plan, last, incoming, columns }: Merge): boolean {
-  if (!last) return true;
-  const now = {
-    ...plan.shape,
-    columns: incoming.map((each, index) => ({ ...each, id: plan.columns[index]?.field.id })),
-  };
-  const retyped = last.columns.some(({ name, stored }) =>
-    columns.some((each) => each.name === name && each.type !== stored),
-  );
-  return retyped || !sameColumns(last, now) || conversionZoneChanged(last, now) || last.options !== now.options;
 }
 
 /** Also carries the identities over to the columns' new names and types. */

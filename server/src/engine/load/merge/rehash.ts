@@ -1,22 +1,20 @@
 import { quoteText } from '../../../sql/quote';
 import { CONVENTIONS, infersTypes, meaningOf, PLAIN, type Convention } from '../../drift/spellings';
 import type { LoadedColumn } from '../../state/tables';
-import { columnList, columnOf, LOADED_AT, ROW_HASH, type Column } from '../columns';
-import { convertsZoneless } from '../plan';
-import { conversionZoneChanged, sameIncarnation } from '../staleness';
-import { isNumber, isText, TIMESTAMPTZ, typeParts } from '../types';
+import { columnList, columnOf, LOADED_AT, ROW_HASH } from '../columns';
+import { isText } from '../types';
+import { hashesChanged, sharedColumns, type Shared } from './changed-fields';
 import type { Merge } from './merge';
-import { hashedColumns, hashOf, rowHash } from './row-hash';
+import { asStored, createPairs, pair, PAIRS, type Compared } from './pairing';
+import { conversionOf, type Conversion } from './retyped';
+import { hashedColumns, rowHash } from './row-hash';
 
-const PAIRS = 'pg_temp.tidemark_pairs';
-
-/** A column that both the stored rows and the staged ones have. */
-interface Shared extends Column {
-  since?: string;
-  /** Its new type may spell the same value differently. */
-  respelt: boolean;
-  /** Where an inferred type gave way to text, or text to it, so that its texts go by what they mean. */
-  byMeaning?: boolean;
+/** One attempt at pairing the rows that are left. */
+interface Pass {
+  /** Answers with nothing for a column that is left out. */
+  compare(column: Shared): Compared | undefined;
+  /** A condition on the stored row `t`, for a pass that leaves out a retyped column. */
+  only?: string;
 }
 
 /**
@@ -31,13 +29,13 @@ export async function rehash(merge: Merge): Promise<Map<string, LoadedColumn['si
   const since = new Map(shared.map((column) => [column.name, column.since]));
   if (!merge.stale) return since;
 
-  await script.run(`create temporary table ${PAIRS} (part oid, place tid, hash text collate "C") on commit drop`);
-  await pairByAge(merge, shared);
-  const comparable = shared.filter((column) => !column.respelt);
-  const unchanged = comparable.filter((column) => !column.byMeaning);
-  if (unchanged.length < comparable.length) {
-    for (const convention of CONVENTIONS) await pairByAge(merge, comparable, convention);
-  } else if (comparable.length < shared.length) await pairByAge(merge, comparable);
+  await createPairs(merge);
+  if (merge.last?.mergeStrategy === 'append' && !hashesChanged(merge)) await keepEarlierPairs(merge);
+  const hashed = hashedColumns(plan, shared);
+  // A row that is the same in every column has its match, whatever its age.
+  if (hashed.some((column) => column.since)) await pair(merge, { on: hashed.map(asStored), among: 'true' });
+  await pairByAge(merge, hashed, { compare: asStored });
+  const unaffected = hashed.some(({ change }) => change) ? await pairAcrossChanges(merge, hashed) : [];
   await script.run(
     `update ${plan.table} t set ${ROW_HASH} = n.hash
 from (select t.tableoid as part, t.ctid as place, coalesce(p.hash, ${rowHash(plan, columns, 't')}) as hash
@@ -46,50 +44,114 @@ where n.part = t.tableoid and n.place = t.ctid and t.${ROW_HASH} is distinct fro
   );
 
   const now = (await script.ask('select now() as now'))?.now ?? undefined;
-  const kept = new Set(unchanged.map((column) => column.name));
+  const kept = new Set([...shared.filter(({ change }) => !change).map(({ name }) => name), ...unaffected]);
   return new Map(columns.map(({ name }) => [name, kept.has(name) ? since.get(name) : now]));
 }
 
-function sharedColumns({ plan, columns, incoming, altered, last }: Merge): Shared[] {
-  const before = new Map(last?.columns.map((column) => [altered.renamed.get(column.name) ?? column.name, column]));
-  const idsHold = last !== null && sameIncarnation(last, plan.shape);
-  const rezoned = last && conversionZoneChanged(last, plan.shape) ? plan.columns.filter(convertsZoneless) : [];
-  return columns.flatMap((column, index) => {
-    if (altered.added.includes(column.name)) return [];
-    if (!last) return { ...column, respelt: false };
-    const old = before.get(column.name);
-    if (!old) return [];
-    const type = incoming[index]?.type ?? column.type;
-    const alike = old.type === type || [isNumber, isText].some((family) => family(old.type) && family(type));
-    const replaced = idsHold && old.id !== plan.columns[index]?.field.id;
-    const shifted = typeParts(type).base === TIMESTAMPTZ && rezoned.some(({ name }) => name === column.name);
-    if (!alike && !shifted && infersTypes(plan)) {
-      // New rows caused this change, so to pair rows without the column would take those for stored ones.
-      return { ...column, since: old.since, respelt: false, byMeaning: isText(column.type) };
-    }
-    return { ...column, since: old.since, respelt: !alike || replaced || shifted };
-  });
+/** A hash that is not the row's own is its source row's, from an earlier change of fields, and it still holds. */
+async function keepEarlierPairs({ script, plan, columns, rows }: Merge): Promise<void> {
+  await script.run(
+    `insert into ${PAIRS}
+select t.tableoid, t.ctid, t.${ROW_HASH} from ${plan.table} t where t.${ROW_HASH} <> ${rowHash(plan, columns, 't')}
+union
+select t.tableoid, t.ctid, t.${ROW_HASH} from ${plan.table} t
+where t.${ROW_HASH} in (select ${rowHash(plan, columns, 's')} from ${rows} s)`,
+  );
+  await script.ask(`analyze ${PAIRS}`);
+}
+
+/**
+ * A retyped column is compared by its converted values. It is left out only for a value that the source cannot have
+ * kept, since a new row that differs only there would be taken for a stored one. Answers with the retyped columns
+ * whose values all read as before.
+ */
+async function pairAcrossChanges(merge: Merge, shared: Shared[]): Promise<string[]> {
+  const { script, plan } = merge;
+  const steady = shared.filter(({ change, since }) => !change && since === undefined);
+  const conversions: Conversion[] = [];
+  for (const column of shared) {
+    if (column.change !== 'retyped') continue;
+    conversions.push(await conversionOf(merge, column, conversions.length, steady));
+  }
+  const without = (left: Conversion[], convention = PLAIN): Pass['compare'] => {
+    return (column) => {
+      if (column.change === 'replaced' || left.some(({ name }) => name === column.name)) return undefined;
+      if (column.change === 'inferred') return byMeaning(column, convention);
+      if (column.change === 'rezoned') return rezoned(merge, column);
+      return conversions.find(({ name }) => name === column.name) ?? asStored(column);
+    };
+  };
+  let converted = 0;
+  for (const convention of shared.some(({ change }) => change === 'inferred') ? CONVENTIONS : [PLAIN]) {
+    converted += await pairByAge(merge, shared, { compare: without([], convention) });
+  }
+
+  const rewritten = conversions.filter((conversion) => conversion.rewritten);
+  const cast = conversions.filter((conversion) => !conversion.rewritten);
+  const passes = [
+    ...(rewritten.length > 0 ? [{ left: rewritten, only: `num_nonnulls(${columnList(rewritten, 't')}) > 0` }] : []),
+    ...cast.map((conversion) => ({ left: [...rewritten, conversion], only: conversion.unfit })),
+  ];
+  if (cast.length > 1) passes.push({ left: conversions, only: cast.map(({ unfit }) => unfit).join(' and ') });
+  for (const { left, only } of passes) {
+    if (!(await script.any(`${plan.table} t where ${only}`))) continue;
+    const pairs = await pairByAge(merge, shared, { compare: without(left), only });
+    if (pairs > 0) merge.report.warnings.push(pairedWithout(left, pairs));
+    converted += pairs;
+  }
+
+  const unaffected: string[] = [];
+  for (const { name, t } of converted === 0 ? cast : []) {
+    const differs = `${t}::text is distinct from ${columnOf('t', { name })}::text`;
+    if (!(await script.any(`${plan.table} t where ${differs}`))) unaffected.push(name);
+  }
+  for (const { helper } of conversions) await script.ask(`drop function ${helper}`);
+  return unaffected;
+}
+
+function pairedWithout(left: Conversion[], pairs: number): string {
+  return (
+    `${pairs} stored ${pairs === 1 ? 'row was' : 'rows were'} recognised without ${columnList(left)}, as the source ` +
+    'gave new values with the new type. A new row that differs only there from one that has left the source ' +
+    'cannot be told from it, and is not appended.'
+  );
+}
+
+function byMeaning(column: Shared, convention: Convention): Compared {
+  return { t: meaningOf(columnOf('t', column), PLAIN), s: meaningOf(columnOf('s', column), convention) };
+}
+
+/** The same time on the clock, in the zone that the source has now. */
+function rezoned({ plan, last }: Merge, column: Shared): Compared {
+  const [before, now] = [last?.conversionZone ?? plan.timezone, plan.timezone].map(quoteText);
+  return { t: `${columnOf('t', column)} at time zone ${before} at time zone ${now}`, s: columnOf('s', column) };
 }
 
 /** The youngest rows go first: they have values in the most columns, so their matches are the surest. */
-async function pairByAge(merge: Merge, shared: Shared[], convention?: Convention): Promise<void> {
+async function pairByAge(merge: Merge, shared: Shared[], pass: Pass): Promise<number> {
   // Timestamps in UTC sort as their texts do.
   const times = [...new Set(shared.flatMap((column) => column.since ?? []))].sort().reverse();
+  const unambiguous = pass.only !== undefined;
+  let pairs = 0;
   for (const [index, time] of [...times, undefined].entries()) {
     const younger = times[index - 1];
     const age = [
-      time === undefined ? 'true' : `t.${LOADED_AT} >= ${quoteText(time)}`,
+      pass.only ?? 'true',
+      ...(time === undefined ? [] : [`t.${LOADED_AT} >= ${quoteText(time)}`]),
       ...(younger === undefined ? [] : [`t.${LOADED_AT} < ${quoteText(younger)}`]),
     ];
     const filled = shared.filter(({ since }) => since === undefined || (time !== undefined && since <= time));
     const unfilled = shared.filter((column) => !filled.includes(column));
+    const on = filled.flatMap((column) => pass.compare(column) ?? []);
     const texts = await widenedEarlier(merge, unfilled, age.join(' and '));
-    if (texts.length > 0) {
-      for (const each of CONVENTIONS) await pair(merge, [...filled, ...texts], age.join(' and '), each);
-      age.push(`num_nonnulls(${columnList(texts, 't')}) = 0`);
+    for (const convention of texts.length > 0 ? CONVENTIONS : []) {
+      const meanings = texts.map((column) => byMeaning(column, convention));
+      pairs += await pair(merge, { on: [...on, ...meanings], among: age.join(' and '), unambiguous });
     }
-    await pair(merge, filled, age.join(' and '), convention);
+    if (texts.length > 0) age.push(`num_nonnulls(${columnList(texts, 't')}) = 0`);
+    pairs += await pair(merge, { on, among: age.join(' and '), unambiguous });
   }
+  return pairs;
 }
 
 /** Of the columns that are younger than these rows, those that were not added but became text, and so have values. */
@@ -100,38 +162,7 @@ async function widenedEarlier({ script, plan }: Merge, younger: Shared[], age: s
     const valued = await script.ask(
       `select 1 from ${plan.table} t where ${age} and ${columnOf('t', column)} is not null limit 1`,
     );
-    if (valued) found.push({ ...column, byMeaning: true });
+    if (valued) found.push(column);
   }
   return found;
-}
-
-/** One to one, so that a source row beyond the number stored is still appended. */
-async function pair(
-  { script, plan, rows, columns }: Merge,
-  on: Shared[],
-  age: string,
-  convention?: Convention,
-): Promise<void> {
-  const likeness = (alias: string): string =>
-    hashOf(
-      hashedColumns(plan, on).map((column) => {
-        if (convention && column.byMeaning) {
-          return meaningOf(columnOf(alias, column), alias === 's' ? convention : PLAIN);
-        }
-        const { base, array } = typeParts(column.type);
-        return base === 'numeric' && !array ? `trim_scale(${columnOf(alias, column)})` : columnOf(alias, column);
-      }),
-    );
-  await script.run(
-    `insert into ${PAIRS}
-select stored.part, stored.place, staged.hash
-from (select t.tableoid as part, t.ctid as place, ${likeness('t')} as likeness,
-        row_number() over (partition by ${likeness('t')}) as n
-      from ${plan.table} t
-      where ${age} and not exists (select from ${PAIRS} p where p.part = t.tableoid and p.place = t.ctid)) stored
-join (select *, row_number() over (partition by likeness order by hash) as n
-      from (select distinct ${likeness('s')} as likeness, ${rowHash(plan, columns, 's')} as hash from ${rows} s) s
-      where not exists (select from ${PAIRS} p where p.hash = s.hash)) staged using (likeness, n)`,
-  );
-  await script.ask(`analyze ${PAIRS}`);
 }
