@@ -23,6 +23,25 @@ describe('watermarks and filters on MariaDB', () => {
       assert.deepEqual({ read, inserted }, { read: 2, inserted: 1 });
     });
 
+    for (const settings of type === 'timestamp(6)' ? [{}] : [{}, { timezone: 'America/New_York' }]) {
+      it(`picks up a ${type} from before a wait for the table's lock, with ${JSON.stringify(settings)}`, async () => {
+        const { project, source, server, database } = await mariaDbProject(`${table(type)}; set time_zone = system`);
+        const slow = await server.session(database);
+        await source.query("insert into t values (3, 'old', now() - interval 1 minute); lock tables t write");
+        const queued = slow.query("set time_zone = system; begin; insert into t values (1, 'slow', now(6))");
+        const waited =
+          "select 1 from information_schema.processlist where state like 'Waiting for table%' and time >= 4";
+        await until('a long wait', async () => (await source.query(waited))[0]);
+        await source.query("insert into t values (2, 'quick', now(6)); unlock tables");
+        await queued;
+        project.catalog({ t: INCREMENTAL }, settings);
+        assert.deepEqual((await project.load()).warnings, []);
+        await slow.query('commit');
+        const { read, inserted } = await project.load();
+        assert.deepEqual({ read, inserted }, { read: 2, inserted: 1 });
+      });
+    }
+
     it(`reads a row whose ${type} is NULL or a zero date`, async () => {
       const { project, source } = await mariaDbProject(
         `${table(type)}; insert into t values (1, 'a', '2025-01-01'), (2, 'b', '2020-01-01')`,

@@ -6,7 +6,10 @@ import type { SourceClock } from '../source';
 import type { Connection } from './connection';
 import { errorNumber } from './failures';
 
-export type OpenTransactions = Omit<SourceClock, 'now'>;
+export interface OpenTransactions extends Omit<SourceClock, 'now'> {
+  /** Some transaction has written rows that it has not committed. */
+  hasWriters: boolean;
+}
 
 interface Statements {
   oldest: string;
@@ -15,6 +18,7 @@ interface Statements {
 
 interface Transactions {
   oldest: Value;
+  writers: Value;
   detached: Value;
   fresh: Value;
 }
@@ -40,7 +44,7 @@ export async function openTransactions(connection: Connection): Promise<OpenTran
   const transactions = await listTransactions(connection);
   const oldest = [statements?.oldest, transactions?.oldest].filter(Boolean).sort()[0];
   const blindSpot = await blindSpotOf(connection, statements, transactions);
-  return { oldestOpen: `${oldest}+00`, ...(blindSpot && { blindSpot }) };
+  return { oldestOpen: `${oldest}+00`, hasWriters: transactions?.writers === '1', ...(blindSpot && { blindSpot }) };
 }
 
 async function blindSpotOf(
@@ -74,6 +78,7 @@ async function listTransactions(connection: Connection): Promise<Transactions | 
 function transactionsQuery(mark: string): string {
   return `select max(trx_query like '%${mark}%') as fresh,
       min(if(trx_is_read_only, null, convert_tz(trx_started, 'SYSTEM', '+00:00'))) - interval 1 second as oldest,
+      max(trx_rows_modified > 0) as writers,
       max(trx_mysql_thread_id = 0 and trx_rows_modified > 0) as detached
     from information_schema.innodb_trx`;
 }

@@ -13,6 +13,7 @@ import { quoteName } from './quote';
 import { UTC } from './read-zone';
 import { RowStream } from './row-stream';
 import { applyHints, runPrescript, undoHints } from './tuning';
+import { withUncommittedStamps } from './uncommitted-stamps';
 
 /** An older look at the open transactions is as safe as a new one, and spares the wait for InnoDB's cache. */
 const LOOK_LASTS_MS = 1000;
@@ -61,7 +62,9 @@ export class MysqlSource implements Source {
   async read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
     const connection = await this.connected();
     try {
-      const open = request.watermark && (await this.openTransactions(connection));
+      const open =
+        request.watermark &&
+        (await withUncommittedStamps(connection, request, await this.openTransactions(connection)));
       if (!this.holdsSnapshot) await connection.run(BEGIN_SNAPSHOT);
       await applyHints(connection, request.hints);
       const { statement, now } = await prepareRead(connection, request);
