@@ -6,13 +6,15 @@ import type { Bench } from './scenario';
 export const EVENTS_COLUMNS = `id bigint not null, account integer, kind text, email text, note text,
   amount numeric(12, 2), settled boolean, due date, updated_at timestamptz`;
 
-export async function createEventsDatabase({ server, rows }: Bench): Promise<Database> {
+const SHORT_NOTE = 'case when n % 10 > 0 then md5(n::text) end';
+
+export async function createEventsDatabase({ server, rows }: Bench, note = SHORT_NOTE): Promise<Database> {
   const source = await server.createDatabase();
   await source.query(`
     create table events (${EVENTS_COLUMNS});
     insert into events
     select n, n * 7919 % 50000, (array['order', 'refund', 'transfer', 'fee'])[n % 4 + 1],
-      'account' || n * 7919 % 50000 || '@example.com', case when n % 10 > 0 then md5(n::text) end,
+      'account' || n * 7919 % 50000 || '@example.com', ${note},
       n * 104729 % 10000000 / 100.0, n % 3 = 0, date '2024-01-01' + (n % 365)::integer,
       timestamptz '2024-01-01 00:00+00' + n * 15485863 % 31536000 * interval '1.000001 second'
     from generate_series(1::bigint, ${rows}) as n;

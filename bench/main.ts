@@ -9,8 +9,10 @@ import { check, firstCheck } from './scenarios/check';
 import { csvLoad } from './scenarios/csv-load';
 import { editorCompletion, editorDiagnostics } from './scenarios/editor';
 import { firstLoad } from './scenarios/first-load';
+import { incremental, incrementalRecent, reload } from './scenarios/later-loads';
 import { manyTables } from './scenarios/many-tables';
 import { mariadbLoad } from './scenarios/mariadb-load';
+import { memoryLongValues, memoryManyRows } from './scenarios/memory';
 import { merge, mergeByCall } from './scenarios/merge';
 import { populate } from './scenarios/populate';
 import { profiling } from './scenarios/profiling';
@@ -19,6 +21,11 @@ import { streamWriter } from './scenarios/stream-writer';
 
 const SCENARIOS = [
   firstLoad,
+  reload,
+  incremental,
+  incrementalRecent,
+  memoryManyRows,
+  memoryLongValues,
   profiling,
   manyTables,
   mariadbLoad,

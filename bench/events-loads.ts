@@ -1,0 +1,80 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Database, Row } from '../test/support/postgres';
+import { assertArrived, createEventsDatabase, fingerprint } from './events-table';
+import { runPipe } from './pipe';
+import { runTidemark } from './processes';
+import type { Bench, Contender, Measurement, Setting } from './scenario';
+
+export const EVENTS_CATALOG = `connections:
+  app: \${SOURCE_URL}
+  lake: \${TARGET_URL}
+target: lake
+sources:
+  app:
+    objects:
+      public.events: { mergeStrategy: incremental, watermark: updated_at }
+`;
+
+/** A source with the events table and a catalog for it, and the loads that scenarios time. Each checks its rows. */
+export class EventsLoads {
+  private expected: Row[] = [];
+
+  private constructor(
+    private readonly bench: Bench,
+    private readonly source: Database,
+  ) {}
+
+  /** `note` is SQL for that column's value in row `n`. */
+  static async prepare(setting: Setting, note?: string): Promise<EventsLoads> {
+    const bench = { ...setting, server: await setting.postgres() };
+    const version = await bench.server.admin.value('show server_version');
+    console.log(`  ${bench.rows.toLocaleString('en')} rows, PostgreSQL ${version}`);
+    const loads = new EventsLoads(bench, await createEventsDatabase(bench, note));
+    loads.expected = await fingerprint(loads.source, 'events');
+    writeFileSync(join(bench.folder, 'bench.catalog.yaml'), EVENTS_CATALOG);
+    await loads.withEmptyTarget((target) => loads.tidemark(target, ['extract']));
+    return loads;
+  }
+
+  readonly pipe: Contender = {
+    name: 'psql | psql',
+    run: () =>
+      this.withEmptyTarget((target) => this.measure(target, 'events', () => runPipe(this.bench, this.source, target))),
+  };
+
+  load(target: Database, ...flags: string[]): Promise<Measurement> {
+    return this.measure(target, 'app.events', () => this.tidemark(target, ['load', ...flags]));
+  }
+
+  async loadedTarget(): Promise<Database> {
+    const target = await this.bench.server.createDatabase();
+    await this.load(target);
+    return target;
+  }
+
+  async withEmptyTarget<T>(work: (target: Database) => Promise<T>): Promise<T> {
+    const target = await this.bench.server.createDatabase();
+    const result = await work(target);
+    await this.bench.server.dropDatabase(target);
+    return result;
+  }
+
+  async changeSource(sql: string): Promise<void> {
+    await this.source.query(sql);
+    await this.source.query('vacuum (freeze, analyze) events');
+    this.expected = await fingerprint(this.source, 'events');
+  }
+
+  private async measure(target: Database, table: string, work: () => Promise<Measurement>): Promise<Measurement> {
+    // Neither side should pay for writing out what the other left behind.
+    await this.bench.server.admin.query('checkpoint');
+    const measurement = await work();
+    await assertArrived(target, table, this.expected);
+    return measurement;
+  }
+
+  private tidemark(target: Database, args: string[]): Promise<Measurement> {
+    return runTidemark(this.bench, args, { SOURCE_URL: this.source.url, TARGET_URL: target.url });
+  }
+}

@@ -1,0 +1,56 @@
+import assert from 'node:assert/strict';
+import type { Database, Row } from '../../test/support/postgres';
+import { EventsLoads } from '../events-loads';
+import type { Measurement, Scenario } from '../scenario';
+
+/** Changes whenever a row is written, or even locked. */
+function rowVersions(target: Database): Promise<Row[]> {
+  return target.query('select sum(hashtextextended((id, ctid, xmin, xmax)::text, 0)) from app.events');
+}
+
+export const reload: Scenario = {
+  name: 'reload',
+  description: 'a full load of a table in which nothing has changed',
+  goals: { ratio: 1.7, megabytes: 200 },
+
+  async prepare(setting) {
+    const loads = await EventsLoads.prepare(setting);
+    const target = await loads.loadedTarget();
+    const versions = await rowVersions(target);
+    async function run(): Promise<Measurement> {
+      const measurement = await loads.load(target, '--full');
+      assert.deepEqual(await rowVersions(target), versions, 'a row was written');
+      return measurement;
+    }
+    return { tidemark: { name: 'tidemark', run }, peer: loads.pipe };
+  },
+};
+
+/** `changed` is the condition for the rows that change in a turn, which counts from 0. */
+function incrementalLoad(name: string, which: string, changed: (turn: number, rows: number) => string): Scenario {
+  return {
+    name,
+    description: `an incremental load after 1% of the rows changed, ${which}`,
+    goals: { ratio: 0.3, megabytes: 200 },
+
+    async prepare(setting) {
+      const loads = await EventsLoads.prepare(setting);
+      const target = await loads.loadedTarget();
+      let turns = 0;
+      async function run(): Promise<Measurement> {
+        await loads.changeSource(`update events set amount = amount + 1, updated_at = clock_timestamp()
+          where ${changed(turns++ % 100, setting.rows)}`);
+        return loads.load(target);
+      }
+      return { tidemark: { name: 'tidemark', run }, peer: loads.pipe };
+    },
+  };
+}
+
+export const incremental = incrementalLoad('incremental', 'spread over the table', (turn) => `id % 100 = ${turn}`);
+
+export const incrementalRecent = incrementalLoad(
+  'incremental-recent',
+  'with neighbouring keys',
+  (turn, rows) => `(${rows} - id) * 100 / ${rows} = ${turn}`,
+);
