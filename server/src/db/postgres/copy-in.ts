@@ -4,7 +4,7 @@ import type { CopyDestination } from '../session';
 import type { ServerConnection } from './server-connection';
 
 /** Smaller chunks are joined, since each write costs two system calls. */
-const WRITE_BYTES = 64 * 1024;
+const WRITE_BYTES = 48 * 1024;
 
 export async function copyIn(
   connection: ServerConnection,

@@ -4,7 +4,8 @@ import { copyOutStatement } from '../pgsql/session';
 import { CopyFrames } from './copy-frames';
 import type { ServerConnection } from './server-connection';
 
-const READ_AHEAD_BYTES = 256 * 1024;
+/** A socket gives up to 64 kB at a time. */
+const READ_AHEAD_CHUNKS = 4;
 
 /** A COPY cannot be left half-way, so one that does not reach its end takes the connection with it. */
 export async function* copyOut(
@@ -48,7 +49,8 @@ class CopyOut extends Readable implements Submittable {
   private socket: Readable | undefined;
 
   constructor(private readonly sql: string) {
-    super({ highWaterMark: READ_AHEAD_BYTES });
+    // As objects, the chunks that wait are not copied into one.
+    super({ objectMode: true, highWaterMark: READ_AHEAD_CHUNKS });
   }
 
   submit(connection: Connection): void {
