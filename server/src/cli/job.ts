@@ -5,6 +5,9 @@ import { runInEngine } from './engine';
 
 type Start = Extract<ToJob, { type: 'start' }>;
 
+/** How long a job whose editor has gone may take to roll back. After that the database does it, on losing the process. */
+const ORPHAN_GRACE_MS = 10_000;
+
 /** The editor forks this command for each job, and talks to it over IPC. */
 export function addJob(program: Command): void {
   program.command('job', { hidden: true }).action(serve);
@@ -13,7 +16,9 @@ export function addJob(program: Command): void {
 async function serve(): Promise<void> {
   if (!process.send) throw new UsageFailure('The job command serves the editor. See tidemark --help for the others.');
   const controller = new AbortController();
-  for (const event of ['disconnect', 'SIGINT', 'SIGTERM']) process.on(event, () => controller.abort());
+  for (const event of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(event, () => controller.abort());
+  // No one is left to kill a job that is stuck.
+  process.once('disconnect', () => setTimeout(() => process.exit(1), ORPHAN_GRACE_MS).unref());
   const start = await listen(controller);
   await send(start ? await answer(start, controller.signal) : { type: 'failure', message: 'Stopped on request.' });
 }
