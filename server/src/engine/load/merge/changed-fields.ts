@@ -1,4 +1,4 @@
-/** What has become of an `append` table's fields since its last load. */
+/** What has become of a table's fields since its last load. */
 import { infersTypes } from '../../drift/spellings';
 import type { Column } from '../columns';
 import { convertsZoneless } from '../plan';

@@ -3,6 +3,7 @@ import { insertWithKept, setAside } from '../../drift/kept-values';
 import { applyBrake } from '../brake';
 import { columnList } from '../columns';
 import { preview, type Merge } from './merge';
+import { warnOfEarlierCopies } from './spare';
 
 /** A full load with no key. DELETE rather than TRUNCATE, after which a reader with an older snapshot sees no rows. */
 export async function replaceRows(merge: Merge): Promise<void> {
@@ -11,6 +12,7 @@ export async function replaceRows(merge: Merge): Promise<void> {
   await refuseCascade(merge);
   await preview(merge, 'delete', `select ${columns} from ${plan.table}`);
   await preview(merge, 'insert', `select ${columns} from ${rows} s`);
+  await warnOfEarlierCopies(merge);
   const kept = await setAside(merge);
   report.deleted = await script.run(`delete from ${plan.table}`);
   const after = report.read - report.rejected;
