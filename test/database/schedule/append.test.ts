@@ -3,7 +3,7 @@ import { createProject, onlyObject } from '../../support/project';
 import { column, Controller, DAY } from './fixture';
 
 async function cleanedAppend() {
-  const project = await createProject(`create table t (id int, ts int, op text, v text);
+  const project = await createProject(`create table t (id int, ts int, op text, v text, extra bool default true);
     insert into t values (1, 1, 'I', 'a'), (2, 2, 'I', 'b'), (2, 2, 'I', 'b')`);
   const shop = { timestampField: 'ts', changeField: 'op', cleanupStaging: true, stagingRetention: '1d' };
   const replications = { shop: { ...shop, tables: { t: { candidateKey: ['id'] } } } };
@@ -58,6 +58,31 @@ describe('clean-up of a table that an append load fills', () => {
     );
     assert.equal((await project.load()).inserted, 2);
     assert.equal(await column(project, 'select v from shop.t order by v'), 'late,tied');
+  });
+
+  for (const change of ['add w text', 'rename v to a', 'alter v type varchar(9)', 'drop extra']) {
+    it(`hides no record that ties with one that has left the source, after "${change}"`, async () => {
+      const project = await cleanedAppend();
+      await project.source.query(`update t set v = 'tied' where id = 1; alter table t ${change}`);
+      assert.equal((await project.load()).inserted, 1);
+      assert.equal(await column(project, 'select id from shop.t'), '1');
+      assert.equal((await project.load()).inserted, 0);
+    });
+  }
+
+  it('is not undone by a type that spells its values differently', async () => {
+    const project = await cleanedAppend();
+    await project.source.query('alter table t alter extra drop default, alter extra type int using extra::int');
+    await project.target.query('drop view shop.t_view, shop.t_stream');
+    assert.equal((await project.load()).inserted, 0);
+  });
+
+  it('brings both records where a note without digests cannot tell which is new', async () => {
+    const project = await cleanedAppend();
+    await project.target.query(`update _tidemark.cleaned_rows set digests = default`);
+    await project.source.query(`alter table t add w text; insert into t values (1, 1, 'I', 'tied')`);
+    await project.load();
+    assert.equal(await column(project, 'select v from shop.t order by v'), 'a,tied');
   });
 
   it('leaves verify to miss only what was never loaded', async () => {

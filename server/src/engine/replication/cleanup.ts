@@ -1,6 +1,7 @@
 import type { Session } from '../../db/session';
 import { quoteText } from '../../sql/quote';
 import { columnList, columnOf, ROW_HASH } from '../load/columns';
+import { digestsOf } from '../load/merge/field-digests';
 import { CLEANED_ROWS } from '../state/cleaned-rows';
 import { readTableState, writeTableState, type TableName } from '../state/tables';
 import { columnNamed, keyOf, liveColumns, stagingRows, tombstoneColumns, typeOf, type Definition } from './definition';
@@ -49,16 +50,22 @@ async function removeAppended(
   const name = stagingName(definition);
   const fields = [...tombstoneColumns(definition), columnNamed(definition, definition.changeField)];
   const identity = fields.map((column) => `${quoteText(column.name)}, ${columnOf('s', column)}::text`).join(', ');
+  const state = await readTableState(session, name);
+  const others = liveColumns(definition).flatMap((column) => {
+    const loaded = state.lastLoad?.columns.find((it) => it.name === column.name);
+    return loaded && !fields.includes(column) ? { ...column, since: loaded.since } : [];
+  });
   const { rows } = await session.query(
-    `with gone as (${removal} returning s.${ROW_HASH} as hash, jsonb_build_object(${identity}) as identity),
+    `with gone as (
+       ${removal}
+       returning s.${ROW_HASH} as hash, jsonb_build_object(${identity}) as identity, ${digestsOf('s', others)} as digests),
      noted as (
-       insert into ${CLEANED_ROWS} (target_schema, target_table, hash, identity)
-       select distinct on (hash) $2, $3, hash, identity from gone where hash is not null)
+       insert into ${CLEANED_ROWS} (target_schema, target_table, hash, identity, digests)
+       select distinct on (hash) $2, $3, hash, identity, digests from gone where hash is not null)
      select count(*) as removed from gone`,
     [horizon, name.schema, name.table],
   );
   const removed = Number(rows[0]?.removed);
-  const state = await readTableState(session, name);
   if (removed === 0 || !state.lastLoad) return removed;
   const left = await session.query(`select from ${stagingRows(definition)} limit 1`);
   if (left.count === 0)

@@ -74,4 +74,5 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
        primary key (batch, schedule)
      )`,
   ],
+  [`alter table _tidemark.cleaned_rows add column digests jsonb not null default '{}'`],
 ];

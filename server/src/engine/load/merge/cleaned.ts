@@ -1,11 +1,12 @@
 import { quoteText } from '../../../sql/quote';
 import { CLEANED_ROWS, cleanedFrom, hasCleanedRows, wasCleaned } from '../../state/cleaned-rows';
 import { cast } from '../casts';
-import { columnOf, ROW_HASH, type Column } from '../columns';
-import { typeParts } from '../types';
-import { hashesChanged } from './changed-fields';
+import { columnOf, ROW_HASH } from '../columns';
+import { hashesChanged, sharedColumns } from './changed-fields';
+import { digestOf, digestsOf, keepsDigest } from './field-digests';
 import type { Merge } from './merge';
-import { hashOf, rowHash } from './row-hash';
+import { byValue } from './pairing';
+import { hashedColumns, hashOf, rowHash } from './row-hash';
 
 /**
  * Does for the rows that a replication's clean-up removed what `rehash` does for the stored ones, and has to follow
@@ -19,8 +20,12 @@ export async function followCleanedRows(merge: Merge): Promise<boolean> {
     return false;
   }
   if (!merge.stale) return true;
-  if (hashesChanged(merge)) await outdate(merge);
-  for (const fields of await outdatedIdentities(merge)) await pair(merge, fields);
+  if (hashesChanged(merge)) {
+    await outdate(merge);
+    await renameDigests(merge);
+  }
+  await pairOutdated(merge);
+  if (await forgetRespelt(merge)) await pairOutdated(merge);
   return true;
 }
 
@@ -41,44 +46,91 @@ async function outdate({ script, plan, altered, last, columns }: Merge): Promise
   }
 }
 
-/** Each set of fields that identities were made of, as far as those are still loaded. A replication's key can change. */
-async function outdatedIdentities({ script, plan, columns }: Merge): Promise<{ all: string; loaded: Column[] }[]> {
-  const { rows } = await script.session.query<{ names: string }>(
-    `select distinct ${FIELD_NAMES} as names from ${CLEANED_ROWS} c where ${cleanedFrom(plan.name)} and outdated`,
-  );
-  return rows.map(({ names }) => {
-    const wanted = JSON.parse(names) as string[];
-    return { all: names, loaded: columns.filter(({ name }) => wanted.includes(name)) };
-  });
+/** Carries the digests over to the columns' new names, and forgets those of fields that are no longer loaded. */
+async function renameDigests(merge: Merge): Promise<void> {
+  const { script, plan, altered, last } = merge;
+  if (!last) return;
+  const shared = new Set(sharedColumns(merge).map(({ name }) => name));
+  for (const { name } of last.columns) {
+    const now = altered.renamed.get(name) ?? name;
+    if (now === name && shared.has(name)) continue;
+    const renamed = shared.has(now) ? ` || jsonb_build_object(${quoteText(now)}, digests -> ${quoteText(name)})` : '';
+    await script.run(
+      `update ${CLEANED_ROWS} c set digests = (digests - ${quoteText(name)})${renamed}
+where ${cleanedFrom(plan.name)} and digests ? ${quoteText(name)}`,
+    );
+  }
 }
 
-const FIELD_NAMES = `jsonb_path_query_array(c.identity, '$.keyvalue().key')`;
+/** Forgets the digests of fields whose values may be spelt differently now. Answers whether there were any. */
+async function forgetRespelt(merge: Merge): Promise<boolean> {
+  const { script, plan, last, altered } = merge;
+  const stored = new Map(last?.columns.map(({ name, stored }) => [altered.renamed.get(name) ?? name, stored]));
+  const names = sharedColumns(merge)
+    .filter(({ name, type, was, now, change }) => {
+      const isCast = change === undefined || change === 'retyped';
+      return !(isCast && keepsDigest(was, now) && keepsDigest(stored.get(name) ?? type, type));
+    })
+    .map(({ name }) => quoteText(name));
+  if (names.length === 0) return false;
+  const list = `array[${names.join(', ')}]`;
+  const changed = await script.run(
+    `update ${CLEANED_ROWS} c set digests = digests - ${list}
+where ${cleanedFrom(plan.name)} and outdated and digests ?| ${list}`,
+  );
+  return changed > 0;
+}
 
-/** One to one, so that a source row beyond the number removed is still appended. */
-async function pair(merge: Merge, fields: { all: string; loaded: Column[] }): Promise<void> {
+const FIELD_NAMES = `jsonb_build_array(jsonb_path_query_array(c.identity, '$.keyvalue().key'),
+  jsonb_path_query_array(c.digests, '$.keyvalue().key'))`;
+
+/** Entries differ in the fields that they know: a replication's key can change, and fields come and go. */
+async function pairOutdated(merge: Merge): Promise<void> {
+  const { rows } = await merge.script.session.query<{ names: string }>(
+    `select names from (select distinct ${FIELD_NAMES} as names from ${CLEANED_ROWS} c
+       where ${cleanedFrom(merge.plan.name)} and outdated) as known
+     order by jsonb_array_length(names -> 1) desc, names`,
+  );
+  for (const { names } of rows) await pair(merge, names);
+}
+
+/**
+ * One to one, so that a source row beyond the number removed is still appended. Where it would take a guess to tell
+ * which one that is, all are: a merge is the same for a record that comes twice, but not for one that never comes.
+ */
+async function pair(merge: Merge, names: string): Promise<void> {
   const { script, plan, rows, columns } = merge;
-  const likeness = (valueOf: (column: Column) => string): string =>
-    hashOf(
-      fields.loaded.map((column) => {
-        const { base, array } = typeParts(column.type);
-        return base === 'numeric' && !array ? `trim_scale(${valueOf(column)})` : valueOf(column);
-      }),
-    );
-  const removed = likeness(({ name, type }) => `(c.identity ->> ${quoteText(name)})::${type}`);
+  const hashed = hashedColumns(plan, columns);
+  const [identifying, digested] = JSON.parse(names) as [string[], string[]];
+  const identity = columns.filter(({ name }) => identifying.includes(name));
+  const others = hashed.filter(({ name }) => digested.includes(name));
+  const staged = hashOf([
+    ...identity.map((column) => byValue(columnOf('s', column), column.type)),
+    ...others.map((column) => digestOf('s', column)),
+  ]);
+  const removed = hashOf([
+    ...identity.map(({ name, type }) => byValue(`(c.identity ->> ${quoteText(name)})::${type}`, type)),
+    ...others.map(({ name }) => `c.digests ->> ${quoteText(name)}`),
+  ]);
+  const digests = digestsOf(
+    's',
+    hashed.filter((column) => !identity.includes(column)),
+  );
   await script.run(
     `with staged as materialized (
-  select distinct ${likeness((column) => columnOf('s', column))} as likeness, ${rowHash(plan, columns, 's')} as hash from ${rows} s),
+  select distinct ${staged} as likeness, ${rowHash(plan, columns, 's')} as hash, ${digests} as digests from ${rows} s),
 confirmed as (
   update ${CLEANED_ROWS} c set outdated = false
   where ${cleanedFrom(plan.name)} and outdated and hash in (select hash from staged))
-update ${CLEANED_ROWS} c set hash = fresh.hash, outdated = false
-from (select c.ctid as place, ${removed} as likeness, row_number() over (partition by ${removed}) as n
-      from ${CLEANED_ROWS} c
-      where ${cleanedFrom(plan.name)} and outdated and ${FIELD_NAMES} = ${quoteText(fields.all)}::jsonb
-        and not exists (select from staged s where s.hash = c.hash)) removed
-join (select *, row_number() over (partition by likeness order by hash) as n from staged s
-      where not exists (select from ${plan.table} t where t.${ROW_HASH} = s.hash)
-        and not ${wasCleaned(plan.name, 's.hash')}) fresh using (likeness, n)
-where c.ctid = removed.place`,
+update ${CLEANED_ROWS} c set hash = fresh.hash, digests = fresh.digests, outdated = false
+from (select *, row_number() over same as n, count(*) over same as alike
+      from (select c.ctid as place, ${removed} as likeness from ${CLEANED_ROWS} c
+            where ${cleanedFrom(plan.name)} and outdated and ${FIELD_NAMES} = ${quoteText(names)}::jsonb
+              and not exists (select from staged s where s.hash = c.hash)) c
+      window same as (partition by likeness)) removed
+join (select *, row_number() over (same order by hash) as n, count(*) over same as alike from staged s
+      where not exists (select from ${plan.table} t where t.${ROW_HASH} = s.hash) and not ${wasCleaned(plan.name, 's.hash')}
+      window same as (partition by likeness)) fresh using (likeness, n)
+where c.ctid = removed.place and fresh.alike <= removed.alike`,
   );
 }
