@@ -3,6 +3,7 @@ import { breakdownOf } from '../db/database-failure';
 import type { Endpoint } from '../db/endpoint';
 import type { Session } from '../db/session';
 import type { Source } from '../db/source';
+import { retrying, type Retry } from './retry/retrying';
 
 /** Lends connections out one borrower at a time, and keeps those that came back healthy for the next. */
 class Pool<Connection extends { usable?: boolean; close(): Promise<void> }> {
@@ -34,14 +35,26 @@ class Pool<Connection extends { usable?: boolean; close(): Promise<void> }> {
   }
 }
 
-/** A job's connections. Aborting the job cancels what they are doing. */
+/** A job's connections. Aborting the job cancels what they are doing. A `patient` job retries its surveys. */
 export class Connections {
   readonly sources: Pool<Source>;
   readonly targets: Pool<Session>;
 
-  constructor(signal: AbortSignal, create: 'yes' | 'in-memory' = 'yes') {
+  constructor(
+    signal: AbortSignal,
+    create: 'yes' | 'in-memory' = 'yes',
+    private readonly patient?: Retry['context'],
+  ) {
     this.sources = new Pool((endpoint) => openSource(endpoint, { signal }));
     this.targets = new Pool((endpoint) => openSession(endpoint, { signal, create }));
+  }
+
+  /** For what only reads, and may be the job's first contact with the source. */
+  survey<T>(endpoint: Endpoint, read: (source: Source) => Promise<T>): Promise<T> {
+    const attempt = (): Promise<T> => this.sources.use(endpoint, read);
+    return this.patient
+      ? retrying({ context: this.patient, name: endpoint.name, firstContact: true }, attempt)
+      : attempt();
   }
 
   async close(): Promise<void> {

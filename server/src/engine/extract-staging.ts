@@ -33,5 +33,5 @@ export async function extractStaging(
 async function describeTarget(project: Project, connections: Connections): Promise<SourceMetadata> {
   const target = project.target();
   if (!databaseExists(target)) return { kind: target.kind, objects: [] };
-  return (await connections.sources.use(target, (opened) => opened.describe())).metadata;
+  return (await connections.survey(target, (opened) => opened.describe())).metadata;
 }

@@ -21,7 +21,7 @@ export async function extract(request: JobRequests['extract'], context: JobConte
   const { sources, replications } = named(project, request.sources);
   const labelOf = ({ name }: Replication): string => (project.catalog.sources.has(name) ? `${name} (staging)` : name);
   const run = new Run('extract', project, context);
-  const connections = new Connections(context.signal);
+  const connections = new Connections(context.signal, 'yes', context);
   run.announce([...sources.map((source) => source.name), ...replications.map(labelOf)]);
   for (const source of sources) {
     run.add(await extractSource(project, source, connections, context).catch((e) => run.failure(source.name, e)));

@@ -27,7 +27,7 @@ export async function surveySource(
   project.refuseErrors((about) => about.source === source.name && about.objects === undefined);
   const endpoint = project.endpoint(source.connection);
   const isScanned = endpoint.kind === 'csv' || endpoint.kind === 'sqlite';
-  const survey = await connections.sources.use(endpoint, async (opened) => ({
+  const survey = await connections.survey(endpoint, async (opened) => ({
     ...(await opened.describe(isScanned ? fileCatalog(project, source, selectors) : undefined)),
     identity: await opened.identity(),
     endpoint,

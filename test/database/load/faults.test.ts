@@ -73,14 +73,16 @@ describe('all or nothing', () => {
       await assertRecovers(project);
     });
 
-    it(`fails promptly when its connection ends while ${phase}`, async () => {
+    it(`starts again when its connection ends while ${phase}`, async () => {
       const { project, gate, running, pid } = await heldLoad(phase);
       await project.server.admin.query('select pg_terminate_backend($1)', [pid]);
-      const result = await running.done;
-      assert.equal(result.code, 1);
-      assert.match(onlyObject(jsonOf(result)).error ?? '', /connection/i);
+      await until('another attempt', async () => !(await gate.reached()).includes(pid ?? ''));
+      assert.deepEqual(await project.target.query(SUMMARY), BEFORE);
       await gate.open();
-      await assertRecovers(project);
+      const result = await running.done;
+      assert.match(result.stderr, /trying again.*was lost/);
+      assert.deepEqual([result.code, changes(onlyObject(jsonOf(result)))], [0, { updated: 3000 }]);
+      assert.deepEqual(await project.target.query(SUMMARY), AFTER);
     });
   }
 

@@ -1,26 +1,70 @@
+/** Work that commits exactly once: where the answer to its COMMIT is lost, the database is asked what became of it. */
+import { openSession } from '../../db/connect';
 import { breakdownOf } from '../../db/database-failure';
 import type { Endpoint } from '../../db/endpoint';
+import type { Session } from '../../db/session';
+import { Failure, messageOf } from '../../protocol/failure';
 import type { ObjectReport } from '../../protocol/jobs';
-import { committedReport } from './receipts';
+import { recordedReport } from './recorded-report';
 import { retrying, type Retry } from './retrying';
 
-/** Work that commits in one transaction, together with its result under the run's id and its own name. */
+/** How long an abort waits to learn whether it came too late. */
+const LAST_LOOK_MS = 2000;
+
+/** What one transaction does for a run. Its name is unique within the run. */
 export interface Unit extends Retry {
   runId: string;
+  /** Where it commits. */
   target: Endpoint;
 }
 
-/** Retries a unit. Where the answer to a COMMIT was lost, its result is looked up first, so it never commits twice. */
-export function once(unit: Unit, attempt: () => Promise<ObjectReport>): Promise<ObjectReport> {
-  let inDoubt = false;
-  return retrying(unit, async () => {
-    const committed = inDoubt ? await committedReport(unit, unit.context.signal) : undefined;
-    inDoubt = false;
+/** Answers with the result that the unit committed, if it did. It waits for a transaction that is still committing. */
+export type LookUp<T> = (session: Session, unit: Unit) => Promise<T | undefined>;
+
+/** Retries an object's work, whose transaction also records its report unless `lookUp` knows better. */
+export function once(
+  unit: Unit,
+  attempt: () => Promise<ObjectReport>,
+  lookUp: LookUp<ObjectReport> = recordedReport,
+): Promise<ObjectReport> {
+  return retrying(unit, () => settled(unit, attempt, lookUp));
+}
+
+/** One attempt with a known outcome: it answers if the unit committed, and a transient error means that it did not. */
+export async function settled<T>(unit: Unit, attempt: () => Promise<T>, lookUp: LookUp<T>): Promise<T> {
+  try {
+    return await attempt();
+  } catch (error) {
+    if (breakdownOf(error) !== 'in-doubt') throw error;
+    const committed = await outcomeOf(unit, lookUp);
+    if (committed === undefined) throw error;
+    const message = `${unit.name}: the connection ended during the commit, which had gone through.`;
+    unit.context.emit({ type: 'notice', message });
+    return committed;
+  }
+}
+
+async function outcomeOf<T>(unit: Unit, lookUp: LookUp<T>): Promise<T | undefined> {
+  const { context, name, target } = unit;
+  const look = async (signal: AbortSignal): Promise<T | undefined> => {
+    const session = await openSession(target, { signal });
     try {
-      return committed ?? (await attempt());
-    } catch (error) {
-      inDoubt = breakdownOf(error) === 'in-doubt';
-      throw error;
+      return await lookUp(session, unit);
+    } finally {
+      await session.close();
     }
-  });
+  };
+  try {
+    return await retrying(unit, () => look(context.signal)).catch((error: unknown) => {
+      if (!context.signal.aborted) throw error;
+      return look(AbortSignal.timeout(LAST_LOOK_MS));
+    });
+  } catch (error) {
+    const message =
+      `Connection "${target.name}" ended during the commit, and whether that went through could not be looked up. ` +
+      'It is all there or not at all; look before you repeat an appending population.';
+    // An aborted object's report has no error.
+    if (context.signal.aborted) context.emit({ type: 'notice', message: `${name}: ${message}` });
+    throw new Failure(`${message} ${messageOf(error)}`, { cause: error });
+  }
 }

@@ -1,21 +1,77 @@
-import { openSession } from '../../db/connect';
-import type { Endpoint } from '../../db/endpoint';
-import type { ObjectReport } from '../../protocol/jobs';
-import { objectReport } from '../run';
-import { readRuns, recordObjects } from '../state/runs';
+/**
+ * Proof that a unit committed, for a database that need not have Tidemark's state, such as a sandbox. A receipt is a
+ * large object, the one durable thing that every login may write. A transaction's number would not do: a server that
+ * has crashed can give it out again.
+ */
+import { createHash } from 'node:crypto';
+import { DatabaseFailure } from '../../db/database-failure';
+import type { Session } from '../../db/session';
+import type { Unit } from './once';
 
-/** The result that an object's transaction committed in this run, if it did. */
-export async function committedReport(
-  { target, runId, name }: { target: Endpoint; runId: string; name: string },
-  signal: AbortSignal,
-): Promise<ObjectReport | undefined> {
-  const session = await openSession(target, { signal });
+type Signed = Pick<Unit, 'runId' | 'name'>;
+
+const FIRST_OID = 0xe0_00_00_00;
+const OIDS = 2 ** 28;
+const HEADING = 'tidemark receipt ';
+const UNIQUE_VIOLATION = '23505';
+
+/** To be the last thing in the unit's transaction. A second transaction of the same unit fails here. */
+async function writeReceipt(session: Session, unit: Signed, result: unknown): Promise<void> {
+  // It must belong to the role that will look for it, whichever a prescript has taken on.
+  const { rows } = await session.query(`select current_setting('role') as role`);
+  await session.query('set local role to default');
+  await session.query(`select lo_from_bytea($1, convert_to($2, 'UTF8'))`, [
+    oidOf(unit),
+    headOf(unit) + JSON.stringify(result),
+  ]);
+  await session.query(`select set_config('role', $1, true)`, [rows[0]?.role ?? null]);
+}
+
+async function readReceipt<T>(session: Session, unit: Signed): Promise<T | undefined> {
+  const oid = oidOf(unit);
   try {
     // Writing the same key waits for a transaction that is still committing, which reading it would not.
-    await session.transaction(() => recordObjects(session, runId, [objectReport(name, 'failed')]), { rollBack: true });
-    const [run] = await readRuns(session, runId);
-    return run?.objects.find((object) => object.name === name);
-  } finally {
-    await session.close();
+    await session.transaction(() => session.query('select lo_create($1)', [oid]), { rollBack: true });
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof DatabaseFailure && error.code === UNIQUE_VIOLATION)) throw error;
   }
+  const { rows } = await session.query(`select convert_from(lo_get($1), 'UTF8') as text`, [oid]);
+  const text = rows[0]?.text;
+  return text?.startsWith(headOf(unit)) ? (JSON.parse(text.slice(headOf(unit).length)) as T) : undefined;
+}
+
+/** For a unit that is known to have committed. A receipt that stays behind harms nothing, so this never fails. */
+async function removeReceipt(session: Session, unit: Signed): Promise<void> {
+  await session
+    .query('reset role')
+    .then(() => session.query('select lo_unlink($1)', [oidOf(unit)]))
+    .catch(() => undefined);
+}
+
+/** The `LookUp` for `commitSigned`. */
+export async function takeReceipt<T>(session: Session, unit: Signed): Promise<T | undefined> {
+  const result = await readReceipt<T>(session, unit);
+  if (result !== undefined) await removeReceipt(session, unit);
+  return result;
+}
+
+function headOf({ runId, name }: Signed): string {
+  return `${HEADING}${JSON.stringify([runId, name])}\n`;
+}
+
+function oidOf(unit: Signed): string {
+  return String(FIRST_OID + (createHash('sha256').update(headOf(unit)).digest().readUInt32BE() % OIDS));
+}
+
+/** Commits `work` with its receipt. An embedded database needs none: it ends only with an abort, or with its process. */
+export async function commitSigned<T>(session: Session, unit: Unit, work: () => Promise<T>): Promise<T> {
+  if (unit.target.kind === 'embedded') return session.transaction(work);
+  const result = await session.transaction(async () => {
+    const done = await work();
+    await writeReceipt(session, unit, done);
+    return done;
+  });
+  await removeReceipt(session, unit);
+  return result;
 }

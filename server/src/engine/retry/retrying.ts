@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { breakdownOf } from '../../db/database-failure';
 import { isTransient } from '../../db/transient';
 import { messageOf } from '../../protocol/failure';
 import type { JobContext } from '../context';
@@ -15,22 +16,34 @@ export interface Retry {
   pausesMs?: number[];
 }
 
-/** Runs `attempt`, and again after each transient error, a few times. It must be safe to repeat: see `once`. */
+/** Errors that have had their attempts, which an enclosing retry must not multiply. */
+const spent = new WeakSet<Error>();
+
+/** Jobs that have just waited for a server in vain. Each of a thousand objects must not wait for it in its turn. */
+const cutOff = new WeakSet<Retry['context']>();
+
+/** Runs `attempt`, and again after each transient error, a few times. It must be safe to repeat: see `settled`. */
 export async function retrying<T>(retry: Retry, attempt: () => Promise<T>): Promise<T> {
   const { context, name, firstContact, pausesMs = PAUSES_MS } = retry;
   const { signal } = context;
   for (let failed = 0; ; failed++) {
     try {
-      return await attempt();
+      const result = await attempt();
+      cutOff.delete(context);
+      return result;
     } catch (error) {
+      const reached = failed > 0 || !(firstContact || cutOff.has(context));
+      if (!(error instanceof Error) || signal.aborted || spent.has(error) || !isTransient(error, reached)) throw error;
       const pause = pausesMs[failed];
-      if (pause === undefined || signal.aborted || !isTransient(error, failed > 0 || !firstContact)) throw error;
+      if (pause === undefined) {
+        spent.add(error);
+        if (breakdownOf(error) === 'unreached') cutOff.add(context);
+        throw error;
+      }
       const next = `attempt ${failed + 2} of ${pausesMs.length + 1}`;
       context.emit({ type: 'notice', message: `${name}: trying again (${next}) after this: ${messageOf(error)}` });
       // Two runs that deadlocked must not come back in step.
-      await sleep(pause * (0.75 + Math.random() / 2), undefined, { signal }).catch(() =>
-        Promise.reject(error as Error),
-      );
+      await sleep(pause * (0.75 + Math.random() / 2), undefined, { signal }).catch(() => Promise.reject(error));
     }
   }
 }

@@ -1,3 +1,4 @@
+import type { Session } from '../../db/session';
 import type { JobRequests, ObjectReport, RunReport } from '../../protocol/jobs';
 import type { Level } from '../../protocol/levels';
 import { Connections } from '../connections';
@@ -9,6 +10,7 @@ import { planWork } from '../load/plan-work';
 import { RejectedRows } from '../load/rejected-rows';
 import type { Progress } from '../load/transfer';
 import { Project } from '../project';
+import { retrying } from '../retry/retrying';
 import { objectReport, Run } from '../run';
 import { withExistingState } from '../state/existing-state';
 import { recordRunEnd, recordRunStart } from '../state/runs';
@@ -26,25 +28,24 @@ interface Verification {
 export async function verify(request: JobRequests['verify'], context: JobContext): Promise<RunReport> {
   const project = await Project.open(context);
   const run = new Run('verify', project, context);
-  const connections = new Connections(context.signal, 'in-memory');
+  const connections = new Connections(context.signal, 'in-memory', context);
   const job = { request, context, project, connections, run };
   try {
     const work = await findWork(project, request, connections, run);
     const plans = planWork(job, work);
     // The recorder has no signal, since it must outlive an abort in order to record it.
-    const recorded = await withExistingState(project.target(), undefined, async (recorder) => {
+    const withRecorder = async (recorder: Session): Promise<RunReport> => {
       await recordRunStart(recorder, run.report);
-      await verifyAll(
-        job,
-        plans,
-        await levelsInForce(
-          recorder,
-          plans.map((plan) => plan.object),
-        ),
-      );
+      const objects = plans.map((plan) => plan.object);
+      await verifyAll(job, plans, await levelsInForce(recorder, objects));
       await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
       return run.report;
-    });
+    };
+    const target = project.target();
+    // Only the beginning can throw, so no object is verified twice.
+    const recorded = await retrying({ context, name: target.name, firstContact: true }, () =>
+      withExistingState(target, undefined, withRecorder),
+    );
     return recorded ?? (await verifyAll(job, plans));
   } finally {
     await connections.close();
@@ -69,13 +70,17 @@ async function verifyOne({ context, project, connections, run }: Verification, p
   const estimatedRows = metadata.estimatedRows ?? null;
   const progress: Progress = (phase, rows) => context.emit({ type: 'progress', name, phase, rows, estimatedRows });
   const rejects = new RejectedRows(run.report.runId, name, plan.key.length > 0 ? plan.object.key : []);
-  try {
-    return await connections.sources.use(plan.survey.endpoint, (source) =>
+  const attempt = (): Promise<ObjectReport> => {
+    rejects.reset();
+    return connections.sources.use(plan.survey.endpoint, (source) =>
       connections.targets.use(project.target(), async (target) => {
         refuseSourceTable(plan, await target.identity());
         return verifyObject({ plan, source, target, rejects, progress });
       }),
     );
+  };
+  try {
+    return await retrying({ context, name }, attempt);
   } catch (error) {
     return { ...run.failure(name, error), rejected: rejects.count };
   } finally {

@@ -1,12 +1,16 @@
 import { groupBy } from '../../catalog/group-by';
 import { openSession } from '../../db/connect';
 import type { Session } from '../../db/session';
-import { Failure } from '../../protocol/failure';
+import { isTransient } from '../../db/transient';
+import { Failure, messageOf } from '../../protocol/failure';
 import type { ObjectReport } from '../../protocol/jobs';
 import { incomingColumns } from '../load/overrides';
 import { RejectedRows } from '../load/rejected-rows';
 import { Script } from '../load/script';
 import { inspectTable } from '../load/target-table';
+import { settled, type Unit } from '../retry/once';
+import { commitSigned, takeReceipt } from '../retry/receipts';
+import { retrying } from '../retry/retrying';
 import { objectReport } from '../run';
 import { lockForTransaction, lockKey } from '../state/locks';
 import { copyFeed, countFeed, type FeedCopy } from './copy-feed';
@@ -15,6 +19,7 @@ import type { Feed } from './plan-feeds';
 import { prescriptFor, type Population } from './population';
 import { forgetPrescript, runSandboxPrescript, withHints } from './sandbox-session';
 import { withReaders, type Copies } from './schema-readers';
+import { storeSchemaRejects } from './store-rejects';
 import { mayStream, StreamRefused } from './stream-rows';
 import type { ChosenTable } from './structure/design';
 import { finishTables, prepareTables } from './structure/sandbox';
@@ -63,15 +68,33 @@ export class SchemaPopulation {
   /** Adds each feed's report to the run. The rejects go to `recorder`, whether or not the schema commits. */
   async populate(recorder: Session | undefined, copies: Copies | undefined): Promise<void> {
     try {
-      await this.write(copies).catch((error: unknown) => this.fail(error));
+      const attempt = (): Promise<unknown> => settled<unknown>(this.unit, () => this.write(copies), takeReceipt);
+      await (copies ? attempt() : retrying(this.unit, attempt)).catch((error: unknown) => {
+        // Only the caller can open the copies again.
+        if (copies && isTransient(error)) throw error;
+        this.fail(error);
+      });
+      if (recorder) await this.storeRejects(recorder);
       for (const { report, rejects } of this.parts) {
         report.rejected = rejects.count;
-        if (recorder?.usable) await rejects.store(recorder);
         this.job.run.add(report);
       }
     } finally {
       for (const { rejects } of this.parts) rejects.discard();
     }
+  }
+
+  private get unit(): Unit {
+    const { context, run, sandbox } = this.job;
+    return { context, name: this.schema, runId: run.report.runId, target: sandbox };
+  }
+
+  /** The schema's outcome is settled by now, and a failure here must not be taken for its own. */
+  private async storeRejects(recorder: Session): Promise<void> {
+    const rejects = this.parts.map((part) => part.rejects);
+    await storeSchemaRejects(this.job, this.schema, rejects, recorder).catch((error: unknown) => {
+      this.job.run.report.error = `The rejects of schema "${this.schema}" could not be stored. ${messageOf(error)}`;
+    });
   }
 
   /** A read cannot be repeated in its snapshot once it is cut short, so the batches start with a new transaction. */
@@ -95,7 +118,7 @@ export class SchemaPopulation {
       create: dryRun ? 'in-memory' : 'yes',
     });
     const script = new Script(session);
-    const work = async (): Promise<void> => {
+    const work = async (): Promise<ObjectReport[]> => {
       const wait = (): void => parts.forEach(({ feed }) => this.progress(feed, 'waiting', 0));
       // Before the snapshots, so that of two runs the later to commit has the newer rows.
       if (!dryRun) await lockForTransaction(session, lockKey('workspace', schema), wait);
@@ -103,9 +126,10 @@ export class SchemaPopulation {
       await withReaders(job, schema, feeds, copies, (readers) =>
         dryRun && !structureOnly ? this.count(script, readers) : this.fill(script, readers, stream),
       );
+      return parts.map(({ report }) => report);
     };
     try {
-      await session.transaction(work, { rollBack: dryRun });
+      await (dryRun ? session.transaction(work, { rollBack: true }) : commitSigned(session, this.unit, work));
     } finally {
       // Its failure must not be taken for the commit's.
       if (prescript !== undefined) await forgetPrescript(session).catch(() => undefined);

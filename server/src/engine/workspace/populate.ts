@@ -1,7 +1,6 @@
 import { groupBy } from '../../catalog/group-by';
 import type { Workspace } from '../../catalog/workspace';
 import { withOverrides } from '../../catalog/workspace-tables';
-import { openSession } from '../../db/connect';
 import type { Session } from '../../db/session';
 import { Failure, messageOf } from '../../protocol/failure';
 import type { RunReport } from '../../protocol/jobs';
@@ -12,6 +11,8 @@ import { recoverPromotions, withTemporaryPromotion } from '../levels/temporary-p
 import { saveFirstMetadata } from '../load/first-metadata';
 import { Parameters } from '../load/parameters';
 import { Project } from '../project';
+import { openRecorder } from '../retry/recorder';
+import { retrying } from '../retry/retrying';
 import { Run } from '../run';
 import { recordRunEnd, recordRunStart } from '../state/runs';
 import { prepareTarget } from '../state/schema';
@@ -41,16 +42,19 @@ export async function populate(request: PopulateRequest, context: JobContext): P
     parameters: new Parameters(project, request.parameters, time, workspace.settings.parameters),
     sandbox: workspace.connection === undefined ? project.target() : project.endpoint(workspace.connection),
   };
-  const { plan, inTarget } = await prepare(job);
-  // It has no signal, since it must outlive an abort in order to record it.
-  const recorder = await openSession(project.target(), { create: request.dryRun ? 'in-memory' : 'yes' });
+  const { plan, inTarget } = await retrying({ context, name: workspace.name, firstContact: true }, () => prepare(job));
+  let recorder = await begin(job, plan);
+  // The copies of promoted objects go with their session, so another attempt starts with new ones.
+  const fromCopies = async (): Promise<void> => {
+    if (!recorder.usable) recorder = await begin(job, plan);
+    await populateFromCopies(job, unreported(job, plan.feeds), recorder, inTarget);
+  };
   try {
-    if (!request.dryRun) await begin(job, plan, recorder);
     run.announce([...plan.skipped, ...plan.feeds].map(({ name }) => name));
     for (const report of plan.skipped) run.add(report);
     const work =
       job.settings.readFrom === 'target'
-        ? populateFromCopies(job, plan.feeds, recorder, inTarget)
+        ? retrying({ context, name: workspace.name }, fromCopies)
         : populateSchemas(job, plan.feeds, recorder);
     await work.catch((error: unknown) => failTheRest(job, plan.feeds, error));
     run.finish();
@@ -70,7 +74,7 @@ function workspaceNamed({ catalog }: Project, name: string): Workspace {
 
 /** All that can stop the run before it writes. */
 async function prepare(job: Population): Promise<{ plan: PopulationPlan; inTarget: boolean }> {
-  const connections = new Connections(job.context.signal);
+  const connections = new Connections(job.context.signal, 'yes', job.context);
   try {
     const plan = await planPopulation(job, connections);
     return { plan, inTarget: await refuseUsedSchemas(job, plan.surveys, connections) };
@@ -79,15 +83,21 @@ async function prepare(job: Population): Promise<{ plan: PopulationPlan; inTarge
   }
 }
 
-async function begin(job: Population, { surveys }: PopulationPlan, recorder: Session): Promise<void> {
-  const { run, workspace } = job;
-  await saveFirstMetadata(job, surveys);
-  await recoverPromotions(recorder);
-  await recorder.transaction(async () => {
-    await prepareTarget(recorder, []);
-    await recordFirstUse(recorder, workspace.name);
-    await recordRunStart(recorder, run.report);
+/** Answers with the session that records the run. */
+async function begin(job: Population, { surveys }: PopulationPlan): Promise<Session> {
+  const { context, project, request, run, workspace } = job;
+  const recording = { context, target: project.target(), dryRun: request.dryRun, firstContact: false };
+  const opened = await openRecorder(recording, async (recorder) => {
+    if (request.dryRun) return;
+    await saveFirstMetadata(job, surveys);
+    await recoverPromotions(recorder);
+    await recorder.transaction(async () => {
+      await prepareTarget(recorder, []);
+      await recordFirstUse(recorder, workspace.name);
+      await recordRunStart(recorder, run.report);
+    });
   });
+  return opened.recorder;
 }
 
 async function populateSchemas(job: Population, feeds: Feed[], recorder: Session, copies?: Copies): Promise<void> {
@@ -110,10 +120,15 @@ async function populateFromCopies(job: Population, feeds: Feed[], recorder: Sess
   });
 }
 
-/** For a failure outside any schema's transaction. */
-function failTheRest({ run }: Population, feeds: Feed[], error: unknown): void {
+function unreported({ run }: Population, feeds: Feed[]): Feed[] {
   const reported = new Set(run.report.objects.map(({ name }) => name));
-  const rest = feeds.filter(({ name }) => !reported.has(name));
+  return feeds.filter(({ name }) => !reported.has(name));
+}
+
+/** For a failure outside any schema's transaction. */
+function failTheRest(job: Population, feeds: Feed[], error: unknown): void {
+  const { run } = job;
+  const rest = unreported(job, feeds);
   for (const { name } of rest) run.add(run.failure(name, error));
   if (rest.length === 0) run.report.error = messageOf(error);
 }

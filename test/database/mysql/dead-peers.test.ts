@@ -1,0 +1,56 @@
+import assert from 'node:assert/strict';
+import { closeMariaDbSessions, mariaDbProject } from '../../support/mariadb-project';
+import { changes } from '../../support/project';
+import type { Point } from '../../support/proxy';
+import { until } from '../../support/until';
+import { closeProxies, succeeded, throughProxy } from '../retry/fixture';
+
+const ROWS = 40_000;
+const SOURCE = `create table t (id int primary key, v text);
+  insert into t select seq, repeat('x', 500) from seq_1_to_${ROWS}`;
+
+async function proxied() {
+  const made = await mariaDbProject(SOURCE);
+  made.project.catalog({ t: {} });
+  const ours = `select id from information_schema.processlist where db = database() and id <> connection_id()`;
+  return { ...made, ours, proxy: await throughProxy(made.project, 'SHOP_URL', made.server.port) };
+}
+
+describe('a MariaDB server that fails', () => {
+  afterEach(closeProxies);
+  afterEach(closeMariaDbSessions);
+
+  const POINTS: Record<string, Point> = {
+    'a query': { seeing: /consistent snapshot/i },
+    'its rows': { afterBytes: 1_000_000 },
+  };
+  for (const fault of ['stall', 'cut'] as const) {
+    for (const [what, point] of Object.entries(POINTS)) {
+      it(`is read again after a ${fault} in ${what}, and keeps no session`, async () => {
+        const { project, proxy, source, ours } = await proxied();
+        void proxy.at(point, (link) => link[fault]());
+        const report = await succeeded(project.start('load', '--json'));
+        assert.match(report.notices, /trying again.*"shop" was lost/);
+        assert.deepEqual(changes(report), { inserted: ROWS });
+        await until('the sessions to end', async () => (await source.query(ours)).length === 0);
+      });
+    }
+  }
+
+  it('gets one message when it stalls after its greeting', async () => {
+    const { project, proxy } = await proxied();
+    void proxy.at({ seeing: 'program_name' }, () => proxy.stall());
+    assert.match(await project.loadError(), /did not answer in time/);
+    assert.equal(proxy.accepted, 1);
+  });
+
+  it('is not suspected of a statement that is silent', async () => {
+    const { project, source, ours } = await proxied();
+    await project.json('extract');
+    await source.query('lock tables t write');
+    const running = project.start('load', '--json');
+    await until('a long silence', async () => (await source.query(`${ours} and state like '%lock' and time > 3`))[0]);
+    await source.query('unlock tables');
+    assert.doesNotMatch((await succeeded(running)).notices, /trying again/);
+  });
+});
