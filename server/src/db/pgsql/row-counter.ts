@@ -34,7 +34,8 @@ class BinaryCounter implements RowCounter {
   rows = 0;
   private bytesToSkip = BINARY_HEADER.length;
   private fieldsLeft = 0;
-  private fields = 0;
+  /** How many fields are left at the one that `greatest` watches. */
+  private watchedAt = 0;
   /** The start of a count, a length or a watched value that the last chunk cut. */
   private rest: Buffer | undefined;
 
@@ -43,23 +44,32 @@ class BinaryCounter implements RowCounter {
   add(chunk: Buffer): void {
     const bytes = this.rest ? Buffer.concat([this.rest, chunk]) : chunk;
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    const watched = this.greatest?.field ?? -1;
-    let at = this.bytesToSkip;
-    while (at + (this.fieldsLeft > 0 ? 4 : 2) <= bytes.length) {
-      if (this.fieldsLeft > 0) {
-        const length = Math.max(view.getInt32(at), 0);
-        if (this.fields - this.fieldsLeft === watched && length > 0) {
-          if (at + 4 + length > bytes.length) break;
-          this.greatest?.see(view, at + 4);
-        }
-        at += 4 + length;
-        this.fieldsLeft--;
-      } else {
-        this.fieldsLeft = this.fields = view.getInt16(at);
+    const size = bytes.length;
+    const { greatest } = this;
+    // In local variables, as this loop runs for every value of a load.
+    let { bytesToSkip: at, fieldsLeft, watchedAt, rows } = this;
+    while (at + (fieldsLeft > 0 ? 4 : 2) <= size) {
+      if (fieldsLeft <= 0) {
+        fieldsLeft = view.getInt16(at);
         at += 2;
-        if (this.fieldsLeft >= 0) this.rows++;
+        if (fieldsLeft >= 0) rows++;
+        if (greatest) watchedAt = fieldsLeft - greatest.field;
+        continue;
       }
+      const length = view.getInt32(at);
+      if (length > 0) {
+        if (fieldsLeft === watchedAt) {
+          if (at + 4 + length > size) break;
+          greatest?.see(view, at + 4);
+        }
+        at += length;
+      }
+      at += 4;
+      fieldsLeft--;
     }
+    this.fieldsLeft = fieldsLeft;
+    this.watchedAt = watchedAt;
+    this.rows = rows;
     this.bytesToSkip = Math.max(at - bytes.length, 0);
     this.rest = at < bytes.length ? bytes.subarray(at) : undefined;
   }

@@ -67,16 +67,6 @@ export async function startOfRead(script: Script, plan: LoadPlan, saved: string)
   return (await script.ask(`select ${shown} as start from (select ${start} as start) as held`))?.start ?? undefined;
 }
 
-export function advanceWatermark(
-  script: Script,
-  plan: LoadPlan,
-  relation: string,
-  clock: SourceClock | undefined,
-  saved: Marks,
-): Promise<Marks & { warnings: string[] }> {
-  return nextWatermark(script, plan, { relation, clock }, saved);
-}
-
 /**
  * The watermark after reading some rows: their newest value that is not in the future, held back by the
  * age of the source's oldest open transaction, whose rows will carry older stamps. It never moves back from `saved`.
