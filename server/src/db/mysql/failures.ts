@@ -8,11 +8,16 @@ const GRANT = 'Have that privilege granted to the login, or use another login.';
 const LOGIN = 'Check the user name, the password, and from where and how (TLS) that user may log in.';
 const FEWER_JOBS = 'Use fewer `--jobs`, or raise the limit on the server.';
 
+const DISK_FULL = "Free some space on the server's disk or in its `tmpdir`, then run it again.";
+
 const REMEDIES: Record<number, string> = {
+  3: DISK_FULL,
+  1021: DISK_FULL,
   1040: FEWER_JOBS,
   1044: `Check the database's name. ${GRANT}`,
   1045: LOGIN,
   1049: "Check the database's name.",
+  1114: DISK_FULL,
   1130: LOGIN,
   1142: GRANT,
   1143: GRANT,

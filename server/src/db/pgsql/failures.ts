@@ -50,8 +50,9 @@ const REMEDIES: Record<string, string> = {
   '40001': TRY_AGAIN,
   '40P01': TRY_AGAIN,
   '42501': 'Have that privilege granted to the login, or use another login.',
-  '53100': DISK_FULL,
+  '53100': "Free some space on the database's disk, then run it again.",
   '53300': 'Use fewer `--jobs`, or raise `max_connections` on the server.',
+  '53400': 'Raise `temp_file_limit` on the server, or read fewer rows.',
   '55P03': TRY_AGAIN,
   '57P03': 'Wait until the server accepts connections, then run it again.',
 };
@@ -85,6 +86,9 @@ export function statementFailure(name: string, error: unknown): Failure {
 }
 
 export function lostFailure(name: string, error: unknown): DatabaseFailure {
+  const { code = '' } = reportOf(error);
+  // A server that cannot write its log ends every session, and will do so again.
+  if (code === '53100' || code === 'ENOSPC') return failure(`Connection "${name}" was lost`, error, REMEDIES[code]);
   return failure(`Connection "${name}" was lost`, error, LOST, 'lost');
 }
 

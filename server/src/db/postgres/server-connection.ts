@@ -113,7 +113,8 @@ export class ServerConnection implements Connection {
 
   explain(error: unknown): Failure {
     // The server's last word arrives before its socket closes.
-    const fatal = error instanceof DatabaseError && (error.severity === 'FATAL' || /^57P/.test(error.code ?? ''));
+    const fatal =
+      error instanceof DatabaseError && (/^(FATAL|PANIC)$/.test(error.severity ?? '') || /^57P/.test(error.code ?? ''));
     if (fatal) this.end(lostFailure(this.name, error));
     return this.ended ?? statementFailure(this.name, error);
   }
