@@ -2,7 +2,7 @@
 import { columnList, columnOf } from '../load/columns';
 import { keyList, keysMatch } from '../load/keys';
 import { DELETED, keyOf, nameOf, tombstoneColumns, versionOf, type Definition, type RecordColumn } from './definition';
-import { isAfter, newestFirst, valueTerms, versionTerms } from './records';
+import { inByteOrder, isAfter, newestFirst, valueTerms, versionTerms } from './records';
 import { privateNames } from './state';
 
 const TOMBSTONE_PREFIX = '_tidemark_deleted_';
@@ -34,8 +34,15 @@ export function rememberDeletes(id: number, definition: Definition, deletes: str
 /** For each key, the record that would give it its values. */
 export function bestRecords(definition: Definition, records: string): string {
   const key = keyList(keyOf(definition), 's');
-  return `select distinct on (${key}) ${columnList(definition.columns, 's')} from (${records}) s
-      order by ${key}, ${newestFirst(valueTerms(definition, 's'))}`;
+  const terms = valueTerms(definition, 's');
+  // Selected just as it is sorted by, a text passes through the sort once and not twice.
+  const outputs = definition.columns.map((column) =>
+    terms.includes(inByteOrder(column, 's'))
+      ? `${inByteOrder(column, 's')} as ${columnOf(undefined, column)}`
+      : columnOf('s', column),
+  );
+  return `select distinct on (${key}) ${outputs.join(', ')} from (${records}) s
+      order by ${key}, ${newestFirst(terms)}`;
 }
 
 /**

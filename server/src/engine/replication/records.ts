@@ -46,7 +46,7 @@ export function orderTerms(definition: Definition, alias: string, rank = rankOf(
   const bytes = (column: RecordColumn): string => `(${columnOf(alias, column)}::text collate "C")`;
   const value = (column: RecordColumn): string => {
     if (!column.builtIn || !isSortable(column.type)) return bytes(column);
-    return column.collation === null ? columnOf(alias, column) : `(${columnOf(alias, column)} collate "C")`;
+    return column.collation === null ? columnOf(alias, column) : inByteOrder(column, alias);
   };
   return [
     ...versionTerms(definition, alias),
@@ -54,6 +54,10 @@ export function orderTerms(definition: Definition, alias: string, rank = rankOf(
     ...columns.filter(({ name }) => !settled.has(name)).map(value),
     ...columns.filter(isLooselyEqual).map(bytes),
   ];
+}
+
+export function inByteOrder(column: RecordColumn, alias: string): string {
+  return `(${columnOf(alias, column)} collate "C")`;
 }
 
 function isLooselyEqual({ type }: RecordColumn): boolean {

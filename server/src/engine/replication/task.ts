@@ -1,6 +1,7 @@
 /** The procedure that merges. Everything that merges calls it, so a scheduler's CALL and Tidemark cannot differ. */
 import { quoteName, quoteText } from '../../sql/quote';
 import { columnOf } from '../load/columns';
+import { typeParts } from '../load/types';
 import { pairedColumns, PINNED_CLAUSES } from './capture';
 import { columnNamed, keyOf, labelOf, nameOf, type Definition } from './definition';
 import { hasNullKey, mergeRecords, rememberDeletes } from './merge-statements';
@@ -12,6 +13,11 @@ export const RUN_SETTING = 'tidemark.run_id';
 
 /** From here on, a plan made from stale statistics costs more than taking new ones. */
 const LARGE_BATCH = 10_000;
+
+/** From here on, compiling a statement's expressions takes less time than it saves. */
+const HUGE_BATCH = 200_000;
+
+const HAS_MAX = /^(timestamp.*|date|smallint|integer|bigint|numeric|text|pg_lsn)$/;
 
 /**
  * The records of one snapshot, which every statement of a merge therefore agrees on at any isolation level. The floor
@@ -28,7 +34,7 @@ export function taskMark(id: number): string {
 export function taskProcedure(id: number, definition: Definition): string {
   const { settings = {}, role } = definition.warehouse ?? {};
   const clauses = [
-    'set jit = off set plan_cache_mode = force_custom_plan',
+    'set jit = off set jit_inline_above_cost = -1 set jit_optimize_above_cost = -1 set plan_cache_mode = force_custom_plan',
     ...Object.entries(settings).map(([name, value]) => `set ${quoteName(name)} = ${quoteText(value)}`),
     PINNED_CLAUSES,
     ...(role === undefined ? [] : [`set role = ${quoteText(role)}`]),
@@ -39,11 +45,12 @@ as ${quoteText(taskBody(id, definition))}`;
 
 function taskBody(id: number, definition: Definition): string {
   const { queue, inserts, deletes } = privateNames(id);
-  const timestamp = columnNamed(definition, definition.timestampField);
   const valid = isValid(definition, 's');
   const batch = `from ${queue} s where ${IN_BATCH}`;
+  // The planner drops the test where the batch has no reject.
+  const accepted = `select * ${batch} and (task.total = task.usable or ${valid})`;
   const apply = (nullKeys: boolean, count: string): string => {
-    const records = `select * ${batch} and ${valid} and ${nullKeys ? '' : 'not '}${hasNullKey(definition, 's')} limit ${count}`;
+    const records = `${accepted} and ${nullKeys ? '' : 'not '}${hasNullKey(definition, 's')} limit ${count}`;
     return `if ${count} > 0 then
     ${mergeRecords(id, definition, records, nullKeys)};
     get diagnostics step = row_count;
@@ -72,17 +79,14 @@ begin
     update ${queue} s set ${XID} = '0' where s.${XID} >= pg_snapshot_xmax(pg_current_snapshot()) and s.${XID} <> task.own;
   end if;
   seen := pg_current_snapshot();
-  select count(*), count(*) filter (where ${valid}), count(*) filter (where ${hasNullKey(definition, 's')} and ${valid}),
-    count(*) filter (where ${isDelete(definition, 's')})
-  into total, usable, null_keys, removals ${batch};
+  ${surveyBatch(definition, batch)}
   if total >= ${LARGE_BATCH} then analyze (skip_locked) ${queue} (${statisticsColumns(definition)}); end if;
-  select greatest(task.reached::${timestamp.type}, (select ${columnOf('s', timestamp)} ${batch} and ${valid}
-    order by 1 desc limit 1))::text into reached;
+  ${allowCompiling(definition)}
   if total > usable then
     ${storeRejects(definition, `${batch} and not (${valid})`)};
   end if;
   if removals > 0 then
-    ${rememberDeletes(id, definition, `select * ${batch} and ${valid} and ${isDelete(definition, 's')}`)};
+    ${rememberDeletes(id, definition, `${accepted} and ${isDelete(definition, 's')}`)};
   end if;
   perform setval('${inserts}', 0), setval('${deletes}', 0);
   ${apply(false, '(task.usable - task.null_keys)')}
@@ -97,6 +101,28 @@ begin
     round(extract(epoch from clock_timestamp() - started), 3), total, currval('${inserts}'),
     changed - currval('${inserts}') - currval('${deletes}'), currval('${deletes}'), total - usable, reached);
 end`;
+}
+
+/** Counts the batch and finds its highest timestamp, in one scan where the timestamp's type has `max`. */
+function surveyBatch(definition: Definition, batch: string): string {
+  const timestamp = columnNamed(definition, definition.timestampField);
+  const valid = isValid(definition, 's');
+  const highest =
+    timestamp.builtIn && HAS_MAX.test(typeParts(timestamp.type).base)
+      ? 'max(b.stamp) filter (where b.valid)'
+      : `(select ${columnOf('s', timestamp)} ${batch} and ${valid} order by 1 desc limit 1)`;
+  // The offset keeps each test from being repeated for every aggregate.
+  return `select count(*), count(*) filter (where b.valid), count(*) filter (where b.null_key and b.valid),
+    count(*) filter (where b.removal), greatest(task.reached::${timestamp.type}, ${highest})::text
+  into total, usable, null_keys, removals, reached
+  from (select ${valid}, ${hasNullKey(definition, 's')}, ${isDelete(definition, 's')}, ${columnOf('s', timestamp)}
+    ${batch} offset 0) b (valid, null_key, removal, stamp);`;
+}
+
+/** Goes by the count, since an estimate could make a small merge pay for it. A server or a warehouse may forbid it. */
+function allowCompiling({ warehouse }: Definition): string {
+  const decided = Object.keys(warehouse?.settings ?? {}).some((name) => name.toLowerCase() === 'jit');
+  return decided ? '' : `if total >= ${HUGE_BATCH} then set local jit to default; end if;`;
 }
 
 function statisticsColumns(definition: Definition): string {
