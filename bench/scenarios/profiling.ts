@@ -7,15 +7,16 @@ import { runTidemark } from '../processes';
 import type { Measurement, Scenario } from '../scenario';
 import { EVENTS_CATALOG } from './first-load';
 
-/** The profile and the sample are taken inside a savepoint, whose start and end the server's log dates. */
+/** The profile and the sample are taken between a savepoint and the object's result, which the server's log dates. */
 async function secondsProfiling(target: Database): Promise<number> {
   const log = (await target.value(`select pg_read_file(current_setting('data_directory') || '/../log')`)) ?? '';
-  const lastTime = (statement: string): number => {
-    const line = log.split('\n').findLast((it) => it.endsWith(`: ${statement}`));
+  const lines = log.slice(log.lastIndexOf('\n', log.lastIndexOf(': savepoint profile'))).split('\n');
+  const timeOf = (statement: string): number => {
+    const line = lines.find((it) => it.includes(`: ${statement}`));
     assert.ok(line, `The server did not log "${statement}"`);
     return Date.parse(`${line.split(' ', 2).join('T')}Z`);
   };
-  return (lastTime('release savepoint profile') - lastTime('savepoint profile')) / 1000;
+  return (timeOf('insert into _tidemark.run_objects') - timeOf('savepoint profile')) / 1000;
 }
 
 export const profiling: Scenario = {

@@ -16,13 +16,18 @@ export interface Control {
 export const NOT_A_MEMBER =
   'This login is not a member of the role tidemark_admin, which alone may change levels or locks.';
 
+const FROM_CONTROL = `from pg_class c join pg_namespace n on n.oid = c.relnamespace
+  where n.nspname = '_tidemark_control' and c.relname = 'migrations'`;
+
+/** SQL for whether the schema has been set up. */
+export const HAS_CONTROL = `exists (select ${FROM_CONTROL})`;
+
 /** Refuses a schema that a newer Tidemark wrote. */
 export async function readControl(session: Session): Promise<Control> {
   const { rows } = await session.query(
     `select ${MAY_CHANGE} as may_change, (
        select n.nspowner <> coalesce((select oid from pg_roles where rolname = 'tidemark_admin'), n.nspowner)
-       from pg_class c join pg_namespace n on n.oid = c.relnamespace
-       where n.nspname = '_tidemark_control' and c.relname = 'migrations') as misowned`,
+       ${FROM_CONTROL}) as misowned`,
     [],
     PER_OBJECT,
   );

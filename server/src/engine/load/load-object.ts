@@ -8,7 +8,7 @@ import { profileIsCurrent, refreshProfile, type LoadedTable } from '../profile/r
 import { objectReport } from '../run';
 import { recordObjects } from '../state/runs';
 import { prepareTarget } from '../state/schema';
-import { lockTable, readTableState, writeTableState, type LoadShape, type TableState } from '../state/tables';
+import { lockTable, NO_STATE, readTableState, writeTableState, type LoadShape, type TableState } from '../state/tables';
 import { incomingColumns } from './overrides';
 import { refuseForeignTable, refuseNonTable } from './ownership';
 import type { LoadPlan } from './plan';
@@ -17,6 +17,7 @@ import { decideScope } from './scope';
 import { Script } from './script';
 import { reasonsToReread } from './staleness';
 import { inspectTable, type TargetTable } from './target-table';
+import { findTraces, type Traces } from './traces';
 import { transfer, type Progress } from './transfer';
 import { nextWatermark, startOfRead } from './watermarks';
 import { writeRows } from './write-rows';
@@ -32,7 +33,7 @@ export interface ObjectLoad {
   purge?: { confirmed: boolean };
   /** The copy is for one run, so it gets no profile. */
   temporary?: boolean;
-  /** Runs once the table is locked, and throws if it must not be loaded after all. */
+  /** Runs once the table is locked, if the target records levels, and throws if it must not be loaded after all. */
   vet?: () => Promise<void>;
 }
 
@@ -47,8 +48,9 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
     // A dry run has nothing prepared for it, as that too must be rolled back.
     if (plan.dryRun) await prepareTarget(target, [plan.name.schema]);
     await lockTable(target, plan.name, () => progress('waiting', 0));
-    await load.vet?.();
-    const loaded = await bringUpToDate(load, script, report);
+    const traces = await findTraces(target, plan.name);
+    if (traces.hasLevels) await load.vet?.();
+    const loaded = await bringUpToDate(load, traces, script, report);
     if (load.purge) report.warnings.push(...(await purgeDisabled(script, plan)));
     if (loaded && (await needsProfile(load, report))) {
       report.warnings.push(...(await refreshProfile(target, plan, loaded, rejects.count)));
@@ -74,10 +76,15 @@ async function needsProfile(load: ObjectLoad, report: ObjectReport): Promise<boo
 }
 
 /** Answers with nothing if the load is skipped. */
-async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectReport): Promise<LoadedTable | undefined> {
+async function bringUpToDate(
+  load: ObjectLoad,
+  traces: Traces,
+  script: Script,
+  report: ObjectReport,
+): Promise<LoadedTable | undefined> {
   const { source, target, progress, rejects } = load;
-  const state = await readTableState(target, load.plan.name);
-  const existing = await inspectTable(target, load.plan.name);
+  const state = traces.hasState ? await readTableState(target, load.plan.name) : NO_STATE;
+  const existing = traces.hasRelation ? await inspectTable(target, load.plan.name) : undefined;
   const plan = keepStoredText(load.plan, existing);
   refuseLostExclusion(plan, state.lastLoad);
   const incoming = await incomingColumns(script, plan);
@@ -134,7 +141,7 @@ async function bringUpToDate(load: ObjectLoad, script: Script, report: ObjectRep
       postponed: scope.postponed,
     },
   });
-  return { stored, rows: existing ? undefined : report.inserted };
+  return { stored, rows: existing ? undefined : report.inserted, hasProfile: traces.hasProfile };
 }
 
 /** Refuses a table that is not this load's to write, and answers with the reasons to distrust the saved state. */

@@ -23,13 +23,19 @@ export interface TargetIndex {
   unique: boolean;
 }
 
+/** Not `col_description`, which is planned anew for each statement that calls it. */
+function commentOn(column: string): string {
+  return `(select description from pg_description
+    where objoid = c.oid and classoid = 'pg_class'::regclass and objsubid = ${column})`;
+}
+
 export async function inspectTable(session: Session, name: TableName): Promise<TargetTable | undefined> {
   const { rows } = await session.query<{ found: string }>(
     `select json_build_object(
-       'oid', c.oid::text, 'isTable', c.relkind in ('r', 'p'), 'comment', obj_description(c.oid, 'pg_class'),
+       'oid', c.oid::text, 'isTable', c.relkind in ('r', 'p'), 'comment', ${commentOn('0')},
        'columns', array(
          select json_build_object(
-           'name', attname, 'type', format_type(atttypid, atttypmod), 'comment', col_description(c.oid, attnum))
+           'name', attname, 'type', format_type(atttypid, atttypmod), 'comment', ${commentOn('attnum')})
          from pg_attribute where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum),
        'indexes', array(
          select json_build_object(

@@ -2,6 +2,7 @@ import type { ObjectReport } from '../../protocol/jobs';
 import type { ObjectLoad } from '../load/load-object';
 import { Script } from '../load/script';
 import { objectReport } from '../run';
+import { removeProfile } from '../state/profiles';
 import { recordObjects } from '../state/runs';
 import { prepareTarget } from '../state/schema';
 import { lockTable } from '../state/tables';
@@ -18,7 +19,10 @@ export function loadStatistics(load: ObjectLoad): Promise<ObjectReport> {
     await lockTable(target, plan.name, () => progress('waiting', 0));
     await load.vet?.();
     const { subject, rows, warnings } = await stagedSubject({ source, script, plan, rejects, progress });
-    if (!plan.dryRun) await storeProfile(target, plan, subject, rejects.count);
+    if (!plan.dryRun) {
+      await removeProfile(target, plan.name);
+      await storeProfile(target, plan, subject, rejects.count);
+    }
     const report: ObjectReport = {
       ...objectReport(plan.object.name, 'succeeded'),
       loadType: 'statistics',

@@ -3,7 +3,7 @@ import { DatabaseFailure } from '../../db/database-failure';
 import type { Session } from '../../db/session';
 import type { Column } from '../load/columns';
 import type { LoadPlan } from '../load/plan';
-import { readBasis, removeProfile, replaceProfile } from '../state/profiles';
+import { addProfile, readBasis, removeProfile } from '../state/profiles';
 import { measure, type Subject } from './population';
 import { sampleQuery } from './sample-query';
 import { subjectOf } from './subjects';
@@ -15,6 +15,7 @@ export interface LoadedTable {
   stored: Column[];
   /** Known only of a table that the load created. */
   rows?: number;
+  hasProfile: boolean;
 }
 
 /** False when there is no profile, or when the fields or the sample's probability have changed since it was taken. */
@@ -29,17 +30,18 @@ export async function profileIsCurrent(session: Session, plan: LoadPlan): Promis
 export async function refreshProfile(
   session: Session,
   plan: LoadPlan,
-  { stored, rows }: LoadedTable,
+  { stored, rows, hasProfile }: LoadedTable,
   rejected: number,
 ): Promise<string[]> {
+  // The commit releases it.
   await session.query('savepoint profile');
   try {
     const columns = stored.map((column, index) => ({
       ...column,
       field: plan.columns[index]?.field.name ?? column.name,
     }));
+    if (hasProfile) await removeProfile(session, plan.name);
     await storeProfile(session, plan, { ...subjectOf(plan.table, columns), rows }, rejected);
-    await session.query('release savepoint profile');
     return [];
   } catch (error) {
     if (!(error instanceof DatabaseFailure && session.usable)) throw error;
@@ -49,6 +51,7 @@ export async function refreshProfile(
   }
 }
 
+/** For a table that has no profile stored. */
 export async function storeProfile(
   session: Session,
   plan: LoadPlan,
@@ -56,7 +59,7 @@ export async function storeProfile(
   rejected: number,
 ): Promise<void> {
   const population = await measure(session, subject);
-  await replaceProfile(session, plan.name, await takeProfile(session, population, { exact: false, rejected }), {
+  await addProfile(session, plan.name, await takeProfile(session, population, { exact: false, rejected }), {
     basis: basisOf(plan),
     columns: subject.columns.map(({ field, type }) => ({ name: field, type })),
     query: sampleQuery(population, plan.object.sampleProbability),

@@ -13,9 +13,11 @@ export function sampleQuery(population: Population, probability: number): string
   const { table, rows, columns, values } = population;
   const drawn = drawRows(population, Math.min(rows * probability, SAMPLE_ROWS + SPARE_ROWS));
   const cells = columns.map((column) => `left(${columnOf(undefined, column)}::text, ${SAMPLE_CHARACTERS + 1})`);
+  // Of a table that fits whole, no rows have to be left out at random.
+  const chosen =
+    rows <= SAMPLE_ROWS
+      ? drawn
+      : `${table} where ctid = any (array(select ctid from ${drawn} order by random() limit ${SAMPLE_ROWS}))`;
   return `select row_number() over (), to_jsonb(array[${cells.join(', ')}]::text[])
-    from (
-      select ${values.join(', ')} from ${table}
-      where ctid = any (array(select ctid from ${drawn} order by random() limit ${SAMPLE_ROWS}))
-      limit ${SAMPLE_ROWS}) as sampled`;
+    from (select ${values.join(', ')} from ${chosen} limit ${SAMPLE_ROWS}) as sampled`;
 }

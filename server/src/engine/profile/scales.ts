@@ -15,8 +15,7 @@ const DAY_MS = 86_400_000;
 const DAY_MICROS = 86_400_000_000n;
 /** The calendar repeats after these, which brings all of PostgreSQL's years within those of a `Date`. */
 const CYCLE = { years: 400, days: 146_097 };
-const DATE = /^(\d+)-(\d\d)-(\d\d)/;
-const CLOCK = /(\d\d):(\d\d):(\d\d)(?:\.(\d+))?/;
+const ZERO = '0'.charCodeAt(0);
 
 const NUMBERS: Scale = { kind: 'number', isWhole: false, placeOf: parseDecimal, textAt: decimalText };
 const INTEGERS: Scale = { ...NUMBERS, isWhole: true, placeOf: (text) => whole(BigInt(text)) };
@@ -72,17 +71,25 @@ export function scaleOf(type: string): Scale | undefined {
 
 /** Counted from 1970. */
 function dayOf(text: string): number | undefined {
-  const parts = DATE.exec(text);
-  if (!parts) return undefined;
-  const year = text.endsWith('BC') ? 1 - Number(parts[1]) : Number(parts[1]);
+  const dash = text.indexOf('-', 1);
+  if (dash < 0) return undefined;
+  const year = text.endsWith('BC') ? 1 - parseInt(text) : parseInt(text);
   const cycles = Math.floor((year - 2000) / CYCLE.years);
-  return Date.UTC(year - cycles * CYCLE.years, Number(parts[2]) - 1, Number(parts[3])) / DAY_MS + cycles * CYCLE.days;
+  return (
+    Date.UTC(year - cycles * CYCLE.years, pairAt(text, dash + 1) - 1, pairAt(text, dash + 4)) / DAY_MS +
+    cycles * CYCLE.days
+  );
 }
 
 function microsOf(text: string): number {
-  const parts = CLOCK.exec(text);
-  const seconds = Number(parts?.[1]) * 3600 + Number(parts?.[2]) * 60 + Number(parts?.[3]);
-  return seconds * 1e6 + Number(parts?.[4]?.padEnd(6, '0') ?? 0);
+  const colon = text.indexOf(':');
+  const minutes = pairAt(text, colon - 2) * 60 + pairAt(text, colon + 1);
+  return minutes * 60e6 + Math.round(parseFloat(text.slice(colon + 4)) * 1e6);
+}
+
+/** The number that two digits make. */
+function pairAt(text: string, index: number): number {
+  return (text.charCodeAt(index) - ZERO) * 10 + text.charCodeAt(index + 1) - ZERO;
 }
 
 function dateText(day: number, time: string): string {

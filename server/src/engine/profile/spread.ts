@@ -9,7 +9,7 @@ const TENTH: Decimal = { digits: 1n, scale: 1 };
 export class Spread {
   private readonly buckets: { from: Decimal; count: number }[] = [];
   private current = 0;
-  private count = 0n;
+  private count = 0;
   private sum = whole(0);
   private squares = whole(0);
 
@@ -33,18 +33,19 @@ export class Spread {
     if (bucket) bucket.count += count;
     if (this.scale.kind === 'time') return;
     const total = count === 1 ? place : multiply(place, whole(count));
-    this.count += BigInt(count);
+    this.count += count;
     this.sum = add(this.sum, total);
     this.squares = add(this.squares, multiply(total, place));
   }
 
   mean(): string {
-    return decimalText(divide(this.sum, this.count));
+    return decimalText(divide(this.sum, BigInt(this.count)));
   }
 
   /** Of a sample, as `stddev_samp` has it. */
   deviation(): string | null {
-    const { count, sum, squares } = this;
+    const { sum, squares } = this;
+    const count = BigInt(this.count);
     if (count < 2n) return null;
     const scatter = subtract(multiply(whole(count), squares), multiply(sum, sum));
     return decimalText(squareRoot(divide(scatter, count * (count - 1n))));

@@ -42,8 +42,7 @@ export async function readProfile(session: Session, name: TableName): Promise<Pr
   return found ? (JSON.parse(found) as Profile) : undefined;
 }
 
-/** Undefined where there is no profile, and null for one that no load took. */
-export function readBasis(session: Session, name: TableName): Promise<Value | undefined> {
+export function readBasis(session: Session, name: TableName): Promise<Value> {
   return readColumn(session, name, 'basis');
 }
 
@@ -55,15 +54,13 @@ export async function writeProfile(session: Session, name: TableName, profile: P
   );
 }
 
-/** Replaces both the profile and the sample. */
-export async function replaceProfile(
+/** Adds both the profile and the sample, for a table that has neither. */
+export async function addProfile(
   session: Session,
   name: TableName,
   profile: Profile,
   { basis, columns, query }: NewSample,
 ): Promise<void> {
-  // A sample is only ever kept with its profile.
-  if ((await readBasis(session, name)) !== undefined) await removeProfile(session, name);
   const sample = query && `with sample as (insert into _tidemark.samples select $1, $2, * from (${query}) as drawn)`;
   await session.query(`${sample ?? ''} insert into _tidemark.profiles values ($1, $2, $3, $4, $5)`, [
     name.schema,
@@ -110,11 +107,11 @@ export async function describeProfile(session: Session, name: TableName): Promis
   return sampled > 0 ? ['the profile', sample] : ['the profile'];
 }
 
-async function readColumn(session: Session, name: TableName, column: 'profile' | 'basis'): Promise<Value | undefined> {
+async function readColumn(session: Session, name: TableName, column: 'profile' | 'basis'): Promise<Value> {
   const { rows } = await session.query(
     `select ${column} from _tidemark.profiles where ${OF_TABLE}`,
     [name.schema, name.table],
     PER_OBJECT,
   );
-  return rows[0]?.[column];
+  return rows[0]?.[column] ?? null;
 }

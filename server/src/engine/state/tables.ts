@@ -57,6 +57,8 @@ export interface LastLoad extends LoadShape {
   postponed: string[];
 }
 
+export const NO_STATE: TableState = { watermark: null, newest: null, lastLoad: null };
+
 export function tableLock({ schema, table }: TableName): string {
   return lockKey('table', schema, table);
 }
