@@ -42,7 +42,7 @@ export async function load(request: LoadRequest, context: JobContext): Promise<R
   const target = project.target();
   const run = new Run('load', project, context);
   if (request.dryRun) run.report.dryRun = true;
-  const connections = new Connections(context.signal, request.dryRun ? 'in-memory' : 'yes');
+  const connections = new Connections(context.signal, request.dryRun ? 'in-memory' : 'yes', context);
   const job = { request, context, project, target, connections, run };
   try {
     const work = await findWork(project, request, connections, run);
