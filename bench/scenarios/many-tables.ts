@@ -85,7 +85,7 @@ export const manyTables: Scenario = {
     return {
       tidemark: { name: 'tidemark', run: () => intoEmpty('app', loadAndProfile) },
       peer: {
-        name: 'pg_dump | psql',
+        name: 'pg_dump pipe',
         run: () => intoEmpty('public', (target) => dumpAndRestore(bench, source, target)),
       },
     };
