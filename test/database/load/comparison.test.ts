@@ -63,6 +63,13 @@ describe('a full load that compares rows as they pass', () => {
     assert.deepEqual(changes(await project.load('--allow-deletes')), { deleted: 1715 });
   });
 
+  it('deletes nothing when the read fails half-way', async () => {
+    const project = await loadedOnce(ROWS, { where: `1 / (length(v) - 9) < 9` });
+    await project.source.query(`update t set v = '123456789' where id = 15000`);
+    assert.match(await project.loadError(), /"shop".*division by zero/);
+    assert.equal(await project.target.value('select count(*) from shop.t'), '3000');
+  });
+
   it('takes more changes than it holds at once, and rows that are longer than that', async () => {
     const project = await loadedOnce(ROWS);
     await project.source.query(`update t set v = repeat(v, 2000) where id > 0;
