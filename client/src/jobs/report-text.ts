@@ -10,10 +10,11 @@ import type {
 import { counted } from '../wording';
 
 const COUNTS = ['read', 'inserted', 'updated', 'deleted', 'rejected'] as const satisfies (keyof RowCounts)[];
-const RUN_TITLES: Record<RunReport['kind'], string> = {
+const RUN_TITLES: Record<RunReport['kind'] | 'level', string> = {
   extract: 'Extract',
   load: 'Load',
   verify: 'Verify',
+  level: 'Change of level',
   profile: 'Profile',
   publish: 'Publish',
   merge: 'Merge',
