@@ -1,11 +1,12 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 
 export function addLsp(program: Command): void {
   program
     .command('lsp')
     .description('run the language server, for editors other than VS Code')
     .option('--stdio', 'talk over standard input and output (the default)')
-    .option('--clientProcessId <pid>', 'exit when this process does')
+    // Editors add this by themselves.
+    .addOption(new Option('--clientProcessId <pid>', 'exit when this process does').hideHelp())
     .action(async () => {
       const { serveStdio } = await import('../lsp/stdio.js');
       serveStdio();

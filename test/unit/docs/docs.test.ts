@@ -1,18 +1,12 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
-import path from 'node:path';
 import Ajv from 'ajv';
 import { parse } from 'yaml';
 import { generatedFiles } from '../../../scripts/generate-files';
 import { loadFilterParser } from '../../../server/src/sql/parse-filter';
 import { analyse, check, entries } from '../../support/marked-catalog';
+import { blocks, read } from './pages';
 
-const ROOT = path.join(__dirname, '../../..');
-const read = (file) => readFileSync(path.join(ROOT, file), 'utf8').replaceAll('\r\n', '\n');
-const pages = ['README.md', ...readdirSync(path.join(ROOT, 'docs'), { recursive: true }).map((name) => `docs/${name}`)];
-const examples = pages
-  .filter((page) => page.endsWith('.md'))
-  .flatMap((page) => [...read(page).matchAll(/^( *)```ya?ml\n(.*?)^\1```/gms)].map(([, , text]) => ({ page, text })));
+const examples = blocks('ya?ml');
 
 describe('generated files', () => {
   for (const [file, text] of Object.entries(generatedFiles())) {
