@@ -1,14 +1,15 @@
 // Bundles everything into dist/, so that neither the .vsix nor the npm package needs node_modules.
-// `node esbuild.mjs cli server` builds only the named entries.
+// `node esbuild.mjs cli server` builds only the named entries; `--debug` adds source maps and minifies nothing.
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { replaceFile } from './scripts/replace-file.mjs';
+import { Dist } from './scripts/dist.mjs';
 import { lazyBuiltIns, pgOnNode, separately } from './scripts/start-up-plugins.mjs';
 
 const root = import.meta.dirname;
-const outdir = join(root, 'dist');
+const dist = new Dist(root);
+const debug = process.argv.includes('--debug');
 
 const entries = {
   cli: { source: 'server/src/cli/launch.ts', executable: true, copyAssets: copyCliAssets },
@@ -19,6 +20,15 @@ const entries = {
 
 /** Names stay, for the stacks of `--debug`. */
 const COMPACT = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
+
+const READABLE = {
+  sourcemap: 'inline',
+  sourcesContent: false,
+  minify: false,
+  minifyWhitespace: false,
+  minifySyntax: false,
+  lineLimit: 0,
+};
 
 /** What an entry loads, most of it only when a catalog needs it. */
 const parts = {
@@ -49,60 +59,66 @@ const parts = {
 async function copyCliAssets() {
   await copyFilterParser();
   for (const part of ['commands', 'mysql-client', 'stdio-server', 'sqlite-worker']) await buildEntry(part);
-  const wasm = await readFile(join(root, 'node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm'));
-  await replaceFile(join(outdir, 'node-sqlite3-wasm.wasm'), wasm);
+  await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
 }
 
 /** libpg-query looks for its WebAssembly beside the running script. */
 async function copyFilterParser() {
-  const wasm = await readFile(join(root, 'node_modules/libpg-query/wasm/libpg-query.wasm'));
-  await replaceFile(join(outdir, 'libpg-query.wasm'), wasm);
+  await dist.copy('node_modules/libpg-query/wasm/libpg-query.wasm');
   await buildEntry('mysql-grammar');
   await buildEntry('sqlite-grammar');
 }
 
 async function copyEmbeddedDatabase() {
   const { copyEmbeddedAssets } = await import('./scripts/embedded-assets.mjs');
-  await copyEmbeddedAssets(outdir);
+  await copyEmbeddedAssets(dist);
 }
 
 /** Each client/webview/NAME/main.ts becomes dist/webview/NAME.js and NAME.css. */
 async function buildWebviews() {
   const folder = join(root, 'client/webview');
   const pages = (await readdir(folder)).map((name) => ({ in: join(folder, name, 'main.ts'), out: name }));
-  const { outputFiles } = await build({
+  const outputs = await bundle({
     entryPoints: pages.filter((page) => existsSync(page.in)),
-    outdir: join(outdir, 'webview'),
-    write: false,
-    bundle: true,
+    outdir: join(dist.folder, 'webview'),
     minify: true,
     target: 'chrome122',
     loader: { '.ttf': 'dataurl' },
-    logLevel: 'silent',
   });
-  await mkdir(join(outdir, 'webview'), { recursive: true });
-  for (const { path, contents } of outputFiles) await replaceFile(path, Buffer.from(contents));
+  for (const { path, contents } of outputs) await dist.write(path, Buffer.from(contents));
 }
 
 async function buildEntry(name) {
   const { source, executable, ascii, options, copyAssets } = entries[name] ?? parts[name];
-  const { outputFiles } = await build({
-    absWorkingDir: root,
+  const outputs = await bundle({
     entryPoints: { [name]: source },
-    outdir,
-    write: false,
-    bundle: true,
+    outdir: dist.folder,
     platform: 'node',
     target: 'node20',
     external: ['vscode', 'pg-native'],
-    logLevel: 'silent',
     ...options,
   });
-  for (const { path, text } of outputFiles) {
+  for (const { path, text } of outputs) {
     const hashbang = executable && !text.startsWith('#!') ? '#!/usr/bin/env node\n' : '';
-    await replaceFile(path, Buffer.from(hashbang + (ascii ? inAscii(text) : text)), executable ? 0o755 : 0o644);
+    await dist.write(path, Buffer.from(hashbang + (ascii ? inAscii(text) : text)), executable ? 0o755 : 0o644);
   }
   await copyAssets?.();
+}
+
+async function bundle(options) {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
+    write: false,
+    bundle: true,
+    metafile: true,
+    logLevel: 'silent',
+    ...options,
+    ...(debug ? READABLE : {}),
+  });
+  for (const { inputs } of Object.values(metafile.outputs)) {
+    for (const [file, { bytesInOutput }] of Object.entries(inputs)) if (bytesInOutput > 0) dist.credit(file);
+  }
+  return outputFiles;
 }
 
 /** esbuild escapes all but regular expressions and comments. */
@@ -110,7 +126,8 @@ function inAscii(code) {
   return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(entries);
+const named = process.argv.slice(2).filter((argument) => argument !== '--debug');
+const names = named.length > 0 ? named : Object.keys(entries);
 const unknown = names.find((name) => !Object.hasOwn(entries, name));
 if (unknown) {
   console.error(`There is no entry "${unknown}". Choose from: ${Object.keys(entries).join(', ')}.`);
@@ -125,3 +142,4 @@ for (const name of names) {
     process.exitCode = 1;
   }
 }
+if (named.length === 0 && !process.exitCode) await dist.finish();

@@ -11,12 +11,9 @@ const library = dirname(createRequire(import.meta.url).resolve('@electric-sql/pg
 const RUNTIME_FILES = ['index.cjs', 'pglite.wasm', 'pglite.data'];
 const TEMPLATE = 'empty-database.tar.br';
 
-export async function copyEmbeddedAssets(outdir) {
-  const folder = join(outdir, 'pglite');
-  const files = RUNTIME_FILES.map((name) => [name, join(library, name)]);
-  for (const [name, file] of [...files, [TEMPLATE, await emptyDatabase()]]) {
-    await replaceFile(join(folder, name), await readFile(file));
-  }
+export async function copyEmbeddedAssets(dist) {
+  for (const name of RUNTIME_FILES) await dist.copy(join(library, name), join('pglite', name));
+  await dist.write(join('pglite', TEMPLATE), await readFile(await emptyDatabase()));
 }
 
 /** Unpacking a finished database is several times faster than initdb, so that runs here, once for each PGlite. */
