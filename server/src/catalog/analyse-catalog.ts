@@ -20,6 +20,7 @@ import { noFields } from './checks/no-fields';
 import { plainPassword } from './checks/plain-password';
 import { sqlSyntax } from './checks/sql-syntax';
 import { fieldCollision, schemaCollision, tableCollision } from './checks/target-collision';
+import { temporal } from './checks/temporal';
 import { unknownConnection } from './checks/unknown-connection';
 import { unknownField } from './checks/unknown-field';
 import { unknownObject } from './checks/unknown-object';
@@ -52,6 +53,7 @@ const CATALOG_CHECKS = [
   plainPassword,
   ambiguousDate,
   lockedDefault,
+  temporal,
 ];
 const SOURCE_CHECKS = [
   schemaCollision,

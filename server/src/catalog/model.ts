@@ -3,6 +3,7 @@ import type { Filter } from '../sql/filter';
 import type { FieldMetadata, ObjectMetadata } from './metadata';
 import type { CatalogOrigins, ObjectOrigins, Origin } from './origins';
 import type { Replication, Warehouse } from './replication';
+import type { TemporalSettings } from './temporal-settings';
 import type { Batch, PopulationSettings, Workspace } from './workspace';
 import type { CatalogDocument } from './yaml-tree';
 
@@ -24,6 +25,7 @@ export interface Catalog {
   target?: string;
   parameters: Map<string, string | string[]>;
   levels: LevelSettings;
+  temporal?: TemporalSettings;
   sources: Map<string, CatalogSource>;
   warehouses: Map<string, Warehouse>;
   /** Their tables need metadata, and so are in the analysis. */

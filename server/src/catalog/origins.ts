@@ -8,6 +8,8 @@ export interface CatalogOrigins {
   parameters: Map<string, Entry>;
   /** The entries under `settings.levels`. */
   levels: Map<string, Entry>;
+  /** The entries under `settings.temporal`. */
+  temporal: Map<string, Entry>;
   sources: Map<string, SourceOrigins>;
   /** Each warehouse's entries, by key. */
   warehouses: Map<string, Map<string, Entry>>;

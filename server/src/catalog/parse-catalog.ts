@@ -12,6 +12,7 @@ import { readSettings, readWorkspace } from './read-workspace';
 import { stagingMetadataName, type Replication, type Warehouse } from './replication';
 import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './replication-schema';
 import { CATALOG_KEYS, DEFAULTS, SOURCE_KEYS } from './schema';
+import { readTemporalSettings } from './temporal-settings';
 import { entriesOf, entriesUnder, type Entry } from './tree';
 import { readValue, text, textOrList } from './values';
 import { readDocument } from './yaml-tree';
@@ -27,6 +28,7 @@ export function parseCatalog(files: CatalogFile[]): Catalog {
   const templates = new Map([...origins.templates].map(([name, { entries }]) => [name, readSettings(entries)]));
   return {
     levels,
+    temporal: readTemporalSettings(origins.temporal),
     connections: readEach(origins.connections, text),
     target: readValue(CATALOG_KEYS.target, origins.target?.value),
     parameters: readEach(origins.parameters, textOrList),
@@ -61,6 +63,7 @@ function findOrigins(top: Entry[]): CatalogOrigins {
     connections: byKey(entriesUnder(top, 'connections')),
     parameters: byKey(entriesUnder(top, 'parameters')),
     levels: byKey(entriesUnder(entriesUnder(top, 'settings'), 'levels')),
+    temporal: byKey(entriesUnder(entriesUnder(top, 'settings'), 'temporal')),
     sources,
     warehouses: new Map([...sections(top, 'warehouses')].map(([name, { entries }]) => [name, byKey(entries)])),
     replications,

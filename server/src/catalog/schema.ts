@@ -7,6 +7,7 @@ import type { SourceKind } from './metadata';
 import { parseName } from './name-pattern';
 import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './replication-schema';
 import { declaring, key, naming } from './schema-keys';
+import { TEMPORAL_KEYS } from './temporal-settings';
 import * as value from './values';
 import { TEMPLATE_KEYS, WORKSPACE_KEYS } from './workspace-schema';
 
@@ -193,6 +194,10 @@ export const LEVEL_KEYS = {
 
 const SETTINGS_KEYS = {
   levels: key(z.strictObject(LEVEL_KEYS).partial(), 'Which levels objects may have, and the size of samples.'),
+  temporal: key(
+    z.strictObject(TEMPORAL_KEYS).partial(),
+    'Runs batches on Temporal, over the machines that run `tidemark worker`.',
+  ),
 };
 
 export const CATALOG_KEYS = {

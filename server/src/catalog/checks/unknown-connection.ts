@@ -1,6 +1,6 @@
 import type { Findings } from '../findings';
 import type { Catalog } from '../model';
-import { valueOf, type Path, type Place } from '../tree';
+import { entriesOf, valueOf, type Path, type Place } from '../tree';
 import { didYouMean, ticked } from '../wording';
 
 export function unknownConnection({ target, sources, origins }: Catalog, findings: Findings): void {
@@ -16,6 +16,9 @@ export function unknownConnection({ target, sources, origins }: Catalog, finding
     });
   };
   if (target !== undefined && origins.target) check(target, origins.target.value, ['target']);
+  for (const { key } of entriesOf(origins.temporal.get('connectionLimits')?.value)) {
+    check(key.text, key, ['settings', 'temporal']);
+  }
   for (const [name, settings] of origins.warehouses) {
     const written = settings.get('connection')?.value;
     if (written?.kind === 'scalar') check(written.text, written, ['warehouses', name]);
