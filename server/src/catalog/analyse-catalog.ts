@@ -2,6 +2,7 @@ import { checkBatches } from './check-batches';
 import { checkReplications } from './check-replications';
 import { checkWorkspaces } from './check-workspaces';
 import { ambiguousDate } from './checks/ambiguous-date';
+import { caseCollision } from './checks/case-collision';
 import { connectorOptions } from './checks/connector-options';
 import { disabledField } from './checks/disabled-field';
 import { duplicateEntry, duplicateKey } from './checks/duplicate-key';
@@ -48,6 +49,7 @@ export interface Analysis {
 
 const CATALOG_CHECKS = [
   duplicateKey,
+  caseCollision,
   invalidConnection,
   unknownConnection,
   plainPassword,

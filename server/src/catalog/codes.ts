@@ -9,6 +9,7 @@ export const CODES = {
   'unknown-key': { severity: 'error', explanation: 'No such key or connector option exists at this place.' },
   'invalid-value': { severity: 'error', explanation: 'The key does not take this value.' },
   'duplicate-key': { severity: 'error', explanation: 'One setting is given twice, in one file or in two.' },
+  'case-collision': { severity: 'warning', explanation: 'The names of two sources differ only by letter case.' },
   'unknown-connection': { severity: 'error', explanation: 'The name is not listed under `connections`.' },
   'unknown-warehouse': { severity: 'error', explanation: 'The name is not listed under `warehouses`.' },
   'unknown-source': { severity: 'error', explanation: 'The name is not listed under `sources`.' },

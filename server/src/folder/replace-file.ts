@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { chmod, mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { Failure, messageOf } from '../protocol/failure';
+import { renameOver } from './rename-over';
 
 /** Readers see the old file or the new one, never a part. With no text, the file is removed. */
 export async function replaceFile(file: string, text: string | Buffer | undefined, mode?: number): Promise<void> {
   try {
     await (text === undefined ? rm(file, { force: true }) : writeWhole(file, text, mode));
   } catch (cause) {
+    if (cause instanceof Failure) throw cause;
     throw new Failure(`Can't write ${file} (${messageOf(cause)}). Check the folder's permissions and free space.`, {
       cause,
     });
@@ -21,7 +23,7 @@ async function writeWhole(file: string, text: string | Buffer, mode?: number): P
     await writeFile(draft, text, { flush: true, mode });
     // The umask has had its say in the mode of the new file.
     if (mode !== undefined) await chmod(draft, mode);
-    await rename(draft, file);
+    await renameOver(draft, file);
   } finally {
     await rm(draft, { force: true });
   }

@@ -1,4 +1,4 @@
-import { isAbsolute, relative, sep } from 'node:path';
+import systemPaths from 'node:path';
 import { URI } from 'vscode-uri';
 
 /** Undefined for what is not on disk, such as the old side of a diff. */
@@ -12,7 +12,11 @@ export function uriOf(path: string): string {
 }
 
 /** The names that lead from a folder down to a path: none for the folder itself, undefined for a path outside it. */
-export function stepsTo(folder: string, path: string): string[] | undefined {
+export function stepsTo(
+  folder: string,
+  path: string,
+  { isAbsolute, relative, sep } = systemPaths,
+): string[] | undefined {
   const way = relative(folder, path);
   const steps = way === '' ? [] : way.split(sep);
   return isAbsolute(way) || steps[0] === '..' ? undefined : steps;

@@ -71,6 +71,7 @@ export const EXAMPLES = [
   [orders('«unknown-key|colour»: red\ntable: sales'), 'Remove colour', 'table: sales'],
   [orders('mergeStrategy: «invalid-value|"apend"»'), 'Change to', '"append"'],
   [orders('reread: «invalid-value|never»'), 'Change to manual', 'reread: manual'],
+  ['connections: { a: embedded:a }\nsources: { eu: { connection: a }, «case-collision|EU»: { connection: a } }'],
   [orders('«duplicate-key|table»: a # old\n«duplicate-key|table»: b'), 'Remove this', 'table: b'],
   [entries('orders: { «duplicate-key|table»: a, «duplicate-key|table»: b }'), 'Remove this', '{ table: b }'],
   [

@@ -5,6 +5,7 @@ import type { FileEndpoint } from '../endpoint';
 import type { LiveObject, Source } from '../source';
 import { describeFiles, type Described } from './describe';
 import { listFiles } from './files';
+import { folderIdentity } from './identity';
 import { startReading } from './read';
 
 /** Shared by all sources, since a parallel job reads what another one described. */
@@ -12,7 +13,7 @@ const described = new WeakMap<ObjectMetadata, Described>();
 
 function csvSource(endpoint: FileEndpoint, signal?: AbortSignal): Source {
   return {
-    identity: () => Promise.resolve(`csv:${endpoint.path}`),
+    identity: () => Promise.resolve(folderIdentity(endpoint.path)),
     async describe(catalog) {
       const objects = await describeFiles(await listFiles(endpoint), catalog, signal);
       const live = new Map<ObjectMetadata, LiveObject>();

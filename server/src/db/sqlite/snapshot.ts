@@ -8,6 +8,7 @@ import { clearDeadClaims, ownClaim } from '../claims';
 import { DatabaseFailure } from '../database-failure';
 import type { FileEndpoint } from '../endpoint';
 import { describeEndpoint } from '../resolve-endpoint';
+import { TEMPORARY_VARIABLE } from '../temporary-variable';
 import { copyDatabase } from './private-copy';
 import type { Calls, Reply } from './worker';
 
@@ -17,8 +18,9 @@ const WORKER_FILE = join(__dirname, __filename.endsWith('.ts') ? '../../../../di
 const FOLDERS = /^tidemark-sqlite-[0-9a-f]+/;
 
 const REMEDIES: Record<string, string> = {
-  ENOSPC: 'It is read from a copy. Make room in the temporary folder, or set TMPDIR to another.',
+  ENOSPC: `It is read from a copy. Make room in the temporary folder, or set ${TEMPORARY_VARIABLE} to another.`,
   EACCES: 'Let this user read the file, and any -wal or -journal file beside it.',
+  EBUSY: 'Another program has locked the file. Try again when that is done, or close it.',
 };
 
 /** A database as it was at one moment, open in a thread of its own. One call at a time. */

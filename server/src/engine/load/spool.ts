@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { TEMPORARY_VARIABLE } from '../../db/temporary-variable';
 import { Failure, messageOf } from '../../protocol/failure';
 
 const HELD_CHARACTERS = 1 << 20;
@@ -24,7 +25,7 @@ export class Spool {
         done += writeSync(this.descriptor, bytes, done, bytes.length - done, this.size + done);
       }
     } catch (cause) {
-      const remedy = 'Free some space there, or set TMPDIR to another folder.';
+      const remedy = `Free some space there, or set ${TEMPORARY_VARIABLE} to another folder.`;
       throw new Failure(`Can't keep rows in the temporary folder ${tmpdir()} (${messageOf(cause)}). ${remedy}`, {
         cause,
       });

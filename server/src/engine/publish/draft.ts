@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir, open, realpath, rename, rm, stat, type FileHandle } from 'node:fs/promises';
+import { mkdir, open, realpath, rm, stat, type FileHandle } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { clearDeadClaims, ownClaim } from '../../db/claims';
+import { renameOver } from '../../folder/rename-over';
 import { Failure, messageOf } from '../../protocol/failure';
 
 const DRAFTS = /^\.tidemark-draft-[0-9a-f]+/;
@@ -38,7 +39,7 @@ export class Draft {
     return writing(this.file, async () => {
       await this.handle.sync();
       await this.handle.close();
-      await rename(this.path, this.file);
+      await renameOver(this.path, this.file);
     });
   }
 
