@@ -19,7 +19,7 @@ export function serveAnnotations(connection: Connection, catalogs: Catalogs, cli
   connection.languages.inlayHint.on(
     onFile(catalogs, ({ snapshot, name, text }, { range }) => {
       const span = { start: text.offsetAt(range.start), end: text.offsetAt(range.end) };
-      return hints(snapshot, name, span).map(({ offset, label }) => ({
+      return hints(snapshot.readable, name, span).map(({ offset, label }) => ({
         position: text.positionAt(offset),
         label,
         paddingLeft: true,
@@ -28,7 +28,7 @@ export function serveAnnotations(connection: Connection, catalogs: Catalogs, cli
   );
   connection.onCodeLens(
     onFile(catalogs, (file) => [
-      ...lenses(file.snapshot, file.name).map(({ place, action, source, object }) => ({
+      ...lenses(file.snapshot.readable, file.name).map(({ place, action, source, object }) => ({
         range: file.range(place),
         command: {
           title: TITLES[action],
@@ -36,7 +36,7 @@ export function serveAnnotations(connection: Connection, catalogs: Catalogs, cli
           arguments: [{ folder: file.folder, source, object }],
         },
       })),
-      ...mergeLenses(file.snapshot, file.name).map(({ place, replication, table }) => ({
+      ...mergeLenses(file.snapshot.readable, file.name).map(({ place, replication, table }) => ({
         range: file.range(place),
         command: {
           title: 'Merge',
@@ -44,7 +44,7 @@ export function serveAnnotations(connection: Connection, catalogs: Catalogs, cli
           arguments: [{ folder: file.folder, replication, table }],
         },
       })),
-      ...runLenses(file.snapshot, file.name).map(({ place, action, subject }) => ({
+      ...runLenses(file.snapshot.readable, file.name).map(({ place, action, subject }) => ({
         range: file.range(place),
         command: {
           title: TITLES[action],

@@ -4,6 +4,8 @@ import { analyseCatalog, metadataNames, parseCatalog, type Analysis } from '../c
 import type { Catalog, CatalogFile } from '../catalog/model';
 import { readCatalogFiles } from '../folder/catalog-files';
 import { readMetadata, storedSources, type StoredMetadata } from '../folder/metadata-store';
+import type { Analysed } from '../language/knowledge';
+import { readableCatalog } from '../language/readable-catalog';
 import { LANGUAGE_ID } from '../protocol/catalogs';
 import { loadFilterParser } from '../sql/parse-filter';
 import { uriOf } from './paths';
@@ -13,6 +15,8 @@ export interface Snapshot extends Analysis, StoredMetadata {
   catalog: Catalog;
   /** The text that was analysed, by file name. */
   texts: Map<string, TextDocument>;
+  /** The same, less any lines that are not YAML, for the features that only show things. */
+  readable: Analysed;
 }
 
 /** One folder's catalog: open buffers laid over the files on disk, analysed when asked for and at most once a change. */
@@ -54,10 +58,14 @@ export class CatalogFolder {
     // Completion needs neither objects nor diagnostics, and must not wait for them.
     let analysis: Analysis | undefined;
     const analysed = (): Analysis => (analysis ??= analyseCatalog(catalog, stored.metadata));
+    let readable: Analysed | undefined;
     return {
       catalog,
       texts,
       ...stored,
+      get readable(): Analysed {
+        return (readable ??= readablePart(this));
+      },
       get objects(): Analysis['objects'] {
         return analysed().objects;
       },
@@ -85,4 +93,18 @@ export class CatalogFolder {
     if (this.stored?.sources !== sources) this.stored = { sources, reading: readMetadata(this.path, names) };
     return this.stored.reading;
   }
+}
+
+function readablePart(whole: Analysed): Analysed {
+  const catalog = readableCatalog(whole.catalog);
+  if (catalog === whole.catalog) return whole;
+  const { metadata } = whole;
+  let objects: Analysis['objects'] | undefined;
+  return {
+    catalog,
+    metadata,
+    get objects(): Analysis['objects'] {
+      return (objects ??= analyseCatalog(catalog, metadata).objects);
+    },
+  };
 }

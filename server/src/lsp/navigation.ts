@@ -37,7 +37,7 @@ const MAX_SYMBOLS = 1000;
 export function serveNavigation(connection: Connection, catalogs: Catalogs): void {
   connection.onHover(
     onFile(catalogs, (file, { position }) => {
-      const found = hover(file.snapshot, file.cursor(position));
+      const found = hover(file.snapshot.readable, file.cursor(position));
       return (
         found && { range: file.range(found.place), contents: { kind: MarkupKind.Markdown, value: found.markdown } }
       );
@@ -45,20 +45,22 @@ export function serveNavigation(connection: Connection, catalogs: Catalogs): voi
   );
   connection.onDefinition(
     onFile(catalogs, (file, { position }) =>
-      locations(file, definitions(file.snapshot.catalog, file.cursor(position))),
+      locations(file, definitions(file.snapshot.readable.catalog, file.cursor(position))),
     ),
   );
   connection.onReferences(
     onFile(catalogs, (file, { position, context }) =>
-      locations(file, references(file.snapshot.catalog, file.cursor(position), context.includeDeclaration)),
+      locations(file, references(file.snapshot.readable.catalog, file.cursor(position), context.includeDeclaration)),
     ),
   );
   connection.onDocumentSymbol(
-    onFile(catalogs, (file) => outline(file.snapshot.catalog, file.name).map((symbol) => documentSymbol(file, symbol))),
+    onFile(catalogs, (file) =>
+      outline(file.snapshot.readable.catalog, file.name).map((symbol) => documentSymbol(file, symbol)),
+    ),
   );
   connection.onFoldingRanges(
     onFile(catalogs, (file) =>
-      folds(file.snapshot.catalog, file.name).map((fold) => {
+      folds(file.snapshot.readable.catalog, file.name).map((fold) => {
         const { start, end } = file.range(fold);
         return { startLine: start.line, endLine: end.line, kind: fold.comment ? FoldingRangeKind.Comment : undefined };
       }),
@@ -86,7 +88,7 @@ function documentSymbol(file: OpenFile, { name, kind, place, extent, children }:
 
 async function symbolsIn(folder: CatalogFolder, query: string): Promise<SymbolInformation[]> {
   const snapshot = await folder.snapshot();
-  return findSymbols(snapshot.catalog, query)
+  return findSymbols(snapshot.readable.catalog, query)
     .slice(0, MAX_SYMBOLS)
     .map(({ name, kind, place, container }) => ({
       name,

@@ -6,6 +6,7 @@ import { parseCatalog } from '../../catalog';
 import type { Catalog, CatalogFile } from '../../catalog/model';
 import type { Span } from '../../sql/filter';
 import type { Cursor } from '../knowledge';
+import { blanked, lineAt } from '../lines';
 import { spotAt, type Spot } from '../sites';
 
 export const MARKER = 'zqcursorqz';
@@ -94,17 +95,8 @@ function openBrackets(line: string): string {
   return closers.join('');
 }
 
-function lineAt(text: string, offset: number): Span {
-  let [start, end] = [offset, offset];
-  while (start > 0 && !'\r\n'.includes(text.charAt(start - 1))) start--;
-  while (end < text.length && !'\r\n'.includes(text.charAt(end))) end++;
-  return { start, end };
-}
-
-/** Keeps every offset. */
 function blankLine(text: string, offset: number): string {
-  const { start, end } = lineAt(text, Math.min(offset, text.length));
-  return text.slice(0, start) + ' '.repeat(end - start) + text.slice(end);
+  return blanked(text, lineAt(text, Math.min(offset, text.length)));
 }
 
 /** The last resort: blanks every line but those that the cursor's line is indented under. Keeps every offset. */
