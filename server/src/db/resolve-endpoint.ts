@@ -7,29 +7,18 @@ import { expandVariables, replaceVariables, variableValue, type Variables } from
 import { Failure } from '../protocol/failure';
 import type { Endpoint, MysqlEndpoint, PostgresEndpoint } from './endpoint';
 import { patienceFrom } from './peer-timeout';
+import { withDefaults } from './postgres/keywords';
 
-const DEFAULTS_FROM: Keywords = {
-  host: 'PGHOST',
-  port: 'PGPORT',
-  user: 'PGUSER',
-  password: 'PGPASSWORD',
-  dbname: 'PGDATABASE',
-  sslmode: 'PGSSLMODE',
-  sslrootcert: 'PGSSLROOTCERT',
-  sslcert: 'PGSSLCERT',
-  sslkey: 'PGSSLKEY',
-  passfile: 'PGPASSFILE',
-  connect_timeout: 'PGCONNECT_TIMEOUT',
-  application_name: 'PGAPPNAME',
-  options: 'PGOPTIONS',
-  hostaddr: 'PGHOSTADDR',
-  sslcrl: 'PGSSLCRL',
-  channel_binding: 'PGCHANNELBINDING',
-  gssencmode: 'PGGSSENCMODE',
-  target_session_attrs: 'PGTARGETSESSIONATTRS',
-};
-
-const FILE_KEYWORDS = ['sslrootcert', 'sslcert', 'sslkey', 'sslcrl', 'passfile', 'socket'];
+const FILE_KEYWORDS = [
+  'sslrootcert',
+  'sslcert',
+  'sslkey',
+  'sslcrl',
+  'sslcrldir',
+  'passfile',
+  'socket',
+  'server_public_key',
+];
 
 const STAND_IN = new RegExp(`${HIDDEN}(\\d+)${HIDDEN}`, 'g');
 
@@ -52,9 +41,7 @@ export function resolveEndpoint(name: string, text: string, variables: Variables
       case 'embedded':
         return { kind: 'embedded', name, directory: path.resolve(folder, '.tidemark', embeddedName(expanded)) };
       case 'postgres': {
-        const written = urlKeywords(text.trim(), POSTGRES_URL, variables, what);
-        refuseService(written, variables);
-        const keywords = { ...defaultKeywords(variables), ...written };
+        const keywords = withDefaults(urlKeywords(text.trim(), POSTGRES_URL, variables, what), variables, folder);
         checkKeywords(keywords);
         return { kind: 'postgres', name, keywords: withAbsolutePaths(keywords, folder), ...patienceFrom(variables) };
       }
@@ -123,23 +110,6 @@ function urlKeywords(text: string, syntax: UrlSyntax, variables: Variables, what
   return parseServerUrl(url, syntax, (part) =>
     part.replace(STAND_IN, (_, index: string) => values[Number(index)] ?? ''),
   );
-}
-
-/** Where `psql` would take the address from a service file, the defaults would lead to another database. */
-function refuseService({ host, hostaddr, dbname }: Keywords, variables: Variables): void {
-  if (!variables('PGSERVICE') || ((host ?? hostaddr) && dbname)) return;
-  throw new Failure(
-    'PGSERVICE is set, and Tidemark reads no service file. Write the host and the database in the URL, or unset it.',
-  );
-}
-
-function defaultKeywords(variables: Variables): Keywords {
-  const keywords: Keywords = {};
-  for (const [keyword, variable] of Object.entries(DEFAULTS_FROM)) {
-    const value = variables(variable);
-    if (value) keywords[keyword] = value;
-  }
-  return keywords;
 }
 
 function withAbsolutePaths(keywords: Keywords, folder: string): Keywords {

@@ -25,6 +25,8 @@ describe('resolving a connection', () => {
     ['postgres://${AT}', { AT: 'h:1' }, { host: 'h', port: '1' }],
     ['postgres://${AT}:1', { AT: '/run/pg' }, { host: '/run/pg', port: '1' }],
     ['postgres://u@/d', { PGUSER: 'x', PGHOST: 'h', PGPORT: '' }, { user: 'u', host: 'h', dbname: 'd' }],
+    ['postgres://', { PGREQUIRESSL: '1', PGREQUIREAUTH: '!md5' }, { sslmode: 'require', require_auth: '!md5' }],
+    ['postgres://', { PGREQUIRESSL: '1', PGSSLMODE: 'allow' }, { sslmode: 'allow' }],
     [
       'postgres://?sslcert=me.crt&sslrootcert=system',
       { PGPASSFILE: 'pass' },
@@ -71,8 +73,11 @@ describe('resolving a connection', () => {
   });
 
   it('refuses PG variables that it would have to ignore', () => {
-    assert.throws(() => resolve('postgres:///d', { PGSERVICE: 'prod', PGHOST: 'h' }), /PGSERVICE/);
-    assert.equal(keywords('postgres://h/d', { PGSERVICE: 'prod' }).host, 'h');
+    assert.throws(() => resolve('postgres://h/d', { PGSSLSNI: '0' }), /sslsni must be 1/);
+    assert.throws(() => resolve('postgres://h/d', { PGMINPROTOCOLVERSION: '3.2' }), /min_protocol_version/);
+    assert.throws(() => resolve('postgres://h/d', { PGREQUIREAUTH: 'md5,!none' }), /require_auth must list/);
+    assert.throws(() => resolve('postgres://h/d', { PGSSLMINPROTOCOLVERSION: '1.3' }), /TLSv1.3/);
+    assert.throws(() => resolve('postgres://h/d', { PGTARGETSESSIONATTRS: 'master' }), /primary/);
     assert.throws(() => resolve('postgres://h/d', { PGGSSENCMODE: 'require' }), /gssencmode/);
   });
 

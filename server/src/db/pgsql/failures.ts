@@ -102,13 +102,19 @@ export function connectFailure(name: string, place: string, error: unknown): Dat
   const report = reportOf(error);
   const aboutTls = /certificate|SSL|TLS/.test(report.message);
   const remedy = remedyFor(report) ?? (aboutTls ? 'Check `sslmode` and the certificates.' : undefined);
-  const cause = SYSTEM_CAUSES[report.code ?? ''] ?? report.message;
+  const cause = SYSTEM_CAUSES[report.code ?? ''] ?? tlsCause(report.message) ?? report.message;
   const parts = [`Connection "${name}" could not connect to ${place}: ${cause}`, report.detail];
   if (!(error instanceof Failure)) parts.push(remedy ?? NOT_RUNNING);
   // Neither driver has a system's code for a server that hangs up before the login is over.
   const code = HUNG_UP.test(report.message) ? 'ECONNRESET' : report.code;
   const text = parts.map(sentence).filter(Boolean).join(' ');
   return new DatabaseFailure(text, code, { cause: error, breakdown: 'unreached' });
+}
+
+/** OpenSSL's message is a line of codes and source files around one phrase. */
+function tlsCause(message: string): string | undefined {
+  const phrase = /:SSL routines:[^:]*:([^:]+)/.exec(message)?.[1];
+  return phrase && `TLS failed (${phrase})`;
 }
 
 export function connectTimedOut(): Error {

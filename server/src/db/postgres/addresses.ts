@@ -24,11 +24,17 @@ export function addressesOf(keywords: Keywords): Address[] {
   const count = Math.max(hosts.length, numeric.length);
   if (ports.length > 1 && ports.length !== count) throw new Failure('Give one port, or one for each host.');
   const user = keywords.user || userInfo().username;
-  return Array.from({ length: count }, (_, index) => {
+  const addresses = Array.from({ length: count }, (_, index) => {
     const port = portOf(ports[ports.length > 1 ? index : 0]);
     const host = hosts[index] || numeric[index] || defaultHost(port);
     return { host, dial: numeric[index] || host, port, user, database: keywords.dbname || user };
   });
+  return keywords.load_balance_hosts === 'random' ? shuffled(addresses) : addresses;
+}
+
+function shuffled(addresses: Address[]): Address[] {
+  const drawn = addresses.map((address) => ({ address, lot: Math.random() }));
+  return drawn.sort((a, b) => a.lot - b.lot).map(({ address }) => address);
 }
 
 function portOf(text: string | undefined): number {

@@ -7,8 +7,9 @@ import { connectTimeoutMs } from '../peer-timeout';
 import { cancelledFailure, connectFailure, connectTimedOut } from '../pgsql/failures';
 import { addressesOf, isSocket, socketPath, type Address, type Keywords } from './addresses';
 import type { BackendKey } from './cancel';
+import { guardLogin } from './login';
 import { passwordFor } from './password';
-import { requireChannelBinding, requireSessionAttributes } from './requirements';
+import { refusePeerCheck, requireClientCertificate, requireSessionAttributes } from './requirements';
 import { encryptionsFor, type Encryption } from './tls';
 
 export interface Line {
@@ -22,23 +23,31 @@ const NO_TLS = 'The server does not support SSL connections';
 
 /** With `only`, no other of the endpoint's hosts is tried. */
 export async function dial(endpoint: PostgresEndpoint, signal?: AbortSignal, only?: Address): Promise<Line> {
-  const { name, keywords } = endpoint;
   const failures: DatabaseFailure[] = [];
-  for (const address of only ? [only] : listedAddresses(name, keywords)) {
-    try {
-      return await dialAddress(endpoint, address, signal);
-    } catch (error) {
-      if (signal?.aborted) throw cancelledFailure(name);
-      failures.push(connectFailure(name, placeOf(address), error));
-      // As in libpq, a refused login is not offered to the other hosts.
-      if (error instanceof DatabaseError && error.code !== '57P03') break;
-    }
+  for (const [address, keywords] of candidates(endpoint, only)) {
+    const errors: unknown[] = [];
+    const line = await dialAddress({ ...endpoint, keywords }, address, errors, signal);
+    if (line) return line;
+    if (signal?.aborted) throw cancelledFailure(endpoint.name);
+    const telling = errors.length > 1 ? errors.filter((error) => messageOf(error) !== NO_TLS) : errors;
+    failures.push(...telling.map((error) => connectFailure(endpoint.name, placeOf(address), error)));
+    // As in libpq, a refused login is not offered to the other hosts.
+    const error = telling.at(-1);
+    if (error instanceof DatabaseError && error.code !== '57P03') break;
   }
   const last = failures.at(-1);
-  throw new DatabaseFailure(failures.map(messageOf).join('\n'), last?.code, {
+  throw new DatabaseFailure([...new Set(failures.map(messageOf))].join('\n'), last?.code, {
     cause: last?.cause,
     breakdown: 'unreached',
   });
+}
+
+/** For `prefer-standby` the hosts are gone through twice. */
+function candidates({ name, keywords }: PostgresEndpoint, only?: Address): [Address, Keywords][] {
+  const addresses = only ? [only] : listedAddresses(name, keywords);
+  const twice = keywords.target_session_attrs === 'prefer-standby' && addresses.length > 1;
+  const rounds = twice ? [{ ...keywords, target_session_attrs: 'standby' }, keywords] : [keywords];
+  return rounds.flatMap((round) => addresses.map((address): [Address, Keywords] => [address, round]));
 }
 
 function listedAddresses(name: string, keywords: Keywords): Address[] {
@@ -54,17 +63,27 @@ function placeOf(address: Address): string {
   return `${isSocket(address) ? socketPath(host, port) : `${host}:${port}`} as "${user}"`;
 }
 
-async function dialAddress(endpoint: PostgresEndpoint, address: Address, signal?: AbortSignal): Promise<Line> {
-  const errors: unknown[] = [];
-  for (const ssl of encryptionsFor(endpoint.keywords, address)) {
-    try {
-      return await attempt(endpoint, address, ssl, signal);
-    } catch (error) {
-      errors.push(error);
-      if (!mayDependOnEncryption(error)) break;
+/** Adds to `errors` why each way failed: the reason that TLS did is often the one to act on. */
+async function dialAddress(
+  endpoint: PostgresEndpoint,
+  address: Address,
+  errors: unknown[],
+  signal?: AbortSignal,
+): Promise<Line | undefined> {
+  try {
+    refusePeerCheck(endpoint.keywords, address);
+    for (const ssl of encryptionsFor(endpoint.keywords, address)) {
+      try {
+        return await attempt(endpoint, address, ssl, signal);
+      } catch (error) {
+        if (!mayDependOnEncryption(error)) throw error;
+        errors.push(error);
+      }
     }
+  } catch (error) {
+    errors.push(error);
   }
-  throw errors.findLast((error) => messageOf(error) !== NO_TLS) ?? errors[0];
+  return undefined;
 }
 
 function mayDependOnEncryption(error: unknown): boolean {
@@ -80,17 +99,14 @@ async function attempt(
 ): Promise<Line> {
   signal?.throwIfAborted();
   const { keywords } = endpoint;
-  const checkBinding = requireChannelBinding(keywords, ssl !== false);
   const client = isolatedClient({
     ...configOf(keywords, address),
     ssl,
-    password: () => {
-      checkBinding.check();
-      return passwordFor(keywords, address);
-    },
+    sslnegotiation: ssl && keywords.sslnegotiation === 'direct' ? 'direct' : 'postgres',
+    password: () => passwordFor(keywords, address),
   });
   const line: Line = { client, address };
-  checkBinding.watch(client);
+  guardLogin(client, keywords, ssl !== false);
   client.connection.once('backendKeyData', (key: BackendKey) => (line.key = key));
   // Without a listener an error would end the process; here it also reaches the call that is waiting.
   client.on('error', () => client.connection.stream.destroy());
@@ -101,7 +117,7 @@ async function attempt(
   signal?.addEventListener('abort', stop);
   try {
     await client.connect();
-    checkBinding.check();
+    await requireClientCertificate(client, keywords);
     await requireSessionAttributes(client, keywords);
     return line;
   } catch (error) {
@@ -120,7 +136,7 @@ function configOf(keywords: Keywords, { dial: host, port, user, database }: Addr
     user,
     database,
     options: keywords.options,
-    application_name: keywords.application_name || 'tidemark',
+    application_name: keywords.application_name || keywords.fallback_application_name || 'tidemark',
     keepAlive: keywords.keepalives !== '0',
     keepAliveInitialDelayMillis: (Number(keywords.keepalives_idle) || KEEP_ALIVE_SECONDS) * 1000,
     enableChannelBinding: keywords.channel_binding !== 'disable',

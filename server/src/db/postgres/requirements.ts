@@ -1,26 +1,24 @@
 /** What libpq's keywords can demand of a server, and pg does not check. */
 import type { Client } from 'pg';
 import { Failure } from '../../protocol/failure';
-import type { Keywords } from './addresses';
+import { isSocket, type Address, type Keywords } from './addresses';
 
-interface BindingCheck {
-  watch(client: Client): void;
-  check(): void;
+/** Node can't ask a socket who is at its other end. As in libpq, the keyword means nothing over TCP. */
+export function refusePeerCheck(keywords: Keywords, address: Address): void {
+  if (!keywords.requirepeer || !isSocket(address)) return;
+  throw new Failure(
+    "Tidemark can't check who runs the server, as `requirepeer` or PGREQUIREPEER demands. " +
+      'Remove it; `require_auth=scram-sha-256` also makes a server prove itself.',
+  );
 }
 
-export function requireChannelBinding(keywords: Keywords, encrypted: boolean): BindingCheck {
-  let bound = false;
-  return {
-    watch(client): void {
-      client.connection.once('authenticationSASL', ({ mechanisms }: { mechanisms: string[] }) => {
-        bound = encrypted && mechanisms.includes('SCRAM-SHA-256-PLUS');
-      });
-    },
-    check(): void {
-      if (bound || keywords.channel_binding !== 'require') return;
-      throw new Failure('`channel_binding=require` needs TLS and a SCRAM password, which the server did not offer.');
-    },
-  };
+export async function requireClientCertificate(client: Client, keywords: Keywords): Promise<void> {
+  if (keywords.sslcertmode !== 'require') return;
+  const shown = 'select from pg_catalog.pg_stat_ssl where pid = pg_catalog.pg_backend_pid() and client_dn is not null';
+  if ((await client.query(shown)).rowCount === 1) return;
+  throw new Failure(
+    "the server got no client certificate, as `sslcertmode=require` demands. Check `sslcert` and the server's `ssl_ca_file`.",
+  );
 }
 
 const SESSION_ATTRIBUTES: Record<string, string> = {

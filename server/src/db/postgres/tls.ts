@@ -1,19 +1,28 @@
 /** libpq's `sslmode`, which pg reads differently: there, `prefer` and `require` mean `verify-full`. */
-import { existsSync, readFileSync } from 'node:fs';
-import { checkServerIdentity, type ConnectionOptions } from 'node:tls';
+import { isIP } from 'node:net';
+import { checkServerIdentity, type ConnectionOptions, type PeerCertificate } from 'node:tls';
+import { TLS_VERSIONS, tlsVersion } from '../../catalog/postgres-url';
 import { Failure } from '../../protocol/failure';
-import { isSocket, userFile, type Address, type Keywords } from './addresses';
+import { isSocket, type Address, type Keywords } from './addresses';
+import { clientCertificate, revocationLists, rootCertificates } from './certificates';
 
 export type Encryption = ConnectionOptions | false;
 
-const MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
-
 /** The ways to try, in order. */
 export function encryptionsFor(keywords: Keywords, address: Address): Encryption[] {
+  if (isSocket(address)) return [false];
   const mode = keywords.sslmode || (keywords.sslrootcert === 'system' ? 'verify-full' : 'prefer');
-  if (!MODES.includes(mode)) throw new Failure(`its \`sslmode\` must be one of ${MODES.join(', ')}.`);
-  if (mode === 'disable' || isSocket(address)) return [false];
-  const tls = { ...verification(keywords, mode, address.host), ...clientCertificate(keywords) };
+  if (keywords.sslnegotiation === 'direct' && ['disable', 'allow', 'prefer'].includes(mode)) {
+    throw new Failure('`sslnegotiation=direct` needs `sslmode=require`, `verify-ca` or `verify-full`.');
+  }
+  if (mode === 'disable') return [false];
+  const tls = {
+    ...verification(keywords, mode, address.host),
+    ...clientCertificate(keywords),
+    ...versions(keywords),
+    // pg would name no server where `hostaddr` says where to connect.
+    servername: isIP(address.host) ? undefined : address.host,
+  };
   if (mode === 'allow') return [false, tls];
   return mode === 'prefer' ? [tls, false] : [tls];
 }
@@ -21,37 +30,28 @@ export function encryptionsFor(keywords: Keywords, address: Address): Encryption
 /** Wherever a root certificate is found it is used, in any mode. */
 function verification(keywords: Keywords, mode: string, host: string): ConnectionOptions {
   const checkName: ConnectionOptions['checkServerIdentity'] = (_, certificate) =>
-    mode === 'verify-full' ? checkServerIdentity(host, certificate) : undefined;
+    mode === 'verify-full' && !isNamedAfter(host, certificate) ? checkServerIdentity(host, certificate) : undefined;
   if (keywords.sslrootcert === 'system') {
     if (mode !== 'verify-full') throw new Failure('`sslrootcert=system` needs `sslmode=verify-full`.');
     return { rejectUnauthorized: true, checkServerIdentity: checkName };
   }
-  const root = pathOf(keywords.sslrootcert, 'root.crt');
-  const ca = contentOf(root);
-  if (ca) {
-    const crl = contentOf(pathOf(keywords.sslcrl, 'root.crl'));
-    return { rejectUnauthorized: true, ca, crl, checkServerIdentity: checkName };
-  }
+  const { file, ca } = rootCertificates(keywords);
+  if (ca) return { rejectUnauthorized: true, ca, crl: revocationLists(keywords), checkServerIdentity: checkName };
   if (!mode.startsWith('verify')) return { rejectUnauthorized: false };
   throw new Failure(
-    `\`sslmode=${mode}\` needs a root certificate, and ${root} does not exist. ` +
+    `\`sslmode=${mode}\` needs a root certificate, and ${file} does not exist. ` +
       'Set `sslrootcert` to its file, or to `system` for the public authorities.',
   );
 }
 
-function clientCertificate(keywords: Keywords): ConnectionOptions {
-  const cert = contentOf(pathOf(keywords.sslcert, 'postgresql.crt'));
-  if (!cert) return {};
-  const keyFile = pathOf(keywords.sslkey, 'postgresql.key');
-  const key = contentOf(keyFile);
-  if (!key) throw new Failure(`the client certificate's key, ${keyFile}, does not exist. Set \`sslkey\` to its file.`);
-  return { cert, key, passphrase: keywords.sslpassword };
+/** Unlike Node, libpq finds a numeric address in the common name of a certificate that lists no addresses. */
+function isNamedAfter(host: string, { subject, subjectaltname = '' }: Partial<PeerCertificate>): boolean {
+  return isIP(host) !== 0 && !subjectaltname.includes('IP Address:') && subject?.CN === host;
 }
 
-function pathOf(given: string | undefined, name: string): string {
-  return given || userFile(`.postgresql/${name}`, name);
-}
-
-function contentOf(file: string): Buffer | undefined {
-  return existsSync(file) ? readFileSync(file) : undefined;
+function versions(keywords: Keywords): ConnectionOptions {
+  const minVersion = tlsVersion(keywords.ssl_min_protocol_version) ?? 'TLSv1.2';
+  const maxVersion = tlsVersion(keywords.ssl_max_protocol_version) ?? 'TLSv1.3';
+  if (TLS_VERSIONS.indexOf(minVersion) <= TLS_VERSIONS.indexOf(maxVersion)) return { minVersion, maxVersion };
+  throw new Failure(`\`ssl_max_protocol_version\` is below the least version, ${minVersion}. Raise it.`);
 }
