@@ -9,6 +9,7 @@ import { describeEndpoint, resolveEndpoint } from '../db/resolve-endpoint';
 import { readCatalogFiles } from '../folder/catalog-files';
 import { readVariables } from '../folder/environment';
 import { readMetadata } from '../folder/metadata-store';
+import { missingCatalog } from '../folder/missing-catalog';
 import { Failure } from '../protocol/failure';
 import type { JobScope } from '../protocol/jobs';
 import { loadFilterParser, withFilterParser } from '../sql/parse-filter';
@@ -22,11 +23,7 @@ export interface CatalogOnDisk extends Awaited<ReturnType<typeof readMetadata>> 
 
 export async function readCatalog(folder: string): Promise<CatalogOnDisk> {
   const files = await readCatalogFiles(folder);
-  if (files.length === 0) {
-    throw new Failure(
-      `There is no *.catalog.yaml file in ${folder}. Name the catalog's folder with -C, or start one with "tidemark init".`,
-    );
-  }
+  if (files.length === 0) throw await missingCatalog(folder);
   const catalog = parseCatalog(files);
   return { catalog, ...(await readMetadata(folder, metadataNames(catalog))) };
 }
