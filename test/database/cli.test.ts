@@ -52,6 +52,8 @@ describe('the command line', () => {
         [['query'], /--file/],
         [['query', 'select 1', '--file', 'a.sql'], /--file/],
         [['job'], /editor/],
+        [['batch'], /that tidemark batch --help lists/],
+        [['batch', 'run'], /See tidemark batch run --help/],
       ];
       for (const [args, message] of mistakes) {
         const [plain, json] = await Promise.all([project.run(...args), project.run(...args, '--json')]);
@@ -88,6 +90,12 @@ describe('the command line', () => {
       assert.equal(readFileSync(join(project.folder, 'new folder', '.gitignore'), 'utf8'), '.env*\n');
     });
 
+    it('ends with a command that works from where it was run', async () => {
+      const project = await createProject();
+      assert.match((await project.run('init', 'new folder')).stdout, /: tidemark -C "new folder" extract\n$/);
+      assert.match((await project.run('init')).stdout, /: tidemark extract\n$/);
+    });
+
     it('leaves a .gitignore as it is, and says what it lacks', async () => {
       const project = await createProject();
       project.write('.gitignore', 'build/\n');
@@ -114,6 +122,21 @@ describe('the command line', () => {
       const { code, stdout } = await project.run('check');
       assert.equal(code, 1);
       assert.match(stdout, /^a\.catalog\.yaml:2:1: error: .* \[unknown-key\]\n1 error\.\n$/);
+    });
+
+    it('says that check knows no names until extract has counted the objects', async () => {
+      const project = await projectWithTable();
+      assert.match((await project.run('check')).stderr, /not checked for shop: .*tidemark extract/);
+      assert.match((await project.run('extract')).stdout, /^shop +succeeded +1$/m);
+      assert.equal((await project.run('check')).stderr, '');
+    });
+
+    it('suggests the nearest object for a misspelt selector, spelt as the selector was', async () => {
+      const project = await createProject('create table orders (id int primary key)');
+      project.catalog({ orders: {} });
+      assert.match((await project.run('load', 'shop.ordres')).stderr, /Did you mean `shop\.orders`\?/);
+      assert.match((await project.run('verify', 'shop.public.order')).stderr, /Did you mean `shop\.public\.orders`\?/);
+      assert.match((await project.run('load', 'shop.invoices')).stderr, /matches no object\. Check its spelling/);
     });
 
     it('names the environment and target of a run, counts its rows, and lists it afterwards', async () => {

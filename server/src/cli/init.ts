@@ -27,6 +27,8 @@ function show({ folder, files }: JobResults['init'], sample: boolean): void {
   const where = path === '' ? '' : ` in ${path}`;
   stdout.print(`Created${where}:`);
   for (const file of files) stdout.print(`  ${file}`);
-  const next = sample ? 'run tidemark load' : 'add a connection and a source to the catalog, then run tidemark extract';
-  stdout.print(`Next${where && `,${where}`}: ${next}.`);
+  // Double quotes are the ones that every shell knows.
+  const tidemark = path === '' ? 'tidemark' : `tidemark -C ${/^[\w./-]+$/.test(path) ? path : `"${path}"`}`;
+  if (sample) stdout.print(`Next: ${tidemark} load`);
+  else stdout.print(`Next, add a connection and a source to the catalog. Then: ${tidemark} extract`);
 }

@@ -9,7 +9,12 @@ export function addLevel(program: Command): void {
     .command('level')
     .description('change how much the target keeps of objects or sources')
     .argument('<selector>', 'shop, shop.orders or a glob')
-    .addArgument(new Argument('<level>').choices(LEVELS))
+    .addArgument(
+      new Argument(
+        '<level>',
+        'managed keeps the rows, registered a profile and sample, addressed only the metadata',
+      ).choices(LEVELS),
+    )
     .option('--yes', 'confirm that a demotion may remove data')
     .option('--reason <text>', 'why, for the audit log')
     .action((selector: string, level: Level, options: { yes?: boolean; reason?: string }, command: Command) =>

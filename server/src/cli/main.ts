@@ -1,4 +1,4 @@
-import { CommanderError } from 'commander';
+import { CommanderError, type Command } from 'commander';
 import { UsageFailure } from '../protocol/failure';
 import { exitAfterOutput } from './display/output';
 import { reportFailure } from './failure';
@@ -12,10 +12,16 @@ function fail(error: unknown): void {
 }
 
 function usageFailure(error: CommanderError): UsageFailure {
-  if (error.code === 'commander.help') return new UsageFailure('Name one of the commands that tidemark --help lists.');
+  const help = [program.name(), ...commandNames(program, program.args), '--help'].join(' ');
+  if (error.code === 'commander.help') return new UsageFailure(`Name one of the commands that ${help} lists.`);
   const complaint = error.message.replace(/^error: /, '').replaceAll('\n', ' ');
-  const command = program.commands.find((candidate) => candidate.name() === program.args[0]);
-  return new UsageFailure(`${complaint}\nSee tidemark ${command ? `${command.name()} ` : ''}--help.`);
+  return new UsageFailure(`${complaint}\nSee ${help}.`);
+}
+
+/** The leading words that name commands, such as `batch run`. */
+function commandNames(parent: Command, [word, ...rest]: string[]): string[] {
+  const command = parent.commands.find((candidate) => candidate.name() === word);
+  return command ? [command.name(), ...commandNames(command, rest)] : [];
 }
 
 process.once('uncaughtException', (error) => {

@@ -19,7 +19,8 @@ export interface Task<K extends JobKind> {
   failed?(result: JobResults[K]): boolean;
 }
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+/** SIGBREAK is Ctrl-Break on Windows. */
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGBREAK'] as const;
 
 /** Runs a command's job with progress and Ctrl-C, and prints its result. */
 export async function perform<K extends JobKind>(command: Command, task: Task<K>): Promise<void> {

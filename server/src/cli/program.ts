@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Help } from 'commander';
 import { version } from '../../../package.json';
 import { addAbort } from './abort';
 import { addAudit } from './audit';
@@ -21,28 +21,20 @@ import { addSchedule } from './schedule';
 import { addVerify } from './verify';
 import { addWatermark } from './watermark';
 
-const COMMANDS = [
-  addInit,
-  addCheck,
-  addExtract,
-  addLoad,
-  addVerify,
-  addWatermark,
-  addLevel,
-  addProfile,
-  addPublish,
-  addMerge,
-  addPopulate,
-  addBatch,
-  addAbort,
-  addSchedule,
-  addAudit,
-  addRuns,
-  addRejects,
-  addQuery,
-  addLsp,
-  addJob,
-];
+/** By their heading in the help. */
+const COMMANDS = {
+  'Set up:': [addInit, addExtract, addCheck],
+  'Move rows:': [addLoad, addMerge, addPopulate, addPublish],
+  'Look at the result:': [addQuery, addVerify, addRuns, addRejects, addProfile],
+  'Change what is loaded:': [addWatermark, addLevel, addAudit],
+  'Run unattended:': [addBatch, addSchedule, addAbort],
+  'Other:': [addLsp, addJob],
+};
+
+const FIRST_STEPS = `
+To try it with no database server:
+  tidemark init my-shop --sample
+  tidemark -C my-shop load`;
 
 /** Every command with its options. Wrong usage is thrown as a `CommanderError`. */
 export function createProgram(): Command {
@@ -53,11 +45,20 @@ export function createProgram(): Command {
     .option('--json', 'print one JSON document on standard output')
     .option('--debug', 'show the stack of a failure')
     .version(version)
-    .configureHelp({ showGlobalOptions: true })
+    .addHelpText('after', FIRST_STEPS)
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: termOf })
     // Commander's complaints take the same road as every other failure, so that --json covers them too.
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
 
-  for (const add of COMMANDS) add(program);
-  return program;
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const add of commands) add(program);
+  }
+  return program.helpCommand('help [command]', "show a command's arguments and options");
+}
+
+/** Without Commander's "[options]", which leaves the descriptions too little of a line. */
+function termOf(command: Command): string {
+  return new Help().subcommandTerm(command).replace(' [options]', '');
 }

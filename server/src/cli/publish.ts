@@ -19,6 +19,6 @@ export function addPublish(program: Command): void {
 }
 
 function show({ name, file, rows, warnings }: JobResults['publish']): void {
-  for (const warning of warnings) stderr.print(printableLine(`warning: ${name}: ${warning}`));
+  for (const warning of warnings) stderr.labelled('warning', printableLine(`${name}: ${warning}`));
   stdout.print(printableLine(`Published ${counted(rows, 'row')} of ${name} to ${file}.`));
 }

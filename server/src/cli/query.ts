@@ -11,8 +11,8 @@ export function addQuery(program: Command): void {
   program
     .command('query')
     .description('run SQL: read-only, except on an embedded database')
-    .argument('[sql]')
-    .option('--connection <name>', 'default: the target')
+    .argument('[sql]', 'one statement; on an embedded database, a script')
+    .option('--connection <name>', 'the connection to run it on (default: the target)')
     .option('--file <file>', 'read the SQL from this file')
     .action(async (sql: string | undefined, options: { connection?: string; file?: string }, command: Command) => {
       const request = { connection: options.connection, sql: await sqlOf(sql, options.file) };

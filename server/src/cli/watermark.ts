@@ -21,7 +21,7 @@ function show(report: WatermarkReport): void {
     Object: report.name,
     Field: report.field,
     Watermark: report.watermark ?? 'none: the next load reads everything',
-    'Newest loaded': report.newest ?? 'none',
+    'Newest loaded': report.newest ?? 'not recorded',
     Environment: report.environment,
     Target: report.target,
   });

@@ -1,5 +1,7 @@
 import { selectObjects, selectorSources, type Analysis } from '../catalog';
 import type { Catalog, CatalogObject, CatalogSource } from '../catalog/model';
+import { displayName } from '../catalog/names';
+import { didYouMean } from '../catalog/wording';
 import { Failure, UsageFailure } from '../protocol/failure';
 
 /** The sources that the selectors refer to; all of them when there is no selector. */
@@ -10,7 +12,9 @@ export function sourcesNamed(catalog: Catalog, selectors: string[]): CatalogSour
     const sources = selectorSources(catalog, selector);
     if (sources.length > 0) return sources;
     const known = [...catalog.sources.keys()].join(', ');
-    throw new Failure(`"${selector}" names no source. Start it with one of: ${known}.`);
+    throw new Failure(
+      `"${selector}" names no source. Write SOURCE or SOURCE.OBJECT, with one of these sources: ${known}.`,
+    );
   });
   return [...new Set(named)];
 }
@@ -22,11 +26,15 @@ export function objectsNamed(analysis: Analysis, selector: string): CatalogObjec
 
 export function oneObject(analysis: Analysis, selector: string): CatalogObject {
   const [object, ...others] = objectsNamed(analysis, selector);
-  if (!object) throw noSuchObject(selector);
+  if (!object) throw noSuchObject(selector, analysis);
   if (others.length === 0) return object;
   throw new UsageFailure(`"${selector}" matches several objects. Name one: ${object.name}, say.`);
 }
 
-export function noSuchObject(selector: string): Failure {
-  return new Failure(`"${selector}" matches no object. Check its spelling against the source's metadata file.`);
+export function noSuchObject(selector: string, analysis?: Analysis): Failure {
+  const spellings = [...(analysis?.objects.values() ?? [])]
+    .flat()
+    .flatMap(({ name, source, metadata }) => [displayName(source.name, { name: metadata.name }), name]);
+  const remedy = didYouMean(selector, spellings, "Check its spelling against the source's metadata file.");
+  return new Failure(`"${selector}" matches no object. ${remedy}`);
 }

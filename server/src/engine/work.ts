@@ -41,7 +41,7 @@ export async function findWork(
   for (const selector of selectors) {
     const reached = sourcesNamed(project.catalog, [selector]).filter(({ name }) => surveys.has(name));
     const matches = objectsNamed(analysis, selector);
-    if (matches.length === 0 && reached.length > 0) throw noSuchObject(selector);
+    if (matches.length === 0 && reached.length > 0) throw noSuchObject(selector, analysis);
     for (const object of matches) selected.add(object);
     if (isExactSelector(selector)) matches.forEach((object) => named.add(object));
     else if (reached.every(({ name }) => analysis.objects.get(name)?.every((object) => selected.has(object)))) {

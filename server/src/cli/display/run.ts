@@ -113,8 +113,8 @@ function showNumbers(
 }
 
 function showSources(sources: ObjectReport[]): void {
-  const rows = sources.map(({ name, status }) => [name, status]);
-  printTable(stdout, [{ title: 'source' }, { title: 'status' }], rows);
+  const rows = sources.map(({ name, status, read }) => [name, status, status === 'succeeded' ? grouped(read) : '']);
+  printTable(stdout, [{ title: 'source' }, { title: 'status' }, { title: 'objects', alignRight: true }], rows);
 }
 
 /** Each message once, after the objects that have it: a server that is down fails them all alike. */

@@ -37,7 +37,7 @@ export async function selectForLevel(
   const named = new Set<CatalogObject>();
   for (const selector of selectors.filter((candidate) => !whole.includes(candidate))) {
     const matches = objectsNamed(analysis, selector);
-    if (matches.length === 0) throw noSuchObject(selector);
+    if (matches.length === 0) throw noSuchObject(selector, analysis);
     for (const object of matches) chosen.add(object);
     if (isExactSelector(selector)) matches.forEach((object) => named.add(object));
   }
