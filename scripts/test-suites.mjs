@@ -26,6 +26,11 @@ const sqlite = {
   found: () => spawnSync('sqlite3', ['-version']).status === 0,
   remedy: 'Install it (Debian: apt-get install sqlite3).',
 };
+const git = {
+  name: 'A git checkout',
+  found: () => spawnSync('git', ['rev-parse', 'HEAD']).status === 0,
+  remedy: 'Install git (Debian: apt-get install git), and run the tests in a clone.',
+};
 const chromium = {
   name: 'Chromium',
   found: findChromium,
@@ -85,6 +90,7 @@ export const suites = [
   { name: 'sqlite', needs: [postgres, sqlite], args: () => database(needsSqlite) },
   { name: 'mariadb', needs: [postgres, mariadb], args: () => database(needsMariaDb) },
   { name: 'faults', needs: [postgres], args: () => mocha(testFiles('test/faults')) },
+  { name: 'package', needs: [git], args: () => mocha(testFiles('test/package')) },
   {
     name: 'extension-host',
     needs: desktopVsCode() ? [] : [codeServerOrDesktop, chromium],
