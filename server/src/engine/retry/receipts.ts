@@ -1,11 +1,12 @@
 /**
  * Proof that a unit committed, for a database that need not have Tidemark's state, such as a sandbox. A receipt is a
- * large object, the one durable thing that every login may write. A transaction's number would not do: a server that
+ * large object, the one durable thing that a login may write with no grant. A transaction's number would not do: a server that
  * has crashed can give it out again.
  */
 import { createHash } from 'node:crypto';
 import { DatabaseFailure } from '../../db/database-failure';
 import type { Session } from '../../db/session';
+import { Failure } from '../../protocol/failure';
 import type { Unit } from './once';
 
 type Signed = Pick<Unit, 'runId' | 'name'>;
@@ -14,20 +15,33 @@ const FIRST_OID = 0xe0_00_00_00;
 const OIDS = 2 ** 28;
 const HEADING = 'tidemark receipt ';
 const UNIQUE_VIOLATION = '23505';
+const FUNCTIONS = ['lo_create(oid)', 'lo_from_bytea(oid, bytea)', 'lo_get(oid)'];
+
+/** A hardened server may deny them. The work is then done without a receipt, and a lost commit stays in doubt. */
+async function mayUseReceipts(session: Session): Promise<boolean> {
+  const { rows } = await session.query(
+    `select ${FUNCTIONS.map((_, at) => `has_function_privilege($${at + 1}::text, 'execute')`).join(' and ')} as allowed`,
+    FUNCTIONS,
+  );
+  return rows[0]?.allowed === 't';
+}
 
 /** To be the last thing in the unit's transaction. A second transaction of the same unit fails here. */
 async function writeReceipt(session: Session, unit: Signed, result: unknown): Promise<void> {
   // It must belong to the role that will look for it, whichever a prescript has taken on.
   const { rows } = await session.query(`select current_setting('role') as role`);
   await session.query('set local role to default');
-  await session.query(`select lo_from_bytea($1, convert_to($2, 'UTF8'))`, [
-    oidOf(unit),
-    headOf(unit) + JSON.stringify(result),
-  ]);
+  if (await mayUseReceipts(session)) {
+    await session.query(`select lo_from_bytea($1, convert_to($2, 'UTF8'))`, [
+      oidOf(unit),
+      headOf(unit) + JSON.stringify(result),
+    ]);
+  }
   await session.query(`select set_config('role', $1, true)`, [rows[0]?.role ?? null]);
 }
 
 async function readReceipt<T>(session: Session, unit: Signed): Promise<T | undefined> {
+  if (!(await mayUseReceipts(session))) throw new Failure(`That needs the right to execute ${FUNCTIONS.join(', ')}.`);
   const oid = oidOf(unit);
   try {
     // Writing the same key waits for a transaction that is still committing, which reading it would not.
