@@ -5,6 +5,8 @@ import type { ServerConnection } from './server-connection';
 
 /** Smaller chunks are joined, since each write costs two system calls. */
 const WRITE_BYTES = 48 * 1024;
+/** Larger ones are cut, since the server shows no progress until a whole message has arrived. */
+const MESSAGE_BYTES = 256 * 1024;
 
 export async function copyIn(
   connection: ServerConnection,
@@ -79,7 +81,8 @@ async function* joined(data: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     chunks.push(chunk);
     size += chunk.length;
     if (size < WRITE_BYTES) continue;
-    yield chunks.length === 1 ? chunk : Buffer.concat(chunks, size);
+    const whole = chunks.length === 1 ? chunk : Buffer.concat(chunks, size);
+    for (let at = 0; at < size; at += MESSAGE_BYTES) yield whole.subarray(at, at + MESSAGE_BYTES);
     [chunks, size] = [[], 0];
   }
   if (size > 0) yield Buffer.concat(chunks, size);

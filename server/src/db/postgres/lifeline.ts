@@ -4,6 +4,7 @@ import { DatabaseFailure } from '../database-failure';
 import { PeerWatch, type Verdict } from '../peer-watch';
 import type { Connection } from '../pgsql/connection';
 import { examine, type Backend } from './backend';
+import { CopyProgress } from './copy-progress';
 import { SilentBlockers, vouchFor } from './dead-clients';
 
 export interface Owner {
@@ -25,7 +26,7 @@ export class Lifeline {
   /** The statement under way. */
   private turn: { readBefore: number; flushed?: boolean } | undefined;
   /** The COPY into the server that is under way. */
-  private feed: { starved: boolean; voucher?: AbortController } | undefined;
+  private feed: { starved: boolean; progress: CopyProgress; voucher?: AbortController } | undefined;
 
   constructor(
     private readonly owner: Owner,
@@ -55,7 +56,7 @@ export class Lifeline {
 
   /** Passes on the rows of a COPY into the server, which is not to blame for the time that they take to come. */
   async *feeding(data: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-    const feed = { starved: true };
+    const feed = { starved: true, progress: new CopyProgress() };
     this.feed = feed;
     try {
       for await (const chunk of data) {
@@ -112,7 +113,7 @@ export class Lifeline {
       aside = await this.owner.openAside(signal);
       const { verdict, blocked } = await examine(aside, backend);
       if (blocked) await this.blockers.endOverdue(aside, backend.pid);
-      return verdict;
+      return verdict === 'stuck' && (await this.feed?.progress.advanced(aside, backend.pid)) ? 'working' : verdict;
     } catch (error) {
       // A server that refuses, as when it has no connection to spare, is alive all the same.
       if (error instanceof DatabaseFailure && error.cause instanceof DatabaseError) return 'working';
