@@ -4,6 +4,7 @@ import { changes } from '../../support/project';
 import type { Point } from '../../support/proxy';
 import { until } from '../../support/until';
 import { closeProxies, succeeded, throughProxy } from '../retry/fixture';
+import { closeRelays, mysqlPooler, throughRelay } from '../retry/relays';
 
 const ROWS = 40_000;
 const SOURCE = `create table t (id int primary key, v text);
@@ -18,6 +19,7 @@ async function proxied() {
 
 describe('a MariaDB server that fails', () => {
   afterEach(closeProxies);
+  afterEach(closeRelays);
   afterEach(closeMariaDbSessions);
 
   const POINTS: Record<string, Point> = {
@@ -44,13 +46,21 @@ describe('a MariaDB server that fails', () => {
     assert.equal(proxy.accepted, 1);
   });
 
-  it('is not suspected of a statement that is silent', async () => {
-    const { project, source, ours } = await proxied();
-    await project.json('extract');
-    await source.query('lock tables t write');
-    const running = project.start('load', '--json');
-    await until('a long silence', async () => (await source.query(`${ours} and state like '%lock' and time > 3`))[0]);
-    await source.query('unlock tables');
-    assert.doesNotMatch((await succeeded(running)).notices, /trying again/);
-  });
+  for (const pooled of [false, true]) {
+    it(`is not suspected of a statement that is silent${pooled ? ' behind a full pooler' : ''}`, async () => {
+      const { project, source, ours } = await proxied();
+      let full = false;
+      if (pooled) await throughRelay(project, 'SHOP_URL', mysqlPooler({ isFull: () => full }));
+      await project.json('extract');
+      await source.query('lock tables t write');
+      const running = project.start('load', '--json');
+      const waiting = `${ours} and state like '%lock'`;
+      await until('the lock to be met', async () => (await source.query(waiting))[0]);
+      full = true;
+      await until('a long silence', async () => (await source.query(`${waiting} and time > 3`))[0]);
+      full = false;
+      await source.query('unlock tables');
+      assert.doesNotMatch((await succeeded(running)).notices, /trying again/);
+    });
+  }
 });

@@ -152,12 +152,18 @@ export class Connection {
     return JSON.stringify([host, port, socket, user]);
   }
 
+  /** No pooler is in between, which would have made up the id in its greeting. */
+  private get isDirect(): boolean {
+    return this.thread?.id === String(this.line.client.threadId);
+  }
+
   private async ask(signal: AbortSignal): Promise<Verdict> {
     if (!this.thread) throw new Error('The session has not said who it is.');
     let aside: Connection | undefined;
     try {
       aside = new Connection(this.endpoint, await dial(this.endpoint, signal), signal);
-      return await examine(aside, this.thread);
+      // A pooler may have no session to spare for the question, or be running the statement in another thread.
+      return this.isDirect ? await examine(aside, this.thread) : 'working';
     } catch (error) {
       // A server that refuses, as when it has no connection to spare, is alive all the same.
       if (errorNumber(error) !== undefined) return 'working';
@@ -192,7 +198,7 @@ export class Connection {
   private end(reason: Failure): void {
     this.ended ??= reason;
     // Behind a pooler, the session may be another client's by the time that it would be ended.
-    if (this.thread?.id === String(this.line.client.threadId)) abandoned.add(this.server, this.thread);
+    if (this.thread && this.isDirect) abandoned.add(this.server, this.thread);
     this.watch.stop();
     this.signal?.removeEventListener('abort', this.onAbort);
     this.line.socket.destroy();
