@@ -77,6 +77,13 @@ describe('loading a CSV file', () => {
     assert.match((await project.load()).warnings.join(), /line 3: "#DIV\/0!" makes the field "v" text/);
   });
 
+  it('warns of such a value in the first row too, and not of a column of text', async () => {
+    const project = await csvProject({ 't.csv': 'id,v,w\n1,kg,a\n2,1.5,7\n3,2,8\n4,3,b\n' }, { t: {} });
+    const { warnings } = await project.load();
+    assert.equal(warnings.length, 1, warnings.join());
+    assert.match(warnings.join(), /line 2: "kg" makes the field "v" text/);
+  });
+
   it('says that there is no SQL to query files with', async () => {
     const project = await csvProject({}, {});
     assert.match((await project.run('query', '--connection', 'shop', 'select 1')).stderr, /has no SQL/);

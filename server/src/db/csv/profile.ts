@@ -10,6 +10,8 @@ import { READINGS, SHORT_YEAR, traitsOf, TWO_DATES, TWO_NUMBERS } from './traits
 
 const SAMPLE_CHARACTERS = 100_000;
 const NULL_LOOKALIKE = /^(?:null|none|nan|#?n\/?a|-|\\N)$/i;
+/** This many numbers or dates after a first value that is neither make that one the odd one out. */
+const RUN_AFTER_STRAY = 3;
 
 export interface Sighting {
   line: number;
@@ -28,8 +30,10 @@ export interface ColumnProfile {
   dateInDoubt?: Sighting;
   /** A value such as `N/A`. It makes the column text, but is left out of the traits. */
   nullLookalike?: Sighting;
-  /** The value that ended a run of numbers or dates, such as `#DIV/0!` or `Total`. */
+  /** The value that ended or came before a run of numbers or dates, such as `#DIV/0!`, `Total` or a unit. */
   stray?: Sighting;
+  /** A first value that is text, until those after it show whether it is a stray. */
+  opening?: { first: Sighting; readings: number; followers: number };
 }
 
 export interface FileProfile {
@@ -120,7 +124,11 @@ function observe(columns: ColumnProfile[], { values, line }: CsvRecord, options:
   for (let index = 0; index < values.length; index++) {
     const column = columns[index];
     const value = values[index];
-    if (!column || !value || (column.all === 0 && !column.declared)) continue;
+    if (!column || !value) continue;
+    if (column.all === 0 && !column.declared) {
+      if (column.opening) followOpening(column, column.opening, traitsOf(value, options));
+      continue;
+    }
     const traits = traitsOf(value, options);
     if (traits === 0) {
       // An unstorable value's row is rejected, so it has no say in the type.
@@ -129,7 +137,10 @@ function observe(columns: ColumnProfile[], { values, line }: CsvRecord, options:
         column.nullLookalike ??= { line, value };
         continue;
       }
-      if (column.all && !column.empty && !/^\+?\d+$/.test(value)) column.stray = { line, value };
+      if (column.all && !/^\+?\d+$/.test(value)) {
+        if (column.empty) column.opening = { first: { line, value }, readings: READINGS, followers: 0 };
+        else column.stray = { line, value };
+      }
     }
     column.empty = false;
     column.all &= traits;
@@ -137,4 +148,11 @@ function observe(columns: ColumnProfile[], { values, line }: CsvRecord, options:
     if (traits & TWO_NUMBERS) column.numberInDoubt ??= { line, value };
     if (traits & (TWO_DATES | SHORT_YEAR)) column.dateInDoubt ??= { line, value };
   }
+}
+
+function followOpening(column: ColumnProfile, opening: NonNullable<ColumnProfile['opening']>, traits: number): void {
+  opening.readings &= traits;
+  if (opening.readings !== 0 && ++opening.followers < RUN_AFTER_STRAY) return;
+  if (opening.readings !== 0) column.stray = opening.first;
+  column.opening = undefined;
 }
