@@ -8,8 +8,13 @@ export function listed(names: readonly string[]): string {
   return names.length > 1 ? `${names.slice(0, -1).join(', ')} and ${names.at(-1) ?? ''}` : names.join('');
 }
 
+/** Blanks other than the space, and marks of no width. The joiners are left out: some scripts spell with them. */
+const INVISIBLE = /(?![ \u200c\u200d])[\p{Zs}\p{Cf}]/gu;
+
+/** Spells out what cannot be seen, or a name pasted from a web page would look just like the right one. */
 export function ticked(name: string): string {
-  return `\`${name}\``;
+  const codeOf = (character: string): string => (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
+  return `\`${name.replace(INVISIBLE, (character) => `<U+${codeOf(character).padStart(4, '0')}>`)}\``;
 }
 
 /** Asks about the nearest candidate; gives `otherwise` when none is near. */

@@ -62,6 +62,7 @@ export const EXAMPLES = [
   [entries('«yaml-syntax|*_a»:\n  enabled: true'), 'Put the glob', '"*_a":'],
   [entries('«yaml-syntax|*_a»: {} # logs'), 'Put the glob', '"*_a": {}'],
   [orders(`where: "status" «yaml-syntax|= 'a'» # why`), 'Put the whole value', `"\\"status\\" = 'a'" # why`],
+  ['connections:\n  a:«yaml-syntax|\u00a0»embedded:a\n  b: embedded:b', 'Use plain spaces', '  a: embedded:a'],
   ['connections:\n«yaml-syntax|\t»shop: embedded:shop', 'Indent', '\n  shop'],
   [`x-a: ${'['.repeat(64)}«file-too-complex|[]»${']'.repeat(64)}`],
   ['version: «newer-version|2»'],

@@ -2,8 +2,20 @@ import type { ErrorCode, YAMLError } from 'yaml';
 import type { CatalogFile } from '../model';
 import type { Place } from '../tree';
 
-const BARE_GLOB = 'YAML takes a leading `*` for an alias. Write a glob in quotes, as "*".';
 const QUOTE_IT = 'Put the whole value in quotes, or write it below `>-`.';
+
+/** Slips that the library stumbles over only later, often on the next line. A pattern gives a line's start, then the slip. */
+const SLIPS = [
+  {
+    pattern: /^( *)(\*[^\s:]*):(?:\s|$)/,
+    message: 'YAML takes a leading `*` for an alias. Write a glob in quotes, as "*".',
+  },
+  {
+    pattern: /^( *(?:-|[^\s:#]+:)?)((?! )\p{Zs})/u,
+    message: 'This looks like a space, but is another character, as in text copied from a web page. Type a space.',
+  },
+  { pattern: /^()(```)/, message: "This is Markdown's code fence, not YAML. Remove the line, and its twin." },
+];
 
 /** The library's own texts can quote the file, and the line at fault may hold a password. */
 const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
@@ -23,8 +35,8 @@ export function describeYamlError(
   error: YAMLError,
 ): { code: 'yaml-syntax' | 'file-too-complex'; place: Place; message: string } {
   const start = Math.min(error.pos[0], file.text.length);
-  const glob = bareGlobNear(file, start);
-  if (glob) return { code: 'yaml-syntax', place: glob, message: BARE_GLOB };
+  const slip = slipNear(file, start);
+  if (slip) return { code: 'yaml-syntax', ...slip };
   const line = /^[^\r\n]*/.exec(file.text.slice(start, error.pos[1]))?.[0] ?? '';
   const place = { file: file.name, start, end: start + line.length };
   if (error.code === 'RESOURCE_EXHAUSTION') {
@@ -34,14 +46,15 @@ export function describeYamlError(
   return { code: 'yaml-syntax', place, message: `This is not valid YAML: ${explanation}` };
 }
 
-/** The library takes the colon for a part of the alias, and stumbles only over what follows, often on the next line. */
-function bareGlobNear({ name, text }: CatalogFile, offset: number): Place | undefined {
+function slipNear({ name, text }: CatalogFile, offset: number): { place: Place; message: string } | undefined {
   const startOfLine = (at: number): number => text.slice(0, Math.max(at, 0)).lastIndexOf('\n') + 1;
   const own = startOfLine(offset);
   for (const lineStart of [startOfLine(own - 1), own]) {
-    const [, indent = '', glob] = /^( *)(\*[^\s:]*):(?:\s|$)/.exec(text.slice(lineStart)) ?? [];
-    const start = lineStart + indent.length;
-    if (glob) return { file: name, start, end: start + glob.length };
+    for (const { pattern, message } of SLIPS) {
+      const [, before = '', slip] = pattern.exec(text.slice(lineStart)) ?? [];
+      const start = lineStart + before.length;
+      if (slip) return { place: { file: name, start, end: start + slip.length }, message };
+    }
   }
   return undefined;
 }

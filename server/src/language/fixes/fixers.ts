@@ -15,7 +15,7 @@ const STAGING_FIELD = { offers: 'Choose a likely field.', fixers: [replications.
 
 /** The quick fixes of each code, in the order shown. `offers` goes into the reference. */
 export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> = {
-  'yaml-syntax': { offers: 'Quote a glob or a value; indent with spaces.', fixers: [repairLine] },
+  'yaml-syntax': { offers: 'Quote a glob or a value; use plain spaces.', fixers: [repairLine] },
   'unknown-key': {
     offers: 'Take the nearest key; add the space after a colon; remove the key.',
     fixers: [names.nearestChoice, texts.spaceAfterColon, settings.removeKey],

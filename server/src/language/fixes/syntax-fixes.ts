@@ -10,6 +10,11 @@ const REPAIRS: { title: string; pattern: RegExp; mend: (part: string) => string 
   { title: 'Put the glob in quotes', pattern: /^( *|.*[{,] *)(\*[^\s:]*)(?=:(?:\s|$))/, mend: quoted },
   { title: 'Indent with spaces', pattern: /^()( *\t\s*)/, mend: (indent) => indent.replaceAll('\t', '  ') },
   {
+    title: 'Use plain spaces',
+    pattern: /^( *(?:-|[^\s:#]+:)?)((?! )\p{Zs}+)/u,
+    mend: (blanks) => ' '.repeat(blanks.length),
+  },
+  {
     title: 'Put the whole value in quotes',
     pattern: /^( *(?:where|description|businessName): +)((?:'[^']*'|"[^"]*"|[^'"])+?)(?=\s+#|\s*$)/,
     mend: quoted,
