@@ -80,6 +80,12 @@ end`;
   return `create or replace function ${capture}() returns trigger language plpgsql security definer ${PINNED_CLAUSES} as ${quoteText(body)}`;
 }
 
+/** The `tgenabled` of each trigger. `ENABLE TRIGGER ALL` makes every one an `O`, which a subscription does not fire. */
+export function triggerModes(id: number, { partitioned }: Definition): Record<string, string> {
+  const row = `_tidemark_row_${id}`;
+  return partitioned ? { [row]: 'A' } : { [row]: 'R', [`_tidemark_statement_${id}`]: 'O' };
+}
+
 /** Logical replication fires only row triggers, and a write straight to a partition none of its parent's statement triggers. */
 export function triggerStatements(id: number, { staging, partitioned }: Definition): string[] {
   const table = nameOf(staging);

@@ -43,6 +43,8 @@ export interface Definition extends Settings, StagingTable {
   mergedFlags: Settings['flags'];
   /** The roles that merge, beside the owner. */
   runners: string[];
+  /** A digest of the routines and views made from the rest, which another version of Tidemark may write differently. */
+  code?: string;
 }
 
 export interface StagingTable {

@@ -1,4 +1,5 @@
 /** Makes the target's objects match a table's settings and staging's columns. */
+import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { ReplicatedTable } from '../../catalog/replication';
 import { Failure } from '../../protocol/failure';
@@ -7,7 +8,7 @@ import type { Script } from '../load/script';
 import { inspectTable } from '../load/target-table';
 import { prepareTarget } from '../state/schema';
 import { restoreFromBackup } from './backups';
-import { captureFunction, triggerStatements } from './capture';
+import { captureFunction, triggerModes, triggerStatements } from './capture';
 import { DELETED, inspectStaging, labelOf, nameOf, type Definition } from './definition';
 import { alterColumns, followColumns, isRetyped } from './follow-columns';
 import {
@@ -45,7 +46,7 @@ export async function deploy(script: Script, table: ReplicatedTable, runners: st
   const capturing = deployment !== undefined && (await isCapturing(script, deployment, planned));
   const sameColumns = isDeepStrictEqual(deployment?.definition.columns, planned.columns);
   const inPlace = KINDS.every((kind) => samePlace(found[kind], planned.objects[kind]));
-  if (capturing && inPlace && isDeepStrictEqual(deployment.definition, planned)) return [];
+  if (capturing && inPlace && isDeepStrictEqual(deployment.definition, withCode(deployment.id, planned))) return [];
 
   await prepareTarget(
     session,
@@ -62,7 +63,7 @@ export async function deploy(script: Script, table: ReplicatedTable, runners: st
   if (!capturing) {
     await dropTriggers(script, deployment.id);
     for (const statement of triggerStatements(deployment.id, wanted)) await script.run(statement);
-    if (deployment.active) warnings.push('Its triggers were missing or disabled, so all of staging is merged again.');
+    if (deployment.active) warnings.push('Its triggers were missing, disabled or altered, so all of staging is merged again.');
   }
   if (!capturing || !found.table) await enqueue(script, deployment.id, wanted, unlessRejected(wanted));
   return warnings;
@@ -101,7 +102,8 @@ async function isCapturing({ session }: Script, { id, definition }: Deployment, 
         `give the replication of ${labelOf(wanted.staging)} another name. Nothing was changed.`,
     );
   }
-  return own.filter(({ enabled }) => enabled === 't').length === (wanted.partitioned ? 1 : 2);
+  const firing = Object.fromEntries(own.map(({ trigger, modes }) => [trigger, modes]));
+  return isDeepStrictEqual(firing, triggerModes(id, wanted));
 }
 
 async function create(script: Script, wanted: Definition): Promise<string[]> {
@@ -181,7 +183,14 @@ async function define(script: Script, id: number, wanted: Definition, formerRunn
   await script.run(`create or replace view ${nameOf(view)} as ${currentQuery(id, wanted, shown)}`);
   await script.run(taskProcedure(id, wanted));
   await grantRunners(script, id, wanted, formerRunners);
-  await saveDefinition(script.session, id, wanted);
+  await saveDefinition(script.session, id, withCode(id, wanted));
+}
+
+function withCode(id: number, definition: Definition): Definition {
+  const shown = definition.columns.map(({ name }) => name);
+  const texts = [captureFunction, streamQuery, taskProcedure].map((write) => write(id, definition));
+  texts.push(currentQuery(id, definition, shown));
+  return { ...definition, code: createHash('sha256').update(JSON.stringify(texts)).digest('hex') };
 }
 
 /** When staging is queued again, a reject that is stored already is not stored twice. */

@@ -39,14 +39,16 @@ export async function saveDefinition(session: Session, id: number, definition: D
   );
 }
 
-/** The triggers that fill the queue, and whether each does so. */
+/** The triggers that fill the queue, each with the distinct `tgenabled` of it and of its copies on partitions. */
 export async function findTriggers(
   session: Session,
   id: number,
-): Promise<(Place & { trigger: string; enabled: string })[]> {
-  const { rows } = await session.query<Place & { trigger: string; enabled: string }>(
-    `select tgname as trigger, nspname as schema, relname as name, tgenabled <> 'D' as enabled
-     from pg_trigger join pg_class c on c.oid = tgrelid join pg_namespace n on n.oid = relnamespace
+): Promise<(Place & { trigger: string; modes: string })[]> {
+  const { rows } = await session.query<Place & { trigger: string; modes: string }>(
+    `select tgname as trigger, nspname as schema, relname as name, (
+       select string_agg(distinct copy.tgenabled::text, '') from pg_trigger copy
+       where copy.tgfoid = own.tgfoid and copy.tgname = own.tgname) as modes
+     from pg_trigger own join pg_class c on c.oid = tgrelid join pg_namespace n on n.oid = relnamespace
      where tgfoid = to_regproc($1) and tgparentid = 0`,
     [privateNames(id).capture],
   );
