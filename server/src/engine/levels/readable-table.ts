@@ -5,6 +5,7 @@ import { Failure } from '../../protocol/failure';
 import { qualifiedName } from '../../sql/quote';
 import { LOADED_AT, ROW_HASH, type Column } from '../load/columns';
 import { keyColumns } from '../load/keys';
+import { filterDigest } from '../load/plan';
 import { inspectTable } from '../load/target-table';
 import { readTableState } from '../state/tables';
 
@@ -51,6 +52,9 @@ export async function loadedTable(session: Session, object: CatalogObject): Prom
       .filter((column) => !shown.has(column) && column !== LOADED_AT && column !== ROW_HASH),
     order: sortKey(object, columns),
     warnings: [
+      ...(lastLoad.filter === filterDigest(object)
+        ? []
+        : [`Its "where" has changed since it was loaded. Run "tidemark load ${object.name} --full" to apply that.`]),
       ...unloaded.map((field) => `Field "${field}" is left out, as the last load did not bring it.`),
       ...unknown.map(
         (field) =>

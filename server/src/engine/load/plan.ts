@@ -88,7 +88,7 @@ export function planLoad(
       database: survey.identity,
       incarnation: live?.incarnation,
       descendants: descendants.map((descendant) => displayName('', descendant)).sort(),
-      filter: digest([where?.text.trim(), where && source.timezone]),
+      filter: filterDigest(object),
       parameters: digest([...chosen].sort(([a], [b]) => (a < b ? -1 : 1))),
       options: digest(Object.entries(object.options).sort(([a], [b]) => (a < b ? -1 : 1))),
       excluded: object.fields.filter(({ enabled }) => !enabled).map(({ metadata }) => metadata.name),
@@ -102,6 +102,10 @@ export function planLoad(
       },
     },
   };
+}
+
+export function filterDigest({ where, source }: CatalogObject): string {
+  return digest([where?.text.trim(), where && source.timezone]);
 }
 
 export function convertsZoneless({ field, override }: PlannedColumn): boolean {

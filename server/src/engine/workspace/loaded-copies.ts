@@ -1,7 +1,11 @@
+import { targetName } from '../../catalog/names';
 import { hintComment } from '../../db/hints';
 import { applyHints, runPrescript } from '../../db/pgsql/tuning';
 import type { Session } from '../../db/session';
 import type { Reading, ReadRequest, Source } from '../../db/source';
+import { Failure } from '../../protocol/failure';
+import { findField } from '../../sql/find-field';
+import { parseFilter } from '../../sql/parse-filter';
 import { quoteName } from '../../sql/quote';
 import type { ReadableTable } from '../levels/readable-table';
 import type { Feed } from './plan-feeds';
@@ -11,13 +15,38 @@ export type RowReader = Pick<Source, 'read'>;
 
 /** The feed with the columns and types of its loaded copy, which has no file behind it and nothing left to convert. */
 export function fromLoadedCopy(feed: Feed, copy: ReadableTable): Feed {
+  refuseUnloadedFilter(feed, copy);
   const types = new Map(copy.columns.map(({ name, type }) => [name, type]));
   const columns = feed.plan.columns.flatMap(({ name, field, comment }) => {
     const targetType = types.get(name);
     return targetType === undefined ? [] : { name, comment, field: { ...field, name, targetType } };
   });
   const object = { ...feed.object, metadata: { ...feed.object.metadata, kind: 'table' as const } };
-  return { ...feed, copy, plan: { ...feed.plan, object, columns, filterFields: [] } };
+  const copied = { ...feed, copy, plan: { ...feed.plan, object, columns, filterFields: [] } };
+  return object.mergeStrategy === 'append' ? asHistory(copied) : copied;
+}
+
+/** An appended copy has each version of a row, and NULL where a field came later. So its keys become plain indexes. */
+function asHistory(feed: Feed): Feed {
+  const { primaryKey, uniqueKeys = [], ...metadata } = feed.object.metadata;
+  const keys = primaryKey ? [primaryKey, ...uniqueKeys] : uniqueKeys;
+  const fields = metadata.fields.map((field) => ({ ...field, nullable: true }));
+  const structures = feed.structures.map((it) =>
+    it.schema === metadata.schema && it.name === metadata.name ? { ...it, indexes: [...keys, ...it.indexes] } : it,
+  );
+  return { ...feed, object: { ...feed.object, metadata: { ...metadata, fields } }, structures };
+}
+
+/** The kept column of a field that was enabled again is out of date, so a filter must not reach it. */
+function refuseUnloadedFilter({ object, filters }: Feed, copy: ReadableTable): void {
+  const names = object.fields.map(({ metadata }) => metadata.name);
+  for (const reference of filters.flatMap(({ text }) => parseFilter(text, 'postgres').fields)) {
+    const field = findField(reference, names);
+    if (field === undefined || copy.columns.some(({ name }) => name === targetName(field))) continue;
+    throw new Failure(
+      `A filter names "${field}", which the last load of ${object.name} did not bring. Run "tidemark load ${object.name}" first.`,
+    );
+  }
 }
 
 /** Runs `work` on one snapshot of the copies. `work` writes in another session, or else in an embedded database's only one. */

@@ -1,0 +1,81 @@
+import assert from 'node:assert/strict';
+import { createProject, objectNamed, onlyObject, type Project, type Settings } from '../../support/project';
+
+const T = `create table t (id int primary key, v text not null unique, n int);
+  insert into t values (1, 'a', 1), (2, 'b', 2);`;
+
+function write(project: Project, objects: Record<string, Settings>, settings: Settings = {}): void {
+  const qa = { readFrom: 'target', schemas: { box: { shop: Object.keys(objects) } }, ...settings };
+  project.catalog(objects, {}, { workspaces: { qa } });
+}
+
+async function loaded(sql: string, objects: Record<string, Settings>): Promise<Project> {
+  const project = await createProject(sql);
+  write(project, objects);
+  await project.json('load');
+  return project;
+}
+
+const boxed = ({ target }: Project, columns: string) => target.query(`select ${columns} from box.t order by ${columns}`);
+
+describe('populate from the loaded copies', () => {
+  it("copies every version that an append load kept, though the source's keys and NOT NULL do not hold for them", async () => {
+    const project = await loaded(`${T} create table u (id int primary key references t); insert into u values (1)`, {
+      t: { mergeStrategy: 'append' },
+      u: {},
+    });
+    await project.source.query(`alter table t add tier text not null default 'x'; update t set n = 9 where id = 1`);
+    await project.json('extract');
+    await project.json('load');
+    const run = await project.json('populate', 'qa');
+    assert.deepEqual(await boxed(project, 'id, n, tier'), [
+      ['1', '1', null],
+      ['1', '9', 'x'],
+      ['2', '2', null],
+    ]);
+    assert.equal(objectNamed(run, 'u').inserted, 1);
+    const indexes = `select count(*) from pg_index where indrelid = 'box.t'::regclass and not indisunique`;
+    assert.equal(await project.target.value(indexes), '2');
+  });
+
+  it('neither copies nor filters by the outdated column of a field that was enabled again', async () => {
+    const project = await loaded(T, { t: {} });
+    write(project, { t: { fields: { n: false } } });
+    await project.load();
+    write(project, { t: {} });
+    assert.match(onlyObject(await project.json('populate', 'qa')).warnings.join(), /"n" is left out/);
+    write(project, { t: {} }, { globalFilter: 'n = 1' });
+    const { code, stderr } = await project.run('populate', 'qa');
+    assert.equal(code, 1);
+    assert.match(stderr, /"n".*tidemark load shop\.public\.t/);
+    assert.deepEqual((await boxed(project, 'id')).flat(), ['1', '2']);
+  });
+
+  it("says that a copy was loaded under another `where` than the object's", async () => {
+    const project = await loaded(T, { t: {} });
+    write(project, { t: { where: 'id > 1' } });
+    assert.match(onlyObject(await project.json('populate', 'qa')).warnings.join(), /"where" has changed/);
+    await project.load();
+    assert.deepEqual(onlyObject(await project.json('populate', 'qa')).warnings, []);
+    assert.deepEqual(await boxed(project, 'id'), [['2']]);
+  });
+
+  it('keeps the types that the catalog gave, and works while the source is gone', async () => {
+    const objects = { t: { table: 'Renamed', fields: { n: { type: 'text' } } } };
+    const project = await loaded(T, objects);
+    write(project, objects, { globalFilter: `t.n like '2%'` });
+    project.env.SHOP_URL = project.source.url.replace(project.source.name, 'gone');
+    const { table, inserted } = onlyObject(await project.json('populate', 'qa'));
+    assert.deepEqual([table, inserted], ['box.Renamed', 1]);
+    assert.deepEqual(await project.target.query('table box."Renamed"'), [['2', 'b', '2']]);
+  });
+
+  it('names an object that was never loaded, and writes nothing', async () => {
+    const project = await loaded(`${T} create table u (id int)`, { t: {} });
+    write(project, { t: {}, u: {} });
+    const { code, stderr } = await project.run('populate', 'qa');
+    assert.equal(code, 1);
+    assert.match(stderr, /Run "tidemark load shop\.public\.u" first/);
+    assert.deepEqual(await project.targetSchemas(), ['_tidemark', 'shop']);
+  });
+});
