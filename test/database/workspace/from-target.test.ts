@@ -16,7 +16,8 @@ async function loaded(sql: string, objects: Record<string, Settings>): Promise<P
   return project;
 }
 
-const boxed = ({ target }: Project, columns: string) => target.query(`select ${columns} from box.t order by ${columns}`);
+const boxed = ({ target }: Project, columns: string) =>
+  target.query(`select ${columns} from box.t order by ${columns}`);
 
 describe('populate from the loaded copies', () => {
   it("copies every version that an append load kept, though the source's keys and NOT NULL do not hold for them", async () => {

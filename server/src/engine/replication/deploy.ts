@@ -63,7 +63,8 @@ export async function deploy(script: Script, table: ReplicatedTable, runners: st
   if (!capturing) {
     await dropTriggers(script, deployment.id);
     for (const statement of triggerStatements(deployment.id, wanted)) await script.run(statement);
-    if (deployment.active) warnings.push('Its triggers were missing, disabled or altered, so all of staging is merged again.');
+    if (deployment.active)
+      warnings.push('Its triggers were missing, disabled or altered, so all of staging is merged again.');
   }
   if (!capturing || !found.table) await enqueue(script, deployment.id, wanted, unlessRejected(wanted));
   return warnings;
