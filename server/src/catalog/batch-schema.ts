@@ -25,6 +25,7 @@ export const STEP_KEYS = {
   loadGroup: key(value.name, 'For `load`: only the objects of this group.'),
   full: key(value.boolean, 'For `load`: reads everything, whatever the watermarks say.', false),
   allowDeletes: key(value.boolean, 'For `load`: allows deletes beyond `maxDeletePercent`.', false),
+  jobs: key(value.count, 'For `load`: how many objects to load at once.'),
   parameters: key(
     TEMPLATE_KEYS.parameters,
     'For `load`, `verify` and `populate`: values for `$name`, over all others.',
@@ -44,7 +45,7 @@ export const STEP_KEYS = {
 /** What each command takes, beside `continueOnError`. */
 export const STEP_OPTIONS: Record<StepKind, (keyof typeof STEP_KEYS)[]> = {
   extract: [],
-  load: ['loadGroup', 'full', 'allowDeletes', 'parameters'],
+  load: ['loadGroup', 'full', 'allowDeletes', 'jobs', 'parameters'],
   verify: ['parameters'],
   merge: [],
   populate: ['parameters', 'additionalParameters', 'globalFilter', 'tableFilters', 'yes'],

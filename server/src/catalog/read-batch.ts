@@ -31,7 +31,8 @@ export function readStep(entries: Entry[]): BatchStep | undefined {
       return { ...step, kind, request: { sources: selectors } };
     case 'load': {
       const options = { group: text('loadGroup'), full: flag('full'), allowDeletes: flag('allowDeletes'), parameters };
-      return { ...step, kind, request: { selectors, ...withoutUnset(options) } };
+      const jobs = readValue(STEP_KEYS.jobs, valueOf(entries, 'jobs'));
+      return { ...step, kind, request: { selectors, ...withoutUnset({ ...options, jobs }) } };
     }
     case 'verify':
       return { ...step, kind, request: { selectors, ...withoutUnset({ parameters }) } };

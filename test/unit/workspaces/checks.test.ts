@@ -92,7 +92,7 @@ describe('checks of batches', () => {
     const { catalog } = check(
       steps(
         'extract: shop',
-        '{ load: [shop.orders], loadGroup: 1, full: true, continueOnError: true }',
+        '{ load: [shop.orders], loadGroup: 1, full: true, jobs: 2, continueOnError: true }',
         '{ populate: qa, parameters: { A: 7 }, additionalParameters: { write_mode: APPEND }, globalFilter: id = $a }',
         '{ publish: shop.orders, to: o.csv }',
       ),
@@ -103,7 +103,7 @@ describe('checks of batches', () => {
       read.map(({ request }) => request),
       [
         { sources: ['shop'] },
-        { selectors: ['shop.orders'], group: '1', full: true },
+        { selectors: ['shop.orders'], group: '1', full: true, jobs: 2 },
         { workspace: 'qa', parameters: { A: '7' }, writeMode: 'append', globalFilter: ['id = $a'] },
         { object: 'shop.orders', to: 'o.csv' },
       ],
