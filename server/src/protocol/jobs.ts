@@ -133,7 +133,7 @@ export interface RejectsReport {
 
 export interface RunReport {
   runId: string;
-  kind: 'extract' | 'load' | 'verify' | 'profile' | 'publish' | 'merge' | 'populate' | 'batch';
+  kind: 'extract' | 'load' | 'verify' | 'level' | 'profile' | 'publish' | 'merge' | 'populate' | 'batch';
   status: Outcome | 'running';
   /** The name given with `--env`, or `default`. */
   environment: string;

@@ -15,6 +15,7 @@ const TABLES = {
   load: showCounts,
   extract: showSources,
   verify: showComparisons,
+  level: showLevels,
   profile: showReads,
   publish: showReads,
   merge: showCounts,
@@ -110,6 +111,10 @@ function showNumbers(
     [{ title: 'object' }, { title: 'status' }, ...(hasTypes ? [{ title: 'load' }] : []), ...numbers],
     rows,
   );
+}
+
+function showLevels(objects: ObjectReport[]): void {
+  showNumbers(objects, [], () => []);
 }
 
 function showSources(sources: ObjectReport[]): void {

@@ -3,11 +3,14 @@ import { openSession } from '../../db/connect';
 import type { Session } from '../../db/session';
 import type { CatalogChange } from '../../protocol/edits';
 import { Failure, messageOf, UsageFailure } from '../../protocol/failure';
+import type { ObjectReport } from '../../protocol/jobs';
 import type { Level, LevelMove, LevelReport, LevelRequests } from '../../protocol/levels';
 import type { JobContext } from '../context';
 import { planCatalogEdit } from '../edit-catalog';
+import { withHeartbeat } from '../live/heartbeat';
 import { load } from '../load/load';
 import { Project } from '../project';
+import { objectReport, Run } from '../run';
 import { prepareTarget } from '../state/schema';
 import { lockControl, NOT_A_MEMBER, prepareControl, readControl } from './control';
 import { isLower, readStandings, type Standing } from './in-force';
@@ -55,20 +58,51 @@ export async function level(request: LevelRequests['level'], context: JobContext
 }
 
 async function changeLevels(change: Change): Promise<Plan> {
-  const { request, context, project } = change;
-  const create = request.preview ? 'in-memory' : 'yes';
-  const session = await openSession(project.target(), { signal: context.signal, create });
+  const { request } = change;
+  if (request.preview || !request.yes) {
+    const preview = await inTarget(change, (session) => planChange(session, change, false), { rollBack: true });
+    if (request.preview || preview.error) return preview;
+  }
+  // A heartbeat of its own, since the load of a promotion is another run.
+  return withHeartbeat(change.context, (context) => changeAsRun({ ...change, context }));
+}
+
+async function changeAsRun(change: Change): Promise<Plan> {
+  const { request, project, context } = change;
+  const run = new Run('level', project, context);
   try {
-    await recoverPromotions(session);
-    if (request.preview || !request.yes) {
-      const preview = await session.transaction(() => planChange(session, change, false), { rollBack: true });
-      if (request.preview || preview.error) return preview;
-    }
-    return await session.transaction(async () => {
+    const done = await inTarget(change, async (session) => {
       const plan = await planChange(session, change, true);
       if (!plan.error) await applyChange(session, change, plan);
       return plan;
     });
+    run.report.error = done.error;
+    if (!done.error) run.report.objects = done.moves.map(({ report }) => recordOf(report));
+    return done;
+  } catch (error) {
+    run.report.objects.push(run.failure(request.selectors.join(', '), error));
+    throw error;
+  } finally {
+    run.finish();
+    await run.recordInHistory();
+  }
+}
+
+function recordOf({ name, from, to, removes, warnings }: LevelMove): ObjectReport {
+  const changes = from === to ? [] : [`${from} to ${to}`, ...removes.map((phrase) => `removed ${phrase}`)];
+  return { ...objectReport(name, 'succeeded'), changes, warnings };
+}
+
+async function inTarget(
+  { request, context, project }: Change,
+  work: (session: Session) => Promise<Plan>,
+  options?: { rollBack: boolean },
+): Promise<Plan> {
+  const create = request.preview ? 'in-memory' : 'yes';
+  const session = await openSession(project.target(), { signal: context.signal, create });
+  try {
+    await recoverPromotions(session);
+    return await session.transaction(() => work(session), options);
   } finally {
     await session.close();
   }
