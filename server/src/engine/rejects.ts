@@ -1,10 +1,15 @@
+import type { CatalogObject } from '../catalog/model';
+import { targetName } from '../catalog/names';
 import { selectorReplications, selectReplicatedTables } from '../catalog/select-replicated';
-import type { JobRequests, RejectsReport } from '../protocol/jobs';
+import { WITHHELD } from '../db/withheld';
+import type { JobRequests, RejectsReport, StoredReject } from '../protocol/jobs';
 import type { JobContext } from './context';
+import { heldAtMost, type HeldFields } from './drift/held-fields';
+import { enabledAmong } from './profile/enabled-fields';
 import { Project } from './project';
 import { noSuchObject, objectsNamed, sourcesNamed } from './selection';
 import { withExistingState } from './state/existing-state';
-import { readRejects } from './state/rejects';
+import { readRejects, type RejectPage } from './state/rejects';
 
 const DEFAULT_LIMIT = 100;
 
@@ -15,7 +20,37 @@ export async function rejects(request: JobRequests['rejects'], context: JobConte
   const found = await withExistingState(project.target(), context.signal, (session) =>
     readRejects(session, { objects, runId, offset, limit }),
   );
-  return { rejects: [], total: 0, ...found, environment: project.environment, target: project.targetLabel() };
+  const place = { environment: project.environment, target: project.targetLabel() };
+  return { rejects: presented(project, found?.rejects ?? []), total: found?.total ?? 0, ...place };
+}
+
+/** Withholds what could show a field that was disabled after the row was stored. */
+function presented(project: Project, stored: RejectPage['rejects']): StoredReject[] {
+  const objects = new Map([...project.analysis.objects.values()].flat().map((object) => [object.name, object]));
+  // Finding them can take an analysis of the catalog.
+  const disabled = new Map<string, string[]>();
+  return stored.map(({ held, ...reject }) => {
+    const object = objects.get(reject.object);
+    if (!object) return reject;
+    const key = JSON.stringify([object.name, held]);
+    const hidden = disabled.get(key) ?? disabledNow(project, object, held ?? heldAtMost(object));
+    disabled.set(key, hidden);
+    return hidden.length > 0 ? withheld(reject, hidden) : reject;
+  });
+}
+
+function disabledNow(project: Project, object: CatalogObject, held: HeldFields): string[] {
+  const enabled = enabledAmong(project, object, held);
+  return held.fields.filter((name) => !enabled.has(name));
+}
+
+/** A reason can quote its field's value, or any value if it is about no one field. A position can be the key. */
+function withheld(reject: StoredReject, hidden: string[]): StoredReject {
+  const { kind, position, field, reason } = reject;
+  const key = /^\((.*?)\) = \(/s.exec(position)?.[1];
+  const showsKey = key !== undefined && hidden.some((name) => `, ${key}, `.includes(`, ${targetName(name)}, `));
+  const showsValue = field === null ? kind === 'ugly' : hidden.includes(field);
+  return { ...reject, position: showsKey ? WITHHELD : position, reason: showsValue ? WITHHELD : reason, raw: WITHHELD };
 }
 
 function namesOf(project: Project, selector: string): string[] {

@@ -12,7 +12,8 @@ import type { JobRequests, RowsReport } from '../protocol/jobs';
 import { Connections } from './connections';
 import type { JobContext } from './context';
 import { cutText } from './cut-text';
-import { columnOf } from './load/columns';
+import { disabledAmong } from './drift/held-fields';
+import { columnOf, LOADED_AT, ROW_HASH } from './load/columns';
 import { assignDescendants } from './load/inheritance';
 import { incomingColumns } from './load/overrides';
 import { Parameters } from './load/parameters';
@@ -23,6 +24,8 @@ import { createStage, isFile, STAGE } from './load/stage';
 import { transfer } from './load/transfer';
 import { Project } from './project';
 import { oneObject, sourcesNamed } from './selection';
+import { withExistingState } from './state/existing-state';
+import { readTableState } from './state/tables';
 import { surveySource } from './survey';
 
 const MAX_ROWS = 10_000;
@@ -150,10 +153,19 @@ async function targetPreview(project: Project, selector: string, connections: Co
   const { metadata } = await connections.sources.use(endpoint, (target) => target.describe());
   const table = metadata.objects.find(({ schema, name }) => schema === object.source.schema && name === object.table);
   if (!table) throw notLoaded(project, object);
-  const hidden = new Set(object.fields.filter(({ enabled }) => !enabled).map((it) => targetName(it.metadata.name)));
+  const hidden = new Set(await disabledColumns(project, object, table.fields));
   const fields = table.fields.filter(({ name }) => !hidden.has(name));
   const key = object.key.map(targetName).filter((name) => fields.some((field) => field.name === name));
   return pagesOf(endpoint, { object: table, fields, descendants: [], options: {} }, key, connections);
+}
+
+async function disabledColumns(project: Project, object: CatalogObject, columns: FieldMetadata[]): Promise<string[]> {
+  if (object.fields.every(({ enabled }) => enabled)) return [];
+  const state = await withExistingState(project.target(), undefined, (session) =>
+    readTableState(session, { schema: object.source.schema, table: object.table }),
+  );
+  const fields = columns.map(({ name }) => name).filter((name) => name !== LOADED_AT && name !== ROW_HASH);
+  return disabledAmong({ fields, excluded: state?.lastLoad?.excluded ?? [] }, object);
 }
 
 function notLoaded(project: Project, object: CatalogObject): Failure {

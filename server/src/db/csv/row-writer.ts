@@ -3,6 +3,7 @@ import { Failure } from '../../protocol/failure';
 import { copyLine, copyValue } from '../copy-text';
 import type { Value } from '../session';
 import type { ReadRequest, RejectedRow } from '../source';
+import { WITHHELD } from '../withheld';
 import type { Described, Member } from './describe';
 import { isUnstorable } from './encoding';
 import type { CsvRecord } from './scanner';
@@ -11,7 +12,6 @@ import { spellingOf, type Spelling } from './spelling';
 /** A row without these needs no escaping and has nothing unstorable. */
 const DELICATE = /[\\\t\n\r\0\ud800-\udfff]/;
 const DELICATE_BESIDE_TABS = /["\\\0\ud800-\udfff]/;
-const WITHHELD = '(withheld, as it could show a disabled field)';
 const SHOWN_CHARACTERS = 80;
 const [ABSENT, LINE, FILE] = [-1, -2, -3];
 

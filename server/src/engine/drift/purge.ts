@@ -4,12 +4,21 @@ import { quoteName } from '../../sql/quote';
 import { LOADED_AT, ROW_HASH } from '../load/columns';
 import type { LoadPlan } from '../load/plan';
 import type { Script } from '../load/script';
+import { renamedColumns } from '../load/structure';
 import { inspectTable, type TargetTable } from '../load/target-table';
+import { groupRejects, removeRejects, type RejectGroup } from '../state/rejects';
+import type { LastLoad } from '../state/tables';
+import { disabledAmong, heldAtMost } from './held-fields';
 import { viewsUsing } from './views';
 
-/** Fails before anything is read, if there are columns to drop and that is not confirmed or not possible. */
-export async function checkPurge(script: Script, plan: LoadPlan, table: TargetTable, yes: boolean): Promise<void> {
-  const columns = disabledColumns(plan, table);
+/** Fails before anything is read, if there is something to remove and that is not confirmed or not possible. */
+export async function checkPurge(
+  script: Script,
+  plan: LoadPlan,
+  { table, last }: { table: TargetTable | undefined; last: LastLoad | null },
+  yes: boolean,
+): Promise<void> {
+  const columns = table ? disabledColumns(plan, table, renamedColumns(plan, table, last)) : [];
   for (const column of columns) {
     const views = await viewsUsing(script, plan.table, column);
     if (views === undefined) continue;
@@ -18,24 +27,46 @@ export async function checkPurge(script: Script, plan: LoadPlan, table: TargetTa
         'Drop the view or take the column out of it. Nothing was changed.',
     );
   }
-  if (columns.length === 0 || yes || plan.dryRun) return;
+  if (yes || plan.dryRun) return;
+  const rejects = await revealingRejects(script, plan);
+  const losses = [
+    columns.length > 0 && `these columns of ${plan.table}, with their values: ${columns.map(quoteName).join(', ')}`,
+    rejects.length > 0 && described(rejects),
+  ].filter(Boolean);
+  if (losses.length === 0) return;
   throw new Failure(
-    `--purge-disabled would drop these columns of ${plan.table}, with their values: ` +
-      `${columns.map(quoteName).join(', ')}. Add --yes to drop them. Nothing was changed.`,
+    `--purge-disabled would drop ${losses.join('; and ')}. Add --yes to drop them. Nothing was changed.`,
   );
 }
 
-/** Answers with a sentence for each column that it dropped. */
+/** Answers with a sentence for each thing that it dropped. */
 export async function purgeDisabled(script: Script, plan: LoadPlan): Promise<string[]> {
   const table = await inspectTable(script.session, plan.name);
   const columns = table ? disabledColumns(plan, table) : [];
   for (const column of columns) await script.run(`alter table ${plan.table} drop column ${quoteName(column)}`);
-  return columns.map((column) => `Column "${column}" was dropped, as its field is disabled.`);
+  const rejects = await revealingRejects(script, plan);
+  for (const group of rejects) await removeRejects(script.session, plan.object.name, group);
+  return [
+    ...columns.map((column) => `Column "${column}" was dropped, as its field is disabled.`),
+    ...(rejects.length > 0 ? [`The purge dropped ${described(rejects)}.`] : []),
+  ];
+}
+
+async function revealingRejects({ session }: Script, { object }: LoadPlan): Promise<RejectGroup[]> {
+  const groups = await groupRejects(session, object.name);
+  return groups.filter(({ held }) => disabledAmong(held ?? heldAtMost(object), object).length > 0);
+}
+
+function described(groups: RejectGroup[]): string {
+  const total = groups.reduce((sum, { count }) => sum + count, 0);
+  return `${total} stored ${total === 1 ? 'reject' : 'rejects'} that could show a disabled field`;
 }
 
 /** Not those of removed fields: their values may exist nowhere else. */
-function disabledColumns(plan: LoadPlan, table: TargetTable): string[] {
+function disabledColumns(plan: LoadPlan, table: TargetTable, renamed = new Map<string, string>()): string[] {
   const disabled = new Set(plan.shape.excluded.map(targetName));
   const needed = new Set([LOADED_AT, ROW_HASH, ...plan.columns.map(({ name }) => name)]);
-  return table.columns.map(({ name }) => name).filter((name) => disabled.has(name) && !needed.has(name));
+  return table.columns
+    .map(({ name }) => name)
+    .filter((name) => disabled.has(renamed.get(name) ?? name) && !needed.has(renamed.get(name) ?? name));
 }

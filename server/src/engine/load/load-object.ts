@@ -2,6 +2,7 @@ import type { Session } from '../../db/session';
 import type { Source } from '../../db/source';
 import type { ObjectReport } from '../../protocol/jobs';
 import { keepStoredText } from '../drift/file-types';
+import { heldBy } from '../drift/held-fields';
 import { refuseLostExclusion } from '../drift/lost-exclusion';
 import { checkPurge, purgeDisabled } from '../drift/purge';
 import { profileIsCurrent, refreshProfile, type LoadedTable } from '../profile/refresh-profile';
@@ -44,6 +45,7 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
   const script = new Script(target);
   const table = `${plan.name.schema}.${plan.name.table}`;
   const report: ObjectReport = { ...objectReport(plan.object.name, 'succeeded'), table, loadType: 'data' };
+  rejects.noteFields(heldBy(plan));
   const work = async (): Promise<ObjectReport> => {
     // A dry run has nothing prepared for it, as that too must be rolled back.
     if (plan.dryRun) await prepareTarget(target, [plan.name.schema]);
@@ -91,7 +93,7 @@ async function bringUpToDate(
   const columns = incoming.map((column, index) => ({ ...column, id: plan.columns[index]?.field.id }));
   const shape = { ...plan.shape, columns };
   const reasons = await examineTable(script, plan, shape, state, existing);
-  if (load.purge && existing) await checkPurge(script, plan, existing, load.purge.confirmed);
+  if (load.purge) await checkPurge(script, plan, { table: existing, last: state.lastLoad }, load.purge.confirmed);
   const scope = decideScope(plan, shape, state, reasons);
   if (scope.warning) report.warnings.push(scope.warning);
   if (scope.skip) {

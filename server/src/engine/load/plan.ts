@@ -56,6 +56,7 @@ export function planLoad(
   const { source, where, mergeStrategy } = object;
   const live = survey.live.get(object.metadata);
   const columns = object.fields.filter((field) => field.enabled).map(planColumn);
+  const excluded = object.fields.filter((field) => !field.enabled).map((field) => field.metadata);
   const denied = new Set(live?.denied?.fields);
   if (columns.some((column) => denied.has(column.field.name))) {
     throw new Failure(`Permission denied: connection "${source.connection}" may not read it. ${live?.denied?.remedy}`);
@@ -91,7 +92,8 @@ export function planLoad(
       filter: filterDigest(object),
       parameters: digest([...chosen].sort(([a], [b]) => (a < b ? -1 : 1))),
       options: digest(Object.entries(object.options).sort(([a], [b]) => (a < b ? -1 : 1))),
-      excluded: object.fields.filter(({ enabled }) => !enabled).map(({ metadata }) => metadata.name),
+      excluded: excluded.map(({ name }) => name),
+      excludedIds: excluded.map(({ id }) => id ?? null),
       mergeStrategy,
       key,
       conversionZone: columns.some(convertsZoneless) ? timezone : undefined,

@@ -3,6 +3,7 @@ import type { Session } from '../../db/session';
 import type { RejectedRow, RejectSink } from '../../db/source';
 import { isTransient } from '../../db/transient';
 import { Failure } from '../../protocol/failure';
+import type { HeldFields } from '../drift/held-fields';
 import { storeRejects } from '../state/rejects';
 import { storable } from '../state/storable';
 import { Spool } from './spool';
@@ -16,6 +17,7 @@ export class RejectedRows implements RejectSink {
   readonly keys = new Spool();
   private readonly rows = new Spool();
   private first?: RejectedRow;
+  private held?: string;
 
   constructor(
     private readonly runId: string,
@@ -23,10 +25,15 @@ export class RejectedRows implements RejectSink {
     readonly key: string[],
   ) {}
 
+  /** Is stored with each row, so that a field that is disabled later is not shown. */
+  noteFields(held: HeldFields): void {
+    this.held = JSON.stringify(held);
+  }
+
   add(row: RejectedRow): void {
     this.count++;
     this.first ??= row;
-    const values = [this.runId, this.object, row.kind, row.position, row.field, row.reason, row.raw];
+    const values = [this.runId, this.object, row.kind, row.position, row.field, row.reason, row.raw, this.held];
     this.rows.write(copyLine(values.map((value) => (value === undefined ? null : storable(value)))));
     if (row.key) this.keys.write(copyLine(row.key));
     else this.hasUnknownKeys = true;

@@ -1,4 +1,4 @@
-import { cutName } from '../../catalog/names';
+import { cutName, targetName } from '../../catalog/names';
 import { DatabaseFailure } from '../../db/database-failure';
 import { Failure } from '../../protocol/failure';
 import { quoteName, quoteText } from '../../sql/quote';
@@ -71,8 +71,9 @@ export async function alterTable(
     done.columns.push({ name: column.name, type });
   }
   for (const { name } of last?.columns ?? []) {
-    if (!types.has(name) || incoming.some((column) => column.name === name)) continue;
-    done.warnings.push(`Column "${name}" is no longer loaded, as its field was removed or disabled.`);
+    const now = done.renamed.get(name) ?? name;
+    if (!types.has(now) || incoming.some((column) => column.name === now)) continue;
+    done.warnings.push(`Column "${now}" is no longer loaded, as its field was removed or disabled.`);
   }
   return done;
 }
@@ -88,15 +89,21 @@ export async function writeComments(script: Script, plan: LoadPlan, table: Targe
   }
 }
 
-/** Where the new name is taken, by a column that was kept or is swapped, the re-read fills that column instead. */
-function renamedColumns(plan: LoadPlan, table: TargetTable, last: LastLoad | null): Map<string, string> {
+/**
+ * Where the new name is taken, by a column that was kept or is swapped, the re-read fills that column instead. The kept
+ * column of a disabled field is renamed too, or nothing would know it for that field's.
+ */
+export function renamedColumns(plan: LoadPlan, table: TargetTable, last: LastLoad | null): Map<string, string> {
   const renamed = new Map<string, string>();
   if (!last || !sameIncarnation(last, plan.shape)) return renamed;
   const present = new Set(table.columns.map((column) => column.name));
-  for (const { name, field } of plan.columns) {
-    if (present.has(name) || field.id === undefined) continue;
-    const before = last.columns.find((column) => column.id === field.id);
-    if (before && present.has(before.name)) renamed.set(before.name, name);
+  const kept = last.excluded.map((name, index) => ({ name: targetName(name), id: last.excludedIds?.[index] }));
+  const formerNames = new Map([...kept, ...last.columns].map(({ id, name }) => [id, name]));
+  for (const { metadata, enabled } of plan.object.fields) {
+    const name = targetName(metadata.name);
+    const before = metadata.id === undefined ? undefined : formerNames.get(metadata.id);
+    if (before === undefined || present.has(name) || !present.has(before)) continue;
+    if (enabled || !plan.columns.some((column) => column.name === before)) renamed.set(before, name);
   }
   return renamed;
 }

@@ -1,15 +1,18 @@
 import type { CatalogObject } from '../../catalog/model';
+import { disabledAmong, type HeldFields } from '../drift/held-fields';
 import type { Project } from '../project';
 
 /**
  * Which of the stored fields the catalog enables now. A load can have stored a field that the metadata file does not
  * list yet, so the catalog is resolved as if it did.
  */
-export function enabledAmong(project: Project, object: CatalogObject, stored: string[]): Set<string> {
+export function enabledAmong(project: Project, object: CatalogObject, held: HeldFields): Set<string> {
   const known = new Set(object.metadata.fields.map(({ name }) => name));
-  const added = stored.filter((name) => !known.has(name));
+  const added = held.fields.filter((name) => !known.has(name));
   const { fields } = added.length > 0 ? withFields(project, object, added) : object;
-  return new Set(fields.filter(({ enabled }) => enabled).map(({ metadata }) => metadata.name));
+  const enabled = new Set(fields.filter((field) => field.enabled).map(({ metadata }) => metadata.name));
+  for (const name of disabledAmong(held, object)) enabled.delete(name);
+  return enabled;
 }
 
 function withFields(project: Project, object: CatalogObject, names: string[]): CatalogObject {

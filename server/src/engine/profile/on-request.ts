@@ -52,7 +52,7 @@ async function profileLoaded(request: ProfileRequest, session: Session): Promise
     field: fields.get(column.name) ?? column.name,
   }));
   const names = loaded.map(({ field }) => field);
-  const enabled = enabledAmong(project, object, names);
+  const enabled = enabledAmong(project, object, { fields: names, excluded: lastLoad.excluded });
   const wanted = loaded.filter(({ field }) => enabled.has(field));
   const subject = await tableSubject(session, qualifiedName(name.schema, name.table), wanted);
   const taken = await takeProfile(session, await measure(session, subject), { exact, rejected: stored?.rejected ?? 0 });

@@ -4,11 +4,13 @@ import type { LevelRequests, LevelResults, Profile } from '../../protocol/levels
 import type { JobContext } from '../context';
 import { cutText } from '../cut-text';
 import { Project } from '../project';
+import { objectReport, Run } from '../run';
 import { withExistingState } from '../state/existing-state';
-import { readProfile } from '../state/profiles';
+import { readExcluded, readProfile } from '../state/profiles';
+import type { TableName } from '../state/tables';
 import { enabledAmong } from './enabled-fields';
 import { PROFILE_CHARACTERS } from './read-groups';
-import { profileSource, profileTable } from './on-request';
+import { profileSource, profileTable, type ProfileRequest } from './on-request';
 import { levelOf, profiledObject } from './profiled-object';
 
 export async function profile(
@@ -26,26 +28,57 @@ export async function profile(
     );
   }
   const exact = request.exact === true;
-  let found = await withExistingState(project.target(), context.signal, (session) => readProfile(session, name));
+  let found = await storedProfile(project, object, name, context.signal);
   if (!request.stored && (exact || !found)) {
     const take = level === 'managed' ? profileTable : profileSource;
-    found = await take({ project, context, object, name, exact, stored: found });
+    found = await takeAsRun(take, { project, context, object, name, exact, stored: found });
   }
-  return { ...place, profile: found ? presented(project, object, found) : null };
+  return { ...place, profile: found ? withValuesCut(found) : null };
 }
 
-/** Without the fields that were disabled since it was taken, and with long values marked as cut. */
-function presented(project: Project, object: CatalogObject, taken: Profile): Profile {
-  const names = taken.fields.map(({ name }) => name);
-  const enabled = enabledAmong(project, object, names);
+/** Without the fields that were disabled since it was taken. */
+function storedProfile(
+  project: Project,
+  object: CatalogObject,
+  name: TableName,
+  signal: AbortSignal,
+): Promise<Profile | undefined> {
+  return withExistingState(project.target(), signal, async (session) => {
+    const stored = await readProfile(session, name);
+    if (!stored) return undefined;
+    const held = { fields: stored.fields.map((field) => field.name), excluded: await readExcluded(session, name) };
+    const enabled = enabledAmong(project, object, held);
+    return { ...stored, fields: stored.fields.filter((field) => enabled.has(field.name)) };
+  });
+}
+
+/** Taking a profile is a run; showing the stored one is not. */
+async function takeAsRun(take: typeof profileTable, request: ProfileRequest): Promise<Profile> {
+  const { project, context, object } = request;
+  const run = new Run('profile', project, context);
+  const started = performance.now();
+  run.announce([object.name]);
+  try {
+    const taken = await take(request);
+    const seconds = Math.round(performance.now() - started) / 1000;
+    run.report.objects.push({ ...objectReport(object.name, 'succeeded'), read: taken.sampledRows, seconds });
+    return taken;
+  } catch (error) {
+    run.report.objects.push(run.failure(object.name, error));
+    throw error;
+  } finally {
+    run.finish();
+    await run.recordInHistory();
+  }
+}
+
+function withValuesCut(taken: Profile): Profile {
   const cut = (value: string): string => cutText(value, PROFILE_CHARACTERS);
-  const fields = taken.fields
-    .filter(({ name }) => enabled.has(name))
-    .map((field) => ({
-      ...field,
-      min: field.min && cut(field.min),
-      max: field.max && cut(field.max),
-      top: field.top.map(({ value, count }) => ({ value: cut(value), count })),
-    }));
+  const fields = taken.fields.map((field) => ({
+    ...field,
+    min: field.min && cut(field.min),
+    max: field.max && cut(field.max),
+    top: field.top.map(({ value, count }) => ({ value: cut(value), count })),
+  }));
   return { ...taken, fields };
 }

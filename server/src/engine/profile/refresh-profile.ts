@@ -61,6 +61,7 @@ export async function storeProfile(
   const population = await measure(session, subject);
   await addProfile(session, plan.name, await takeProfile(session, population, { exact: false, rejected }), {
     basis: basisOf(plan),
+    excluded: plan.shape.excluded,
     columns: subject.columns.map(({ field, type }) => ({ name: field, type })),
     query: sampleQuery(population, plan.object.sampleProbability),
   });

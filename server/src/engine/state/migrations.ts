@@ -75,4 +75,5 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
      )`,
   ],
   [`alter table _tidemark.cleaned_rows add column digests jsonb not null default '{}'`],
+  ['alter table _tidemark.rejects add column held text', 'alter table _tidemark.profiles add column excluded jsonb'],
 ];

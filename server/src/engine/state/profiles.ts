@@ -32,14 +32,25 @@ export interface SampleColumn {
 export interface NewSample {
   /** A digest of the settings that the profile and the sample were taken under. */
   basis: string;
+  /** The fields that were disabled. */
+  excluded: string[];
   columns: SampleColumn[];
   /** A query for `(position, cells)`; absent when no sample is kept. */
   query?: string;
 }
 
+interface SamplePage extends Pick<NewSample, 'columns' | 'excluded'> {
+  rows: Value[][];
+}
+
 export async function readProfile(session: Session, name: TableName): Promise<Profile | undefined> {
   const found = await readColumn(session, name, 'profile');
   return found ? (JSON.parse(found) as Profile) : undefined;
+}
+
+/** The fields that were disabled at the load that stored the profile. */
+export async function readExcluded(session: Session, name: TableName): Promise<string[]> {
+  return JSON.parse((await readColumn(session, name, 'excluded')) ?? '[]') as string[];
 }
 
 export function readBasis(session: Session, name: TableName): Promise<Value> {
@@ -59,15 +70,16 @@ export async function addProfile(
   session: Session,
   name: TableName,
   profile: Profile,
-  { basis, columns, query }: NewSample,
+  { basis, excluded, columns, query }: NewSample,
 ): Promise<void> {
   const sample = query && `with sample as (insert into _tidemark.samples select $1, $2, * from (${query}) as drawn)`;
-  await session.query(`${sample ?? ''} insert into _tidemark.profiles values ($1, $2, $3, $4, $5)`, [
+  await session.query(`${sample ?? ''} insert into _tidemark.profiles values ($1, $2, $3, $4, $5, $6)`, [
     name.schema,
     name.table,
     JSON.stringify(profile),
     basis,
     sample ? JSON.stringify(columns) : null,
+    JSON.stringify(excluded),
   ]);
 }
 
@@ -76,14 +88,14 @@ export async function readSample(
   session: Session,
   name: TableName,
   page: { offset: number; limit: number },
-): Promise<{ columns: SampleColumn[]; rows: Value[][] } | undefined> {
+): Promise<SamplePage | undefined> {
   const { rows } = await session.query<{ page: string }>(
-    `select json_build_object('columns', sample_columns, 'rows', array(
+    `select json_build_object('columns', sample_columns, 'excluded', coalesce(excluded, '[]'), 'rows', array(
        select cells from _tidemark.samples where ${OF_TABLE} order by position offset $3 limit $4)) as page
      from _tidemark.profiles where ${OF_TABLE} and sample_columns is not null`,
     [name.schema, name.table, String(page.offset), String(page.limit)],
   );
-  return rows[0] && (JSON.parse(rows[0].page) as { columns: SampleColumn[]; rows: Value[][] });
+  return rows[0] && (JSON.parse(rows[0].page) as SamplePage);
 }
 
 /** Removes the sample too. */
@@ -107,7 +119,7 @@ export async function describeProfile(session: Session, name: TableName): Promis
   return sampled > 0 ? ['the profile', sample] : ['the profile'];
 }
 
-async function readColumn(session: Session, name: TableName, column: 'profile' | 'basis'): Promise<Value> {
+async function readColumn(session: Session, name: TableName, column: 'profile' | 'basis' | 'excluded'): Promise<Value> {
   const { rows } = await session.query(
     `select ${column} from _tidemark.profiles where ${OF_TABLE}`,
     [name.schema, name.table],

@@ -30,6 +30,8 @@ export interface LoadShape {
   options: string;
   /** The source's fields that were disabled. */
   excluded: string[];
+  /** Their ids, in the same order, where the source has any. */
+  excludedIds?: (number | null)[];
   mergeStrategy: MergeStrategy;
   key: string[];
   watermark?: { field: string; kind: WatermarkKind; timezone?: string };

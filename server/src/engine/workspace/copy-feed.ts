@@ -3,6 +3,7 @@ import { rowCounter } from '../../db/pgsql/row-counter';
 import type { CopyFormat } from '../../db/session';
 import type { RejectedRow } from '../../db/source';
 import type { ObjectReport } from '../../protocol/jobs';
+import { heldBy } from '../drift/held-fields';
 import type { Column } from '../load/columns';
 import { incomingColumns } from '../load/overrides';
 import type { LoadPlan } from '../load/plan';
@@ -33,6 +34,7 @@ export interface FeedCopy {
 export async function copyFeed(job: FeedCopy, table: SandboxTable, streams: boolean): Promise<void> {
   const { script, settings, report, rejects, progress } = job;
   const plan = await convertingTo(script, job.feed.plan, table.columns);
+  rejects.noteFields(heldBy(plan));
   const reject = (row: RejectedRow): void => {
     rejects.add(row);
     job.checkThreshold();
