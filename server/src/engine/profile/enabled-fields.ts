@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { CatalogObject } from '../../catalog/model';
 import { disabledAmong, type HeldFields } from '../drift/held-fields';
 import type { Project } from '../project';
@@ -13,6 +14,15 @@ export function enabledAmong(project: Project, object: CatalogObject, held: Held
   const enabled = new Set(fields.filter((field) => field.enabled).map(({ metadata }) => metadata.name));
   for (const name of disabledAmong(held, object)) enabled.delete(name);
   return enabled;
+}
+
+/** A profile keeps nothing of a disabled field, so it knows one by this and not by its name. */
+export function nameDigest(name: string): string {
+  return createHash('sha256').update(name).digest('hex').slice(0, 16);
+}
+
+export function fieldsDigested({ metadata }: CatalogObject, digests: string[]): string[] {
+  return metadata.fields.map(({ name }) => name).filter((name) => digests.includes(nameDigest(name)));
 }
 
 function withFields(project: Project, object: CatalogObject, names: string[]): CatalogObject {

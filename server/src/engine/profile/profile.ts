@@ -8,7 +8,7 @@ import { objectReport, Run } from '../run';
 import { withExistingState } from '../state/existing-state';
 import { readExcluded, readProfile } from '../state/profiles';
 import type { TableName } from '../state/tables';
-import { enabledAmong } from './enabled-fields';
+import { enabledAmong, fieldsDigested } from './enabled-fields';
 import { PROFILE_CHARACTERS } from './read-groups';
 import { profileSource, profileTable, type ProfileRequest } from './on-request';
 import { levelOf, profiledObject } from './profiled-object';
@@ -46,7 +46,8 @@ function storedProfile(
   return withExistingState(project.target(), signal, async (session) => {
     const stored = await readProfile(session, name);
     if (!stored) return undefined;
-    const held = { fields: stored.fields.map((field) => field.name), excluded: await readExcluded(session, name) };
+    const excluded = fieldsDigested(object, await readExcluded(session, name));
+    const held = { fields: stored.fields.map((field) => field.name), excluded };
     const enabled = enabledAmong(project, object, held);
     return { ...stored, fields: stored.fields.filter((field) => enabled.has(field.name)) };
   });

@@ -4,6 +4,7 @@ import type { Session } from '../../db/session';
 import type { Column } from '../load/columns';
 import type { LoadPlan } from '../load/plan';
 import { addProfile, readBasis, removeProfile } from '../state/profiles';
+import { nameDigest } from './enabled-fields';
 import { measure, type Subject } from './population';
 import { sampleQuery } from './sample-query';
 import { subjectOf } from './subjects';
@@ -61,7 +62,7 @@ export async function storeProfile(
   const population = await measure(session, subject);
   await addProfile(session, plan.name, await takeProfile(session, population, { exact: false, rejected }), {
     basis: basisOf(plan),
-    excluded: plan.shape.excluded,
+    excluded: plan.shape.excluded.map(nameDigest),
     columns: subject.columns.map(({ field, type }) => ({ name: field, type })),
     query: sampleQuery(population, plan.object.sampleProbability),
   });

@@ -7,7 +7,7 @@ import { Project } from '../project';
 import { checkPage } from '../rows';
 import { withExistingState } from '../state/existing-state';
 import { readSample } from '../state/profiles';
-import { enabledAmong } from './enabled-fields';
+import { enabledAmong, fieldsDigested } from './enabled-fields';
 import { levelOf, profiledObject } from './profiled-object';
 import { SAMPLE_CHARACTERS } from './sample-query';
 
@@ -29,7 +29,7 @@ export async function sample(request: LevelRequests['sample'], context: JobConte
   );
   if (!found) throw new Failure(`${object.name} has no sample in ${project.targetLabel()} yet. Load it first.`);
   const names = found.columns.map((column) => column.name);
-  const enabled = enabledAmong(project, object, { fields: names, excluded: found.excluded });
+  const enabled = enabledAmong(project, object, { fields: names, excluded: fieldsDigested(object, found.excluded) });
   const shown = <T>(cells: T[]): T[] => cells.filter((_, index) => enabled.has(names[index] ?? ''));
   return {
     columns: shown(found.columns),

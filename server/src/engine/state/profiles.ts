@@ -32,7 +32,7 @@ export interface SampleColumn {
 export interface NewSample {
   /** A digest of the settings that the profile and the sample were taken under. */
   basis: string;
-  /** The fields that were disabled. */
+  /** Digests of the names of the fields that were disabled. */
   excluded: string[];
   columns: SampleColumn[];
   /** A query for `(position, cells)`; absent when no sample is kept. */
@@ -48,7 +48,7 @@ export async function readProfile(session: Session, name: TableName): Promise<Pr
   return found ? (JSON.parse(found) as Profile) : undefined;
 }
 
-/** The fields that were disabled at the load that stored the profile. */
+/** The `excluded` of the load that stored the profile. */
 export async function readExcluded(session: Session, name: TableName): Promise<string[]> {
   return JSON.parse((await readColumn(session, name, 'excluded')) ?? '[]') as string[];
 }
