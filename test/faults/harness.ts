@@ -40,7 +40,7 @@ export class Harness {
   }
 
   static async start(seed: number, rows = ROWS): Promise<Harness> {
-    const [source, target] = await Promise.all([Peer.start(), Peer.start()]);
+    const [source, target] = await Promise.all([Peer.start('source'), Peer.start('target')]);
     return new Harness(seed, rows, { source, target });
   }
 

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { RunningCli } from '../support/cli';
-import { startPostgres, type PostgresServer } from '../support/postgres';
+import { startPostgres, type PostgresServer, type Side } from '../support/postgres';
 import { startProxy, type Link, type TcpProxy } from '../support/proxy';
 import { until } from '../support/until';
 import type { Fault } from './fault';
@@ -19,9 +19,9 @@ export class Peer {
     this.traffic = new Traffic(proxy);
   }
 
-  static async start(): Promise<Peer> {
+  static async start(side: Side): Promise<Peer> {
     // The operating system outlives the server, so what a commit has written survives with no fsync.
-    const server = await startPostgres({ settings: { synchronous_commit: 'on' } });
+    const server = await startPostgres({ side, settings: { synchronous_commit: 'on' } });
     return new Peer(server, await startProxy(server.port));
   }
 

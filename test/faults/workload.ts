@@ -1,8 +1,8 @@
 import type { ObjectReport } from '../../server/src/protocol/jobs';
-import type { Session } from '../support/postgres';
+import type { Session, Side } from '../support/postgres';
 import type { History, Table } from './history';
 
-export type Side = 'source' | 'target';
+export type { Side };
 
 /** A broken promise, as opposed to a failure of the harness. */
 export class Finding extends Error {}

@@ -2,9 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 
-/** The folder of PostgreSQL's server programs. `TIDEMARK_PG_BIN`, when set, is the only place looked at. */
-export function findPostgres(): string | undefined {
-  const chosen = process.env.TIDEMARK_PG_BIN;
+/** The folder of PostgreSQL's server programs. A chosen one is the only place looked at. */
+export function findPostgres(chosen = process.env.TIDEMARK_PG_BIN): string | undefined {
   const folders = chosen
     ? [chosen]
     : [

@@ -1,4 +1,4 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, chownSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
@@ -11,13 +11,18 @@ import { findPostgres, serverAccount } from './postgres-install';
 export { Database, Session, type Login, type Row } from './postgres-database';
 export { findPostgres };
 
+export type Side = 'source' | 'target';
+
 export interface PostgresOptions {
   /** Server settings, laid over the defaults. */
   settings?: Record<string, string | number>;
   /** Keeps PostgreSQL's own durability settings, as a benchmark must. */
   durable?: boolean;
+  /** A source is of the version in `TIDEMARK_PG_SOURCE_BIN`, if that is set. */
+  side?: Side;
 }
 
+const SOURCES_APART = Boolean(process.env.TIDEMARK_PG_SOURCE_BIN);
 const WITHOUT_DURABILITY = { fsync: 'off', synchronous_commit: 'off', full_page_writes: 'off' };
 
 /** A throwaway server on a loopback port. It is stopped and removed when the process exits, if not before. */
@@ -110,9 +115,21 @@ export class PostgresServer {
   }
 }
 
+function binFor(side?: Side): string {
+  const variable = side === 'source' && SOURCES_APART ? 'TIDEMARK_PG_SOURCE_BIN' : 'TIDEMARK_PG_BIN';
+  const bin = findPostgres(process.env[variable]);
+  if (!bin) throw new Error(`PostgreSQL was not found. Install it, or set ${variable} to the folder of initdb.`);
+  return bin;
+}
+
+/** The major version that the tests run on, for those of what only some versions have. */
+export function postgresMajor(side: Side): number {
+  const printed = execFileSync(join(binFor(side), 'postgres'), ['--version'], { encoding: 'utf8' });
+  return Number(/\d+/.exec(printed)?.[0]);
+}
+
 export async function startPostgres(options: PostgresOptions = {}): Promise<PostgresServer> {
-  const bin = findPostgres();
-  if (!bin) throw new Error('PostgreSQL was not found. Install it, or set TIDEMARK_PG_BIN to the folder of initdb.');
+  const bin = binFor(options.side);
   exitOnSignals();
   const server = new PostgresServer(bin, await freePort());
   await server.initialize(options);
@@ -136,14 +153,20 @@ export async function freePort(): Promise<number> {
 }
 
 let shared: Promise<PostgresServer> | undefined;
+let sharedSource: Promise<PostgresServer> | undefined;
 
 /** One server for a whole mocha run, started on first use. A test that stops a server starts its own. */
 export function sharedPostgres(): Promise<PostgresServer> {
   return (shared ??= startPostgres());
 }
 
+/** The same server, unless sources are to be of another version. */
+export function sharedSourcePostgres(): Promise<PostgresServer> {
+  return SOURCES_APART ? (sharedSource ??= startPostgres({ side: 'source' })) : sharedPostgres();
+}
+
 export async function removeSharedPostgres(): Promise<void> {
-  const server = await shared;
-  shared = undefined;
-  server?.remove();
+  const servers = [await shared, await sharedSource];
+  shared = sharedSource = undefined;
+  for (const server of servers) server?.remove();
 }

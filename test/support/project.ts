@@ -5,7 +5,14 @@ import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import type { JobKind, JobResults, ObjectReport, RunReport } from '../../server/src/protocol/jobs';
 import { jsonOf, startCli, type CliResult, type RunningCli } from './cli';
-import { sharedPostgres, type Database, type PostgresServer, type Row } from './postgres';
+import {
+  sharedPostgres,
+  sharedSourcePostgres,
+  type Database,
+  type PostgresServer,
+  type Row,
+  type Side,
+} from './postgres';
 
 export type Settings = Record<string, unknown>;
 
@@ -22,11 +29,17 @@ export class Project {
   private readonly started: RunningCli[] = [];
 
   constructor(
+    /** The target's server, which is also the source's unless that is to be of another version. */
     readonly server: PostgresServer,
+    readonly sourceServer: PostgresServer,
     readonly source: Database,
     readonly target: Database,
   ) {
     this.env = { SHOP_URL: source.url, LAKE_URL: target.url };
+  }
+
+  serverOf(side: Side): PostgresServer {
+    return side === 'source' ? this.sourceServer : this.server;
   }
 
   /** Writes the catalog: the source's objects, its other settings, and other top-level keys. */
@@ -96,16 +109,17 @@ export class Project {
   async remove(): Promise<void> {
     this.started.forEach((running) => running.kill('SIGKILL'));
     await Promise.all(this.started.map((running) => running.done));
-    await Promise.all([this.source, this.target].map((database) => this.server.dropDatabase(database)));
+    await Promise.all([this.sourceServer.dropDatabase(this.source), this.server.dropDatabase(this.target)]);
     rmSync(this.folder, { recursive: true, force: true });
   }
 }
 
 /** A project that lasts until the current test ends, with `sourceSql` run in its source. */
-export async function createProject(sourceSql = ''): Promise<Project> {
-  const server = await sharedPostgres();
-  const [source, target] = await Promise.all([server.createDatabase(), server.createDatabase()]);
-  const project = new Project(server, source, target);
+export async function createProject(sourceSql = '', { sourceIsWritten = false } = {}): Promise<Project> {
+  const forSource = sourceIsWritten ? sharedPostgres : sharedSourcePostgres;
+  const [server, sourceServer] = await Promise.all([sharedPostgres(), forSource()]);
+  const [source, target] = await Promise.all([sourceServer.createDatabase(), server.createDatabase()]);
+  const project = new Project(server, sourceServer, source, target);
   open.push(project);
   if (sourceSql) await source.query(sourceSql);
   return project;

@@ -16,7 +16,7 @@ describe('tables that a load did not make', () => {
   });
 
   it('never loads a table onto itself', async () => {
-    const project = await createProject(SOURCE);
+    const project = await createProject(SOURCE, { sourceIsWritten: true });
     project.env.LAKE_URL = project.source.url;
     project.catalog({ t: { where: 'id < 0' } }, { schema: 'public' });
     assert.match(await project.loadError('--allow-deletes'), /onto itself/);
@@ -24,7 +24,7 @@ describe('tables that a load did not make', () => {
   });
 
   it('does not take its own copies for source objects when the target is the same database', async () => {
-    const project = await createProject(SOURCE);
+    const project = await createProject(SOURCE, { sourceIsWritten: true });
     project.catalog({ '*': {} }, {}, { target: 'shop' });
     assert.deepEqual(changes(await project.load()), { inserted: 1 });
     assert.deepEqual(changes(await project.load()), {});

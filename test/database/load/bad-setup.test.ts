@@ -53,7 +53,7 @@ describe('a bad set-up', () => {
       const { name, login } = project[side];
       Object.assign(project.env, {
         PGHOST: '127.0.0.1',
-        PGPORT: String(project.server.port),
+        PGPORT: String(project[side].port),
         PGDATABASE: name,
         PGUSER: login.user,
         PGPASSWORD: login.password,
@@ -64,7 +64,7 @@ describe('a bad set-up', () => {
 
     it(`explains a missing privilege in the ${side}`, async () => {
       const project = await projectWith(TWO_ROWS);
-      project.env[variable] = project[side].urlFor(await project.server.createLogin(SECRET));
+      project.env[variable] = project[side].urlFor(await project.serverOf(side).createLogin(SECRET));
       await assertRefused(project, /permission|privilege/i);
     });
   }
@@ -89,10 +89,10 @@ describe('a bad set-up', () => {
 
   it('takes any text as a password from a variable', async () => {
     const project = await projectWith(TWO_ROWS);
-    const { user, password } = await project.server.createLogin(`p@ss:/?#%41 '"$&\${X}\\ü`);
+    const { user, password } = await project.sourceServer.createLogin(`p@ss:/?#%41 '"$&\${X}\\ü`);
     await project.source.query(`grant select on t to ${user}`);
     project.env.PASSWORD = password;
-    const shop = `postgres://${user}:\${PASSWORD}@127.0.0.1:${project.server.port}/${project.source.name}`;
+    const shop = `postgres://${user}:\${PASSWORD}@127.0.0.1:${project.source.port}/${project.source.name}`;
     project.catalog({ t: {} }, {}, { connections: { shop, lake: '${LAKE_URL}' } });
     await project.load();
     assert.equal(await loaded(project), '1:a 2:b');

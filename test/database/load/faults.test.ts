@@ -75,7 +75,7 @@ describe('all or nothing', () => {
 
     it(`starts again when its connection ends while ${phase}`, async () => {
       const { project, gate, running, pid } = await heldLoad(phase);
-      await project.server.admin.query('select pg_terminate_backend($1)', [pid]);
+      await (phase === 'staging' ? project.source : project.target).query('select pg_terminate_backend($1)', [pid]);
       await until('another attempt', async () => !(await gate.reached()).includes(pid ?? ''));
       assert.deepEqual(await project.target.query(SUMMARY), BEFORE);
       await gate.open();

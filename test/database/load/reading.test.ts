@@ -39,7 +39,7 @@ describe('reading a source', () => {
     const project = await projectWith(
       `${TWO_ROWS} alter table t enable row level security; create policy first on t using (id = 1)`,
     );
-    const login = await project.server.createLogin();
+    const login = await project.sourceServer.createLogin();
     await project.source.query(`grant select on t to ${login.user}`);
     project.env.SHOP_URL = project.source.urlFor(login);
     assert.match(await project.loadError(), /rowSecurity/);
@@ -62,7 +62,7 @@ describe('reading a source', () => {
     const project = await createProject(`
       create table denied (id int primary key, v text, card text); insert into denied values (1, 'a', '4111');
       create table listed (like denied including all); insert into listed table denied`);
-    const login = await project.server.createLogin();
+    const login = await project.sourceServer.createLogin();
     await project.source.query(`grant select (id, v) on denied, listed to ${login.user}`);
     project.env.SHOP_URL = project.source.urlFor(login);
     project.catalog({

@@ -50,7 +50,7 @@ describe('stale state', () => {
   it('notices another source database, and deletes nothing in an incremental load', async () => {
     const project = await projectWith(TWO_ROWS, INCREMENTAL);
     await project.load();
-    const other = await project.server.createDatabase();
+    const other = await project.sourceServer.createDatabase();
     await other.query(`${TWO_ROWS} delete from t; insert into t values (3, 'c', '2020-01-01')`);
     project.env.SHOP_URL = other.url;
     assert.match((await project.load()).warnings.join(), /source|database/i);

@@ -130,7 +130,7 @@ describe('exact values', () => {
 
   it('reads a source in another encoding', async () => {
     const project = await projectWith('', { where: `v <> 'ä'` });
-    const latin = await project.server.createDatabase(undefined, `encoding 'LATIN1' template template0`);
+    const latin = await project.sourceServer.createDatabase(undefined, `encoding 'LATIN1' template template0`);
     await latin.query(`${T} insert into t values (1, 'größe'), (2, 'ä')`);
     project.env.SHOP_URL = latin.url;
     await project.load();

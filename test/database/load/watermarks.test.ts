@@ -98,7 +98,7 @@ describe('watermarks', () => {
 
   it("warns until a lookback is set when the login can't see other sessions", async () => {
     const project = await projectWith(TWO_ROWS, INCREMENTAL);
-    const login = await project.server.createLogin();
+    const login = await project.sourceServer.createLogin();
     await project.source.query(`grant select on t to ${login.user}`);
     project.env.SHOP_URL = project.source.urlFor(login);
     await (await project.source.session()).query('begin; select 1');

@@ -10,8 +10,8 @@ import { atCommit, closeProxies, succeeded, throughProxy } from './fixture';
 const SOURCE = `create table t (id int, v text); insert into t values (1, 'a'), (2, 'b'), (3, 'c')`;
 const count = (project: Project, table: string) => project.target.value(`select count(*) from ${table}`);
 
-async function plainProject(workspace: object = {}): Promise<Project> {
-  const project = await createProject(SOURCE);
+async function plainProject(workspace: Record<string, unknown> = {}): Promise<Project> {
+  const project = await createProject(SOURCE, { sourceIsWritten: workspace.connection === 'shop' });
   const qa = { schemas: { qa: { shop: ['t'] } }, writeMode: 'append', ...workspace };
   project.catalog({ t: {} }, {}, { workspaces: { qa } });
   return project;
