@@ -55,13 +55,20 @@ export interface FieldRow {
   may_read: Value;
 }
 
-// A NOT NULL promises nothing on a foreign table, or where it was added as NOT VALID.
+// A NOT NULL promises nothing on a foreign table, where it was added as NOT VALID, or where an heir is without it.
 export const FIELDS = `
   with recursive ${LISTED},
+  heirs (root, oid) as (
+    select inhparent, inhrelid from pg_inherits join listed on oid = inhparent where relkind = 'r'
+    union
+    select root, inhrelid from heirs join pg_inherits on inhparent = oid
+  ),
   fields as (
     select a.attrelid, a.attnum, a.attname, a.atttypid, a.atttypmod,
       a.attnotnull and l.relkind <> 'f' and (a.attrelid, a.attnum) not in (
         select conrelid, conkey[1] from pg_constraint where contype = 'n' and not convalidated and conrelid <> 0
+      ) and (a.attrelid, a.attname) not in (
+        select root, attname from heirs join pg_attribute on attrelid = oid where not attnotnull
       ) as not_null
     from listed l join pg_attribute a on a.attrelid = l.oid where a.attnum > 0 and not a.attisdropped
   ),

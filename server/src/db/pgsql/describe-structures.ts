@@ -21,13 +21,16 @@ const INDEXES = `select indrelid as oid, to_json(${columnNames('indrelid', '(ind
   where not indisunique and indisvalid and indexprs is null and indpred is null and m.amname = 'btree'
   order by c.relname`;
 
+// A key over a PERIOD, or one that is NOT ENFORCED, is no plain foreign key. Only from 18 on are there columns for those.
 const FOREIGN_KEYS = `select conrelid as oid, json_strip_nulls(json_build_object(
     'fields', ${columnNames('conrelid', 'conkey')}, 'parentFields', ${columnNames('confrelid', 'confkey')},
     'parent', json_build_object('schema', n.nspname, 'name', p.relname),
     'onUpdate', ${action('confupdtype')}, 'onDelete', ${action('confdeltype')},
     'deferrable', case when condeferred then 'deferred' when condeferrable then 'immediate' end)) as found
-  from pg_constraint join pg_class p on p.oid = confrelid join pg_namespace n on n.oid = p.relnamespace
-  where contype = 'f' and conparentid = 0 order by conname`;
+  from pg_constraint k join pg_class p on p.oid = confrelid join pg_namespace n on n.oid = p.relnamespace
+  where contype = 'f' and conparentid = 0
+    and not (to_jsonb(k) @> '{"conperiod": true}' or to_jsonb(k) @> '{"conenforced": false}')
+  order by conname`;
 
 const DEFAULTS = `select attrelid as oid, json_build_object('field', attname, 'identity', attidentity <> '',
     'expression', case when attgenerated = '' then coalesce(pg_get_expr(adbin, adrelid), '') else '' end) as found

@@ -4,7 +4,10 @@ import { abandon, resultOf, type Connection } from './connection';
 import { inDoubtFailure } from './failures';
 
 /** A session over either kind of connection; they differ only in how rows are copied. */
-export function sessionOver(connection: Connection, copy: Pick<Session, 'copyFormat' | 'copyIn' | 'copyOut'>): Session {
+export function sessionOver(
+  connection: Connection,
+  copy: Pick<Session, 'copyFormat' | 'major' | 'copyIn' | 'copyOut'>,
+): Session {
   return {
     ...copy,
     get usable(): boolean {

@@ -12,6 +12,7 @@ import { requestCancel } from './cancel';
 import { CHECK_CLIENT, deadClientSettings, promiseStatement } from './dead-clients';
 import { dial, type Line } from './dial';
 import { Lifeline } from './lifeline';
+import { supportedMajor, VERSION } from './versions';
 
 const GOODBYE_MS = 2000;
 
@@ -35,6 +36,8 @@ export class ServerConnection implements Connection {
   private readonly prepared = new Map<string, string>();
   /** A statement is running. */
   busy = false;
+  /** The server's major version. */
+  major = 0;
   private readonly onAbort = (): void => this.cut(cancelledFailure(this.name));
 
   private constructor(
@@ -150,11 +153,16 @@ export class ServerConnection implements Connection {
   private async setUp(settings: Settings): Promise<Backend> {
     const timeoutMs = peerTimeoutMs(this.endpoint);
     const pin = pinStatement({ ...settings, ...deadClientSettings(timeoutMs) });
-    const rest = settings.default_transaction_read_only
-      ? OWN_BACKEND
-      : `${promiseStatement(timeoutMs)}; ${OWN_BACKEND}`;
-    const answer = await this.runAll(`${pin}; ${CHECK_CLIENT}; ${rest}`).catch(() => this.runAll(`${pin}; ${rest}`));
-    return onlyRow<Backend>(answer);
+    const use = settings.default_transaction_read_only ? 'source' : 'target';
+    const rest = `${use === 'target' ? `${promiseStatement(timeoutMs)}; ` : ''}${OWN_BACKEND}, ${VERSION}`;
+    const answer = await this.runAll(`${pin}; ${CHECK_CLIENT}; ${rest}`).catch(async () => {
+      // A very old server cannot even take the settings.
+      supportedMajor(this.name, onlyRow<{ version: string }>(await this.runAll(`select ${VERSION}`)).version, use);
+      return this.runAll(`${pin}; ${rest}`);
+    });
+    const { version, ...backend } = onlyRow<Backend & { version: string }>(answer);
+    this.major = supportedMajor(this.name, version, use);
+    return backend;
   }
 
   /** It is watched too, but having no backend it asks nobody in its turn. */

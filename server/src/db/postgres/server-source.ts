@@ -15,6 +15,7 @@ import { copyOut } from './copy-out';
 import { openTransactions } from './open-transactions';
 import { ServerConnection } from './server-connection';
 import { BEGIN_SNAPSHOT, beginSharedSnapshot, beginSnapshot } from './snapshot';
+import { ambiguousFields, explainRefusal } from './versions';
 
 export const READER_SETTINGS = { ...COMMON_SETTINGS, default_transaction_read_only: 'on' };
 
@@ -52,8 +53,10 @@ export class ServerSource implements Source {
     await runPrescript((sql) => connection.run(sql), prescript);
   }
 
-  async read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
+  async read<T>(asked: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
     const connection = await this.connected();
+    const ambiguous = ambiguousFields(asked, connection.major);
+    const request: ReadRequest = ambiguous.length > 0 ? { ...asked, format: 'text', preferredOrder: undefined } : asked;
     try {
       const open = request.watermark && (await openTransactions(connection));
       await (this.holdsSnapshot ? connection.runAll('savepoint reading') : beginSnapshot(connection, request));
@@ -71,6 +74,8 @@ export class ServerSource implements Source {
         clock,
         greatest: greatest && (() => greatest.constant()),
       });
+    } catch (error) {
+      throw explainRefusal(error, ambiguous);
     } finally {
       const undo = this.holdsSnapshot ? 'rollback to reading; release reading' : 'rollback';
       await (connection.busy ? connection.close() : abandon(connection, undo));

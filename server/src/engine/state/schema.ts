@@ -4,23 +4,14 @@ import { quoteName } from '../../sql/quote';
 import { lockForTransaction, lockKey } from './locks';
 import { MIGRATIONS } from './migrations';
 
-/** The first PostgreSQL whose unique indexes can take NULL for equal to NULL. */
-const OLDEST_TARGET = 15;
-
 /** The version of the target's state; 0 where there is none. Refuses one that a newer Tidemark wrote. */
 export async function stateVersion(session: Session, migrations = MIGRATIONS): Promise<number> {
   // Not to_regclass: its cache can predate a schema that another run made while this one waited for the lock.
   const found = await session.query(
-    `select current_setting('server_version_num')::integer / 10000 as major, exists (
+    `select exists (
        select from pg_class c join pg_namespace n on n.oid = c.relnamespace
        where n.nspname = '_tidemark' and c.relname = 'migrations') as has_state`,
   );
-  const major = Number(found.rows[0]?.major);
-  if (major < OLDEST_TARGET) {
-    throw new Failure(
-      `The target is PostgreSQL ${major}. Upgrade it, or choose a target of ${OLDEST_TARGET} or later.`,
-    );
-  }
   if (found.rows[0]?.has_state !== 't') return 0;
   const { rows } = await session.query('select coalesce(max(version), 0) as version from _tidemark.migrations');
   const version = Number(rows[0]?.version);
