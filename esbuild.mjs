@@ -54,11 +54,14 @@ const parts = {
   'mysql-grammar': { source: 'node-sql-parser/build/mysql.js' },
   'sqlite-grammar': { source: 'node-sql-parser/build/sqlite.js' },
   'sqlite-worker': { source: 'server/src/db/sqlite/worker.ts' },
+  // A worker bundles this again, with the release of Temporal that is installed beside it.
+  'temporal-workflows': { source: 'server/src/engine/temporal/workflows.ts', options: { external: ['@temporalio/*'] } },
 };
 
 async function copyCliAssets() {
   await copyFilterParser();
-  for (const part of ['commands', 'mysql-client', 'stdio-server', 'sqlite-worker']) await buildEntry(part);
+  for (const part of ['commands', 'mysql-client', 'stdio-server', 'sqlite-worker', 'temporal-workflows'])
+    await buildEntry(part);
   await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
 }
 

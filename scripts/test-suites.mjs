@@ -6,6 +6,7 @@ import { require as requireTypeScript } from 'tsx/cjs/api';
 
 const { findPostgres } = requireTypeScript('../test/support/postgres-install.ts', import.meta.url);
 const { findMariaDb } = requireTypeScript('../test/support/mariadb-install.ts', import.meta.url);
+const { findTemporal, hasTemporalPackages } = requireTypeScript('../test/support/temporal-install.ts', import.meta.url);
 const { findChromium, findCodeServer, desktopVsCode } = requireTypeScript(
   '../test/support/editor-programs.ts',
   import.meta.url,
@@ -31,6 +32,14 @@ const git = {
   found: () => spawnSync('git', ['rev-parse', 'HEAD']).status === 0,
   remedy: 'Install git (Debian: apt-get install git), and run the tests in a clone.',
 };
+const temporal = {
+  name: "Temporal's command line",
+  found: findTemporal,
+  remedy:
+    'Run `micromamba create -p ~/.cache/tidemark/temporal -c conda-forge temporalio-cli=1.7.0`, ' +
+    'or set TIDEMARK_TEMPORAL to where that is installed.',
+};
+const temporalPackages = { name: "Temporal's packages", found: hasTemporalPackages, remedy: 'Run `npm install`.' };
 const chromium = {
   name: 'Chromium',
   found: findChromium,
@@ -92,6 +101,11 @@ export const suites = [
   { name: 'faults', needs: [postgres], args: () => mocha(testFiles('test/faults')) },
   { name: 'package', needs: [git], args: () => mocha(testFiles('test/package')) },
   {
+    name: 'temporal',
+    needs: [postgres, temporal, temporalPackages],
+    args: () => mocha(testFiles('test/temporal'), './test/temporal/hooks.ts'),
+  },
+  {
     name: 'extension-host',
     needs: desktopVsCode() ? [] : [codeServerOrDesktop, chromium],
     offline: !desktopVsCode(),
@@ -99,7 +113,7 @@ export const suites = [
   },
   {
     name: 'editor',
-    needs: [codeServer, chromium, postgres],
+    needs: [codeServer, chromium, postgres, mariadb],
     offline: true,
     args: () => mocha(testFiles('test/editor/ui'), './test/support/editor.ts'),
   },

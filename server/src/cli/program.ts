@@ -20,6 +20,7 @@ import { addRuns } from './runs';
 import { addSchedule } from './schedule';
 import { addVerify } from './verify';
 import { addWatermark } from './watermark';
+import { addWorker } from './worker';
 
 /** By their heading in the help. */
 const COMMANDS = {
@@ -27,7 +28,7 @@ const COMMANDS = {
   'Move rows:': [addLoad, addMerge, addPopulate, addPublish],
   'Look at the result:': [addQuery, addVerify, addRuns, addRejects, addProfile],
   'Change what is loaded:': [addWatermark, addLevel, addAudit],
-  'Run unattended:': [addBatch, addSchedule, addAbort],
+  'Run unattended:': [addBatch, addSchedule, addWorker, addAbort],
   'Other:': [addLsp, addJob],
 };
 

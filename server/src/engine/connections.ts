@@ -1,9 +1,11 @@
-import { openSession, openSource } from '../db/connect';
+import { openSource } from '../db/connect';
 import { breakdownOf } from '../db/database-failure';
 import type { Endpoint } from '../db/endpoint';
 import type { Session } from '../db/session';
 import type { Source } from '../db/source';
-import { retrying, type Retry } from './retry/retrying';
+import type { JobContext } from './context';
+import { retrying } from './retry/retrying';
+import { openEnlisted } from './units';
 
 /** Lends connections out one borrower at a time, and keeps those that came back healthy for the next. */
 class Pool<Connection extends { usable?: boolean; close(): Promise<void> }> {
@@ -43,10 +45,10 @@ export class Connections {
   constructor(
     signal: AbortSignal,
     create: 'yes' | 'in-memory' = 'yes',
-    private readonly patient?: Retry['context'],
+    private readonly patient?: Pick<JobContext, 'signal' | 'emit' | 'enlist'>,
   ) {
     this.sources = new Pool((endpoint) => openSource(endpoint, { signal }));
-    this.targets = new Pool((endpoint) => openSession(endpoint, { signal, create }));
+    this.targets = new Pool((endpoint) => openEnlisted(endpoint, { signal, create }, patient));
   }
 
   /** For what only reads, and may be the job's first contact with the source. */

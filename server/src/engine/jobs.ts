@@ -31,6 +31,7 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   createBatch: async () => (await import('./batch/create-batch.js')).createBatch,
   batchRun: async () => (await import('./batch/batch.js')).batchRun,
   batchRestart: async () => (await import('./batch/batch.js')).batchRestart,
+  worker: async () => (await import('./temporal/worker.js')).worker,
   abort: async () => (await import('./live/abort.js')).abort,
 };
 

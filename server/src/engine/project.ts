@@ -45,8 +45,8 @@ export class Project {
     this.analysis = analyseCatalog(saved.catalog, saved.metadata);
   }
 
-  static async open(scope: JobScope): Promise<Project> {
-    const saved = await readCatalog(scope.folder);
+  static async open(scope: JobScope & { saved?: CatalogOnDisk }): Promise<Project> {
+    const saved = scope.saved ?? (await readCatalog(scope.folder));
     const variables = await readVariables(scope);
     const project = await withFilterParser(() => new Project(saved, variables, scope));
     // The live source may be of another kind than its metadata says, and its filters are then read anew.

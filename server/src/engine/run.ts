@@ -10,6 +10,25 @@ export function objectReport(name: string, status: Outcome, error: string | null
   return { name, status, read: 0, inserted: 0, updated: 0, deleted: 0, rejected: 0, error, warnings: [] };
 }
 
+/** The report for something that threw: after an abort, whatever it threw is a consequence and not a cause. */
+export function failureReport(name: string, error: unknown, context: JobContext): ObjectReport {
+  context.trace?.(error);
+  return context.signal.aborted ? objectReport(name, 'aborted') : objectReport(name, 'failed', messageOf(error));
+}
+
+export function newRunId(startedAt = new Date().toISOString()): string {
+  const stamp = startedAt.slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
+  return `${stamp}-${randomBytes(3).toString('hex')}`;
+}
+
+/** What a run that ends now comes to. */
+export function finished({ objects, error }: RunReport): Pick<RunReport, 'status' | 'finishedAt'> {
+  const outcomes = new Set(objects.map((object) => object.status));
+  const finishedAt = new Date().toISOString();
+  if (outcomes.has('aborted')) return { status: 'aborted', finishedAt };
+  return { status: outcomes.has('failed') || error !== null ? 'failed' : 'succeeded', finishedAt };
+}
+
 /** Collects one run's results and tells the caller of each. */
 export class Run {
   readonly report: RunReport;
@@ -20,9 +39,8 @@ export class Run {
     private readonly context: JobContext,
   ) {
     const startedAt = new Date().toISOString();
-    const stamp = startedAt.slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
     this.report = {
-      runId: `${stamp}-${randomBytes(3).toString('hex')}`,
+      runId: newRunId(startedAt),
       kind,
       status: 'running',
       environment: project.environment,
@@ -46,19 +64,12 @@ export class Run {
     this.context.emit({ type: 'object', report });
   }
 
-  /** The report for something that threw: after an abort, whatever it threw is a consequence and not a cause. */
   failure(name: string, error: unknown): ObjectReport {
-    this.context.trace?.(error);
-    return this.context.signal.aborted ? objectReport(name, 'aborted') : objectReport(name, 'failed', messageOf(error));
+    return failureReport(name, error, this.context);
   }
 
   finish(): RunReport {
-    const { report } = this;
-    const outcomes = new Set(report.objects.map((object) => object.status));
-    report.finishedAt = new Date().toISOString();
-    if (outcomes.has('aborted')) report.status = 'aborted';
-    else report.status = outcomes.has('failed') || report.error !== null ? 'failed' : 'succeeded';
-    return report;
+    return Object.assign(this.report, finished(this.report));
   }
 
   /** Records the finished run if the target has a history to add it to. The run's outcome does not depend on that. */

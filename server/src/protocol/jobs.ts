@@ -159,6 +159,8 @@ export interface RunReport {
   restartOf?: string;
   /** For a batch: what `$run_date` and `$run_time` stand for. */
   runTime?: RunTime;
+  /** For a run that Temporal's workers share. `server` is `address/namespace`. */
+  workflow?: { id: string; server: string };
 }
 
 export interface RunTime {

@@ -28,6 +28,8 @@ export interface WorkspaceRequests {
   batchRun: { name: string };
   batchRestart: { runId: string };
   abort: { runId: string };
+  /** Serves Temporal's task queue until it is aborted. */
+  worker: { jobs?: number };
 }
 
 export interface WorkspaceResults {
@@ -37,4 +39,5 @@ export interface WorkspaceResults {
   batchRun: RunReport;
   batchRestart: RunReport;
   abort: { runId: string; status: RunReport['status'] };
+  worker: { taskQueue: string };
 }

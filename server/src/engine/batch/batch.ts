@@ -7,12 +7,13 @@ import type { JobContext } from '../context';
 import { Project } from '../project';
 import { findRun } from '../runs';
 import { readLinkedRuns, readRuns } from '../state/runs';
-import { executeBatch, unlessRunning, type Attempt } from './execute';
+import { temporalOf } from '../temporal/server';
+import { executeBatch, unlessRunning, type Attempt, type BatchJob } from './execute';
 
 export async function batchRun({ name }: WorkspaceRequests['batchRun'], context: JobContext): Promise<RunReport> {
   const project = await Project.open(context);
   const job = { project, context, batch: batchNamed(project, name) };
-  return (await unlessRunning(job, (recorder) => executeBatch(job, recorder, {}))) ?? refuseOverlap(name);
+  return start(job, () => Promise.resolve({}));
 }
 
 export async function batchRestart(
@@ -23,9 +24,15 @@ export async function batchRestart(
   const run = await findRun(project, runId, context.signal);
   const name = restartableBatch(run);
   const job = { project, context, batch: batchNamed(project, name) };
-  const restart = async (recorder: Session): Promise<RunReport> =>
-    executeBatch(job, recorder, await continuation(recorder, run));
-  return (await unlessRunning(job, restart)) ?? refuseOverlap(name);
+  return start(job, (recorder) => continuation(recorder, run));
+}
+
+async function start(job: BatchJob, attemptOf: (recorder: Session) => Promise<Attempt>): Promise<RunReport> {
+  const server = temporalOf(job.project);
+  const report = server
+    ? await (await import('../temporal/delegate.js')).delegateBatch(job, server, attemptOf)
+    : await unlessRunning(job, async (recorder) => executeBatch(job, recorder, await attemptOf(recorder)));
+  return report ?? refuseOverlap(job.batch.name);
 }
 
 export function batchNamed(project: Project, name: string): Batch {
@@ -55,9 +62,14 @@ async function continuation(session: Session, run: RunReport): Promise<Attempt> 
   if (later) {
     throw new Failure(`Run ${run.runId} was already restarted, as ${later.runId}. If that did not finish, restart it.`);
   }
+  return { restartOf: run.runId, runTime: run.runTime, earlier: await earlierSteps(session, run.runId) };
+}
+
+/** The steps' runs of the run that is restarted, and of those that it continued in its turn. */
+export async function earlierSteps(session: Session, restartOf: string | undefined): Promise<RunReport[]> {
   const earlier: RunReport[] = [];
-  for (let id: string | undefined = run.runId; id !== undefined; id = (await readRuns(session, id))[0]?.restartOf) {
+  for (let id = restartOf; id !== undefined; id = (await readRuns(session, id))[0]?.restartOf) {
     earlier.push(...(await readLinkedRuns(session, 'parentRunId', id)));
   }
-  return { restartOf: run.runId, runTime: run.runTime, earlier };
+  return earlier;
 }

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Batch, BatchStep } from '../../catalog/workspace';
-import type { JobEvent, ObjectReport, RowCounts, RunReport } from '../../protocol/jobs';
+import type { JobEvent, LoadRequest, ObjectReport, RowCounts, RunReport } from '../../protocol/jobs';
 import type { JobContext } from '../context';
 import { runJob } from '../jobs';
-import { objectReport, type Run } from '../run';
+import { failureReport, objectReport } from '../run';
 
 export interface PlannedStep {
   step: BatchStep;
@@ -12,8 +12,8 @@ export interface PlannedStep {
   key: string;
   /** The run in which it succeeded, before a restart. */
   finishedIn?: string;
-  /** The objects that it completed, before a restart. */
-  finishedObjects: string[];
+  /** Its runs before a restart. */
+  earlier: RunReport[];
 }
 
 const COUNTS: (keyof RowCounts)[] = ['read', 'inserted', 'updated', 'deleted', 'rejected'];
@@ -25,26 +25,20 @@ export function planSteps(batch: Batch, earlier: RunReport[]): PlannedStep[] {
     const repeat = texts.slice(0, index).filter((text) => text === texts[index]).length;
     const key = createHash('sha256').update(`${repeat} ${texts[index]}`).digest('hex').slice(0, 16);
     const attempts = earlier.filter(({ stepKey }) => stepKey === key);
-    const completed = attempts.flatMap(({ objects }) => objects).filter(({ status }) => status === 'succeeded');
     const finishedIn = attempts.find(({ status }) => status === 'succeeded')?.runId;
     return {
       step,
       name: `${index + 1}. ${step.label}`,
       key,
       finishedIn,
-      finishedObjects: completed.map(({ name }) => name),
+      earlier: attempts,
     };
   });
 }
 
 /** Runs the step as a job of its own, and answers with its line in the batch's report. */
-export async function runStep(
-  planned: PlannedStep,
-  batch: string,
-  run: Run,
-  context: JobContext,
-): Promise<ObjectReport> {
-  const { name, key } = planned;
+export async function runStep(planned: PlannedStep, batchRun: RunReport, context: JobContext): Promise<ObjectReport> {
+  const { name } = planned;
   const started = performance.now();
   const rows = new Map<string, number>();
   let runId: string | undefined;
@@ -57,24 +51,37 @@ export async function runStep(
     context.emit({ type: 'progress', name, phase, rows: sum([...rows.values()]), estimatedRows: null });
   };
   context.emit({ type: 'progress', name, phase: 'reading', rows: 0, estimatedRows: null });
-  const parent = { batch, parentRunId: run.report.runId, stepKey: key };
-  const report = await runCommand(planned, { ...context, emit, parent, runTime: run.report.runTime }).catch(
-    (error: unknown) => run.failure(name, error),
+  const report = await runCommand(planned, stepContext(planned, batchRun, { ...context, emit })).catch(
+    (error: unknown) => failureReport(name, error, context),
   );
   return { runId, ...report, seconds: Math.round(performance.now() - started) / 1000 };
 }
 
-async function runCommand({ step, name, finishedObjects }: PlannedStep, context: JobContext): Promise<ObjectReport> {
+export function stepContext(
+  { key, earlier }: PlannedStep,
+  { batch, runId, runTime }: RunReport,
+  context: JobContext,
+): JobContext {
+  return { ...context, parent: { batch, parentRunId: runId, stepKey: key }, runTime, earlier };
+}
+
+/** A restart leaves out the objects that the step had loaded. */
+export function loadRequestOf(request: LoadRequest, { earlier }: PlannedStep): LoadRequest {
+  const loaded = earlier.flatMap(({ objects }) => objects).filter(({ status }) => status === 'succeeded');
+  return { ...request, except: loaded.map(({ name }) => name) };
+}
+
+async function runCommand(planned: PlannedStep, context: JobContext): Promise<ObjectReport> {
+  const { step, name } = planned;
   if (step.kind === 'publish') {
     const { runId, rows, warnings } = await runJob('publish', step.request, context);
     return { ...objectReport(name, 'succeeded'), runId, read: rows, warnings };
   }
-  if (step.kind === 'load')
-    return summed(name, await runJob('load', { ...step.request, except: finishedObjects }, context));
+  if (step.kind === 'load') return summed(name, await runJob('load', loadRequestOf(step.request, planned), context));
   return summed(name, await runJob(step.kind, step.request, context));
 }
 
-function summed(name: string, { runId, kind, status, error, objects }: RunReport): ObjectReport {
+export function summed(name: string, { runId, kind, status, error, objects }: RunReport): ObjectReport {
   const errors = [
     error ?? [],
     objects.flatMap((object) => (object.error === null ? [] : `${object.name}: ${object.error}`)),

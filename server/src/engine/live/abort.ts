@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../protocol/failure';
+import type { RunReport } from '../../protocol/jobs';
 import type { WorkspaceRequests, WorkspaceResults } from '../../protocol/workspaces';
 import type { JobContext } from '../context';
 import { Project } from '../project';
@@ -24,11 +25,16 @@ export async function abort(
     throw new Failure(`Run ${runId} has already ended (${run.status}). "tidemark runs" shows which are running.`);
   }
   if (target.kind === 'embedded') await postAbortRequest(target, run.runId);
-  else await withExistingState(target, signal, (session) => recordAbortRequest(session, runId));
+  else await withExistingState(target, signal, (session) => recordAbortRequest(session, askedOf(run)));
   const deadline = Date.now() + PATIENCE_MS;
   while (run.status === 'running' && Date.now() < deadline) {
     await sleep(POLL_MS, undefined, { signal });
     run = await findRun(project, runId, signal);
   }
   return { runId, status: run.status };
+}
+
+/** A step that workers share has no process to pass the request on to its batch. */
+function askedOf({ runId, workflow, parentRunId }: RunReport): string {
+  return (workflow && parentRunId) ?? runId;
 }

@@ -14,6 +14,7 @@ import { openRecorder } from '../retry/recorder';
 import { objectReport, Run } from '../run';
 import { recordRunEnd, recordRunStart } from '../state/runs';
 import { prepareTarget } from '../state/schema';
+import type { WorkUnit } from '../units';
 import { findWork, type Work } from '../work';
 import { saveFirstMetadata } from './first-metadata';
 import { refuseHeldDrift, removedObjects } from './held-drift';
@@ -57,6 +58,7 @@ export async function load(request: LoadRequest, context: JobContext): Promise<R
   } finally {
     await connections.close();
   }
+  if (context.handOver) return run.report;
   // With nothing to load, the target is not set up just to record that.
   run.finish();
   if (!request.dryRun) await run.recordInHistory();
@@ -86,10 +88,16 @@ async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunRep
     const addressed = plansAt('addressed', plans, levels);
     const registered = new Set(plansAt('registered', plans, levels));
     for (const report of [...heldBack(levels), ...(await refreshAddressed(job, addressed))]) run.add(report);
-    const queue = [...plansAt('managed', plans, levels), ...registered].values();
+    const due = [...plansAt('managed', plans, levels), ...registered];
+    const levelOf = (plan: LoadPlan): Level => (registered.has(plan) ? 'registered' : 'managed');
+    if (context.handOver) {
+      context.handOver(due.map((plan) => unitOf(job, plan, levelOf(plan), identity)));
+      return run.report;
+    }
+    const queue = due.values();
     const worker = async (): Promise<void> => {
       for (const plan of queue) {
-        const level = registered.has(plan) ? 'registered' : 'managed';
+        const level = levelOf(plan);
         const report = context.signal.aborted
           ? objectReport(plan.object.name, 'aborted')
           : await loadOne(job, plan, level, identity);
@@ -157,6 +165,17 @@ function heldBack(levels: Map<string, Settled>): ObjectReport[] {
 function parallelJobs({ request, target }: Load, plans: LoadPlan[]): number {
   const embedded = target.kind === 'embedded' || plans.some((plan) => plan.survey.endpoint.kind === 'embedded');
   return embedded ? 1 : Math.min(request.jobs ?? DEFAULT_JOBS, plans.length);
+}
+
+function unitOf(job: Load, plan: LoadPlan, level: Level, targetIdentity: string): WorkUnit {
+  const { name } = plan.object;
+  const perform: WorkUnit['perform'] = async (context) => {
+    const connections = new Connections(context.signal, 'yes', context);
+    const own = { ...job, context, connections, run: new Run('load', job.project, context) };
+    const report = await loadOne(own, plan, level, targetIdentity).finally(() => connections.close());
+    return { objects: [{ ...report, loadType: LOAD_TYPES[level] }], error: null };
+  };
+  return { name, objects: [name], reads: [plan.survey.endpoint], perform };
 }
 
 async function loadOne(job: Load, plan: LoadPlan, level: Level, targetIdentity: string): Promise<ObjectReport> {

@@ -10,9 +10,18 @@ import { openRecorder } from '../retry/recorder';
 import { objectReport, Run } from '../run';
 import { recordRunEnd, recordRunStart } from '../state/runs';
 import { prepareTarget } from '../state/schema';
+import type { WorkUnit } from '../units';
 import { mergeTable } from './merge-table';
 import { recordedMerge } from './recorded-merge';
 import { findTables } from './tables';
+
+interface Merge {
+  project: Project;
+  context: JobContext;
+  connections: Connections;
+  run: Run;
+  dryRun?: boolean;
+}
 
 export async function merge(request: ReplicationRequests['merge'], context: JobContext): Promise<RunReport> {
   const { selectors, dryRun } = request;
@@ -21,16 +30,7 @@ export async function merge(request: ReplicationRequests['merge'], context: JobC
   const run = new Run('merge', project, context);
   if (dryRun) run.report.dryRun = true;
   const connections = new Connections(context.signal, dryRun ? 'in-memory' : 'yes');
-  const { runId } = run.report;
-  const mergeOne = (table: ReplicatedTable): Promise<ObjectReport> =>
-    once(
-      { context, name: table.name, runId, target },
-      () =>
-        connections.targets.use(target, (session) =>
-          mergeTable({ project, connections, session, runId, dryRun }, table),
-        ),
-      (session) => recordedMerge(session, table, runId),
-    ).catch((error) => run.failure(table.name, error));
+  const job = { project, context, connections, run, dryRun };
   let recorder: Session | undefined;
   try {
     const opened = await openRecorder({ context, target, dryRun }, async (session) => {
@@ -48,8 +48,12 @@ export async function merge(request: ReplicationRequests['merge'], context: JobC
     const { tables, refused, recorded } = opened.begun;
     run.announce([...refused, ...tables].map(({ name }) => name));
     for (const report of refused) run.add(report);
+    if (context.handOver) {
+      context.handOver(tables.map((table) => unitOf(project, table)));
+      return run.report;
+    }
     for (const table of tables) {
-      run.add(context.signal.aborted ? objectReport(table.name, 'aborted') : await mergeOne(table));
+      run.add(context.signal.aborted ? objectReport(table.name, 'aborted') : await mergeOne(job, table));
     }
     run.finish();
     if (recorded) await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
@@ -58,4 +62,29 @@ export async function merge(request: ReplicationRequests['merge'], context: JobC
     await connections.close();
     await recorder?.close();
   }
+}
+
+function mergeOne(
+  { project, context, connections, run, dryRun }: Merge,
+  table: ReplicatedTable,
+): Promise<ObjectReport> {
+  const { runId } = run.report;
+  const target = project.target();
+  const lookUp = (session: Session): Promise<ObjectReport | undefined> => recordedMerge(session, table, runId);
+  const attempt = async (session: Session): Promise<ObjectReport> =>
+    (context.isRepeat ? await lookUp(session) : undefined) ??
+    mergeTable({ project, connections, session, runId, dryRun }, table);
+  const unit = { context, name: table.name, runId, target };
+  return once(unit, () => connections.targets.use(target, attempt), lookUp).catch((error) =>
+    run.failure(table.name, error),
+  );
+}
+
+function unitOf(project: Project, table: ReplicatedTable): WorkUnit {
+  const perform: WorkUnit['perform'] = async (context) => {
+    const connections = new Connections(context.signal, 'yes', context);
+    const job = { project, context, connections, run: new Run('merge', project, context) };
+    return { objects: [await mergeOne(job, table).finally(() => connections.close())], error: null };
+  };
+  return { name: table.name, objects: [table.name], reads: [project.target()], perform };
 }

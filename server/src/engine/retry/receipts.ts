@@ -18,7 +18,7 @@ const UNIQUE_VIOLATION = '23505';
 const FUNCTIONS = ['lo_create(oid)', 'lo_from_bytea(oid, bytea)', 'lo_get(oid)'];
 
 /** A hardened server may deny them. The work is then done without a receipt, and a lost commit stays in doubt. */
-async function mayUseReceipts(session: Session): Promise<boolean> {
+export async function mayUseReceipts(session: Session): Promise<boolean> {
   const { rows } = await session.query(
     `select ${FUNCTIONS.map((_, at) => `has_function_privilege($${at + 1}::text, 'execute')`).join(' and ')} as allowed`,
     FUNCTIONS,
@@ -40,7 +40,7 @@ async function writeReceipt(session: Session, unit: Signed, result: unknown): Pr
   await session.query(`select set_config('role', $1, true)`, [rows[0]?.role ?? null]);
 }
 
-async function readReceipt<T>(session: Session, unit: Signed): Promise<T | undefined> {
+export async function readReceipt<T>(session: Session, unit: Signed): Promise<T | undefined> {
   if (!(await mayUseReceipts(session))) throw new Failure(`That needs the right to execute ${FUNCTIONS.join(', ')}.`);
   const oid = oidOf(unit);
   try {
@@ -56,7 +56,7 @@ async function readReceipt<T>(session: Session, unit: Signed): Promise<T | undef
 }
 
 /** For a unit that is known to have committed. A receipt that stays behind harms nothing, so this never fails. */
-async function removeReceipt(session: Session, unit: Signed): Promise<void> {
+export async function removeReceipt(session: Session, unit: Signed): Promise<void> {
   await session
     .query('reset role')
     .then(() => session.query('select lo_unlink($1)', [oidOf(unit)]))
@@ -79,13 +79,18 @@ function oidOf(unit: Signed): string {
 }
 
 /** Commits `work` with its receipt. An embedded database needs none: it ends only with an abort, or with its process. */
-export async function commitSigned<T>(session: Session, unit: Unit, work: () => Promise<T>): Promise<T> {
+export async function commitSigned<T>(
+  session: Session,
+  unit: Unit,
+  work: () => Promise<T>,
+  { keepReceipt = false } = {},
+): Promise<T> {
   if (unit.target.kind === 'embedded') return session.transaction(work);
   const result = await session.transaction(async () => {
     const done = await work();
     await writeReceipt(session, unit, done);
     return done;
   });
-  await removeReceipt(session, unit);
+  if (!keepReceipt) await removeReceipt(session, unit);
   return result;
 }

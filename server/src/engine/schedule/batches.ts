@@ -1,21 +1,22 @@
-import { nextSlots, slotsBetween } from '../../catalog/schedules';
-import type { Batch } from '../../catalog/workspace';
+import { nextSlots } from '../../catalog/schedules';
 import { batchNamed } from '../batch/batch';
 import { executeBatch, unlessRunning, type BatchJob } from '../batch/execute';
 import { withHeartbeat } from '../live/heartbeat';
 import type { Project } from '../project';
-import { claimSlot, settledUntil, timingOf } from '../state/batch-slots';
+import { claimSlot, timingOf } from '../state/batch-slots';
+import { temporalOf } from '../temporal/server';
 import type { Duty, Wake } from './duty';
+import { dueSlot, latestSlot } from './slots';
 
-const MINUTE = 60_000;
 /** How soon to look again at a slot whose batch is still running. */
 const RETRY_MS = 5000;
 
-/** Fires each batch whose slot has come. */
+/** Fires each batch whose slot has come, or has Temporal do so. */
 export function batchDuty(): Duty {
   /** Spares the target a visit until the next slot. The target alone decides what fires. */
   const settled = new Map<string, Date>();
   const running = new Set<string>();
+  const registered = new Map<string, string>();
 
   const visit = async (wake: Wake, name: string): Promise<void> => {
     const { project, now } = wake;
@@ -38,7 +39,9 @@ export function batchDuty(): Duty {
 
   return async (wake) => {
     const { project } = wake;
-    for (const name of project.catalog.batches.keys()) {
+    const server = temporalOf(project);
+    if (server) await (await import('../temporal/schedules.js')).registerSchedules(wake, server, registered);
+    for (const name of server ? [] : project.catalog.batches.keys()) {
       if (wake.context.signal.aborted) return;
       const visiting = visit(wake, name).catch((error: unknown) => wake.failed(error, name));
       if (usesEmbedded(project)) await visiting;
@@ -55,29 +58,13 @@ export function batchDuty(): Duty {
 async function fire(job: BatchJob, wake: Wake, remember: (until: Date) => void): Promise<void> {
   const { batch } = job;
   await unlessRunning(job, async (recorder) => {
-    const until = await settledUntil(recorder, batch, firstLook(batch, wake.now));
-    const slot = latestSlot(batch, until, wake.now);
+    const { slot, until } = await dueSlot(recorder, batch, wake.now);
     if (!slot) return remember(until);
     const runTime = { at: slot.toISOString(), timezone: batch.timezone };
     const claim = (): Promise<void> => claimSlot(recorder, batch, slot);
     wake.ran(await executeBatch(job, recorder, { runTime, claim }));
     remember(slot);
   });
-}
-
-/** A new cron schedule owes nothing for the past, but a single date is kept however late. */
-function firstLook(batch: Batch, now: Date): Date {
-  const once = nextSlots(batch, new Date(0), 2).length === 1;
-  return new Date(once ? 0 : now.getTime() - MINUTE);
-}
-
-/** Looks ever further back, so that a long outage does not have all its slots listed. */
-function latestSlot(batch: Batch, after: Date, now: Date): Date | undefined {
-  for (let span = MINUTE; ; span *= 8) {
-    const from = Math.max(after.getTime(), now.getTime() - span);
-    const slot = slotsBetween(batch, new Date(from), now).at(-1);
-    if (slot || from === after.getTime()) return slot;
-  }
 }
 
 /** An embedded database has one session, which two runs cannot use at once. */

@@ -11,6 +11,12 @@ export function lockKey(...parts: string[]): string {
     .toString();
 }
 
+/** Selects the process ids that hold the lock whose key is in that parameter, in any database of the server. */
+export function holdersOf(parameter: string): string {
+  return `select pid from pg_locks
+    where locktype = 'advisory' and objsubid = 1 and (classid::bigint << 32 | objid::bigint) = ${parameter}`;
+}
+
 /** Holds the lock until the transaction ends. `onWait` is called if another session has it. */
 export async function lockForTransaction(session: Session, key: string, onWait?: () => void): Promise<void> {
   const { rows } = await session.query('select pg_try_advisory_xact_lock($1) as locked', [key], PER_OBJECT);

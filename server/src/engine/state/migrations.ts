@@ -3,6 +3,7 @@ import { WORKSPACE_TABLES } from '../workspace/state';
 import { CLEANED_ROWS_TABLES } from './cleaned-rows';
 import { CONTROLLER_TABLES } from './controller-tables';
 import { PROFILE_TABLES } from './profiles';
+import { RUN_PART_TABLES } from './run-parts';
 
 /**
  * The history of the `_tidemark` schema: entry n takes it from version n to n + 1. A released entry never changes;
@@ -76,4 +77,5 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
   ],
   [`alter table _tidemark.cleaned_rows add column digests jsonb not null default '{}'`],
   ['alter table _tidemark.rejects add column held text', 'alter table _tidemark.profiles add column excluded jsonb'],
+  RUN_PART_TABLES,
 ];

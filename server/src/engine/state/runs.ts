@@ -1,8 +1,9 @@
 import type { Session } from '../../db/session';
 import type { ObjectReport, RunReport } from '../../protocol/jobs';
 import { isoTime } from './iso-time';
-import { lockKey } from './locks';
+import { holdersOf, lockKey } from './locks';
 import { PER_OBJECT } from './per-object';
+import { readPartProgress } from './run-parts';
 import { storable } from './storable';
 
 export const RUNS_LISTED = 50;
@@ -10,7 +11,7 @@ export const RUNS_LISTED = 50;
 const INSERT_RUN = `
   insert into _tidemark.runs (run_id, kind, status, environment, target, started_at, finished_at, error, details, live)
   values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-  on conflict (run_id) do update set`;
+  on conflict (run_id) do`;
 
 type StoredRun = RunReport & { live: Pick<RunReport, 'objects' | 'progress'> | null };
 
@@ -22,7 +23,7 @@ export async function holdRun(session: Session, runId: string): Promise<void> {
 /** Records the run as running. The session holds a lock meanwhile, by which others tell a live run from a dead one. */
 export async function recordRunStart(session: Session, run: RunReport): Promise<void> {
   await holdRun(session, run.runId);
-  await saveRun(session, run);
+  await session.query(`${INSERT_RUN} nothing`, [...runValues(run), null]);
 }
 
 export async function recordRunEnd(session: Session, run: RunReport): Promise<void> {
@@ -49,11 +50,12 @@ export async function recordObjects(session: Session, runId: string, objects: Ob
   );
 }
 
-/** The newest runs, or the one named. */
+/** The newest runs, or the one named. One that was given to Temporal needs no process to be alive. */
 export async function readRuns(session: Session, runId: string | undefined): Promise<RunReport[]> {
   const runs = await selectLatest(session, runId);
   for (const [index, run] of runs.entries()) {
-    if (run.status !== 'running' || (await isAlive(session, run.runId))) continue;
+    if (run.status === 'running' && run.workflow) run.progress = await readPartProgress(session, run.runId);
+    if (run.status !== 'running' || run.workflow || (await isHeld(session, run.runId))) continue;
     // It may have ended properly since it was selected.
     const [latest = run] = await selectLatest(session, run.runId);
     const error = 'Its process ended before the run did. What had not committed was rolled back; run it again.';
@@ -71,9 +73,21 @@ export function readLinkedRuns(
   return selectRuns(session, `where details ->> '${link}' = $1 order by started_at`, runId);
 }
 
+/** The batch's runs whose end is not recorded, alive or not. */
+export function unendedBatchRuns(session: Session, batch: string): Promise<RunReport[]> {
+  return selectRuns(session, `where status = 'running' and kind = 'batch' and details ->> 'batch' = $1`, batch);
+}
+
+/** Also where the target has no state at all. */
+export async function isRecorded(session: Session, runId: string): Promise<boolean> {
+  const { rows } = await session.query(`select to_regclass('_tidemark.runs') as runs`);
+  if (!rows[0]?.runs) return false;
+  return (await session.query('select from _tidemark.runs where run_id = $1', [runId])).count > 0;
+}
+
 /** Answers whether the run was asked to abort. It never changes the status of a run that is already recorded. */
 export async function recordProgress(session: Session, run: RunReport): Promise<boolean> {
-  const { rows } = await session.query(`${INSERT_RUN} live = excluded.live returning abort_requested`, [
+  const { rows } = await session.query(`${INSERT_RUN} update set live = excluded.live returning abort_requested`, [
     ...runValues(run),
     storableJson({ objects: run.objects, progress: run.progress }),
   ]);
@@ -84,17 +98,35 @@ export async function recordAbortRequest(session: Session, runId: string): Promi
   await session.query('update _tidemark.runs set abort_requested = true where run_id = $1', [runId]);
 }
 
-async function saveRun(session: Session, run: RunReport): Promise<void> {
+export async function isAbortRequested(session: Session, runId: string): Promise<boolean> {
+  return (await session.query('select from _tidemark.runs where run_id = $1 and abort_requested', [runId])).count > 0;
+}
+
+/** Whether one of these runs has ended, or was asked to abort. */
+export async function mustStop(session: Session, runIds: string[]): Promise<boolean> {
+  const { count } = await session.query(
+    `select from _tidemark.runs join jsonb_array_elements_text($1) as given (run_id) using (run_id)
+     where abort_requested or status <> 'running'`,
+    [JSON.stringify(runIds)],
+  );
+  return count > 0;
+}
+
+export async function recordRunError(session: Session, runId: string, error: string): Promise<void> {
+  await session.query('update _tidemark.runs set error = $2 where run_id = $1', [runId, storable(error)]);
+}
+
+export async function saveRun(session: Session, run: RunReport): Promise<void> {
   await session.query(
-    `${INSERT_RUN} status = excluded.status, finished_at = excluded.finished_at, error = excluded.error, live = null`,
+    `${INSERT_RUN} update set status = excluded.status, finished_at = excluded.finished_at, error = excluded.error, live = null`,
     [...runValues(run), null],
   );
 }
 
 function runValues(run: RunReport): (string | null)[] {
   const { runId, kind, status, environment, target, startedAt, finishedAt, error } = run;
-  const { batch, parentRunId, stepKey, restartOf, runTime } = run;
-  const details = storableJson({ batch, parentRunId, stepKey, restartOf, runTime });
+  const { batch, parentRunId, stepKey, restartOf, runTime, workflow } = run;
+  const details = storableJson({ batch, parentRunId, stepKey, restartOf, runTime, workflow });
   return [runId, kind, status, environment, target, startedAt, finishedAt, error && storable(error), details];
 }
 
@@ -137,15 +169,10 @@ function withLiveStatus({ live, ...run }: StoredRun): RunReport {
   };
 }
 
-async function isAlive(session: Session, runId: string): Promise<boolean> {
-  const { rows } = await session.query(
-    `select pid from pg_locks
-     where locktype = 'advisory' and objsubid = 1 and (classid::bigint << 32 | objid::bigint) = $1`,
-    [runLock(runId)],
-  );
-  return rows.length > 0;
+export async function isHeld(session: Session, runId: string): Promise<boolean> {
+  return (await session.query(holdersOf('$1'), [runLock(runId)])).rows.length > 0;
 }
 
-function runLock(runId: string): string {
+export function runLock(runId: string): string {
   return lockKey('run', runId);
 }

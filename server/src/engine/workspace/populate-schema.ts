@@ -1,5 +1,4 @@
 import { groupBy } from '../../catalog/group-by';
-import { openSession } from '../../db/connect';
 import type { Session } from '../../db/session';
 import { isTransient } from '../../db/transient';
 import { Failure, messageOf } from '../../protocol/failure';
@@ -9,10 +8,12 @@ import { RejectedRows } from '../load/rejected-rows';
 import { Script } from '../load/script';
 import { inspectTable } from '../load/target-table';
 import { settled, type Unit } from '../retry/once';
-import { commitSigned, takeReceipt } from '../retry/receipts';
+import { commitSigned, readReceipt, takeReceipt } from '../retry/receipts';
 import { retrying } from '../retry/retrying';
 import { objectReport } from '../run';
-import { lockForTransaction, lockKey } from '../state/locks';
+import { lockForTransaction } from '../state/locks';
+import { openEnlisted } from '../units';
+import { recordCommit, schemaLock, unrecordedCommit } from './completed-schemas';
 import { copyFeed, countFeed, type FeedCopy } from './copy-feed';
 import type { RowReader } from './loaded-copies';
 import type { Feed } from './plan-feeds';
@@ -67,21 +68,33 @@ export class SchemaPopulation {
 
   /** Adds each feed's report to the run. The rejects go to `recorder`, whether or not the schema commits. */
   async populate(recorder: Session | undefined, copies: Copies | undefined): Promise<void> {
+    const { job, schema } = this;
+    let committed: ObjectReport[] | undefined;
     try {
-      const attempt = (): Promise<unknown> => settled<unknown>(this.unit, () => this.write(copies), takeReceipt);
+      const attempt = async (): Promise<void> => {
+        this.startAfresh();
+        committed = await unrecordedCommit(job, schema);
+        if (committed) return;
+        await settled<unknown>(this.unit, () => this.write(copies), this.isStep ? readReceipt : takeReceipt);
+        committed = this.parts.map(({ report }) => report);
+      };
       await (copies ? attempt() : retrying(this.unit, attempt)).catch((error: unknown) => {
         // Only the caller can open the copies again.
         if (copies && isTransient(error)) throw error;
         this.fail(error);
       });
       if (recorder) await this.storeRejects(recorder);
-      for (const { report, rejects } of this.parts) {
-        report.rejected = rejects.count;
-        this.job.run.add(report);
-      }
+      for (const { report, rejects } of this.parts) report.rejected = rejects.count;
+      // The run's end records them too.
+      if (committed && this.isStep) await recordCommit(job, schema, committed).catch(() => undefined);
+      for (const report of committed ?? this.parts.map((part) => part.report)) job.run.add(report);
     } finally {
       for (const { rejects } of this.parts) rejects.discard();
     }
+  }
+
+  private get isStep(): boolean {
+    return this.job.context.parent !== undefined;
   }
 
   private get unit(): Unit {
@@ -113,15 +126,16 @@ export class SchemaPopulation {
     const { dryRun, structureOnly } = job.request;
     job.context.signal.throwIfAborted();
     const prescript = dryRun || structureOnly ? undefined : prescriptFor(job, 'target', schema);
-    const session = await openSession(job.sandbox, {
-      signal: job.context.signal,
-      create: dryRun ? 'in-memory' : 'yes',
-    });
+    const session = await openEnlisted(
+      job.sandbox,
+      { signal: job.context.signal, create: dryRun ? 'in-memory' : 'yes' },
+      job.context,
+    );
     const script = new Script(session);
     const work = async (): Promise<ObjectReport[]> => {
       const wait = (): void => parts.forEach(({ feed }) => this.progress(feed, 'waiting', 0));
       // Before the snapshots, so that of two runs the later to commit has the newer rows.
-      if (!dryRun) await lockForTransaction(session, lockKey('workspace', schema), wait);
+      if (!dryRun) await lockForTransaction(session, schemaLock(schema), wait);
       if (prescript !== undefined) await runSandboxPrescript(session, schema, prescript);
       await withReaders(job, schema, feeds, copies, (readers) =>
         dryRun && !structureOnly ? this.count(script, readers) : this.fill(script, readers, stream),
@@ -129,7 +143,9 @@ export class SchemaPopulation {
       return parts.map(({ report }) => report);
     };
     try {
-      await (dryRun ? session.transaction(work, { rollBack: true }) : commitSigned(session, this.unit, work));
+      await (dryRun
+        ? session.transaction(work, { rollBack: true })
+        : commitSigned(session, this.unit, work, { keepReceipt: this.isStep }));
     } finally {
       // Its failure must not be taken for the commit's.
       if (prescript !== undefined) await forgetPrescript(session).catch(() => undefined);
@@ -185,6 +201,7 @@ export class SchemaPopulation {
       await copy({ ...part, source, script, settings: this.job.settings, progress, checkThreshold });
       checkThreshold();
       report.read = report.inserted + rejects.count;
+      report.rejected = rejects.count;
       report.deleted = part === parts[0] ? deleted : 0;
       report.seconds = Math.round(performance.now() - started) / 1000;
       if (rejects.count > 0) report.warnings.push(rejects.describe());

@@ -16,6 +16,8 @@ import { retrying } from '../retry/retrying';
 import { Run } from '../run';
 import { recordRunEnd, recordRunStart } from '../state/runs';
 import { prepareTarget } from '../state/schema';
+import type { WorkUnit } from '../units';
+import { withoutCompleted } from './completed-schemas';
 import { fromLoadedCopy } from './loaded-copies';
 import type { Feed } from './plan-feeds';
 import { planPopulation, type PopulationPlan } from './plan-population';
@@ -42,7 +44,42 @@ export async function populate(request: PopulateRequest, context: JobContext): P
     parameters: new Parameters(project, request.parameters, time, workspace.settings.parameters),
     sandbox: workspace.connection === undefined ? project.target() : project.endpoint(workspace.connection),
   };
-  const { plan, inTarget } = await retrying({ context, name: workspace.name, firstContact: true }, () => prepare(job));
+  const prepared = await retrying({ context, name: workspace.name, firstContact: true }, () => prepare(job));
+  const { inTarget } = prepared;
+  const plan = { ...prepared.plan, feeds: withoutCompleted(job, prepared.plan.feeds) };
+  if (context.handOver) {
+    for (const report of plan.skipped) run.add(report);
+    context.handOver(
+      [...groupBy(plan.feeds, (feed) => feed.schema)].map(([schema, feeds]) =>
+        unitOf(job, schema, { ...plan, feeds, skipped: [] }, inTarget),
+      ),
+    );
+    return run.report;
+  }
+  await carryOut(job, plan, inTarget, async (recorder) => {
+    run.finish();
+    if (!request.dryRun) await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
+  });
+  return run.report;
+}
+
+function unitOf(job: Population, schema: string, plan: PopulationPlan, inTarget: boolean): WorkUnit {
+  const perform: WorkUnit['perform'] = async (context) => {
+    const run = new Run('populate', job.project, context);
+    await carryOut({ ...job, context, run }, plan, inTarget);
+    return run.report;
+  };
+  const reads = plan.feeds.flatMap(({ object }) => plan.surveys.get(object.source.name)?.endpoint ?? []);
+  return { name: schema, objects: plan.feeds.map(({ name }) => name), reads, perform };
+}
+
+async function carryOut(
+  job: Population,
+  plan: PopulationPlan,
+  inTarget: boolean,
+  conclude?: (recorder: Session) => Promise<void>,
+): Promise<void> {
+  const { context, run, workspace } = job;
   let recorder = await begin(job, plan);
   // The copies of promoted objects go with their session, so another attempt starts with new ones.
   const fromCopies = async (): Promise<void> => {
@@ -57,9 +94,7 @@ export async function populate(request: PopulateRequest, context: JobContext): P
         ? retrying({ context, name: workspace.name }, fromCopies)
         : populateSchemas(job, plan.feeds, recorder);
     await work.catch((error: unknown) => failTheRest(job, plan.feeds, error));
-    run.finish();
-    if (!request.dryRun) await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
-    return run.report;
+    await conclude?.(recorder);
   } finally {
     await recorder.close();
   }
@@ -89,6 +124,7 @@ async function begin(job: Population, { surveys }: PopulationPlan): Promise<Sess
   const recording = { context, target: project.target(), dryRun: request.dryRun, firstContact: false };
   const opened = await openRecorder(recording, async (recorder) => {
     if (request.dryRun) return;
+    await context.enlist?.(recorder);
     await saveFirstMetadata(job, surveys);
     await recoverPromotions(recorder);
     await recorder.transaction(async () => {

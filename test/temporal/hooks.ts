@@ -1,0 +1,3 @@
+import { stopSharedTemporal } from './server';
+
+export const mochaHooks = { afterAll: stopSharedTemporal };
