@@ -20,7 +20,7 @@ export function fieldCard(profile: Profile, field: FieldProfile): HTMLElement {
 }
 
 function counted({ exact }: Profile, count: number): string {
-  return `${exact ? '' : '≈ '}${count.toLocaleString()}`;
+  return `${exact ? '' : '~'}${count.toLocaleString()}`;
 }
 
 /** For a computed figure alone: a stored value is shown as it is. */

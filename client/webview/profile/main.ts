@@ -3,6 +3,7 @@ import { counted } from '../../src/wording';
 import { button, element, iconButton, notice } from '../shared/dom';
 import { Page } from '../shared/page';
 import { fieldCard } from './field-card';
+import { summary } from './summary';
 import './style.css';
 
 const page = new Page<'profile'>();
@@ -16,16 +17,6 @@ const refresh = iconButton('refresh', 'Refresh', () => read(false));
 const notices = element('div');
 const fields = element('div', { className: 'fields', tabIndex: 0, role: 'group', ariaLabel: 'Fields' });
 document.body.append(element('div', { className: 'toolbar' }, origin, status, exact, refresh), notices, fields);
-
-function summary({ rows, rejected, exact, takenAt }: Profile): string {
-  const parts = [
-    counted(rows, 'row'),
-    rejected > 0 && `${rejected.toLocaleString()} rejected`,
-    exact ? 'exact' : 'estimated',
-    new Date(takenAt).toLocaleString(),
-  ];
-  return parts.filter(Boolean).join(' · ');
-}
 
 function noticesFor(profile: Profile | null): HTMLElement[] {
   if (!profile) return [notice('info', 'There is no profile yet. A load of a managed or registered object takes one.')];
