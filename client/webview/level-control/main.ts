@@ -1,5 +1,5 @@
 import { Failure } from '../../../server/src/protocol/failure';
-import { button, element, iconButton, notice } from '../shared/dom';
+import { element, iconButton, notice, primaryButton } from '../shared/dom';
 import { coalesced, Page } from '../shared/page';
 import { auditGrid } from './audit-grid';
 import { SettingsForm } from './settings-form';
@@ -13,7 +13,7 @@ const origin = element('span', { className: 'grow' });
 const refresh = iconButton('refresh', 'Refresh', () => readAll());
 const notices = element('div');
 const reason = element('vscode-textfield', { label: 'Reason', placeholder: 'Reason for the audit log (optional)' });
-const apply = Object.assign(button('Apply', applyChanges), { secondary: false, disabled: true });
+const apply = Object.assign(primaryButton('Apply', applyChanges), { disabled: true });
 const status = element('span', { className: 'muted', role: 'status' });
 const log = element('div', { className: 'grid' });
 document.body.append(

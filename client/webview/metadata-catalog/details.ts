@@ -89,7 +89,7 @@ export class Details {
     const fields = options.map(({ name, description, choices, isList, value }) =>
       formField({
         label: name,
-        description: value.inherited ? `${description} Now from ${value.inherited}.` : description,
+        description: value.inherited ? `${description} The value shown comes from ${value.inherited}.` : description,
         choices,
         value: value.text,
         onChange: (text) => this.save(['options', name], optionValue(text, isList)),

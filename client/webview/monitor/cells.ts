@@ -26,11 +26,6 @@ export function statusColumn<Row extends { status: Status }>(): ColDef<Row> {
   };
 }
 
-/** Shows the whole of a text that does not fit on hovering. */
-export function titled({ value }: { value?: string | null }): HTMLElement {
-  return element('span', { title: value ?? '' }, value ?? '');
-}
-
 export function duration(seconds: number | null | undefined): string {
   if (seconds === null || seconds === undefined) return '';
   if (seconds < 60) return `${seconds.toFixed(1)} s`;

@@ -2,9 +2,9 @@ import type { ColDef, GridApi } from 'ag-grid-community';
 import type { RowCounts } from '../../../server/src/protocol/jobs';
 import type { MonitoredObject, MonitoredRun } from '../../../server/src/protocol/webviews';
 import { button, element, icon, type Child } from '../shared/dom';
-import { themedGrid } from '../shared/grid';
+import { themedGrid, titled } from '../shared/grid';
 import type { Page } from '../shared/page';
-import { duration, statusColumn, titled } from './cells';
+import { duration, statusColumn } from './cells';
 
 type Row = MonitoredObject & { key: string };
 
@@ -40,8 +40,8 @@ export class RunDetails {
       getRowId: ({ data }) => data.key,
       enableCellTextSelection: true,
       columnDefs: [
-        { field: 'name', headerName: 'Name', flex: 1, minWidth: 160, cellRenderer: titled },
-        { field: 'table', headerName: 'Table', flex: 1, minWidth: 100, cellRenderer: titled },
+        { field: 'name', headerName: 'Name', flex: 3, minWidth: 190, cellRenderer: titled },
+        { field: 'table', headerName: 'Table', flex: 2, minWidth: 100, cellRenderer: titled },
         statusColumn(),
         ...COUNTS.map(countColumn),
         {
@@ -98,7 +98,7 @@ export class RunDetails {
 
   private async act(action: 'abort' | 'restart'): Promise<void> {
     this.page.clearError();
-    if (this.run) await this.page.call(action, { runId: this.run.runId, title: this.run.title });
+    if (this.run) await this.page.call(action, { runId: this.run.runId });
   }
 }
 
@@ -120,7 +120,7 @@ function countColumn([field, headerName]: [keyof RowCounts, string]): ColDef<Row
     field,
     headerName,
     type: 'rightAligned',
-    width: 88,
+    width: 84,
     valueFormatter: ({ data }) => data?.[field].toLocaleString('en') ?? '',
   };
 }

@@ -1,7 +1,7 @@
 import type { GridApi } from 'ag-grid-community';
 import type { MonitoredRun } from '../../../server/src/protocol/webviews';
-import { themedGrid } from '../shared/grid';
-import { duration, statusColumn, titled } from './cells';
+import { themedGrid, titled } from '../shared/grid';
+import { duration, statusColumn } from './cells';
 
 /** The selection follows the focus, so the arrow keys choose a run as a click does. */
 export function runsGrid(parent: HTMLElement, onSelectionChanged: () => void): GridApi<MonitoredRun> {
@@ -16,7 +16,7 @@ export function runsGrid(parent: HTMLElement, onSelectionChanged: () => void): G
       {
         field: 'startedAt',
         headerName: 'Started',
-        width: 180,
+        width: 200,
         valueFormatter: ({ data }) => (data ? new Date(data.startedAt).toLocaleString() : ''),
       },
       {

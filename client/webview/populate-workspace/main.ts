@@ -1,8 +1,9 @@
 import type { RunReport } from '../../../server/src/protocol/jobs';
 import type { PopulateAction, WorkspaceForm, Written } from '../../../server/src/protocol/workspace-form';
-import { button, element, notice } from '../shared/dom';
+import { button, element } from '../shared/dom';
 import { coalesced, Page } from '../shared/page';
-import type { Sources } from './controls';
+import { formNotices, settingsSection } from '../shared/settings';
+import type { Sources } from './rows-editor';
 import { SettingField } from './setting-field';
 import { tableList } from './table-list';
 import './style.css';
@@ -28,7 +29,12 @@ const body = element(
   'div',
   {},
   settings,
-  element('section', {}, element('div', { className: 'heading' }, tablesHeading, task('Count Rows', count)), tables),
+  element(
+    'section',
+    { className: 'form-section' },
+    element('div', { className: 'heading' }, tablesHeading, task('Count Rows', count)),
+    tables,
+  ),
 );
 document.body.append(
   element(
@@ -73,8 +79,8 @@ async function change(name: string, value: Written | undefined): Promise<void> {
 function buildFields(form: WorkspaceForm): void {
   for (const setting of form.settings) fields.set(setting.name, new SettingField(setting, change));
   for (const [title, names] of Object.entries(SECTIONS)) {
-    const members = element('div', { className: 'settings' }, ...names.map((name) => fields.get(name)?.root));
-    settings.append(element('section', {}, element('h2', {}, title), members));
+    const members = names.map((name) => fields.get(name)?.root);
+    settings.append(settingsSection(title, members));
   }
 }
 
@@ -85,9 +91,7 @@ function showTables(): void {
 function show(form: WorkspaceForm | null): void {
   if (JSON.stringify(form) !== JSON.stringify(shown)) counted = null;
   shown = form;
-  const gone = notice('info', 'The catalog no longer has this workspace, or its file cannot be read.');
-  const problems = form?.problems.map((it) => notice(it.severity === 'error' ? 'error' : 'info', it.message));
-  notices.replaceChildren(...(problems ?? [gone]));
+  notices.replaceChildren(...formNotices(form, 'workspace'));
   body.hidden = !form;
   if (!form) return;
   if (fields.size === 0) buildFields(form);

@@ -1,7 +1,8 @@
 import type { FormSetting, ReplicationForm } from '../../../server/src/protocol/grid-replications';
 import { messageOf } from '../../../server/src/protocol/failure';
-import { button, element, iconButton, notice } from '../shared/dom';
+import { button, element, iconButton, primaryButton } from '../shared/dom';
 import { coalesced, Page } from '../shared/page';
+import { formNotices } from '../shared/settings';
 import { activityOf, type Statuses } from './activity';
 import { SettingsForm } from './settings-form';
 import './style.css';
@@ -20,10 +21,7 @@ document.body.append(
   element(
     'div',
     { className: 'toolbar' },
-    Object.assign(
-      button('Merge', () => page.call('command', 'merge')),
-      { secondary: false },
-    ),
+    primaryButton('Merge', () => page.call('command', 'merge')),
     button('Add Tables', () => page.call('command', 'addStagingTables')),
     origin,
     iconButton('go-to-file', 'Reveal in File', () => page.call('command', 'revealInFile')),
@@ -77,9 +75,7 @@ const readForm = coalesced(async () => {
   const latest = await page.call('form', null);
   if (latest?.table !== shown?.table) main.scrollTop = 0;
   shown = latest;
-  const gone = notice('info', 'The catalog no longer has this replication, or its file cannot be read.');
-  const problems = shown?.problems.map((it) => notice(it.severity === 'error' ? 'error' : 'info', it.message));
-  notices.replaceChildren(...(problems ?? [gone]));
+  notices.replaceChildren(...formNotices(shown, 'replication'));
   form.show(shown);
   if (shown) showPlaces(shown);
   else places.replaceChildren();

@@ -1,9 +1,8 @@
 import '@vscode-elements/elements/dist/vscode-checkbox/index.js';
-import '@vscode-elements/elements/dist/vscode-option/index.js';
-import '@vscode-elements/elements/dist/vscode-single-select/index.js';
-import '@vscode-elements/elements/dist/vscode-textfield/index.js';
 import type { FormSetting } from '../../../server/src/protocol/grid-replications';
-import { element, icon, iconButton } from '../shared/dom';
+import { dropDown, textBox } from '../shared/controls';
+import { element } from '../shared/dom';
+import { SettingFrame } from '../shared/settings';
 
 /** With no value, the key is taken out and the setting is inherited again. */
 export type OnChange = (setting: FormSetting, value?: string | string[]) => Promise<void>;
@@ -19,36 +18,21 @@ const ORIGINS = { replication: 'From the replication', default: 'Default' };
 
 export class SettingField {
   readonly root: HTMLElement;
+  private readonly frame: SettingFrame;
   private readonly control: Control;
   private readonly origin = element('span', { className: 'origin' });
-  private readonly reset: HTMLButtonElement;
-  private readonly problems = element('div', { className: 'problems' });
 
   constructor(
     private setting: FormSetting,
     onChange: OnChange,
   ) {
-    const label = labelOf(setting.name);
-    const save: Save = (values) => onChange(this.setting, setting.isList && values.length > 0 ? values : values[0]);
     const { choices, isList } = setting;
-    this.control = !choices ? textControl(label, isList, save) : (isList ? boxes : dropDown)(label, choices, save);
-    this.reset = iconButton('discard', `Reset ${label}`, () => save([]));
-    const heading = element(
-      'div',
-      { className: 'heading' },
-      element('strong', { title: setting.name }, label),
-      this.origin,
-      this.reset,
-    );
-    const help = element('div', { className: 'muted' }, ...withCode(setting.description));
-    this.root = element(
-      'div',
-      { className: 'form-field', role: 'group', ariaLabel: label },
-      heading,
-      help,
-      this.control.root,
-      this.problems,
-    );
+    const save: Save = (values) => onChange(this.setting, isList && values.length > 0 ? values : values[0]);
+    this.frame = new SettingFrame(setting, () => save([]), this.origin);
+    const { root, label, control } = this.frame;
+    this.root = root;
+    this.control = !choices ? textControl(label, isList, save) : (isList ? boxes : oneChoice)(label, choices, save);
+    control.append(this.control.root);
   }
 
   show(setting: FormSetting): void {
@@ -56,32 +40,19 @@ export class SettingField {
     this.control.show(setting);
     this.root.classList.toggle('own', own !== undefined);
     this.origin.textContent = own ? 'Set here' : inherited ? ORIGINS[inherited.from] : 'Not set';
-    this.reset.hidden = !own;
-    this.problems.replaceChildren(
-      ...problems.map((it) => element('div', {}, icon(it.severity), ...withCode(it.message))),
-    );
+    this.frame.reset.hidden = !own;
+    this.frame.showNotes(problems);
   }
 }
 
-/** `mergePeriod` reads "Merge period", and `suffixes.table` "Suffixes: table". */
-function labelOf(name: string): string {
-  const words = name.replace('.', ': ').replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
-  return words.charAt(0).toUpperCase() + words.slice(1);
-}
-
-function withCode(text: string): (Node | string)[] {
-  return text.split('`').map((part, at) => (at % 2 === 1 ? element('code', {}, part) : part));
-}
-
 function textControl(label: string, isList: boolean, save: Save): Control {
-  const root = element('vscode-textfield', { label });
   let isTyping = false;
+  const root = textBox(label, '', '', (typed) => {
+    isTyping = false;
+    save((isList ? typed.split(',') : [typed]).map((text) => text.trim()).filter(Boolean));
+  });
   root.addEventListener('input', () => (isTyping = true));
   root.addEventListener('focusout', () => (isTyping = false));
-  root.addEventListener('change', () => {
-    isTyping = false;
-    save((isList ? root.value.split(',') : [root.value]).map((text) => text.trim()).filter(Boolean));
-  });
   return {
     root,
     show({ own, inherited }) {
@@ -91,15 +62,13 @@ function textControl(label: string, isList: boolean, save: Save): Control {
   };
 }
 
-function dropDown(label: string, choices: string[], save: Save): Control {
-  const options = choices.map((value) => element('vscode-option', { value }, value));
-  const root = element('vscode-single-select', { label }, ...options);
-  root.addEventListener('change', () => save([root.value]));
+function oneChoice(label: string, choices: string[], save: Save): Control {
+  const root = dropDown(label, undefined, choices, (value) => save([value]));
   return {
     root,
     show({ own, inherited }) {
       const [value = ''] = own ?? inherited?.values ?? [];
-      options.forEach((option) => (option.selected = option.value === value));
+      root.querySelectorAll('vscode-option').forEach((option) => (option.selected = option.value === value));
       root.selectedIndex = choices.indexOf(value);
     },
   };

@@ -1,5 +1,6 @@
 import type { FormSetting, ReplicationForm } from '../../../server/src/protocol/grid-replications';
 import { element } from '../shared/dom';
+import { settingsSection } from '../shared/settings';
 import { SettingField, type OnChange } from './setting-field';
 
 /** A setting goes to the first section whose pattern fits its name. */
@@ -36,12 +37,7 @@ export class SettingsForm {
         this.fields.set(setting.name, field);
         return field.root;
       });
-      return element(
-        'section',
-        {},
-        element('h2', {}, section[0]),
-        element('div', { className: 'settings' }, ...fields),
-      );
+      return settingsSection(section[0], fields);
     });
     this.root.replaceChildren(...(settings.length > 0 ? sections : []));
   }

@@ -17,6 +17,15 @@ export function icon(codicon: string): HTMLElement {
   return element('span', { className: `codicon codicon-${codicon}`, ariaHidden: 'true' });
 }
 
+/** What stands between backticks is shown as code. */
+export function withCode(text: string): Child[] {
+  return text.split('`').map((part, at) => (at % 2 === 1 ? element('code', {}, part) : part));
+}
+
+export function primaryButton(label: string, onclick: () => unknown): HTMLElementTagNameMap['vscode-button'] {
+  return element('vscode-button', { onclick }, label);
+}
+
 export function button(label: string, onclick: () => unknown): HTMLElementTagNameMap['vscode-button'] {
   return element('vscode-button', { secondary: true, onclick }, label);
 }

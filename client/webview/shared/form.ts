@@ -1,28 +1,20 @@
-import '@vscode-elements/elements/dist/vscode-option/index.js';
-import '@vscode-elements/elements/dist/vscode-single-select/index.js';
-import '@vscode-elements/elements/dist/vscode-textfield/index.js';
-import { element } from './dom';
+import { dropDown, textBox, type OnText } from './controls';
+import { element, withCode } from './dom';
 
 export interface FormField {
   label: string;
   description: string;
   value: string;
   choices?: string[];
-  onChange(value: string): unknown;
+  onChange: OnText;
   /** Called for each keystroke. */
-  onInput?(value: string): unknown;
+  onInput?: OnText;
 }
 
 /** A labelled control, laid out like an entry of VS Code's settings. */
 export function formField({ label, description, value, choices, onChange, onInput }: FormField): HTMLElement {
-  const options = (choices && [...new Set([...choices, value])])?.map((choice) =>
-    element('vscode-option', { value: choice, selected: choice === value }, choice),
-  );
-  const control = options
-    ? element('vscode-single-select', { label }, ...options)
-    : element('vscode-textfield', { label, value });
-  control.addEventListener('change', () => onChange(control.value));
+  const control = choices ? dropDown(label, value, choices, onChange) : textBox(label, value, '', onChange);
   control.addEventListener('input', () => onInput?.(control.value));
-  const help = element('div', { className: 'muted' }, description);
+  const help = element('div', { className: 'muted' }, ...withCode(description));
   return element('div', { className: 'form-field' }, element('strong', {}, label), help, control);
 }

@@ -15,6 +15,7 @@ import {
   type GridApi,
   type GridOptions,
 } from 'ag-grid-community';
+import { element } from './dom';
 
 const modules = [
   CellStyleModule,
@@ -74,4 +75,9 @@ export function themedGrid<Row>(parent: HTMLElement, options: GridOptions<Row>):
   };
   const defaultColDef = { cellDataType: false, suppressMovable: true, ...options.defaultColDef };
   return createGrid(parent, { ...common, ...options, defaultColDef }, { modules });
+}
+
+/** A cell renderer that shows the whole of a text that does not fit on hovering. */
+export function titled({ value }: { value?: string | null }): HTMLElement {
+  return element('span', { title: value ?? '' }, value ?? '');
 }

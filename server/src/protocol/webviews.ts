@@ -85,8 +85,8 @@ export interface Webviews {
       /** Newest first. `origin` names the environment and the target. */
       runs: { params: null; result: { origin: string; runs: MonitoredRun[] } };
       rejects: { params: { runId: string }; result: void };
-      abort: { params: { runId: string; title: string }; result: void };
-      restart: { params: { runId: string; title: string }; result: void };
+      abort: { params: { runId: string }; result: void };
+      restart: { params: { runId: string }; result: void };
     };
     events: 'changed';
   };

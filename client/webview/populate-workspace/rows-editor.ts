@@ -1,36 +1,17 @@
-import '@vscode-elements/elements/dist/vscode-option/index.js';
-import '@vscode-elements/elements/dist/vscode-single-select/index.js';
-import '@vscode-elements/elements/dist/vscode-textfield/index.js';
 import type { Written } from '../../../server/src/protocol/workspace-form';
+import { dropDown, textBox, type OnText } from '../shared/controls';
 import { button, element, iconButton } from '../shared/dom';
 import { itemsOf, textOf, type Column, type Row, type RowLayout } from './row-layouts';
-
-type OnText = (text: string) => unknown;
 
 export interface Sources {
   names: string[];
   pickObjects(source: string, chosen: string[]): Promise<string[] | null>;
 }
 
-export function textBox(label: string, value: string, placeholder: string, onText: OnText): HTMLElement {
-  const box = element('vscode-textfield', { label, value, placeholder });
-  box.addEventListener('change', () => onText(box.value.trim()));
-  return box;
-}
-
-export function dropDown(label: string, value: string, choices: string[], onText: OnText): HTMLElement {
-  const options = [...new Set([...choices, value])]
-    .filter(Boolean)
-    .map((choice) => element('vscode-option', { value: choice, selected: choice === value }, choice));
-  const select = element('vscode-single-select', { label }, ...options);
-  select.addEventListener('change', () => onText(select.value));
-  return select;
-}
-
 /** SQL keeps its lines: joined, a `--` comment would swallow the rest. */
 function sqlBox(ariaLabel: string, value: string, placeholder: string, onText: OnText): HTMLElement {
   const box = element('textarea', { ariaLabel, value, placeholder, rows: 1, spellcheck: false, className: 'code' });
-  box.addEventListener('change', () => onText(box.value.trim()));
+  box.addEventListener('change', () => onText(box.value));
   return box;
 }
 
@@ -52,11 +33,12 @@ export function rowsEditor(
 
   function cell(row: Row, { key, label, kind, example = '', parse, print = textOf }: Column): HTMLElement {
     const text = row[key] === undefined ? '' : print(row[key]);
-    const onText: OnText = (typed) => {
+    const onText: OnText = (untrimmed) => {
+      const typed = untrimmed.trim();
       row[key] = typed === '' ? undefined : (parse?.(typed) ?? typed);
       return save();
     };
-    if (kind === 'source' || kind === 'side') return dropDown(label, text, choices[kind], onText);
+    if (kind === 'source' || kind === 'side') return dropDown(label, text || undefined, choices[kind], onText);
     return (kind === 'sql' ? sqlBox : textBox)(label, text, example, onText);
   }
 
