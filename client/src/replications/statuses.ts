@@ -7,7 +7,7 @@ import type { Services } from '../services';
 type Statuses = JobResults['replicationStatus'];
 
 /** What may add, merge or remove waiting records. */
-const CHANGING_JOBS: JobKind[] = ['merge', 'load', 'query'];
+const CHANGING_JOBS: JobKind[] = ['merge', 'load', 'level', 'query', 'batchRun', 'batchRestart'];
 
 /** What each catalog's target says of its replications. The tree and the forms share one reading; typing never connects. */
 export class ReplicationStatuses implements vscode.Disposable {
