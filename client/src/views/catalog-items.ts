@@ -68,12 +68,11 @@ function objectItem(object: ObjectSummary): TreeItem {
     description: joined(' · ', [
       worst && counted(object.problems.length, 'problem'),
       object.drift?.word,
-      object.enabled ? object.level : 'disabled',
-      object.enabled && (object.level === 'managed' ? object.mergeStrategy : object.levelIsDefault && 'by default'),
-      rows,
+      ...stateWords(object, rows),
     ]),
     tooltip: joined('\n', [
       object.name,
+      joined(' · ', stateWords(object, rows)),
       object.enabled && (object.level === 'managed' ? `Loads into ${object.table}` : LEVEL_DESCRIPTIONS[object.level]),
       object.description,
       ...object.problems.map(({ message }) => message),
@@ -84,6 +83,13 @@ function objectItem(object: ObjectSummary): TreeItem {
     collapsibleState: Collapsed,
     contextValue: object.enabled ? (object.watermark === undefined ? 'object' : 'watermarkedObject') : 'disabledObject',
   };
+}
+
+/** A side bar has room for about one of them, so the one that most objects share comes last. */
+function stateWords(object: ObjectSummary, rows: string | undefined): (string | false | undefined)[] {
+  if (!object.enabled) return ['disabled', rows];
+  if (object.level === 'managed') return [object.mergeStrategy, rows, object.level];
+  return [object.level, object.levelIsDefault && 'by default', rows];
 }
 
 function fieldItem({ name, type, enabled, key, watermark, description, drift }: FieldSummary): TreeItem {
