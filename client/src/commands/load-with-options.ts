@@ -2,13 +2,17 @@ import * as vscode from 'vscode';
 import type { RunReport } from '../../../server/src/protocol/jobs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
+import { ask } from '../connections/ask';
 import { requireTrust } from '../jobs/trust';
 import type { Services } from '../services';
 import { answered } from './answered';
 import { load, type LoadOptions } from './load';
-import type { Subject } from './subject';
+import { objectsOf, type Subject } from './subject';
 
-const CHOICES: (vscode.QuickPickItem & { option: keyof LoadOptions })[] = [
+type Option = 'dryRun' | 'full' | 'allowDeletes' | 'group' | 'parameters';
+
+const PAIR = /^\$?([\p{L}\p{N}_]+)\s*=\s*(.*)$/u;
+const CHOICES: (vscode.QuickPickItem & { option: Option })[] = [
   { option: 'dryRun', label: 'Dry run', description: '--dry-run', detail: 'Show what would change; change nothing.' },
   { option: 'full', label: 'Full load', description: '--full', detail: 'Read everything; delete rows that are gone.' },
   {
@@ -17,12 +21,40 @@ const CHOICES: (vscode.QuickPickItem & { option: keyof LoadOptions })[] = [
     description: '--allow-deletes',
     detail: 'Go ahead even if that empties a table or passes its maxDeletePercent.',
   },
+  { option: 'group', label: 'One load group', description: '--group', detail: 'Load only the objects of a loadGroup.' },
+  { option: 'parameters', label: 'Parameters', description: '--param', detail: 'Give values for this load alone.' },
 ];
 
 export async function loadWithOptions(services: Services, subject: Subject): Promise<RunReport> {
   requireTrust();
   const { folder } = await chooseCatalog(services.server, subject.folder);
-  const title = `Load in environment ${services.environments.chosen(folder) ?? DEFAULT_ENVIRONMENT}`;
+  const [object, another] = objectsOf(subject);
+  const environment = services.environments.chosen(folder) ?? DEFAULT_ENVIRONMENT;
+  const title = `Load ${object && !another ? `${object.object} ` : ''}in environment ${environment}`;
   const picked = await answered(vscode.window.showQuickPick(CHOICES, { title, canPickMany: true }));
-  return load(services, { ...subject, folder }, Object.fromEntries(picked.map(({ option }) => [option, true])));
+  const options: LoadOptions = {};
+  for (const { option } of picked) {
+    if (option === 'group') options.group = await askForGroup(title);
+    else if (option === 'parameters') options.parameters = await askForValues(title);
+    else options[option] = true;
+  }
+  return load(services, { ...subject, folder }, options);
+}
+
+function askForGroup(title: string): Promise<string> {
+  const problem = (text: string): string | undefined => (text.trim() ? undefined : 'Give its number or name.');
+  return ask(title, { key: 'group', label: 'Load Group', prompt: 'The loadGroup of the objects to load.', problem });
+}
+
+async function askForValues(title: string): Promise<Record<string, string>> {
+  const values = new Map<string, string>();
+  const problem = (text: string): string | undefined =>
+    text.trim() === '' || PAIR.test(text.trim()) ? undefined : 'Write it as name=value.';
+  for (;;) {
+    const given = values.size > 0 ? `Given so far: ${[...values.keys()].join(', ')}. ` : '';
+    const prompt = `${given}Write name=value, without quotes. Leave it empty to start the load.`;
+    const [, name, value] = PAIR.exec(await ask(title, { key: 'pair', label: 'Parameter', prompt, problem })) ?? [];
+    if (name === undefined || value === undefined) return Object.fromEntries(values);
+    values.set(name, value);
+  }
 }

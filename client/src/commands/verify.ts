@@ -4,13 +4,15 @@ import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
 import { showDifferences } from '../panels/differences';
 import type { Services } from '../services';
+import { remedyActions } from './remedy-actions';
 import { selectorsOf, type Subject } from './subject';
 
 export async function verify(services: Services, subject: Subject): Promise<RunReport> {
   const scope = await prepareScope(services, subject.folder);
-  const selectors = selectorsOf(subject, await chooseCatalog(services.server, scope.folder));
+  const catalog = await chooseCatalog(services.server, scope.folder);
+  const selectors = selectorsOf(subject, catalog);
   const report = await services.jobs.run('Verifying', 'verify', { selectors }, scope);
-  announceRun(services.output, report);
+  announceRun(services.output, report, remedyActions(catalog, report));
   showDifferences(scope.folder, report);
   return report;
 }
