@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { Failure } from '../../../server/src/protocol/failure';
 import { ask, nameQuestion } from '../connections/ask';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
@@ -11,15 +12,35 @@ import {
   formOf,
   type WorkspaceId,
 } from './populate-questions';
+import { showFailure } from './register';
 
 export async function createBatch(services: Services, id: WorkspaceId): Promise<void> {
   const scope = await prepareScope(services, id.folder);
   const batch = await askForName(id);
-  const prompt = 'A cron expression such as 0 2 * * *, or one date-time. Leave it empty to set no schedule.';
-  const schedule = (await ask('Create Batch', { key: 'schedule', label: 'Schedule', prompt })) || undefined;
   const step = await askForParameters(await formOf(services, id));
-  const { file } = await services.jobs.run('Creating the batch', 'createBatch', { batch, step, schedule }, scope);
-  notify('information', `The batch ${batch} in ${file} now populates ${id.workspace}.`);
+  const prompt = 'A cron expression such as 0 2 * * *, or one date-time. Leave it empty to set no schedule.';
+  let schedule = '';
+  for (;;) {
+    schedule = await ask('Create Batch', { key: 'schedule', label: 'Schedule', prompt }, { schedule });
+    try {
+      const request = { batch, step, schedule: schedule || undefined };
+      const { file } = await services.jobs.run('Creating the batch', 'createBatch', request, scope);
+      return announceBatch(id, batch, file, schedule !== '');
+    } catch (error) {
+      // The engine alone knows what a schedule may be, and a slip in one should not cost the other answers.
+      if (!(error instanceof Failure) || schedule === '') throw error;
+      showFailure(services.output, error);
+    }
+  }
+}
+
+function announceBatch({ folder, workspace }: WorkspaceId, batch: string, file: string, isScheduled: boolean): void {
+  const open = (command: string) => (): unknown => vscode.commands.executeCommand(command, { folder, batch });
+  const caveat = isScheduled ? ' Its schedule fires while the controller is on.' : '';
+  notify('information', `The batch ${batch} in ${file} now populates ${workspace}.${caveat}`, {
+    'Run Batch': open('tidemark.runBatch'),
+    'Reveal in File': open('tidemark.revealInFile'),
+  });
 }
 
 export async function createAndExecuteBatch(services: Services, id: WorkspaceId): Promise<void> {
