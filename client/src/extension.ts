@@ -32,6 +32,7 @@ import { disable, enable } from './commands/set-enabled';
 import { setSecret } from './commands/set-secret';
 import { showProfile } from './commands/show-profile';
 import { showRejects } from './commands/show-rejects';
+import { abortRun, restartBatch } from './commands/steer-run';
 import { verify } from './commands/verify';
 import { resetWatermark, setWatermark, showWatermark } from './commands/watermark';
 import { Controllers } from './jobs/controllers';
@@ -45,6 +46,7 @@ import { RunsTree } from './views/runs-tree';
 import { registerWorkspacesTree } from './views/workspaces-tree';
 
 const COMMANDS = {
+  abortRun,
   addConnection,
   addReplication,
   addSource,
@@ -72,6 +74,7 @@ const COMMANDS = {
   publish,
   purgeDisabled,
   resetWatermark,
+  restartBatch,
   revealInFile,
   runBatch,
   runQuery,

@@ -6,3 +6,11 @@ export async function answered<T>(prompt: Thenable<T | undefined>): Promise<T> {
   if (answer === undefined) throw new vscode.CancellationError();
   return answer;
 }
+
+/** For a page's call, which would show a dismissed prompt as an error. */
+export function unlessCancelled<T>(work: Promise<T>): Promise<T | null> {
+  return work.catch((error: unknown) => {
+    if (error instanceof vscode.CancellationError) return null;
+    throw error;
+  });
+}

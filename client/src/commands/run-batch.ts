@@ -3,8 +3,8 @@ import type { BatchSummary, CatalogSummary } from '../../../server/src/protocol/
 import { Failure } from '../../../server/src/protocol/failure';
 import type { RunReport } from '../../../server/src/protocol/jobs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
 import { announceRun } from '../jobs/announce-run';
+import { originOf } from '../jobs/origin';
 import { prepareScope } from '../jobs/prepare-scope';
 import { showMonitor } from '../panels/monitor';
 import type { Services } from '../services';
@@ -14,12 +14,11 @@ import type { Subject } from './subject';
 
 export async function runBatch(services: Services, subject: Subject): Promise<RunReport> {
   const scope = await prepareScope(services, subject.folder);
-  const { folder, environment = DEFAULT_ENVIRONMENT } = scope;
+  const { folder } = scope;
   const catalog = await chooseCatalog(services.server, folder);
   const { name, steps } = await chooseBatch(catalog, subject.batch);
   const lines = steps.map(({ label }, at) => `${at + 1}. ${label}`);
-  const where = `Environment ${environment}, target ${catalog.target ?? 'built-in'}.`;
-  const detail = [...listed(lines, 'step'), '', where].join('\n');
+  const detail = [...listed(lines, 'step'), '', `${await originOf(services, scope)}.`].join('\n');
   await answered(vscode.window.showWarningMessage(`Run the batch ${name}?`, { modal: true, detail }, 'Run Batch'));
   const report = await services.jobs.run(`Batch ${name}`, 'batchRun', { name }, scope);
   announceRun(services.output, report, { 'Open Monitor': () => showMonitor(services, folder) });

@@ -4,7 +4,7 @@ import type { CatalogChange } from '../../../server/src/protocol/edits';
 import { Failure } from '../../../server/src/protocol/failure';
 import type { PopulateAction, Written } from '../../../server/src/protocol/workspace-form';
 import { applyChanges } from '../catalogs/apply-changes';
-import { answered } from '../commands/answered';
+import { answered, unlessCancelled } from '../commands/answered';
 import { countRows, createStructure, populate } from '../commands/populate';
 import { createAndExecuteBatch, createBatch } from '../commands/populate-batch';
 import { formOf, type WorkspaceId } from '../commands/populate-questions';
@@ -32,13 +32,6 @@ export function showPopulateForm(services: Services, id: WorkspaceId): void {
       count: () => unlessCancelled(countRows(services, id)),
       act: async (action) => void (await unlessCancelled(ACTIONS[action](services, id))),
     };
-  });
-}
-
-function unlessCancelled<T>(work: Promise<T>): Promise<T | null> {
-  return work.catch((error: unknown) => {
-    if (error instanceof vscode.CancellationError) return null;
-    throw error;
   });
 }
 

@@ -3,13 +3,14 @@ import { ThemeColor, ThemeIcon, TreeItemCollapsibleState, type Command, type Tre
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import type { ObjectReport, RunReport } from '../../../server/src/protocol/jobs';
 import type { SubjectArgument } from '../commands/subject';
+import type { RecordedRun } from '../jobs/recorded-runs';
 import { differenceLines, isClean, objectCounts, runTitle, totals } from '../jobs/report-text';
 import { counted, shortTime } from '../wording';
 import { SEVERITY_ICONS } from './severity-icons';
 
 export type RunNode =
   | { type: 'catalog'; catalog: CatalogSummary }
-  | { type: 'run'; id: string; folder: string; run: RunReport }
+  | { type: 'run'; id: string; folder: string; run: RecordedRun }
   | { type: 'object'; id: string; folder: string; run: RunReport; object: ObjectReport }
   | { type: 'note'; severity: keyof typeof SEVERITY_ICONS; text: string; command?: Command };
 
@@ -64,7 +65,7 @@ export function runItemOf(node: RunNode): TreeItem {
   };
 }
 
-function runItem(run: RunReport): TreeItem {
+function runItem(run: RecordedRun): TreeItem {
   const started = new Date(run.startedAt);
   return {
     label: runTitle(run),
@@ -75,6 +76,7 @@ function runItem(run: RunReport): TreeItem {
       `Environment ${run.environment}, target ${run.target}`,
     ].join('\n'),
     iconPath: iconOf(run.status, run.objects),
+    contextValue: run.status === 'running' ? 'runningRun' : run.restartable ? 'stoppedBatch' : undefined,
   };
 }
 

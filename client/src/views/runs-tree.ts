@@ -3,6 +3,7 @@ import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { messageOf } from '../../../server/src/protocol/failure';
 import type { JobKind } from '../../../server/src/protocol/jobs';
 import { scopeOf } from '../jobs/prepare-scope';
+import { recordedRuns } from '../jobs/recorded-runs';
 import type { Services } from '../services';
 import { detailsOf, notes, runItemOf, type RunNode } from './run-items';
 
@@ -90,8 +91,7 @@ export class RunsTree implements vscode.TreeDataProvider<RunNode>, vscode.Dispos
 
   private async read(catalog: CatalogSummary): Promise<RunNode[]> {
     try {
-      const scope = await scopeOf(this.services, catalog);
-      const { runs } = await this.services.jobs.run('Reading runs', 'runs', {}, scope, { quiet: true });
+      const runs = await recordedRuns(this.services, await scopeOf(this.services, catalog));
       const { folder } = catalog;
       return runs.map((run) => ({ type: 'run', id: JSON.stringify([folder, run.runId]), folder, run }));
     } catch (error) {
