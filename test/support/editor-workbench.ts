@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { FrameLocator, Locator, Page } from 'playwright-core';
+import { readText } from './editor-files';
 import { until } from './until';
 
 const SCREENSHOTS = join(__dirname, '..', '..', 'out', 'screenshots');
@@ -115,13 +116,26 @@ export class Workbench {
     await this.page.keyboard.press('Enter');
   }
 
+  dialog(hasText?: string | RegExp): Locator {
+    return this.page.locator('.monaco-dialog-box', { hasText });
+  }
+
   /** Presses a button of a modal dialog. */
   confirm(name: string): Promise<void> {
-    return this.page.locator('.monaco-dialog-box').getByRole('button', { name, exact: true }).click();
+    return this.dialog().getByRole('button', { name, exact: true }).click();
   }
 
   notification(text: string | RegExp): Locator {
     return this.page.locator('.notification-toast', { hasText: text });
+  }
+
+  notificationAction(text: string | RegExp, name: string): Promise<void> {
+    return this.notification(text).getByRole('button', { name, exact: true }).click();
+  }
+
+  /** Waits for a run to end either way, so that a test that expects success fails with the reason. */
+  outcomeOf(run: string): Promise<string> {
+    return this.takeNotification(new RegExp(`${run} (succeeded|failed)`));
   }
 
   /** Waits for a notification, then clears them all and gives its message. */
@@ -137,7 +151,30 @@ export class Workbench {
 
   /** The content of the webview that is showing. */
   get webview(): FrameLocator {
-    return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+    return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
+  }
+
+  /** A setting in the webview's form. */
+  field(name: string): Locator {
+    return this.webview.getByRole('group', { name, exact: true });
+  }
+
+  /** Presses a button in the webview. */
+  press(name: string): Promise<void> {
+    return this.webview.getByRole('button', { name, exact: true }).click();
+  }
+
+  closeEditors(): Promise<void> {
+    return this.command('View: Close All Editors');
+  }
+
+  /** What the catalog file holds on disk. */
+  get catalog(): string {
+    return readText(this.folder, 'main.catalog.yaml');
+  }
+
+  async saved(pattern: RegExp): Promise<void> {
+    await until(`the catalog file to match ${pattern}`, () => pattern.test(this.catalog));
   }
 
   async theme(theme: keyof typeof THEME_CLASSES): Promise<void> {
@@ -149,6 +186,15 @@ export class Workbench {
   /** Saves out/screenshots/NAME.png. */
   async screenshot(name: string): Promise<void> {
     await this.page.screenshot({ path: join(SCREENSHOTS, `${name.replace(/\W+/g, '-')}.png`), animations: 'disabled' });
+  }
+
+  /** One of the webview in each theme, ending with the one that a window starts in. */
+  async screenshotThemes(name: string): Promise<void> {
+    for (const theme of ['light', 'high-contrast', 'dark'] as const) {
+      await this.theme(theme);
+      await this.webview.locator(`body.vscode-${theme}`).waitFor();
+      await this.screenshot(`${name} ${theme}`);
+    }
   }
 
   close(): Promise<void> {

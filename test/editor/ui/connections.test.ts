@@ -54,7 +54,7 @@ describe('loading from a server', function () {
     await editor.answer('PASSWORD', password);
     await editor.takeNotification('Stored the secret');
     await editor.command('Tidemark: Load');
-    const message = await editor.takeNotification(/Load (succeeded|failed)/);
+    const message = await editor.outcomeOf('Load');
     assert.match(message, /succeeded.*Environment default, target lake.*dev_lake/);
     assert.ok(!message.includes(password));
     assert.deepEqual(await ids(dev), ['1', '2']);
@@ -66,7 +66,7 @@ describe('loading from a server', function () {
     await editor.pick('prod');
     await editor.statusItem('prod').waitFor();
     await editor.command('Tidemark: Load');
-    assert.match(await editor.takeNotification(/Load (succeeded|failed)/), /Environment prod, target lake.*prod_lake/);
+    assert.match(await editor.outcomeOf('Load'), /Environment prod, target lake.*prod_lake/);
     assert.deepEqual(
       [await ids(dev), await ids(prod)],
       [
@@ -81,8 +81,23 @@ describe('loading from a server', function () {
     await editor.command('Tidemark: Load with Options...');
     await editor.pick('Dry run');
     await editor.answer('Load in environment prod');
-    assert.match(await editor.takeNotification(/Dry run (succeeded|failed)/), /1 inserted/);
+    assert.match(await editor.outcomeOf('Dry run'), /1 inserted/);
     assert.deepEqual(await ids(prod), ['1', '2', '3']);
+  });
+
+  it('loads with a parameter that is given for one run', async () => {
+    writeFiles(editor.folder, { 'main.catalog.yaml': catalog(source.port, source.name, 'id > $least') });
+    await editor.command('Tidemark: Load');
+    await editor.notificationAction('$least has no value', 'Load with Options...');
+    await editor.pick('Parameters');
+    await editor.answer('Load shop.public.orders in environment prod');
+    await editor.answer('Parameter', 'least = 9');
+    await editor.page.getByText('Given so far: least').waitFor();
+    await editor.answer('Parameter');
+    await editor.notification('--allow-deletes').waitFor();
+    assert.deepEqual(await ids(prod), ['1', '2', '3']);
+    await editor.screenshot('brake');
+    await editor.takeNotification('--allow-deletes');
   });
 
   it('leaves the target as it was on Cancel', async () => {
@@ -91,8 +106,18 @@ describe('loading from a server', function () {
     const sleeping = "select 1 from pg_stat_activity where wait_event = 'PgSleep'";
     await until('the read to start', async () => (await source.query(sleeping)).length);
     await editor.screenshot('progress');
-    await editor.notification('Loading').getByRole('button', { name: 'Cancel' }).click();
+    await editor.notificationAction('Loading', 'Cancel');
     await editor.takeNotification('Load was cancelled');
     assert.deepEqual(await ids(prod), ['1', '2', '3']);
+  });
+
+  it('leads from the brake on deletes to the option that releases it', async () => {
+    writeFiles(editor.folder, { 'main.catalog.yaml': catalog(source.port, source.name, 'id > 9') });
+    await editor.command('Tidemark: Load');
+    await editor.notificationAction('--allow-deletes', 'Load with Options...');
+    await editor.pick('Allow deletes');
+    await editor.answer('Load shop.public.orders in environment prod');
+    assert.match(await editor.outcomeOf('Load'), /succeeded.*3 deleted/);
+    assert.deepEqual(await ids(prod), []);
   });
 });

@@ -2,9 +2,8 @@ import assert from 'node:assert/strict';
 import type { QueryReport } from '../../../server/src/protocol/jobs';
 import { jsonOf, startCli } from '../../support/cli';
 import { openWorkbench } from '../../support/editor';
-import { readText, writeFiles } from '../../support/editor-files';
+import { writeFiles } from '../../support/editor-files';
 import type { Workbench } from '../../support/editor-workbench';
-import { until } from '../../support/until';
 
 const PRICES = 'id,name,price\n1,Assam,4.50\n2,Sencha,6.25\n3,Oolong,7.75\n';
 const BAD_ROWS = '4,<b>Rooibos</b>,3.00,extra\n'.repeat(201);
@@ -14,12 +13,8 @@ const GOOD_ROWS = Array.from({ length: 400 }, (_, at) => `${at + 10},Blend ${at}
 describe('a folder of CSV files', function () {
   this.timeout(400_000);
   let editor: Workbench;
-  const catalog = () => readText(editor.folder, 'main.catalog.yaml');
   const drop = (text: string) => writeFiles(editor.folder, { 'drops/prices.csv': text });
   const row = (text: string | RegExp) => editor.webview.getByRole('row').filter({ hasText: text }).first();
-  const press = (text: string, name: string) =>
-    editor.notification(text).getByRole('button', { name, exact: true }).click();
-  const closeEditors = () => editor.command('View: Close All Editors');
   const query = async (sql: string) =>
     jsonOf<QueryReport>(await startCli(editor.folder, ['query', '--json', sql]).done);
 
@@ -31,28 +26,28 @@ describe('a folder of CSV files', function () {
     await editor.pick('CSV');
     await editor.answer('Name', 'drops');
     await editor.chooseFolder('drops');
-    await press('Added drops', 'Add Source');
+    await editor.notificationAction('Added drops', 'Add Source');
     await editor.pick('drops');
     await editor.answer('Add Source: Name');
     await editor.pick('prices');
     await editor.answer('Objects');
     await editor.notification('Added the source').waitFor();
-    assert.match(catalog(), /^ {2}drops: csv:drops$/m);
+    assert.match(editor.catalog, /^ {2}drops: csv:drops$/m);
   });
 
   it('leads from a failed load to its rejected rows, a page at a time', async () => {
-    await press('Added the source', 'Load');
-    await press('Load failed', 'Show Rejects');
+    await editor.notificationAction('Added the source', 'Load');
+    await editor.notificationAction('Load failed', 'Show Rejects');
     await editor.webview.getByText('Rows 1 to 200 of 201').waitFor();
     await row(/prices.csv, line \d+/).waitFor();
     await editor.screenshot('rejects');
-    await editor.webview.getByRole('button', { name: 'Next Page' }).click();
+    await editor.press('Next Page');
     await editor.webview.getByText('Rows 201 to 201 of 201').waitFor();
     await editor.webview.getByText('4,<b>Rooibos</b>,3.00,extra').waitFor();
   });
 
   it('shows them from the run and from the object too', async () => {
-    await closeEditors();
+    await editor.closeEditors();
     await editor.showTidemark();
     await editor.expand('Load');
     await editor.expand('drops.prices');
@@ -61,23 +56,25 @@ describe('a folder of CSV files', function () {
     await editor.treeMenu('prices', 'Show Rejects');
     await editor.webview.getByText('Rejected rows of drops.prices, newest first').waitFor();
     await editor.screenshot('rejects of an object');
-    await closeEditors();
+    await editor.closeEditors();
   });
 
   it('verifies a load, and then names the key that differs', async () => {
-    writeFiles(editor.folder, { 'main.catalog.yaml': catalog().replace('prices: {}', 'prices: { candidateKey: id }') });
+    writeFiles(editor.folder, {
+      'main.catalog.yaml': editor.catalog.replace('prices: {}', 'prices: { candidateKey: id }'),
+    });
     drop(PRICES);
     await editor.command('Tidemark: Load');
-    assert.match(await editor.takeNotification(/Load (succeeded|failed)/), /succeeded/);
+    assert.match(await editor.outcomeOf('Load'), /succeeded/);
     await editor.command('Tidemark: Verify');
-    assert.match(await editor.takeNotification(/Verify (succeeded|failed)/), /3 source rows, 0 differences/);
+    assert.match(await editor.outcomeOf('Verify'), /3 source rows, 0 differences/);
     drop(PRICES.replace('6.25', '6.75'));
     await editor.treeMenu('prices', 'Verify');
     await row(/values differ\s*\(id\) = \(2\)\s*price/).waitFor();
     await editor.screenshot('differences');
     await editor.takeNotification('Verify failed');
     assert.doesNotMatch(await editor.treeItem('Verify').first().innerText(), /0 source rows/);
-    await closeEditors();
+    await editor.closeEditors();
   });
 
   it('reports drift after Extract Metadata, and marks it', async () => {
@@ -89,20 +86,20 @@ describe('a folder of CSV files', function () {
     await editor.treeItem('origin').filter({ hasText: 'new' }).waitFor();
     await editor.screenshot('drift report');
     await editor.takeNotification('Extract succeeded');
-    await closeEditors();
+    await editor.closeEditors();
     await editor.command('Tidemark: Open Metadata Catalog');
     await row(/prices\s*changed/)
       .getByText('4 of 4')
       .click();
     await row(/origin\s*new/).waitFor();
     await editor.screenshot('drift marks');
-    await closeEditors();
+    await editor.closeEditors();
   });
 
   it('drops a disabled field only once that is confirmed', async () => {
     drop('id,name,price,origin\n1,Assam,4.50,India\n2,Sencha,6.25,Japan\n3,Oolong,7.75,Taiwan\n');
     await editor.treeItem('price').getByRole('checkbox').click();
-    await until('the field to be saved', () => /price:.*false/.test(catalog()));
+    await editor.saved(/price:.*false/);
     await editor.command('Tidemark: Purge Disabled Fields...');
     await editor.page.getByText('drops.prices: price').waitFor();
     await editor.screenshot('purge');
@@ -110,7 +107,7 @@ describe('a folder of CSV files', function () {
     assert.ok((await query('select * from drops.prices')).columns.includes('price'));
     await editor.treeMenu('prices', 'Purge Disabled Fields...');
     await editor.confirm('Purge');
-    assert.match(await editor.takeNotification(/Load (succeeded|failed)/), /succeeded/);
+    assert.match(await editor.outcomeOf('Load'), /succeeded/);
     const { columns } = await query('select * from drops.prices');
     assert.ok(columns.includes('name') && !columns.includes('price'), columns.join());
   });

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { openWorkbench } from '../../support/editor';
-import { readText, writeFiles } from '../../support/editor-files';
+import { writeFiles } from '../../support/editor-files';
 import type { Workbench } from '../../support/editor-workbench';
 import { until } from '../../support/until';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
-const FILE = 'shop.catalog.yaml';
+const FILE = 'main.catalog.yaml';
 const CATALOG = `# What the reports need.
 connections:
   shop: embedded:shop
@@ -44,8 +44,6 @@ describe('the Metadata Catalog grid', function () {
   const cell = (table: string, column: string) =>
     editor.webview.locator(`[row-id="shop.public.${table}"] [col-id="${column}"]`);
   const status = (text: string) => editor.webview.getByRole('status').filter({ hasText: text }).waitFor();
-  const text = () => readText(editor.folder, FILE);
-  const saved = (pattern: RegExp) => until(`${pattern} in the file`, () => pattern.test(text()));
 
   before(async () => {
     editor = await openWorkbench({ [FILE]: CATALOG, 'metadata/shop.json': metadata([...TABLES, MARKUP]) });
@@ -73,9 +71,9 @@ describe('the Metadata Catalog grid', function () {
   it('disables three objects at once', async () => {
     for (const table of ['audit_log', 'carts', 'sessions'])
       await cell(table, 'label').click({ modifiers: ['Control'] });
-    await editor.webview.getByRole('button', { name: 'Disable' }).click();
+    await editor.press('Disable');
     await status('6 of 9 enabled');
-    await saved(/(enabled: false[^]*){3}/);
+    await editor.saved(/(enabled: false[^]*){3}/);
   });
 
   it('picks a strategy, shows what it lacks, and picks a watermark', async () => {
@@ -84,41 +82,37 @@ describe('the Metadata Catalog grid', function () {
     await cell('orders', 'problems').filter({ hasText: 'watermark' }).waitFor();
     await cell('orders', 'watermark').click();
     await editor.pick('updated_at');
-    await saved(/orders:\s+mergeStrategy: incremental\s+watermark: updated_at/);
+    await editor.saved(/orders:\s+mergeStrategy: incremental\s+watermark: updated_at/);
   });
 
   it('switches a field off, and has kept every comment', async () => {
     await cell('orders', 'fields').click();
     await editor.webview.getByRole('switch', { name: 'card_number' }).click();
     await cell('orders', 'fields').filter({ hasText: '4 of 5' }).waitFor();
-    await saved(/card_number/);
-    assert.deepEqual(text().match(/#.*/g), CATALOG.match(/#.*/g));
-    for (const theme of ['light', 'high-contrast', 'dark'] as const) {
-      await editor.theme(theme);
-      await editor.webview.locator(`body.vscode-${theme}`).waitFor();
-      await editor.screenshot(`metadata catalog ${theme}`);
-    }
+    await editor.saved(/card_number/);
+    assert.deepEqual(editor.catalog.match(/#.*/g), CATALOG.match(/#.*/g));
+    await editor.screenshotThemes('metadata catalog');
   });
 
   it('undoes each change with Ctrl+Z in the grid', async () => {
     await cell('orders', 'label').click();
     for (let step = 0; step < 4; step++) await editor.page.keyboard.press('Control+z');
     await status('9 of 9 enabled');
-    await until('the first text', () => text() === CATALOG);
+    await until('the first text', () => editor.catalog === CATALOG);
   });
 
   it('picks a key of two fields', async () => {
     await cell('orders', 'candidateKey').click();
     await editor.pick('country');
     await editor.answer('Candidate key of public.orders');
-    await saved(/candidateKey: \[id, country\]/);
+    await editor.saved(/candidateKey: \[id, country\]/);
   });
 
   it("sets a connector's option", async () => {
     await cell('orders', 'options').click();
     await editor.webview.locator('vscode-single-select').click();
     await editor.webview.getByRole('option').last().click();
-    await saved(/options:\s+rowSecurity: \w+/);
+    await editor.saved(/options:\s+rowSecurity: \w+/);
     await cell('orders', 'options').filter({ hasText: 'rowSecurity' }).waitFor();
   });
 
@@ -127,10 +121,10 @@ describe('the Metadata Catalog grid', function () {
     writeFiles(editor.folder, { '.vscode/settings.json': '{ "tidemark.advancedOptions": true }' });
     await cell('orders', 'loadGroup').dblclick();
     await editor.page.keyboard.type('sales\n');
-    await saved(/loadGroup: sales/);
+    await editor.saved(/loadGroup: sales/);
     await cell('orders', 'mergeStrategy').click();
     await editor.pick('append');
-    await saved(/mergeStrategy: append/);
+    await editor.saved(/mergeStrategy: append/);
     await editor.screenshot('advanced options');
   });
 
@@ -138,7 +132,7 @@ describe('the Metadata Catalog grid', function () {
     await editor.openFile(FILE);
     await editor.replace({ line: 7, column: 13 }, 0, 'enabled: false,,');
     await editor.command('Tidemark: Open Metadata Catalog');
-    await editor.webview.getByRole('button', { name: 'Open File' }).click();
+    await editor.press('Open File');
     await editor.line('enabled').waitFor();
     await editor.replace({ line: 7, column: 27 }, 2, ' ');
     await editor.command('Tidemark: Open Metadata Catalog');

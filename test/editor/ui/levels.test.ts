@@ -23,18 +23,7 @@ describe('levels in the editor', function () {
   this.timeout(400_000);
   let editor: Workbench;
 
-  const text = () => readText(editor.folder, 'main.catalog.yaml');
   const cell = (name: string, column: string) => editor.webview.locator(`[row-id*="${name}"] [col-id="${column}"]`);
-  const dialog = () => editor.page.locator('.monaco-dialog-box');
-  const closePanels = () => editor.command('View: Close All Editors');
-
-  async function screenshots(name: string) {
-    for (const theme of ['light', 'dark'] as const) {
-      await editor.theme(theme);
-      await editor.webview.locator(`body.vscode-${theme}`).waitFor();
-      await editor.screenshot(`${name} ${theme}`);
-    }
-  }
 
   before(async () => {
     editor = await openWorkbench({
@@ -44,43 +33,43 @@ describe('levels in the editor', function () {
     });
     await editor.statusItem('default').waitFor();
     await editor.command('Tidemark: Load');
-    assert.match(await editor.takeNotification(/Load (succeeded|failed)/), /succeeded/);
+    assert.match(await editor.outcomeOf('Load'), /succeeded/);
     await editor.showTidemark();
   });
   after(() => editor?.close());
 
   it('offers Level Control while locked, which warns before it unlocks', async () => {
     await editor.treeMenu('orders', 'Change Level...');
-    await editor.notification('locked to managed').getByRole('button', { name: 'Open Level Control' }).click();
+    await editor.notificationAction('locked to managed', 'Open Level Control');
     await editor.webview.getByText('Environment default').waitFor();
     await editor.webview.getByText('Lock to managed').click();
     await editor.webview.getByRole('textbox', { name: 'Sample probability' }).fill('2');
-    await editor.webview.getByRole('button', { name: 'Apply' }).click();
+    await editor.press('Apply');
     await editor.webview.getByText('must be a number from 0 to 1').waitFor();
     await editor.webview.getByRole('textbox', { name: 'Sample probability' }).fill('1');
     await editor.webview.getByRole('textbox', { name: 'Reason' }).fill('Too many tables to copy');
-    await editor.webview.getByRole('button', { name: 'Apply' }).click();
-    assert.match(await dialog().innerText(), /cannot be undone/);
+    await editor.press('Apply');
+    assert.match(await editor.dialog().innerText(), /cannot be undone/);
     await editor.confirm('Unlock');
     await editor.webview.getByRole('gridcell', { name: 'Too many tables to copy' }).first().waitFor();
-    assert.match(text(), /lockToManaged: false/);
-    assert.match(text(), /sampleProbability: 1\b/);
-    await screenshots('level control');
+    assert.match(editor.catalog, /lockToManaged: false/);
+    assert.match(editor.catalog, /sampleProbability: 1\b/);
+    await editor.screenshotThemes('level control');
   });
 
   it('shows a profile, with values as text', async () => {
-    await closePanels();
+    await editor.closeEditors();
     await editor.treeMenu('orders', 'Show Profile');
     const field = (name: string) => editor.webview.getByRole('region', { name });
     assert.match(await field('amount').innerText(), /NULLs\s+20 \(10%\)/);
     assert.match(await field('city').innerText(), /Leeds\s+100/);
     assert.match(await field('city').innerText(), /<b>Graz<\/b>\s+50/);
     await field('amount').locator('.bar').first().waitFor();
-    await screenshots('profile');
+    await editor.screenshotThemes('profile');
   });
 
   it('shows what the profile knows while a key is picked', async () => {
-    await closePanels();
+    await editor.closeEditors();
     await editor.command('Tidemark: Open Metadata Catalog');
     await cell('orders', 'candidateKey').click();
     await editor.pick('id');
@@ -91,35 +80,35 @@ describe('levels in the editor', function () {
   });
 
   it('lists what a demotion removes, and changes nothing until it is confirmed', async () => {
-    const before = text();
+    const before = editor.catalog;
     await cell('orders', 'level').click();
     await editor.pick('registered');
-    assert.match(await dialog().innerText(), /Environment default, target [^]*files\.orders \(200 rows\)/);
+    assert.match(await editor.dialog().innerText(), /Environment default, target [^]*files\.orders \(200 rows\)/);
     await editor.confirm('Cancel');
-    assert.equal(text(), before);
+    assert.equal(editor.catalog, before);
   });
 
   it('demotes the selected objects, with a reason', async () => {
     await editor.webview.locator('.objects .ag-header-select-all input').first().check();
-    await editor.webview.getByRole('button', { name: 'Change Level' }).click();
+    await editor.press('Change Level…');
     await editor.pick('registered');
-    await dialog().waitFor();
+    await editor.dialog().waitFor();
     await editor.screenshot('demotion');
     await editor.confirm('Add a Reason...');
     await editor.answer('Make 2 objects registered?', 'Nobody reads them');
     assert.match(await editor.takeNotification(/Made|The change to/), /Made 2 objects registered/);
     await cell('orders', 'level').filter({ hasText: 'registered' }).waitFor();
     await editor.treeItem('orders').filter({ hasText: 'registered' }).waitFor();
-    assert.match(text(), /# all of them/);
-    await closePanels();
+    assert.match(editor.catalog, /# all of them/);
+    await editor.closeEditors();
     await editor.command('Tidemark: Open Level Control');
     await editor.webview.getByRole('gridcell', { name: 'Nobody reads them' }).nth(1).waitFor();
   });
 
   it("shows a registered object's sample, and the kind of its load", async () => {
-    await closePanels();
+    await editor.closeEditors();
     await editor.treeMenu('orders', 'Load');
-    assert.match(await editor.takeNotification(/Load (succeeded|failed)/), /succeeded/);
+    assert.match(await editor.outcomeOf('Load'), /succeeded/);
     await editor.treeMenu('orders', 'Preview Sample');
     await editor.webview.getByText('The sample of files.orders').waitFor();
     await editor.webview.getByRole('gridcell', { name: 'Leeds' }).first().waitFor();

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { startCli } from '../../support/cli';
 import { openWorkbench } from '../../support/editor';
+import { writeFiles } from '../../support/editor-files';
 import type { Workbench } from '../../support/editor-workbench';
 import { Gate, GATE_FUNCTION } from '../../support/gate';
 import { removeSharedPostgres, sharedPostgres, type Database } from '../../support/postgres';
@@ -41,7 +42,7 @@ describe('batches in the editor', function () {
 
   async function confirmInMonitor(action: string) {
     await editor.webview.getByRole('button', { name: action }).click();
-    await editor.page.locator('.monaco-dialog-box', { hasText: 'Environment default, target lake' }).waitFor();
+    await editor.dialog('Environment default, target lake').waitFor();
     await editor.confirm(action);
   }
 
@@ -68,7 +69,7 @@ describe('batches in the editor', function () {
       await batchRun('running').waitFor();
       await gate.reached();
       await step('extract shop').getByText('succeeded').waitFor();
-      await editor.screenshot('monitor running');
+      await editor.screenshotThemes('monitor running');
       await confirmInMonitor('Abort');
       await batchRun('aborted').waitFor();
     } finally {
@@ -85,13 +86,40 @@ describe('batches in the editor', function () {
     await editor.page.getByRole('button', { name: 'Workspaces and Batches Section' }).click();
     await editor.treeItem('nightly').getByText('0 2 * * * · next').waitFor();
     await editor.treeAction('nightly', 'Run Batch');
-    await editor.page.locator('.monaco-dialog-box', { hasText: '2. load shop' }).waitFor();
+    await editor.dialog('2. load shop').waitFor();
     await editor.confirm('Run Batch');
-    assert.match(await editor.takeNotification(/Batch nightly (succeeded|failed)/), /succeeded: 2 steps/);
+    assert.match(await editor.outcomeOf('Batch nightly'), /succeeded: 2 steps/);
     await editor.expand('qa');
     await editor.expand('sandbox');
     await editor.treeItem('orders').getByText('id < 10').waitFor();
     await editor.theme('light');
     await editor.screenshot('monitor and workspaces');
+  });
+
+  it('keeps the history in view while a batch holds an embedded target, and steers it by commands', async () => {
+    writeFiles(editor.folder, { '.env.local': 'LAKE=embedded:lake\n' });
+    assert.equal((await startCli(editor.folder, ['load', '--env', 'local']).done).code, 0);
+    await editor.statusItem('default').click();
+    await editor.pick('local');
+    await editor.webview.getByText('Environment local').waitFor();
+    const gate = await Gate.close(shop);
+    const cli = startCli(editor.folder, ['batch', 'run', 'nightly', '--env', 'local']);
+    try {
+      await gate.reached();
+      await batchRun('running').waitFor();
+      await editor.webview.locator('.runs .ag-row', { hasText: '1 object, 30 rows read, 30 inserted' }).waitFor();
+      await editor.screenshot('monitor on an embedded target');
+      await editor.command('Tidemark: Abort Run...');
+      await editor.pick('Batch nightly');
+      await editor.confirm('Abort');
+      assert.notEqual((await cli.done).code, 0);
+    } finally {
+      await gate.open();
+    }
+    await batchRun('aborted').waitFor();
+    await editor.command('Tidemark: Refresh Runs');
+    await editor.treeAction('Batch nightly', 'Restart Batch...');
+    await editor.confirm('Restart');
+    assert.match(await editor.outcomeOf('Batch nightly'), /succeeded.*Environment local/);
   });
 });

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { openWorkbench } from '../../support/editor';
-import { readText } from '../../support/editor-files';
 import type { Workbench } from '../../support/editor-workbench';
 import { removeSharedPostgres, sharedPostgres, type Database } from '../../support/postgres';
 import { until } from '../../support/until';
@@ -12,10 +11,7 @@ describe('a newcomer with a server', function () {
   let editor: Workbench;
   let password: string;
   let source: Database, lake: Database;
-  const catalog = () => readText(editor.folder, 'main.catalog.yaml');
   const checkbox = (label: string) => editor.treeItem(label).getByRole('checkbox');
-  const press = (text: string, name: string) =>
-    editor.notification(text).getByRole('button', { name, exact: true }).click();
 
   before(async () => {
     const server = await sharedPostgres();
@@ -50,11 +46,11 @@ describe('a newcomer with a server', function () {
     await editor.answer('Password', password);
     await editor.pick('Read from it');
     await editor.notification('set SHOP_PASSWORD').waitFor();
-    assert.ok(catalog().includes(`postgres://postgres:\${SHOP_PASSWORD}@127.0.0.1:${source.port}/${source.name}`));
+    assert.ok(editor.catalog.includes(`postgres://postgres:\${SHOP_PASSWORD}@127.0.0.1:${source.port}/${source.name}`));
   });
 
   it('adds the target from a URL, whose password stays out of the file', async () => {
-    await press('Added shop', 'Add Another Connection');
+    await editor.notificationAction('Added shop', 'Add Another Connection');
     await editor.pick('PostgreSQL URL');
     await editor.answer('Name', 'lake');
     await editor.answer(
@@ -63,20 +59,20 @@ describe('a newcomer with a server', function () {
     );
     await editor.pick('Load into it');
     await editor.notification('Added lake').waitFor();
-    assert.match(catalog(), /^target: lake$/m);
-    assert.ok(catalog().includes(`postgres:\${LAKE_PASSWORD}@127.0.0.1:${lake.port}/${lake.name}`));
+    assert.match(editor.catalog, /^target: lake$/m);
+    assert.ok(editor.catalog.includes(`postgres:\${LAKE_PASSWORD}@127.0.0.1:${lake.port}/${lake.name}`));
   });
 
   it('picks a table and loads it', async () => {
-    await press('Added lake', 'Add Source');
+    await editor.notificationAction('Added lake', 'Add Source');
     await editor.pick('shop');
     await editor.answer('Add Source: Name');
     await editor.pick('public.orders');
     await editor.screenshot('add source');
     await editor.answer('Objects');
-    await press('Added the source', 'Load');
-    assert.match(await editor.takeNotification(/Load (succeeded|failed)/), /succeeded: 1 object/);
-    assert.match(catalog(), /\nsources:\n {2}shop:\n {4}objects:\n {6}public.orders:.*\n$/);
+    await editor.notificationAction('Added the source', 'Load');
+    assert.match(await editor.outcomeOf('Load'), /succeeded: 1 object/);
+    assert.match(editor.catalog, /\nsources:\n {2}shop:\n {4}objects:\n {6}public.orders:.*\n$/);
     assert.deepEqual((await lake.query('select card from shop.orders order by id')).flat(), ['a', 'b']);
   });
 
@@ -87,14 +83,14 @@ describe('a newcomer with a server', function () {
 
   it('switches an object on and a field off with check boxes, which saves the file', async () => {
     await checkbox('public.notes').click();
-    await until('the object to be saved', () => catalog().includes('public.notes'));
+    await until('the object to be saved', () => editor.catalog.includes('public.notes'));
     await editor.treeItem('shop').filter({ hasText: '2 of 2' }).waitFor();
     await editor.expand('public.orders');
     await checkbox('card').click();
-    await until('the field to be saved', () => /card:.*false/.test(catalog()));
+    await editor.saved(/card:.*false/);
     await editor.treeItem('card').filter({ hasText: 'disabled' }).waitFor();
     await editor.screenshot('views');
-    assert.match(catalog(), /^# Give a connection/);
+    assert.match(editor.catalog, /^# Give a connection/);
   });
 
   it('runs a query on the target', async () => {

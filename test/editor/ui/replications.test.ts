@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { openWorkbench } from '../../support/editor';
-import { readText } from '../../support/editor-files';
+import { writeFiles } from '../../support/editor-files';
 import type { Workbench } from '../../support/editor-workbench';
 import { removeSharedPostgres, sharedPostgres, type Database } from '../../support/postgres';
 import { until } from '../../support/until';
@@ -11,21 +11,18 @@ describe('replications in the editor', function () {
   let editor: Workbench;
   let lake: Database;
 
-  const text = () => readText(editor.folder, 'main.catalog.yaml');
-  const saved = (pattern: RegExp) => until(`the file to match ${pattern}`, () => pattern.test(text()));
-  const field = (name: string) => editor.webview.getByRole('group', { name, exact: true });
   const turnTo = (name: string) => editor.webview.locator('nav').getByTitle(name, { exact: true }).click();
   const stage = (from: number, to: number) =>
     lake.query(`insert into sap.orders select id, 'open', now(), 'I' from generate_series(${from}, ${to}) id`);
 
   async function choose(name: string, value: string) {
-    await field(name).locator('vscode-single-select').click();
-    await field(name).getByRole('option', { name: value, exact: true }).click();
+    await editor.field(name).locator('vscode-single-select').click();
+    await editor.field(name).getByRole('option', { name: value, exact: true }).click();
   }
 
   async function type(name: string, value: string) {
-    await field(name).getByRole('textbox').fill(value);
-    await field(name).getByRole('textbox').press('Enter');
+    await editor.field(name).getByRole('textbox').fill(value);
+    await editor.field(name).getByRole('textbox').press('Enter');
   }
 
   before(async () => {
@@ -53,52 +50,57 @@ describe('replications in the editor', function () {
     await editor.treeItem('orders').getByText('problem').waitFor();
     await choose('Timestamp field', 'at');
     await choose('Change field', 'op');
-    await saved(/^ {4}changeField: op$/m);
+    await editor.saved(/^ {4}changeField: op$/m);
     await turnTo('orders');
-    await field('Timestamp field').getByText('From the replication').waitFor();
-    await field('Candidate key').getByText('id', { exact: true }).click();
-    await saved(/orders:[^]*candidateKey: \[id\]/);
+    await editor.field('Timestamp field').getByText('From the replication').waitFor();
+    await editor.field('Candidate key').getByText('id', { exact: true }).click();
+    await editor.saved(/orders:[^]*candidateKey: \[id\]/);
     await editor.treeItem('orders').getByText('problem').waitFor({ state: 'detached' });
-    assert.match(text(), /# stays/);
+    assert.match(editor.catalog, /# stays/);
   });
 
   it('shows a problem under its setting, and inherits again on reset', async () => {
     await type('Merge period', 'soon');
-    await field('Merge period').getByText('must be a duration').waitFor();
+    await editor.field('Merge period').getByText('must be a duration').waitFor();
     await editor.screenshot('replication problem');
-    await field('Merge period').getByRole('button', { name: 'Reset' }).click();
-    await field('Merge period').getByText('Default').waitFor();
-    await until('the key to go', () => !text().includes('mergePeriod'));
+    await editor.field('Merge period').getByRole('button', { name: 'Reset' }).click();
+    await editor.field('Merge period').getByText('Default').waitFor();
+    await until('the key to go', () => !editor.catalog.includes('mergePeriod'));
   });
 
   it('merges, counts what waits and charts the merges', async () => {
     await editor.treeAction('orders', 'Merge');
-    assert.match(
-      await editor.takeNotification(/Merge (succeeded|failed)/),
-      /succeeded: 1 table, 30 rows read, 30 inserted/,
-    );
+    assert.match(await editor.outcomeOf('Merge'), /succeeded: 1 table, 30 rows read, 30 inserted/);
     await editor.webview.locator('.bar-chart').waitFor();
     await stage(31, 42);
-    await editor.webview.getByRole('button', { name: 'Refresh' }).click();
+    await editor.press('Refresh');
     await editor.treeItem('orders').getByText('12 waiting').waitFor();
     await editor.webview.locator('.waiting').getByText('12').waitFor();
   });
 
+  it('counts again after a batch', async () => {
+    writeFiles(editor.folder, { 'more.catalog.yaml': 'batches:\n  now:\n    steps: [{ merge: sap }]\n' });
+    await editor.page.getByRole('button', { name: 'Workspaces and Batches Section' }).click();
+    await editor.treeAction('now', 'Run Batch');
+    await editor.confirm('Run Batch');
+    assert.match(await editor.outcomeOf('Batch now'), /12 inserted/);
+    await editor.treeItem('orders').getByText('up to date').waitFor();
+    await stage(1, 5);
+    await editor.press('Refresh');
+    await editor.treeItem('orders').getByText('5 waiting').waitFor();
+  });
+
   it('merges by itself while the controller is on, and shows its failure', async () => {
     await turnTo('sap');
-    await field('Schema').waitFor();
+    await editor.field('Schema').waitFor();
     await type('Merge period', '2s');
     await type('Controller period', '2s');
-    await saved(/controllerPeriod: 2s/);
+    await editor.saved(/controllerPeriod: 2s/);
     await editor.statusItem('Controller: off').click();
     await editor.treeItem('orders').getByText('up to date').waitFor();
     assert.equal(await lake.value('select count(*) from sap.orders_merge'), '42');
-    for (const theme of ['light', 'dark'] as const) {
-      await editor.theme(theme);
-      await editor.webview.locator(`body.vscode-${theme}`).waitFor();
-      await editor.webview.locator('.activity').scrollIntoViewIfNeeded();
-      await editor.screenshot(`replication settings ${theme}`);
-    }
+    await editor.webview.locator('.activity').scrollIntoViewIfNeeded();
+    await editor.screenshotThemes('replication settings');
     await lake.query('alter table sap.orders_merge add constraint few check (id < 43)');
     await stage(43, 43);
     await editor.statusItem('failing').click();
@@ -107,10 +109,10 @@ describe('replications in the editor', function () {
 
   it('asks before it deactivates a table', async () => {
     await turnTo('orders');
-    await field('Schema').waitFor({ state: 'detached' });
+    await editor.field('Schema').waitFor({ state: 'detached' });
     await choose('Enabled', 'false');
-    await editor.page.locator('.monaco-dialog-box', { hasText: 'Deactivate sap.orders?' }).waitFor();
-    assert.doesNotMatch(text(), /enabled/);
+    await editor.dialog('Deactivate sap.orders?').waitFor();
+    assert.doesNotMatch(editor.catalog, /enabled/);
     await editor.confirm('Deactivate');
     await editor.treeItem('orders').getByText('deactivated').waitFor();
     await editor.treeMenu('orders', 'Reveal in File');

@@ -68,6 +68,15 @@ describe('from an empty folder to loaded rows', function () {
     await editor.page.keyboard.press('Escape');
   });
 
+  it('offers the fields inside the filter', async () => {
+    const at = positionOf("status <> 'draft'");
+    await editor.replace({ ...at, column: at.column + 'sta'.length }, 0, '');
+    await editor.page.keyboard.press('Control+Space');
+    await editor.page.locator('.suggest-widget .monaco-list-row', { hasText: 'status' }).waitFor();
+    await editor.screenshot('completion in a filter');
+    await editor.page.keyboard.press('Escape');
+  });
+
   it('clears the mark when the field is mended', async () => {
     await editor.replace(positionOf("status <> 'draft'"), "stauts <> 'draft'".length, "status = 'shipped'");
     await editor.squiggles.waitFor({ state: 'detached' });
@@ -75,12 +84,7 @@ describe('from an empty folder to loaded rows', function () {
 
   it('loads with the filter that is on screen, and names the environment and target', async () => {
     await editor.command('Tidemark: Load');
-    await editor.notification('Loading').waitFor();
-    await editor.screenshot('loading');
-    await editor
-      .notification(/Load (succeeded|failed)/)
-      .getByRole('button', { name: 'Show Output' })
-      .click();
+    await editor.notificationAction(/Load (succeeded|failed)/, 'Show Output');
     await editor.page
       .locator('.panel .view-line', { hasText: /Load\ssucceeded.*Environment\sdefault,\starget\s\S/ })
       .waitFor();
@@ -95,7 +99,7 @@ describe('from an empty folder to loaded rows', function () {
   it('loads one object from its tree item', async () => {
     await query("update products set name = 'Renamed' where id = 1", '--connection', 'shop');
     await editor.treeAction('public.products', 'Load');
-    assert.match(await editor.takeNotification(/Load (succeeded|failed)/), /succeeded: 1 object, .* 1 updated/);
+    assert.match(await editor.outcomeOf('Load'), /succeeded: 1 object, .* 1 updated/);
     assert.deepEqual(await query('select name from shop.products where id = 1'), [['Renamed']]);
   });
 
@@ -116,7 +120,7 @@ describe('from an empty folder to loaded rows', function () {
     await editor.treeMenu('public.orders', 'Preview Loaded Data');
     await editor.webview.getByText('Rows 1 to 200').waitFor();
     await editor.webview.getByText(/shop.public.orders in the target/).waitFor();
-    await editor.webview.getByRole('button', { name: 'Next Page' }).click();
+    await editor.press('Next Page');
     await editor.webview.getByText('Rows 201 to').waitFor();
     const [id] = (await query('select id from shop.orders order by id offset 200 limit 1')).flat();
     const first = editor.webview.locator('[row-index="0"]');
@@ -124,14 +128,14 @@ describe('from an empty folder to loaded rows', function () {
     await first.locator('[col-id="0"]').click();
     await editor.page.keyboard.press('Control+ArrowRight');
     await first.locator('.null').last().waitFor();
-    assert.equal(await first.locator('.ag-cell-focus').innerText(), '');
+    await first.locator('.ag-cell-focus').filter({ hasNotText: /./ }).waitFor();
     await editor.screenshot('loaded data');
   });
 
   it('shows a new table after Extract Metadata, with its name as text', async () => {
     await query('create table "<img src=x>" (id int)', '--connection', 'shop');
     await editor.treeAction('shop', 'Extract Metadata');
-    assert.match(await editor.takeNotification(/Extract (succeeded|failed)/), /succeeded/);
+    assert.match(await editor.outcomeOf('Extract'), /succeeded/);
     await editor.treeItem('public.<img src=x>').waitFor();
   });
 });

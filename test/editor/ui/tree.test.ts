@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { openWorkbench } from '../../support/editor';
-import { metadataWith, readText } from '../../support/editor-files';
+import { metadataWith } from '../../support/editor-files';
 import type { Workbench } from '../../support/editor-workbench';
 import { until } from '../../support/until';
 
@@ -16,9 +16,8 @@ sources:
 describe('the Catalog tree', function () {
   this.timeout(400_000);
   let editor: Workbench;
-  const text = () => readText(editor.folder, 'main.catalog.yaml');
   const switchedOff = (count: number) =>
-    until(`${count} fields to be off`, () => text().split('false').length === count + 1);
+    until(`${count} fields to be off`, () => editor.catalog.split('false').length === count + 1);
 
   before(async () => {
     editor = await openWorkbench({ 'main.catalog.yaml': CATALOG, 'metadata/shop.json': metadataWith(['card', 'pin']) });
@@ -40,7 +39,7 @@ describe('the Catalog tree', function () {
     await editor.treeItem('card').filter({ hasText: 'disabled' }).waitFor();
     await editor.treeMenu('pin', 'Enable');
     await switchedOff(0);
-    assert.match(text(), /# for now/);
+    assert.match(editor.catalog, /# for now/);
   });
 
   it('has a walkthrough', async () => {

@@ -47,6 +47,8 @@ describe('an untrusted workspace', function () {
       'Populate',
       'Run Batch',
       'Open Monitor',
+      'Abort Run...',
+      'Restart Batch...',
     ]) {
       await editor.command(`Tidemark: ${command}`);
       await editor.takeNotification('connects to no database in Restricted Mode');
