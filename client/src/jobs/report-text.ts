@@ -10,7 +10,7 @@ import type {
 import { counted } from '../wording';
 
 const COUNTS = ['read', 'inserted', 'updated', 'deleted', 'rejected'] as const satisfies (keyof RowCounts)[];
-const RUN_TITLES: Record<RunReport['kind'] | 'level', string> = {
+const RUN_TITLES: Record<RunReport['kind'], string> = {
   extract: 'Extract',
   load: 'Load',
   verify: 'Verify',
