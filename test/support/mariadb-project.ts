@@ -39,6 +39,14 @@ async function pointAtMariaDb(project: Project): Promise<MariaDbProject> {
   return { project, server, database: name, source: session };
 }
 
+/** A query for the numbers from 1 to `count`, as `seq`. `count` is at most a million. */
+export function series(count: number): string {
+  const digits = `(${Array.from({ length: 10 }, (_, digit) => `select ${digit} d`).join(' union all ')})`;
+  const places = Array.from(String(count - 1), (_, place) => place);
+  const number = places.map((place) => `p${place}.d * ${10 ** place}`).join(' + ');
+  return `select ${number} + 1 as seq from ${places.map((place) => `${digits} p${place}`).join()} where ${number} < ${count}`;
+}
+
 const TYPES = { integer: 'int', text: 'text', timestamp: 'datetime' };
 
 export const mariaDbSource: SourceKindFixture = {

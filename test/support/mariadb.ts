@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { createConnection, type Connection } from 'mysql2/promise';
-import { findMariaDb } from './mariadb-install';
+import { findMariaDb, ON_MYSQL } from './mariadb-install';
 import { freePort, type Login, type Row } from './postgres';
 import { serverAccount } from './postgres-install';
 import { until } from './until';
@@ -16,6 +16,15 @@ export interface MariaDbOptions {
   /** The zone of the server's system. */
   zone?: string;
 }
+
+/** The arguments for making the data folder, and those for every start. */
+const FLAVOUR = ON_MYSQL
+  ? {
+      install: ['--initialize-insecure'],
+      // Like MariaDB, it then has one port, and TLS only with a certificate that it is given.
+      always: ['--innodb-redo-log-capacity=32M', '--mysqlx=off', '--auto-generate-certs=off', '--skip-log-bin'],
+    }
+  : { install: ['--skip-test-db', '--skip-name-resolve'], always: ['--innodb-log-file-size=32M'] };
 
 /** One connection, in UTC and with no `sql_mode`. Every value comes back as the server prints it. */
 export class MariaDbSession {
@@ -37,6 +46,10 @@ export class MariaDbServer {
   readonly login: Login = { user: 'tester', password: randomBytes(12).toString('hex') };
   readonly folder = mkdtempSync(join(tmpdir(), 'tidemark-mariadb-'));
   readonly socket = join(this.folder, 'socket');
+  /** The URL's options that a first login needs. */
+  readonly options: Record<string, string> = ON_MYSQL
+    ? { server_public_key: join(this.folder, 'data', 'public_key.pem') }
+    : {};
   private readonly sessions: MariaDbSession[] = [];
   private child: ChildProcess | undefined;
   private names = 0;
@@ -53,11 +66,14 @@ export class MariaDbServer {
     const options = { ...account, cwd: this.folder, env: { PATH: process.env.PATH, TZ: zone } };
     // A server that starts deletes the temporary tables that it finds, those of other servers too.
     const folders = [`--datadir=${join(this.folder, 'data')}`, `--tmpdir=${this.folder}`];
-    const common = ['--no-defaults', ...folders, '--innodb-log-file-size=32M'];
-    await promisify(execFile)(programs.installer, [...common, '--skip-test-db', '--skip-name-resolve'], options);
-    const [init, log] = [join(this.folder, 'init.sql'), join(this.folder, 'log')];
+    const common = ['--no-defaults', ...folders, ...FLAVOUR.always];
+    await promisify(execFile)(programs.installer, [...common, ...FLAVOUR.install], options);
+    const [init, log] = [join(this.folder, 'init.sql'), join(this.folder, 'server.log')];
     const { user, password } = this.login;
-    writeFileSync(init, `grant all on *.* to ${user} identified by '${password}' with grant option;\n`);
+    writeFileSync(
+      init,
+      `create user ${user} identified by '${password}';\ngrant all on *.* to ${user} with grant option;\n`,
+    );
     const place = ['--bind-address=127.0.0.1', `--port=${this.port}`, `--socket=${this.socket}`];
     const settings = ['--skip-name-resolve', '--character-set-server=utf8mb4', '--innodb-flush-log-at-trx-commit=0'];
     const all = [...common, ...place, ...settings, `--init-file=${init}`, `--log-error=${log}`, ...args];
@@ -71,13 +87,19 @@ export class MariaDbServer {
   }
 
   url(database: string, { user, password } = this.login): string {
-    return `mysql://${user}:${encodeURIComponent(password)}@127.0.0.1:${this.port}/${database}`;
+    const query = new URLSearchParams(this.options).toString();
+    return `mysql://${user}:${encodeURIComponent(password)}@127.0.0.1:${this.port}/${database}${query && `?${query}`}`;
   }
 
   /** Stays open until it is closed or `closeSessions` is called. */
   async session(database?: string): Promise<MariaDbSession> {
     const place = { host: '127.0.0.1', port: this.port, database };
-    const connection = await createConnection({ ...place, ...this.login, multipleStatements: true });
+    const connection = await createConnection({
+      ...place,
+      ...this.login,
+      multipleStatements: true,
+      allowPublicKeyRetrieval: true,
+    });
     // Tests end sessions from the server's side; the next query reports it.
     connection.on('error', () => undefined);
     const session = new MariaDbSession(connection);

@@ -4,7 +4,17 @@ import { checkKeywords } from './postgres-url';
 import type { Keywords, UrlSyntax } from './server-url';
 
 export const MYSQL_URL: UrlSyntax = {
-  keywords: new Set(['socket', 'user', 'password', 'connect_timeout', 'sslmode', 'sslrootcert', 'sslcert', 'sslkey']),
+  keywords: new Set([
+    'socket',
+    'user',
+    'password',
+    'connect_timeout',
+    'sslmode',
+    'sslrootcert',
+    'sslcert',
+    'sslkey',
+    'server_public_key',
+  ]),
   examples: 'sslmode, socket or connect_timeout',
   shorthands: new Map([['ssl=true', { sslmode: 'require' }]]),
 };

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { closeMariaDbSessions, mariaDbProject } from '../../support/mariadb-project';
+import { closeMariaDbSessions, mariaDbProject, series } from '../../support/mariadb-project';
 import { changes } from '../../support/project';
 import type { Point } from '../../support/proxy';
 import { until } from '../../support/until';
@@ -8,13 +8,13 @@ import { closeRelays, mysqlPooler, throughRelay } from '../retry/relays';
 
 const ROWS = 40_000;
 const SOURCE = `create table t (id int primary key, v text);
-  insert into t select seq, repeat('x', 500) from seq_1_to_${ROWS}`;
+  insert into t select seq, repeat('x', 500) from (${series(ROWS)}) s`;
 
 async function proxied() {
   const made = await mariaDbProject(SOURCE);
   made.project.catalog({ t: {} });
   const ours = `select id from information_schema.processlist where db = database() and id <> connection_id()`;
-  return { ...made, ours, proxy: await throughProxy(made.project, 'SHOP_URL', made.server.port) };
+  return { ...made, ours, proxy: await throughProxy(made.project, 'SHOP_URL') };
 }
 
 describe('a MariaDB server that fails', () => {

@@ -1,9 +1,17 @@
 import assert from 'node:assert/strict';
+import { ON_MYSQL } from '../../support/mariadb-install';
 import { closeMariaDbSessions, mariaDbProject } from '../../support/mariadb-project';
 import { changes } from '../../support/project';
 
 const same = (...values: string[]) => values.map((value) => [`'${value}'`, value]);
 const WIDEST = `${'9'.repeat(35)}.${'9'.repeat(30)}`;
+const LONGEST_TIME = ON_MYSQL ? '838:59:59' : '838:59:59.999999';
+
+const MARIADB_TYPES = {
+  uuid: same('123e4567-e89b-12d3-a456-426614174000'),
+  inet4: same('255.255.255.255'),
+  inet6: same('2001:db8::1', '::ffff:1.2.3.4'),
+};
 
 /** By type, pairs of a literal and the text that PostgreSQL prints for it. */
 const EXTREMES: Record<string, string[][]> = {
@@ -26,7 +34,7 @@ const EXTREMES: Record<string, string[][]> = {
   'bit(10)': [['5', '0000000101']],
   'bit(64)': [['18446744073709551615', '1'.repeat(64)]],
   year: [...same('1901', '2155'), ['0', '0']],
-  'time(6)': same('-838:59:59.999999', '838:59:59.999999', '-00:00:00.000001'),
+  'time(6)': same(`-${LONGEST_TIME}`, LONGEST_TIME, '-00:00:00.000001'),
   date: same('0001-01-01', '0005-01-02', '9999-12-31', '2000-02-29'),
   'datetime(6)': same('9999-12-31 23:59:59.999999', '2025-03-30 02:30:00', '2025-03-09 02:30:00'),
   'timestamp(6) null': ['1970-01-01 00:00:01', '2038-01-19 03:14:07.999999'].map((at) => [`'${at}'`, `${at}+00`]),
@@ -41,17 +49,15 @@ const EXTREMES: Record<string, string[][]> = {
   'text charset utf16': same('😀'),
   "enum('m,l','x(2)')": [...same('m,l', 'x(2)'), ["'bad'", '']],
   "set('a','b')": same('a,b', ''),
-  json: same('{"n": 9007199254740993}', 'null'),
+  json: [...same('{"n": 9007199254740993}', 'null', '"😀"'), [`'"\\\\u0000"'`, '"\\u0000"']],
   'binary(3)': [["x'01'", '\\x010000']],
   'varbinary(3)': [["x'00'", '\\x00']],
   blob: [
     ["x'00ff5c0a0d80'", '\\x00ff5c0a0d80'],
     ["''", '\\x'],
   ],
-  geometry: [["st_geomfromtext('point(1 2)', 4326)", '\\xe61000000101000000000000000000f03f0000000000000040']],
-  uuid: same('123e4567-e89b-12d3-a456-426614174000'),
-  inet4: same('255.255.255.255'),
-  inet6: same('2001:db8::1', '::ffff:1.2.3.4'),
+  geometry: [["st_geomfromtext('point(1 2)', 3857)", '\\x110f00000101000000000000000000f03f0000000000000040']],
+  ...(!ON_MYSQL && MARIADB_TYPES),
 };
 
 describe('values from MariaDB', () => {
@@ -82,8 +88,8 @@ describe('values from MariaDB', () => {
     project.catalog({ t: {} });
     await project.load();
     assert.deepEqual(
-      await project.rows('t', 'id, md5(v), md5(w)'),
-      await source.query('select id, md5(v), md5(w) from t'),
+      await project.rows('t', `id, encode(sha256(v), 'hex'), encode(sha256(convert_to(w, 'UTF8')), 'hex')`),
+      await source.query('select id, sha2(v, 256), sha2(w, 256) from t'),
     );
   });
 

@@ -63,7 +63,7 @@ describe('watermarks and filters on MariaDB', () => {
     assert.match(await warning().finally(() => source.query("xa rollback 'x'")), /prepared XA/);
     await source.query('set global read_only = 1');
     assert.match(await warning().finally(() => source.query('set global read_only = 0')), /replica/);
-    await source.query(`grant select on ${database}.* to plain identified by 'p'`);
+    await source.query(`create user plain identified by 'p'; grant select on ${database}.* to plain`);
     project.env.SHOP_URL = server.url(database, { user: 'plain', password: 'p' });
     assert.match(await warning(), /PROCESS/);
   });

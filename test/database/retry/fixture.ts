@@ -7,8 +7,8 @@ import { startProxy, type TcpProxy } from '../../support/proxy';
 const proxies: TcpProxy[] = [];
 
 /** Leads one of the project's connections through a proxy, and makes the time-out as short as it can be. */
-export async function throughProxy(project: Project, variable: string, port = project.server.port): Promise<TcpProxy> {
-  const proxy = await startProxy(port);
+export async function throughProxy(project: Project, variable: string): Promise<TcpProxy> {
+  const proxy = await startProxy(Number(new URL(project.env[variable] ?? '').port));
   proxies.push(proxy);
   project.env[variable] = proxy.route(project.env[variable] ?? '');
   project.env.TIDEMARK_PEER_TIMEOUT = '1s';

@@ -7,7 +7,7 @@ import type { MysqlEndpoint } from '../endpoint';
 import { connectTimeoutMs } from '../peer-timeout';
 import { cancelledFailure, connectTimedOut } from '../pgsql/failures';
 import { connectFailure } from './failures';
-import { encryptionsFor, type Encryption } from './options';
+import { encryptionsFor, serverPublicKey, type Encryption } from './options';
 
 export interface Line {
   client: Client;
@@ -18,6 +18,10 @@ const DEFAULT_HOST = 'localhost';
 const DEFAULT_PORT = 3306;
 const KEEP_ALIVE_MS = 30_000;
 const UTF8MB4 = 'UTF8MB4_GENERAL_CI';
+/** A key fetched over the network could be anyone's. MySQL asks for the password at a first login, and if it is wrong. */
+const NEEDS_KEY =
+  'the password is wrong, or the server has to be sent it, which is not safe without TLS. Check the password; then ' +
+  "use TLS, or set `server_public_key` to a copy of the server's public_key.pem.";
 
 export async function dial(endpoint: MysqlEndpoint, signal?: AbortSignal): Promise<Line> {
   const { name, host = DEFAULT_HOST, port = DEFAULT_PORT, socket } = endpoint;
@@ -35,7 +39,9 @@ async function negotiate(endpoint: MysqlEndpoint, signal?: AbortSignal): Promise
     try {
       return await attempt(endpoint, encryption, signal);
     } catch (error) {
-      if (!(error instanceof Error && 'code' in error && error.code === 'HANDSHAKE_NO_SSL_SUPPORT')) throw error;
+      const code = error instanceof Error && 'code' in error ? error.code : undefined;
+      if (code === 'PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED') throw new Failure(NEEDS_KEY);
+      if (code !== 'HANDSHAKE_NO_SSL_SUPPORT') throw error;
     }
   }
   throw new Failure('the server does not offer TLS. Turn it on there, or lower `sslmode`.');
@@ -54,6 +60,9 @@ async function attempt(endpoint: MysqlEndpoint, ssl: Encryption, signal?: AbortS
     const client = createConnection({
       stream: socket,
       host,
+      // Over a socket file the server wants the password as it is.
+      socketPath: endpoint.socket,
+      serverPublicKey: serverPublicKey(endpoint),
       user,
       password,
       database,

@@ -1,4 +1,4 @@
-/** The options in a connection's URL. They are named as PostgreSQL's are. */
+/** The options in a connection's URL. They are named as PostgreSQL's are, where it has them. */
 import { existsSync, readFileSync } from 'node:fs';
 import type { SslOptions } from 'mysql2';
 import { Failure } from '../../protocol/failure';
@@ -34,6 +34,11 @@ function verification(options: Options, mode: string): SslOptions {
   throw new Failure(
     `\`sslmode=${mode}\` needs a root certificate. Set \`sslrootcert\` to its file, or to \`system\` for the public authorities.`,
   );
+}
+
+/** What MySQL's own login methods encrypt the password with, where there is no TLS. */
+export function serverPublicKey({ options }: MysqlEndpoint): Buffer | undefined {
+  return fileOf(options, 'server_public_key');
 }
 
 function fileOf(options: Options, name: string): Buffer | undefined {
