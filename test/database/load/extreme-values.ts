@@ -59,6 +59,14 @@ export const EXTREMES: Record<string, string[]> = {
   tstzmultirange: ['{}', '{(,"1800-01-01 00:00+00"]}'],
 };
 
+/** Those of `EXTREMES` that a major version has. Multiranges and an infinite `numeric` came with 14. */
+export function extremesIn(major: number): Record<string, string[]> {
+  if (major >= 14) return EXTREMES;
+  const kept = Object.entries(EXTREMES).filter(([type]) => !type.endsWith('multirange'));
+  const finite = (values: string[]) => values.filter((value) => !value.includes('Infinity'));
+  return Object.fromEntries(kept.map(([type, values]) => [type, type.startsWith('num') ? finite(values) : values]));
+}
+
 /** Built-in types that mean something only in their own database, and so arrive as text. */
 export const LOCAL_EXTREMES: Record<string, string[]> = {
   xid: ['0', '4294967295'],

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { postgresMajor } from '../../support/postgres';
 import { changes, createProject, objectNamed, type Project } from '../../support/project';
 import { AWKWARD_FIELDS, AWKWARD_TABLE } from './awkward-values';
-import { EXTREMES, LOCAL_EXTREMES } from './extreme-values';
+import { EXTREMES, extremesIn, LOCAL_EXTREMES } from './extreme-values';
 import { loaded, projectWith, T } from './tables';
 
 async function assertCopied(project: Project, table = 't') {
@@ -60,7 +61,7 @@ describe('exact values', () => {
 
   it('carries each built-in type at its extremes, with client, source and target in three time zones', async () => {
     const project = await projectWith('');
-    const types = Object.entries({ ...EXTREMES, ...LOCAL_EXTREMES });
+    const types = Object.entries({ ...extremesIn(postgresMajor('source')), ...LOCAL_EXTREMES });
     const fields = types.map(([type], n) => `v${n} ${type}, a${n} ${type}[]`);
     const source = await project.source.session();
     await source.query(`create table t (id int primary key, ${fields.join()})`);

@@ -3,7 +3,7 @@ import { changes, createProject, type Project } from '../../support/project';
 import { atCommit, closeProxies, succeeded, throughProxy } from './fixture';
 
 async function hardened(): Promise<Project> {
-  const project = await createProject('create table t as select generate_series(1, 3) id');
+  const project = await createProject('create table t as select generate_series(1, 3) id', { sourceIsWritten: true });
   const qa = { connection: 'shop', schemas: { qa: { shop: ['t'] } }, writeMode: 'append' };
   project.catalog({ t: {} }, {}, { workspaces: { qa } });
   const { user, password } = await project.server.createLogin();
