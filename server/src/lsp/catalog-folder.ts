@@ -59,12 +59,12 @@ export class CatalogFolder {
     let analysis: Analysis | undefined;
     const analysed = (): Analysis => (analysis ??= analyseCatalog(catalog, stored.metadata));
     let readable: Analysed | undefined;
-    return {
+    const snapshot: Snapshot = {
       catalog,
       texts,
       ...stored,
       get readable(): Analysed {
-        return (readable ??= readablePart(this));
+        return (readable ??= readablePart(snapshot));
       },
       get objects(): Analysis['objects'] {
         return analysed().objects;
@@ -79,6 +79,7 @@ export class CatalogFolder {
         return analysed().diagnostics;
       },
     };
+    return snapshot;
   }
 
   /** A half-typed file names no sources, and that is when completion needs their metadata. */
