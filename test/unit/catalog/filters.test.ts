@@ -46,6 +46,10 @@ describe('filters in a catalog', () => {
     check(entries('orders: { mergeStrategy: direct, where: day = «moving-filter|$run_date» }'));
   });
 
+  it("may take the object's own name for its row", () => {
+    check(where("to_jsonb(Orders) ? 'id' and «unknown-field|customers» is null"));
+  });
+
   it('may use a disabled field', () => {
     check(entries('customers: { where: card is null, fields: { card: false } }'));
   });

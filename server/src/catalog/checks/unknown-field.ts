@@ -1,5 +1,5 @@
-import type { Span } from '../../sql/filter';
-import { findField } from '../../sql/find-field';
+import type { FieldReference, Span } from '../../sql/filter';
+import { findField, foldName } from '../../sql/find-field';
 import { driftOf, type Drift } from '../drift';
 import type { Findings } from '../findings';
 import { unsets } from '../gone-fields';
@@ -43,7 +43,7 @@ export function unknownField(object: CatalogObject, findings: Findings, source: 
   if (where?.kind !== 'scalar' || filterCut(where)) return;
   const names = fields.map(({ name }) => name);
   for (const reference of object.where?.fields ?? []) {
-    if (findField(reference, names) !== undefined) continue;
+    if (findField(reference, names) !== undefined || isWholeRow(subject, reference)) continue;
     const alike = names.find((name) => name.toLowerCase() === reference.name.toLowerCase());
     const remedy = alike === undefined ? undefined : `In SQL, write it as "${alike.replaceAll('"', '""')}".`;
     reportUnknown(
@@ -55,6 +55,12 @@ export function unknownField(object: CatalogObject, findings: Findings, source: 
       remedy,
     );
   }
+}
+
+/** PostgreSQL takes the table's own name for its row, as in `to_jsonb(orders)`. A field that had that name is missed. */
+function isWholeRow({ object, drift }: Subject, { name, quoted }: FieldReference): boolean {
+  if (object.where?.dialect !== 'postgres' || changeOf(name, drift)) return false;
+  return (quoted ? name : foldName(name)) === object.metadata.name;
 }
 
 function isInherited({ origins }: CatalogObject, name: string): boolean {
@@ -82,7 +88,7 @@ function reportUnknown(
   remedy?: string,
 ): void {
   const { object, drift } = subject;
-  const change = drift.find((each) => formerName(each)?.toLowerCase() === name.toLowerCase());
+  const change = changeOf(name, drift);
   if (change) {
     const renamedTo = change.kind === 'field-renamed' ? change.field : undefined;
     const mend = renamedTo === undefined ? 'Take it out, or name the field that replaced it.' : 'Use the new name.';
@@ -93,6 +99,10 @@ function reportUnknown(
   const advice = remedy ?? didYouMean(name, names, 'Mend the name, or run `tidemark extract` if the field is new.');
   const phrase = (objects: string): string => `There is no field ${ticked(name)} in ${objects}. ${advice}`;
   findings.forObject(object, 'unknown-field', place, phrase, { facts: { name, span } });
+}
+
+function changeOf(name: string, drift: Drift[]): Drift | undefined {
+  return drift.find((each) => formerName(each)?.toLowerCase() === name.toLowerCase());
 }
 
 function formerName(drift: Drift): string | undefined {
