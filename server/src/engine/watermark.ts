@@ -1,4 +1,5 @@
 import { sourceObjectsIn } from '../catalog/diagnostic';
+import { isFileSet } from '../catalog/file-sets';
 import type { CatalogObject } from '../catalog/model';
 import { openSession } from '../db/connect';
 import { Failure, UsageFailure } from '../protocol/failure';
@@ -18,6 +19,9 @@ export async function watermark(request: JobRequests['watermark'], context: JobC
   const project = await Project.open(context);
   const object = findObject(project, request.object);
   const { watermark: mark } = object;
+  if (isFileSet(object) && !mark) {
+    throw new Failure(`${object.name} goes by which files changed, not by a watermark. "load --full" reads them all.`);
+  }
   if (!mark) throw new Failure(`${object.name} has no watermark. Set "watermark" on it in the catalog.`);
   const name = { schema: object.source.schema, table: object.table };
 

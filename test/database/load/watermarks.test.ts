@@ -107,6 +107,15 @@ describe('watermarks', () => {
     assert.deepEqual((await project.load()).warnings, []);
   });
 
+  it("warns while the saved watermark is ahead of the source's clock", async () => {
+    const project = await projectWith(TWO_ROWS, INCREMENTAL);
+    await project.load();
+    await project.json('watermark', 'shop.t', '--set', '2999-01-01');
+    assert.match((await project.load()).warnings.join(), /2999-01-01.*ahead of the source's clock.*--reset/);
+    await project.json('watermark', 'shop.t', '--reset');
+    assert.deepEqual((await project.load()).warnings, []);
+  });
+
   it('shows, sets and resets a watermark', async () => {
     const project = await projectWith(TWO_ROWS, INCREMENTAL);
     await project.load();

@@ -94,7 +94,8 @@ export async function nextWatermark(
   const lookAt = (rows: string): Promise<Record<string, Value> | undefined> =>
     script.ask(
       `select greatest(${timed ? heldBack(plan, kind, column.field.targetType, clock) : 'newest'}, $1::${type}) as watermark,
-       greatest(newest, $2::${type}) as newest, ahead, all_count
+       greatest(newest, $2::${type}) as newest, ahead, all_count,
+       ${now ? `$1::${type} > ${now} + interval '1 second'` : 'false'} as saved_ahead
      from (select (max(${value}) filter (where ${counts}))::${type} as newest, count(*) filter (where ${ahead}) as ahead,
              bool_and(${counts}) as all_count
            from ${rows} s) as seen`,
@@ -104,6 +105,12 @@ export async function nextWatermark(
   const quick = greatest === undefined ? undefined : await lookAt(`(select ${greatest} as ${value})`);
   const row = quick && quick.all_count !== 'f' ? quick : await lookAt(relation);
   const warnings = plan.object.loadStrategy === 'full' ? [] : warningsOf(plan, kind, clock, Number(row?.ahead));
+  if (row?.saved_ahead === 't' && !plan.full) {
+    warnings.push(
+      `The saved watermark, ${saved.watermark}, is ahead of the source's clock, so rows stamped before then are ` +
+        `not read. Move it back with "tidemark watermark" and --set or --reset.`,
+    );
+  }
   return { watermark: row?.watermark ?? null, newest: row?.newest ?? null, warnings };
 }
 
