@@ -41,7 +41,11 @@ export async function findWork(
   for (const selector of selectors) {
     const reached = sourcesNamed(project.catalog, [selector]).filter(({ name }) => surveys.has(name));
     const matches = objectsNamed(analysis, selector);
-    if (matches.length === 0 && reached.length > 0) throw noSuchObject(selector, analysis);
+    if (matches.length === 0 && reached.length > 0) {
+      const [former] = isExactSelector(selector) ? objectsNamed(project.analysis, selector) : [];
+      if (!former) throw noSuchObject(selector, analysis);
+      refused.push(removed(former));
+    }
     for (const object of matches) selected.add(object);
     if (isExactSelector(selector)) matches.forEach((object) => named.add(object));
     else if (reached.every(({ name }) => analysis.objects.get(name)?.every((object) => selected.has(object)))) {
@@ -108,6 +112,11 @@ function errorsByObject(errors: Diagnostic[]): Map<string, Diagnostic[]> {
 function disabled(object: CatalogObject): ObjectReport {
   const warning = 'It is disabled, so it was not read. Give it an entry under "objects" that is enabled.';
   return { ...objectReport(object.name, 'skipped'), warnings: [warning] };
+}
+
+function removed({ name, source }: CatalogObject): ObjectReport {
+  const error = `It is no longer in the source. Its table in the target is kept. "tidemark extract ${source.name}" shows what changed.`;
+  return objectReport(name, 'failed', error);
 }
 
 function nothingSelected(group: string | undefined): Failure {

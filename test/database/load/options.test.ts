@@ -62,6 +62,23 @@ describe('load options', () => {
     assert.match(mistyped.stdout + mistyped.stderr, /ordres/);
   });
 
+  it('fails a selected object that has left the source, and loads the others', async () => {
+    const project = await createProject(`${TWO_ROWS} create table gone (id int);`);
+    project.catalog({ '*': null }, { drift: 'hold' });
+    await project.json('extract');
+    await project.source.query('drop table gone');
+    const run = await project.failedRun('shop.gone', 'shop.t');
+    assert.match(objectNamed(run, 'gone').error ?? '', /no longer in the source/);
+    assert.deepEqual([run.objects.length, changes(objectNamed(run, 't'))], [2, { inserted: 2 }]);
+  });
+
+  it('calls a parameter unused only when it has seen every filter', async () => {
+    const project = await projectWith(TWO_ROWS);
+    assert.match((await project.run('load', '--param', 'n=1')).stderr, /No filter/);
+    project.catalog({ t: { where: 'id > $n', watermark: 'none' } });
+    assert.match((await project.run('load', '--param', 'n=1')).stderr, /^(?!.*No filter).*unknown-field/s);
+  });
+
   it('takes a parameter as a value, never as SQL', async () => {
     const project = await createProject(TWO_ROWS);
     project.catalog({ t: { where: 'v = $wanted' } }, {}, { parameters: { wanted: 'a' } });

@@ -1,4 +1,4 @@
-import type { Analysis } from '../../catalog';
+import { isExactSelector, type Analysis } from '../../catalog';
 import { compareMetadata, describeDrift, nameKey } from '../../catalog/drift';
 import type { SourceMetadata } from '../../catalog/metadata';
 import type { CatalogObject } from '../../catalog/model';
@@ -19,13 +19,13 @@ export function refuseHeldDrift({ source, metadata }: CatalogObject, saved: Sour
   );
 }
 
-/** What a glob took, by the saved metadata, that the source no longer has. An exact entry has an error of its own. */
+/** What a glob took, by the saved metadata, that the source no longer has. An exact entry or selector fails. */
 export function removedObjects(
   saved: Analysis,
   surveys: Map<string, Survey>,
   { selectors, group }: LoadRequest,
 ): CatalogObject[] {
-  const selected = new Set(selectors.flatMap((selector) => objectsNamed(saved, selector)));
+  const selected = new Set(selectors.flatMap((it) => (isExactSelector(it) ? [] : objectsNamed(saved, it))));
   return [...surveys].flatMap(([source, { metadata }]) => {
     const present = new Set(metadata.objects.map(nameKey));
     return (saved.objects.get(source) ?? [])

@@ -22,7 +22,9 @@ interface Planning {
 export function planWork(job: Planning, work: Work, vet?: (object: CatalogObject) => void): LoadPlan[] {
   const { request, context, project, run } = job;
   const parameters = new Parameters(project, request.parameters, context.runTime ?? run.report.startedAt);
-  for (const name of parameters.unusedBy(work.objects.map(({ object }) => object))) {
+  // What was refused may be just what uses it.
+  const unused = work.refused.length > 0 ? [] : parameters.unusedBy(work.objects.map(({ object }) => object));
+  for (const name of unused) {
     context.emit({ type: 'notice', message: `No filter of these objects uses the parameter "${name}".` });
   }
   const descendants = new Map([...work.analysis.objects.values()].flatMap((all) => [...assignDescendants(all)]));
