@@ -13,6 +13,8 @@ export interface Owner {
   ping(): void;
   /** A second connection to the same server. */
   openAside(signal: AbortSignal): Promise<Connection>;
+  /** Logs in a second time, and leaves without a statement. */
+  knock(signal: AbortSignal): Promise<void>;
   giveUp(error: Error): void;
 }
 
@@ -43,6 +45,11 @@ export class Lifeline {
       },
       timeoutMs,
     );
+  }
+
+  /** No pooler is in between, which would have made up the process id that it gave at login. */
+  get isDirect(): boolean {
+    return this.backend?.pid === String((this.owner.client as { processID?: number }).processID);
   }
 
   beginTurn(): void {
@@ -110,6 +117,8 @@ export class Lifeline {
     if (!backend) throw new Error('The session has not said who it is.');
     let aside: Connection | undefined;
     try {
+      // A pooler may have no session to spare for the question, or be running the statement in another than `backend`.
+      if (!this.isDirect) return await this.owner.knock(signal).then(() => 'working' as const);
       aside = await this.owner.openAside(signal);
       const { verdict, blocked } = await examine(aside, backend);
       if (blocked) await this.blockers.endOverdue(aside, backend.pid);

@@ -11,7 +11,7 @@ import { OWN_BACKEND, terminate, type Backend } from './backend';
 import { requestCancel } from './cancel';
 import { CHECK_CLIENT, deadClientSettings, promiseStatement } from './dead-clients';
 import { dial, type Line } from './dial';
-import { Lifeline } from './lifeline';
+import { Lifeline, type Owner } from './lifeline';
 import { supportedMajor, VERSION } from './versions';
 
 const GOODBYE_MS = 2000;
@@ -48,7 +48,13 @@ export class ServerConnection implements Connection {
     const { client } = line;
     this.name = endpoint.name;
     const giveUp = (error: Error): void => this.end(lostFailure(this.name, error));
-    const owner = { client, giveUp, ping: () => this.ping(), openAside: (until: AbortSignal) => this.openAside(until) };
+    const owner: Owner = {
+      client,
+      giveUp,
+      ping: () => this.ping(),
+      openAside: (until) => this.openAside(until),
+      knock: async (until) => (await this.dialAside(until)).close(),
+    };
     this.lifeline = new Lifeline(owner, peerTimeoutMs(endpoint));
     client.on('error', giveUp);
     signal?.addEventListener('abort', this.onAbort);
@@ -72,8 +78,10 @@ export class ServerConnection implements Connection {
   }
 
   run(sql: string, parameters: Value[] = [], options?: QueryOptions): Promise<Answer> {
-    if (options?.prepare && !this.prepared.has(sql)) this.prepared.set(sql, `tidemark_${this.prepared.size}`);
-    const name = options?.prepare ? this.prepared.get(sql) : undefined;
+    // A pooler may lend a session in which another run has given the same name to another statement.
+    const prepare = options?.prepare && this.lifeline.isDirect;
+    if (prepare && !this.prepared.has(sql)) this.prepared.set(sql, `tidemark_${this.prepared.size}`);
+    const name = prepare ? this.prepared.get(sql) : undefined;
     // The extended protocol takes no more than one statement.
     const query = { name, text: sql, values: parameters, rowMode: 'array' as const, queryMode: 'extended' };
     return this.inTurn(async (client) => answerOf(await client.query<Value[]>(query)));
@@ -167,7 +175,7 @@ export class ServerConnection implements Connection {
 
   /** It is watched too, but having no backend it asks nobody in its turn. */
   private async openAside(signal: AbortSignal): Promise<Connection> {
-    const aside = new ServerConnection(this.endpoint, await dial(this.endpoint, signal, this.line.address), signal);
+    const aside = await this.dialAside(signal);
     try {
       await aside.setUp(ASIDE_SETTINGS);
       return aside;
@@ -175,6 +183,10 @@ export class ServerConnection implements Connection {
       await aside.close();
       throw error;
     }
+  }
+
+  private async dialAside(signal: AbortSignal): Promise<ServerConnection> {
+    return new ServerConnection(this.endpoint, await dial(this.endpoint, signal, this.line.address), signal);
   }
 
   /** It takes no snapshot and works in a failed transaction. Whoever comes next waits for it, as for any turn. */
@@ -191,7 +203,7 @@ export class ServerConnection implements Connection {
     this.ended ??= reason;
     const { backend } = this.lifeline;
     // Behind a pooler, the session may be another client's by the time that it would be ended.
-    if (backend && backend.pid === String(this.line.key?.processID)) abandoned.add(this.server, backend);
+    if (backend && this.lifeline.isDirect) abandoned.add(this.server, backend);
     this.lifeline.stop();
     this.signal?.removeEventListener('abort', this.onAbort);
     this.line.client.connection.stream.destroy();
