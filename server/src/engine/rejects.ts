@@ -59,6 +59,6 @@ function namesOf(project: Project, selector: string): string[] {
   const replicated = objects.length === 0 && selectorReplications(analysis, selector).length > 0;
   if (!replicated) sourcesNamed(catalog, [selector]);
   const names = (replicated ? selectReplicatedTables(analysis, [selector]) : objects).map(({ name }) => name);
-  if (names.length === 0) throw noSuchObject(selector);
+  if (names.length === 0) throw noSuchObject(selector, analysis);
   return names;
 }

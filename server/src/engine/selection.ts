@@ -31,8 +31,8 @@ export function oneObject(analysis: Analysis, selector: string): CatalogObject {
   throw new UsageFailure(`"${selector}" matches several objects. Name one: ${object.name}, say.`);
 }
 
-export function noSuchObject(selector: string, analysis?: Analysis): Failure {
-  const spellings = [...(analysis?.objects.values() ?? [])]
+export function noSuchObject(selector: string, analysis: Analysis): Failure {
+  const spellings = [...analysis.objects.values()]
     .flat()
     .flatMap(({ name, source, metadata }) => [displayName(source.name, { name: metadata.name }), name]);
   const remedy = didYouMean(selector, spellings, "Check its spelling against the source's metadata file.");
