@@ -4,8 +4,8 @@ import { readText } from './editor-files';
 import { until } from './until';
 
 const SCREENSHOTS = join(__dirname, '..', '..', 'out', 'screenshots');
-const PALETTE_ATTEMPTS = 4;
-const PALETTE_WAIT_MS = 15_000;
+const ATTEMPTS = 4;
+const ATTEMPT_MS = 15_000;
 const THEME_CLASSES = { light: 'vs', dark: 'vs-dark', 'high-contrast': 'hc-black' };
 
 /** One VS Code window, driven as a person drives it. */
@@ -20,17 +20,12 @@ export class Workbench {
   }
 
   /** Runs a command by its whole title in the palette, which closes whenever a page that is loading takes the focus. */
-  async command(title: string): Promise<void> {
-    for (let attempt = 1; ; attempt++) {
-      const options = attempt < PALETTE_ATTEMPTS ? { timeout: PALETTE_WAIT_MS } : {};
-      try {
-        await this.page.keyboard.press('F1');
-        await this.input.fill(`>${title}`, options);
-        return await this.entry(title).click({ ...options, noWaitAfter: true });
-      } catch (error) {
-        if (attempt === PALETTE_ATTEMPTS) throw error;
-      }
-    }
+  command(title: string): Promise<void> {
+    return retried(async (options) => {
+      await this.page.keyboard.press('F1');
+      await this.input.fill(`>${title}`, options);
+      await this.entry(title).click({ ...options, noWaitAfter: true });
+    });
   }
 
   /** Clicks an entry of the open quick pick. */
@@ -80,6 +75,15 @@ export class Workbench {
     await this.input.press('Enter');
     for (let selected = 0; selected < length; selected++) await this.page.keyboard.press('Shift+ArrowRight');
     await this.page.keyboard.insertText(text);
+  }
+
+  /** Asks for completions until one is listed: VS Code drops a request when the focus or the cursor moves. */
+  async suggestion(label: string): Promise<void> {
+    const row = this.page.locator('.suggest-widget.visible .label-name').filter({ hasText: exactly(label) });
+    await retried(async (options) => {
+      await this.page.keyboard.press('Control+Space');
+      await row.waitFor(options);
+    });
   }
 
   get squiggles(): Locator {
@@ -200,6 +204,18 @@ export class Workbench {
   close(): Promise<void> {
     return this.page.close();
   }
+}
+
+/** Each attempt but the last gives up early. */
+async function retried(attempt: (options: { timeout?: number }) => Promise<void>): Promise<void> {
+  for (let left = ATTEMPTS - 1; left > 0; left--) {
+    try {
+      return await attempt({ timeout: ATTEMPT_MS });
+    } catch {
+      // The last attempt reports what is wrong.
+    }
+  }
+  return attempt({});
 }
 
 function exactly(text: string): RegExp {

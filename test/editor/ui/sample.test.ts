@@ -71,8 +71,7 @@ describe('from an empty folder to loaded rows', function () {
   it('offers the fields inside the filter', async () => {
     const at = positionOf("status <> 'draft'");
     await editor.replace({ ...at, column: at.column + 'sta'.length }, 0, '');
-    await editor.page.keyboard.press('Control+Space');
-    await editor.page.locator('.suggest-widget .monaco-list-row', { hasText: 'status' }).waitFor();
+    await editor.suggestion('status');
     await editor.screenshot('completion in a filter');
     await editor.page.keyboard.press('Escape');
   });
