@@ -13,6 +13,12 @@ export async function settledUntil(session: Session, batch: Batch, initial: Date
   return new Date(rows[0]?.until ?? initial);
 }
 
+/** Whether a scheduler has brought this schedule to this target. */
+export async function isKnownSchedule(session: Session, batch: Batch): Promise<boolean> {
+  const sql = 'select from _tidemark.batch_slots where batch = $1 and schedule = $2';
+  return (await session.query(sql, [batch.name, timingOf(batch)])).count > 0;
+}
+
 /** It counts for the batch's other schedules too, which a scheduler with an older catalog may still follow. */
 export async function claimSlot(session: Session, batch: Batch, slot: Date): Promise<void> {
   await session.query('update _tidemark.batch_slots set settled_until = greatest(settled_until, $2) where batch = $1', [

@@ -4,7 +4,7 @@ import type { Session } from '../../db/session';
 import { batchRunOf, unlessRunning } from '../batch/execute';
 import type { Project } from '../project';
 import { dueSlot } from '../schedule/slots';
-import { claimSlot } from '../state/batch-slots';
+import { claimSlot, isKnownSchedule } from '../state/batch-slots';
 import { withExistingState } from '../state/existing-state';
 import { isRecorded, unendedBatchRuns } from '../state/runs';
 import { Attempt, type Subject } from './attempt';
@@ -12,7 +12,7 @@ import type { Activities, Order, UnitTask } from './contract';
 import { recordSharedRun } from './delegate';
 import { endStep } from './ending';
 import { Refusal, type Host } from './host';
-import { refuseEmbeddedTarget, temporalOf } from './server';
+import { temporalOf } from './server';
 import { StepWork } from './step-work';
 
 type Task = Omit<UnitTask, 'stepRunId' | 'lane' | 'unit'>;
@@ -98,13 +98,13 @@ async function recordSlotRun(
   const server = temporalOf(project);
   if (order.environment !== project.environment) throw new Refusal('environment');
   if (!server || !order.timing) throw new Refusal('catalog');
-  refuseEmbeddedTarget(project);
-  const unended = await withExistingState(project.target(), undefined, (session) =>
-    unendedBatchRuns(session, order.batch),
-  );
-  const own = unended?.find(({ workflow }) => workflow?.id === workflowId);
-  if (own) return { runId: own.runId };
   const batch = { name: order.batch, steps: [], ...order.timing };
+  const unended = await withExistingState(project.target(), undefined, async (session) =>
+    (await isKnownSchedule(session, batch)) ? unendedBatchRuns(session, batch.name) : undefined,
+  );
+  if (!unended) throw new Refusal('target');
+  const own = unended.find(({ workflow }) => workflow?.id === workflowId);
+  if (own) return { runId: own.runId };
   const job = { project, batch, context: { ...host.context, watch: undefined } };
   const claim = await unlessRunning(job, async (recorder) => {
     const { slot } = await dueSlot(recorder, batch, now);

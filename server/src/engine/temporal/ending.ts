@@ -33,6 +33,7 @@ export async function endStep(
   runId: string,
   step: Order['steps'][number],
   cause: Cause | null,
+  { isLast = false } = {},
 ): Promise<Status> {
   const stepRunId = await stepRunOf(session, runId, step.name);
   // A worker that was given up on must not commit after its unit is recorded as failed.
@@ -50,13 +51,13 @@ export async function endStep(
     const lines = recorded ? [] : [line];
     const isStopped = line.status === 'aborted' || (line.status === 'failed' && !step.continueOnError);
     const rest = (run.progress ?? []).filter(({ name }) => name !== step.name);
-    const goesOn = rest.length > 0 && !isStopped && !isAborted && cause !== 'gone';
+    const goesOn = rest.length > 0 && !isStopped && !isAborted && !isLast;
     for (const [index, { name }] of goesOn ? [] : rest.entries()) {
       lines.push(objectReport(name, isAborted && !isStopped && index === 0 ? 'aborted' : 'skipped'));
     }
     await recordObjects(session, runId, lines);
     if (goesOn) return 'next';
-    const isUnexplained = cause === 'gone' && line.status !== 'failed' && rest.length > 0;
+    const isUnexplained = isLast && line.status !== 'failed' && rest.length > 0;
     const ended = await end(session, {
       ...run,
       objects: [...run.objects, ...lines],
@@ -67,10 +68,10 @@ export async function endStep(
 }
 
 /** Ends a run that no worker will take further. */
-export async function abandon(session: Session, run: RunReport, cause: 'gone' | 'cancelled'): Promise<void> {
+export async function abandon(session: Session, run: RunReport, cause: Cause): Promise<void> {
   const name = run.progress?.[0]?.name ?? run.objects.at(-1)?.name;
   if (name === undefined) await end(session, run);
-  else await endStep(session, run.runId, { name, continueOnError: false }, cause);
+  else await endStep(session, run.runId, { name, continueOnError: false }, cause, { isLast: true });
 }
 
 async function endStepRun(

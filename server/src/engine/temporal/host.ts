@@ -6,7 +6,7 @@ import type { Division } from './division';
 import { CAUSES } from './ending';
 import { catalogDigest } from './order';
 
-const STEPS_KEPT = 16;
+const STEPS_KEPT = 8;
 
 type Reason = Extract<Trouble, 'catalog' | 'environment' | 'target'>;
 

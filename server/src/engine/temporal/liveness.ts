@@ -1,10 +1,12 @@
 /** Between two activities no process holds a workflow's run. It is alive then unless Temporal knows otherwise. */
+import type { Client } from '@temporalio/client';
 import type { Session } from '../../db/session';
 import type { RunReport } from '../../protocol/jobs';
 import type { Project } from '../project';
 import { isAbortRequested, isHeld, readRuns } from '../state/runs';
 import { isError, withClient } from './client';
-import { abandon } from './ending';
+import { REFUSALS } from './contract';
+import { abandon, type Cause } from './ending';
 import { temporalOf } from './server';
 
 const PATIENCE_MS = 3000;
@@ -16,31 +18,36 @@ export async function settledRun(project: Project, session: Session, run: RunRep
   // The request is read before the holders: a worker that comes later sees it, and does nothing.
   const isAborted = await isAbortRequested(session, batchRunId);
   if (await isHeld(session, batchRunId)) return run;
-  if (!isAborted && !(ask && (await isGone(project, run.workflow)))) return run;
+  const cause = isAborted ? 'cancelled' : ask && (await endOf(project, run.workflow));
+  if (!cause) return run;
   const [batchRun] = await readRuns(session, batchRunId);
-  if (batchRun?.status === 'running') await abandon(session, batchRun, isAborted ? 'cancelled' : 'gone');
+  if (batchRun?.status === 'running') await abandon(session, batchRun, cause);
   return (await readRuns(session, run.runId))[0] ?? run;
 }
 
-/** Not so where Temporal cannot be asked, or is another than the one that the run was given to. */
-async function isGone(project: Project, workflow: NonNullable<RunReport['workflow']>): Promise<boolean> {
+/** Why the workflow has ended. Nothing where Temporal cannot be asked, or is not the one that was given the run. */
+async function endOf(project: Project, workflow: NonNullable<RunReport['workflow']>): Promise<Cause | undefined> {
   try {
     const server = temporalOf(project);
-    if (!server) return false;
-    return await withClient(
-      server,
-      project.folder,
-      (client) =>
-        client.workflow
-          .getHandle(workflow.id)
-          .describe()
-          .then(
-            ({ closeTime, status }) => closeTime !== undefined && status.name !== 'CONTINUED_AS_NEW',
-            (error: unknown) => isError(error, 'WorkflowNotFoundError') && server.label === workflow.server,
-          ),
-      PATIENCE_MS,
-    );
+    if (!server) return undefined;
+    const ask = async (client: Client): Promise<Cause | undefined> => {
+      const handle = client.workflow.getHandle(workflow.id);
+      try {
+        const { closeTime, status } = await handle.describe();
+        if (closeTime === undefined || status.name === 'CONTINUED_AS_NEW') return undefined;
+      } catch (error) {
+        return isError(error, 'WorkflowNotFoundError') && server.label === workflow.server ? 'gone' : undefined;
+      }
+      return handle.result().then(() => 'gone' as const, refusalIn);
+    };
+    return await withClient(server, project.folder, ask, PATIENCE_MS);
   } catch {
-    return false;
+    return undefined;
   }
+}
+
+/** Workers that have another target cannot record that they refused. */
+function refusalIn(error: unknown): Cause {
+  if (!(error instanceof Error)) return 'gone';
+  return REFUSALS.find((refusal) => 'type' in error && error.type === refusal) ?? refusalIn(error.cause);
 }

@@ -70,6 +70,8 @@ function unitOf(job: Population, schema: string, plan: PopulationPlan, inTarget:
     return run.report;
   };
   const reads = plan.feeds.flatMap(({ object }) => plan.surveys.get(object.source.name)?.endpoint ?? []);
+  // Its one session cannot serve two units at once.
+  if (job.sandbox.kind === 'embedded') reads.push(job.sandbox);
   return { name: schema, objects: plan.feeds.map(({ name }) => name), reads, perform };
 }
 
