@@ -31,8 +31,8 @@ export interface CopyDestination {
 export interface Session {
   /** The fastest format that `copyIn` takes; it always takes text. */
   readonly copyFormat: CopyFormat;
-  /** A server's major version, on which the meaning of some binary values depends. */
-  readonly major?: number;
+  /** A server's `server_version_num`, on which the meaning of some binary values depends. */
+  readonly version?: number;
   /** False once the session was closed, aborted or lost. */
   readonly usable: boolean;
   /** Runs exactly one statement. */

@@ -83,8 +83,8 @@ export interface ReadRequest {
   hints?: Hint[];
   /** The format that the target prefers. A source may always answer in text. */
   format: CopyFormat;
-  /** The target's major version, where it is a server. */
-  targetMajor?: number;
+  /** The target's `server_version_num`, where it is a server. */
+  targetVersion?: number;
 }
 
 export interface FileRequest {

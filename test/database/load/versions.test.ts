@@ -61,6 +61,18 @@ describe('versions of PostgreSQL', () => {
     assert.equal(await loaded(project), '1:{"-1 mons +2147483647 days -00:00:00.000001"}');
   });
 
+  it('sends a tsvector as text only to a target that would store stray bytes after it', async () => {
+    const project = await projectWith(`create table t as select 1 id, 'a:1,2'::tsvector v`);
+    for (const [version, format] of [
+      ['150004', 'text'],
+      ['150005', 'binary'],
+      ['160000', 'text'],
+    ] as const) {
+      await posingAs(project, 'target', version);
+      assert.match(JSON.stringify(await project.load('--dry-run')), new RegExp(`format ${format}`));
+    }
+  });
+
   it('matches a NULL key in an heir that is without the NOT NULL of its parent', async () => {
     const notNull = SOURCE >= 18 ? 'not null no inherit' : 'not null';
     const project = await projectWith(

@@ -14,7 +14,7 @@ export const driver: Driver<PostgresEndpoint> = {
     const connection = await ServerConnection.open(endpoint, TARGET_SETTINGS, signal);
     return sessionOver(connection, {
       copyFormat: 'binary',
-      major: connection.major,
+      version: connection.version,
       copyIn: (destination, data) => copyIn(connection, destination, connection.lifeline.feeding(data)),
       copyOut: (select, options, write) => copyOutTo(connection, select, options, write),
     });

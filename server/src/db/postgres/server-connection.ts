@@ -12,7 +12,7 @@ import { requestCancel } from './cancel';
 import { CHECK_CLIENT, deadClientSettings, promiseStatement } from './dead-clients';
 import { dial, type Line } from './dial';
 import { Lifeline, type Owner } from './lifeline';
-import { supportedMajor, VERSION } from './versions';
+import { supportedVersion, VERSION } from './versions';
 
 const GOODBYE_MS = 2000;
 
@@ -36,8 +36,8 @@ export class ServerConnection implements Connection {
   private readonly prepared = new Map<string, string>();
   /** A statement is running. */
   busy = false;
-  /** The server's major version. */
-  major = 0;
+  /** Its `server_version_num`. */
+  version = 0;
   private readonly onAbort = (): void => this.cut(cancelledFailure(this.name));
 
   private constructor(
@@ -165,11 +165,11 @@ export class ServerConnection implements Connection {
     const rest = `${use === 'target' ? `${promiseStatement(timeoutMs)}; ` : ''}${OWN_BACKEND}, ${VERSION}`;
     const answer = await this.runAll(`${pin}; ${CHECK_CLIENT}; ${rest}`).catch(async () => {
       // A very old server cannot even take the settings.
-      supportedMajor(this.name, onlyRow<{ version: string }>(await this.runAll(`select ${VERSION}`)).version, use);
+      supportedVersion(this.name, onlyRow<{ version: string }>(await this.runAll(`select ${VERSION}`)).version, use);
       return this.runAll(`${pin}; ${rest}`);
     });
     const { version, ...backend } = onlyRow<Backend & { version: string }>(answer);
-    this.major = supportedMajor(this.name, version, use);
+    this.version = supportedVersion(this.name, version, use);
     return backend;
   }
 

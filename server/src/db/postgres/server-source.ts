@@ -15,7 +15,7 @@ import { copyOut } from './copy-out';
 import { openTransactions } from './open-transactions';
 import { ServerConnection } from './server-connection';
 import { BEGIN_SNAPSHOT, beginSharedSnapshot, beginSnapshot } from './snapshot';
-import { ambiguousFields, explainRefusal } from './versions';
+import { explainRefusal, unsafeInBinary } from './versions';
 
 export const READER_SETTINGS = { ...COMMON_SETTINGS, default_transaction_read_only: 'on' };
 
@@ -55,8 +55,8 @@ export class ServerSource implements Source {
 
   async read<T>(asked: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
     const connection = await this.connected();
-    const ambiguous = ambiguousFields(asked, connection.major);
-    const request: ReadRequest = ambiguous.length > 0 ? { ...asked, format: 'text', preferredOrder: undefined } : asked;
+    const unsafe = unsafeInBinary(asked, connection.version);
+    const request: ReadRequest = unsafe.length > 0 ? { ...asked, format: 'text', preferredOrder: undefined } : asked;
     try {
       const open = request.watermark && (await openTransactions(connection));
       await (this.holdsSnapshot ? connection.runAll('savepoint reading') : beginSnapshot(connection, request));
@@ -75,7 +75,7 @@ export class ServerSource implements Source {
         greatest: greatest && (() => greatest.constant()),
       });
     } catch (error) {
-      throw explainRefusal(error, ambiguous);
+      throw explainRefusal(error, unsafe);
     } finally {
       const undo = this.holdsSnapshot ? 'rollback to reading; release reading' : 'rollback';
       await (connection.busy ? connection.close() : abandon(connection, undo));

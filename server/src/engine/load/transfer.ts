@@ -90,7 +90,7 @@ export function readRequest({
     hints,
     preferredOrder: comparison?.order,
     format: script.session.copyFormat,
-    targetMajor: script.session.major,
+    targetVersion: script.session.version,
   };
   if (!isFile(plan)) return { ...request, condition: plan.condition };
   const wanted = plan.columns.flatMap(({ field, override }, index) =>
