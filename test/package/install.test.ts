@@ -50,6 +50,13 @@ describe('the command line, installed outside the checkout', function () {
 
     it('loads the sample', () => assertLoadsSample(commandIn(project), folder('données 1')));
 
+    it('says what to install for a worker', async () => {
+      await assert.rejects(commandIn(project)('-C', folder('données 1'), 'worker'), {
+        code: 1,
+        stderr: /npm install .*@temporalio\/worker/,
+      });
+    });
+
     it('takes the same catalog with CRLF line ends for unchanged', async () => {
       const catalog = folder('données 1');
       const files = readdirSync(catalog).filter((name) => name.endsWith('.yaml'));
