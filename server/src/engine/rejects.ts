@@ -7,6 +7,7 @@ import type { JobContext } from './context';
 import { heldAtMost, type HeldFields } from './drift/held-fields';
 import { enabledAmong } from './profile/enabled-fields';
 import { Project } from './project';
+import { findRun } from './runs';
 import { noSuchObject, objectsNamed, sourcesNamed } from './selection';
 import { withExistingState } from './state/existing-state';
 import { readRejects, type RejectPage } from './state/rejects';
@@ -20,6 +21,8 @@ export async function rejects(request: JobRequests['rejects'], context: JobConte
   const found = await withExistingState(project.target(), context.signal, (session) =>
     readRejects(session, { objects, runId, offset, limit }),
   );
+  // A misspelt id would otherwise pass for a run that rejected nothing.
+  if (runId !== undefined && !found?.total) await findRun(project, runId, context.signal);
   const place = { environment: project.environment, target: project.targetLabel() };
   return { rejects: presented(project, found?.rejects ?? []), total: found?.total ?? 0, ...place };
 }

@@ -32,6 +32,15 @@ describe('rejected rows', () => {
     assert.match((await project.run('rejects')).stdout, /n\/a/);
   });
 
+  it('are none for a clean run, and an error for a run that does not exist', async () => {
+    const project = await loaded(1);
+    const [{ runId }] = (await project.json('runs')).runs;
+    assert.deepEqual(await stored(project, '--run', runId), []);
+    const { code, stderr } = await project.run('rejects', '--run', `${runId}0`);
+    assert.equal(code, 1);
+    assert.match(stderr, /There is no run .* "tidemark runs" lists/);
+  });
+
   it('let the rest load within the threshold, and keep their own target rows', async () => {
     const project = await loaded(1);
     await project.source.query(`update t set v = 'n/a' where id = '1'; delete from t where id = '2';
