@@ -19,7 +19,9 @@ async function withSlowBatch() {
   return { cluster, project: cluster.project, gate: await Gate.close(cluster.project.source) };
 }
 
-describe('a batch on Temporal', () => {
+describe('a batch on Temporal', function () {
+  this.timeout(600_000);
+
   it('runs every kind of step, in the environment of its caller', async () => {
     const cluster = await createCluster(
       `${SOURCE} create table days as select current_date + n as day from generate_series(-3, 3) n;`,
@@ -44,7 +46,10 @@ describe('a batch on Temporal', () => {
         batches: { night: { timezone: 'Pacific/Kiritimati', steps } },
       },
     );
-    const worker = cluster.worker('w', { args: ['--env', 'prod'], edit: (text) => text.replaceAll('\n', '\r\n') });
+    const worker = await cluster.worker('w', {
+      args: ['--env', 'prod'],
+      edit: (text) => text.replaceAll('\n', '\r\n'),
+    });
     const run = await cluster.report('batch', 'run', 'night', '--env', 'prod');
 
     assert.deepEqual(statuses(run), Array(7).fill('succeeded'), JSON.stringify(run));
@@ -72,7 +77,7 @@ describe('a batch on Temporal', () => {
     const steps = [{ load: 'shop.a' }, { load: 'shop', parameters: { other: 'hush-literal' } }, { verify: 'shop.a' }];
     const objects = { a: { where: 'v not in ($who, $other)' }, broken: {} };
     cluster.catalog(objects, { parameters: { who: '${WHO}', other: 'x' }, batches: { night: { steps } } });
-    cluster.worker('w');
+    await cluster.worker('w');
 
     const failed = await cluster.report('batch', 'run', 'night');
     assert.deepEqual(statuses(failed), ['failed', 'succeeded', 'failed', 'skipped']);
@@ -94,7 +99,7 @@ describe('a batch on Temporal', () => {
 
   it('shows live counts, never overlaps, and is rolled back by abort and by Ctrl-C', async () => {
     const { cluster, project, gate } = await withSlowBatch();
-    cluster.worker('w');
+    await cluster.worker('w');
     const first = project.start('batch', 'run', 'night', '--json');
     await gate.reached();
     assert.equal((await underWay(project, 'batch')).progress?.[0]?.name, '2. load shop.slow');
@@ -119,7 +124,7 @@ describe('a batch on Temporal', () => {
 
   it('outlives its caller and a worker that is stopped', async () => {
     const { cluster, project, gate } = await withSlowBatch();
-    const worker = cluster.worker('w');
+    const worker = await cluster.worker('w');
     const caller = project.start('batch', 'run', 'night');
     await gate.reached();
     caller.kill('SIGKILL');
@@ -130,7 +135,7 @@ describe('a batch on Temporal', () => {
     assert.equal(status, 'running');
 
     await gate.open();
-    cluster.worker('next');
+    await cluster.worker('next');
     assert.deepEqual(statuses(await cluster.ended(runId)), Array(4).fill('succeeded'));
   });
 
@@ -140,7 +145,7 @@ describe('a batch on Temporal', () => {
   ] as const) {
     it(`shows as ${outcome} after "${action}" in Temporal`, async () => {
       const { cluster, project, gate } = await withSlowBatch();
-      cluster.worker('w');
+      await cluster.worker('w');
       const caller = project.start('batch', 'run', 'night', '--json');
       await gate.reached();
       await cluster.temporal.client.workflow.getHandle((await cluster.latest('batch')).workflow?.id ?? '')[action]();
@@ -159,7 +164,7 @@ describe('a batch on Temporal', () => {
     assert.match(result.stderr, /No worker listens on the task queue/);
     assert.deepEqual(statuses(jsonOf(result)), ['aborted', 'aborted', 'skipped', 'skipped']);
 
-    cluster.worker('late');
+    await cluster.worker('late');
     await cluster.histories(run);
     assert.equal((await runsOf(project)).length, 1);
   });
@@ -171,7 +176,7 @@ describe('a batch on Temporal', () => {
     const batches = { v: { steps: [{ load: 'shop.v*' }] }, w: { steps: [{ load: 'shop.w*' }] } };
     cluster.catalog({ '*': {} }, { batches }, { connectionLimits: { shop: 2 } });
     const gate = await Gate.close(project.source);
-    for (const name of ['one', 'two']) cluster.worker(name);
+    for (const name of ['one', 'two']) await cluster.worker(name);
     const first = cluster.report('batch', 'run', 'v');
     await gate.reached(2);
     const second = cluster.report('batch', 'run', 'w');

@@ -1,6 +1,8 @@
+import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunReport } from '../../server/src/protocol/jobs';
 import { runsOf } from '../database/batch/fixture';
 import { jsonOf, type RunningCli } from '../support/cli';
@@ -18,6 +20,7 @@ export function gatedView(name: string): string {
 /** A project with a task queue of its own. */
 export class Cluster {
   readonly taskQueue = randomUUID();
+  private readonly workers = new Set<unknown>();
 
   constructor(
     readonly project: Project,
@@ -31,8 +34,8 @@ export class Cluster {
     this.project.catalog(objects, {}, { settings, ...top });
   }
 
-  /** Starts a worker on a copy of the catalog, as on a machine of its own. */
-  worker(name: string, { args = [] as string[], edit = (text: string) => text } = {}): RunningCli {
+  /** Starts a worker on a copy of the catalog, as on a machine of its own, and waits until it listens. */
+  async worker(name: string, { args = [] as string[], edit = (text: string) => text } = {}): Promise<RunningCli> {
     const { project } = this;
     project.write(
       join(name, 'main.catalog.yaml'),
@@ -41,15 +44,16 @@ export class Cluster {
     for (const file of project.files().filter((it) => it.startsWith('.env'))) {
       cpSync(join(project.folder, file), join(project.folder, name, file));
     }
-    return project.start('worker', '-C', name, ...args);
-  }
-
-  listening(workers: number): Promise<boolean> {
+    const running = project.start('worker', '-C', name, ...args);
+    const ended = running.done.then(({ stderr }) => stderr);
     const request = { namespace: 'default', taskQueue: { name: this.taskQueue }, taskQueueType: 2 };
-    return until(`${workers} workers`, async () => {
+    // It compiles its workflow first, which on a busy machine takes longer than any other wait may.
+    for (const before = this.workers.size; this.workers.size === before;) {
+      assert.equal(await Promise.race([ended, sleep(250)]), undefined);
       const { pollers } = await this.temporal.client.workflowService.describeTaskQueue(request);
-      return pollers.length >= workers;
-    });
+      for (const { identity } of pollers) this.workers.add(identity);
+    }
+    return running;
   }
 
   /** Starts a command whose work soon goes to another worker if one falls silent. */

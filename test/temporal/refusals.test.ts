@@ -17,10 +17,12 @@ async function withBatch() {
   return { cluster, project: cluster.project };
 }
 
-describe('a worker', () => {
+describe('a worker', function () {
+  this.timeout(600_000);
+
   it("refuses work while its catalog or environment is not the caller's, and needs no restart to take it", async () => {
     const { cluster, project } = await withBatch();
-    cluster.worker('w', { edit: (text) => text.replace('a: {}', 'a: { where: id > 1 }') });
+    await cluster.worker('w', { edit: (text) => text.replace('a: {}', 'a: { where: id > 1 }') });
     const refused = await cluster.report('batch', 'run', 'night');
     assert.deepEqual(statuses(refused), ['failed', 'failed', 'skipped']);
     assert.match(refused.objects[0]?.error ?? '', /its catalog differs from the caller's/);
@@ -36,7 +38,7 @@ describe('a worker', () => {
   it('writes nothing to a target that is not the one of the run', async () => {
     const { cluster, project } = await withBatch();
     project.env.LAKE_URL = project.source.url;
-    cluster.worker('w');
+    await cluster.worker('w');
     project.env.LAKE_URL = project.target.url;
     const run = await cluster.report('batch', 'run', 'night');
     assert.equal(run.status, 'failed');
@@ -106,7 +108,7 @@ describe('a worker', () => {
       assert.doesNotMatch(stderr, /hush/);
 
       project.env.KEY = 'hush-key';
-      cluster.worker('w');
+      await cluster.worker('w');
       const run = await cluster.report('batch', 'run', 'night');
       assert.equal(run.status, 'succeeded');
       assert.doesNotMatch(JSON.stringify([run, await cluster.histories(run)]), /hush/);

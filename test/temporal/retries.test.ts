@@ -18,18 +18,20 @@ async function commitUnheard(cluster: Cluster, table: string, committed: string)
   const { project } = cluster;
   await project.target.query(gateAtCommit(table));
   const gate = await Gate.close(project.target);
-  const worker = cluster.worker('first');
+  const worker = await cluster.worker('first');
   const caller = cluster.impatient('batch', 'run', 'night');
   await gate.reached();
   worker.kill('SIGSTOP');
   await gate.open();
   await until('the commit', async () => (await project.target.value(committed)) === 't');
   worker.kill('SIGKILL');
-  cluster.worker('second');
+  await cluster.worker('second');
   return jsonOf(await caller.done);
 }
 
-describe('an activity that is retried', () => {
+describe('an activity that is retried', function () {
+  this.timeout(600_000);
+
   it('does not repeat a load that had committed', async () => {
     const cluster = await createCluster(`create table log (v text); insert into log values ('a')`);
     cluster.catalog({ log: {} }, { batches: { night: { steps: [{ load: 'shop' }] } } });
@@ -72,12 +74,12 @@ describe('an activity that is retried', () => {
     const batches = { night: { steps: [{ populate: 'qa' }] } };
     cluster.catalog({ log: {} }, { workspaces: APPENDING, batches }, { connectionLimit: 1 });
     const gate = await Gate.close(project.source);
-    const frozen = cluster.worker('first');
+    const frozen = await cluster.worker('first');
     const caller = cluster.impatient('batch', 'run', 'night');
     await gate.reached();
     frozen.kill('SIGSTOP');
     await gate.open();
-    cluster.worker('second');
+    await cluster.worker('second');
     assert.deepEqual(statuses(jsonOf(await caller.done)), ['succeeded', 'succeeded']);
 
     frozen.kill('SIGCONT');
@@ -91,7 +93,7 @@ describe('an activity that is retried', () => {
     const { project } = cluster;
     cluster.catalog({ log: {} }, { batches: { night: { steps: [{ load: 'shop' }, { verify: 'shop' }] } } });
     const gate = await Gate.close(project.source);
-    cluster.worker('w');
+    await cluster.worker('w');
     const running = cluster.report('batch', 'run', 'night');
     await gate.reached();
     await project.target.query(`select pg_terminate_backend(pid) from pg_stat_activity

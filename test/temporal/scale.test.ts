@@ -6,9 +6,10 @@ import { Gate } from '../support/gate';
 import { createCluster, gatedView } from './cluster';
 import { EVENTS_PER_HISTORY } from './server';
 
-describe('three workers', () => {
-  it('load 200 tables though one is killed in mid-load, and verify agrees', async function () {
-    this.timeout(600_000);
+describe('three workers', function () {
+  this.timeout(600_000);
+
+  it('load 200 tables though one is killed in mid-load, and verify agrees', async () => {
     const tables = Array.from(
       { length: 200 },
       (_, n) => `create table t${n} (id int primary key, v text);
@@ -20,8 +21,8 @@ describe('three workers', () => {
     const { project } = cluster;
     cluster.catalog({ '*': {} }, { batches: { all: { steps: [{ load: 'shop' }] } } });
     const gate = await Gate.close(project.source);
-    const workers = ['a', 'b', 'c'].map((name) => cluster.worker(name, { args: ['--jobs', '1'] }));
-    await cluster.listening(3);
+    const start = (name: string) => cluster.worker(name, { args: ['--jobs', '1'] });
+    const workers = [await start('a'), await start('b'), await start('c')];
 
     const caller = cluster.impatient('batch', 'run', 'all');
     while (!(await gate.reached(3).catch(() => undefined)))

@@ -10,7 +10,9 @@ import { sharedTemporal } from './server';
 const SOURCE = `create table days as select date '2020-01-01' + n as day from generate_series(0, 5) n`;
 const steps = [{ load: 'shop' }];
 
-describe('schedules on Temporal', () => {
+describe('schedules on Temporal', function () {
+  this.timeout(600_000);
+
   it('fire with no scheduler running, once for all missed slots, and follow the catalog', async () => {
     const cluster = await createCluster(SOURCE);
     const { project } = cluster;
@@ -21,7 +23,7 @@ describe('schedules on Temporal', () => {
     const registered = Date.now();
     await until('slots to be missed', () => Date.now() > registered + 4000);
 
-    cluster.worker('w');
+    await cluster.worker('w');
     const slots = await until('two runs', async () => {
       const runs = (await runsOf(project)).filter(({ kind, status }) => kind === 'batch' && status === 'succeeded');
       return runs.length >= 2 ? runs.reverse().map(({ runTime }) => Date.parse(runTime?.at ?? '')) : undefined;
@@ -58,7 +60,7 @@ describe('schedules on Temporal', () => {
     const replications = { sap: { timestampField: 'ts', changeField: 'op', tables: { s: { candidateKey: ['id'] } } } };
     const batches = { past: { schedule: '2020-01-03 01:00', timezone: 'Asia/Tokyo', steps } };
     cluster.catalog({ days: { where: 'day = $run_date' } }, { replications, batches });
-    cluster.worker('w');
+    await cluster.worker('w');
     const { runs } = await project.json('schedule', '--once');
     assert.deepEqual(
       runs.map(({ kind }) => kind),

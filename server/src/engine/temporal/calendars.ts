@@ -2,7 +2,7 @@
  * When Temporal wakes a worker for a batch: at each slot, and perhaps at other times, since the target decides what is
  * due. Temporal's own cron differs from the catalog's in days of the month, `L`, `#` and the clocks' jumps.
  */
-import type { CalendarSpec, DayOfWeek, Month, ScheduleSpec } from '@temporalio/client';
+import type { CalendarSpec, DayOfWeek, IntervalSpec, Month, ScheduleSpec } from '@temporalio/client';
 import { CronPattern } from 'croner';
 import { nextSlots, slotsBetween } from '../../catalog/schedules';
 import { wallTime } from '../../catalog/wall-clock';
@@ -12,6 +12,7 @@ type Timing = Pick<Batch, 'schedule' | 'timezone'>;
 
 const WEEK = 7 * 86_400_000;
 const WEEKS_AHEAD = 520;
+const MOST_MOVED = 100;
 const DAYS: DayOfWeek[] = ['SUNDAY', 'MONDAY', 'TUESDAY', 'WEDNESDAY', 'THURSDAY', 'FRIDAY', 'SATURDAY'];
 const MONTHS = 'JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER'.split(
   ' ',
@@ -19,14 +20,13 @@ const MONTHS = 'JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTO
 
 export function wakesOf(timing: Timing, now: Date): ScheduleSpec {
   const { schedule = '', timezone } = timing;
-  if (schedule.includes(':')) {
-    // Temporal counts in whole seconds, and must not come early.
-    const calendars = nextSlots(timing, now, 1).map((slot) => on(Math.ceil(slot.getTime() / 1000) * 1000));
-    return { calendars, timezone: 'UTC' };
+  if (schedule.includes(':')) return { intervals: nextSlots(timing, now, 1).map(onceAt) };
+  const moved: Date[] = [];
+  // Temporal leaves out a skipped hour, and may take the second pass of a repeated one.
+  for (const { at, repeats } of jumps(timezone, now.getTime())) {
+    if (moved.length < MOST_MOVED) moved.push(...slotsBetween(timing, new Date(at - repeats - 1), new Date(at)));
   }
-  const jumps = forwardJumps(timezone, now.getTime());
-  const moved = jumps.filter((jump) => slotsBetween(timing, new Date(jump - 1), new Date(jump)).length > 0);
-  return { calendars: [recurring(schedule), ...moved.map((jump) => on(wallTime(jump, timezone)))], timezone };
+  return { calendars: [recurring(schedule)], intervals: moved.slice(0, MOST_MOVED).map(onceAt), timezone };
 }
 
 function recurring(schedule: string): CalendarSpec {
@@ -44,31 +44,23 @@ function recurring(schedule: string): CalendarSpec {
   };
 }
 
-function on(wall: number): CalendarSpec {
-  const time = new Date(wall);
-  return {
-    year: time.getUTCFullYear(),
-    month: MONTHS[time.getUTCMonth()],
-    dayOfMonth: time.getUTCDate(),
-    hour: time.getUTCHours(),
-    minute: time.getUTCMinutes(),
-    second: time.getUTCSeconds(),
-  };
+/** Intervals count whole seconds from 1970, in no zone, so this one first ends at the slot, and not before it. */
+function onceAt(slot: Date): IntervalSpec {
+  return { every: Math.ceil(slot.getTime() / 1000) * 1000 };
 }
 
-function forwardJumps(timezone: string, from: number): number[] {
+/** `repeats` is how far the clocks go back, if they do. */
+function* jumps(timezone: string, from: number): Generator<{ at: number; repeats: number }> {
   const offset = (instant: number): number => wallTime(instant, timezone) - instant;
-  const jumps: number[] = [];
   for (let week = 0; week < WEEKS_AHEAD; week++) {
     let [low, high] = [from + week * WEEK, from + (week + 1) * WEEK];
     const before = offset(low);
-    if (offset(high) <= before) continue;
+    if (offset(high) === before) continue;
     while (high - low > 1) {
       const middle = Math.floor((low + high) / 2);
       if (offset(middle) === before) low = middle;
       else high = middle;
     }
-    jumps.push(high);
+    yield { at: high, repeats: Math.max(0, before - offset(high)) };
   }
-  return jumps;
 }
