@@ -4,7 +4,7 @@ import { changes } from '../../support/project';
 import type { Point } from '../../support/proxy';
 import { until } from '../../support/until';
 import { closeProxies, succeeded, throughProxy } from '../retry/fixture';
-import { closeRelays, mysqlPooler, throughRelay } from '../retry/relays';
+import { closeRelays, mysqlPooler, throughRelay, withoutTls } from '../retry/relays';
 
 const ROWS = 40_000;
 const SOURCE = `create table t (id int primary key, v text);
@@ -41,6 +41,8 @@ describe('a MariaDB server that fails', () => {
 
   it('gets one message when it stalls after its greeting', async () => {
     const { project, proxy } = await proxied();
+    // Finding out that the server has no TLS would take a connection of its own.
+    project.env.SHOP_URL = withoutTls(project.env.SHOP_URL ?? '');
     void proxy.at({ seeing: 'program_name' }, () => proxy.stall());
     assert.match(await project.loadError(), /did not answer in time/);
     assert.equal(proxy.accepted, 1);

@@ -22,8 +22,12 @@ export async function throughRelay(project: Project, variable: string, relay: Re
   listeners.push(listener);
   await new Promise<void>((resolve) => listener.listen(0, '127.0.0.1', resolve));
   const route = url.replace(`:${port}/`, `:${(listener.address() as AddressInfo).port}/`);
-  project.env[variable] = `${route}?sslmode=disable`;
+  project.env[variable] = withoutTls(route);
   project.env.TIDEMARK_PEER_TIMEOUT = '1s';
+}
+
+export function withoutTls(url: string): string {
+  return `${url}${url.includes('?') ? '&' : '?'}sslmode=disable`;
 }
 
 /** For `afterEach`. */
