@@ -1,20 +1,11 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Database, Row } from '../test/support/postgres';
 import { assertArrived, createEventsDatabase, fingerprint } from './events-table';
 import { runPipe } from './pipe';
 import { runTidemark } from './processes';
 import type { Bench, Contender, Measurement, Setting } from './scenario';
+import { loadCatalog, writeCatalog } from './set-up';
 
-export const EVENTS_CATALOG = `connections:
-  app: \${SOURCE_URL}
-  lake: \${TARGET_URL}
-target: lake
-sources:
-  app:
-    objects:
-      public.events: { mergeStrategy: incremental, watermark: updated_at }
-`;
+export const EVENTS_CATALOG = loadCatalog('public.events: { mergeStrategy: incremental, watermark: updated_at }');
 
 /** A source with the events table and a catalog for it, and the loads that scenarios time. Each checks its rows. */
 export class EventsLoads {
@@ -32,7 +23,7 @@ export class EventsLoads {
     console.log(`  ${bench.rows.toLocaleString('en')} rows, PostgreSQL ${version}`);
     const loads = new EventsLoads(bench, await createEventsDatabase(bench, note));
     loads.expected = await fingerprint(loads.source, 'events');
-    writeFileSync(join(bench.folder, 'bench.catalog.yaml'), EVENTS_CATALOG);
+    writeCatalog(bench.folder, EVENTS_CATALOG);
     await loads.withEmptyTarget((target) => loads.tidemark(target, ['extract']));
     return loads;
   }

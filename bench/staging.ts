@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Database } from '../test/support/postgres';
 import { EVENTS_COLUMNS } from './events-table';
 import { runTidemark, secondsOf } from './processes';
 import type { Bench, Measurement } from './scenario';
+import { writeCatalog } from './set-up';
 
 const CATALOG = `connections:
   lake: \${TARGET_URL}
@@ -30,7 +29,7 @@ export function recordsSql(count: number, year: number, id: string, op: string, 
 }
 
 export async function createStaging({ server, folder }: Bench): Promise<Database> {
-  writeFileSync(join(folder, 'bench.catalog.yaml'), CATALOG);
+  writeCatalog(folder, CATALOG);
   const target = await server.createDatabase();
   await target.query(`create schema app; create table app.events (${EVENTS_COLUMNS}, op text)`);
   return target;

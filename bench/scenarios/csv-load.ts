@@ -1,9 +1,10 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database } from '../../test/support/postgres';
 import { assertArrived, createEventsDatabase, EVENTS_COLUMNS, fingerprint } from '../events-table';
 import { runTidemark, secondsOf, startPsql, succeeded } from '../processes';
 import type { Measurement, Scenario } from '../scenario';
+import { intoEmptyTarget, writeCatalog } from '../set-up';
 
 const CATALOG = `connections:
   drops: csv:drops
@@ -30,21 +31,15 @@ export const csvLoad: Scenario = {
       succeeded(startPsql(bench, database, sql, 'pipe'));
 
     mkdirSync(join(folder, 'drops'));
-    writeFileSync(join(folder, 'bench.catalog.yaml'), CATALOG);
+    writeCatalog(folder, CATALOG);
     const file = `'${join(folder, 'drops', 'events.csv').replaceAll("'", "''")}'`;
     const source = await createEventsDatabase(bench);
     const expected = await fingerprint(source, 'events');
     await psql(source, 'set datestyle = iso', `\\copy (${EXPORT}) to ${file} csv header`);
     await server.dropDatabase(source);
 
-    async function intoEmpty(table: string, load: (target: Database) => Promise<Measurement>): Promise<Measurement> {
-      const target = await server.createDatabase();
-      await server.admin.query('checkpoint');
-      const measurement = await load(target);
-      await assertArrived(target, table, expected);
-      await server.dropDatabase(target);
-      return measurement;
-    }
+    const intoEmpty = (table: string, load: (target: Database) => Promise<Measurement>): Promise<Measurement> =>
+      intoEmptyTarget(bench, load, (target) => assertArrived(target, table, expected));
 
     const copy = [
       `create table events (${EVENTS_COLUMNS})`,

@@ -1,8 +1,6 @@
 import { EventsLoads } from '../events-loads';
 import type { Scenario } from '../scenario';
 
-export { EVENTS_CATALOG } from '../events-loads';
-
 export const firstLoad: Scenario = {
   name: 'first-load',
   description: 'one table from PostgreSQL into an empty PostgreSQL database',

@@ -1,24 +1,16 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database, Row } from '../../test/support/postgres';
 import { createEventsDatabase, EVENTS_COLUMNS, fingerprint } from '../events-table';
 import { runTidemark, secondsOf, startPsql, succeeded } from '../processes';
 import type { Bench, Measurement, Scenario } from '../scenario';
+import { intoEmptyTarget, loadCatalog, writeCatalog } from '../set-up';
 
 const TABLES = Array.from({ length: 500 }, (_, index) => `events_${index}`);
 const ROWS = 100;
 
-const CATALOG = `connections:
-  app: \${SOURCE_URL}
-  lake: \${TARGET_URL}
-target: lake
-sources:
-  app:
-    objects:
-      "*": {}
-`;
+const CATALOG = loadCatalog('"*": {}');
 
 /** Each table has rows of its own, so that one copied into the wrong table is noticed. */
 async function createTables(bench: Bench): Promise<Database> {
@@ -64,7 +56,7 @@ export const manyTables: Scenario = {
     const expected = await fingerprints(source, 'public');
     const tidemark = (command: string, target: Database): Promise<Measurement> =>
       runTidemark(bench, [command], { SOURCE_URL: source.url, TARGET_URL: target.url });
-    writeFileSync(join(bench.folder, 'bench.catalog.yaml'), CATALOG);
+    writeCatalog(bench.folder, CATALOG);
     await tidemark('extract', await server.createDatabase());
 
     async function loadAndProfile(target: Database): Promise<Measurement> {
@@ -73,14 +65,10 @@ export const manyTables: Scenario = {
       return measurement;
     }
 
-    async function intoEmpty(schema: string, load: (target: Database) => Promise<Measurement>): Promise<Measurement> {
-      const target = await server.createDatabase();
-      await server.admin.query('checkpoint');
-      const measurement = await load(target);
-      assert.deepEqual(await fingerprints(target, schema), expected, 'The tables differ from the source');
-      await server.dropDatabase(target);
-      return measurement;
-    }
+    const intoEmpty = (schema: string, load: (target: Database) => Promise<Measurement>): Promise<Measurement> =>
+      intoEmptyTarget(bench, load, async (target) =>
+        assert.deepEqual(await fingerprints(target, schema), expected, 'The tables differ from the source'),
+      );
 
     return {
       tidemark: { name: 'tidemark', run: () => intoEmpty('app', loadAndProfile) },

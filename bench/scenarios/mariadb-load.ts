@@ -6,16 +6,9 @@ import { startMariaDb, type MariaDbSession } from '../../test/support/mariadb';
 import type { Database, Row } from '../../test/support/postgres';
 import { runTidemark, secondsOf, succeeded } from '../processes';
 import type { Measurement, Scenario } from '../scenario';
+import { intoEmptyTarget, loadCatalog, writeCatalog } from '../set-up';
 
-const CATALOG = `connections:
-  app: \${SOURCE_URL}
-  lake: \${TARGET_URL}
-target: lake
-sources:
-  app:
-    objects:
-      events: { mergeStrategy: incremental, watermark: updated_at }
-`;
+const CATALOG = loadCatalog('events: { mergeStrategy: incremental, watermark: updated_at }');
 
 /** Nine mixed columns. There is no index but the key, since pgloader would build it and Tidemark would not. */
 async function createEvents(source: MariaDbSession, rows: number): Promise<void> {
@@ -66,18 +59,13 @@ export const mariadbLoad: Scenario = {
     const tidemark = (command: string, target: Database): Promise<Measurement> =>
       runTidemark(bench, [command], { SOURCE_URL: url, TARGET_URL: target.url });
 
-    writeFileSync(join(folder, 'bench.catalog.yaml'), CATALOG);
+    writeCatalog(folder, CATALOG);
     await tidemark('extract', await server.createDatabase());
 
-    async function intoEmpty(table: string, load: (target: Database) => Promise<Measurement>): Promise<Measurement> {
-      const target = await server.createDatabase();
-      // Neither side should pay for writing out what the other left behind.
-      await server.admin.query('checkpoint');
-      const measurement = await load(target);
-      assert.deepEqual(await targetSum(target, table), expected, `${table} differs from the source`);
-      await server.dropDatabase(target);
-      return measurement;
-    }
+    const intoEmpty = (table: string, load: (target: Database) => Promise<Measurement>): Promise<Measurement> =>
+      intoEmptyTarget(bench, load, async (target) =>
+        assert.deepEqual(await targetSum(target, table), expected, `${table} differs from the source`),
+      );
 
     return {
       tidemark: {

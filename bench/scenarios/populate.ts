@@ -1,21 +1,12 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { assertArrived, createEventsDatabase, fingerprint } from '../events-table';
 import { runPipe } from '../pipe';
 import { runTidemark } from '../processes';
 import type { Measurement, Scenario } from '../scenario';
 import type { Database } from '../../test/support/postgres';
+import { loadCatalog, writeCatalog } from '../set-up';
 import { onCopy } from '../staging';
 
-const CATALOG = `connections:
-  app: \${SOURCE_URL}
-  lake: \${TARGET_URL}
-target: lake
-sources:
-  app:
-    objects:
-      public.events: {}
-workspaces:
+const CATALOG = `${loadCatalog('public.events: {}')}workspaces:
   qa:
     schemas:
       qa: { app: [public.events] }
@@ -36,7 +27,7 @@ export const populate: Scenario = {
     const fill = (target: Database): Promise<Measurement> =>
       runTidemark(bench, ['populate', 'qa'], { SOURCE_URL: source.url, TARGET_URL: target.url });
 
-    writeFileSync(join(bench.folder, 'bench.catalog.yaml'), CATALOG);
+    writeCatalog(bench.folder, CATALOG);
     const filled = await server.createDatabase();
     await fill(filled);
     await filled.query('vacuum analyze');

@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Database } from '../../test/support/postgres';
+import { EVENTS_CATALOG } from '../events-loads';
 import { createEventsDatabase } from '../events-table';
 import { runTidemark } from '../processes';
 import type { Measurement, Scenario } from '../scenario';
-import { EVENTS_CATALOG } from './first-load';
+import { writeCatalog } from '../set-up';
 
 /** The profile and the sample are taken between a savepoint and the object's result, which the server's log dates. */
 async function secondsProfiling(target: Database): Promise<number> {
@@ -30,7 +29,7 @@ export const profiling: Scenario = {
     const source = await createEventsDatabase(bench);
     const tidemark = (command: string, target: Database): Promise<Measurement> =>
       runTidemark(bench, [command], { SOURCE_URL: source.url, TARGET_URL: target.url });
-    writeFileSync(join(bench.folder, 'bench.catalog.yaml'), EVENTS_CATALOG);
+    writeCatalog(bench.folder, EVENTS_CATALOG);
     await tidemark('extract', await server.createDatabase());
 
     let whole: Measurement = { seconds: NaN };
