@@ -38,6 +38,12 @@ export function connectionKind(text: string): SourceKind | undefined {
   return findScheme(text)?.kind;
 }
 
+/** The kind of a connection that is known not to be PostgreSQL or embedded, and so can't be written to. */
+export function unwritableKind(text: string): SourceKind | undefined {
+  const kind = connectionKind(text);
+  return kind === 'postgres' || kind === 'embedded' ? undefined : kind;
+}
+
 /** Never quotes a password. */
 export function connectionProblem(text: string): string | undefined {
   const problem = text.includes(HIDDEN) ? 'The text holds a NUL character. Remove it.' : variableProblem(text);

@@ -2,7 +2,7 @@ import type { ReportedDiagnostic } from '../protocol/jobs';
 import type { Span } from '../sql/filter';
 import { CODES, type Code, type Severity } from './codes';
 import type { Catalog } from './model';
-import type { Place } from './tree';
+import type { Entry, Place } from './tree';
 import type { CatalogDocument } from './yaml-tree';
 
 export interface Diagnostic extends Place {
@@ -62,6 +62,11 @@ export function diagnostic(code: Code, { file, start, end }: Place, message: str
 
 export function relatedPlace({ file, start, end }: Place, message: string): RelatedPlace {
   return { file, start, end, message };
+}
+
+/** Whether a diagnostic starts in an entry's key or value. */
+export function isWithin({ file, start }: Diagnostic, entry: Entry | undefined): boolean {
+  return entry?.key.file === file && start >= entry.key.start && start <= Math.max(entry.value.end, entry.key.end);
 }
 
 export function reportDiagnostic(catalog: Catalog, found: Diagnostic): ReportedDiagnostic {

@@ -12,7 +12,7 @@ export type Drift = { object: ObjectName } & (
   | { kind: 'field-retyped'; field: string; from: string; to: string }
 );
 
-const KIND_NAMES = { table: 'table', view: 'view', materializedView: 'materialized view', file: 'file' };
+export const KIND_NAMES = { table: 'table', view: 'view', materializedView: 'materialized view', file: 'file' };
 
 export function compareMetadata(before: SourceMetadata, after: SourceMetadata): Drift[] {
   const { pairs, removed } = match(before.objects, after.objects, nameKey, structureKey);
@@ -131,6 +131,7 @@ function nameOf({ schema, name }: ObjectName): ObjectName {
   return schema === undefined ? { name } : { schema, name };
 }
 
-function showName({ schema, name }: ObjectName): string {
+/** Unquoted, for people to read. */
+export function showName({ schema, name }: ObjectName): string {
   return schema === undefined ? name : `${schema}.${name}`;
 }

@@ -63,3 +63,9 @@ export function matchPart<T>(part: NamePart, items: readonly T[], nameOf: (item:
   const lower = text.toLowerCase();
   return exact.length > 0 ? exact : items.filter((item) => nameOf(item).toLowerCase() === lower);
 }
+
+/** As `matchPart`, but a name that fits several items means none. */
+export function matchUnambiguous<T>(part: NamePart, items: readonly T[], nameOf: (item: T) => string): T[] {
+  const found = matchPart(part, items, nameOf);
+  return isGlob(part) || found.length === 1 ? found : [];
+}

@@ -1,5 +1,5 @@
 import { groupBy } from './group-by';
-import type { ObjectName } from './metadata';
+import type { ObjectMetadata, ObjectName, SourceMetadata } from './metadata';
 import { globMatcher, isGlob, matchPart, partText, type NamePart } from './name-pattern';
 
 const MAX_CACHED_GLOBS = 10_000;
@@ -38,6 +38,15 @@ export class ObjectIndex<T extends ObjectName> {
     }
     return found;
   }
+}
+
+/** Metadata outlives many edits, and so does what each glob matches in it. */
+const indexes = new WeakMap<SourceMetadata, ObjectIndex<ObjectMetadata>>();
+
+export function indexOf(metadata: SourceMetadata): ObjectIndex<ObjectMetadata> {
+  const index = indexes.get(metadata) ?? new ObjectIndex(metadata.objects);
+  indexes.set(metadata, index);
+  return index;
 }
 
 function fullName(schema: string, name: string): string {

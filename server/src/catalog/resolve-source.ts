@@ -2,7 +2,7 @@ import { connectionKind } from './connection-text';
 import { addToGroup } from './group-by';
 import type { ObjectMetadata, SourceKind, SourceMetadata } from './metadata';
 import type { Catalog, CatalogObject, CatalogSource } from './model';
-import { ObjectIndex } from './object-index';
+import { indexOf } from './object-index';
 import type { Layer, SourceOrigins } from './origins';
 import { resolveObject } from './resolve-object';
 
@@ -17,9 +17,6 @@ export interface ResolvedSource {
   matches: Map<string, ObjectMetadata[]>;
 }
 
-/** Metadata outlives many edits, and so does what each glob matches in it. */
-const indexes = new WeakMap<SourceMetadata, ObjectIndex<ObjectMetadata>>();
-
 export function resolveSource(
   catalog: Catalog,
   source: CatalogSource,
@@ -31,8 +28,7 @@ export function resolveSource(
     const kind = connectionKind(catalog.connections.get(source.connection) ?? '');
     return { source, origins, kind, objects: [], matches };
   }
-  const index = indexes.get(metadata) ?? new ObjectIndex(metadata.objects);
-  indexes.set(metadata, index);
+  const index = indexOf(metadata);
   const entries = new Map<ObjectMetadata, Layer[]>();
   for (const layer of origins.layers.filter(({ kind }) => kind !== 'defaults')) {
     const found = index.find(layer.parts);

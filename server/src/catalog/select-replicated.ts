@@ -1,6 +1,6 @@
 import { Failure } from '../protocol/failure';
 import type { Analysis } from './analyse-catalog';
-import { isGlob, matchPart, parseName, type NamePart } from './name-pattern';
+import { matchUnambiguous, parseName } from './name-pattern';
 import type { ReplicatedTable, Replication } from './replication';
 import { listed } from './wording';
 
@@ -9,7 +9,7 @@ type Replications = Pick<Analysis, 'replications'>;
 /** The replications that a selector's first part names. */
 export function selectorReplications({ replications }: Replications, selector: string): Replication[] {
   const [part] = parseName(selector) ?? [];
-  return part ? matching(part, [...replications.values()], ({ name }) => name) : [];
+  return part ? matchUnambiguous(part, [...replications.values()], ({ name }) => name) : [];
 }
 
 /** A selector is `replication` or `replication.table`, with globs; none takes all. Deactivated tables are included. */
@@ -19,7 +19,7 @@ export function selectReplicatedTables(analysis: Replications, selectors: string
   const selected = selectors.flatMap((selector) => {
     const [, part, surplus] = parseName(selector) ?? [];
     const found = selectorReplications(analysis, selector).flatMap(({ tables }) =>
-      part ? matching(part, tables, ({ staging }) => staging.name) : tables,
+      part ? matchUnambiguous(part, tables, ({ staging }) => staging.name) : tables,
     );
     if (found.length > 0 && !surplus) return found;
     const remedy =
@@ -27,9 +27,4 @@ export function selectReplicatedTables(analysis: Replications, selectors: string
     throw new Failure(`"${selector}" matches no replicated table. ${remedy}`);
   });
   return [...new Set(selected)];
-}
-
-function matching<T>(part: NamePart, items: T[], nameOf: (item: T) => string): T[] {
-  const found = matchPart(part, items, nameOf);
-  return isGlob(part) || found.length === 1 ? found : [];
 }

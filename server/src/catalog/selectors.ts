@@ -1,7 +1,7 @@
 import { Failure } from '../protocol/failure';
 import { groupBy } from './group-by';
 import type { Catalog, CatalogObject, CatalogSource } from './model';
-import { isGlob, matchPart, parseName, type NamePart } from './name-pattern';
+import { isGlob, matchUnambiguous, parseName, type NamePart } from './name-pattern';
 import { ObjectIndex } from './object-index';
 import { listed } from './wording';
 
@@ -35,6 +35,5 @@ export function selectObjects(objects: CatalogObject[], selector: string): Catal
 }
 
 function matchSources(part: NamePart, sources: CatalogSource[]): CatalogSource[] {
-  const found = matchPart(part, sources, (source) => source.name);
-  return isGlob(part) || found.length === 1 ? found : [];
+  return matchUnambiguous(part, sources, (source) => source.name);
 }

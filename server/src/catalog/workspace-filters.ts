@@ -1,6 +1,7 @@
 /** Holds a workspace's filters against the tables that they may apply to. */
 import type { FieldReference, Filter } from '../sql/filter';
 import { findField } from '../sql/find-field';
+import { firstError } from '../sql/parse-filter';
 import { cachedFilter } from './filter-cache';
 import type { SourceKind } from './metadata';
 import { didYouMean, listed, ticked } from './wording';
@@ -41,7 +42,7 @@ export function fitGlobalFilter(
   const fits = tables.map((table) => {
     const own = cachedFilter(text, table.kind);
     // Written for another source's dialect, it is a mistake here only if this table has its fields.
-    const filter = own.problems.some(({ severity }) => severity === 'error') ? cachedFilter(text) : own;
+    const filter = firstError(own) ? cachedFilter(text) : own;
     return { table, named: filter.fields.length, missing: missingFields(filter, table) };
   });
   const fitting = fits.filter(({ missing }) => missing.length === 0).map(({ table }) => table);

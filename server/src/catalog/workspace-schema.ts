@@ -34,7 +34,7 @@ const condition = value.textThat('a SQL condition', (text) => text.trim() !== ''
 
 const tables = naming('workspaceTable', listOf(dottedName(3), 1));
 
-export const TABLE_FILTER_KEYS = {
+const TABLE_FILTER_KEYS = {
   id: key(value.text, 'A label of your own. It has no effect.'),
   filter: key(naming('workspaceFilter', condition), 'A SQL condition. `$name` stands for a parameter.'),
   tables: key(tables, 'The tables that it applies to, by name or glob, in any letter case.'),
@@ -53,7 +53,7 @@ const hint = z.union([
   ),
 ]);
 
-export const HINT_KEYS = {
+const HINT_KEYS = {
   tables: key(tables, 'The tables that the hint is for, by name or glob.'),
   source: key(hint, 'Session settings while the table is read, or text for the optimizer.'),
   target: key(hint, 'Session settings while the table is written, or text for the optimizer.'),

@@ -2,7 +2,7 @@ import type { Analysis } from '../catalog';
 import type { ObjectMetadata, SourceMetadata } from '../catalog/metadata';
 import type { Catalog, CatalogObject } from '../catalog/model';
 import { parseName } from '../catalog/name-pattern';
-import { ObjectIndex } from '../catalog/object-index';
+import { indexOf } from '../catalog/object-index';
 import type { Site } from './sites';
 
 /** What the files say, before any check has run. */
@@ -24,14 +24,7 @@ export interface Replacement {
   text: string;
 }
 
-const indexes = new WeakMap<SourceMetadata, ObjectIndex<ObjectMetadata>>();
 const resolved = new WeakMap<CatalogObject[], Map<ObjectMetadata, CatalogObject>>();
-
-export function indexOf(metadata: SourceMetadata): ObjectIndex<ObjectMetadata> {
-  const index = indexes.get(metadata) ?? new ObjectIndex(metadata.objects);
-  indexes.set(metadata, index);
-  return index;
-}
 
 export function metadataAt({ metadata }: Knowledge, { within }: Site): SourceMetadata | undefined {
   return within.source === undefined ? undefined : metadata.get(within.source);

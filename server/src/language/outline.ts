@@ -5,7 +5,7 @@ import { entriesOf, type Place } from '../catalog/tree';
 import type { Named } from '../catalog/values';
 import { stepAt } from './populations';
 import { isMapShape } from './shapes';
-import { allSites, extentOf, topSites, writtenChildren, type Site } from './sites';
+import { allSites, allTopSites, extentOf, topSites, writtenChildren, type Site } from './sites';
 
 export interface OutlineSymbol {
   name: string;
@@ -46,7 +46,7 @@ function stepSymbols(list: Site, text: string): OutlineSymbol[] {
 
 /** Declared names and objects that have the query's letters in order, in any case. */
 export function findSymbols(catalog: Catalog, query: string): NamedSymbol[] {
-  const tops = [...catalog.documents.keys()].flatMap((file) => topSites(catalog, file));
+  const tops = allTopSites(catalog);
   const sites = allSites(tops, (site) => (site.keyMeta.names === 'object' ? [] : writtenChildren(site)));
   return sites.flatMap((site) => {
     const { names, declares } = site.keyMeta;

@@ -1,9 +1,9 @@
 /** Short descriptions, in plain text, that completion, hover and hints share. */
+import { KIND_NAMES } from '../catalog/drift';
 import type { FieldMetadata, ObjectMetadata } from '../catalog/metadata';
 import type { CatalogSource } from '../catalog/model';
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
-const KINDS = { table: 'table', view: 'view', materializedView: 'materialized view', file: 'file' };
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
@@ -14,7 +14,7 @@ export function rowsPhrase(rows: number | undefined): string | undefined {
 }
 
 export function objectPhrase({ kind, estimatedRows, fields }: ObjectMetadata): string {
-  return [KINDS[kind], rowsPhrase(estimatedRows), counted(fields.length, 'field')].filter(Boolean).join(', ');
+  return [KIND_NAMES[kind], rowsPhrase(estimatedRows), counted(fields.length, 'field')].filter(Boolean).join(', ');
 }
 
 export function levelPhrase({ level, levelIsDefault }: Pick<CatalogSource, 'level' | 'levelIsDefault'>): string {

@@ -31,6 +31,10 @@ export function topSites(catalog: Catalog, file: string): Site[] {
   return root ? sitesIn({ node: root, shape: shapeOf(catalogSchema) }, entriesOf(root)) : [];
 }
 
+export function allTopSites(catalog: Catalog): Site[] {
+  return [...catalog.documents.keys()].flatMap((file) => topSites(catalog, file));
+}
+
 /** The entries of its map, or of each map in its list. */
 export function childSites(site: Site, keep?: (entry: Entry) => boolean): Site[] {
   const { value } = site.entry;

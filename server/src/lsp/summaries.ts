@@ -1,5 +1,6 @@
 /** What the editor's views are told of a catalog. A connection's text may hold a password, so it is never among it. */
 import { positionOf, type Diagnostic } from '../catalog/diagnostic';
+import { addToGroup } from '../catalog/group-by';
 import type { SourceMetadata } from '../catalog/metadata';
 import type { CatalogObject, CatalogSource } from '../catalog/model';
 import { entryName } from '../catalog/names';
@@ -112,7 +113,7 @@ function problemsByObject(diagnostics: Diagnostic[], source: string): Map<string
   const problems = new Map<string, Problem[]>();
   for (const { scope, severity, message } of diagnostics) {
     if (scope.source !== source || severity === 'hint') continue;
-    for (const name of scope.objects ?? []) problems.set(name, [...(problems.get(name) ?? []), { severity, message }]);
+    for (const name of scope.objects ?? []) addToGroup(problems, name, { severity, message });
   }
   return problems;
 }

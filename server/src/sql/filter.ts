@@ -43,3 +43,7 @@ export interface Filter {
   parameters: ParameterReference[];
   problems: FilterProblem[];
 }
+
+export function sqlSyntax({ start, end }: Span, message: string): FilterProblem {
+  return { code: 'sql-syntax', severity: 'error', message, start, end };
+}

@@ -1,6 +1,6 @@
 /** Checks a MySQL or SQLite filter. Only the tokens can prove it wrong: the grammar at hand also refuses valid SQL. */
 import { shapeProblem } from './condition-shape';
-import type { FilterProblem, LooseDialect, Parsed, Span } from './filter';
+import { sqlSyntax, type FilterProblem, type LooseDialect, type Parsed } from './filter';
 import { looseFields } from './loose-fields';
 import { tryGrammar } from './loose-grammar';
 import { misspeltParameter } from './misspelt-parameter';
@@ -53,8 +53,4 @@ function executableComment(token: Token): FilterProblem | undefined {
   }
   const message = 'MySQL runs what this comment holds, and that reaches beyond one condition. Remove it.';
   return { ...sqlSyntax(token, message), code: 'not-a-condition' };
-}
-
-function sqlSyntax({ start, end }: Span, message: string): FilterProblem {
-  return { code: 'sql-syntax', severity: 'error', message, start, end };
 }

@@ -1,4 +1,4 @@
-import type { FilterProblem } from './filter';
+import { sqlSyntax, type FilterProblem } from './filter';
 import { isToken, type Token } from './tokens';
 
 /** A `$` that starts no parameter. */
@@ -10,5 +10,5 @@ export function misspeltParameter(code: Token[]): FilterProblem | undefined {
     ? 'A filter can\'t hold ${NAME}. Give the variable to a parameter under "parameters", and write $name here.'
     : 'A parameter needs a name that starts with a letter, as in $since.';
   const end = next?.start === dollar.end ? next.end : dollar.end;
-  return { code: 'sql-syntax', severity: 'error', message, start: dollar.start, end };
+  return sqlSyntax({ start: dollar.start, end }, message);
 }

@@ -1,5 +1,5 @@
 import { shapeProblem } from './condition-shape';
-import type { Dialect, Filter, FilterProblem, Parsed } from './filter';
+import { sqlSyntax, type Dialect, type Filter, type FilterProblem, type Parsed } from './filter';
 import { parseLooseCondition } from './loose-filter';
 import { plainColumns } from './plain-condition';
 import { fieldNamedBy } from './postgres-fields';
@@ -88,12 +88,12 @@ function textProblem(text: string): FilterProblem | undefined {
   const start = text.indexOf('\0');
   if (start < 0) return undefined;
   const message = "SQL can't hold a NUL character. Remove it.";
-  return { code: 'sql-syntax', severity: 'error', message, start, end: start + 1 };
+  return sqlSyntax({ start, end: start + 1 }, message);
 }
 
 function emptyProblem(text: string): FilterProblem {
   const message = 'The filter is empty. Write a condition, or remove the filter.';
-  return { code: 'sql-syntax', severity: 'error', message, start: 0, end: text.length };
+  return sqlSyntax({ start: 0, end: text.length }, message);
 }
 
 function quotedParameters(token: Token, dialect: Dialect): FilterProblem[] {

@@ -6,7 +6,7 @@ import type { Token } from './tokens';
 
 export const MAX_DEPTH = 1000;
 
-const SYSTEM_COLUMNS = new Set(['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid']);
+export const SYSTEM_COLUMNS = new Set(['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid']);
 
 /** The column references outside subqueries; undefined for a tree that is too deep. Iterative, so any tree is safe. */
 export function outerColumns(tree: object): ColumnRef[] | undefined {

@@ -1,6 +1,6 @@
 /** Checks a filter with PostgreSQL's own grammar. */
 import type * as PgQuery from 'libpg-query';
-import type { FieldReference, FilterProblem, Parsed, Span } from './filter';
+import { sqlSyntax, type FieldReference, type FilterProblem, type Parsed } from './filter';
 import { misspeltParameter } from './misspelt-parameter';
 import { fieldOf, MAX_DEPTH, outerColumns } from './postgres-fields';
 import { isToken, type Token } from './tokens';
@@ -72,10 +72,6 @@ function syntaxProblem(message: string, offset: number, code: Token[]): FilterPr
   }
   const cause = token.kind === 'parameter' ? `${token.text} is a value, and no value can stand here` : message;
   return sqlSyntax(span, `This is not valid SQL: ${cause}. Correct it here or just before.`);
-}
-
-function sqlSyntax({ start, end }: Span, message: string): FilterProblem {
-  return { code: 'sql-syntax', severity: 'error', message, start, end };
 }
 
 function tooDeep(text: string): FilterProblem {

@@ -1,4 +1,5 @@
 import type { Filter } from '../../sql/filter';
+import { firstError } from '../../sql/parse-filter';
 import { cachedFilter, dialectOf } from '../filter-cache';
 import type { SourceKind } from '../metadata';
 import type { Place, ScalarNode } from '../tree';
@@ -22,6 +23,6 @@ export function filterCut(node: ScalarNode, kind?: SourceKind): Place | undefine
   return cut ? { file: node.file, start: node.start, end: node.end + trailer.length } : undefined;
 }
 
-function isValid({ problems }: Filter): boolean {
-  return problems.every(({ severity }) => severity !== 'error');
+function isValid(filter: Filter): boolean {
+  return !firstError(filter);
 }

@@ -1,4 +1,4 @@
-import { connectionKind, connectionProblem } from '../connection-text';
+import { connectionProblem, unwritableKind } from '../connection-text';
 import type { Findings } from '../findings';
 import type { Catalog } from '../model';
 import { ticked } from '../wording';
@@ -10,8 +10,8 @@ export function invalidConnection(catalog: Catalog, findings: Findings): void {
   }
   const { target, origins } = catalog;
   if (target === undefined || !origins.target) return;
-  const kind = connectionKind(catalog.connections.get(target) ?? '');
-  if (kind === undefined || kind === 'postgres' || kind === 'embedded') return;
+  const kind = unwritableKind(catalog.connections.get(target) ?? '');
+  if (kind === undefined) return;
   const message = `${ticked(target)} is a ${kind} connection. Choose a PostgreSQL or embedded one as the target.`;
   findings.atPath(['target'], 'invalid-value', origins.target.value, message);
 }

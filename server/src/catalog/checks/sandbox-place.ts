@@ -1,6 +1,6 @@
 /** Where a workspace writes. Two connections count as one database if they have one name or one text. */
 import type { Analysis } from '../analyse-catalog';
-import { connectionKind } from '../connection-text';
+import { unwritableKind } from '../connection-text';
 import type { Findings } from '../findings';
 import type { Catalog } from '../model';
 import { targetName } from '../names';
@@ -19,8 +19,8 @@ export function sandboxConnection(
 ): void {
   const written = valueOf(entries, 'connection');
   if (connection === undefined || !written) return;
-  const kind = connectionKind(catalog.connections.get(connection) ?? '');
-  if (kind === undefined || kind === 'postgres' || kind === 'embedded') return;
+  const kind = unwritableKind(catalog.connections.get(connection) ?? '');
+  if (kind === undefined) return;
   const message = `${ticked(connection)} is a ${kind} connection, but a sandbox needs PostgreSQL or an embedded database. Name another, or leave it out to use the target.`;
   findings.atPath(['workspaces', name], 'invalid-value', written, message);
 }

@@ -1,3 +1,4 @@
+import { SYSTEM_COLUMNS } from '../../sql/postgres-fields';
 import { relatedPlace } from '../diagnostic';
 import { placeFor, type Findings } from '../findings';
 import { groupBy } from '../group-by';
@@ -8,7 +9,6 @@ import type { ResolvedSource } from '../resolve-source';
 import { listed, ticked } from '../wording';
 
 const RESERVED_SCHEMA = /^(?:_tidemark|_tidemark_control|information_schema|pg_.*)$/s;
-const SYSTEM_COLUMNS = new Set(['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid']);
 
 export function isReservedSchema(schema: string): boolean {
   return RESERVED_SCHEMA.test(schema);

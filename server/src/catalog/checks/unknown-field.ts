@@ -1,5 +1,6 @@
 import type { FieldReference, Span } from '../../sql/filter';
 import { findField, foldName } from '../../sql/find-field';
+import { quoteName } from '../../sql/quote';
 import { driftOf, type Drift } from '../drift';
 import type { Findings } from '../findings';
 import { unsets } from '../gone-fields';
@@ -45,7 +46,7 @@ export function unknownField(object: CatalogObject, findings: Findings, source: 
   for (const reference of object.where?.fields ?? []) {
     if (findField(reference, names) !== undefined || isWholeRow(subject, reference)) continue;
     const alike = names.find((name) => name.toLowerCase() === reference.name.toLowerCase());
-    const remedy = alike === undefined ? undefined : `In SQL, write it as "${alike.replaceAll('"', '""')}".`;
+    const remedy = alike === undefined ? undefined : `In SQL, write it as ${quoteName(alike)}.`;
     reportUnknown(
       subject,
       reference.name,

@@ -1,5 +1,6 @@
 import { diagnostic } from '../diagnostic';
 import type { Findings } from '../findings';
+import { excludes } from '../gone-fields';
 import type { ObjectName, SourceMetadata } from '../metadata';
 import type { CatalogObject } from '../model';
 import { entryName } from '../names';
@@ -7,7 +8,7 @@ import { ObjectIndex } from '../object-index';
 import type { Layer } from '../origins';
 import { fieldsMatching } from '../resolve-fields';
 import type { ResolvedSource } from '../resolve-source';
-import { FIELD_KEYS, OBJECT_KEYS } from '../schema';
+import { OBJECT_KEYS } from '../schema';
 import { entriesOf, entryOf } from '../tree';
 import { readValue } from '../values';
 import { didYouMean, listed, nearestName, ticked } from '../wording';
@@ -92,7 +93,7 @@ function blockedBy({ key, parts, value }: Layer, unlisted: CatalogObject[], earl
   const nearest = nearestName(key.text, unlisted.map(written));
   const excluded = entriesOf(entryOf(value, 'fields')?.value)
     .filter((field) => field.key.text !== '*')
-    .filter((field) => readValue(FIELD_KEYS.enabled, entryOf(field.value, 'enabled')?.value ?? field.value) === false);
+    .filter((field) => excludes(field.value));
   const exposes = (object: CatalogObject): boolean => {
     const loaded = object.fields.filter(({ enabled }) => enabled).map(({ metadata }) => metadata);
     return excluded.some((field) => fieldsMatching(field.key.text, loaded).length > 0);

@@ -1,4 +1,4 @@
-import { connectionKind } from '../connection-text';
+import { unwritableKind } from '../connection-text';
 import { relatedPlace } from '../diagnostic';
 import type { Findings } from '../findings';
 import type { Catalog } from '../model';
@@ -8,9 +8,9 @@ import { didYouMean, ticked } from '../wording';
 
 export function warehouseConnection({ warehouses, connections, origins }: Catalog, findings: Findings): void {
   for (const { name, connection = '' } of warehouses.values()) {
-    const kind = connectionKind(connections.get(connection) ?? '');
+    const kind = unwritableKind(connections.get(connection) ?? '');
     const written = origins.warehouses.get(name)?.get('connection')?.value;
-    if (!written || kind === undefined || kind === 'postgres' || kind === 'embedded') continue;
+    if (!written || kind === undefined) continue;
     const message = `${ticked(connection)} is a ${kind} connection. Name one to the target's own database, or leave it out.`;
     findings.atPath(['warehouses', name], 'invalid-value', written, message);
   }

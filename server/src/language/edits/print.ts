@@ -30,7 +30,7 @@ function scalarOf(text: string): ScalarNode {
   return { ...NOWHERE, kind: 'scalar', text, style: 'plain', source: text };
 }
 
-export function printText(text: string, inFlow: boolean): string {
+function printText(text: string, inFlow: boolean): string {
   if (PLAIN.test(text) && !MISREAD.test(text) && !(inFlow && /[,[\]{}]/.test(text))) return text;
   if (text.includes('"') && !/['\p{C}\p{Zl}\p{Zp}]/u.test(text)) return `'${text}'`;
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -2,6 +2,7 @@ import { placeInScalar } from '../../catalog/scalar-place';
 import { entriesOf } from '../../catalog/tree';
 import { readDocument } from '../../catalog/yaml-tree';
 import type { Span } from '../../sql/filter';
+import { textInside } from '../scalar-text';
 import type { FileEdit } from './fix';
 import type { Marked } from './marked-node';
 
@@ -12,11 +13,11 @@ export function replaceText(
   span: Span = { start: 0, end: node.text.trimEnd().length },
 ): FileEdit {
   const place = placeInScalar(node, span);
-  if (node.style === 'double') return { ...place, text: JSON.stringify(text).slice(1, -1) };
+  if (node.style === 'double') return { ...place, text: textInside(text, node.style) };
   const whole = node.text.slice(0, span.start) + text + node.text.slice(span.end);
   const source = node.source.slice(0, place.start - node.start) + text + node.source.slice(place.end - node.start);
   if (!/\p{Cc}/u.test(text) && (node.style !== 'plain' || readsAs(source, whole, flow))) {
-    return { ...place, text: node.style === 'single' ? text.replaceAll("'", "''") : text };
+    return { ...place, text: textInside(text, node.style) };
   }
   const end = node.start + node.source.trimEnd().length;
   return { file: node.file, start: node.start, end, text: quoted(whole) };

@@ -1,5 +1,6 @@
 import type { Analysis } from '../../catalog';
 import { positionOf, sourceObjectsIn, type Diagnostic } from '../../catalog/diagnostic';
+import { showName } from '../../catalog/drift';
 import { addToGroup } from '../../catalog/group-by';
 import type { SourceMetadata } from '../../catalog/metadata';
 import type { Catalog, CatalogObject } from '../../catalog/model';
@@ -44,8 +45,8 @@ function blocksSourceOf({ enabled, source }: CatalogObject, { scope }: Diagnosti
   return (scope.source ?? source.name) === source.name && (scope.connection ?? source.connection) === source.connection;
 }
 
-export function objectLabel({ metadata: { schema, name } }: CatalogObject): string {
-  return schema === undefined ? name : `${schema}.${name}`;
+export function objectLabel({ metadata }: CatalogObject): string {
+  return showName(metadata);
 }
 
 function objectRow(object: CatalogObject, problems: Diagnostic[]): ObjectRow {

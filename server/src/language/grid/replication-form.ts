@@ -1,5 +1,5 @@
 /** The Replication Settings form follows the catalog's schema, so a new key needs nothing here. */
-import type { Diagnostic } from '../../catalog/diagnostic';
+import { isWithin, type Diagnostic } from '../../catalog/diagnostic';
 import type { Catalog } from '../../catalog/model';
 import { REPLICATION_KEYS, TABLE_KEYS } from '../../catalog/replication-schema';
 import type { ResolvedReplication, ResolvedTable } from '../../catalog/resolve-replication';
@@ -95,8 +95,4 @@ function inheritedOf(above: Entry | undefined, fallback: unknown): FormSetting['
 
 function valuesOf(entry: Entry | undefined): string[] | undefined {
   return entry && scalarsOf(entry.value).map(({ text }) => text);
-}
-
-function isWithin({ file, start }: Diagnostic, entry: Entry | undefined): boolean {
-  return entry?.key.file === file && start >= entry.key.start && start <= Math.max(entry.value.end, entry.key.end);
 }

@@ -1,10 +1,10 @@
 /** A workspace as its form shows it: each key as written, and the tables that come of them. */
 import type { Analysis } from '../../catalog';
-import type { Diagnostic } from '../../catalog/diagnostic';
+import { knownParameters } from '../../catalog/check-workspaces';
+import { isWithin, type Diagnostic } from '../../catalog/diagnostic';
 import { cachedFilter } from '../../catalog/filter-cache';
 import type { Catalog } from '../../catalog/model';
 import { entryName } from '../../catalog/names';
-import { BUILT_IN_PARAMETERS } from '../../catalog/schema';
 import type { Entry, TreeNode } from '../../catalog/tree';
 import type { Workspace, WorkspaceTable } from '../../catalog/workspace';
 import { WORKSPACE_KEYS } from '../../catalog/workspace-schema';
@@ -33,7 +33,7 @@ export function workspaceForm(catalog: Catalog, analysis: Analysis, workspace: W
       own: merged(under(own)),
       fromTemplate: merged(under(above)),
       fallback: typeof meta.default === 'string' || typeof meta.default === 'number' ? `${meta.default}` : undefined,
-      problems: found.filter((it) => isWithin(it, under([...own, ...above]))).map(problemOf),
+      problems: found.filter((it) => isWithinAny(it, under([...own, ...above]))).map(problemOf),
     };
   });
   const known = [...own, ...above].filter(({ key }) => Object.hasOwn(WORKSPACE_KEYS, key.text));
@@ -48,7 +48,7 @@ export function workspaceForm(catalog: Catalog, analysis: Analysis, workspace: W
     })),
     tables: tables.map(formTable),
     missingParameters: missingParameters(catalog, analysis, workspace, tables),
-    problems: [...found.filter((it) => !isWithin(it, known)).map(problemOf), ...unread.map(notExtracted)],
+    problems: [...found.filter((it) => !isWithinAny(it, known)).map(problemOf), ...unread.map(notExtracted)],
   };
 }
 
@@ -67,7 +67,6 @@ function missingParameters(
   { settings }: Workspace,
   tables: WorkspaceTable[],
 ): string[] {
-  const given = [...BUILT_IN_PARAMETERS, ...catalog.parameters.keys(), ...settings.parameters.keys()];
   const used = tables
     .filter(({ skipped }) => skipped === undefined)
     .flatMap(({ object, filters }) => {
@@ -76,7 +75,7 @@ function missingParameters(
     })
     .flatMap((filter) => filter?.parameters ?? []);
   const missing = new Map(used.map(({ name }) => [name.toLowerCase(), name]));
-  for (const name of given) missing.delete(name.toLowerCase());
+  for (const name of knownParameters(catalog, settings)) missing.delete(name);
   return [...missing.values()];
 }
 
@@ -95,8 +94,6 @@ function written(node: TreeNode): Written | undefined {
   return Object.fromEntries(pairs.flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])));
 }
 
-function isWithin({ file, start }: Diagnostic, entries: Entry[]): boolean {
-  return entries.some(
-    ({ key, value }) => key.file === file && start >= key.start && start <= Math.max(value.end, key.end),
-  );
+function isWithinAny(found: Diagnostic, entries: Entry[]): boolean {
+  return entries.some((entry) => isWithin(found, entry));
 }

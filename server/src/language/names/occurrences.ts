@@ -8,7 +8,7 @@ import { scalarsOf, type Place, type ScalarNode } from '../../catalog/tree';
 import { readValue, type Named } from '../../catalog/values';
 import type { Cursor } from '../knowledge';
 import { stepAt, workspacesAt } from '../populations';
-import { allSites, childSites, isFilter, spotAt, topSites, valueNames, type Site } from '../sites';
+import { allSites, allTopSites, childSites, isFilter, spotAt, valueNames, type Site } from '../sites';
 
 export interface Occurrence {
   kind: Named;
@@ -26,7 +26,7 @@ const DYNAMIC_KEY = /(?<=^\$?)[\p{L}\p{N}_]+/gu;
 const DYNAMIC_KEY_IN_JSON = /(?<="key"\s*:\s*"\$?)[\p{L}\p{N}_]+/gu;
 
 export function declarationsOf(catalog: Catalog, kind?: Named): Site[] {
-  const sections = [...catalog.documents.keys()].flatMap((file) => topSites(catalog, file));
+  const sections = allTopSites(catalog);
   // Workspaces, templates and steps give parameters of their own.
   if (kind === 'parameter') return allSites(sections, childSites).filter(({ keyMeta }) => keyMeta.names === kind);
   const declared = sections.flatMap((section) => childSites(section));
@@ -50,7 +50,7 @@ export function occurrencesOf(catalog: Catalog, { kind, name }: Pick<Occurrence,
 }
 
 export function allOccurrences(catalog: Catalog): Occurrence[] {
-  const tops = [...catalog.documents.keys()].flatMap((file) => topSites(catalog, file));
+  const tops = allTopSites(catalog);
   return allSites(tops, childSites).flatMap((site) => occurrencesIn(catalog, site));
 }
 
