@@ -1,11 +1,11 @@
 /** What the editor's views are told of a catalog. A connection's text may hold a password, so it is never among it. */
+import { catalogVariables } from '../catalog/catalog-variables';
 import { positionOf, type Diagnostic } from '../catalog/diagnostic';
 import { addToGroup } from '../catalog/group-by';
 import type { SourceMetadata } from '../catalog/metadata';
 import type { CatalogObject, CatalogSource } from '../catalog/model';
 import { entryName } from '../catalog/names';
 import { entryOf, type Entry, type Path } from '../catalog/tree';
-import { variableNames } from '../catalog/variables';
 import { objectLabel } from '../language/grid/catalog-grid';
 import { fieldDrift, objectDrift, sourceDrift } from '../language/grid/drift-mark';
 import { replicationSummary } from '../language/grid/replication-summary';
@@ -24,11 +24,10 @@ import { batchSummaries, workspaceSummaries } from './workspace-summaries';
 
 export function catalogSummary(snapshot: Snapshot): Omit<CatalogSummary, 'folder' | 'environments'> {
   const { catalog, objects, metadata, diagnostics, problems } = snapshot;
-  const texts = [...catalog.connections.values(), ...catalog.parameters.values()].flat();
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   return {
     files: [...catalog.documents.keys()],
-    variables: [...new Set(texts.flatMap(variableNames))].sort(),
+    variables: catalogVariables(catalog),
     connections: [...catalog.connections.keys()],
     target: catalog.target,
     levels: catalog.levels,
