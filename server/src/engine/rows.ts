@@ -1,4 +1,3 @@
-import { sourceObjectsIn } from '../catalog/diagnostic';
 import { targetName } from '../catalog';
 import type { FieldMetadata } from '../catalog/metadata';
 import type { CatalogObject } from '../catalog/model';
@@ -14,19 +13,17 @@ import type { JobContext } from './context';
 import { cutText } from './cut-text';
 import { disabledAmong } from './drift/held-fields';
 import { columnOf, LOADED_AT, ROW_HASH } from './load/columns';
-import { assignDescendants } from './load/inheritance';
 import { incomingColumns } from './load/overrides';
-import { Parameters } from './load/parameters';
-import { planLoad, type LoadPlan } from './load/plan';
+import type { LoadPlan } from './load/plan';
 import { RejectedRows } from './load/rejected-rows';
 import { Script } from './load/script';
 import { createStage, isFile, STAGE } from './load/stage';
 import { transfer } from './load/transfer';
 import { Project } from './project';
-import { oneObject, sourcesNamed } from './selection';
+import { oneObject } from './selection';
+import { planSourceRead } from './source-read';
 import { withExistingState } from './state/existing-state';
 import { readTableState } from './state/tables';
-import { surveySource } from './survey';
 
 const MAX_ROWS = 10_000;
 const MAX_CHARACTERS = 1000;
@@ -65,24 +62,6 @@ export function checkPage({ offset, limit }: { offset: number; limit: number }):
   if (![offset, limit].every(Number.isSafeInteger) || offset < 0 || limit < 1 || limit > MAX_ROWS) {
     throw new UsageFailure(`A page starts at row 0 or later and has 1 to ${MAX_ROWS} rows.`);
   }
-}
-
-/** Plans a read of one object as its source is now, outside any run. */
-export async function planSourceRead(project: Project, selector: string, connections: Connections): Promise<LoadPlan> {
-  const [source, ...others] = sourcesNamed(project.catalog, [selector]);
-  if (!source || others.length > 0) throw new UsageFailure(`"${selector}" matches several sources. Name one.`);
-  const survey = await surveySource(project, source, connections, [selector]);
-  const analysis = project.analyseWith(new Map([[source.name, survey.metadata]]));
-  const object = oneObject(analysis, selector);
-  if (!object.enabled) throw new Failure(`${object.name} is disabled, so it is never read. Enable it first.`);
-  // An error may be an exclusion that no longer holds.
-  const errors = analysis.diagnostics.filter(
-    (it) => it.severity === 'error' && sourceObjectsIn(it.scope).includes(object.name),
-  );
-  if (errors.length > 0) throw new Failure(project.describe(errors));
-  const descendants = assignDescendants(analysis.objects.get(source.name) ?? []).get(object) ?? [];
-  const parameters = new Parameters(project, undefined, new Date().toISOString());
-  return planLoad(object, survey, descendants, parameters, { selectors: [] });
 }
 
 async function sourcePreview(project: Project, selector: string, connections: Connections): Promise<Preview> {

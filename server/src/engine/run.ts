@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { Session } from '../db/session';
 import { messageOf } from '../protocol/failure';
 import type { ObjectReport, Outcome, RunReport } from '../protocol/jobs';
 import type { JobContext } from './context';
@@ -14,6 +15,11 @@ export function objectReport(name: string, status: Outcome, error: string | null
 export function failureReport(name: string, error: unknown, context: JobContext): ObjectReport {
   context.trace?.(error);
   return context.signal.aborted ? objectReport(name, 'aborted') : objectReport(name, 'failed', messageOf(error));
+}
+
+/** For a report, from a reading of `performance.now()`. */
+export function secondsSince(started: number): number {
+  return Math.round(performance.now() - started) / 1000;
 }
 
 export function newRunId(startedAt = new Date().toISOString()): string {
@@ -70,6 +76,11 @@ export class Run {
 
   finish(): RunReport {
     return Object.assign(this.report, finished(this.report));
+  }
+
+  /** Records the finished run in the session that recorded its start, or else in a new one. */
+  recordEnd(recorder: Session): Promise<void> {
+    return recordRunEnd(recorder, this.report).catch(() => this.recordInHistory());
   }
 
   /** Records the finished run if the target has a history to add it to. The run's outcome does not depend on that. */

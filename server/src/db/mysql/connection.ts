@@ -8,6 +8,7 @@ import { cancelledFailure, closedFailure, lostFailure } from '../pgsql/failures'
 import type { Value } from '../session';
 import { dial, type Line } from './dial';
 import { endsConnection, errorNumber, statementFailure } from './failures';
+import { hangUp, kill } from './hang-up';
 import { pinSettings } from './settings';
 import { examine, ownThread, terminate, type Thread } from './thread';
 
@@ -26,8 +27,6 @@ export interface Answer {
   fields: FieldPacket[];
   rows: (Buffer | null)[][];
 }
-
-const PATIENCE_MS = 2000;
 
 const abandoned = new Abandoned<Thread>();
 
@@ -205,22 +204,4 @@ export class Connection {
     for (const reject of this.waiting) reject(this.ended);
     this.waiting.clear();
   }
-}
-
-/** A busy server does not notice a closed socket, so it is told over a second connection to stop the statement. */
-async function kill(endpoint: MysqlEndpoint, thread: number): Promise<void> {
-  const line = await dial(endpoint, AbortSignal.timeout(PATIENCE_MS));
-  line.client.query(`kill query ${thread}`, () => undefined);
-  await hangUp(line);
-}
-
-/** Says goodbye, or the server would log an aborted connection. */
-async function hangUp({ client, socket }: Line): Promise<void> {
-  if (socket.destroyed) return;
-  const timer = setTimeout(() => socket.destroy(), PATIENCE_MS);
-  await new Promise((resolve) => {
-    socket.once('close', resolve);
-    client.end(() => undefined);
-  });
-  clearTimeout(timer);
 }

@@ -1,3 +1,4 @@
+import { groupBy } from '../../catalog/group-by';
 import type { FieldMetadata, ObjectMetadata, SourceKind } from '../../catalog/metadata';
 import { qualifiedName, quoteName } from '../../sql/quote';
 import type { Description, LiveObject } from '../source';
@@ -33,12 +34,7 @@ async function rowsByObject<Row extends { oid: string }>(
   connection: Connection,
   sql: string,
 ): Promise<(oid: string) => Row[]> {
-  const groups = new Map<string, Row[]>();
-  for (const row of resultOf<Row>(await connection.run(sql)).rows) {
-    const group = groups.get(row.oid);
-    if (group) group.push(row);
-    else groups.set(row.oid, [row]);
-  }
+  const groups = groupBy(resultOf<Row>(await connection.run(sql)).rows, (row) => row.oid);
   return (oid) => groups.get(oid) ?? [];
 }
 

@@ -6,8 +6,8 @@ export function tableOf(object: ObjectName): string {
   return qualifiedName(object.schema, object.name);
 }
 
-/** What to read from or lock. A partitioned table has no rows of its own, so `only` would read it as empty. */
-export function relationOf({ object, descendants }: ReadRequest, partitioned: boolean): string {
+/** What to read from. A partitioned table has no rows of its own, so `only` would read it as empty. */
+function relationOf({ object, descendants }: ReadRequest, partitioned: boolean): string {
   const whole = partitioned || descendants.length > 0 || object.kind !== 'table';
   return `${whole ? '' : 'only '}${tableOf(object)}`;
 }

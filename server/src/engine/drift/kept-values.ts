@@ -1,8 +1,8 @@
 /** Replacing a keyless table's rows would wipe the columns that are no longer written, so their values are carried over. */
 import { columnList, columnOf, LOADED_AT, ROW_HASH, type Column } from '../load/columns';
 import type { Merge } from '../load/merge/merge';
+import { byValue } from '../load/merge/pairing';
 import { hashedColumns, hashOf } from '../load/merge/row-hash';
-import { typeParts } from '../load/types';
 
 const KEPT = 'pg_temp.tidemark_kept';
 
@@ -63,11 +63,6 @@ function hasValue(columns: { name: string }[]): string {
 }
 
 function numbered(shared: Column[], alias: string): string {
-  const likeness = hashOf(
-    shared.map((column) => {
-      const { base, array } = typeParts(column.type);
-      return base === 'numeric' && !array ? `trim_scale(${columnOf(alias, column)})` : columnOf(alias, column);
-    }),
-  );
+  const likeness = hashOf(shared.map((column) => byValue(columnOf(alias, column), column.type)));
   return `${likeness} as tidemark_likeness, row_number() over (partition by ${likeness}) as tidemark_n`;
 }

@@ -1,5 +1,5 @@
 import type { Session } from '../../db/session';
-import { Failure } from '../../protocol/failure';
+import { applyMigrations, refuseNewerFormat } from '../state/apply-migrations';
 import { lockForTransaction, lockKey } from '../state/locks';
 import { PER_OBJECT } from '../state/per-object';
 import { CONTROL_MIGRATIONS, MAY_CHANGE } from './control-migrations';
@@ -35,12 +35,7 @@ export async function readControl(session: Session): Promise<Control> {
   if (!rows[0]?.misowned) return control;
   const found = await session.query('select max(version) as version from _tidemark_control.migrations');
   const version = Number(found.rows[0]?.version);
-  if (version > CONTROL_MIGRATIONS.length) {
-    throw new Failure(
-      `The target's _tidemark_control schema has format version ${version}, which is newer than this Tidemark knows ` +
-        `(${CONTROL_MIGRATIONS.length}). Upgrade Tidemark; nothing was changed.`,
-    );
-  }
+  refuseNewerFormat('_tidemark_control', CONTROL_MIGRATIONS, version);
   return { ...control, version };
 }
 
@@ -61,18 +56,8 @@ export async function prepareControl(session: Session): Promise<Control> {
 }
 
 async function migrate(session: Session, version: number): Promise<void> {
-  if (version === 0) {
-    await session.query('create schema if not exists _tidemark_control');
-    await session.query(
-      `create table _tidemark_control.migrations (
-         version integer primary key, applied_at timestamptz not null default now())`,
-    );
-  }
-  for (const [index, statements] of CONTROL_MIGRATIONS.entries()) {
-    if (index < version) continue;
-    for (const statement of statements) await session.query(statement);
-    await session.query('insert into _tidemark_control.migrations (version) values ($1)', [String(index + 1)]);
-  }
+  if (version === 0) await session.query('create schema if not exists _tidemark_control');
+  await applyMigrations(session, '_tidemark_control', CONTROL_MIGRATIONS, version);
   if (version < CONTROL_MIGRATIONS.length) await session.query(REVOKE_WRITES);
 }
 

@@ -1,7 +1,7 @@
 import type { Session } from '../../db/session';
 import type { Level } from '../../protocol/levels';
 import { qualifiedName } from '../../sql/quote';
-import { LOADED_AT } from '../load/columns';
+import { isMadeByLoad } from '../load/ownership';
 import { inspectTable } from '../load/target-table';
 import { describeProfile, removeProfile } from '../state/profiles';
 import { readTableState, type TableName } from '../state/tables';
@@ -42,8 +42,7 @@ async function loadedTable(session: Session, name: TableName): Promise<string | 
   const table = await inspectTable(session, name);
   const { lastLoad } = await readTableState(session, name);
   if (!table?.isTable || !lastLoad) return undefined;
-  const madeByLoad = lastLoad.tableOid === table.oid || table.columns.some((column) => column.name === LOADED_AT);
-  return madeByLoad ? qualifiedName(name.schema, name.table) : undefined;
+  return isMadeByLoad(table, lastLoad) ? qualifiedName(name.schema, name.table) : undefined;
 }
 
 async function count(session: Session, noun: string, from: string, parameters?: string[]): Promise<string> {

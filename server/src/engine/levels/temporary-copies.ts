@@ -12,8 +12,9 @@ import { Parameters } from '../load/parameters';
 import { planLoad, type LoadPlan } from '../load/plan';
 import { RejectedRows } from '../load/rejected-rows';
 import { Script } from '../load/script';
-import { transfer, type Progress } from '../load/transfer';
+import { transfer } from '../load/transfer';
 import { writeRows } from '../load/write-rows';
+import { progressOf } from '../progress';
 import { refuseUnmanageable } from './managed-checks';
 import { sortKey, type ReadableTable } from './readable-table';
 import { objectReport } from '../run';
@@ -81,9 +82,8 @@ async function loadCopy(job: PromotingJob, session: Session, source: Source, pla
   const { name } = object;
   const script = new Script(session);
   const report = objectReport(name, 'succeeded');
-  const rejects = new RejectedRows(job.run.report.runId, name, plan.key.length > 0 ? object.key : []);
-  const estimatedRows = object.metadata.estimatedRows ?? null;
-  const progress: Progress = (phase, rows) => job.context.emit({ type: 'progress', name, phase, rows, estimatedRows });
+  const rejects = RejectedRows.of(job.run.report.runId, plan);
+  const progress = progressOf(job.context, object);
   try {
     const { stored } = await session.transaction(async () => {
       const incoming = await incomingColumns(script, plan);

@@ -6,7 +6,8 @@ import { heldBy } from '../drift/held-fields';
 import { refuseLostExclusion } from '../drift/lost-exclusion';
 import { checkPurge, purgeDisabled } from '../drift/purge';
 import { profileIsCurrent, refreshProfile, type LoadedTable } from '../profile/refresh-profile';
-import { objectReport } from '../run';
+import type { Progress } from '../progress';
+import { objectReport, secondsSince } from '../run';
 import { recordObjects } from '../state/runs';
 import { prepareTarget } from '../state/schema';
 import { lockTable, NO_STATE, readTableState, writeTableState, type LoadShape, type TableState } from '../state/tables';
@@ -19,7 +20,7 @@ import { Script } from './script';
 import { reasonsToReread } from './staleness';
 import { inspectTable, type TargetTable } from './target-table';
 import { findTraces, type Traces } from './traces';
-import { transfer, type Progress } from './transfer';
+import { transfer } from './transfer';
 import { nextWatermark, startOfRead } from './watermarks';
 import { writeRows } from './write-rows';
 
@@ -32,8 +33,6 @@ export interface ObjectLoad {
   rejects: RejectedRows;
   /** Present when the columns of disabled fields are to go. */
   purge?: { confirmed: boolean };
-  /** The copy is for one run, so it gets no profile. */
-  temporary?: boolean;
   /** Runs once the table is locked, if the target records levels, and throws if it must not be loaded after all. */
   vet?: () => Promise<void>;
 }
@@ -57,7 +56,7 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
     if (loaded && (await needsProfile(load, report))) {
       report.warnings.push(...(await refreshProfile(target, plan, loaded, rejects.count)));
     }
-    report.seconds = Math.round(performance.now() - started) / 1000;
+    report.seconds = secondsSince(started);
     if (plan.dryRun) return { ...report, statements: script.statements };
     await rejects.store(target);
     await recordObjects(target, runId, [report]);
@@ -72,7 +71,7 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
 }
 
 async function needsProfile(load: ObjectLoad, report: ObjectReport): Promise<boolean> {
-  if (load.plan.dryRun || load.temporary) return false;
+  if (load.plan.dryRun) return false;
   if (report.inserted + report.updated + report.deleted > 0) return true;
   return !(await profileIsCurrent(load.target, load.plan));
 }

@@ -1,42 +1,24 @@
-import type { Endpoint } from '../../db/endpoint';
 import type { Session } from '../../db/session';
 import type { LoadRequest, ObjectReport, RunReport } from '../../protocol/jobs';
 import type { Level } from '../../protocol/levels';
 import { Connections } from '../connections';
 import type { JobContext } from '../context';
-import { confirmLevel } from '../levels/in-force';
 import { settleLevels, type Settled } from '../levels/settle';
 import { recoverPromotions } from '../levels/temporary-promotion';
-import { loadStatistics } from '../profile/load-statistics';
 import { Project } from '../project';
-import { once } from '../retry/once';
 import { openRecorder } from '../retry/recorder';
 import { objectReport, Run } from '../run';
-import { recordRunEnd, recordRunStart } from '../state/runs';
+import { recordRunStart } from '../state/runs';
 import { prepareTarget } from '../state/schema';
-import type { WorkUnit } from '../units';
 import { findWork, type Work } from '../work';
 import { saveFirstMetadata } from './first-metadata';
 import { refuseHeldDrift, removedObjects } from './held-drift';
-import { explainLongKey } from './keys';
 import { refreshAddressed } from './load-metadata';
-import { loadObject } from './load-object';
-import { refuseSourceTable } from './ownership';
+import { LOAD_TYPES, loadOne, unitOf, type Load } from './load-unit';
 import type { LoadPlan } from './plan';
 import { planWork } from './plan-work';
-import { RejectedRows } from './rejected-rows';
 
 const DEFAULT_JOBS = 4;
-const LOAD_TYPES = { managed: 'data', registered: 'statistics', addressed: 'metadata' } as const;
-
-interface Load {
-  request: LoadRequest;
-  context: JobContext;
-  project: Project;
-  target: Endpoint;
-  connections: Connections;
-  run: Run;
-}
 
 export async function load(request: LoadRequest, context: JobContext): Promise<RunReport> {
   const project = await Project.open(context);
@@ -108,7 +90,7 @@ async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunRep
     const order = new Map(plans.map((plan, index) => [plan.object.name, index]));
     run.report.objects.sort((a, b) => (order.get(a.name) ?? -1) - (order.get(b.name) ?? -1));
     run.finish();
-    if (!request.dryRun) await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
+    if (!request.dryRun) await run.recordEnd(recorder);
     return run.report;
   } finally {
     await recorder.close();
@@ -165,48 +147,4 @@ function heldBack(levels: Map<string, Settled>): ObjectReport[] {
 function parallelJobs({ request, target }: Load, plans: LoadPlan[]): number {
   const embedded = target.kind === 'embedded' || plans.some((plan) => plan.survey.endpoint.kind === 'embedded');
   return embedded ? 1 : Math.min(request.jobs ?? DEFAULT_JOBS, plans.length);
-}
-
-function unitOf(job: Load, plan: LoadPlan, level: Level, targetIdentity: string): WorkUnit {
-  const { name } = plan.object;
-  const perform: WorkUnit['perform'] = async (context) => {
-    const connections = new Connections(context.signal, 'yes', context);
-    const own = { ...job, context, connections, run: new Run('load', job.project, context) };
-    const report = await loadOne(own, plan, level, targetIdentity).finally(() => connections.close());
-    return { objects: [{ ...report, loadType: LOAD_TYPES[level] }], error: null };
-  };
-  return { name, objects: [name], reads: [plan.survey.endpoint], perform };
-}
-
-async function loadOne(job: Load, plan: LoadPlan, level: Level, targetIdentity: string): Promise<ObjectReport> {
-  const { context, connections, run } = job;
-  const { name, metadata } = plan.object;
-  const estimatedRows = metadata.estimatedRows ?? null;
-  const { runId } = run.report;
-  const rejects = new RejectedRows(runId, name, plan.key.length > 0 ? plan.object.key : []);
-  const attempt = (): Promise<ObjectReport> => {
-    rejects.reset();
-    return connections.sources.use(plan.survey.endpoint, (source) =>
-      connections.targets.use(job.target, (target) =>
-        (level === 'managed' ? loadObject : loadStatistics)({
-          runId,
-          plan,
-          source,
-          target,
-          rejects,
-          vet: plan.dryRun ? undefined : () => confirmLevel(target, name, level),
-          purge: job.request.purgeDisabled ? { confirmed: job.request.yes === true } : undefined,
-          progress: (phase, rows) => context.emit({ type: 'progress', name, phase, rows, estimatedRows }),
-        }),
-      ),
-    );
-  };
-  try {
-    refuseSourceTable(plan, targetIdentity);
-    return await once({ context, name, runId, target: job.target }, attempt);
-  } catch (error) {
-    return { ...run.failure(name, explainLongKey(error, plan)), rejected: rejects.count };
-  } finally {
-    rejects.discard();
-  }
 }

@@ -6,10 +6,13 @@ import type { TargetTable } from './target-table';
 
 const REMEDY = 'Set another "table" on the object, or another "schema" on its source.';
 
+export function isMadeByLoad(table: TargetTable, last: LastLoad | null): boolean {
+  return last?.tableOid === table.oid || table.columns.some((column) => column.name === LOADED_AT);
+}
+
 /** A load overwrites and deletes rows, so it takes over an existing table only if that is empty or one that it made. */
 export function refuseForeignTable(plan: LoadPlan, table: TargetTable, hasRows: boolean, last: LastLoad | null): void {
-  const madeByLoad = last?.tableOid === table.oid || table.columns.some((column) => column.name === LOADED_AT);
-  if (madeByLoad || !hasRows) return;
+  if (isMadeByLoad(table, last) || !hasRows) return;
   throw new Failure(`${plan.table} already exists in the target, with rows that Tidemark did not load. ${REMEDY}`);
 }
 

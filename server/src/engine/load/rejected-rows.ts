@@ -6,6 +6,7 @@ import { Failure } from '../../protocol/failure';
 import type { HeldFields } from '../drift/held-fields';
 import { storeRejects } from '../state/rejects';
 import { storable } from '../state/storable';
+import type { LoadPlan } from './plan';
 import { Spool } from './spool';
 
 /** The rows that one object's read rejected. They wait outside the transaction, so that a rollback keeps them. */
@@ -24,6 +25,11 @@ export class RejectedRows implements RejectSink {
     private readonly object: string,
     readonly key: string[],
   ) {}
+
+  /** Where the plan matches rows by key, a rejected row is known by that key. */
+  static of(runId: string, { object, key }: LoadPlan): RejectedRows {
+    return new RejectedRows(runId, object.name, key.length > 0 ? object.key : []);
+  }
 
   /** Is stored with each row, so that a field that is disabled later is not shown. */
   noteFields(held: HeldFields): void {

@@ -31,7 +31,7 @@ export function hasPositions(plan: LoadPlan): boolean {
 }
 
 /** What the source sends: the loaded columns, then those that only serve to sift the rows. */
-export function columnsSent(plan: LoadPlan): Column[] {
+function columnsSent(plan: LoadPlan): Column[] {
   const asColumn = ({ name, targetType }: FieldMetadata): Column => ({ name: targetName(name), type: targetType });
   const position = hasPositions(plan) ? [{ name: POSITION, type: 'text' }] : [];
   return [...columnsAsRead(plan), ...plan.filterFields.map(asColumn), ...position];

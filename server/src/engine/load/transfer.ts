@@ -1,6 +1,6 @@
 import type { Hint } from '../../catalog/workspace';
 import type { ReadRequest, Source, SourceClock } from '../../db/source';
-import type { JobEvent } from '../../protocol/jobs';
+import type { Progress } from '../progress';
 import type { Column } from './columns';
 import type { Comparison } from './comparison';
 import { filterStagedFile } from './file-filter';
@@ -11,8 +11,6 @@ import type { Script } from './script';
 import { copyRows, hasPositions, isFile, isSifted, STAGE } from './stage';
 
 const PROGRESS_EVERY_MS = 200;
-
-export type Progress = (phase: Extract<JobEvent, { type: 'progress' }>['phase'], rows: number) => void;
 
 export interface Transfer {
   source: Pick<Source, 'read'>;

@@ -1,7 +1,7 @@
 import type { ObjectReport } from '../../protocol/jobs';
 import type { ObjectLoad } from '../load/load-object';
 import { Script } from '../load/script';
-import { objectReport } from '../run';
+import { objectReport, secondsSince } from '../run';
 import { removeProfile } from '../state/profiles';
 import { recordObjects } from '../state/runs';
 import { prepareTarget } from '../state/schema';
@@ -29,7 +29,7 @@ export function loadStatistics(load: ObjectLoad): Promise<ObjectReport> {
       read: rows + rejects.count,
       rejected: rejects.count,
       warnings: rejects.count > 0 ? [rejectedWarning(rejects.count), ...warnings] : warnings,
-      seconds: Math.round(performance.now() - started) / 1000,
+      seconds: secondsSince(started),
     };
     if (plan.dryRun) return { ...report, statements: script.statements };
     await recordObjects(target, runId, [report]);

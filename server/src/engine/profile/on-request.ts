@@ -11,9 +11,9 @@ import type { LoadPlan } from '../load/plan';
 import { RejectedRows } from '../load/rejected-rows';
 import { Script } from '../load/script';
 import { inspectTable } from '../load/target-table';
-import type { Progress } from '../load/transfer';
+import { progressOf } from '../progress';
 import type { Project } from '../project';
-import { planSourceRead } from '../rows';
+import { planSourceRead } from '../source-read';
 import { withExistingState } from '../state/existing-state';
 import { readProfile, writeProfile } from '../state/profiles';
 import { lockTable, readTableState, type TableName } from '../state/tables';
@@ -43,7 +43,7 @@ export async function profileTable(request: ProfileRequest): Promise<Profile> {
 
 async function profileLoaded(request: ProfileRequest, session: Session): Promise<Profile | undefined> {
   const { project, object, name, exact, stored } = request;
-  await lockTable(session, name, () => progressOf(request)('waiting', 0));
+  await lockTable(session, name, () => progressOf(request.context, object)('waiting', 0));
   const { lastLoad } = await readTableState(session, name);
   if (!lastLoad || !(await inspectTable(session, name))) return undefined;
   const fields = new Map(object.fields.map(({ metadata }) => [targetName(metadata.name), metadata.name]));
@@ -83,7 +83,7 @@ async function profileStaged(
   target: Session,
 ): Promise<Profile> {
   const { name, exact, stored } = request;
-  const progress = progressOf(request);
+  const progress = progressOf(request.context, request.object);
   const rejects = new RejectedRows('', plan.object.name, []);
   try {
     await lockTable(target, name, () => progress('waiting', 0));
@@ -95,9 +95,4 @@ async function profileStaged(
   } finally {
     rejects.discard();
   }
-}
-
-function progressOf({ context, object }: ProfileRequest): Progress {
-  const estimatedRows = object.metadata.estimatedRows ?? null;
-  return (phase, rows) => context.emit({ type: 'progress', name: object.name, phase, rows, estimatedRows });
 }

@@ -4,7 +4,7 @@ import type { LevelRequests, LevelResults, Profile } from '../../protocol/levels
 import type { JobContext } from '../context';
 import { cutText } from '../cut-text';
 import { Project } from '../project';
-import { objectReport, Run } from '../run';
+import { objectReport, Run, secondsSince } from '../run';
 import { withExistingState } from '../state/existing-state';
 import { readExcluded, readProfile } from '../state/profiles';
 import type { TableName } from '../state/tables';
@@ -61,7 +61,7 @@ async function takeAsRun(take: typeof profileTable, request: ProfileRequest): Pr
   run.announce([object.name]);
   try {
     const taken = await take(request);
-    const seconds = Math.round(performance.now() - started) / 1000;
+    const seconds = secondsSince(started);
     run.report.objects.push({ ...objectReport(object.name, 'succeeded'), read: taken.sampledRows, seconds });
     return taken;
   } catch (error) {

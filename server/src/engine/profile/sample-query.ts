@@ -1,7 +1,7 @@
 import { columnOf } from '../load/columns';
 import { drawRows, type Population } from './population';
 
-export const SAMPLE_ROWS = 1000;
+const SAMPLE_ROWS = 1000;
 /** A longer value is cut short. */
 export const SAMPLE_CHARACTERS = 1000;
 /** Drawn beyond the limit, so that chance does not leave a full sample short. */

@@ -10,9 +10,9 @@ import { neverLoaded } from '../levels/readable-table';
 import { recoverPromotions, withTemporaryPromotion, type PromotingJob } from '../levels/temporary-promotion';
 import { Parameters } from '../load/parameters';
 import { Project } from '../project';
-import { objectReport, Run } from '../run';
+import { objectReport, Run, secondsSince } from '../run';
 import { oneObject, sourcesNamed } from '../selection';
-import { recordRunEnd, recordRunStart } from '../state/runs';
+import { recordRunStart } from '../state/runs';
 import { prepareTarget, stateVersion } from '../state/schema';
 import { surveySource } from '../survey';
 import { bindCondition, readCondition, type Condition } from './condition';
@@ -91,7 +91,8 @@ async function recorded(job: Omit<PromotingJob, 'recorder'>, publication: Public
       run.report.objects.push(run.failure(object.name, error));
       throw context.signal.aborted ? new Failure('Stopped. The file was not written.', { cause: error }) : error;
     } finally {
-      await recordRunEnd(recorder, run.finish()).catch(() => run.recordInHistory());
+      run.finish();
+      await run.recordEnd(recorder);
     }
   } finally {
     await recorder.close();
@@ -111,5 +112,5 @@ async function writeFile(job: PromotingJob, { object, format, condition, draft }
   });
   job.context.signal.throwIfAborted();
   await draft.finish();
-  return { ...report, seconds: Math.round(performance.now() - started) / 1000 };
+  return { ...report, seconds: secondsSince(started) };
 }

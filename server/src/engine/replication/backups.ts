@@ -1,4 +1,4 @@
-import { cutName } from '../../catalog/names';
+import { cutName, MAX_NAME_BYTES } from '../../catalog/names';
 import type { ReplicatedTable } from '../../catalog/replication';
 import type { Session } from '../../db/session';
 import { columnList } from '../load/columns';
@@ -8,8 +8,6 @@ import { lockForTransaction, lockKey } from '../state/locks';
 import { labelOf, nameOf, type Place } from './definition';
 import { findObjects } from './objects';
 import type { Deployment } from './state';
-
-const NAME_BYTES = 63;
 
 /** Copies the merge table, within the caller's transaction and under the table's lock. */
 export async function backUp(script: Script, { id, name }: Deployment, now: Date): Promise<Place | undefined> {
@@ -72,7 +70,7 @@ async function freeName(session: Session, table: Place, now: Date): Promise<Plac
   await lockForTransaction(session, lockKey('backup', table.schema));
   for (let time = now.getTime(); ; time += 1000) {
     const suffix = `_bak_${new Date(time).toISOString().slice(0, 19).replace(/\D/g, '')}`;
-    const place = { schema: table.schema, name: cutName(table.name, NAME_BYTES - suffix.length) + suffix };
+    const place = { schema: table.schema, name: cutName(table.name, MAX_NAME_BYTES - suffix.length) + suffix };
     if ((await columnsOf(session, place)) === undefined) return place;
   }
 }

@@ -5,7 +5,7 @@ import type { ObjectReport, RowCounts } from '../../protocol/jobs';
 import type { Connections } from '../connections';
 import { Script } from '../load/script';
 import type { Project } from '../project';
-import { objectReport } from '../run';
+import { objectReport, secondsSince } from '../run';
 import { lockForTransaction } from '../state/locks';
 import { prepareTarget } from '../state/schema';
 import { deactivateTable } from './deactivate';
@@ -54,7 +54,7 @@ export async function mergeTable(job: MergeJob, table: ReplicatedTable): Promise
     ...objectReport(table.name, table.enabled ? 'succeeded' : 'skipped'),
     ...outcome,
     table: labelOf(table.objects.table),
-    seconds: Math.round(performance.now() - started) / 1000,
+    seconds: secondsSince(started),
   };
 }
 

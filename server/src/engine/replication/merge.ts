@@ -8,7 +8,7 @@ import { Project } from '../project';
 import { once } from '../retry/once';
 import { openRecorder } from '../retry/recorder';
 import { objectReport, Run } from '../run';
-import { recordRunEnd, recordRunStart } from '../state/runs';
+import { recordRunStart } from '../state/runs';
 import { prepareTarget } from '../state/schema';
 import type { WorkUnit } from '../units';
 import { mergeTable } from './merge-table';
@@ -56,7 +56,7 @@ export async function merge(request: ReplicationRequests['merge'], context: JobC
       run.add(context.signal.aborted ? objectReport(table.name, 'aborted') : await mergeOne(job, table));
     }
     run.finish();
-    if (recorded) await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
+    if (recorded) await run.recordEnd(recorder);
     return run.report;
   } finally {
     await connections.close();

@@ -4,7 +4,7 @@ import type { HeldFields } from '../drift/held-fields';
 import { isoTime } from './iso-time';
 
 /** The columns that `storeRejects` takes, in order. */
-export const REJECT_COLUMNS = ['run_id', 'object', 'kind', 'position', 'field', 'reason', 'raw', 'held'];
+const REJECT_COLUMNS = ['run_id', 'object', 'kind', 'position', 'field', 'reason', 'raw', 'held'];
 
 export interface RejectQuery {
   objects?: string[];

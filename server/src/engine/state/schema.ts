@@ -1,6 +1,6 @@
 import type { Session } from '../../db/session';
-import { Failure } from '../../protocol/failure';
 import { quoteName } from '../../sql/quote';
+import { applyMigrations, refuseNewerFormat } from './apply-migrations';
 import { lockForTransaction, lockKey } from './locks';
 import { MIGRATIONS } from './migrations';
 
@@ -15,12 +15,7 @@ export async function stateVersion(session: Session, migrations = MIGRATIONS): P
   if (found.rows[0]?.has_state !== 't') return 0;
   const { rows } = await session.query('select coalesce(max(version), 0) as version from _tidemark.migrations');
   const version = Number(rows[0]?.version);
-  if (version > migrations.length) {
-    throw new Failure(
-      `The target's _tidemark schema has format version ${version}, which is newer than this Tidemark knows ` +
-        `(${migrations.length}). Upgrade Tidemark; nothing was changed.`,
-    );
-  }
+  refuseNewerFormat('_tidemark', migrations, version);
   return version;
 }
 
@@ -35,17 +30,7 @@ export async function prepareTarget(session: Session, schemas: string[], migrati
 
   await lockForTransaction(session, lockKey('state'));
   for (const schema of await missingSchemas(session, wanted)) await session.query(`create schema ${quoteName(schema)}`);
-  const version = await stateVersion(session, migrations);
-  if (version === 0) {
-    await session.query(
-      'create table _tidemark.migrations (version integer primary key, applied_at timestamptz not null default now())',
-    );
-  }
-  for (const [index, statements] of migrations.entries()) {
-    if (index < version) continue;
-    for (const statement of statements) await session.query(statement);
-    await session.query('insert into _tidemark.migrations (version) values ($1)', [String(index + 1)]);
-  }
+  await applyMigrations(session, '_tidemark', migrations, await stateVersion(session, migrations));
 }
 
 async function missingSchemas(session: Session, schemas: string[]): Promise<string[]> {

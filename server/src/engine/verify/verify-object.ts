@@ -11,8 +11,9 @@ import type { RejectedRows } from '../load/rejected-rows';
 import { Script } from '../load/script';
 import { createStage, STAGE } from '../load/stage';
 import { inspectTable } from '../load/target-table';
-import { transfer, type Progress } from '../load/transfer';
-import { objectReport } from '../run';
+import { transfer } from '../load/transfer';
+import type { Progress } from '../progress';
+import { objectReport, secondsSince } from '../run';
 import { lockTable } from '../state/tables';
 import { compareAppended } from './appended';
 import { compareByKey } from './by-key';
@@ -42,7 +43,7 @@ export async function verifyObject(job: ObjectVerification): Promise<ObjectRepor
     ...objectReport(plan.object.name, found.error ? 'failed' : 'succeeded'),
     ...found,
     table: `${plan.name.schema}.${plan.name.table}`,
-    seconds: Math.round(performance.now() - started) / 1000,
+    seconds: secondsSince(started),
   };
 }
 

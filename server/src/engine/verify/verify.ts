@@ -8,12 +8,12 @@ import { refuseSourceTable } from '../load/ownership';
 import type { LoadPlan } from '../load/plan';
 import { planWork } from '../load/plan-work';
 import { RejectedRows } from '../load/rejected-rows';
-import type { Progress } from '../load/transfer';
+import { progressOf } from '../progress';
 import { Project } from '../project';
 import { retrying } from '../retry/retrying';
 import { objectReport, Run } from '../run';
 import { withExistingState } from '../state/existing-state';
-import { recordRunEnd, recordRunStart } from '../state/runs';
+import { recordRunStart } from '../state/runs';
 import { findWork } from '../work';
 import { verifyObject } from './verify-object';
 
@@ -38,7 +38,7 @@ export async function verify(request: JobRequests['verify'], context: JobContext
       await recordRunStart(recorder, run.report);
       const objects = plans.map((plan) => plan.object);
       await verifyAll(job, plans, await levelsInForce(recorder, objects));
-      await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
+      await run.recordEnd(recorder);
       return run.report;
     };
     const target = project.target();
@@ -66,10 +66,9 @@ async function verifyAll(job: Verification, plans: LoadPlan[], levels?: Map<stri
 }
 
 async function verifyOne({ context, project, connections, run }: Verification, plan: LoadPlan): Promise<ObjectReport> {
-  const { name, metadata } = plan.object;
-  const estimatedRows = metadata.estimatedRows ?? null;
-  const progress: Progress = (phase, rows) => context.emit({ type: 'progress', name, phase, rows, estimatedRows });
-  const rejects = new RejectedRows(run.report.runId, name, plan.key.length > 0 ? plan.object.key : []);
+  const { name } = plan.object;
+  const progress = progressOf(context, plan.object);
+  const rejects = RejectedRows.of(run.report.runId, plan);
   const attempt = (): Promise<ObjectReport> => {
     rejects.reset();
     return connections.sources.use(plan.survey.endpoint, (source) =>

@@ -3,16 +3,17 @@ import type { Session } from '../../db/session';
 import { isTransient } from '../../db/transient';
 import { Failure, messageOf } from '../../protocol/failure';
 import type { ObjectReport } from '../../protocol/jobs';
-import { incomingColumns } from '../load/overrides';
 import { RejectedRows } from '../load/rejected-rows';
 import { Script } from '../load/script';
 import { inspectTable } from '../load/target-table';
+import { progressOf } from '../progress';
 import { settled, type Unit } from '../retry/once';
 import { commitSigned, readReceipt, takeReceipt } from '../retry/receipts';
 import { retrying } from '../retry/retrying';
-import { objectReport } from '../run';
+import { objectReport, secondsSince } from '../run';
 import { lockForTransaction } from '../state/locks';
 import { openEnlisted } from '../units';
+import { chosenTables } from './chosen-tables';
 import { recordCommit, schemaLock, unrecordedCommit } from './completed-schemas';
 import { copyFeed, countFeed, type FeedCopy } from './copy-feed';
 import type { RowReader } from './loaded-copies';
@@ -22,7 +23,6 @@ import { forgetPrescript, runSandboxPrescript, withHints } from './sandbox-sessi
 import { withReaders, type Copies } from './schema-readers';
 import { storeSchemaRejects } from './store-rejects';
 import { mayStream, StreamRefused } from './stream-rows';
-import type { ChosenTable } from './structure/design';
 import { finishTables, prepareTables } from './structure/sandbox';
 
 interface Part {
@@ -57,11 +57,7 @@ export class SchemaPopulation {
         filter: feed.shownFilter,
         warnings: [...feed.warnings],
       },
-      rejects: new RejectedRows(
-        job.run.report.runId,
-        feed.object.name,
-        feed.plan.key.length > 0 ? feed.object.key : [],
-      ),
+      rejects: RejectedRows.of(job.run.report.runId, feed.plan),
     }));
     this.tables = groupBy(this.parts, ({ feed }) => feed.table);
   }
@@ -133,7 +129,8 @@ export class SchemaPopulation {
     );
     const script = new Script(session);
     const work = async (): Promise<ObjectReport[]> => {
-      const wait = (): void => parts.forEach(({ feed }) => this.progress(feed, 'waiting', 0));
+      const wait = (): void =>
+        parts.forEach(({ feed }) => progressOf(job.context, feed.object, feed.name)('waiting', 0));
       // Before the snapshots, so that of two runs the later to commit has the newer rows.
       if (!dryRun) await lockForTransaction(session, schemaLock(schema), wait);
       if (prescript !== undefined) await runSandboxPrescript(session, schema, prescript);
@@ -156,7 +153,7 @@ export class SchemaPopulation {
   private async fill(script: Script, readers: Map<Feed, RowReader>, stream: boolean): Promise<void> {
     const { settings, request } = this.job;
     const overwrite = settings.writeMode === 'overwrite' && !request.structureOnly;
-    const chosen = await this.chosenTables(script);
+    const chosen = await chosenTables(script, this.feeds);
     const sandbox = await prepareTables(script, this.schema, chosen, { overwrite, stream, yes: request.yes === true });
     for (const [name, table] of sandbox.tables) {
       await this.copyTable(name, table.deleted, script, readers, (copy) =>
@@ -197,30 +194,16 @@ export class SchemaPopulation {
       const started = performance.now();
       this.current = part;
       const checkThreshold = (): void => this.refusePastThreshold(part, parts);
-      const progress: FeedCopy['progress'] = (phase, rows) => this.progress(feed, phase, rows);
+      const progress = progressOf(this.job.context, feed.object, feed.name);
       await copy({ ...part, source, script, settings: this.job.settings, progress, checkThreshold });
       checkThreshold();
       report.read = report.inserted + rejects.count;
       report.rejected = rejects.count;
       report.deleted = part === parts[0] ? deleted : 0;
-      report.seconds = Math.round(performance.now() - started) / 1000;
+      report.seconds = secondsSince(started);
       if (rejects.count > 0) report.warnings.push(rejects.describe());
       this.current = undefined;
     }
-  }
-
-  private async chosenTables(script: Script): Promise<ChosenTable[]> {
-    const chosen: ChosenTable[] = [];
-    for (const [name, parts] of this.tables) {
-      const table: ChosenTable = { name, feeds: [] };
-      for (const { object, plan, structures, copy } of parts.map(({ feed }) => feed)) {
-        const columns = await incomingColumns(script, plan);
-        const mayRepeatKeys = plan.descendants.length > 0 || copy !== undefined;
-        table.feeds.push({ object, columns, structures, mayRepeatKeys, timezone: plan.timezone });
-      }
-      chosen.push(table);
-    }
-    return chosen;
   }
 
   private refusePastThreshold({ feed, report, rejects }: Part, sharing: Part[]): void {
@@ -241,10 +224,5 @@ export class SchemaPopulation {
       const own = !this.current || part === this.current || status === 'aborted';
       Object.assign(part.report, { status, error: own ? error : consequence, inserted: 0, deleted: 0, warnings: [] });
     }
-  }
-
-  private progress({ name, object }: Feed, phase: Parameters<FeedCopy['progress']>[0], rows: number): void {
-    const estimatedRows = object.metadata.estimatedRows ?? null;
-    this.job.context.emit({ type: 'progress', name, phase, rows, estimatedRows });
   }
 }

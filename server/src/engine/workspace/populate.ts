@@ -14,7 +14,7 @@ import { Project } from '../project';
 import { openRecorder } from '../retry/recorder';
 import { retrying } from '../retry/retrying';
 import { Run } from '../run';
-import { recordRunEnd, recordRunStart } from '../state/runs';
+import { recordRunStart } from '../state/runs';
 import { prepareTarget } from '../state/schema';
 import type { WorkUnit } from '../units';
 import { withoutCompleted } from './completed-schemas';
@@ -58,7 +58,7 @@ export async function populate(request: PopulateRequest, context: JobContext): P
   }
   await carryOut(job, plan, inTarget, async (recorder) => {
     run.finish();
-    if (!request.dryRun) await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
+    if (!request.dryRun) await run.recordEnd(recorder);
   });
   return run.report;
 }

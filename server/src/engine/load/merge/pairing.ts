@@ -7,7 +7,7 @@ import { hashOf, rowHash } from './row-hash';
 /** Each stored row that was found, with the hash that it is to have. */
 export const PAIRS = 'pg_temp.tidemark_pairs';
 
-export const IS_UNPAIRED = `not exists (select from ${PAIRS} p where p.part = t.tableoid and p.place = t.ctid)`;
+const IS_UNPAIRED = `not exists (select from ${PAIRS} p where p.part = t.tableoid and p.place = t.ctid)`;
 
 /** SQL for what has to be equal: of the stored row `t`, and of the staged row `s`. */
 export type Compared = Record<'t' | 's', string>;

@@ -13,8 +13,6 @@ import { advanceSequences } from './fresh-ids';
 import { buildIndexes, dropIndexes } from './indexes';
 import { confirmOverwrite, ownershipOf, type Ownership } from './ownership';
 
-export type { ChosenTable, Feed } from './design';
-
 export interface SandboxTable {
   /** Quoted and qualified. */
   table: string;
