@@ -97,6 +97,14 @@ describe('publishing a managed object', () => {
     assert.equal((await project.json('runs')).runs[0]?.status, 'failed');
   });
 
+  it("does not pass another object's rows off as this one's", async () => {
+    const project = await createProject(`${TABLE}; create table other as select * from t where id = 1`);
+    project.catalog({ other: { table: 'copy' } });
+    await project.load();
+    project.catalog({ t: { table: 'copy' } });
+    assert.match(await refusal(project), /no loaded copy.*tidemark load shop\.public\.t/);
+  });
+
   it('says to load an object that never was, and leaves the target alone', async () => {
     const project = await createProject(TABLE);
     project.catalog({ t: null });

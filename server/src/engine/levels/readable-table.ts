@@ -1,5 +1,5 @@
 import type { CatalogObject } from '../../catalog/model';
-import { targetName } from '../../catalog/names';
+import { displayName, targetName } from '../../catalog/names';
 import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
 import { qualifiedName } from '../../sql/quote';
@@ -32,7 +32,8 @@ export async function loadedTable(session: Session, object: CatalogObject): Prom
   const name = { schema: object.source.schema, table: object.table };
   const { lastLoad } = await readTableState(session, name);
   const table = await inspectTable(session, name);
-  if (!lastLoad || !table?.isTable) throw neverLoaded(object);
+  // A changed "table" can point at the rows of another object.
+  if (lastLoad?.object !== displayName('', object.metadata) || !table?.isTable) throw neverLoaded(object);
 
   const known = object.fields.map(({ metadata }) => targetName(metadata.name));
   const enabled = known.filter((_, index) => object.fields[index]?.enabled);
