@@ -25,6 +25,8 @@ async function commitUnheard(cluster: Cluster, table: string, committed: string)
   await gate.open();
   await until('the commit', async () => (await project.target.value(committed)) === 't');
   worker.kill('SIGKILL');
+  // A repeat would bring this row too.
+  await project.source.query(`insert into log values ('late')`);
   await cluster.worker('second');
   return jsonOf(await caller.done);
 }
@@ -39,9 +41,7 @@ describe('an activity that is retried', function () {
     await cluster.project.source.query(`insert into log values ('b')`);
     const run = await commitUnheard(cluster, '_tidemark.run_objects', 'select count(*) = 2 from shop.log');
     assert.deepEqual(statuses(run), ['succeeded', 'succeeded']);
-    const sameTransaction = `select bool_or(l.xmin = o.xmin) from shop.log l, _tidemark.run_objects o
-      where l.v = 'b' and o.run_id = '${run.objects[0]?.runId}'`;
-    assert.equal(await cluster.project.target.value(sameTransaction), 't');
+    assert.deepEqual(await cluster.project.rows('log', 'v'), [['a'], ['b']]);
   });
 
   it('does not repeat a merge that had committed', async () => {
