@@ -4,7 +4,8 @@ import { connectionProblem, writtenPath } from '../../../server/src/catalog/conn
 import { describeEndpoint, resolveEndpoint } from '../../../server/src/db/resolve-endpoint';
 
 const PASSWORD = 'p@ss/?#%:&';
-const endpoint = (text: string) => resolveEndpoint('c', text, () => PASSWORD, resolve('/catalog'));
+const endpoint = (text: string) =>
+  resolveEndpoint('c', text, (name) => (name === 'P' ? PASSWORD : undefined), resolve('/catalog'));
 
 describe('MySQL, SQLite and CSV connections', () => {
   it('take any password from a variable, and never show it', () => {
