@@ -22,9 +22,11 @@ export function limitsOf(
 /** A workspace's schemas keep their order, since a later one's prescript may rely on an earlier one. */
 export function placeUnits(project: Project, step: BatchStep, units: WorkUnit[]): ({ name: string } & Placement)[] {
   const inOrder = step.kind === 'populate';
-  const lanes = [...groupBy(units, ({ reads }) => (inOrder ? '' : reads[0]?.name)).values()];
-  const jobs = step.kind === 'load' ? step.request.jobs : undefined;
-  const share = Math.max(1, Math.floor(Math.min(MOST_AT_ONCE, jobs ?? Infinity) / lanes.length));
+  const jobs = Math.min(MOST_AT_ONCE, (step.kind === 'load' ? step.request.jobs : undefined) ?? Infinity);
+  const apart = [...groupBy(units, ({ reads }) => (inOrder ? '' : reads[0]?.name)).values()];
+  // Each lane takes at least one job. Where they share a lane, the slots alone keep the connections' limits.
+  const lanes = apart.length > jobs ? [units] : apart;
+  const share = Math.floor(jobs / lanes.length);
   return lanes.flatMap((own, lane) => {
     const width = inOrder ? 1 : Math.min(share, own.length, ...limitsOf(project, own[0]?.reads ?? []).values());
     return own.flatMap(({ name: unitName, objects }, unit) =>
