@@ -74,6 +74,15 @@ export async function abandon(session: Session, run: RunReport, cause: Cause): P
   else await endStep(session, run.runId, { name, continueOnError: false }, cause, { isLast: true });
 }
 
+/** Ends a step's run that has outlived its batch's, as when a worker that was given up on wakes and records it. */
+export async function endStray(session: Session, stepRunId: string, batchRun: RunReport): Promise<void> {
+  const isAborted = batchRun.status === 'aborted';
+  await session.transaction(async () => {
+    await lockForTransaction(session, lockKey('ending', batchRun.runId));
+    await endStepRun(session, stepRunId, isAborted, isAborted ? null : CAUSES.gone);
+  });
+}
+
 async function endStepRun(
   session: Session,
   runId: string,

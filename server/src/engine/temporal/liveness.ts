@@ -6,7 +6,7 @@ import type { Project } from '../project';
 import { isAbortRequested, isHeld, readRuns } from '../state/runs';
 import { isError, withClient } from './client';
 import { REFUSALS } from './contract';
-import { abandon, type Cause } from './ending';
+import { abandon, endStray, type Cause } from './ending';
 import { temporalOf } from './server';
 
 const PATIENCE_MS = 3000;
@@ -22,6 +22,7 @@ export async function settledRun(project: Project, session: Session, run: RunRep
   if (!cause) return run;
   const [batchRun] = await readRuns(session, batchRunId);
   if (batchRun?.status === 'running') await abandon(session, batchRun, cause);
+  else if (batchRun && run.parentRunId !== undefined) await endStray(session, run.runId, batchRun);
   return (await readRuns(session, run.runId))[0] ?? run;
 }
 

@@ -22,10 +22,11 @@ import {
 } from './contract';
 
 const BUSY_PAUSE = '5s';
+const MOST_ATTEMPTS = 15;
 
 export async function tidemarkBatch(order: Order, from: Position = { step: 0 }): Promise<void> {
-  const activities = activitiesFor(order);
-  const runId = order.runId ?? (await claimedRun(order, activities));
+  const activities = activitiesFor(order, MOST_ATTEMPTS);
+  const runId = order.runId ?? (await claimedRun(order));
   if (runId === undefined) return;
   for (let { step, open } = from; ; step++, open = undefined) {
     const task = { order, runId, step };
@@ -46,7 +47,7 @@ export async function tidemarkBatch(order: Order, from: Position = { step: 0 }):
   }
 }
 
-function activitiesFor({ patienceMs }: Order): Activities {
+function activitiesFor({ patienceMs }: Order, maximumAttempts: number): Activities {
   return proxyActivities<Activities>({
     // A load takes as long as it takes; its heartbeats show that it is alive.
     startToCloseTimeout: '365d',
@@ -54,12 +55,14 @@ function activitiesFor({ patienceMs }: Order): Activities {
     cancellationType: 'WAIT_CANCELLATION_COMPLETED',
     // Else the worker that ran the workflow would keep the units for itself.
     allowEagerDispatch: false,
-    retry: { initialInterval: '1s', backoffCoefficient: 1.5, maximumInterval: '30s', maximumAttempts: 15 },
+    retry: { initialInterval: '1s', backoffCoefficient: 1.5, maximumInterval: '30s', maximumAttempts },
   });
 }
 
-/** A slot that comes while its batch runs fires afterwards. */
-async function claimedRun(order: Order, activities: Activities): Promise<string | undefined> {
+/** A slot that comes while its batch runs, or while the target is down, fires afterwards. */
+async function claimedRun(order: Order): Promise<string | undefined> {
+  // To give up would leave no run to show it, or to restart.
+  const activities = activitiesFor(order, Infinity);
   for (;;) {
     const claim = await activities.claimSlot(order, Date.now());
     if (claim !== 'busy') return claim === 'none' ? undefined : claim.runId;
