@@ -27,6 +27,11 @@ const sqlite = {
   found: () => spawnSync('sqlite3', ['-version']).status === 0,
   remedy: 'Install it (Debian: apt-get install sqlite3).',
 };
+const openssl = {
+  name: 'openssl',
+  found: () => spawnSync('openssl', ['version']).status === 0,
+  remedy: 'Install it (Debian: apt-get install openssl).',
+};
 const git = {
   name: 'A git checkout',
   found: () => spawnSync('git', ['rev-parse', 'HEAD']).status === 0,
@@ -93,16 +98,16 @@ export const suites = [
   { name: 'embedded', needs: [], args: () => database((file) => SERVERLESS.includes(file)) },
   {
     name: 'postgres',
-    needs: [postgres],
+    needs: [postgres, openssl],
     args: () => database((file) => !SERVERLESS.includes(file) && !needsMariaDb(file) && !needsSqlite(file)),
   },
   { name: 'sqlite', needs: [postgres, sqlite], args: () => database(needsSqlite) },
-  { name: 'mariadb', needs: [postgres, mariadb], args: () => database(needsMariaDb) },
+  { name: 'mariadb', needs: [postgres, mariadb, openssl], args: () => database(needsMariaDb) },
   { name: 'faults', needs: [postgres], args: () => mocha(testFiles('test/faults')) },
   { name: 'package', needs: [git], args: () => mocha(testFiles('test/package')) },
   {
     name: 'temporal',
-    needs: [postgres, temporal, temporalPackages],
+    needs: [postgres, openssl, temporal, temporalPackages],
     args: () => mocha(testFiles('test/temporal'), './test/temporal/hooks.ts'),
   },
   {
