@@ -28,6 +28,9 @@ export interface ObjectName {
   name: string;
 }
 
+/** A table, view or routine of the target or of a sandbox, which always has a schema. */
+export type NameInSchema = Required<ObjectName>;
+
 export interface ObjectMetadata extends ObjectName {
   kind: 'table' | 'view' | 'materializedView' | 'file';
   /** Absent where the source has no estimate. */

@@ -1,4 +1,4 @@
-import type { ObjectMetadata } from './metadata';
+import type { NameInSchema, ObjectMetadata } from './metadata';
 
 export type ReplicaKind = 'table' | 'view' | 'stream' | 'task';
 
@@ -25,7 +25,7 @@ export interface ReplicatedTable {
   name: string;
   replication: string;
   enabled: boolean;
-  staging: { schema: string; name: string };
+  staging: NameInSchema;
   /** Absent where the staging table is not in the metadata. With it, every name here is in the table's own spelling. */
   metadata?: ObjectMetadata;
   key: string[];
@@ -41,7 +41,7 @@ export interface ReplicatedTable {
   deltaSize?: number;
   controllerPeriod: number;
   /** Where its four objects go, with suffixes and custom schemas applied. */
-  objects: Record<ReplicaKind, { schema: string; name: string }>;
+  objects: Record<ReplicaKind, NameInSchema>;
   cleanupStaging: boolean;
   stagingRetention: number;
   backupRetention: number;

@@ -1,6 +1,7 @@
 /** The schemas and names that replications take in the target. */
 import type { Findings } from '../findings';
 import { groupBy } from '../group-by';
+import type { NameInSchema } from '../metadata';
 import type { Catalog, CatalogObject } from '../model';
 import { MAX_NAME_BYTES } from '../names';
 import type { ReplicaKind } from '../replication';
@@ -11,11 +12,9 @@ import { isReservedSchema } from './target-collision';
 
 const KINDS: ReplicaKind[] = ['table', 'view', 'stream', 'task'];
 
-interface Claim {
+interface Claim extends NameInSchema {
   by: ResolvedTable;
   kind: ReplicaKind;
-  schema: string;
-  name: string;
 }
 
 function claimsOf(tables: ResolvedTable[]): Claim[] {

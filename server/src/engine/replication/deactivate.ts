@@ -1,7 +1,8 @@
+import type { NameInSchema } from '../../catalog/metadata';
 import { DatabaseFailure } from '../../db/database-failure';
 import type { Script } from '../load/script';
 import { backUp } from './backups';
-import { nameOf, type Place } from './definition';
+import { nameOf } from './definition';
 import { dropObjects } from './objects';
 import { countWaiting, type Deployment } from './state';
 
@@ -10,7 +11,7 @@ export async function deactivateTable(
   script: Script,
   deployment: Deployment,
   now = new Date(),
-): Promise<Place | undefined> {
+): Promise<NameInSchema | undefined> {
   await mergeWhatWaits(script, deployment);
   const backup = await backUp(script, deployment, now);
   await dropObjects(script, deployment);

@@ -1,3 +1,4 @@
+import type { NameInSchema } from '../../catalog/metadata';
 import type { ReplicatedTable } from '../../catalog/replication';
 import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
@@ -5,11 +6,6 @@ import { qualifiedName, quoteName } from '../../sql/quote';
 import type { Column } from '../load/columns';
 
 export const DELETED = '_deleted';
-
-export interface Place {
-  schema: string;
-  name: string;
-}
 
 /** A column of staging. Its `type` is a domain's base type, since a domain may forbid the NULLs of a deleted key. */
 export interface RecordColumn extends Column {
@@ -52,11 +48,11 @@ export interface StagingTable {
   columns: RecordColumn[];
 }
 
-export function nameOf({ schema, name }: Place): string {
+export function nameOf({ schema, name }: NameInSchema): string {
   return qualifiedName(schema, name);
 }
 
-export function labelOf({ schema, name }: Place): string {
+export function labelOf({ schema, name }: NameInSchema): string {
   return `${schema}.${name}`;
 }
 
@@ -97,7 +93,7 @@ export function declarations(columns: RecordColumn[]): string {
   return columns.map((column) => `${quoteName(column.name)} ${typeOf(column)}`).join(', ');
 }
 
-export async function inspectStaging(session: Session, staging: Place): Promise<StagingTable> {
+export async function inspectStaging(session: Session, staging: NameInSchema): Promise<StagingTable> {
   const { rows } = await session.query<{ found: string }>(
     `select json_build_object('partitioned', c.relkind = 'p', 'columns', array(
        select json_build_object(

@@ -1,6 +1,7 @@
+import type { NameInSchema } from '../../catalog/metadata';
 import { quoteName } from '../../sql/quote';
 import type { Script } from '../load/script';
-import { nameOf, type Definition, type Place } from './definition';
+import { nameOf, type Definition } from './definition';
 import { privateNames } from './state';
 
 /** Gives a warehouse's role and login what the task needs, and takes the table's own objects from `former` ones. */
@@ -36,7 +37,7 @@ export async function grantRunners(
 }
 
 /** The statements that give a view's readers their privileges back once it is created again. */
-export async function grantsOn(script: Script, view: Place): Promise<string[]> {
+export async function grantsOn(script: Script, view: NameInSchema): Promise<string[]> {
   const { rows } = await script.session.query<{ statement: string }>(
     `select format('grant %s on %s to %s%s', privilege_type, $1::text,
        case grantee when 0 then 'public' else grantee::regrole::text end,

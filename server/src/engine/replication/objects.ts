@@ -1,15 +1,16 @@
 /** Finds, moves and drops a deployment's four objects, and never anybody else's. */
+import type { NameInSchema } from '../../catalog/metadata';
 import type { ReplicaKind } from '../../catalog/replication';
 import { DatabaseFailure } from '../../db/database-failure';
 import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
 import { quoteName } from '../../sql/quote';
 import type { Script } from '../load/script';
-import { labelOf, nameOf, type Definition, type Place } from './definition';
+import { labelOf, nameOf, type Definition } from './definition';
 import { privateNames, type Deployment } from './state';
 import { taskMark } from './task';
 
-export type Places = Partial<Record<ReplicaKind, Place>>;
+export type Places = Partial<Record<ReplicaKind, NameInSchema>>;
 
 /** In the order in which they can be dropped. */
 export const KINDS = ['task', 'view', 'stream', 'table'] as const;
@@ -19,7 +20,7 @@ const RELATIONS = ['table', 'view', 'stream'] as const;
 
 /** Where the deployment's objects are now. One that merely has the name of a dropped one is not among them. */
 export async function findObjects(session: Session, id: number): Promise<Places> {
-  const { rows } = await session.query<Place & { kind: ReplicaKind }>(
+  const { rows } = await session.query<NameInSchema & { kind: ReplicaKind }>(
     `select ($2::text[])[position] as kind, nspname as schema, relname as name
      from _tidemark.replicas r, unnest(r.relations) with ordinality as own (relation, position)
      join pg_class c on c.oid = relation join pg_namespace n on n.oid = relnamespace where r.id = $1
@@ -43,8 +44,8 @@ export async function saveDefinition(session: Session, id: number, definition: D
 export async function findTriggers(
   session: Session,
   id: number,
-): Promise<(Place & { trigger: string; modes: string })[]> {
-  const { rows } = await session.query<Place & { trigger: string; modes: string }>(
+): Promise<(NameInSchema & { trigger: string; modes: string })[]> {
+  const { rows } = await session.query<NameInSchema & { trigger: string; modes: string }>(
     `select tgname as trigger, nspname as schema, relname as name, (
        select string_agg(distinct copy.tgenabled::text, '') from pg_trigger copy
        where copy.tgfoid = own.tgfoid and copy.tgname = own.tgname) as modes
@@ -55,7 +56,7 @@ export async function findTriggers(
   return rows;
 }
 
-export function samePlace(a: Place | undefined, b: Place): boolean {
+export function samePlace(a: NameInSchema | undefined, b: NameInSchema): boolean {
   return a?.schema === b.schema && a.name === b.name;
 }
 
@@ -72,7 +73,7 @@ export async function placeObjects(script: Script, found: Places, wanted: Defini
   }
 }
 
-async function refuseTaken(script: Script, kind: ReplicaKind, place: Place): Promise<void> {
+async function refuseTaken(script: Script, kind: ReplicaKind, place: NameInSchema): Promise<void> {
   const holders =
     kind === 'task'
       ? 'pg_proc join pg_namespace n on n.oid = pronamespace where pronargs = 0 and proname = $2'
@@ -84,7 +85,7 @@ async function refuseTaken(script: Script, kind: ReplicaKind, place: Place): Pro
   );
 }
 
-export async function dropObject(script: Script, kind: ReplicaKind, place: Place): Promise<void> {
+export async function dropObject(script: Script, kind: ReplicaKind, place: NameInSchema): Promise<void> {
   try {
     await script.run(`drop ${objectOf(kind, place)}`);
   } catch (error) {
@@ -116,6 +117,6 @@ export async function dropObjects(script: Script, { id }: Deployment): Promise<v
   await script.session.query(`update _tidemark.replicas set active = false, relations = '{}' where id = $1`, [`${id}`]);
 }
 
-function objectOf(kind: ReplicaKind, place: Place): string {
+function objectOf(kind: ReplicaKind, place: NameInSchema): string {
   return `${SQL_KINDS[kind]} ${nameOf(place)}${kind === 'task' ? '()' : ''}`;
 }

@@ -1,5 +1,5 @@
 /** What a sandbox table should look like, given all that feeds it. */
-import type { ObjectName } from '../../../catalog/metadata';
+import type { NameInSchema, ObjectName } from '../../../catalog/metadata';
 import type { CatalogObject } from '../../../catalog/model';
 import { targetName } from '../../../catalog/names';
 import type { FieldDefault, ForeignKey, ObjectStructure } from '../../../db/structure';
@@ -35,9 +35,7 @@ export interface IndexDesign {
   columns: string[];
 }
 
-export interface TableDesign {
-  schema: string;
-  name: string;
+export interface TableDesign extends NameInSchema {
   /** Quoted and qualified. */
   table: string;
   columns: ColumnDesign[];

@@ -1,3 +1,4 @@
+import type { NameInSchema } from '../../../catalog/metadata';
 import { columnNames } from '../../../db/pgsql/describe-structures';
 import { qualifiedName, quoteName } from '../../../sql/quote';
 import type { Script } from '../../load/script';
@@ -5,9 +6,7 @@ import { attempt } from './attempt';
 import { sameColumns, type TableDesign } from './design';
 import { OWN_NAME, ownName } from './own-names';
 
-interface End {
-  schema: string;
-  name: string;
+interface End extends NameInSchema {
   columns: string[];
 }
 
