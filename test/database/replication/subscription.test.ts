@@ -19,7 +19,7 @@ describe('staging that a logical subscription fills', () => {
   });
   after(() => server.remove());
   beforeEach(async () => {
-    project = new Project(server, await server.createDatabase(), await server.createDatabase());
+    project = new Project(server, server, await server.createDatabase(), await server.createDatabase());
   });
   afterEach(async () => {
     await project.target.query('drop subscription if exists changes');
