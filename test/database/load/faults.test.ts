@@ -9,7 +9,7 @@ import { INCREMENTAL } from './tables';
 
 /** The view `t` stops at the gate near its end, when the rows before have already left the server. */
 const SOURCE = `${GATE_FUNCTION}
-  create table base as select id, 'old' v, timestamptz '2024-01-01' at from generate_series(1, 3000) id;
+  create table base as select id, 'old' v, timestamptz '2024-01-01' as at from generate_series(1, 3000) id;
   create view t as select * from base where case when id = 2900 then gate() else true end;`;
 const CHANGE = `update base set v = 'new', at = at + interval '1 day' * (1 + id % 2)`;
 const SUMMARY = 'select v, count(*), count(distinct id) from shop.t group by v';
