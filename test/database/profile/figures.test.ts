@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { postgresMajor } from '../../support/postgres';
 import { createProject } from '../../support/project';
 import { AWKWARD_TABLE } from '../load/awkward-values';
-import { EXTREMES } from '../load/extreme-values';
+import { extremesIn } from '../load/extreme-values';
 import { profileOf, sampleOf } from './jobs';
 
 const mixed = (rows) => `create table t as select n as id, n % 7 as few, nullif(n % 4, 0) * 1.25 as amount,
@@ -70,19 +71,20 @@ describe('the figures of a profile', () => {
   });
 
   it('leave NaN and the infinities out of a mean, and survive what overflows a float', async () => {
+    const endless = postgresMajor('source') >= 14 ? 'Infinity' : 'NaN';
     const project = await loaded(`create table t (f float8, n numeric, big text, doc json);
-      insert into t values (1e308, 'NaN', repeat('x', 1000000), '{}'), (-1e308, 'Infinity', '', '{}'),
+      insert into t values (1e308, 'NaN', repeat('x', 1000000), '{}'), (-1e308, '${endless}', '', '{}'),
         ('NaN', 1, null, '[]'), ('-Infinity', 3, null, null)`);
     const { f, n, big, doc } = (await profileOf(project)).field;
     assert.deepEqual([f.min, f.max, f.mean, f.deviation], ['-Infinity', 'NaN', '0', '1.414213562373095e+308']);
-    assert.deepEqual([n.distinct, n.mean], [4, '2']);
+    assert.deepEqual([n.distinct, n.mean], [endless === 'NaN' ? 3 : 4, '2']);
     assert.deepEqual([big.max, big.lengths], [`${'x'.repeat(200)}…`, { min: 0, max: 1e6, mean: 5e5 }]);
     assert.deepEqual([doc.min, doc.top[0]], [null, { value: '{}', count: 2 }]);
     assert.equal((await sampleOf(project)).rows[0][2], `${'x'.repeat(1000)}…`);
   });
 
   it('are taken of the extremes of every type', async () => {
-    const types = Object.entries(EXTREMES);
+    const types = Object.entries(extremesIn(postgresMajor('source')));
     const project = await createProject(`create table t (${types.map(([type], index) => `c${index} ${type}`)})`);
     const session = await project.source.session();
     for (const [index, [, values]] of types.entries()) {

@@ -157,7 +157,7 @@ describe('deploying a replication', () => {
 warehouses: { heavy: { settings: { work_mem: 77MB }, role: ${role}, connection: other } }`,
     );
     replicate(project, { t: {} }, { warehouse: 'heavy' });
-    project.env.OTHER_URL = project.source.url;
+    project.env.OTHER_URL = project.server.admin.url;
     assert.match(await refusal(project), /another database/);
     project.env.OTHER_URL = project.target.url;
     await merge(project);

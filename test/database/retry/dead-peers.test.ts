@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { disconnected, Gate, GATE_FUNCTION } from '../../support/gate';
+import type { Database } from '../../support/postgres';
 import { changes, createProject, type Project } from '../../support/project';
 import type { Point, TcpProxy } from '../../support/proxy';
 import { until } from '../../support/until';
@@ -19,9 +20,9 @@ async function proxied(variable: string): Promise<{ project: Project; proxy: Tcp
 }
 
 /** Waits until a session has been in one statement for several time-outs. */
-async function longSilence(project: Project, pid: string | undefined): Promise<void> {
+async function longSilence(database: Database, pid: string | undefined): Promise<void> {
   const sql = `select 1 from pg_stat_activity where pid = $1 and query_start < now() - interval '4 s'`;
-  await until('a long silence', () => project.source.value(sql, [pid]));
+  await until('a long silence', () => database.value(sql, [pid]));
 }
 
 describe('a dead peer', () => {
@@ -68,7 +69,7 @@ describe('a dead peer', () => {
     const waited = `select 1 from pg_stat_activity where datname = current_database()
       and wait_event = 'advisory' and query_start < now() - interval '5 s'`;
     await until('the second load to have waited', () => project.target.value(waited));
-    await longSilence(project, pid);
+    await longSilence(project.source, pid);
     await gate.open();
     const reports = [await succeeded(first), await succeeded(second)];
     assert.deepEqual(reports.map(changes), [{ inserted: ROWS }, {}]);
@@ -88,7 +89,7 @@ describe('a dead peer', () => {
       project.catalog({ t: { fields: { id: { type: 'public.held' } } } });
       const gate = await Gate.close(project.target);
       const running = project.start('load', '--json');
-      await longSilence(project, (await gate.reached())[0]);
+      await longSilence(project.target, (await gate.reached())[0]);
       await gate.open();
       const report = await succeeded(running);
       assert.equal(report.read, rows);

@@ -189,7 +189,7 @@ describe('populate', () => {
   });
 
   it('refuses a schema that a source reads, whatever the connection is called', async () => {
-    const project = await createProject(T);
+    const project = await createProject(T, { sourceIsWritten: true });
     project.env.OTHER_URL = project.source.url;
     const connections = { shop: '${SHOP_URL}', lake: '${LAKE_URL}', other: '${OTHER_URL}' };
     const qa = { connection: 'other', schemas: { public: { shop: ['t'] } } };
