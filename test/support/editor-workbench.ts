@@ -6,6 +6,8 @@ import { until } from './until';
 const SCREENSHOTS = join(__dirname, '..', '..', 'out', 'screenshots');
 const ATTEMPTS = 4;
 const ATTEMPT_MS = 15_000;
+const SAVE_MS = 30_000;
+
 const THEME_CLASSES = { light: 'vs', dark: 'vs-dark', 'high-contrast': 'hc-black' };
 
 /** One VS Code window, driven as a person drives it. */
@@ -172,9 +174,14 @@ export class Workbench {
     return this.command('View: Close All Editors');
   }
 
-  /** What the catalog file holds on disk. */
+  /** What the catalog file holds on disk. VS Code empties a file before it saves it, so an empty one is read again. */
   get catalog(): string {
-    return readText(this.folder, 'main.catalog.yaml');
+    for (const deadline = Date.now() + SAVE_MS; Date.now() < deadline; ) {
+      const text = readText(this.folder, 'main.catalog.yaml');
+      if (text !== '') return text;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+    throw new Error('The catalog file stays empty.');
   }
 
   async saved(pattern: RegExp): Promise<void> {
