@@ -46,7 +46,7 @@ function parseCount(text: string): number {
   return Number(text);
 }
 
-async function bench(names: string[], { runs, rows }: { runs: number; rows: number }): Promise<void> {
+async function bench(names: string[], { runs, rows }: { runs?: number; rows: number }): Promise<void> {
   let server: Promise<PostgresServer> | undefined;
   const postgres = (): Promise<PostgresServer> => (server ??= startPostgres({ durable: true }));
   const root = mkdtempSync(join(tmpdir(), 'tidemark-bench-'));
@@ -54,14 +54,14 @@ async function bench(names: string[], { runs, rows }: { runs: number; rows: numb
   console.log(`${availableParallelism()} x ${cpus()[0]?.model}, Node ${process.version}`);
   for (const scenario of SCENARIOS.filter(({ name }) => names.length === 0 || names.includes(name))) {
     const folder = mkdtempSync(join(root, 'scenario-'));
-    if (!(await compare(scenario, { postgres, folder, rows }, runs))) process.exitCode = 1;
+    if (!(await compare(scenario, { postgres, folder, rows }, runs ?? scenario.runs ?? 5))) process.exitCode = 1;
   }
 }
 
 void new Command('bench')
   .description('Times Tidemark beside its peers. Exits with 1 when a goal is missed.')
   .addArgument(new Argument('[scenario...]', 'default: all').choices(SCENARIOS.map(({ name }) => name)))
-  .option('--runs <n>', 'timed runs of each contender', parseCount, 5)
+  .option('--runs <n>', 'timed runs of each contender (default: 5, and 1 for memory)', parseCount)
   .option('--rows <n>', 'rows in the table; the goals are for the default', parseCount, 1_000_000)
   .action(bench)
   .parseAsync();

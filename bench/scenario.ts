@@ -32,6 +32,8 @@ export interface Scenario {
   description: string;
   /** The most that Tidemark may take: a multiple of the peer's time, and memory. With no goal, the ratio is only stated. */
   goals: { ratio?: number; megabytes?: number };
+  /** Its turns without `--runs`, where five would take too long. */
+  runs?: number;
   /** `larger` is Tidemark on `growth` times the input, where it may take at most that many times as long. */
   prepare(setting: Setting): Promise<{ tidemark: Contender; peer: Contender; larger?: Contender & { growth: number } }>;
 }

@@ -7,6 +7,7 @@ function memory(name: string, description: string, scale: number, note?: string)
     name,
     description: `a first load and two full loads, ${description}`,
     goals: { megabytes: 200 },
+    runs: 1,
 
     async prepare(setting) {
       const loads = await EventsLoads.prepare({ ...setting, rows: Math.ceil(setting.rows * scale) }, note);
