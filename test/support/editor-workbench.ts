@@ -176,7 +176,7 @@ export class Workbench {
 
   /** What the catalog file holds on disk. VS Code empties a file before it saves it, so an empty one is read again. */
   get catalog(): string {
-    for (const deadline = Date.now() + SAVE_MS; Date.now() < deadline; ) {
+    for (const deadline = Date.now() + SAVE_MS; Date.now() < deadline;) {
       const text = readText(this.folder, 'main.catalog.yaml');
       if (text !== '') return text;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
