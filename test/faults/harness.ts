@@ -13,7 +13,7 @@ export interface Trial {
   /** What the connection was doing when the fault fell. */
   phase?: Phase;
   outcome?: Outcome;
-  /** Runs that ended before their fault's point, and were made again with an earlier one. */
+  /** Runs whose fault hit nothing, and that were made again with another point. */
   misses: number;
   finding?: string;
 }
@@ -49,7 +49,10 @@ export class Harness {
     try {
       while (!(await this.attempt(trial))) {
         if (++trial.misses > MOST_MISSES) throw new Error(`Fault ${number} never fell inside a run.`);
-        trial.fault.position *= 0.9;
+        // A connection that is still being made has no session to end, and neither has any earlier point of it.
+        const { position } = trial.fault;
+        trial.fault.position = trial.phase === 'connecting' ? position + 0.05 : position * 0.9;
+        trial.phase = undefined;
       }
     } catch (error) {
       await this.discard(trial.fault.workload);
