@@ -7,6 +7,10 @@ export interface Login {
   password: string;
 }
 
+const PINNED =
+  '-c timezone=UTC -c datestyle=ISO,MDY -c intervalstyle=postgres -c extra_float_digits=1 -c bytea_output=hex ' +
+  '-c standard_conforming_strings=on -c search_path=public -c client_encoding=UTF8';
+
 /** One connection. Every value comes back as the server prints it, in UTC and ISO style. */
 export class Session {
   constructor(private readonly client: Client) {}
@@ -29,6 +33,8 @@ export class Database {
     readonly port: number,
     readonly name: string,
     readonly login: Login,
+    /** A pooler takes no settings at login. */
+    private readonly settings: 'pinned' | 'as-given' = 'pinned',
   ) {}
 
   get url(): string {
@@ -73,9 +79,7 @@ export class Database {
       ...this.login,
       ssl: false,
       application_name: 'test',
-      options:
-        '-c timezone=UTC -c datestyle=ISO,MDY -c intervalstyle=postgres -c extra_float_digits=1 -c bytea_output=hex ' +
-        '-c standard_conforming_strings=on -c search_path=public -c client_encoding=UTF8',
+      options: this.settings === 'pinned' ? PINNED : undefined,
       types: { getTypeParser: () => (text: string) => text },
     });
     // Tests stop servers under open sessions; the next query reports it.

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { chownSync, existsSync, readdirSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 
 /** The folder of PostgreSQL's server programs. A chosen one is the only place looked at. */
@@ -30,4 +30,9 @@ export function serverAccount(): { uid: number; gid: number } | undefined {
   if (process.getuid?.() !== 0) return undefined;
   const id = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
   return { uid: id('-u'), gid: id('-g') };
+}
+
+export function giveToServerAccount(...paths: string[]): void {
+  const account = serverAccount();
+  if (account) for (const path of paths) chownSync(path, account.uid, account.gid);
 }

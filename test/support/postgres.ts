@@ -1,21 +1,24 @@
 import { execFile, execFileSync, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, chownSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Database, type Login } from './postgres-database';
-import { findPostgres, serverAccount } from './postgres-install';
+import { findPostgres, giveToServerAccount, serverAccount } from './postgres-install';
+import { until } from './until';
 
 export { Database, Session, type Login, type Row } from './postgres-database';
 export { findPostgres };
 
 export type Side = 'source' | 'target';
 
+type Settings = Record<string, string | number>;
+
 export interface PostgresOptions {
   /** Server settings, laid over the defaults. */
-  settings?: Record<string, string | number>;
+  settings?: Settings;
   /** Keeps PostgreSQL's own durability settings, as a benchmark must. */
   durable?: boolean;
   /** A source is of the version in `TIDEMARK_PG_SOURCE_BIN`, if that is set. */
@@ -27,7 +30,6 @@ const WITHOUT_DURABILITY = { fsync: 'off', synchronous_commit: 'off', full_page_
 
 /** A throwaway server on a loopback port. It is stopped and removed when the process exits, if not before. */
 export class PostgresServer {
-  readonly login: Login = { user: 'postgres', password: randomBytes(12).toString('hex') };
   /** The `postgres` database, as the superuser. */
   readonly admin: Database;
   private readonly folder = mkdtempSync(join(tmpdir(), 'tidemark-pg-'));
@@ -39,6 +41,7 @@ export class PostgresServer {
     /** The folder of `psql` and the other programs. */
     readonly bin: string,
     readonly port: number,
+    readonly login: Login = { user: 'postgres', password: randomBytes(12).toString('hex') },
   ) {
     this.admin = new Database(port, 'postgres', this.login);
     process.once('exit', this.remove);
@@ -47,26 +50,52 @@ export class PostgresServer {
   async initialize({ settings, durable }: PostgresOptions): Promise<void> {
     const passwordFile = join(this.folder, 'password');
     writeFileSync(passwordFile, this.login.password);
-    const { uid, gid } = this.runOptions;
-    if (uid !== undefined && gid !== undefined) [this.folder, passwordFile].forEach((p) => chownSync(p, uid, gid));
+    giveToServerAccount(this.folder, passwordFile);
     const access = ['-U', this.login.user, '--pwfile', passwordFile, '--auth', 'scram-sha-256'];
     await this.run('initdb', ['-D', this.data, ...access, '-E', 'UTF8', '--locale', 'C', '--no-sync']);
-    const all = {
+    this.configure({
       listen_addresses: '127.0.0.1',
       port: this.port,
       unix_socket_directories: '',
       timezone: 'UTC',
       ...(durable ? {} : WITHOUT_DURABILITY),
       ...settings,
-    };
-    const lines = Object.entries(all).map(([name, value]) => `${name} = '${String(value).replaceAll("'", "''")}'\n`);
-    appendFileSync(join(this.data, 'postgresql.conf'), lines.join(''));
+    });
+  }
+
+  /** A running copy made by `pg_basebackup`, which takes writes and goes its own way. */
+  clone(settings?: Settings): Promise<PostgresServer> {
+    return this.copy([], settings);
+  }
+
+  /** A running standby that streams from this server. */
+  standby(settings?: Settings): Promise<PostgresServer> {
+    return this.copy(['--write-recovery-conf'], settings);
+  }
+
+  /** Of a standby: waits until it shows all that `primary` has committed. */
+  async catchUp(primary: PostgresServer): Promise<void> {
+    // A commit that waits for the log has the earlier ones, which did not, written and sent too.
+    await primary.admin.query(`set synchronous_commit = local; select pg_logical_emit_message(true, 'test', '')`);
+    const position = await primary.admin.value('select pg_current_wal_flush_lsn()');
+    const replayed = 'select pg_last_wal_replay_lsn() >= $1';
+    await until('the standby', async () => (await this.admin.value(replayed, [position])) === 't');
+  }
+
+  /** Of a standby: makes it a primary. */
+  promote(): Promise<void> {
+    return this.run('pg_ctl', ['promote', '-w', '-D', this.data]);
+  }
+
+  /** The database of that name on this server, such as a clone's copy of it. */
+  database(name: string): Database {
+    return new Database(this.port, name, this.login);
   }
 
   /** `clauses` follow `create database NAME`. */
   async createDatabase(name = `db_${++this.names}`, clauses = ''): Promise<Database> {
     await this.admin.query(`create database "${name}" ${clauses}`);
-    return new Database(this.port, name, this.login);
+    return this.database(name);
   }
 
   async dropDatabase(database: Database): Promise<void> {
@@ -109,6 +138,23 @@ export class PostgresServer {
     spawnSync(join(this.bin, 'pg_ctl'), ['stop', '-w', '-D', this.data, '-m', 'immediate'], this.runOptions);
     rmSync(this.folder, { recursive: true, force: true });
   };
+
+  private async copy(flags: string[], settings?: Settings): Promise<PostgresServer> {
+    const copy = new PostgresServer(this.bin, await freePort(), this.login);
+    copy.names = this.names;
+    giveToServerAccount(copy.folder);
+    await copy.run('pg_basebackup', ['-d', this.admin.url, '-D', copy.data, '-c', 'fast', '--no-sync', ...flags]);
+    copy.configure({ port: copy.port, ...settings });
+    await copy.start();
+    return copy;
+  }
+
+  private configure(settings: Settings): void {
+    const lines = Object.entries(settings).map(
+      ([name, value]) => `${name} = '${String(value).replaceAll("'", "''")}'\n`,
+    );
+    appendFileSync(join(this.data, 'postgresql.conf'), lines.join(''));
+  }
 
   private async run(program: string, args: string[]): Promise<void> {
     await promisify(execFile)(join(this.bin, program), args, this.runOptions);
