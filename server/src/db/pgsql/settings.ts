@@ -34,9 +34,9 @@ export const BUILT_INS_ONLY = 'pg_catalog, pg_temp';
  */
 export const TARGET_SETTINGS: Settings = { ...COMMON_SETTINGS, search_path: BUILT_INS_ONLY, lc_monetary: 'C' };
 
-/** Skips the settings that this version of PostgreSQL does not have. */
-export function pinStatement(settings: Settings): string {
+/** Skips the settings that this version of PostgreSQL does not have. Where `isLocal` holds, they end with the transaction. */
+export function pinStatement(settings: Settings, isLocal = 'false'): string {
   const pairs = Object.entries(settings).map(([name, value]) => `(${quoteText(name)}, ${quoteText(value)})`);
-  return `select pg_catalog.set_config(name, value, false) from (values ${pairs.join(', ')}) as pinned (name, value)
+  return `select pg_catalog.set_config(name, value, ${isLocal}) from (values ${pairs.join(', ')}) as pinned (name, value)
     where pg_catalog.current_setting(name, true) is not null`;
 }

@@ -23,8 +23,7 @@ export function deadClientSettings(timeoutMs: number): Settings {
 }
 
 /** Makes the server notice a closed socket in mid-statement. One on Windows refuses it, and one before 14 lacks it. */
-export const CHECK_CLIENT = `select pg_catalog.set_config('client_connection_check_interval', '1s', false)
-  where pg_catalog.current_setting('client_connection_check_interval', true) is not null`;
+export const CHECK_CLIENT: Settings = { client_connection_check_interval: '1s' };
 
 /**
  * PostgreSQL has no time-out for a COPY that waits for rows. So a session notes how long its COPY may be silent with

@@ -3,15 +3,14 @@ import type { Driver } from '../connect';
 import type { PostgresEndpoint } from '../endpoint';
 import { controlsTransaction, splitScript } from '../pgsql/script';
 import { sessionOver } from '../pgsql/session';
-import { TARGET_SETTINGS } from '../pgsql/settings';
 import { copyIn } from './copy-in';
 import { copyOutTo } from './copy-out';
 import { ServerConnection } from './server-connection';
-import { READER_SETTINGS, ServerSource } from './server-source';
+import { ServerSource } from './server-source';
 
 export const driver: Driver<PostgresEndpoint> = {
   async openSession(endpoint, { signal }) {
-    const connection = await ServerConnection.open(endpoint, TARGET_SETTINGS, signal);
+    const connection = await ServerConnection.open(endpoint, 'target', signal);
     return sessionOver(connection, {
       copyFormat: 'binary',
       version: connection.version,
@@ -27,7 +26,7 @@ export const driver: Driver<PostgresEndpoint> = {
     if (!statement || others.length > 0 || controlsTransaction(statement) || statement.input) {
       throw new Failure(`Connection "${endpoint.name}" is a server, where a query is read-only. Give one SELECT.`);
     }
-    const connection = await ServerConnection.open(endpoint, READER_SETTINGS, signal);
+    const connection = await ServerConnection.open(endpoint, 'source', signal);
     try {
       // After its first query a transaction cannot be made writable; and this one is never committed.
       await connection.runAll('begin read only; select');

@@ -3,26 +3,23 @@ import type { Failure } from '../../protocol/failure';
 import { Abandoned } from '../abandoned';
 import type { PostgresEndpoint } from '../endpoint';
 import { peerTimeoutMs } from '../peer-timeout';
-import { onlyRow, type Answer, type Connection } from '../pgsql/connection';
+import { abandon, onlyRow, type Answer, type Connection } from '../pgsql/connection';
 import { cancelledFailure, closedFailure, lostFailure, statementFailure } from '../pgsql/failures';
-import { BUILT_INS_ONLY, COMMON_SETTINGS, pinStatement, type Settings } from '../pgsql/settings';
+import { BUILT_INS_ONLY, COMMON_SETTINGS, TARGET_SETTINGS, type Settings } from '../pgsql/settings';
 import type { QueryOptions, Value } from '../session';
-import { OWN_BACKEND, terminate, type Backend } from './backend';
+import { terminate, type Backend } from './backend';
 import { requestCancel } from './cancel';
-import { CHECK_CLIENT, deadClientSettings, promiseStatement } from './dead-clients';
 import { dial, type Line } from './dial';
 import { Lifeline, type Owner } from './lifeline';
-import { supportedVersion, VERSION } from './versions';
+import { isPooledCondition, requireOwnSession, statementPoolingFailure } from './pooler';
+import { setUp, type SessionFacts } from './set-up';
+import type { Use } from './versions';
 
 const GOODBYE_MS = 2000;
 
+const READER_SETTINGS = { ...COMMON_SETTINGS, default_transaction_read_only: 'on' };
 /** Only the login's own role is sure to see its sessions. */
-const ASIDE_SETTINGS = {
-  ...COMMON_SETTINGS,
-  default_transaction_read_only: 'on',
-  search_path: BUILT_INS_ONLY,
-  role: 'none',
-};
+const ASIDE_SETTINGS = { ...READER_SETTINGS, search_path: BUILT_INS_ONLY, role: 'none' };
 
 const abandoned = new Abandoned<Backend>();
 
@@ -36,8 +33,8 @@ export class ServerConnection implements Connection {
   private readonly prepared = new Map<string, string>();
   /** A statement is running. */
   busy = false;
-  /** Its `server_version_num`. */
-  version = 0;
+  private facts: SessionFacts | undefined;
+  private holdsPooledSession = false;
   private readonly onAbort = (): void => this.cut(cancelledFailure(this.name));
 
   private constructor(
@@ -47,7 +44,7 @@ export class ServerConnection implements Connection {
   ) {
     const { client } = line;
     this.name = endpoint.name;
-    const giveUp = (error: Error): void => this.end(lostFailure(this.name, error));
+    const giveUp = (error: Error): void => this.lose(error);
     const owner: Owner = {
       client,
       giveUp,
@@ -61,10 +58,11 @@ export class ServerConnection implements Connection {
     if (signal?.aborted) this.onAbort();
   }
 
-  static async open(endpoint: PostgresEndpoint, settings: Settings, signal?: AbortSignal): Promise<ServerConnection> {
+  static async open(endpoint: PostgresEndpoint, use: Use, signal?: AbortSignal): Promise<ServerConnection> {
     const connection = new ServerConnection(endpoint, await dial(endpoint, signal), signal);
     try {
-      connection.lifeline.backend = await connection.setUp(settings);
+      connection.facts = await connection.setUp(use, use === 'source' ? READER_SETTINGS : TARGET_SETTINGS);
+      connection.lifeline.backend = connection.facts.backend;
       await abandoned.endAll(connection.server, connection, (backend) => terminate(connection, backend));
       return connection;
     } catch (error) {
@@ -77,7 +75,21 @@ export class ServerConnection implements Connection {
     return this.ended === undefined;
   }
 
-  run(sql: string, parameters: Value[] = [], options?: QueryOptions): Promise<Answer> {
+  /** Its `server_version_num`. */
+  get version(): number {
+    return this.facts?.version ?? 0;
+  }
+
+  /** Its `server_encoding`. */
+  get encoding(): string {
+    return this.facts?.encoding ?? 'UTF8';
+  }
+
+  async run(sql: string, parameters: Value[] = [], options?: QueryOptions): Promise<Answer> {
+    if (this.preamble() !== '') {
+      await this.runAll('begin');
+      return this.run(sql, parameters).finally(() => abandon(this));
+    }
     // A pooler may lend a session in which another run has given the same name to another statement.
     const prepare = options?.prepare && this.lifeline.isDirect;
     if (prepare && !this.prepared.has(sql)) this.prepared.set(sql, `tidemark_${this.prepared.size}`);
@@ -88,7 +100,9 @@ export class ServerConnection implements Connection {
   }
 
   runAll(sql: string): Promise<Answer> {
-    return this.inTurn(async (client) => answerOf(await client.query<Value[]>({ text: sql, rowMode: 'array' })));
+    return this.inTurn(async (client) =>
+      answerOf(await client.query<Value[]>({ text: this.preamble() + sql, rowMode: 'array' })),
+    );
   }
 
   /** Runs `work` once the client is free, and explains its errors. */
@@ -97,7 +111,10 @@ export class ServerConnection implements Connection {
     try {
       return await work(client);
     } catch (error) {
-      throw this.explain(error);
+      const failure = this.explain(error);
+      // An error comes before the word on whether a transaction is still open, which `preamble` goes by.
+      if (this.facts?.preamble && !this.ended) await client.query('').catch(() => undefined);
+      throw failure;
     } finally {
       release();
     }
@@ -126,7 +143,7 @@ export class ServerConnection implements Connection {
     // The server's last word arrives before its socket closes.
     const fatal =
       error instanceof DatabaseError && (/^(FATAL|PANIC)$/.test(error.severity ?? '') || /^57P/.test(error.code ?? ''));
-    if (fatal) this.end(lostFailure(this.name, error));
+    if (fatal) this.lose(error);
     return this.ended ?? statementFailure(this.name, error);
   }
 
@@ -148,6 +165,8 @@ export class ServerConnection implements Connection {
     this.lifeline.stop();
     this.signal?.removeEventListener('abort', this.onAbort);
     const timer = setTimeout(() => this.end(reason), Math.min(GOODBYE_MS, peerTimeoutMs(this.endpoint) / 4));
+    // A pooler can be told not to clean a session before it lends it again.
+    if (this.holdsPooledSession) await this.line.client.query('discard all').catch(() => undefined);
     await this.line.client.end();
     clearTimeout(timer);
   }
@@ -157,27 +176,23 @@ export class ServerConnection implements Connection {
     return JSON.stringify([host, port, user]);
   }
 
-  /** In one round trip, where the server takes all of it. */
-  private async setUp(settings: Settings): Promise<Backend> {
-    const timeoutMs = peerTimeoutMs(this.endpoint);
-    const pin = pinStatement({ ...settings, ...deadClientSettings(timeoutMs) });
-    const use = settings.default_transaction_read_only ? 'source' : 'target';
-    const rest = `${use === 'target' ? `${promiseStatement(timeoutMs)}; ` : ''}${OWN_BACKEND}, ${VERSION}`;
-    const answer = await this.runAll(`${pin}; ${CHECK_CLIENT}; ${rest}`).catch(async () => {
-      // A very old server cannot even take the settings.
-      supportedVersion(this.name, onlyRow<{ version: string }>(await this.runAll(`select ${VERSION}`)).version, use);
-      return this.runAll(`${pin}; ${rest}`);
-    });
-    const { version, ...backend } = onlyRow<Backend & { version: string }>(answer);
-    this.version = supportedVersion(this.name, version, use);
-    return backend;
+  /** Nothing is left in a session behind a pooler, unless a target has found that session to be its own. */
+  private async setUp(use: Use, settings: Settings): Promise<SessionFacts> {
+    const asked = { use, settings, timeoutMs: peerTimeoutMs(this.endpoint) };
+    const facts = await setUp(this, { ...asked, isShared: isPooledCondition(this.line.key?.processID) });
+    if (use === 'source' || facts.preamble === undefined) return facts;
+    await requireOwnSession(`${this.server}/${this.line.address.database}`, this, () => this.dialAside(this.signal));
+    this.holdsPooledSession = true;
+    return setUp(this, { ...asked, isShared: 'false' });
   }
 
   /** It is watched too, but having no backend it asks nobody in its turn. */
   private async openAside(signal: AbortSignal): Promise<Connection> {
     const aside = await this.dialAside(signal);
     try {
-      await aside.setUp(ASIDE_SETTINGS);
+      const timeoutMs = peerTimeoutMs(this.endpoint);
+      aside.holdsPooledSession = this.holdsPooledSession;
+      await setUp(aside, { use: 'source', settings: ASIDE_SETTINGS, timeoutMs, isShared: 'false' });
       return aside;
     } catch (error) {
       await aside.close();
@@ -185,7 +200,7 @@ export class ServerConnection implements Connection {
     }
   }
 
-  private async dialAside(signal: AbortSignal): Promise<ServerConnection> {
+  private async dialAside(signal?: AbortSignal): Promise<ServerConnection> {
     return new ServerConnection(this.endpoint, await dial(this.endpoint, signal, this.line.address), signal);
   }
 
@@ -194,9 +209,21 @@ export class ServerConnection implements Connection {
     this.turns = this.turns.then(() => this.line.client.query('')).catch((error: unknown) => this.explain(error));
   }
 
+  /** What must come first in the next statement, if that begins a transaction in a session that others use too. */
+  private preamble(): string {
+    return this.line.client.getTransactionStatus() === 'I' ? (this.facts?.preamble ?? '') : '';
+  }
+
   private cut(reason: Failure): void {
-    if (this.busy && !this.ended && this.line.key) requestCancel(this.line.address, this.line.key);
+    // A pooler hangs up on a session whose client left in mid-statement, whereas a request to cancel could arrive when
+    // the session is another client's.
+    const endsUnasked = !this.lifeline.isDirect && (this.facts?.checksClient ?? true);
+    if (this.busy && !this.ended && this.line.key && !endsUnasked) requestCancel(this.line.address, this.line.key);
     this.end(reason);
+  }
+
+  private lose(error: unknown): void {
+    this.end(statementPoolingFailure(this.name, error) ?? lostFailure(this.name, error));
   }
 
   private end(reason: Failure): void {

@@ -7,7 +7,6 @@ import { describeStructures } from '../pgsql/describe-structures';
 import { closedFailure } from '../pgsql/failures';
 import { prepareRead } from '../pgsql/prepare-read';
 import { counted, rowCounter } from '../pgsql/row-counter';
-import { COMMON_SETTINGS } from '../pgsql/settings';
 import { runPrescript } from '../pgsql/tuning';
 import type { Description, Reading, ReadRequest, Source } from '../source';
 import type { ObjectStructure } from '../structure';
@@ -16,8 +15,6 @@ import { openTransactions } from './open-transactions';
 import { ServerConnection } from './server-connection';
 import { BEGIN_SNAPSHOT, beginSharedSnapshot, beginSnapshot } from './snapshot';
 import { explainRefusal, unsafeInBinary } from './versions';
-
-export const READER_SETTINGS = { ...COMMON_SETTINGS, default_transaction_read_only: 'on' };
 
 export class ServerSource implements Source {
   private closed = false;
@@ -29,7 +26,7 @@ export class ServerSource implements Source {
   ) {}
 
   static async open(endpoint: PostgresEndpoint, signal?: AbortSignal): Promise<ServerSource> {
-    const connect = (): Promise<ServerConnection> => ServerConnection.open(endpoint, READER_SETTINGS, signal);
+    const connect = (): Promise<ServerConnection> => ServerConnection.open(endpoint, 'source', signal);
     return new ServerSource(await connect(), connect);
   }
 
