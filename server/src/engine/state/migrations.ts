@@ -78,4 +78,12 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
   [`alter table _tidemark.cleaned_rows add column digests jsonb not null default '{}'`],
   ['alter table _tidemark.rejects add column held text', 'alter table _tidemark.profiles add column excluded jsonb'],
   RUN_PART_TABLES,
+  [
+    // A publication for all tables refuses updates and deletes in a table that has neither this nor a primary key.
+    'alter table _tidemark.cleaned_rows replica identity full',
+    `alter table _tidemark.merges
+       add column ties bigint not null default 0,
+       add column unfilled bigint not null default 0,
+       add column first_reject text`,
+  ],
 ];
