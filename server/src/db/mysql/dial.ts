@@ -2,7 +2,7 @@
 import { connect, type Socket } from 'node:net';
 import { userInfo } from 'node:os';
 import { createConnection, type Connection as Client } from 'mysql2';
-import { Failure } from '../../protocol/failure';
+import { Failure, messageOf } from '../../protocol/failure';
 import type { MysqlEndpoint } from '../endpoint';
 import { connectTimeoutMs } from '../peer-timeout';
 import { cancelledFailure, connectTimedOut } from '../pgsql/failures';
@@ -22,6 +22,7 @@ const UTF8MB4 = 'UTF8MB4_GENERAL_CI';
 const NEEDS_KEY =
   'the password is wrong, or the server has to be sent it, which is not safe without TLS. Check the password; then ' +
   "use TLS, or set `server_public_key` to a copy of the server's public_key.pem.";
+const UNKNOWN_METHOD = /authentication using (?:unknown plugin )?(\w+)/;
 
 export async function dial(endpoint: MysqlEndpoint, signal?: AbortSignal): Promise<Line> {
   const { name, host = DEFAULT_HOST, port = DEFAULT_PORT, socket } = endpoint;
@@ -41,10 +42,19 @@ async function negotiate(endpoint: MysqlEndpoint, signal?: AbortSignal): Promise
     } catch (error) {
       const code = error instanceof Error && 'code' in error ? error.code : undefined;
       if (code === 'PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED') throw new Failure(NEEDS_KEY);
+      const method = UNKNOWN_METHOD.exec(messageOf(error))?.[1];
+      if (method) throw unknownMethod(method);
       if (code !== 'HANDSHAKE_NO_SSL_SUPPORT') throw error;
     }
   }
   throw new Failure('the server does not offer TLS. Turn it on there, or lower `sslmode`.');
+}
+
+function unknownMethod(method: string): Failure {
+  return new Failure(
+    `the login uses the method ${method.replace(/^client_/, '')}, which Tidemark lacks. Use a login with ` +
+      'mysql_native_password, caching_sha2_password or sha256_password.',
+  );
 }
 
 async function attempt(endpoint: MysqlEndpoint, ssl: Encryption, signal?: AbortSignal): Promise<Line> {

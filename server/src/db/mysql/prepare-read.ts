@@ -13,6 +13,8 @@ export interface PreparedRead {
   now: string;
 }
 
+const LONGEST_VALUE = 2 ** 30;
+
 export const BEGIN_SNAPSHOT = 'start transaction with consistent snapshot, read only';
 
 /** Inside the snapshot: checks that the object is as it was described, and sets the read's zone. */
@@ -23,6 +25,8 @@ export async function prepareRead(connection: Connection, request: ReadRequest):
   await connection.run(`select 1 from ${quoteName(name)} limit 0`);
   const fields = (await liveFields(connection, name)).filter(({ object }) => object === name);
   checkTypes(connection, request, fields);
+  // Not for the whole session, as the types that a view is described with depend on it.
+  if (request.object.kind === 'view') await connection.run(`set group_concat_max_len = ${LONGEST_VALUE}`);
   const statement = readStatement(request, {
     charsets: new Map(fields.map((field) => [field.name, field.charset])),
     inUtc: await setReadZone(connection, request),

@@ -4,6 +4,7 @@ import type { QueryReport } from '../../protocol/jobs';
 import type { MysqlEndpoint } from '../endpoint';
 import type { Value } from '../session';
 import { Connection } from './connection';
+import { refuseCutResult } from './cut-result';
 
 const QUOTED_OR_COMMENT = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\/\*(?!M?!).*?\*\/|(?:#|--(?=\s))[^\n]*/gs;
 const READS = /^[\s(]*(select|with|values|table|show|describe|desc|explain)\b/i;
@@ -24,6 +25,7 @@ export async function runQuery(endpoint: MysqlEndpoint, sql: string, signal?: Ab
   try {
     await connection.run('start transaction read only');
     const { fields, rows } = await connection.answer(sql);
+    await refuseCutResult(connection, 'the query');
     return {
       columns: fields.map(({ name }) => name),
       rows: rows.map((row) => fields.map((field, index) => printed(row[index], field))),

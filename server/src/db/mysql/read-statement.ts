@@ -16,6 +16,8 @@ export interface ReadFacts {
 
 /** Each of their characters is in Unicode. */
 const LOSSLESS = /^(utf|ucs2|latin1$|binary$)/;
+/** How much of a text with no Unicode form is kept with its reject. */
+const REJECTED_CHARACTERS = 10_000;
 
 export function readStatement(request: ReadRequest, facts: ReadFacts): string {
   const { fields, object, page } = request;
@@ -41,7 +43,8 @@ function selected({ name, type }: FieldMetadata, { inUtc, charsets }: ReadFacts)
 function shown(field: FieldMetadata, facts: ReadFacts, characters: number): string {
   const { form } = mappingOf(field.type);
   const column = quoteName(field.name);
-  if (form === 'binary') return `left(cast(${column} as binary), ${Math.ceil(characters / 2)})`;
+  const bytes = field.type.endsWith('blob') ? column : `cast(${column} as binary)`;
+  if (form === 'binary') return `left(${bytes}, ${Math.ceil(characters / 2)})`;
   return form === 'text' ? `left(${column}, ${characters})` : selected(field, facts);
 }
 
@@ -50,11 +53,15 @@ function utcTime(column: string): string {
   return `cast('1970-01-01' as datetime(6)) + interval unix_timestamp(${column}) second`;
 }
 
-/** The server turns a character that Unicode lacks into `?`. Such a value gets a byte that no UTF-8 text has. */
+/**
+ * The server turns a character that Unicode lacks into `?`. Such a value gets a byte that no UTF-8 text has. A sound
+ * one passes through neither CONCAT nor CAST, which give NULL beyond `max_allowed_packet`.
+ */
 function markedIfLossy(column: string): string {
   const converted = `convert(${column} using utf8mb4)`;
   const lengths = [column, converted].map((text) => `char_length(replace(${text}, '?', ''))`);
-  return `concat(if(${lengths.join(' = ')}, x'', x'ff'), cast(${converted} as binary))`;
+  const marked = `concat(x'ff', cast(left(${converted}, ${REJECTED_CHARACTERS}) as binary))`;
+  return `if(${lengths.join(' = ')}, ${converted}, ${marked})`;
 }
 
 /** True for a date with a zero month or day, or a day that its month lacks. No index can seek these. */

@@ -1,6 +1,7 @@
 import { Failure } from '../../protocol/failure';
 import type { ReadRequest } from '../source';
 import type { Connection, RowPacket } from './connection';
+import { refuseCutResult } from './cut-result';
 import { RowEncoder } from './row-encoder';
 import { mappingOf } from './types';
 import { legibleLine, uglyRow } from './ugly-row';
@@ -39,6 +40,7 @@ export class RowStream {
     await done;
     this.encoder.flush();
     this.connection.resume();
+    await refuseCutResult(this.connection, this.request.object.name);
     yield* this.chunks.splice(0);
     this.warnings.push(...this.dateWarnings());
   }

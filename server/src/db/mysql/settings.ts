@@ -15,6 +15,9 @@ const SETTINGS: Record<string, string | number> = {
   autocommit: 1,
   completion_type: 0,
   lc_time_names: "'en_US'",
+  // A warning is all that tells of a value that was cut, so as many as possible are kept.
+  max_error_count: 65_535,
+  sql_notes: 0,
   // The server waits for as long as the target holds the rows back.
   net_write_timeout: YEAR_SECONDS,
   wait_timeout: IDLE_SECONDS,
@@ -24,7 +27,15 @@ const SETTINGS: Record<string, string | number> = {
   idle_readonly_transaction_timeout: 0,
 };
 
-const SHAPING = ['time_zone', 'sql_mode', 'sql_select_limit', 'sql_auto_is_null', 'autocommit', 'lc_time_names'];
+const SHAPING = [
+  'time_zone',
+  'max_error_count',
+  'sql_mode',
+  'sql_select_limit',
+  'sql_auto_is_null',
+  'autocommit',
+  'lc_time_names',
+];
 
 /** Puts back what decides which rows a read gives, and how they are spelt, after a user's own settings. */
 export async function pinValueSettings(connection: Connection): Promise<void> {

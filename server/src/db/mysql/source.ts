@@ -81,7 +81,7 @@ export class MysqlSource implements Source {
       if (!connection.busy) connection.resume();
       if (!this.holdsSnapshot || connection.busy) await connection.abandon();
       await undoHints(connection, request.hints).catch(() => connection.close());
-      await connection.run(`set time_zone = '${UTC}'`).catch(() => connection.close());
+      await connection.run(`set time_zone = '${UTC}', group_concat_max_len = default`).catch(() => connection.close());
     }
   }
 
