@@ -3,6 +3,7 @@ import type { FieldMetadata, ObjectMetadata } from '../../catalog/metadata';
 import type { Value } from '../session';
 import type { Description, LiveObject } from '../source';
 import type { Connection } from './connection';
+import { incarnations } from './incarnations';
 import { quoteName, quoteText } from './quote';
 import { serverZone } from './server-zone';
 import { isTemporal, mappingOf } from './types';
@@ -53,11 +54,15 @@ export async function describe(connection: Connection): Promise<Description> {
   const fields = groupBy(await liveFields(connection), (row) => row.object);
   const keys = groupBy(await connection.run<KeyRow>(KEYS), (row) => row.object);
   const login = await connection.value('select current_user()');
+  const incarnationOf = await incarnations(connection);
   const live = new Map<ObjectMetadata, LiveObject>();
   for (const row of objects.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const own = fields.get(row.name) ?? [];
     const denied = denialOf(row, own, login);
-    live.set(objectOf(row, own, keys.get(row.name) ?? []), denied ? { denied } : {});
+    live.set(objectOf(row, own, keys.get(row.name) ?? []), {
+      ...incarnationOf.get(row.name),
+      ...(denied && { denied }),
+    });
   }
   return { metadata: { kind: 'mysql', objects: [...live.keys()] }, live, timezone: await serverZone(connection) };
 }

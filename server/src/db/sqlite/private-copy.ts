@@ -2,11 +2,12 @@
  * The WebAssembly build of SQLite can't take part in other programs' locks or share their write-ahead log. So it gets a
  * copy, and the user's file is only ever opened for reading.
  */
-import { constants } from 'node:fs';
+import { constants, fstatSync, ftruncateSync, readSync, writeSync } from 'node:fs';
 import { chmod, copyFile, open, realpath, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Failure } from '../../protocol/failure';
+import { LogFollower, withFile, type Written } from './log-follower';
 
 const MAGIC = 'SQLite format 3\0';
 const ENCODING_AT = 59;
@@ -15,18 +16,67 @@ const ATTEMPTS = 20;
 const PAUSE_MS = 25;
 const HEADER_BYTES = { database: 100, log: 32, journal: 28 };
 
-/** Copies the database into `folder` as it was at one moment, and gives the copy's path. */
-export async function copyDatabase(path: string, folder: string, signal?: AbortSignal): Promise<string> {
+interface Copy {
+  path: string;
+  /** The identity of the original. */
+  file: string;
+}
+
+/** Copies the database into `folder` as it was at one moment. */
+export async function copyDatabase(path: string, folder: string, signal?: AbortSignal): Promise<Copy> {
   const original = await databaseFile(path);
   const copy = join(folder, 'copy.db');
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const before = await fingerprint(original);
-    // The database goes first: its log or journal then covers each page that was written meanwhile.
-    for (const suffix of ['', '-wal', '-journal']) await copyIfThere(original + suffix, copy + suffix);
-    if (before === (await fingerprint(original))) return copy;
+    const file = await fileIdentity(original);
+    if ((await tryCopy(original, copy)) && file === (await fileIdentity(original))) return { path: copy, file };
     await setTimeout(PAUSE_MS * attempt, undefined, { signal });
   }
-  throw new Failure('It kept changing while it was copied. Try again when it is quieter, or put it in WAL mode.');
+  throw new Failure(
+    'It kept changing while it was copied. Try again when it is quieter, or load a copy made with ' +
+      'VACUUM INTO. A busy database can be read in WAL mode, if its writer keeps it open ' +
+      'and does not truncate the log.',
+  );
+}
+
+/** Answers whether the copy is sound. The database goes first: its log or journal then covers what was written since. */
+async function tryCopy(original: string, copy: string): Promise<boolean> {
+  const log = new LogFollower(`${original}-wal`);
+  try {
+    let before = await fingerprint(original);
+    await copyIfThere(original, copy);
+    for (let round = 0; round < ATTEMPTS; round++) {
+      for (const suffix of ['-wal', '-journal']) await copyIfThere(original + suffix, copy + suffix);
+      const after = await fingerprint(original);
+      if (before === after) return true;
+      // The log has started anew, and what it held is now in the database alone.
+      const written = log.takeWritten();
+      if (!written) return false;
+      before = after;
+      copyPages(original, copy, written);
+    }
+    return false;
+  } finally {
+    log.stop();
+  }
+}
+
+function copyPages(from: string, to: string, { pages, pageSize }: Written): void {
+  const page = Buffer.alloc(pageSize);
+  withFile(from, 'r', (source) =>
+    withFile(to, 'r+', (copy) => {
+      for (const number of pages) {
+        const at = (number - 1) * pageSize;
+        writeSync(copy, page, 0, readSync(source, page, 0, pageSize, at), at);
+      }
+      ftruncateSync(copy, fstatSync(source).size);
+    }),
+  );
+}
+
+/** Changes when another file takes the place of this one. A new file often gets the inode of the one just removed. */
+async function fileIdentity(file: string): Promise<string> {
+  const { ino, birthtimeNs } = await stat(file, { bigint: true });
+  return `${ino}.${birthtimeNs}`;
 }
 
 /** SQLite keeps the log beside the file that a link leads to. */

@@ -29,6 +29,8 @@ export class Snapshot {
   private readonly ended = new AbortController();
   private readonly signal: AbortSignal;
   private folder: string | undefined;
+  /** Which file was copied. */
+  file = '';
 
   private constructor(
     private readonly endpoint: FileEndpoint,
@@ -71,7 +73,9 @@ export class Snapshot {
   private async copy(): Promise<string> {
     try {
       this.folder = await makeFolder();
-      return await copyDatabase(this.endpoint.path, this.folder, this.signal);
+      const copy = await copyDatabase(this.endpoint.path, this.folder, this.signal);
+      this.file = copy.file;
+      return copy.path;
     } catch (error) {
       this.signal.throwIfAborted();
       const { message, code } = error as NodeJS.ErrnoException;

@@ -21,7 +21,11 @@ export class SqliteSource implements Source {
     const interests =
       settings && new Map([...settings].map(([name, { enabled, saved }]) => [name, { enabled, saved }]));
     const described = await this.snapshot.call('describe', interests);
-    const live = new Map(described.map(({ metadata, unreadable }) => [metadata, { unreadable }]));
+    // A table has no id, and one that is made anew may take the very place of the old one. Any DDL moves this count.
+    const incarnation = `${this.snapshot.file}.${await this.snapshot.call('schemaVersion')}`;
+    const live = new Map(
+      described.map(({ metadata, unreadable }) => [metadata, { unreadable, incarnation, refillsUnseen: true }]),
+    );
     return { metadata: { kind: 'sqlite', objects: [...live.keys()] }, live, timezone: 'UTC' };
   }
 

@@ -18,6 +18,7 @@ const calls = {
   },
   names: (): string[] => listObjects(database).map(({ name }) => name),
   describe: (interests?: Map<string, Interest>): DescribedObject[] => describeObjects(database, interests),
+  schemaVersion: (): string => String(database.get('pragma schema_version')?.schema_version),
   structures: (): ObjectStructure[] => describeStructures(database),
   query: (sql: string): QueryReport => runSelect(database, sql),
   start(request: CursorRequest): void {
