@@ -1,4 +1,5 @@
 /** The server's time zone, as PostgreSQL takes it. */
+import { fixedZone } from '../../catalog/time-zones';
 import type { Connection } from './connection';
 
 /** The seconds that a zone is ahead of UTC at a time, itself in seconds since 1970. */
@@ -24,12 +25,6 @@ export async function serverZone(connection: Connection): Promise<string> {
   const [, sign, hours, minutes] = /^([+-])(\d+):(\d+)$/.exec(zone) ?? [];
   if (!sign) return zone.replace(/^(posix|right)\//, '');
   return fixedZone((sign === '-' ? -60 : 60) * (Number(hours) * 60 + Number(minutes)));
-}
-
-/** PostgreSQL reads an offset as POSIX does, with the sign the other way round. */
-function fixedZone(offset: number): string {
-  if (offset === 0) return 'UTC';
-  return `UTC${offset > 0 ? '-' : '+'}${new Date(Math.abs(offset) * 1000).toISOString().slice(11, 16)}`;
 }
 
 /** The server names its system's zone only by an ambiguous abbreviation, so the zone is told by how it behaves. */

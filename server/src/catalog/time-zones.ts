@@ -1,0 +1,36 @@
+/** Which names of time zones a source may have, and how PostgreSQL has to be told them. */
+
+/** `AT TIME ZONE` takes these for abbreviations, which have no summer time. The tz database links them to these. */
+const ALSO_ABBREVIATIONS: Record<string, string> = {
+  CET: 'Europe/Brussels',
+  MET: 'Europe/Brussels',
+  EET: 'Europe/Athens',
+  WET: 'Europe/Lisbon',
+};
+
+/** The tz database's names of three letters. */
+const SHORT_NAMES = [...Object.keys(ALSO_ABBREVIATIONS), ...'EST MST HST GMT UCT UTC PRC ROC ROK'.split(' ')];
+const WITHDRAWN = /^(SystemV\/.*|US\/Pacific-New|Canada\/East-Saskatchewan)$/i;
+
+/** The `TimeZone` setting takes hours or an interval as east of Greenwich, and `AT TIME ZONE` as west of it. */
+const HOURS = /^[+-]?(?:\d+\.?\d*|\.\d+)$/;
+const INTERVAL = /^interval *'([+-]?)(\d+):(\d+)(?::00)?'$/i;
+
+/** For a name that `Intl` takes. It also has some of its own, such as `PST` and `IST`, which no database has as zones. */
+export function isDatabaseZone(zone: string): boolean {
+  return /^[a-z]{3}$/i.test(zone) ? SHORT_NAMES.includes(zone.toUpperCase()) : !WITHDRAWN.test(zone);
+}
+
+/** A zone as the `TimeZone` setting takes it, spelt so that `AT TIME ZONE` takes it for the same one. */
+export function unambiguousZone(zone: string): string {
+  if (HOURS.test(zone)) return fixedZone(Math.round(Number(zone) * 3600));
+  const [, sign, hours, minutes] = INTERVAL.exec(zone) ?? [];
+  if (hours) return fixedZone((sign === '-' ? -60 : 60) * (Number(hours) * 60 + Number(minutes)));
+  return ALSO_ABBREVIATIONS[zone.toUpperCase()] ?? zone;
+}
+
+/** The zone that is always `offset` seconds ahead of UTC. PostgreSQL has the sign the other way round, as POSIX does. */
+export function fixedZone(offset: number): string {
+  if (offset === 0) return 'UTC';
+  return `UTC${offset > 0 ? '-' : '+'}${new Date(Math.abs(offset) * 1000).toISOString().slice(11, 16)}`;
+}
