@@ -5,6 +5,7 @@ import { prepareScope } from '../jobs/prepare-scope';
 import { requireTrust } from '../jobs/trust';
 import { notify } from '../notify';
 import type { Services } from '../services';
+import { counted } from '../wording';
 import { answered } from './answered';
 import type { Subject } from './subject';
 
@@ -26,13 +27,19 @@ export async function setWatermark(services: Services, subject: Subject): Promis
   const set = await answered(
     vscode.window.showInputBox({
       title: `Set Watermark of ${current.name} (environment ${current.environment}, target ${current.target})`,
-      prompt: 'The next incremental load reads from this value. Older rows that are not loaded yet are skipped.',
+      prompt: 'The next incremental load reads from this value.',
       value: current.watermark ?? '',
       ignoreFocusOut: true,
       validateInput: (text) => (text.trim() === '' ? 'Give a timestamp, a date or an integer.' : undefined),
     }),
   );
-  announce(await run({ set: set.trim() }));
+  const { watermark, passedOver } = await run({ set: set.trim(), dryRun: true });
+  if (passedOver !== undefined) {
+    const question = `Pass over ${counted(passedOver, 'row')} of ${current.name}?`;
+    const detail = `Incremental loads will not read rows before ${current.field} ${watermark}. ${whereOf(current)}`;
+    await answered(vscode.window.showWarningMessage(question, { modal: true, detail }, 'Pass Over'));
+  }
+  announce(await run({ set: set.trim(), yes: passedOver !== undefined }));
 }
 
 export async function resetWatermark(services: Services, subject: Subject): Promise<void> {

@@ -11,7 +11,8 @@ export function addWatermark(program: Command): void {
     .argument('<object>', 'shop.orders or shop.public.orders')
     .addOption(new Option('--set <value>', 'start the next load at this value').conflicts('reset'))
     .option('--reset', 'make the next load read everything')
-    .action((object: string, options: { set?: string; reset?: boolean }, command: Command) =>
+    .option('--yes', 'confirm a later value, which passes over rows')
+    .action((object: string, options: { set?: string; reset?: boolean; yes?: boolean }, command: Command) =>
       perform(command, { kind: 'watermark', request: { object, ...options }, show }),
     );
 }
@@ -22,6 +23,7 @@ function show(report: WatermarkReport): void {
     Field: report.field,
     Watermark: report.watermark ?? 'none: the next load reads everything',
     'Newest loaded': report.newest ?? 'not recorded',
+    ...(report.passedOver !== undefined && { 'Rows passed over': String(report.passedOver) }),
     Environment: report.environment,
     Target: report.target,
   });

@@ -10,7 +10,10 @@ export interface Source {
   describe(files?: FileCatalog): Promise<Description>;
   /** Indexes, defaults and foreign keys. Absent where the source has none. */
   structures?(): Promise<ObjectStructure[]>;
-  /** Runs `consume` on one read-only snapshot of an object, and ends the read whatever `consume` does. */
+  /**
+   * Runs `consume` on one read-only snapshot of an object, and ends the read whatever `consume` does. Once its data has
+   * ended, `consume` may start further reads, which see the same snapshot.
+   */
   read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T>;
   /**
    * Runs the prescript, read-only, and has every later read see these objects as they are now, until `close`. Absent
@@ -65,9 +68,14 @@ export interface ReadRequest {
   condition?: string;
   /**
    * Reads the rows at or after `from` and those with a NULL there; all rows without `from`. `from` is PostgreSQL's
-   * text for a value of the field's `targetType`. Asks for the reading's `clock` too.
+   * text for a value of the field's `targetType`. Asks for the reading's `clock` too, unless `before` is given, which
+   * leaves out the rows that a read from there would bring.
    */
-  watermark?: { field: FieldMetadata; from?: string };
+  watermark?: { field: FieldMetadata; from?: string; before?: string };
+  /** Reads only the rows that have one of these keys, or one that the source takes for equal. Not for files. */
+  keys?: KeySet;
+  /** Asks for checksums in place of rows, as text. Only where an earlier reading `hasChecksums`. */
+  checksums?: ChecksumRequest;
   /** Asks for the rows in the order of these fields, if the source has that at hand. It never sorts them for this. */
   preferredOrder?: string[];
   /** The zone that the condition is evaluated in; UTC when absent. */
@@ -85,6 +93,22 @@ export interface ReadRequest {
   format: CopyFormat;
   /** The target's `server_version_num`, where it is a server. */
   targetVersion?: number;
+}
+
+export interface KeySet {
+  fields: FieldMetadata[];
+  /** At least one key, each value as PostgreSQL's text for its field's `targetType`. */
+  values: string[][];
+}
+
+export interface ChecksumRequest {
+  /** The fields that a row's checksum covers. */
+  of: FieldMetadata[];
+  /**
+   * Lists the read's `fields` and the checksum of each row in these buckets, or of each that was written since an
+   * earlier clock's `horizon`. Without it, the answer is each bucket's number and the sum of its checksums.
+   */
+  list?: { buckets: number[] } | { writtenSince: string };
 }
 
 export interface FileRequest {
@@ -127,6 +151,8 @@ export interface Reading {
   /** What is asked of the source, for a dry run to show. */
   statement: string;
   clock?: SourceClock;
+  /** The source can be asked for `checksums`. */
+  hasChecksums?: boolean;
   /** The rows come in the `preferredOrder`. */
   ordered?: boolean;
   /** The greatest value of the watermark field that was read, as a constant in PostgreSQL's SQL. Known once `data` has ended. */
@@ -139,10 +165,24 @@ export interface Reading {
 
 /** Both times are `timestamptz` text from the source's own clock. */
 export interface SourceClock {
-  /** When the oldest open transaction began (the time, if none was open), taken before the snapshot. */
-  oldestOpen: string;
+  /**
+   * When the oldest open transaction began (the time, if none was open), taken before the snapshot. Absent where one
+   * writer at a time can be at work unseen, who then began after the newest row was written.
+   */
+  oldestOpen?: string;
   /** The time, taken after the snapshot. */
   now: string;
-  /** Why a slow commit can go unseen here, as a clause: "the source is a replica". */
-  blindSpot?: string;
+  blindSpot?: BlindSpot;
+  /** By table, the file that holds its rows. A table that was emptied or rewritten has another. */
+  files?: Record<string, string>;
+  /** Every transaction with a lower id had ended before the snapshot. Absent where rows can't be asked for theirs. */
+  horizon?: string;
+}
+
+/** Why a row can still arrive with a stamp from before `oldestOpen`. Both are clauses. */
+export interface BlindSpot {
+  /** "the source is a replica" */
+  cause: string;
+  /** "read from the primary" */
+  remedy?: string;
 }

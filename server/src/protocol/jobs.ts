@@ -12,7 +12,8 @@ export interface JobRequests extends LevelRequests, ReplicationRequests, Workspa
   verify: { selectors: string[]; parameters?: LoadRequest['parameters'] };
   /** `object` is a selector. Newest first; `limit` defaults to 100. */
   rejects: { object?: string; runId?: string; offset?: number; limit?: number };
-  watermark: { object: string; set?: string; reset?: boolean };
+  /** A later value needs `yes`. A `dryRun` of `set` changes nothing, and needs none. */
+  watermark: { object: string; set?: string; reset?: boolean; yes?: boolean; dryRun?: boolean };
   runs: { runId?: string };
   /** `connection` defaults to the target. */
   query: { connection?: string; sql: string };
@@ -183,6 +184,8 @@ export interface WatermarkReport {
   watermark: string | null;
   /** The newest value loaded, which the watermark trails by the age of the source's oldest open transaction. */
   newest: string | null;
+  /** After a move to a later value: how many rows of the source no load will read. */
+  passedOver?: number;
   environment: string;
   target: string;
 }

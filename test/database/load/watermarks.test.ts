@@ -91,26 +91,37 @@ describe('watermarks', () => {
     assert.notEqual((await project.json('watermark', 'shop.t')).newest, null);
   });
 
-  it('warns of an integer watermark with no lookback', async () => {
-    const project = await projectWith(TWO_ROWS, { ...INCREMENTAL, watermark: 'id' });
-    assert.match((await project.load()).warnings.join(), /lookback/);
+  it('takes a row that the application stamped a moment before it began to write', async () => {
+    const project = await projectWith(`${T} insert into t values (2, 'quick', now())`, INCREMENTAL);
+    await project.load();
+    // The load's own clock is what the watermark trails, and this stamp is four seconds before that at most.
+    await project.source.query(`insert into t select 1, 'early', $1::timestamptz - interval '4 seconds'`, [
+      (await project.json('runs')).runs[0]?.finishedAt ?? '',
+    ]);
+    assert.deepEqual((await project.load()).warnings, []);
+    assert.equal(await loaded(project), '1:early 2:quick');
   });
 
-  it("warns until a lookback is set when the login can't see other sessions", async () => {
-    const project = await projectWith(TWO_ROWS, INCREMENTAL);
+  it('goes back for a transaction that was open while the login could not see it', async () => {
+    const project = await projectWith(T, { ...INCREMENTAL, lookback: 0 });
+    const slow = await project.source.session();
+    await slow.query(`begin; insert into t values (1, 'slow', now())`);
+    await project.source.query(`insert into t values (2, 'quick', now())`);
     const login = await project.sourceServer.createLogin();
     await project.source.query(`grant select on t to ${login.user}`);
     project.env.SHOP_URL = project.source.urlFor(login);
-    await (await project.source.session()).query('begin; select 1');
-    assert.match((await project.load()).warnings.join(), /lookback/);
-    project.catalog({ t: { ...INCREMENTAL, lookback: '1h' } });
-    assert.deepEqual((await project.load()).warnings, []);
+    await project.load();
+    await project.source.query(`grant pg_read_all_stats to ${login.user}`);
+    await project.load();
+    await slow.query('commit');
+    await project.load();
+    assert.equal(await loaded(project), '1:slow 2:quick');
   });
 
   it("warns while the saved watermark is ahead of the source's clock", async () => {
     const project = await projectWith(TWO_ROWS, INCREMENTAL);
     await project.load();
-    await project.json('watermark', 'shop.t', '--set', '2999-01-01');
+    await project.json('watermark', 'shop.t', '--set', '2999-01-01', '--yes');
     assert.match((await project.load()).warnings.join(), /2999-01-01.*ahead of the source's clock.*--reset/);
     await project.json('watermark', 'shop.t', '--reset');
     assert.deepEqual((await project.load()).warnings, []);

@@ -55,10 +55,13 @@ describe('watermarks and filters on MariaDB', () => {
     });
   }
 
-  it('warns of a login without PROCESS, a replica and a prepared transaction', async () => {
-    const { project, source, server, database } = await mariaDbProject(table('datetime'));
+  it('checks below the watermark for a login without PROCESS, a replica and a prepared transaction', async () => {
+    const { project, source, server, database } = await mariaDbProject(
+      `${table('datetime')}; insert into t values (2, 'b', '2024-01-01')`,
+    );
     const warning = async () => (await project.load()).warnings.join();
     project.catalog({ t: INCREMENTAL });
+    await project.load();
     await source.query("xa start 'x'; insert into t values (1, 'a', null); xa end 'x'; xa prepare 'x'");
     assert.match(await warning().finally(() => source.query("xa rollback 'x'")), /prepared XA/);
     await source.query('set global read_only = 1');

@@ -1,5 +1,6 @@
 import type { ObjectMetadata } from '../../catalog/metadata';
-import { abandon } from '../pgsql/connection';
+import { baseTableFacts, baseTablesQuery } from '../pgsql/base-tables';
+import { abandon, onlyRow } from '../pgsql/connection';
 import { describe } from '../pgsql/describe';
 import { describeStructures } from '../pgsql/describe-structures';
 import { prepareRead, type PreparedRead } from '../pgsql/prepare-read';
@@ -42,11 +43,20 @@ export class EmbeddedSource implements Source {
   read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
     return Spool.use(this.connection, this.directory, async (spool) => {
       const { statement, warnings, now } = await this.readOnly(() => this.fill(spool, request));
+      const tables = request.watermark && (await this.connection.runAll(baseTablesQuery(request.object)));
       const counter = rowCounter('text');
       const data = counted(spool.contents(this.signal), counter);
       // No other session exists, so no transaction can commit later with an earlier stamp.
-      const clock = request.watermark && { oldestOpen: now, now };
-      return consume({ format: 'text', data, rowsSoFar: () => counter.rows, statement, clock, warnings });
+      const clock = tables && { ...baseTableFacts(onlyRow(tables)), oldestOpen: now, now };
+      return consume({
+        format: 'text',
+        data,
+        rowsSoFar: () => counter.rows,
+        statement,
+        clock,
+        hasChecksums: true,
+        warnings,
+      });
     });
   }
 

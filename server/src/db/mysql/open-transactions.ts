@@ -1,12 +1,15 @@
 /** Finds the earliest stamp that a row not yet committed can carry. The session's zone must be UTC. */
 import { randomInt, randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
+import type { ObjectMetadata } from '../../catalog/metadata';
 import type { Value } from '../session';
-import type { SourceClock } from '../source';
+import type { BlindSpot, SourceClock } from '../source';
 import type { Connection } from './connection';
 import { errorNumber } from './failures';
+import { quoteText } from './quote';
 
-export interface OpenTransactions extends Omit<SourceClock, 'now'> {
+export interface OpenTransactions extends Pick<SourceClock, 'blindSpot'> {
+  oldestOpen: string;
   /** Some transaction has written rows that it has not committed. */
   hasWriters: boolean;
 }
@@ -31,6 +34,10 @@ const UNKNOWN_SYNTAX = 1064;
 /** What MySQL answers to XA RECOVER without its privilege. */
 const XA_REFUSED = 1401;
 
+/** InnoDB, and those in which a transaction is one statement. */
+const LOCAL_ENGINES =
+  "'INNODB', 'MYISAM', 'MRG_MYISAM', 'ARIA', 'MEMORY', 'CSV', 'ARCHIVE', 'BLACKHOLE', 'SEQUENCE', 'PERFORMANCE_SCHEMA'";
+
 // NOW() is the start of a statement, which can wait for a table's lock before its transaction begins.
 const STATEMENTS = `
   select coalesce(now(6) - interval (max(if(command in ('Query', 'Execute', 'Bulk_execute'), time, null)) + 1) second,
@@ -47,17 +54,36 @@ export async function openTransactions(connection: Connection): Promise<OpenTran
   return { oldestOpen: `${oldest}+00`, hasWriters: transactions?.writers === '1', ...(blindSpot && { blindSpot }) };
 }
 
+/** The lists above know of this server's own engines, and uncommitted stamps can be looked for only in a table. */
+export async function blindSpotOfObject(
+  connection: Connection,
+  object: ObjectMetadata,
+  { hasWriters }: OpenTransactions,
+): Promise<BlindSpot | undefined> {
+  if (object.kind !== 'table' && hasWriters) return { cause: 'it is a view, and the source has uncommitted rows' };
+  const engines =
+    object.kind === 'table'
+      ? `tables where table_schema = database() and table_name = ${quoteText(object.name)}`
+      : "engines where support in ('YES', 'DEFAULT')";
+  const [foreign] = await connection.run(
+    `select engine as name from information_schema.${engines} and upper(engine) not in (${LOCAL_ENGINES}) limit 1`,
+  );
+  return foreign && { cause: `it may read a table of the engine ${foreign.name}, whose transactions are not listed` };
+}
+
 async function blindSpotOf(
   connection: Connection,
   statements: Statements | undefined,
   transactions: Transactions | undefined,
-): Promise<string | undefined> {
+): Promise<BlindSpot | undefined> {
   const hasRows = async (sql: string): Promise<boolean> => (await ifAllowed(connection, sql)).length > 0;
-  if (statements?.replica === '1' || (await hasRows('show replica status'))) return 'the source is a replica';
-  if (!transactions) return 'the login cannot see other sessions (it lacks the PROCESS privilege)';
-  if (transactions.detached === '1' || (await hasRows('xa recover'))) return 'the source has prepared XA transactions';
+  if (statements?.replica === '1' || (await hasRows('show replica status')))
+    return { cause: 'the source is a replica', remedy: 'read from the primary' };
+  if (!transactions) return { cause: 'the login cannot see other sessions', remedy: 'grant it PROCESS' };
+  if (transactions.detached === '1' || (await hasRows('xa recover')))
+    return { cause: 'the source has prepared XA transactions' };
   if (transactions.fresh === '1') return undefined;
-  return 'another session reads information_schema.innodb_trx so often that the server does not refresh it';
+  return { cause: 'another session reads information_schema.innodb_trx so often that the server does not refresh it' };
 }
 
 /** The list is fresh if it shows this very statement, which takes a transaction of its own. */

@@ -47,7 +47,8 @@ function checkTypes(connection: Connection, { object, fields, watermark }: ReadR
 
 /** Asked apart, as this scans the field's index alone, where the same test in the read would scan the table. */
 async function hasOddWatermarks(connection: Connection, { object, watermark }: ReadRequest): Promise<boolean> {
-  if (watermark?.from === undefined || mappingOf(watermark.field.type).form !== 'date') return false;
+  if (!watermark || (watermark.from ?? watermark.before) === undefined) return false;
+  if (mappingOf(watermark.field.type).form !== 'date') return false;
   const odd = isOddDate(quoteName(watermark.field.name));
   return (await connection.run(`select 1 from ${quoteName(object.name)} where ${odd} limit 1`)).length > 0;
 }

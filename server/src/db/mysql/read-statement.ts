@@ -1,7 +1,10 @@
 import type { FieldMetadata } from '../../catalog/metadata';
+import { quoteTextIn } from '../../sql/quote';
+import { checksumStatement } from '../checksums';
 import { hintComment } from '../hints';
 import type { Value } from '../session';
 import type { ReadRequest } from '../source';
+import { checksumOf } from './checksums';
 import { quoteName } from './quote';
 import { isTemporal, mappingOf } from './types';
 
@@ -14,16 +17,27 @@ export interface ReadFacts {
   oddWatermarks: boolean;
 }
 
+/** A limit keeps a subquery from being merged into the query around it. */
+const ALL_ROWS = '18446744073709551615';
 /** Each of their characters is in Unicode. */
 const LOSSLESS = /^(utf|ucs2|latin1$|binary$)/;
 /** How much of a text with no Unicode form is kept with its reject. */
 const REJECTED_CHARACTERS = 10_000;
 
 export function readStatement(request: ReadRequest, facts: ReadFacts): string {
-  const { fields, object, page } = request;
+  const { fields, object, page, checksums } = request;
   const table = quoteName(object.name);
-  const conditions = [request.condition, watermarkCondition(request, facts)].filter(Boolean);
+  const conditions = [request.condition, ...watermarkConditions(request, facts), keysCondition(request, facts)].filter(
+    Boolean,
+  );
   const from = `\nfrom ${table}${conditions.length > 0 ? `\nwhere ${conditions.join('\n  and ')}` : ''}`;
+  if (checksums) {
+    const names = fields.map((_, index) => `field_${index}`);
+    const values = fields.map((field, index) => `${selected(field, facts)} as ${names[index]}`);
+    const checksum = checksumOf(checksums.of.map((field) => ({ ...field, value: valueOf(field, facts) })));
+    const rows = `select ${[...values, `${checksum} as checksum`].join(', ')}${from} limit ${ALL_ROWS}`;
+    return checksumStatement(rows, names, checksums);
+  }
   if (!page)
     return `select ${hintComment(request.hints)}${fields.map((field) => selected(field, facts)).join(', ')}${from}`;
   const keys = page.orderBy.map((name) => `${table}.${quoteName(name)}`);
@@ -38,6 +52,11 @@ function selected({ name, type }: FieldMetadata, { inUtc, charsets }: ReadFacts)
   if (form === 'instant' && !inUtc) return `if(${column} + 0 = 0, '0000-00-00', ${utcTime(column)})`;
   if (form === 'text' && !LOSSLESS.test(charsets.get(name) ?? 'utf8')) return markedIfLossy(column);
   return select?.(column) ?? column;
+}
+
+/** The value to compare and compute with, where `selected` gives the bytes to send. */
+function valueOf(field: FieldMetadata, facts: ReadFacts): string {
+  return mappingOf(field.type).form === 'text' ? quoteName(field.name) : selected(field, facts);
 }
 
 function shown(field: FieldMetadata, facts: ReadFacts, characters: number): string {
@@ -70,9 +89,32 @@ export function isOddDate(column: string): string {
   return `(${column} >= '0001-01-01' and (month(${column}) = 0 or ${day} = 0 or ${day} > 28 and ${day} > ${lastDay}))`;
 }
 
-function watermarkCondition({ watermark }: ReadRequest, facts: ReadFacts): string | undefined {
-  if (watermark?.from === undefined) return undefined;
-  const { field, from } = watermark;
+function keysCondition({ keys }: ReadRequest, facts: ReadFacts): string | undefined {
+  if (!keys) return undefined;
+  const rows = keys.values.map(
+    (key) => `(${keys.fields.map((field, part) => constant(field, key[part] ?? '')).join(', ')})`,
+  );
+  return `(${keys.fields.map((field) => valueOf(field, facts)).join(', ')}) in (${rows.join(', ')})`;
+}
+
+/** A number in quotes would be compared as a float. */
+function constant({ type }: FieldMetadata, value: string): string {
+  const { form } = mappingOf(type);
+  if (form === 'plain' && /^-?\d+(\.\d+)?$/.test(value)) return value;
+  if (isTemporal(form)) return `cast(${quoteTextIn('mysql', value.replace(/\+00$/, ''))} as datetime(6))`;
+  return quoteTextIn('mysql', value);
+}
+
+function watermarkConditions({ watermark }: ReadRequest, facts: ReadFacts): (string | undefined)[] {
+  if (!watermark) return [];
+  const { field, from, before } = watermark;
+  return [
+    from === undefined ? undefined : fromWatermark(field, from, facts),
+    before === undefined ? undefined : `(not ${fromWatermark(field, before, facts) ?? 'true'})`,
+  ];
+}
+
+function fromWatermark(field: FieldMetadata, from: string, facts: ReadFacts): string | undefined {
   const column = quoteName(field.name);
   const { form, select } = mappingOf(field.type);
   if (!isTemporal(form)) {

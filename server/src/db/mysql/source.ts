@@ -4,10 +4,11 @@ import type { MysqlEndpoint } from '../endpoint';
 import { closedFailure } from '../pgsql/failures';
 import type { Description, Reading, ReadRequest, Source } from '../source';
 import type { ObjectStructure } from '../structure';
+import { withChecksums } from './checksums';
 import { Connection } from './connection';
 import { describe } from './describe';
 import { describeStructures } from './describe-structures';
-import { openTransactions, type OpenTransactions } from './open-transactions';
+import { blindSpotOfObject, openTransactions, type OpenTransactions } from './open-transactions';
 import { BEGIN_SNAPSHOT, prepareRead } from './prepare-read';
 import { quoteName } from './quote';
 import { UTC } from './read-zone';
@@ -21,6 +22,7 @@ const LOOK_LASTS_MS = 1000;
 export class MysqlSource implements Source {
   private closed = false;
   private holdsSnapshot = false;
+  private isReading = false;
   private lastLook: { at: number; open: OpenTransactions } | undefined;
 
   private constructor(
@@ -61,25 +63,28 @@ export class MysqlSource implements Source {
 
   async read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {
     const connection = await this.connected();
+    const { isReading } = this;
+    const inSnapshot = this.holdsSnapshot || isReading;
     try {
-      const open =
-        request.watermark &&
-        (await withUncommittedStamps(connection, request, await this.openTransactions(connection)));
-      if (!this.holdsSnapshot) await connection.run(BEGIN_SNAPSHOT);
+      this.isReading = true;
+      const open = request.watermark && !isReading ? await this.clockOf(connection, request) : undefined;
+      if (!inSnapshot) await connection.run(BEGIN_SNAPSHOT);
       await applyHints(connection, request.hints);
       const { statement, now } = await prepareRead(connection, request);
-      const stream = new RowStream(connection, request);
+      const stream = new RowStream(connection, request.checksums ? withChecksums(request) : request);
       return await consume({
         format: 'text',
         data: stream.read(statement),
         rowsSoFar: () => stream.rows,
         statement,
         clock: open && { ...open, now },
+        hasChecksums: true,
         warnings: stream.warnings,
       });
     } finally {
+      this.isReading = isReading;
       if (!connection.busy) connection.resume();
-      if (!this.holdsSnapshot || connection.busy) await connection.abandon();
+      if (!inSnapshot || connection.busy) await connection.abandon();
       await undoHints(connection, request.hints).catch(() => connection.close());
       await connection.run(`set time_zone = '${UTC}', group_concat_max_len = default`).catch(() => connection.close());
     }
@@ -90,17 +95,18 @@ export class MysqlSource implements Source {
     await this.connection.close();
   }
 
-  private async openTransactions(connection: Connection): Promise<OpenTransactions> {
+  private async clockOf(connection: Connection, request: ReadRequest): Promise<OpenTransactions> {
     if (!this.lastLook || performance.now() - this.lastLook.at > LOOK_LASTS_MS) {
       this.lastLook = { open: await openTransactions(connection), at: performance.now() };
     }
-    return this.lastLook.open;
+    const open = await withUncommittedStamps(connection, request, this.lastLook.open);
+    return { ...open, blindSpot: (await blindSpotOfObject(connection, request.object, open)) ?? open.blindSpot };
   }
 
   /** A read that was cut short costs the connection, which must not stop the next object. */
   private async connected(): Promise<Connection> {
     if (this.closed) throw closedFailure(this.connection.name);
-    if (!this.connection.usable && !this.holdsSnapshot) this.connection = await this.connect();
+    if (!this.connection.usable && !this.holdsSnapshot && !this.isReading) this.connection = await this.connect();
     return this.connection;
   }
 }

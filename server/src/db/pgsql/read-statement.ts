@@ -1,6 +1,8 @@
 import type { FieldMetadata, ObjectName } from '../../catalog/metadata';
 import { qualifiedName, quoteName, quoteText } from '../../sql/quote';
+import { checksumStatement } from '../checksums';
 import type { ReadRequest } from '../source';
+import { checksumOf } from './checksums';
 
 export function tableOf(object: ObjectName): string {
   return qualifiedName(object.schema, object.name);
@@ -13,10 +15,23 @@ function relationOf({ object, descendants }: ReadRequest, partitioned: boolean):
 }
 
 export function readStatement(request: ReadRequest, partitioned: boolean): string {
-  const conditions = [inheritanceCondition(request), request.condition, watermarkCondition(request)].filter(Boolean);
+  const conditions = [
+    inheritanceCondition(request),
+    request.condition,
+    ...watermarkConditions(request),
+    keysCondition(request),
+    writtenCondition(request),
+  ].filter(Boolean);
   const where = conditions.length > 0 ? `\nwhere ${conditions.join('\n  and ')}` : '';
   const from = `\nfrom ${relationOf(request, partitioned)}${where}`;
-  const { fields, object, page } = request;
+  const { fields, object, page, checksums } = request;
+  if (checksums) {
+    const names = fields.map((_, index) => `field_${index}`);
+    const values = fields.map((field, index) => `${selected(field)} as ${names[index]}`);
+    const checksum = checksumOf(checksums.of.map((field) => ({ value: selected(field), type: field.targetType })));
+    const rows = `select ${[...values, `${checksum} as checksum`].join(', ')}${from} offset 0`;
+    return checksumStatement(rows, names, checksums);
+  }
   if (!page) return `select ${fields.map(selected).join(', ')}${from}`;
   const values = fields.map((field) => `pg_catalog.left(${selected(field)}::text, ${page.characters})`);
   return `select ${values.join(', ')}${from}${orderBy(object, page.orderBy)}\nlimit ${page.limit} offset ${page.offset}`;
@@ -39,8 +54,27 @@ function inheritanceCondition({ object, descendants }: ReadRequest): string | un
 }
 
 // The literal has no cast: one to `timestamp(0)` could round it up, past rows that are due.
-function watermarkCondition({ watermark }: ReadRequest): string | undefined {
-  if (watermark?.from === undefined) return undefined;
+function watermarkConditions({ watermark }: ReadRequest): (string | false)[] {
+  if (!watermark) return [];
+  const { from, before } = watermark;
   const field = quoteName(watermark.field.name);
-  return `(${field} >= ${quoteText(watermark.from)} or ${field} is null)`;
+  return [
+    from !== undefined && `(${field} >= ${quoteText(from)} or ${field} is null)`,
+    before !== undefined && `${field} < ${quoteText(before)}`,
+  ];
+}
+
+function keysCondition({ keys }: ReadRequest): string | undefined {
+  if (!keys) return undefined;
+  const rows = keys.values.map(
+    (key) => `(${key.map((value, part) => `${quoteText(value)}::${keys.fields[part]?.targetType}`).join(', ')})`,
+  );
+  return `(${keys.fields.map(selected).join(', ')}) in (values ${rows.join(', ')})`;
+}
+
+/** A row from before the ids wrapped around can pass too, which only makes the list longer. */
+function writtenCondition({ checksums }: ReadRequest): string | undefined {
+  if (!checksums?.list || !('writtenSince' in checksums.list)) return undefined;
+  const horizon = `${quoteText(checksums.list.writtenSince)}::pg_catalog.xid8::pg_catalog.xid`;
+  return `pg_catalog.age(xmin) <= pg_catalog.age(${horizon})`;
 }

@@ -1,5 +1,8 @@
+import type { ObjectName } from '../../catalog/metadata';
+import { baseTableFacts, baseTablesQuery } from '../pgsql/base-tables';
 import { onlyRow, type Connection } from '../pgsql/connection';
-import type { SourceClock } from '../source';
+import type { Value } from '../session';
+import type { BlindSpot, SourceClock } from '../source';
 
 // A session that the login may not see has NULL for its type and its start. Those left out by type write no rows.
 const OPEN_TRANSACTIONS = `
@@ -12,17 +15,20 @@ const OPEN_TRANSACTIONS = `
   where datname = pg_catalog.current_database() and pid <> pg_catalog.pg_backend_pid()
     and backend_type not in ('autovacuum worker', 'walsender', 'parallel worker')`;
 
-const BLIND_SPOTS = {
-  replica: 'the source is a replica',
-  prepared: 'the source has prepared transactions',
-  hidden: 'the login cannot see other sessions (it lacks the role pg_read_all_stats)',
-  untracked: 'the source has track_activities off',
+const BLIND_SPOTS: Record<string, BlindSpot> = {
+  replica: { cause: 'the source is a replica', remedy: 'read from the primary' },
+  prepared: { cause: 'the source has prepared transactions' },
+  hidden: { cause: 'the login cannot see other sessions', remedy: 'grant it the role pg_read_all_stats' },
+  untracked: { cause: 'the source has track_activities off', remedy: 'turn that on' },
 };
 
-/** Call it outside a transaction and before the snapshot: one that commits in between would be in neither. */
-export async function openTransactions(connection: Connection): Promise<Omit<SourceClock, 'now'>> {
-  const answer = await connection.runAll(OPEN_TRANSACTIONS);
-  const row = onlyRow<Record<string, string | null> & { oldest: string }>(answer);
-  const blindSpot = Object.entries(BLIND_SPOTS).find(([name]) => row[name] === 't')?.[1];
-  return { oldestOpen: row.oldest, ...(blindSpot && { blindSpot }) };
+/** Call it before the snapshot: a transaction that commits in between would be in neither. */
+export async function openTransactions(connection: Connection, object: ObjectName): Promise<Omit<SourceClock, 'now'>> {
+  const answer = await connection.runAll(
+    `select * from (${OPEN_TRANSACTIONS}) as activity, (${baseTablesQuery(object)}) as tables`,
+  );
+  const row = onlyRow<Record<string, Value> & { oldest: string }>(answer);
+  const facts = baseTableFacts(row);
+  const blindSpot = facts.blindSpot ?? Object.entries(BLIND_SPOTS).find(([name]) => row[name] === 't')?.[1];
+  return { ...facts, oldestOpen: row.oldest, blindSpot };
 }

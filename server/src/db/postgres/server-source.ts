@@ -19,6 +19,7 @@ import { explainRefusal, unsafeInBinary } from './versions';
 export class ServerSource implements Source {
   private closed = false;
   private holdsSnapshot = false;
+  private isReading = false;
 
   private constructor(
     private connection: ServerConnection,
@@ -54,9 +55,12 @@ export class ServerSource implements Source {
     const connection = await this.connected();
     const unsafe = unsafeInBinary(asked, connection.version);
     const request: ReadRequest = unsafe.length > 0 ? { ...asked, format: 'text', preferredOrder: undefined } : asked;
+    const { isReading } = this;
+    const inSnapshot = this.holdsSnapshot || isReading;
     try {
-      const open = request.watermark && (await openTransactions(connection));
-      await (this.holdsSnapshot ? connection.runAll('savepoint reading') : beginSnapshot(connection, request));
+      this.isReading = true;
+      const open = request.watermark && !isReading ? await openTransactions(connection, request.object) : undefined;
+      await (inSnapshot ? connection.runAll('savepoint reading') : beginSnapshot(connection, request));
       const { now, ...prepared } = await prepareRead(connection, request);
       const { format } = request;
       const greatest = greatestWatermark(request);
@@ -69,12 +73,14 @@ export class ServerSource implements Source {
         data,
         rowsSoFar: () => counter.rows,
         clock,
+        hasChecksums: true,
         greatest: greatest && (() => greatest.constant()),
       });
     } catch (error) {
       throw explainRefusal(error, unsafe);
     } finally {
-      const undo = this.holdsSnapshot ? 'rollback to reading; release reading' : 'rollback';
+      this.isReading = isReading;
+      const undo = inSnapshot ? 'rollback to reading; release reading' : 'rollback';
       await (connection.busy ? connection.close() : abandon(connection, undo));
     }
   }
@@ -97,7 +103,7 @@ export class ServerSource implements Source {
   /** A read that was cut short costs the connection, which must not stop the next object. */
   private async connected(): Promise<ServerConnection> {
     if (this.closed) throw closedFailure(this.connection.name);
-    if (!this.connection.usable && !this.holdsSnapshot) this.connection = await this.connect();
+    if (!this.connection.usable && !this.holdsSnapshot && !this.isReading) this.connection = await this.connect();
     return this.connection;
   }
 }

@@ -2,6 +2,7 @@
 import type { ObjectMetadata } from '../../catalog/metadata';
 import { quoteText } from '../../sql/quote';
 import { DatabaseFailure } from '../database-failure';
+import { involvedRelations } from '../pgsql/base-tables';
 import type { Connection } from '../pgsql/connection';
 import { changed } from '../pgsql/prepare-read';
 import { tableOf } from '../pgsql/read-statement';
@@ -51,19 +52,7 @@ export async function beginSharedSnapshot(connection: Connection, objects: Objec
 
 /** The tables under this one whose file is no longer the one that the snapshot knows, following views. */
 function rewrites(table: string): string {
-  const root = `${quoteText(table)}::pg_catalog.regclass::pg_catalog.oid`;
-  return `with recursive involved (oid) as (
-      select ${root}
-      union
-      select below.oid from involved i, lateral (
-        select inhrelid as oid from pg_catalog.pg_inherits where inhparent = i.oid
-        union all
-        select d.refobjid from pg_catalog.pg_class v
-        join pg_catalog.pg_rewrite r on r.ev_class = v.oid
-        join pg_catalog.pg_depend d on d.classid = r.tableoid and d.objid = r.oid and d.refclassid = v.tableoid
-        where v.oid = i.oid and v.relkind = 'v'
-      ) below
-    )
+  return `${involvedRelations(`${quoteText(table)}::pg_catalog.regclass::pg_catalog.oid`)}
     select from involved i left join pg_catalog.pg_class c on c.oid = i.oid
     where c.oid is null or c.relfilenode <> 0 and c.relfilenode <> pg_catalog.pg_relation_filenode(c.oid)`;
 }

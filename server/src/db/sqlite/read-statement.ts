@@ -1,10 +1,16 @@
+import type { FieldMetadata } from '../../catalog/metadata';
 import { quoteNameIn, quoteTextIn } from '../../sql/quote';
-import type { ReadRequest } from '../source';
+import type { KeySet, ReadRequest } from '../source';
 
 const quoted = (name: string): string => quoteNameIn('sqlite', name);
 
-export function readStatement({ object, fields, condition, watermark, page }: ReadRequest): string {
-  const conditions = [condition, watermark && fromWatermark(watermark)].filter(Boolean);
+export function readStatement({ object, fields, condition, watermark, keys, page }: ReadRequest): string {
+  const conditions = [
+    condition,
+    watermark?.from !== undefined && fromWatermark(watermark.field, watermark.from),
+    watermark?.before !== undefined && `not ${fromWatermark(watermark.field, watermark.before)}`,
+    keys && keysCondition(keys),
+  ].filter(Boolean);
   return [
     `select ${exactValues(fields.map(({ name }) => name))} from ${quoted(object.name)}`,
     conditions.length > 0 && `where ${conditions.join(' and ')}`,
@@ -28,10 +34,15 @@ export function valueName(index: number): string {
 }
 
 /** Times are compared in whole seconds, as their texts don't sort: a `T` comes after a space. What is no time is read. */
-function fromWatermark({ field, from }: NonNullable<ReadRequest['watermark']>): string | undefined {
-  if (from === undefined) return undefined;
+function fromWatermark(field: FieldMetadata, from: string): string {
   const value = quoted(field.name);
   if (/^-?\d+$/.test(from)) return `(${value} >= ${from} or ${value} is null)`;
   const start = from.replace(/\.\d+/, '').replace(/(:\d\d[+-]\d\d)$/, '$1:00');
   return `coalesce(unixepoch(${value}) >= unixepoch(${quoteTextIn('sqlite', start)}), 1)`;
+}
+
+/** For integers alone, as no other value is sure to be stored the way that PostgreSQL spells it. */
+function keysCondition({ fields, values }: KeySet): string {
+  const rows = values.map((key) => `(${key.map((value) => BigInt(value)).join(', ')})`);
+  return `(${fields.map(({ name }) => quoted(name)).join(', ')}) in (values ${rows.join(', ')})`;
 }

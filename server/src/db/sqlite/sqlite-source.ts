@@ -51,9 +51,7 @@ export class SqliteSource implements Source {
         if (batch.lines !== '') yield Buffer.from(batch.lines);
       }
     }
-    // SQLite has one writer at a time, so a transaction that is still open stamps no row earlier than a committed one.
-    const now = new Date().toISOString();
-    const clock = watermark && { oldestOpen: now, now };
+    const clock = watermark && { now: new Date().toISOString() };
     return consume({ format: 'text', data: data(), rowsSoFar: () => rows, statement, clock, warnings: [] });
   }
 

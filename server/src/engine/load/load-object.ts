@@ -14,14 +14,13 @@ import { lockTable, NO_STATE, readTableState, writeTableState, type LoadShape, t
 import { incomingColumns } from './overrides';
 import { refuseForeignTable, refuseNonTable } from './ownership';
 import type { LoadPlan } from './plan';
+import { readChanges, type Changes } from './read-changes';
 import type { RejectedRows } from './rejected-rows';
 import { decideScope } from './scope';
 import { Script } from './script';
 import { reasonsToReread } from './staleness';
 import { inspectTable, type TargetTable } from './target-table';
 import { findTraces, type Traces } from './traces';
-import { transfer } from './transfer';
-import { nextWatermark, startOfRead } from './watermarks';
 import { writeRows } from './write-rows';
 
 export interface ObjectLoad {
@@ -94,15 +93,13 @@ async function bringUpToDate(
   const reasons = await examineTable(script, plan, shape, state, existing);
   if (load.purge) await checkPurge(script, plan, { table: existing, last: state.lastLoad }, load.purge.confirmed);
   const scope = decideScope(plan, shape, state, reasons);
-  if (scope.warning) report.warnings.push(scope.warning);
   if (scope.skip) {
+    report.warnings.push(scope.warning ?? '');
     report.status = 'skipped';
     return undefined;
   }
 
-  const from = scope.watermark === null ? undefined : await startOfRead(script, plan, scope.watermark);
-  let marks = { watermark: scope.watermark, newest: scope.watermark === null ? null : state.newest };
-  let { cursor } = scope;
+  let changes!: Changes;
   const { tableOid, stored, since } = await writeRows({
     script,
     plan,
@@ -113,22 +110,18 @@ async function bringUpToDate(
     report,
     rejects,
     async readInto(table, comparison) {
-      const done = await transfer(
-        { source, script, plan, incoming, rejects, progress, from, cursor, comparison },
-        table,
-      );
+      const job = { source, script, plan, incoming, rejects, progress, comparison, state, stored: existing?.columns };
+      changes = await readChanges(job, scope, table);
       rejects.refusePast(plan.object.rejectionThreshold);
-      progress('merging', done.rows);
-      const advanced = await nextWatermark(script, plan, done, marks);
-      marks = { watermark: advanced.watermark, newest: advanced.newest };
-      cursor = done.cursor;
+      progress('merging', changes.rows);
       report.rejected = rejects.count;
-      report.read = done.rows + rejects.count;
-      report.warnings.push(...(rejects.count > 0 ? [rejects.describe()] : []), ...done.warnings, ...advanced.warnings);
+      report.read = changes.rows + rejects.count;
+      const notes = [changes.scope.warning, rejects.count > 0 ? rejects.describe() : undefined, ...changes.warnings];
+      report.warnings.push(...new Set(notes.filter((note) => note !== undefined)));
     },
   });
   await writeTableState(target, plan.name, {
-    ...marks,
+    ...changes.marks,
     lastLoad: {
       ...shape,
       columns: columns.map((column, index) => ({
@@ -137,9 +130,10 @@ async function bringUpToDate(
         since: since.get(column.name),
       })),
       tableOid,
-      cursor,
+      cursor: changes.cursor,
       hadRows: report.inserted > 0 || (await script.any(plan.table)),
-      postponed: scope.postponed,
+      postponed: changes.scope.postponed,
+      guard: await changes.guard(),
     },
   });
   return { stored, rows: existing ? undefined : report.inserted, hasProfile: traces.hasProfile };

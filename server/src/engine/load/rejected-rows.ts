@@ -19,6 +19,7 @@ export class RejectedRows implements RejectSink {
   private readonly rows = new Spool();
   private first?: RejectedRow;
   private held?: string;
+  private isKnown?: (row: RejectedRow) => boolean;
 
   constructor(
     private readonly runId: string,
@@ -36,7 +37,13 @@ export class RejectedRows implements RejectSink {
     this.held = JSON.stringify(held);
   }
 
+  /** From here on, these rows are left out without being counted or stored a second time. */
+  passOver(isKnown: (row: RejectedRow) => boolean): void {
+    this.isKnown = isKnown;
+  }
+
   add(row: RejectedRow): void {
+    if (this.isKnown?.(row)) return;
     this.count++;
     this.first ??= row;
     const values = [this.runId, this.object, row.kind, row.position, row.field, row.reason, row.raw, this.held];
@@ -74,7 +81,7 @@ export class RejectedRows implements RejectSink {
     this.discard();
     this.count = 0;
     this.hasUnknownKeys = false;
-    this.first = undefined;
+    this.first = this.isKnown = undefined;
   }
 
   discard(): void {

@@ -15,18 +15,33 @@ export interface ReadScope {
   warning?: string;
 }
 
+const EVERYTHING: ReadScope = { watermark: null, postponed: [] };
+
 export function decideScope(plan: LoadPlan, shape: LoadShape, state: TableState, reasons: string[]): ReadScope {
-  const everything = { watermark: null, postponed: [] };
-  if (plan.full) return everything;
+  if (plan.full) return EVERYTHING;
   const onward = { watermark: plan.watermark ? state.watermark : null, cursor: state.lastLoad?.cursor };
   if (reasons.length === 0) return { ...onward, postponed: [] };
+  const canGoOn = state.lastLoad !== null && sameWatermarkField(state.lastLoad, shape);
+  return distrusted(plan, onward, reasons, canGoOn);
+}
 
+/** The scope once the read itself has shown that the source started again. */
+export function afterRestart(plan: LoadPlan, scope: ReadScope, reason: string): ReadScope {
+  return distrusted(plan, scope, [...new Set([...scope.postponed, reason])], true);
+}
+
+function distrusted(
+  plan: LoadPlan,
+  onward: Pick<ReadScope, 'watermark' | 'cursor'>,
+  reasons: string[],
+  canGoOn: boolean,
+): ReadScope {
   const why = reasons.join(', and ');
   if (plan.object.reread === 'auto' || (onward.watermark === null && onward.cursor === undefined)) {
-    return { ...everything, warning: `Read everything again, because ${why}.` };
+    return { ...EVERYTHING, warning: `Read everything again, because ${why}.` };
   }
   const waits = `Everything needs reading again, because ${why}. With "reread: manual" that waits for "load --full"`;
-  return state.lastLoad && sameWatermarkField(state.lastLoad, shape)
+  return canGoOn
     ? { ...onward, postponed: reasons, warning: `${waits}; until then older rows may be missing.` }
-    : { ...everything, skip: true, warning: `${waits}; until then there is no watermark to go on from.` };
+    : { ...EVERYTHING, skip: true, warning: `${waits}; until then there is no watermark to go on from.` };
 }

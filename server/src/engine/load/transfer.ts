@@ -1,5 +1,5 @@
 import type { Hint } from '../../catalog/workspace';
-import type { ReadRequest, Source, SourceClock } from '../../db/source';
+import type { Reading, ReadRequest, Source, SourceClock } from '../../db/source';
 import type { Progress } from '../progress';
 import type { Column } from './columns';
 import type { Comparison } from './comparison';
@@ -26,6 +26,8 @@ export interface Transfer {
   hints?: Hint[];
   /** Keeps the rows that the target already has out of the stage, if the source can send them in its order. */
   comparison?: Comparison;
+  /** Stages further rows, of the same snapshot, and answers with their number. */
+  readMore?: (reading: Reading) => Promise<number>;
 }
 
 export interface Transferred {
@@ -52,7 +54,8 @@ export async function transfer(job: Transfer, table: string): Promise<Transferre
     try {
       script.statements.push(`-- from the source:\n${reading.statement}`);
       const comparison = reading.ordered && reading.format === 'binary' ? job.comparison : undefined;
-      const rows = await (comparison ? comparison.stageDifferences(reading) : copyRows(script, plan, table, reading));
+      const read = await (comparison ? comparison.stageDifferences(reading) : copyRows(script, plan, table, reading));
+      const rows = read + ((await job.readMore?.(reading)) ?? 0);
       const relation = comparison?.rowsRead() ?? table;
       const greatest = isSifted(plan) ? undefined : reading.greatest?.();
       return { rows, relation, greatest, clock: reading.clock, cursor: reading.cursor?.(), warnings: reading.warnings };

@@ -4,17 +4,14 @@ import type { Session, Value } from '../../db/session';
 import type { SourceClock } from '../../db/source';
 import { Failure } from '../../protocol/failure';
 import { quoteText } from '../../sql/quote';
-import type { TableState } from '../state/tables';
+import type { Marks } from '../state/tables';
 import { columnOf } from './columns';
 import type { LoadPlan } from './plan';
 import type { Script } from './script';
-import { isFile } from './stage';
 import type { Transferred } from './transfer';
 import { typeParts } from './types';
 
 // All arithmetic on watermarks is done by the target, so that no value passes through a number or a Date.
-
-type Marks = Pick<TableState, 'watermark' | 'newest'>;
 
 const SQL_TYPES: Record<WatermarkKind, string> = {
   timestamptz: 'timestamptz',
@@ -22,6 +19,10 @@ const SQL_TYPES: Record<WatermarkKind, string> = {
   date: 'date',
   integer: 'numeric',
 };
+/** Many applications make a stamp themselves, just before they begin to write. */
+const EARLY_STAMP = `interval '5 seconds'`;
+/** How long a source's only writer is taken to keep a transaction open, at most. */
+const LONGEST_UNSEEN = `interval '24 hours'`;
 const SECONDS_A_DAY = 86_400;
 const INTEGER_BITS: Record<string, bigint> = { smallint: 16n, integer: 32n, bigint: 64n };
 
@@ -47,6 +48,11 @@ export async function parseWatermark(
   }
 }
 
+export async function isBefore(session: Session, a: string, b: string, kind: WatermarkKind): Promise<boolean> {
+  const { rows } = await session.query(`select $1::${SQL_TYPES[kind]} < $2::${SQL_TYPES[kind]} as before`, [a, b]);
+  return rows[0]?.before === 't';
+}
+
 /** The value that an incremental read starts at: the saved watermark, less the lookback. */
 export async function startOfRead(script: Script, plan: LoadPlan, saved: string): Promise<string | undefined> {
   if (!plan.watermark) return undefined;
@@ -67,85 +73,102 @@ export async function startOfRead(script: Script, plan: LoadPlan, saved: string)
   return (await script.ask(`select ${shown} as start from (select ${start} as start) as held`))?.start ?? undefined;
 }
 
+export interface NextWatermark {
+  marks: Marks;
+  /** Why the saved watermark belongs to a source that has started again since. */
+  restart?: string;
+  warnings: string[];
+}
+
 /**
- * The watermark after reading some rows: their newest value that is not in the future, held back by the
- * age of the source's oldest open transaction, whose rows will carry older stamps. It never moves back from `saved`.
+ * The watermark after reading some rows: their newest value that is not in the future, held back for the source's
+ * open transactions, whose rows will carry older stamps. Only those take it back from `saved`, and never past `floor`.
  */
 export async function nextWatermark(
   script: Script,
   plan: LoadPlan,
   { relation, greatest, clock }: Pick<Transferred, 'relation' | 'greatest' | 'clock'>,
-  saved: Marks,
-): Promise<Marks & { warnings: string[] }> {
-  if (!plan.watermark) return { watermark: null, newest: null, warnings: [] };
+  saved: Marks & { floor: string | null },
+): Promise<NextWatermark> {
+  if (!plan.watermark) return { marks: { watermark: null, newest: null }, warnings: [] };
   const { kind, column } = plan.watermark;
   const type = SQL_TYPES[kind];
   const value = columnOf(undefined, column);
   const timed = kind !== 'integer' && clock !== undefined;
-  const now = timed ? inFieldTerms(clock.now, kind, plan.timezone) : undefined;
+  const now = timed ? inFieldTerms(quoteText(clock.now), kind, plan.timezone) : undefined;
   // A stamp that its type rounded up lies a moment ahead, which is no cause for a warning.
-  const ahead = now ? `${value} > ${now} + interval '1 second'` : 'false';
+  const isAhead = (stamp: string): string => (now ? `${stamp} > ${now} + interval '1 second'` : 'false');
   // PostgreSQL sorts a numeric's NaN above every number.
   const counts = now
     ? `${value} <= ${now}`
     : column.field.targetType.startsWith('numeric')
       ? `${value} <> 'NaN'`
       : 'true';
+  const [watermark, newest, floor] = [1, 2, 3].map((place) => `$${place}::${type}`) as [string, string, string];
+  const next = timed ? heldBack(plan, kind, clock, watermark) : `greatest(newest, ${watermark})`;
   const lookAt = (rows: string): Promise<Record<string, Value> | undefined> =>
     script.ask(
-      `select greatest(${timed ? heldBack(plan, kind, column.field.targetType, clock) : 'newest'}, $1::${type}) as watermark,
-       greatest(newest, $2::${type}) as newest, ahead, all_count,
-       ${now ? `$1::${type} > ${now} + interval '1 second'` : 'false'} as saved_ahead
-     from (select (max(${value}) filter (where ${counts}))::${type} as newest, count(*) filter (where ${ahead}) as ahead,
-             bool_and(${counts}) as all_count
-           from ${rows} s) as seen`,
-      [saved.watermark, saved.newest],
+      `select greatest(${next}, ${floor}) as watermark, greatest(newest, ${newest}) as newest, ahead, all_count,
+              ${isAhead(watermark)} as saved_ahead, ${newest} >= ${watermark} as was_reached,
+              coalesce(newest < ${watermark}, true) as fell_back
+       from (select (max(${value}) filter (where ${counts}))::${type} as newest,
+                    count(*) filter (where ${isAhead(value)}) as ahead, bool_and(${counts}) as all_count
+             from ${rows} s) as seen`,
+      [saved.watermark, saved.newest, saved.floor],
     );
   // The greatest value stands for all the rows, unless it is one of those that do not count.
   const quick = greatest === undefined ? undefined : await lookAt(`(select ${greatest} as ${value})`);
   const row = quick && quick.all_count !== 'f' ? quick : await lookAt(relation);
-  const warnings = plan.object.loadStrategy === 'full' ? [] : warningsOf(plan, kind, clock, Number(row?.ahead));
-  if (row?.saved_ahead === 't' && !plan.full) {
+  const marks = { watermark: row?.watermark ?? null, newest: row?.newest ?? null };
+  const warnings = plan.object.loadStrategy === 'full' ? [] : futureWarnings(plan, kind, Number(row?.ahead));
+  if (row?.was_reached === 't' && row.fell_back === 't') {
+    return { marks, warnings, restart: `the source's highest "${column.field.name}" is below the saved watermark` };
+  }
+  if (row?.saved_ahead === 't') {
     warnings.push(
-      `The saved watermark, ${saved.watermark}, is ahead of the source's clock, so rows stamped before then are ` +
-        `not read. Move it back with "tidemark watermark" and --set or --reset.`,
+      `The watermark was set to ${saved.watermark}, ahead of the source's clock, so rows stamped before then are ` +
+        `passed over. Move it back with "tidemark watermark" and --set or --reset.`,
     );
   }
-  return { watermark: row?.watermark ?? null, newest: row?.newest ?? null, warnings };
+  return { marks, warnings };
 }
 
-function warningsOf(plan: LoadPlan, kind: WatermarkKind, clock: SourceClock | undefined, ahead: number): string[] {
-  const field = `"${plan.watermark?.column.field.name}"`;
-  const warnings: string[] = [];
-  if (ahead > 0) {
-    const zone = kind === 'timestamptz' ? '' : ` If the field is not in ${plan.timezone}, set the source's "timezone".`;
-    warnings.push(
-      `${ahead} ${ahead === 1 ? 'row has' : 'rows have'} a value of ${field} in the future, ahead of the source's ` +
-        `clock. Such rows are loaded, but do not move the watermark.${zone}`,
-    );
-  }
-  const blindSpot = kind === 'integer' && !isFile(plan) ? `${field} is an integer` : clock?.blindSpot;
-  if (blindSpot !== undefined && plan.object.lookback === undefined) {
-    warnings.push(
-      `A row that commits late can be missed, because ${blindSpot}. Set "lookback" to cover the longest transaction.`,
-    );
-  }
-  return warnings;
+function futureWarnings(plan: LoadPlan, kind: WatermarkKind, ahead: number): string[] {
+  if (!(ahead > 0)) return [];
+  const zone = kind === 'timestamptz' ? '' : ` If the field is not in ${plan.timezone}, set the source's "timezone".`;
+  return [
+    `${ahead} ${ahead === 1 ? 'row has' : 'rows have'} a value of "${plan.watermark?.column.field.name}" in the ` +
+      `future, ahead of the source's clock. Such rows are loaded, but do not move the watermark.${zone}`,
+  ];
 }
 
-function heldBack(plan: LoadPlan, kind: WatermarkKind, fieldType: string, clock: SourceClock): string {
-  const [now, oldest] = [clock.now, clock.oldestOpen].map((time) =>
-    inFieldTerms(time, kind === 'date' ? kind : 'timestamptz', plan.timezone),
-  );
-  if (kind === 'date') return `newest - greatest(${now} - ${oldest}, 0)`;
-  const held = earlier('newest', `greatest(${now} - ${oldest}, interval '0')`, kind, plan.timezone);
+/** SQL for the later of `saved` and the column `newest`, kept before any stamp that has yet to commit. */
+function heldBack(plan: LoadPlan, kind: WatermarkKind, clock: SourceClock, saved: string): string {
+  const { timezone } = plan;
+  const now = `${quoteText(clock.now)}::timestamptz`;
+  const oldest = clock.oldestOpen === undefined ? now : `${quoteText(clock.oldestOpen)}::timestamptz`;
+  const margin = plan.object.lookback === undefined ? EARLY_STAMP : `interval '0'`;
+  const whenKnown = (stamp: string): string => `case when coalesce(newest, ${saved}) is not null then ${stamp} end`;
+  if (kind === 'date') {
+    const today = inFieldTerms(now, kind, timezone);
+    const held = `newest - greatest(${today} - ${inFieldTerms(oldest, kind, timezone)}, 0)`;
+    return whenKnown(`least(greatest(${held}, ${saved}), ${inFieldTerms(`(${oldest} - ${margin})`, kind, timezone)})`);
+  }
+  // The stamps may be behind the clock, so they are held back by the transaction's age as well as to its start.
+  const held = earlier('newest', `greatest(${now} - ${oldest}, interval '0')`, kind, timezone);
+  const began =
+    clock.oldestOpen === undefined
+      ? `greatest(newest, ${inFieldTerms(`(${now} - ${LONGEST_UNSEEN})`, kind, timezone)})`
+      : inFieldTerms(oldest, kind, timezone);
   // Down to the field's precision, since that is what becomes of a stamp stored in it.
-  const step = 10 ** (6 - (typeParts(fieldType).modifiers[0] ?? 6));
-  return step === 1 ? held : `date_bin('${step} microseconds', ${held}, '2000-01-01')`;
+  const step = 10 ** (6 - (typeParts(plan.watermark?.column.field.targetType ?? '').modifiers[0] ?? 6));
+  const stored = (time: string): string =>
+    step === 1 ? time : `date_bin('${step} microseconds', ${time}, '2000-01-01')`;
+  return whenKnown(`least(greatest(${stored(held)}, ${saved}), ${stored(earlier(began, margin, kind, timezone))})`);
 }
 
 function inFieldTerms(time: string, kind: WatermarkKind, timezone: string): string {
-  const instant = `${quoteText(time)}::timestamptz`;
+  const instant = `${time}::timestamptz`;
   return kind === 'timestamptz' ? instant : `(${instant} at time zone ${quoteText(timezone)})::${SQL_TYPES[kind]}`;
 }
 

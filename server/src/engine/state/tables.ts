@@ -1,5 +1,6 @@
 import type { MergeStrategy, WatermarkKind } from '../../catalog/model';
 import type { Session } from '../../db/session';
+import type { BlindSpot } from '../../db/source';
 import { lockForTransaction, lockKey } from './locks';
 import { PER_OBJECT } from './per-object';
 
@@ -17,6 +18,8 @@ export interface TableState {
   /** Null when only a watermark was set. */
   lastLoad: LastLoad | null;
 }
+
+export type Marks = Pick<TableState, 'watermark' | 'newest'>;
 
 /** Everything that decides which rows and values a load brings. When it changes, the watermark no longer holds. */
 export interface LoadShape {
@@ -57,6 +60,20 @@ export interface LastLoad extends LoadShape {
   cursor?: string;
   /** Reasons to read everything that `reread: manual` has put off. */
   postponed: string[];
+  guard?: WatermarkGuard;
+}
+
+/** What the next load needs to tell whether rows came in below the watermark. */
+export interface WatermarkGuard {
+  /** Why they may have. */
+  blindSpot?: BlindSpot;
+  /** As the source's clock had them. */
+  files?: Record<string, string>;
+  horizon?: string;
+  /** By bucket, what the source's checksums added up to beyond the target's. */
+  accepted?: Record<string, string>;
+  /** Rows before this value were passed over on request. */
+  floor?: string;
 }
 
 export const NO_STATE: TableState = { watermark: null, newest: null, lastLoad: null };

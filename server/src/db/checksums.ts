@@ -1,0 +1,19 @@
+/**
+ * A row's checksum is the first 60 bits of the SHA-256 of its values' texts, and each dialect spells those texts alike.
+ * Where two spellings differ, equal rows look different and are read again, so that costs time and loses nothing.
+ */
+import type { ChecksumRequest } from './source';
+
+export const BUCKETS = 1024;
+/** The checksum, and so the bucket, of a row that the source could not sum up. It never counts as equal. */
+export const NO_CHECKSUM = -1;
+export const SEPARATOR_CODE = 31;
+export const NULL_CODE = 30;
+
+/** `rows` selects the columns `names` and `checksum`, in such a way that the planner works that out only once. */
+export function checksumStatement(rows: string, names: string[], { list }: Pick<ChecksumRequest, 'list'>): string {
+  const bucket = `checksum % ${BUCKETS}`;
+  if (!list) return `select ${bucket}, sum(checksum) from (${rows}) as summed group by ${bucket}`;
+  const chosen = 'buckets' in list ? `\nwhere ${bucket} in (${list.buckets.join(', ')})` : '';
+  return `select ${[...names, 'checksum'].join(', ')} from (${rows}) as summed${chosen}`;
+}

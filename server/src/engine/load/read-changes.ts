@@ -1,0 +1,149 @@
+/** One load's read: from the watermark on, with the rows that came late, or everything if the source started again. */
+import type { Reading, SourceClock } from '../../db/source';
+import { quoteText } from '../../sql/quote';
+import { acceptedRejects } from '../state/accepted-rejects';
+import type { Marks, TableState, WatermarkGuard } from '../state/tables';
+import { columnOf, type Column } from './columns';
+import { keyColumns, keysMatch } from './keys';
+import { choosesNoVersion, LateRows } from './late-rows';
+import { afterRestart, type ReadScope } from './scope';
+import { columnsAsRead, copyRows, isFile, STAGE } from './stage';
+import { readRequest, transfer, type Transfer, type Transferred } from './transfer';
+import { nextWatermark, startOfRead } from './watermarks';
+
+/** Transaction ids can be compared across half of their 32 bits. This leaves room for those that start meanwhile. */
+const FARTHEST_HORIZON = 2n ** 30n;
+
+export interface Changes extends Transferred {
+  /** How much was read in the end. */
+  scope: ReadScope;
+  marks: Marks;
+  /** Call it after the merge. */
+  guard(): Promise<WatermarkGuard | undefined>;
+}
+
+export interface ChangesJob extends Omit<Transfer, 'from' | 'cursor'> {
+  state: TableState;
+  /** The columns of the target table, if there is one. */
+  stored: Column[] | undefined;
+}
+
+export async function readChanges(job: ChangesJob, scope: ReadScope, table: string): Promise<Changes> {
+  const { script, plan, state, rejects } = job;
+  const onward = scope.watermark !== null;
+  const before = onward ? state.lastLoad?.guard : undefined;
+  // No row vouches for a watermark that was set by hand, and the rows below it were passed over on purpose.
+  const floor = onward && state.newest === null ? scope.watermark : (before?.floor ?? null);
+  const from = scope.watermark === null ? undefined : await startOfRead(script, plan, scope.watermark);
+  const check = new Check(job, scope, before, floor);
+  const done = await transfer(
+    { ...job, from, cursor: scope.cursor, readMore: from === undefined ? undefined : (it) => check.run(it, from) },
+    table,
+  );
+  const saved = { watermark: scope.watermark, newest: onward ? state.newest : null, floor };
+  const { marks, restart, warnings } = await nextWatermark(script, plan, done, saved);
+
+  const reason = rewritten(before, done.clock) ?? restart;
+  const next = reason === undefined || scope.cursor !== undefined ? scope : afterRestart(plan, scope, reason);
+  if (next.watermark === null && onward) {
+    await script.run(`truncate ${table}`);
+    rejects.reset();
+    return readChanges(job, next, table);
+  }
+  return {
+    ...done,
+    scope: next,
+    marks,
+    warnings: [...done.warnings, ...check.warnings, ...warnings],
+    guard: async () => plan.watermark && { ...(await check.remembered(done.clock)), floor: floor ?? undefined },
+  };
+}
+
+function rewritten(before: WatermarkGuard | undefined, clock: SourceClock | undefined): string | undefined {
+  const files = Object.entries(clock?.files ?? {});
+  const moved = files.some(([table, file]) => (before?.files?.[table] ?? file) !== file);
+  return moved ? 'the source table was emptied or rewritten' : undefined;
+}
+
+/** Decides whether a load looks below its watermark, and stages the rows that it finds there. */
+class Check {
+  readonly warnings: string[] = [];
+  private late: LateRows | undefined;
+  private rows = 0;
+
+  constructor(
+    private readonly job: ChangesJob,
+    private readonly scope: ReadScope,
+    private readonly before: WatermarkGuard | undefined,
+    private readonly floor: string | null,
+  ) {}
+
+  /** Runs in the snapshot of `reading`, which started at `from`. Answers with the number of rows that it added. */
+  async run({ clock, hasChecksums = false }: Reading, from: string): Promise<number> {
+    const { job, before } = this;
+    const { script, plan, source, stored } = job;
+    const blindSpot = this.blindSpot(clock) ?? before?.blindSpot;
+    if (!blindSpot || !stored || !this.isOn() || rewritten(before, clock)) return 0;
+
+    const whole = readRequest({ ...job, comparison: undefined });
+    const watermark = whole.watermark && { ...whole.watermark, from: this.floor ?? undefined, before: from };
+    if (!watermark) return 0;
+    const request = { ...whole, watermark };
+    const writtenSince = isWithinReach(before?.horizon, clock?.horizon) ? before?.horizon : undefined;
+    const accepted = before?.accepted ?? {};
+    this.late = new LateRows({ script, plan, source, request, stored, hasChecksums, writtenSince, accepted });
+    const found = await this.late.find();
+    if (found) {
+      job.rejects.passOver(await acceptedRejects(script.session, plan.object.name));
+      this.rows = await source.read({ ...request, keys: found === 'all' ? undefined : found }, async (reading) => {
+        const rows = await copyRows(script, plan, STAGE, reading);
+        this.warnings.push(...reading.warnings);
+        return rows;
+      });
+      if (choosesNoVersion(plan)) this.rows -= await this.dropSuperseded(from);
+    }
+    const remedy = blindSpot.remedy === undefined ? '' : `${blindSpot.remedy}, or `;
+    this.warnings.push(
+      `Checked below the watermark, because ${blindSpot.cause}, and read ${this.rows} ${this.rows === 1 ? 'row' : 'rows'} ` +
+        `there. To spare the source that scan, ${remedy}set a "lookback" that covers its longest transaction.`,
+    );
+    return this.rows;
+  }
+
+  /** What the next load has to know. A load that did not check leaves it what an earlier one owed. */
+  async remembered(clock: SourceClock | undefined): Promise<WatermarkGuard> {
+    const files = clock?.files;
+    if (!this.isOn()) return { blindSpot: this.blindSpot(clock) ?? this.before?.blindSpot, files };
+    const accepted = await this.late?.accepted(this.rows > 0);
+    return { blindSpot: this.blindSpot(clock), files, horizon: clock?.horizon, accepted };
+  }
+
+  /** A `lookback` is the user's own bound. What `reread: manual` has put off is not to come in this way. */
+  private isOn(): boolean {
+    return this.job.plan.object.lookback === undefined && this.scope.postponed.length === 0;
+  }
+
+  private blindSpot(clock: SourceClock | undefined): SourceClock['blindSpot'] {
+    const { plan } = this.job;
+    if (isFile(plan)) return undefined;
+    const { kind, column } = plan.watermark ?? {};
+    return kind === 'integer' ? { cause: `"${column?.field.name}" is an integer` } : clock?.blindSpot;
+  }
+
+  /** Such a version was loaded once and replaced, or would have been. */
+  private dropSuperseded(from: string): Promise<number> {
+    const { script, plan } = this.job;
+    const [s, t] = ['s', 't'].map((alias) => plan.watermark && columnOf(alias, plan.watermark.column));
+    const sameKey = keysMatch(keyColumns(plan.key, columnsAsRead(plan)), new Set(plan.key));
+    return script.run(
+      `delete from ${STAGE} s where ${s} < ${quoteText(from)}
+  and exists (select from ${STAGE} t where ${sameKey} and (${t} > ${s} or ${t} is null))`,
+    );
+  }
+}
+
+function isWithinReach(then: string | undefined, now: string | undefined): boolean {
+  if (then === undefined || now === undefined) return false;
+  const distance = BigInt(now) - BigInt(then);
+  return distance >= 0n && distance < FARTHEST_HORIZON;
+}
