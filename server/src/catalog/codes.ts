@@ -18,7 +18,15 @@ export const CODES = {
   'unknown-workspace': { severity: 'error', explanation: 'The name is not listed under `workspaces`.' },
   'unknown-table': { severity: 'error', explanation: 'A table filter or a hint names no table of the workspace.' },
   'disabled-object': { severity: 'warning', explanation: 'A workspace or a step names an object that is not enabled.' },
-  'partial-filter': { severity: 'warning', explanation: 'A table has only some of the fields of a global filter.' },
+  'partial-filter': {
+    severity: 'error',
+    explanation: 'A table has only some of the fields of a global filter. A warning if the table is then left out.',
+  },
+  'lost-filter': {
+    severity: 'error',
+    explanation:
+      "A workspace's filter no longer reaches a table, since a field or the table was renamed, removed or disabled.",
+  },
   'invalid-step': { severity: 'error', explanation: 'A step has no command, two, or a key of another command.' },
   'plain-password': { severity: 'warning', explanation: 'A password is written in the file, not in a variable.' },
   'unknown-object': {

@@ -22,6 +22,9 @@ export const EXAMPLES = [
     "status = 'a'",
   ],
   [workspace(`${CHOSEN}, globalFilter: «partial-filter|id = 1 and at is null»`)],
+  [
+    `${entries('orders: { fields: { status: false } }\nlog_a:')}workspaces:\n  sandbox: { ${CHOSEN}, readFrom: target, globalFilter: «lost-filter|status» = 'a' }\n`,
+  ],
   [step('populate: «unknown-workspace|sandbxo»'), 'Change to', 'populate: sandbox'],
   [
     `${replication('orders: { candidateKey: id }')}\nbatches: { b: { steps: [merge: «unknown-replication|sapp»] } }`,
