@@ -50,12 +50,12 @@ function compareText(a: string, b: string): number {
 }
 
 function formatObject(object: ObjectMetadata): string {
-  const { schema, name, kind, comment, primaryKey, uniqueKeys } = object;
+  const { schema, name, kind, comment, ofExtension, primaryKey, uniqueKeys } = object;
   // Two significant digits, so that the ordinary growth of a table seldom changes the file.
   const estimatedRows = object.estimatedRows && Number(Math.round(object.estimatedRows).toPrecision(2));
   const parents = object.parents?.map((parent) => ({ schema: parent.schema, name: parent.name }));
   const lines = [
-    ...formatProperties({ schema, name, kind, estimatedRows, comment, primaryKey, uniqueKeys, parents }),
+    ...formatProperties({ schema, name, kind, estimatedRows, comment, ofExtension, primaryKey, uniqueKeys, parents }),
     `"fields": ${formatList(object.fields.map(formatField), '      ')}`,
   ];
   return `{\n      ${lines.join(',\n      ')}\n    }`;
@@ -92,6 +92,7 @@ function isObject(value: unknown): value is ObjectMetadata {
     OBJECT_KINDS.includes(value.kind) &&
     isOptional(value.estimatedRows, 'number') &&
     isOptional(value.comment, 'string') &&
+    isOptional(value.ofExtension, 'boolean') &&
     (value.primaryKey === undefined || isKey(value.primaryKey)) &&
     (value.uniqueKeys === undefined || isListOf(value.uniqueKeys, isKey)) &&
     (value.parents === undefined || isListOf(value.parents, isNamed)) &&
@@ -130,7 +131,7 @@ function isListOf(value: unknown, isItem: (item: unknown) => boolean): boolean {
   return Array.isArray(value) && value.every(isItem);
 }
 
-function isOptional(value: unknown, type: 'string' | 'number'): boolean {
+function isOptional(value: unknown, type: 'string' | 'number' | 'boolean'): boolean {
   return value === undefined || typeof value === type;
 }
 

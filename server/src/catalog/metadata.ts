@@ -36,6 +36,8 @@ export interface ObjectMetadata extends ObjectName {
   /** Absent where the source has no estimate. */
   estimatedRows?: number;
   comment?: string;
+  /** It is in a schema that belongs to an extension, so no glob takes it. */
+  ofExtension?: boolean;
   primaryKey?: string[];
   /** Unique indexes over whole fields and all rows, nullable fields included. */
   uniqueKeys?: string[][];

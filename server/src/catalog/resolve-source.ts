@@ -30,8 +30,10 @@ export function resolveSource(
   }
   const index = indexOf(metadata);
   const entries = new Map<ObjectMetadata, Layer[]>();
+  // No glob takes an extension's object. Once that is listed by name, globs add their settings to it as to any other.
+  const named = new Set(origins.layers.flatMap(({ kind, parts }) => (kind === 'exact' ? index.find(parts) : [])));
   for (const layer of origins.layers.filter(({ kind }) => kind !== 'defaults')) {
-    const found = index.find(layer.parts);
+    const found = index.find(layer.parts).filter((object) => !object.ofExtension || named.has(object));
     matches.set(layer.key.text, found);
     for (const object of found) addToGroup(entries, object, layer);
   }

@@ -1,3 +1,5 @@
+import type { ServerState } from './same-database';
+
 /** Values cross this interface as the text that PostgreSQL prints, never as numbers or dates. */
 export type Value = string | null;
 
@@ -33,6 +35,8 @@ export interface Session {
   readonly copyFormat: CopyFormat;
   /** A server's `server_version_num`, on which the meaning of some binary values depends. */
   readonly version?: number;
+  /** A server's `server_encoding`. The embedded database holds UTF-8. */
+  readonly encoding?: string;
   /** False once the session was closed, aborted or lost. */
   readonly usable: boolean;
   /** Runs exactly one statement. */
@@ -43,7 +47,9 @@ export interface Session {
   copyOut(select: string, options: string, write: (chunk: Buffer) => Promise<void>): Promise<number>;
   /** Runs `work` at READ COMMITTED and commits. It rolls back if `work` throws, or in any case with `rollBack`. */
   transaction<T>(work: () => Promise<T>, options?: { rollBack?: boolean }): Promise<T>;
-  /** Equal for two sessions or sources exactly when they are in the same database. */
+  /** Equal for two sessions or sources in the same database, or in physical copies of it: see `same-database.ts`. */
   identity(): Promise<string>;
+  /** Absent for the embedded database. */
+  server?(): Promise<ServerState>;
   close(): Promise<void>;
 }

@@ -6,6 +6,7 @@ import { fieldsNamed, resolveFields } from '../catalog/resolve-fields';
 import { settingOf } from '../catalog/resolve-object';
 import type { Endpoint } from '../db/endpoint';
 import { describeEndpoint } from '../db/resolve-endpoint';
+import { leadsTo } from '../db/same-database';
 import type { Description, FileCatalog, FileSettings } from '../db/source';
 import type { Connections } from './connections';
 import { LOADED_AT } from './load/columns';
@@ -32,10 +33,10 @@ export async function surveySource(
     identity: await opened.identity(),
     endpoint,
   }));
-  if (!isTargetToo(project, endpoint)) return survey;
   // Otherwise "*" would take up the copies that the last load made, and load them onto themselves.
   const isCopy = (object: ObjectMetadata): boolean =>
     object.schema === source.schema && object.fields.some((field) => field.name === LOADED_AT);
+  if (!survey.metadata.objects.some(isCopy) || !(await isTargetToo(project, survey, connections))) return survey;
   return { ...survey, metadata: { ...survey.metadata, objects: survey.metadata.objects.filter((o) => !isCopy(o)) } };
 }
 
@@ -70,7 +71,7 @@ function fileCatalog({ catalog, saved }: Project, source: CatalogSource, selecto
   };
 }
 
-function isTargetToo(project: Project, endpoint: Endpoint): boolean {
+async function isTargetToo(project: Project, survey: Survey, connections: Connections): Promise<boolean> {
   const place = (of: Endpoint): string =>
     of.kind === 'postgres'
       ? describeEndpoint({ ...of, name: '', keywords: { ...of.keywords, user: '' } })
@@ -78,7 +79,11 @@ function isTargetToo(project: Project, endpoint: Endpoint): boolean {
         ? of.directory
         : of.kind;
   try {
-    return place(project.target()) === place(endpoint);
+    const target = project.target();
+    if (place(target) === place(survey.endpoint)) return true;
+    // The source may be the target's pooler or standby.
+    if (target.kind !== 'postgres' || !survey.server) return false;
+    return await connections.targets.use(target, (session) => leadsTo(session, survey));
   } catch {
     // Extraction does not need a target that works.
     return false;

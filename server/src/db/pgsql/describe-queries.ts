@@ -1,12 +1,14 @@
 /** Each query covers the whole database, so their number does not grow with the tables. */
 import type { Value } from '../session';
+import { CHUNKS } from './chunks';
 import { TARGET_TYPES } from './target-types';
 
-const LISTED = `listed as (
+const LISTED = `${CHUNKS},
+listed as (
   select c.oid, n.nspname, c.relname, c.relkind, c.relnamespace
   from pg_class c join pg_namespace n on n.oid = c.relnamespace
   where c.relkind in ('r', 'p', 'f', 'v', 'm') and not c.relispartition and c.relpersistence <> 't'
-    and n.nspname !~ '^(pg_|_tidemark|information_schema$)'
+    and n.nspname !~ '^(pg_|_tidemark|information_schema$)' and c.oid not in (select oid from chunks)
 )`;
 
 export interface ObjectRow {
@@ -17,6 +19,8 @@ export interface ObjectRow {
   comment: Value;
   estimate: Value;
   may_use_schema: Value;
+  of_extension: string;
+  has_chunks: string;
 }
 
 // Until a table is first analysed it has no `reltuples`, but the statistics collector may have counted its rows.
@@ -27,7 +31,7 @@ export const OBJECTS = `
     union all
     select p.root, c.oid, c.relkind
     from parts p join pg_inherits i on i.inhparent = p.oid join pg_class c on c.oid = i.inhrelid
-    where p.relkind = 'p'
+    where p.relkind = 'p' or c.oid in (select oid from chunks)
   ),
   estimates as (
     select p.root, sum(case
@@ -38,7 +42,9 @@ export const OBJECTS = `
     where p.relkind not in ('p', 'v') group by p.root
   )
   select l.oid, l.nspname as schema, l.relname as name, l.relkind, d.description as comment, e.estimate,
-    has_schema_privilege(l.relnamespace, 'usage') as may_use_schema
+    has_schema_privilege(l.relnamespace, 'usage') as may_use_schema,
+    l.relnamespace in (select oid from extension_schemas) as of_extension,
+    l.oid in (select parent from chunks) as has_chunks
   from listed l
   left join estimates e on e.root = l.oid
   left join pg_description d on d.objoid = l.oid and d.classoid = 'pg_class'::regclass and d.objsubid = 0
@@ -107,6 +113,38 @@ export const PARENTS = `
   from pg_inherits i join pg_class c on c.oid = i.inhparent join pg_namespace n on n.oid = c.relnamespace
   where c.relkind in ('r', 'f')
   order by i.inhseqno`;
+
+export interface DefinitionRow {
+  oid: string;
+  definition: string;
+}
+
+// A digest of all that gives a view or a foreign table its rows: queries, their functions, and where a foreign one leads.
+export const DEFINITIONS = `
+  with recursive ${LISTED},
+  uses as (
+    select r.ev_class as oid, d.refclassid, d.refobjid
+    from pg_rewrite r join pg_class v on v.oid = r.ev_class and v.relkind = 'v'
+    join pg_depend d on d.classid = 'pg_rewrite'::regclass and d.objid = r.oid
+    where r.ev_type = '1'
+  ),
+  involved (root, oid) as (
+    select oid, oid from listed where relkind in ('v', 'f')
+    union
+    select root, refobjid from involved join uses using (oid) where refclassid = 'pg_class'::regclass
+  ),
+  parts (oid, digest) as materialized (
+    select ev_class, hashtextextended(ev_action::text, 0) from pg_rewrite
+    where ev_type = '1' and ev_class in (select oid from involved)
+    union
+    select u.oid, hashtextextended((to_jsonb(p) - 'proacl' - 'proowner')::text, 0)
+    from uses u join pg_proc p on p.oid = u.refobjid
+    where refclassid = 'pg_proc'::regclass and u.oid in (select oid from involved)
+    union
+    select ftrelid, hashtextextended(concat(ftoptions, srvoptions), 0)
+    from pg_foreign_table join pg_foreign_server s on s.oid = ftserver
+  )
+  select root as oid, sum(digest) as definition from involved join parts using (oid) group by root`;
 
 export interface LoginRow {
   login: string;

@@ -3,8 +3,8 @@ import type { FieldMetadata, ObjectMetadata, SourceKind } from '../../catalog/me
 import { qualifiedName, quoteName } from '../../sql/quote';
 import type { Description, LiveObject } from '../source';
 import { onlyRow, resultOf, type Connection } from './connection';
-import { FIELDS, KEYS, LOGIN, OBJECTS, PARENTS } from './describe-queries';
-import type { FieldRow, KeyRow, LoginRow, ObjectRow, ParentRow } from './describe-queries';
+import { DEFINITIONS, FIELDS, KEYS, LOGIN, OBJECTS, PARENTS } from './describe-queries';
+import type { DefinitionRow, FieldRow, KeyRow, LoginRow, ObjectRow, ParentRow } from './describe-queries';
 import { BUILT_INS_ONLY } from './settings';
 
 const KINDS: Record<string, ObjectMetadata['kind']> = { v: 'view', m: 'materializedView' };
@@ -12,20 +12,30 @@ const KINDS: Record<string, ObjectMetadata['kind']> = { v: 'view', m: 'materiali
 /** Call it inside a read-only transaction. */
 export async function describe(connection: Connection, kind: SourceKind): Promise<Description> {
   // The planner's guesses at catalog sizes are often far too low, and a nested loop then takes quadratic time.
+  // And in SQL_ASCII, one comment that is no UTF-8 would fail the whole answer.
   await connection.runAll(
-    `set local search_path = ${BUILT_INS_ONLY}; set local jit = off; set local enable_nestloop = off`,
+    `set local search_path = ${BUILT_INS_ONLY}; set local jit = off; set local enable_nestloop = off;
+     select set_config('client_encoding', 'SQL_ASCII', true) where getdatabaseencoding() = 'SQL_ASCII'`,
   );
   const { login, timezone } = onlyRow<LoginRow>(await connection.run(LOGIN));
   const objects = resultOf<ObjectRow>(await connection.run(OBJECTS)).rows;
   const fields = await rowsByObject<FieldRow>(connection, FIELDS);
   const keys = await rowsByObject<KeyRow>(connection, KEYS);
   const parents = await rowsByObject<ParentRow>(connection, PARENTS);
+  const hasDefinitions = objects.some(({ relkind }) => relkind === 'v' || relkind === 'f');
+  const definitions = hasDefinitions ? await rowsByObject<DefinitionRow>(connection, DEFINITIONS) : () => [];
 
   const live = new Map<ObjectMetadata, LiveObject>();
   for (const row of objects) {
     const object = objectOf(row, fields(row.oid), keys(row.oid), parents(row.oid));
     const denied = denialOf(row, fields(row.oid), login);
-    live.set(object, { incarnation: row.oid, ...(denied && { denied }) });
+    const definition = definitions(row.oid)[0]?.definition;
+    live.set(object, {
+      incarnation: row.oid,
+      ...(definition && { definition }),
+      ...(row.has_chunks === 't' && { hasChunks: true }),
+      ...(denied && { denied }),
+    });
   }
   return { metadata: { kind, objects: [...live.keys()] }, live, timezone };
 }
@@ -45,6 +55,7 @@ function objectOf(row: ObjectRow, fields: FieldRow[], keys: KeyRow[], parents: P
     kind: KINDS[row.relkind] ?? 'table',
     ...(row.estimate !== null && { estimatedRows: Number(row.estimate) }),
     ...(row.comment !== null && { comment: row.comment }),
+    ...(row.of_extension === 't' && { ofExtension: true }),
     ...keysOf(keys, fields),
     ...(parents.length > 0 && { parents: parents.map(({ schema, name }) => ({ schema, name })) }),
     fields: fields.map(fieldOf),

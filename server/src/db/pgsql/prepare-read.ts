@@ -3,6 +3,7 @@ import { quoteText } from '../../sql/quote';
 import { hintComment } from '../hints';
 import type { Value } from '../session';
 import type { ReadRequest } from '../source';
+import { chunksToRead } from './chunks';
 import { resultOf, type Connection } from './connection';
 import { isRowSecurityFailure } from './failures';
 import { applyHints } from './tuning';
@@ -19,6 +20,7 @@ export interface PreparedRead {
 
 interface LiveField {
   relkind: string;
+  has_heirs: string;
   name: Value;
   type: Value;
   now: string;
@@ -31,7 +33,10 @@ export async function prepareRead(connection: Connection, request: ReadRequest):
   if (!first) throw changed(connection, request, 'it is gone');
   checkTypes(connection, request, fields);
 
-  const statement = hintComment(request.hints) + readStatement(request, first.relkind === 'p');
+  const chunks = first.has_heirs === 't' ? await chunksToRead(connection, request) : [];
+  const descendants = chunks === 'all' ? [] : [...request.descendants, ...chunks];
+  const partitioned = first.relkind === 'p' || chunks === 'all';
+  const statement = hintComment(request.hints) + readStatement({ ...request, descendants }, partitioned);
   const zone = quoteText(request.timezone ?? 'UTC');
   await connection.runAll(`select set_config('TimeZone', ${zone}, true), set_config('row_security', 'off', true);
     set local search_path to default`);
@@ -50,7 +55,8 @@ async function needsSort(connection: Connection, statement: string): Promise<boo
 
 async function liveFields(connection: Connection, { object }: ReadRequest): Promise<LiveField[]> {
   const answer = await connection.runAll(`set local search_path = ${BUILT_INS_ONLY};
-    select c.relkind, a.attname as name, format_type(a.atttypid, a.atttypmod) as type, clock_timestamp() as now
+    select c.relkind, c.relhassubclass and c.relkind <> 'p' as has_heirs, a.attname as name,
+      format_type(a.atttypid, a.atttypmod) as type, clock_timestamp() as now
     from pg_class c left join pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped
     where c.oid = to_regclass(${quoteText(tableOf(object))})`);
   return resultOf<LiveField>(answer).rows;

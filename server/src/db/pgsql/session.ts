@@ -6,7 +6,7 @@ import { inDoubtFailure } from './failures';
 /** A session over either kind of connection; they differ only in how rows are copied. */
 export function sessionOver(
   connection: Connection,
-  copy: Pick<Session, 'copyFormat' | 'version' | 'copyIn' | 'copyOut'>,
+  copy: Pick<Session, 'copyFormat' | 'version' | 'encoding' | 'server' | 'copyIn' | 'copyOut'>,
 ): Session {
   return {
     ...copy,

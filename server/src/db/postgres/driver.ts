@@ -7,6 +7,7 @@ import { copyIn } from './copy-in';
 import { copyOutTo } from './copy-out';
 import { ServerConnection } from './server-connection';
 import { ServerSource } from './server-source';
+import { serverState } from './server-state';
 
 export const driver: Driver<PostgresEndpoint> = {
   async openSession(endpoint, { signal }) {
@@ -14,6 +15,8 @@ export const driver: Driver<PostgresEndpoint> = {
     return sessionOver(connection, {
       copyFormat: 'binary',
       version: connection.version,
+      encoding: connection.encoding,
+      server: () => serverState(connection, connection.address),
       copyIn: (destination, data) => copyIn(connection, destination, connection.lifeline.feeding(data)),
       copyOut: (select, options, write) => copyOutTo(connection, select, options, write),
     });

@@ -7,6 +7,7 @@ import { abandon, onlyRow, type Answer, type Connection } from '../pgsql/connect
 import { cancelledFailure, closedFailure, lostFailure, statementFailure } from '../pgsql/failures';
 import { BUILT_INS_ONLY, COMMON_SETTINGS, TARGET_SETTINGS, type Settings } from '../pgsql/settings';
 import type { QueryOptions, Value } from '../session';
+import type { Address } from './addresses';
 import { terminate, type Backend } from './backend';
 import { requestCancel } from './cancel';
 import { dial, type Line } from './dial';
@@ -73,6 +74,10 @@ export class ServerConnection implements Connection {
 
   get usable(): boolean {
     return this.ended === undefined;
+  }
+
+  get address(): Address {
+    return this.line.address;
   }
 
   /** Its `server_version_num`. */
@@ -147,7 +152,7 @@ export class ServerConnection implements Connection {
     return this.ended ?? statementFailure(this.name, error);
   }
 
-  /** The cluster's own number survives a change of address or a failover, and a database made anew has another oid. */
+  /** The cluster's own number survives a change of address, and a database made anew has another oid. */
   async identity(): Promise<string> {
     const { oid, allowed } = onlyRow<{ oid: string; allowed: string }>(
       await this.run(`select oid, pg_catalog.has_function_privilege('pg_catalog.pg_control_system()', 'execute') allowed

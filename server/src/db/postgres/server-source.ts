@@ -13,6 +13,7 @@ import type { ObjectStructure } from '../structure';
 import { copyOut } from './copy-out';
 import { openTransactions } from './open-transactions';
 import { ServerConnection } from './server-connection';
+import { serverState } from './server-state';
 import { BEGIN_SNAPSHOT, beginSharedSnapshot, beginSnapshot } from './snapshot';
 import { explainRefusal, unsafeInBinary } from './versions';
 
@@ -36,11 +37,17 @@ export class ServerSource implements Source {
   }
 
   describe(): Promise<Description> {
-    return this.inSnapshot((connection) => describe(connection, 'postgres'));
+    return this.undone(async (connection) => {
+      const server = await serverState(connection, connection.address, BEGIN_SNAPSHOT);
+      return { ...(await describe(connection, 'postgres')), server };
+    });
   }
 
   structures(): Promise<ObjectStructure[]> {
-    return this.inSnapshot(describeStructures);
+    return this.undone(async (connection) => {
+      await connection.runAll(BEGIN_SNAPSHOT);
+      return describeStructures(connection);
+    });
   }
 
   async holdSnapshot(objects: ObjectMetadata[], prescript?: string): Promise<void> {
@@ -90,10 +97,10 @@ export class ServerSource implements Source {
     await this.connection.close();
   }
 
-  private async inSnapshot<T>(work: (connection: ServerConnection) => Promise<T>): Promise<T> {
+  /** Rolls back the transaction that `work` begins. */
+  private async undone<T>(work: (connection: ServerConnection) => Promise<T>): Promise<T> {
     const connection = await this.connected();
     try {
-      await connection.runAll(BEGIN_SNAPSHOT);
       return await work(connection);
     } finally {
       await abandon(connection);

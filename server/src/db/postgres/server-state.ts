@@ -1,0 +1,23 @@
+import { onlyRow, type Connection } from '../pgsql/connection';
+import type { ServerState } from '../same-database';
+import type { Address } from './addresses';
+
+const SERVER_STATE = `select pg_catalog.pg_postmaster_start_time() as started, oid as database,
+    pg_catalog.current_setting('port') as port, (pg_catalog.pg_stat_get_archiver()).stats_reset as statistics,
+    pg_catalog.pg_snapshot_xmax(pg_catalog.pg_current_snapshot()) as next, pg_catalog.pg_is_in_recovery() as standby
+  from pg_catalog.pg_database where datname = pg_catalog.current_database()`;
+
+type Row = Record<'started' | 'database' | 'port' | 'statistics' | 'next' | 'standby', string>;
+
+/** `first` is a statement to send in the same round trip. */
+export async function serverState(connection: Connection, { host, port }: Address, first = ''): Promise<ServerState> {
+  const row = onlyRow<Row>(await connection.runAll(`${first}; ${SERVER_STATE}`));
+  return {
+    started: row.started,
+    database: row.database,
+    address: `${host}:${port}/${row.port}`,
+    statisticsSince: row.statistics,
+    nextTransaction: row.next,
+    isStandby: row.standby === 't',
+  };
+}

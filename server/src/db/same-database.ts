@@ -1,0 +1,57 @@
+/**
+ * Tells a database from its copies. A physical copy of a PostgreSQL cluster has the cluster's number and every oid, so
+ * an `identity` is the same in a clone, a standby and a restored backup.
+ */
+import type { Session } from './session';
+
+/** A PostgreSQL server at one moment. It holds no secret. */
+export interface ServerState {
+  /** When it started, to the microsecond, which no other server shares. */
+  started: string;
+  /** The oid of the database. */
+  database: string;
+  /** Where it was reached, and the port that it listens on. */
+  address: string;
+  /** When its statistics began. They outlast a clean shutdown, but neither a crash nor a base backup. */
+  statisticsSince: string;
+  /** The first transaction id that has not ended. */
+  nextTransaction: string;
+  isStandby: boolean;
+}
+
+export interface KnownDatabase {
+  identity: string;
+  server?: ServerState;
+}
+
+/**
+ * Whether the session is in that database, or in its primary or standby. A clone is another database.
+ * `other` must have been looked at before this call.
+ */
+export async function leadsTo(session: Session, other: KnownDatabase): Promise<boolean> {
+  const theirs = other.server;
+  const ours = theirs && (await session.server?.());
+  if (theirs && ours) {
+    if (ours.database !== theirs.database) return false;
+    if (ours.started === theirs.started) return true;
+    // Few logins may see whom a standby follows, but it cannot be a server that it is ahead of.
+    const mayBePair = ours.isStandby || (theirs.isStandby && !isBehind(ours, theirs));
+    if (!mayBePair) return false;
+  }
+  return (await session.identity()) === other.identity;
+}
+
+export async function databaseOf(session: Session): Promise<KnownDatabase> {
+  return { identity: await session.identity(), server: await session.server?.() };
+}
+
+/** Whether a server may lack, or contradict, what was read under the same identity before. A clean restart does not. */
+export function mayHaveDiverged(before: ServerState | undefined, now: ServerState | undefined): boolean {
+  if (!before || !now) return false;
+  if (before.statisticsSince !== now.statisticsSince) return true;
+  return before.started !== now.started && (before.address !== now.address || isBehind(now, before));
+}
+
+function isBehind(server: ServerState, other: ServerState): boolean {
+  return BigInt(server.nextTransaction) < BigInt(other.nextTransaction);
+}
