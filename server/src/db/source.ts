@@ -1,5 +1,6 @@
 import type { FieldMetadata, ObjectMetadata, ObjectName, SourceMetadata } from '../catalog/metadata';
 import type { Hint } from '../catalog/workspace';
+import type { ServerState } from './same-database';
 import type { CopyFormat, Value } from './session';
 import type { ObjectStructure } from './structure';
 
@@ -47,6 +48,8 @@ export interface Description {
   live: Map<ObjectMetadata, LiveObject>;
   /** The zone that the server stamps zoneless values in, as PostgreSQL's `AT TIME ZONE` takes it. */
   timezone: string;
+  /** Of a PostgreSQL server, whose copies share its identity. */
+  server?: ServerState;
 }
 
 export interface LiveObject {
@@ -54,6 +57,10 @@ export interface LiveObject {
   unreadable?: string;
   /** Changes when the object is dropped and made anew, which voids its fields' ids. */
   incarnation?: string;
+  /** Of a view or a foreign table: changes when it, or anything that it reads through, is defined anew. */
+  definition?: string;
+  /** An extension keeps its rows in inheriting tables, across which its keys need not be unique. */
+  hasChunks?: boolean;
   /** The fields that this login may not read, with a sentence on how to grant them. */
   denied?: { fields: string[]; remedy: string };
 }

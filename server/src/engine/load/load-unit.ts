@@ -28,18 +28,18 @@ export interface Load {
   run: Run;
 }
 
-export function unitOf(job: Load, plan: LoadPlan, level: Level, targetIdentity: string): WorkUnit {
+export function unitOf(job: Load, plan: LoadPlan, level: Level): WorkUnit {
   const { name } = plan.object;
   const perform: WorkUnit['perform'] = async (context) => {
     const connections = new Connections(context.signal, 'yes', context);
     const own = { ...job, context, connections, run: new Run('load', job.project, context) };
-    const report = await loadOne(own, plan, level, targetIdentity).finally(() => connections.close());
+    const report = await loadOne(own, plan, level).finally(() => connections.close());
     return { objects: [{ ...report, loadType: LOAD_TYPES[level] }], error: null };
   };
   return { name, objects: [name], reads: [plan.survey.endpoint], perform };
 }
 
-export async function loadOne(job: Load, plan: LoadPlan, level: Level, targetIdentity: string): Promise<ObjectReport> {
+export async function loadOne(job: Load, plan: LoadPlan, level: Level): Promise<ObjectReport> {
   const { context, connections, run } = job;
   const { name } = plan.object;
   const { runId } = run.report;
@@ -47,8 +47,9 @@ export async function loadOne(job: Load, plan: LoadPlan, level: Level, targetIde
   const attempt = (): Promise<ObjectReport> => {
     rejects.reset();
     return connections.sources.use(plan.survey.endpoint, (source) =>
-      connections.targets.use(job.target, (target) =>
-        (level === 'managed' ? loadObject : loadStatistics)({
+      connections.targets.use(job.target, async (target) => {
+        await refuseSourceTable(plan, target);
+        return (level === 'managed' ? loadObject : loadStatistics)({
           runId,
           plan,
           source,
@@ -57,12 +58,11 @@ export async function loadOne(job: Load, plan: LoadPlan, level: Level, targetIde
           vet: plan.dryRun ? undefined : () => confirmLevel(target, name, level),
           purge: job.request.purgeDisabled ? { confirmed: job.request.yes === true } : undefined,
           progress: progressOf(context, plan.object),
-        }),
-      ),
+        });
+      }),
     );
   };
   try {
-    refuseSourceTable(plan, targetIdentity);
     return await once({ context, name, runId, target: job.target }, attempt);
   } catch (error) {
     return { ...run.failure(name, explainLongKey(error, plan)), rejected: rejects.count };

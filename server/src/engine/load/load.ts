@@ -57,23 +57,22 @@ function reportRemoved({ request, context, project }: Load, work: Work): void {
 
 async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunReport> {
   const { request, context, run } = job;
-  const { recorder, begun } = await openRecorder({ ...job, dryRun: request.dryRun }, async (session) => {
+  const { recorder, begun: levels } = await openRecorder({ ...job, dryRun: request.dryRun }, async (session) => {
     const opening = openAhead(job, plans);
     try {
-      return { levels: await begin(job, plans, work, session), identity: await session.identity() };
+      return await begin(job, plans, work, session);
     } finally {
       await opening;
     }
   });
   try {
-    const { levels, identity } = begun;
     const addressed = plansAt('addressed', plans, levels);
     const registered = new Set(plansAt('registered', plans, levels));
     for (const report of [...heldBack(levels), ...(await refreshAddressed(job, addressed))]) run.add(report);
     const due = [...plansAt('managed', plans, levels), ...registered];
     const levelOf = (plan: LoadPlan): Level => (registered.has(plan) ? 'registered' : 'managed');
     if (context.handOver) {
-      context.handOver(due.map((plan) => unitOf(job, plan, levelOf(plan), identity)));
+      context.handOver(due.map((plan) => unitOf(job, plan, levelOf(plan))));
       return run.report;
     }
     const queue = due.values();
@@ -82,7 +81,7 @@ async function loadAll(job: Load, plans: LoadPlan[], work: Work): Promise<RunRep
         const level = levelOf(plan);
         const report = context.signal.aborted
           ? objectReport(plan.object.name, 'aborted')
-          : await loadOne(job, plan, level, identity);
+          : await loadOne(job, plan, level);
         run.add({ ...report, loadType: LOAD_TYPES[level] });
       }
     };

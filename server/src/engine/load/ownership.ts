@@ -1,3 +1,5 @@
+import { leadsTo } from '../../db/same-database';
+import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
 import type { LastLoad } from '../state/tables';
 import { LOADED_AT } from './columns';
@@ -21,8 +23,8 @@ export function refuseNonTable(plan: LoadPlan, table: TargetTable): void {
 }
 
 /** Sources are only read, also when the target is the same database. */
-export function refuseSourceTable(plan: LoadPlan, targetIdentity: string): void {
+export async function refuseSourceTable(plan: LoadPlan, target: Session): Promise<void> {
   const { schema, name } = plan.object.metadata;
-  if (plan.survey.identity !== targetIdentity || schema !== plan.name.schema || name !== plan.name.table) return;
+  if (schema !== plan.name.schema || name !== plan.name.table || !(await leadsTo(target, plan.survey))) return;
   throw new Failure(`${plan.table} would be loaded onto itself, as source and target are one database. ${REMEDY}`);
 }

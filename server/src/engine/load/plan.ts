@@ -75,7 +75,7 @@ export function planLoad(
     table: qualifiedName(source.schema, object.table),
     columns,
     key,
-    keyIsUnique: descendants.length > 0 ? 'never' : uniqueness(object, columns),
+    keyIsUnique: descendants.length > 0 || live?.hasChunks ? 'never' : uniqueness(object, columns),
     watermark,
     timezone,
     full: request.full === true || object.loadStrategy === 'full',
@@ -87,7 +87,9 @@ export function planLoad(
     shape: {
       object: displayName('', object.metadata),
       database: survey.identity,
+      server: survey.server,
       incarnation: live?.incarnation,
+      definition: live?.definition,
       descendants: descendants.map((descendant) => displayName('', descendant)).sort(),
       filter: filterDigest(object),
       parameters: digest([...chosen].sort(([a], [b]) => (a < b ? -1 : 1))),

@@ -1,3 +1,4 @@
+import { mayHaveDiverged } from '../../db/same-database';
 import type { LastLoad, LoadedColumn, LoadShape } from '../state/tables';
 import { ROW_HASH, type Column } from './columns';
 
@@ -44,10 +45,18 @@ export function reasonsToReread(
     [sameTable && written.some((name) => !types.has(name)), 'a target column was dropped'],
     [sameTable && retyped, "a target column's type was changed"],
     [before.database !== now.database, 'the source database changed'],
+    [
+      before.database === now.database && mayHaveDiverged(before.server, now.server),
+      'the source is another server, or was restored or has crashed',
+    ],
     [before.object !== now.object, 'the source object changed'],
     [
       before.database === now.database && before.object === now.object && before.incarnation !== now.incarnation,
       'the source object was dropped and made anew',
+    ],
+    [
+      sameIncarnation(before, now) && before.definition !== undefined && before.definition !== now.definition,
+      'the definition of the source object changed',
     ],
     [!sameSet(before.descendants, now.descendants), 'the inheriting tables that are read with it changed'],
     [before.filter !== now.filter, 'the filter changed'],

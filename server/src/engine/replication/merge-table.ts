@@ -1,4 +1,5 @@
 import type { ReplicatedTable } from '../../catalog/replication';
+import { databaseOf, leadsTo } from '../../db/same-database';
 import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
 import type { ObjectReport, RowCounts } from '../../protocol/jobs';
@@ -64,7 +65,7 @@ function withRunner<T>(job: DeployJob, table: ReplicatedTable, work: (runner: Se
   const connection = table.enabled ? table.warehouse?.connection : undefined;
   if (connection === undefined || connection === project.catalog.target) return work(session);
   return connections.targets.use(project.endpoint(connection), async (runner) => {
-    if ((await runner.identity()) === (await session.identity())) return work(runner);
+    if (await leadsTo(runner, await databaseOf(session))) return work(runner);
     throw new Failure(
       `The warehouse "${table.warehouse?.name}" uses the connection "${connection}", which leads to another ` +
         "database. Give it a connection to the target's database, or none.",

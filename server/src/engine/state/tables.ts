@@ -1,4 +1,5 @@
 import type { MergeStrategy, WatermarkKind } from '../../catalog/model';
+import type { ServerState } from '../../db/same-database';
 import type { Session } from '../../db/session';
 import type { BlindSpot } from '../../db/source';
 import { lockForTransaction, lockKey } from './locks';
@@ -25,7 +26,9 @@ export type Marks = Pick<TableState, 'watermark' | 'newest'>;
 export interface LoadShape {
   object: string;
   database: string;
+  server?: ServerState;
   incarnation?: string;
+  definition?: string;
   descendants: string[];
   /** Digests, since a parameter's value can be a secret. */
   filter: string;

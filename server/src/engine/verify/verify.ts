@@ -73,7 +73,7 @@ async function verifyOne({ context, project, connections, run }: Verification, p
     rejects.reset();
     return connections.sources.use(plan.survey.endpoint, (source) =>
       connections.targets.use(project.target(), async (target) => {
-        refuseSourceTable(plan, await target.identity());
+        await refuseSourceTable(plan, target);
         return verifyObject({ plan, source, target, rejects, progress });
       }),
     );

@@ -1,6 +1,8 @@
 import type { CatalogSource } from '../../catalog/model';
 import { openSession } from '../../db/connect';
 import type { Endpoint } from '../../db/endpoint';
+import { databaseOf, leadsTo } from '../../db/same-database';
+import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
 import type { Connections } from '../connections';
 import { surveySource, type Survey } from '../survey';
@@ -16,12 +18,18 @@ export async function refuseUsedSchemas(
   connections: Connections,
 ): Promise<boolean> {
   const { project, workspace } = job;
-  const identity = await identityOf(job, job.sandbox);
-  const inTarget = identity === (await identityOf(job, project.target()));
-  const uses = new Map([['_tidemark', 'Tidemark keeps its state there'], ...(inTarget ? writtenSchemas(job) : [])]);
+  const target = await withSession(job, project.target(), databaseOf);
+  const near = new Map<CatalogSource, Survey>();
   for (const source of project.catalog.sources.values()) {
     const survey = surveys.get(source.name) ?? (await surveyIfNear(job, source, connections));
-    if (survey?.identity !== identity) continue;
+    if (survey) near.set(source, survey);
+  }
+  const inTarget = await withSession(job, job.sandbox, async (sandbox) => {
+    for (const [source, survey] of near) if (!(await leadsTo(sandbox, survey))) near.delete(source);
+    return leadsTo(sandbox, target);
+  });
+  const uses = new Map([['_tidemark', 'Tidemark keeps its state there'], ...(inTarget ? writtenSchemas(job) : [])]);
+  for (const [source, survey] of near) {
     const objects = project.analyseWith(new Map([[source.name, survey.metadata]])).objects.get(source.name) ?? [];
     for (const { metadata } of objects.filter(({ enabled }) => enabled)) {
       uses.set(metadata.schema ?? '', `source "${source.name}" reads it`);
@@ -35,10 +43,14 @@ export async function refuseUsedSchemas(
   );
 }
 
-async function identityOf({ context, request }: Population, endpoint: Endpoint): Promise<string> {
+async function withSession<T>(
+  { context, request }: Population,
+  endpoint: Endpoint,
+  ask: (session: Session) => Promise<T>,
+): Promise<T> {
   const session = await openSession(endpoint, { signal: context.signal, create: request.dryRun ? 'in-memory' : 'yes' });
   try {
-    return await session.identity();
+    return await ask(session);
   } finally {
     await session.close();
   }
