@@ -152,7 +152,7 @@ export const SOURCE_KEYS = {
     "The connection to read from. By default the one with the source's name.",
   ),
   schema: key(value.name, "The target schema for the source's tables. By default the source's name."),
-  timezone: key(value.timezone, "The zone of timestamps that carry none. By default the source server's."),
+  timezone: key(value.sourceTimezone, "The zone of timestamps that carry none. By default the source server's."),
   drift: key(
     value.describedChoice({ auto: 'Follows the change.', hold: 'Fails until `extract` has recorded the change.' }),
     'Whether a load follows a change of structure, or fails until `extract` has recorded it.',

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { Lookback } from './model';
 import { isTargetType } from './target-type';
+import { isDatabaseZone } from './time-zones';
 import type { TreeNode } from './tree';
 import { ticked } from './wording';
 
@@ -180,3 +181,7 @@ export const timezone = textThat('a time zone such as `Europe/Berlin` or `UTC`',
     return false;
   }
 }).meta({ names: 'timezone' });
+
+export const sourceTimezone = timezone
+  .refine(isDatabaseZone, { error: 'a time zone that databases know, such as `America/Los_Angeles` or `Asia/Kolkata`' })
+  .meta({ names: 'timezone' });

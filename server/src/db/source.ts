@@ -46,7 +46,7 @@ export interface Description {
   metadata: SourceMetadata;
   /** What depends on the login or the server, and so stays out of the metadata file. */
   live: Map<ObjectMetadata, LiveObject>;
-  /** The zone that the server stamps zoneless values in, as PostgreSQL's `AT TIME ZONE` takes it. */
+  /** The zone that the server stamps zoneless values in, as PostgreSQL's `TimeZone` setting takes it. */
   timezone: string;
   /** Of a PostgreSQL server, whose copies share its identity. */
   server?: ServerState;
@@ -61,6 +61,8 @@ export interface LiveObject {
   definition?: string;
   /** An extension keeps its rows in inheriting tables, across which its keys need not be unique. */
   hasChunks?: boolean;
+  /** Its rows can all be replaced, as by TRUNCATE, while `incarnation` stays the same. */
+  refillsUnseen?: boolean;
   /** The fields that this login may not read, with a sentence on how to grant them. */
   denied?: { fields: string[]; remedy: string };
 }

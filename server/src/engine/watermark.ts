@@ -84,6 +84,7 @@ async function moveWatermark(session: Session, move: Move): Promise<TableState &
   const lastLoad = saved.lastLoad && {
     ...saved.lastLoad,
     cursor: undefined,
+    firstRows: undefined,
     guard: keepsFloor ? guard : { ...guard, floor: watermark },
   };
   const state = { watermark, newest: isLater ? null : saved.newest, lastLoad };

@@ -34,6 +34,8 @@ export interface Search {
   /** The columns of the target table. */
   stored: Column[];
   hasChecksums: boolean;
+  /** Compares every field, even where a row's stamp would show that it was written. */
+  inFull: boolean;
   /** Only the rows that were written since this horizon can have come late. */
   writtenSince?: string;
   /** What the source's sums were above the target's after the last check, for rows that were deleted or rejected. */
@@ -49,13 +51,13 @@ export class LateRows {
   private storedSums: Sums = {};
 
   constructor(private readonly search: Search) {
-    const { plan, hasChecksums, writtenSince } = search;
+    const { plan, hasChecksums, inFull } = search;
     if (!plan.watermark) throw new Error(`${plan.object.name} has no watermark to check below.`);
     this.stamp = plan.watermark.column;
     const key = plan.object.key.flatMap((name) => plan.columns.find(({ field }) => field.name === name) ?? []);
     const isUsable = hasChecksums && key.length > 0 && key.every(({ field }) => hasConstants(field));
     this.key = isUsable ? key : [this.stamp];
-    const stampTellsAll = !hasChecksums || (writtenSince === undefined && isDistinctive(this.stamp, key));
+    const stampTellsAll = !hasChecksums || (!inFull && isDistinctive(this.stamp, key));
     this.summed = stampTellsAll ? [...new Set([...key, this.stamp])] : plan.columns;
   }
 

@@ -11,6 +11,7 @@ import { objectReport, secondsSince } from '../run';
 import { recordObjects } from '../state/runs';
 import { prepareTarget } from '../state/schema';
 import { lockTable, NO_STATE, readTableState, writeTableState, type LoadShape, type TableState } from '../state/tables';
+import { readFirstRows, wasRefilled } from './first-rows';
 import { incomingColumns } from './overrides';
 import { refuseForeignTable, refuseNonTable } from './ownership';
 import type { LoadPlan } from './plan';
@@ -91,6 +92,8 @@ async function bringUpToDate(
   const columns = incoming.map((column, index) => ({ ...column, id: plan.columns[index]?.field.id }));
   const shape = { ...plan.shape, columns };
   const reasons = await examineTable(script, plan, shape, state, existing);
+  const firstRows = await readFirstRows(source, plan);
+  const refilled = !!firstRows && reasons.length === 0 && (await wasRefilled(script, plan, state, firstRows));
   if (load.purge) await checkPurge(script, plan, { table: existing, last: state.lastLoad }, load.purge.confirmed);
   const scope = decideScope(plan, shape, state, reasons);
   if (scope.skip) {
@@ -111,7 +114,7 @@ async function bringUpToDate(
     rejects,
     async readInto(table, comparison) {
       const job = { source, script, plan, incoming, rejects, progress, comparison, state, stored: existing?.columns };
-      changes = await readChanges(job, scope, table);
+      changes = await readChanges({ ...job, refilled }, scope, table);
       rejects.refusePast(plan.object.rejectionThreshold);
       progress('merging', changes.rows);
       report.rejected = rejects.count;
@@ -131,6 +134,7 @@ async function bringUpToDate(
       })),
       tableOid,
       cursor: changes.cursor,
+      firstRows: firstRows?.map(({ digest }) => digest),
       hadRows: report.inserted > 0 || (await script.any(plan.table)),
       postponed: changes.scope.postponed,
       guard: await changes.guard(),

@@ -1,5 +1,5 @@
 import { quoteText } from '../../sql/quote';
-import { cast, fits } from './casts';
+import { convert, converts } from './casts';
 import { columnList, columnOf, type Column } from './columns';
 import { findMisfit } from './overrides';
 import type { LoadPlan } from './plan';
@@ -42,8 +42,8 @@ export async function rejectMisfits(
 
 async function moveMisfits(script: Script, plan: LoadPlan, { from, to }: Conversion): Promise<number> {
   const body = `begin
-    if ${fits('value', from.type, to, plan.timezone)} then return null; end if;
-    return format('"%s" would become "%s".', left(value::text, 80), left(${cast('value', from.type, to, plan.timezone)}::text, 80));
+    if ${converts('value', from.type, to, plan.timezone)} then return null; end if;
+    return format('"%s" would become "%s".', left(value::text, 80), left(${convert('value', from.type, to, plan.timezone)}::text, 80));
   exception when data_exception then return sqlerrm || '.';
   end`;
   await script.ask(

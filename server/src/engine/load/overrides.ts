@@ -1,6 +1,6 @@
 import { DatabaseFailure } from '../../db/database-failure';
 import { Failure } from '../../protocol/failure';
-import { cast, fits } from './casts';
+import { convert, converts } from './casts';
 import { columnOf, type Column } from './columns';
 import type { LoadPlan } from './plan';
 import type { Script } from './script';
@@ -26,8 +26,8 @@ export async function findMisfit(
   await script.ask('savepoint misfit');
   try {
     const row = await script.ask(
-      `select left(${value}::text, 80) as value, left(${cast(value, column.type, type, timezone)}::text, 80) as result
-       from ${table} where not (${fits(value, column.type, type, timezone)}) limit 1`,
+      `select left(${value}::text, 80) as value, left(${convert(value, column.type, type, timezone)}::text, 80) as result
+       from ${table} where not (${converts(value, column.type, type, timezone)}) limit 1`,
     );
     await script.ask('release savepoint misfit');
     return row && `"${row.value}" would become "${row.result}".`;

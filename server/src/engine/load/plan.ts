@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { FieldMetadata, ObjectName } from '../../catalog/metadata';
 import type { CatalogField, CatalogObject, WatermarkKind } from '../../catalog/model';
 import { displayName, targetName } from '../../catalog/names';
+import { unambiguousZone } from '../../catalog/time-zones';
 import { Failure } from '../../protocol/failure';
 import type { LoadRequest } from '../../protocol/jobs';
 import { bindFilter } from '../../sql/bind-filter';
@@ -65,7 +66,7 @@ export function planLoad(
   const chosen = parameters.chosenFor(object);
   const fieldNames = object.fields.map((field) => field.metadata.name);
   const key = mergeStrategy === 'append' ? [] : object.key.map(targetName);
-  const timezone = source.timezone ?? survey.timezone;
+  const timezone = unambiguousZone(source.timezone ?? survey.timezone);
   const marked = columns.find((column) => column.field.name === object.watermark?.field);
   const watermark = marked && object.watermark && { column: marked, kind: object.watermark.kind };
   return {

@@ -14,6 +14,8 @@ import { nextWatermark, startOfRead } from './watermarks';
 /** Transaction ids can be compared across half of their 32 bits. This leaves room for those that start meanwhile. */
 const FARTHEST_HORIZON = 2n ** 30n;
 
+const REPLACED = 'old rows were replaced in the source';
+
 export interface Changes extends Transferred {
   /** How much was read in the end. */
   scope: ReadScope;
@@ -26,6 +28,8 @@ export interface ChangesJob extends Omit<Transfer, 'from' | 'cursor'> {
   state: TableState;
   /** The columns of the target table, if there is one. */
   stored: Column[] | undefined;
+  /** Some old rows are seen to have been replaced, so any may have been. */
+  refilled: boolean;
 }
 
 export async function readChanges(job: ChangesJob, scope: ReadScope, table: string): Promise<Changes> {
@@ -43,7 +47,8 @@ export async function readChanges(job: ChangesJob, scope: ReadScope, table: stri
   const saved = { watermark: scope.watermark, newest: onward ? state.newest : null, floor };
   const { marks, restart, warnings } = await nextWatermark(script, plan, done, saved);
 
-  const reason = rewritten(before, done.clock) ?? restart;
+  const replaced = onward && job.refilled && !check.comparedAll ? REPLACED : undefined;
+  const reason = rewritten(before, done.clock) ?? restart ?? replaced;
   const next = reason === undefined || scope.cursor !== undefined ? scope : afterRestart(plan, scope, reason);
   if (next.watermark === null && onward) {
     await script.run(`truncate ${table}`);
@@ -68,6 +73,8 @@ function rewritten(before: WatermarkGuard | undefined, clock: SourceClock | unde
 /** Decides whether a load looks below its watermark, and stages the rows that it finds there. */
 class Check {
   readonly warnings: string[] = [];
+  /** Every field of the rows below the watermark was compared. */
+  comparedAll = false;
   private late: LateRows | undefined;
   private rows = 0;
 
@@ -84,6 +91,8 @@ class Check {
     const { script, plan, source, stored } = job;
     const blindSpot = this.blindSpot(clock) ?? before?.blindSpot;
     if (!blindSpot || !stored || !this.isOn() || rewritten(before, clock)) return 0;
+    if (job.refilled && !hasChecksums) return 0;
+    this.comparedAll = job.refilled;
 
     const whole = readRequest({ ...job, comparison: undefined });
     const watermark = whole.watermark && { ...whole.watermark, from: this.floor ?? undefined, before: from };
@@ -91,7 +100,8 @@ class Check {
     const request = { ...whole, watermark };
     const writtenSince = isWithinReach(before?.horizon, clock?.horizon) ? before?.horizon : undefined;
     const accepted = before?.accepted ?? {};
-    this.late = new LateRows({ script, plan, source, request, stored, hasChecksums, writtenSince, accepted });
+    const inFull = job.refilled || writtenSince !== undefined;
+    this.late = new LateRows({ script, plan, source, request, stored, hasChecksums, inFull, writtenSince, accepted });
     const found = await this.late.find();
     if (found) {
       job.rejects.passOver(await acceptedRejects(script.session, plan.object.name));

@@ -2,7 +2,7 @@ import type { FieldMetadata } from '../../catalog/metadata';
 import { targetName } from '../../catalog/names';
 import type { Reading } from '../../db/source';
 import { quoteName } from '../../sql/quote';
-import { cast } from './casts';
+import { cast, convert } from './casts';
 import { columnDefinitions, columnList, columnOf, type Column } from './columns';
 import type { LoadPlan } from './plan';
 import type { Script } from './script';
@@ -66,7 +66,7 @@ export function convertedValues(plan: LoadPlan, incoming: Column[], target: Colu
   return columnsAsRead(plan).map((column, index) => {
     const [asked, stored] = [incoming[index]?.type ?? column.type, target[index]?.type ?? column.type];
     const name = columnOf(undefined, column);
-    const value = cast(cast(name, column.type, asked, plan.timezone), asked, stored, plan.timezone);
+    const value = cast(convert(name, column.type, asked, plan.timezone), asked, stored, plan.timezone);
     return value === name ? name : `${value} as ${name}`;
   });
 }

@@ -51,8 +51,14 @@ export function reasonsToReread(
     ],
     [before.object !== now.object, 'the source object changed'],
     [
-      before.database === now.database && before.object === now.object && before.incarnation !== now.incarnation,
-      'the source object was dropped and made anew',
+      before.database === now.database &&
+        before.object === now.object &&
+        before.incarnation !== undefined &&
+        before.incarnation !== now.incarnation,
+      // Only PostgreSQL has ids, and it alone tells an object that was made anew from one that was altered.
+      now.columns.some(({ id }) => id !== undefined)
+        ? 'the source object was dropped and made anew'
+        : 'the source object may have been replaced',
     ],
     [
       sameIncarnation(before, now) && before.definition !== undefined && before.definition !== now.definition,

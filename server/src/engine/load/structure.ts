@@ -5,7 +5,7 @@ import { quoteName, quoteText } from '../../sql/quote';
 import { viewsUsing } from '../drift/views';
 import { lockForTransaction, lockKey } from '../state/locks';
 import type { LastLoad } from '../state/tables';
-import { cast } from './casts';
+import { cast, convert } from './casts';
 import { columnDefinitions, LOADED_AT, ROW_HASH, type Column } from './columns';
 import { findMisfit } from './overrides';
 import type { LoadPlan } from './plan';
@@ -121,7 +121,7 @@ async function retype(script: Script, plan: LoadPlan, incoming: Column, current:
   const column = quoteName(name);
   try {
     await script.run(
-      `alter table ${plan.table} alter column ${column} type ${type} using ${cast(column, current, type, plan.timezone)}`,
+      `alter table ${plan.table} alter column ${column} type ${type} using ${(takesAsked ? convert : cast)(column, current, type, plan.timezone)}`,
     );
   } catch (error) {
     if (!(error instanceof DatabaseFailure)) throw error;

@@ -61,6 +61,8 @@ export interface LastLoad extends LoadShape {
   hadRows: boolean;
   /** Of a set of files: which of them have been read. */
   cursor?: string;
+  /** Digests of the source's first rows, where nothing else would show that they were replaced. */
+  firstRows?: string[];
   /** Reasons to read everything that `reread: manual` has put off. */
   postponed: string[];
   guard?: WatermarkGuard;
