@@ -14,6 +14,7 @@ export class EventsLoads {
   private constructor(
     private readonly bench: Bench,
     private readonly source: Database,
+    private sourceUrl = source.url,
   ) {}
 
   /** `note` is SQL for that column's value in row `n`. */
@@ -33,6 +34,13 @@ export class EventsLoads {
     run: () =>
       this.withEmptyTarget((target) => this.measure(target, 'events', () => runPipe(this.bench, this.source, target))),
   };
+
+  /** From here on, Tidemark reads as a login that has nothing but SELECT on `what`. */
+  async usePlainLogin(what = ''): Promise<void> {
+    const login = await this.bench.server.createLogin();
+    await this.source.query(`grant select ${what} on events to ${login.user}`);
+    this.sourceUrl = this.source.urlFor(login);
+  }
 
   load(target: Database, ...flags: string[]): Promise<Measurement> {
     return this.measure(target, 'app.events', () => this.tidemark(target, ['load', ...flags]));
@@ -66,6 +74,6 @@ export class EventsLoads {
   }
 
   private tidemark(target: Database, args: string[]): Promise<Measurement> {
-    return runTidemark(this.bench, args, { SOURCE_URL: this.source.url, TARGET_URL: target.url });
+    return runTidemark(this.bench, args, { SOURCE_URL: this.sourceUrl, TARGET_URL: target.url });
   }
 }

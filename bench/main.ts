@@ -9,9 +9,15 @@ import { check, firstCheck } from './scenarios/check';
 import { csvLoad } from './scenarios/csv-load';
 import { editorCompletion, editorDiagnostics } from './scenarios/editor';
 import { firstLoad } from './scenarios/first-load';
-import { incremental, incrementalRecent, reload } from './scenarios/later-loads';
+import {
+  incremental,
+  incrementalChecksums,
+  incrementalPlain,
+  incrementalRecent,
+  reload,
+} from './scenarios/later-loads';
 import { manyTables } from './scenarios/many-tables';
-import { mariadbLoad } from './scenarios/mariadb-load';
+import { mariadbChecked, mariadbLoad } from './scenarios/mariadb-load';
 import { memoryLongValues, memoryManyRows } from './scenarios/memory';
 import { merge, mergeByCall } from './scenarios/merge';
 import { populate } from './scenarios/populate';
@@ -24,6 +30,9 @@ const SCENARIOS = [
   reload,
   incremental,
   incrementalRecent,
+  incrementalPlain,
+  incrementalChecksums,
+  mariadbChecked,
   memoryManyRows,
   memoryLongValues,
   profiling,

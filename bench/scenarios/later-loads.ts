@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
 import type { Database, Row } from '../../test/support/postgres';
 import { EventsLoads } from '../events-loads';
 import type { Measurement, Scenario } from '../scenario';
+
+const WATERMARK_MARGIN_MS = 5000;
 
 /** Changes whenever a row is written, or even locked. */
 function rowVersions(target: Database): Promise<Row[]> {
@@ -26,20 +29,31 @@ export const reload: Scenario = {
   },
 };
 
-/** `changed` is the condition for the rows that change in a turn, which counts from 0. */
-function incrementalLoad(name: string, which: string, changed: (turn: number, rows: number) => string): Scenario {
+/**
+ * `changed` is the condition for the rows that change in a turn, which counts from 0. With `grant`, the login has only
+ * SELECT on that, and so can't see open transactions.
+ */
+function incrementalLoad(
+  name: string,
+  which: string,
+  changed: (turn: number, rows: number) => string,
+  grant?: string,
+): Scenario {
   return {
     name,
     description: `an incremental load after 1% of the rows changed, ${which}`,
-    goals: { ratio: 0.3, megabytes: 200 },
+    goals: { ratio: grant === undefined ? 0.3 : undefined, megabytes: 200 },
 
     async prepare(setting) {
       const loads = await EventsLoads.prepare(setting);
+      if (grant !== undefined) await loads.usePlainLogin(grant);
       const target = await loads.loadedTarget();
       let turns = 0;
       async function run(): Promise<Measurement> {
         await loads.changeSource(`update events set amount = amount + 1, updated_at = clock_timestamp()
           where ${changed(turns++ % 100, setting.rows)}`);
+        // Or the watermark, which trails the clock, would have the next turn read these rows too.
+        await setTimeout(WATERMARK_MARGIN_MS);
         return loads.load(target);
       }
       return { tidemark: { name: 'tidemark', run }, peer: loads.pipe };
@@ -47,7 +61,18 @@ function incrementalLoad(name: string, which: string, changed: (turn: number, ro
   };
 }
 
-export const incremental = incrementalLoad('incremental', 'spread over the table', (turn) => `id % 100 = ${turn}`);
+const spread = (turn: number): string => `id % 100 = ${turn}`;
+
+export const incremental = incrementalLoad('incremental', 'spread over the table', spread);
+
+export const incrementalPlain = incrementalLoad('incremental-plain', 'checked by transaction ids', spread, '');
+
+export const incrementalChecksums = incrementalLoad(
+  'incremental-checksums',
+  'checked by checksums',
+  spread,
+  '(id, account, kind, email, note, amount, settled, due, updated_at)',
+);
 
 export const incrementalRecent = incrementalLoad(
   'incremental-recent',

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { startMariaDb, type MariaDbSession } from '../../test/support/mariadb';
 import type { Database, Row } from '../../test/support/postgres';
 import { runTidemark, secondsOf, succeeded } from '../processes';
-import type { Measurement, Scenario } from '../scenario';
+import type { Measurement, Scenario, Setting } from '../scenario';
 import { intoEmptyTarget, loadCatalog, writeCatalog } from '../set-up';
 
 const CATALOG = loadCatalog('events: { mergeStrategy: incremental, watermark: updated_at }');
@@ -41,25 +41,59 @@ async function runPgloader(folder: string, sourceUrl: string, target: Database):
   return { seconds: await secondsOf(() => succeeded(spawn('pgloader', args, { env }))) };
 }
 
+async function startEvents(setting: Setting) {
+  const bench = { ...setting, server: await setting.postgres() };
+  const mariadb = await startMariaDb({ args: ['--innodb-buffer-pool-size=512M', '--innodb-log-file-size=256M'] });
+  const { name, session } = await mariadb.createDatabase();
+  console.log(`  ${bench.rows.toLocaleString('en')} rows, ${(await session.query('select version()'))[0]?.[0]}`);
+  await createEvents(session, bench.rows);
+  writeCatalog(bench.folder, CATALOG);
+  return { bench, mariadb, name, session };
+}
+
+export const mariadbChecked: Scenario = {
+  name: 'mariadb-checked',
+  description: 'an incremental load from MariaDB after 1% of the rows changed, as a login with only SELECT',
+  goals: { megabytes: 250 },
+
+  async prepare(setting) {
+    const { bench, mariadb, name, session } = await startEvents(setting);
+    await session.query(`create user plain identified by 'p'; grant select on ${name}.* to plain`);
+    const url = mariadb.url(name, { user: 'plain', password: 'p' });
+    const target = await bench.server.createDatabase();
+    async function load(...flags: string[]): Promise<Measurement> {
+      const measurement = await runTidemark(bench, ['load', ...flags], { SOURCE_URL: url, TARGET_URL: target.url });
+      assert.deepEqual(await targetSum(target, 'app.events'), await session.query(SOURCE_SUM));
+      return measurement;
+    }
+    await load();
+    let turns = 0;
+    async function run(): Promise<Measurement> {
+      const stamp = `timestamp '2025-06-01 00:00:00' + interval ${turns} day + interval id microsecond`;
+      await session.query(`update events set amount = amount + 1, updated_at = ${stamp} where id % 100 = ${turns++}`);
+      return load();
+    }
+    return {
+      tidemark: { name: 'tidemark', run, close: mariadb.remove },
+      peer: { name: 'load --full', run: () => load('--full') },
+    };
+  },
+};
+
 export const mariadbLoad: Scenario = {
   name: 'mariadb-load',
   description: 'one table from MariaDB into an empty PostgreSQL database',
   goals: { ratio: 0.5, megabytes: 250 },
 
   async prepare(setting) {
-    const bench = { ...setting, server: await setting.postgres() };
-    const { server, folder, rows } = bench;
-    const mariadb = await startMariaDb({ args: ['--innodb-buffer-pool-size=512M', '--innodb-log-file-size=256M'] });
-    const { name, session } = await mariadb.createDatabase();
-    console.log(`  ${rows.toLocaleString('en')} rows, ${(await session.query('select version()'))[0]?.[0]}`);
-    await createEvents(session, rows);
+    const { bench, mariadb, name, session } = await startEvents(setting);
+    const { server, folder } = bench;
     const expected = await session.query(SOURCE_SUM);
     mariadb.closeSessions();
     const url = mariadb.url(name);
     const tidemark = (command: string, target: Database): Promise<Measurement> =>
       runTidemark(bench, [command], { SOURCE_URL: url, TARGET_URL: target.url });
 
-    writeCatalog(folder, CATALOG);
     await tidemark('extract', await server.createDatabase());
 
     const intoEmpty = (table: string, load: (target: Database) => Promise<Measurement>): Promise<Measurement> =>
