@@ -43,6 +43,7 @@ const REMEDIES: Record<string, string> = {
   EHOSTUNREACH: UNREACHABLE,
   ENETUNREACH: UNREACHABLE,
   ENOSPC: DISK_FULL,
+  '22P05': 'Use a database whose encoding is UTF8, or change that text.',
   '25006': 'Sources and queries on a server are only read; a target must be a server that accepts writes.',
   '28000': "Check the user name, `sslmode`, and that the server's pg_hba.conf lets this machine in.",
   '28P01': 'Check the user name and the password.',

@@ -15,6 +15,7 @@ import { openTransactions } from './open-transactions';
 import { ServerConnection } from './server-connection';
 import { serverState } from './server-state';
 import { BEGIN_SNAPSHOT, beginSharedSnapshot, beginSnapshot } from './snapshot';
+import { copyOutLeniently, hasStrayBytes } from './stray-bytes';
 import { explainRefusal, unsafeInBinary } from './versions';
 
 export class ServerSource implements Source {
@@ -69,10 +70,15 @@ export class ServerSource implements Source {
       const open = request.watermark && !isReading ? await openTransactions(connection, request.object) : undefined;
       await (inSnapshot ? connection.runAll('savepoint reading') : beginSnapshot(connection, request));
       const { now, ...prepared } = await prepareRead(connection, request);
-      const { format } = request;
-      const greatest = greatestWatermark(request);
+      const { statement } = prepared;
+      const isLenient = await hasStrayBytes(connection, request, statement);
+      const format = isLenient ? 'text' : request.format;
+      const greatest = greatestWatermark({ ...request, format });
       const counter = rowCounter(format, greatest);
-      const data = counted(copyOut(connection, prepared.statement, `format ${format}`), counter);
+      const rows = isLenient
+        ? copyOutLeniently(connection, request, statement)
+        : copyOut(connection, statement, `format ${format}`);
+      const data = counted(rows, counter);
       const clock = open && { ...open, now };
       return await consume({
         ...prepared,
