@@ -90,6 +90,8 @@ export interface ReadRequest {
   /** The zone that the condition is evaluated in; UTC when absent. */
   timezone?: string;
   options: Record<string, string | string[]>;
+  /** Of a database: by field name, the types that the catalog asks for, where a field can hold several kinds of value. */
+  wantedTypes?: Record<string, string>;
   /** Reads only these rows, to show them: in the order of the named fields, each value as text of limited length. */
   page?: { orderBy: string[]; offset: number; limit: number; characters: number };
   /** Where a row goes that cannot be delivered. Absent for a page, which shows such rows as well as it can. */

@@ -93,13 +93,14 @@ export function readRequest({
     format: script.session.copyFormat,
     targetVersion: script.session.version,
   };
-  if (!isFile(plan)) return { ...request, condition: plan.condition };
   const wanted = plan.columns.flatMap(({ field, override }, index) =>
     override === undefined ? [] : [[field.name, incoming[index]?.type ?? override] as const],
   );
+  const wantedTypes = Object.fromEntries(wanted);
+  if (!isFile(plan)) return { ...request, condition: plan.condition, wantedTypes };
   const withheld = object.fields.filter(({ enabled }) => !enabled).map(({ metadata }) => metadata.name);
   return {
     ...request,
-    files: { cursor, positions: hasPositions(plan), wantedTypes: Object.fromEntries(wanted), withheld },
+    files: { cursor, positions: hasPositions(plan), wantedTypes, withheld },
   };
 }
