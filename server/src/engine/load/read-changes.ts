@@ -8,6 +8,7 @@ import { keyColumns, keysMatch } from './keys';
 import { choosesNoVersion, LateRows } from './late-rows';
 import { afterRestart, type ReadScope } from './scope';
 import { columnsAsRead, copyRows, isFile, STAGE } from './stage';
+import { storableIn } from './target-encoding';
 import { readRequest, transfer, type Transfer, type Transferred } from './transfer';
 import { nextWatermark, startOfRead } from './watermarks';
 
@@ -88,7 +89,8 @@ class Check {
   /** Runs in the snapshot of `reading`, which started at `from`. Answers with the number of rows that it added. */
   async run({ clock, hasChecksums = false }: Reading, from: string): Promise<number> {
     const { job, before } = this;
-    const { script, plan, source, stored } = job;
+    const { script, plan, stored } = job;
+    const source = storableIn(script.session, job.source);
     const blindSpot = this.blindSpot(clock) ?? before?.blindSpot;
     if (!blindSpot || !stored || !this.isOn() || rewritten(before, clock)) return 0;
     if (job.refilled && !hasChecksums) return 0;

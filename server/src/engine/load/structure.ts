@@ -11,6 +11,7 @@ import { findMisfit } from './overrides';
 import type { LoadPlan } from './plan';
 import type { Script } from './script';
 import { sameIncarnation } from './staleness';
+import { legibleIn } from './target-encoding';
 import type { TargetTable } from './target-table';
 import { widen } from './widen';
 
@@ -80,12 +81,13 @@ export async function alterTable(
 
 /** Writes the descriptions that there are, and leaves a comment alone where there is none. */
 export async function writeComments(script: Script, plan: LoadPlan, table: TargetTable): Promise<void> {
-  const comment = plan.object.description ?? plan.object.metadata.comment;
+  const comment = await legibleIn(script.session, plan.object.description ?? plan.object.metadata.comment ?? '');
   if (comment && comment !== table.comment) await script.run(`comment on table ${plan.table} is ${quoteText(comment)}`);
   const comments = new Map(table.columns.map((column) => [column.name, column.comment]));
   for (const column of plan.columns) {
-    if (!column.comment || column.comment === comments.get(column.name)) continue;
-    await script.run(`comment on column ${plan.table}.${quoteName(column.name)} is ${quoteText(column.comment)}`);
+    const text = await legibleIn(script.session, column.comment ?? '');
+    if (!text || text === comments.get(column.name)) continue;
+    await script.run(`comment on column ${plan.table}.${quoteName(column.name)} is ${quoteText(text)}`);
   }
 }
 

@@ -9,6 +9,7 @@ import type { LoadPlan } from './plan';
 import type { RejectedRows } from './rejected-rows';
 import type { Script } from './script';
 import { copyRows, hasPositions, isFile, isSifted, STAGE } from './stage';
+import { storableIn } from './target-encoding';
 
 const PROGRESS_EVERY_MS = 200;
 
@@ -49,7 +50,7 @@ export interface Transferred {
 export async function transfer(job: Transfer, table: string): Promise<Transferred> {
   const { source, script, plan, incoming, rejects, progress } = job;
   progress('reading', 0);
-  const done = await source.read(readRequest(job), async (reading) => {
+  const done = await storableIn(script.session, source).read(readRequest(job), async (reading) => {
     const timer = setInterval(() => progress('reading', reading.rowsSoFar()), PROGRESS_EVERY_MS);
     try {
       script.statements.push(`-- from the source:\n${reading.statement}`);

@@ -10,6 +10,7 @@ import type { LoadPlan } from '../load/plan';
 import type { RejectedRows } from '../load/rejected-rows';
 import type { Script } from '../load/script';
 import { createStage, isSifted, STAGE, stagedRows } from '../load/stage';
+import { storableIn } from '../load/target-encoding';
 import { readRequest, transfer, type Transfer } from '../load/transfer';
 import type { Progress } from '../progress';
 import { insertRows } from './insert-rows';
@@ -91,7 +92,7 @@ async function withRows(
   const job: Transfer = { source, script, plan, incoming, rejects, progress, hints: feed.hints.source };
   if (!isSifted(plan)) {
     progress('reading', 0);
-    return source.read({ ...readRequest(job), format }, async (reading) => {
+    return storableIn(script.session, source).read({ ...readRequest(job), format }, async (reading) => {
       const rows = await consume(reading);
       report.warnings.push(...reading.warnings);
       return rows;
