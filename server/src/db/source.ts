@@ -151,6 +151,8 @@ export interface RejectedRow {
   raw: string;
   /** The values of the sink's `key`, as PostgreSQL's text; absent where they cannot be told for sure. */
   key?: Value[];
+  /** An ugly row's fields with their values, as PostgreSQL's text. Without a key, its earlier copy is known by them. */
+  values?: (readonly [field: string, value: Value])[];
 }
 
 export interface Reading {

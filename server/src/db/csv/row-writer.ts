@@ -91,7 +91,11 @@ export class RowWriter {
     if (value.includes('\0')) reason = 'The value has a NUL character, which PostgreSQL cannot store.';
     else if (isUnstorable(value))
       reason = 'The value has bytes that are not text in the encoding. Check the option "encoding".';
-    return this.reject(row, { kind: 'ugly', field: output.name, reason, key: this.keyOf(row) });
+    const values = this.outputs.flatMap((each) => {
+      const read = this.valueOf(each, row);
+      return read === undefined || this.isWithheld(each) ? [] : [[each.name, read] as const];
+    });
+    return this.reject(row, { kind: 'ugly', field: output.name, reason, key: this.keyOf(row), values });
   }
 
   private reject(row: CsvRecord, fault: Omit<RejectedRow, 'position' | 'raw'>): string {

@@ -24,6 +24,7 @@ export function uglyRow({ fields, rejects }: ReadRequest, flaw: Flaw, number: nu
     field: fields[first]?.name,
     reason: `The text holds ${what}.`,
     raw,
+    values: fields.flatMap(({ name }, at) => (flaw.fields.includes(at) ? [] : [[name, values[at] ?? null] as const])),
     ...(hasKey && !places.some((place) => flaw.fields.includes(place)) && { key }),
   };
 }

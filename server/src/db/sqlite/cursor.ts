@@ -99,6 +99,7 @@ export class Cursor {
       field: fields[flawed]?.name,
       reason: flawOf(stored[flawed] ?? null),
       raw: copyLine(shown).slice(0, -1),
+      values: fields.flatMap(({ name }, at) => (values[at] === undefined ? [] : [[name, values[at]] as const])),
       key: key.length > 0 && keyValues.every((value) => value !== undefined) ? keyValues : undefined,
     };
   }
