@@ -46,11 +46,14 @@ async function sharesSessions(first: Connection, second: Connection): Promise<bo
   const own = await sessionOf(first);
   for (let round = 0; round < ROUNDS; round++) {
     const asked = sessionOf(second);
-    const lent = await Promise.race([asked, setTimeout(QUEUE_MS, undefined, { ref: false })]);
+    const answer = (): Promise<string | undefined> =>
+      Promise.race([asked, setTimeout(QUEUE_MS, undefined, { ref: false })]);
+    if ((await answer()) === own) return true;
     // Twice, as a pooler that takes its sessions in turn may come back to the same one.
-    if (lent === own || (await sessionOf(first)) !== own || (await sessionOf(first)) !== own) return true;
+    if ((await sessionOf(first)) !== own || (await sessionOf(first)) !== own) return true;
     // In a shared pool, the first client's statements have queued behind the second's.
-    if (lent === undefined) return (await Promise.race([asked, setTimeout(QUEUE_MS)])) === own;
+    const lent = await answer();
+    if (lent === undefined || lent === own) return lent === own;
   }
   return false;
 }
