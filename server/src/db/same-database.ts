@@ -8,7 +8,7 @@ import type { Session } from './session';
 export interface ServerState {
   /** When it started, to the microsecond, which no other server shares. */
   started: string;
-  /** The oid of the database. */
+  /** The oid and the name of the database. */
   database: string;
   /** Where it was reached, and the port that it listens on. */
   address: string;
@@ -17,6 +17,8 @@ export interface ServerState {
   /** The first transaction id that has not ended. */
   nextTransaction: string;
   isStandby: boolean;
+  /** The login may read the cluster's number. If not, the identity goes by the address. */
+  showsCluster: boolean;
 }
 
 export interface KnownDatabase {
@@ -36,7 +38,7 @@ export async function leadsTo(session: Session, other: KnownDatabase): Promise<b
     if (ours.started === theirs.started) return true;
     // Few logins may see whom a standby follows, but it cannot be a server that it is ahead of.
     const mayBePair = ours.isStandby || (theirs.isStandby && !isBehind(ours, theirs));
-    if (!mayBePair) return false;
+    if (!mayBePair || !ours.showsCluster || !theirs.showsCluster) return mayBePair;
   }
   return (await session.identity()) === other.identity;
 }

@@ -113,6 +113,12 @@ describe('copies of a server', () => {
     project.env.SHOP_URL = standby.shop.url;
     writeInto(shop, { schema: 'public' });
     assert.match(await project.loadError(), /onto itself/);
+
+    const login = await original.createLogin();
+    await shop.query(`revoke execute on function pg_control_system from public; grant select on t to ${login.user}`);
+    await standby.server.catchUp(original);
+    project.env.SHOP_URL = standby.shop.urlFor(login);
+    assert.match(await project.loadError(), /onto itself/);
   });
 
   it(`"*" does not take up the loaded copies when the source is the target's standby`, async () => {

@@ -30,6 +30,19 @@ describe('a view that is defined anew', () => {
   });
 });
 
+describe('a table under row security', () => {
+  it('is read whole when a policy shows other rows', async () => {
+    const project = await createProject(`create table t (id int primary key, v text, at timestamptz);
+      insert into t values (1, 'a', '2020-01-01'), (2, 'b', '2021-01-01');
+      alter table t enable row level security; create policy p on t using (id > 1); grant select on t to public`);
+    project.env.SHOP_URL = project.source.urlFor(await project.sourceServer.createLogin());
+    project.catalog({ t: { ...INCREMENTAL, options: { rowSecurity: 'accept' } } });
+    await project.load();
+    await project.source.query('alter policy p on t using (true)');
+    assert.deepEqual(changes(await project.load()), { inserted: 1 });
+  });
+});
+
 function chunk(name: string, parent: string, rows: string): string {
   return `create table _timescaledb_internal.${name} () inherits (${parent});
     insert into _timescaledb_internal.${name} values ${rows};`;

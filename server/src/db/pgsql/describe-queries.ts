@@ -5,7 +5,8 @@ import { TARGET_TYPES } from './target-types';
 
 const LISTED = `${CHUNKS},
 listed as (
-  select c.oid, n.nspname, c.relname, c.relkind, c.relnamespace
+  select c.oid, n.nspname, c.relname, c.relkind, c.relnamespace,
+    c.relkind in ('v', 'f') or c.relrowsecurity and row_security_active(c.oid) as has_definition
   from pg_class c join pg_namespace n on n.oid = c.relnamespace
   where c.relkind in ('r', 'p', 'f', 'v', 'm') and not c.relispartition and c.relpersistence <> 't'
     and n.nspname !~ '^(pg_|_tidemark|information_schema$)' and c.oid not in (select oid from chunks)
@@ -21,6 +22,7 @@ export interface ObjectRow {
   may_use_schema: Value;
   of_extension: string;
   has_chunks: string;
+  has_definition: string;
 }
 
 // Until a table is first analysed it has no `reltuples`, but the statistics collector may have counted its rows.
@@ -44,7 +46,7 @@ export const OBJECTS = `
   select l.oid, l.nspname as schema, l.relname as name, l.relkind, d.description as comment, e.estimate,
     has_schema_privilege(l.relnamespace, 'usage') as may_use_schema,
     l.relnamespace in (select oid from extension_schemas) as of_extension,
-    l.oid in (select parent from chunks) as has_chunks
+    l.oid in (select parent from chunks) as has_chunks, l.has_definition
   from listed l
   left join estimates e on e.root = l.oid
   left join pg_description d on d.objoid = l.oid and d.classoid = 'pg_class'::regclass and d.objsubid = 0
@@ -119,7 +121,7 @@ export interface DefinitionRow {
   definition: string;
 }
 
-// A digest of all that gives a view or a foreign table its rows: queries, their functions, and where a foreign one leads.
+// A digest of what decides an object's rows: views, their functions, where a foreign table leads, and row security.
 export const DEFINITIONS = `
   with recursive ${LISTED},
   uses as (
@@ -129,7 +131,7 @@ export const DEFINITIONS = `
     where r.ev_type = '1'
   ),
   involved (root, oid) as (
-    select oid, oid from listed where relkind in ('v', 'f')
+    select oid, oid from listed where has_definition
     union
     select root, refobjid from involved join uses using (oid) where refclassid = 'pg_class'::regclass
   ),
@@ -143,6 +145,9 @@ export const DEFINITIONS = `
     union
     select ftrelid, hashtextextended(concat(ftoptions, srvoptions), 0)
     from pg_foreign_table join pg_foreign_server s on s.oid = ftserver
+    union
+    select c.oid, hashtextextended(concat(current_user, polpermissive, polroles, polqual), 0)
+    from pg_class c left join pg_policy on polrelid = c.oid where relrowsecurity and row_security_active(c.oid)
   )
   select root as oid, sum(digest) as definition from involved join parts using (oid) group by root`;
 

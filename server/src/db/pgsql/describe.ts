@@ -22,7 +22,7 @@ export async function describe(connection: Connection, kind: SourceKind): Promis
   const fields = await rowsByObject<FieldRow>(connection, FIELDS);
   const keys = await rowsByObject<KeyRow>(connection, KEYS);
   const parents = await rowsByObject<ParentRow>(connection, PARENTS);
-  const hasDefinitions = objects.some(({ relkind }) => relkind === 'v' || relkind === 'f');
+  const hasDefinitions = objects.some((row) => row.has_definition === 't');
   const definitions = hasDefinitions ? await rowsByObject<DefinitionRow>(connection, DEFINITIONS) : () => [];
 
   const live = new Map<ObjectMetadata, LiveObject>();
