@@ -1,6 +1,9 @@
+import assert from 'node:assert/strict';
 import { stringify } from 'yaml';
+import type { ObjectReport } from '../../server/src/protocol/jobs';
+import { jsonOf } from './cli';
 import type { Row } from './postgres';
-import { createProject, type Project, type Settings } from './project';
+import { createProject, onlyObject, type Project, type Settings } from './project';
 
 /** A project whose target has the staging schema `sap`, with `sql` run in it. */
 export async function createStaging(sql: string): Promise<Project> {
@@ -20,6 +23,14 @@ export function replicate(project: Project, tables: Record<string, Settings>, se
   const sap = { timestampField: 'ts', changeField: 'op', ...settings, tables: Object.fromEntries(keyed) };
   const catalog = { connections: { lake: '${LAKE_URL}' }, target: 'lake', replications: { sap } };
   project.write('main.catalog.yaml', stringify(catalog, { aliasDuplicateObjects: false }));
+}
+
+/** Runs a merge of one table that must fail, and gives its report. */
+export async function failedMerge(project: Project, ...args: string[]): Promise<ObjectReport & { error: string }> {
+  const result = await project.run('merge', ...args, '--json');
+  assert.equal(result.code, 1, result.stdout + result.stderr);
+  const report = onlyObject(jsonOf(result));
+  return { ...report, error: report.error ?? '' };
 }
 
 export function rowsOf(project: Project, relation: string, columns = 'id, v'): Promise<Row[]> {

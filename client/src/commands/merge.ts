@@ -1,10 +1,13 @@
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import * as vscode from 'vscode';
+import type { ObjectReport, RunReport } from '../../../server/src/protocol/jobs';
+import { CONFIRM_MERGE } from '../../../server/src/protocol/replications';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
 import { rejectsAction } from '../panels/rejects';
 import { requireReplications, selectorOf } from '../replications/choose-replication';
 import type { Services } from '../services';
+import { counted } from '../wording';
 import type { Subject } from './subject';
 
 export async function merge(services: Services, subject: Subject, dryRun = false): Promise<RunReport> {
@@ -13,8 +16,24 @@ export async function merge(services: Services, subject: Subject, dryRun = false
   requireReplications(catalog);
   const selectors = (subject.replicated ?? []).map((id) => selectorOf(catalog, id));
   const report = await services.jobs.run(dryRun ? 'Dry run' : 'Merging', 'merge', { selectors, dryRun }, scope);
-  announceRun(services.output, report, rejectsAction(services, scope.folder, report));
-  return report;
+  const announce = (run: RunReport): RunReport => {
+    announceRun(services.output, run, rejectsAction(services, scope.folder, run));
+    return run;
+  };
+  const waiting = report.objects.filter(({ error }) => error?.endsWith(CONFIRM_MERGE));
+  if (waiting.length === 0 || !(await confirmLosses(report, waiting))) return announce(report);
+  const others = report.objects.filter((object) => !waiting.includes(object));
+  if (others.some(({ status }) => status === 'failed')) announce({ ...report, objects: others });
+  // Only the tables that the user was told of, so that no other loses rows.
+  const request = { selectors: waiting.map(({ name }) => name), yes: true };
+  return announce(await services.jobs.run('Merging', 'merge', request, scope));
+}
+
+async function confirmLosses({ environment, target }: RunReport, waiting: ObjectReport[]): Promise<boolean> {
+  const losses = waiting.map(({ error }) => error?.replace(CONFIRM_MERGE, '').trim());
+  const detail = [...losses, '', `Environment ${environment}, target ${target}.`].join('\n');
+  const question = `Apply settings that remove data from ${counted(waiting.length, 'merge table')}?`;
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Remove and Merge')) !== undefined;
 }
 
 export function mergeDryRun(services: Services, subject: Subject): Promise<RunReport> {

@@ -6,8 +6,8 @@ import { SettingField, type OnChange } from './setting-field';
 /** A setting goes to the first section whose pattern fits its name. */
 const SECTIONS: [string, RegExp][] = [
   ['Staging', /^(schema|enabled|candidateKey)$|Field$/],
-  ['Kinds of change', /Flag$|[dD]elete/],
-  ['Merging', /Period$|^(deltaSize|warehouse)$/],
+  ['Kinds of change', /Flag$|[dD]elete|^unchangedValue$/],
+  ['Merging', /Period$|^(deltaSize|warehouse|rejectionThreshold)$/],
   ['Clean-up', /Retention$|^cleanup/],
   ['Object names', /./],
 ];

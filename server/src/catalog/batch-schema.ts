@@ -36,7 +36,11 @@ export const STEP_KEYS = {
   ),
   globalFilter: key(TEMPLATE_KEYS.globalFilter, "For `populate`: replaces the workspace's global filters."),
   tableFilters: key(TEMPLATE_KEYS.tableFilters, "For `populate`: replaces the workspace's table filters."),
-  yes: key(value.boolean, 'For `populate`: allows overwriting tables that Tidemark did not create.', false),
+  yes: key(
+    value.boolean,
+    'For `populate`: allows overwriting tables that Tidemark did not create. For `merge`: confirms a change of settings that removes merged rows.',
+    false,
+  ),
   to: key(value.name, "For `publish`: the .csv, .jsonl or .ndjson file to write, from the catalog's folder."),
   where: key(value.text, 'For `publish`: a PostgreSQL condition on the rows.'),
   raw: key(value.boolean, 'For `publish`: leaves CSV text as it is, even where it looks like a formula.', false),
@@ -47,7 +51,7 @@ export const STEP_OPTIONS: Record<StepKind, (keyof typeof STEP_KEYS)[]> = {
   extract: [],
   load: ['loadGroup', 'full', 'allowDeletes', 'jobs', 'parameters'],
   verify: ['parameters'],
-  merge: [],
+  merge: ['yes'],
   populate: ['parameters', 'additionalParameters', 'globalFilter', 'tableFilters', 'yes'],
   publish: ['to', 'where', 'raw'],
 };

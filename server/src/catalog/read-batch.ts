@@ -37,7 +37,7 @@ export function readStep(entries: Entry[]): BatchStep | undefined {
     case 'verify':
       return { ...step, kind, request: { selectors, ...withoutUnset({ parameters }) } };
     case 'merge':
-      return { ...step, kind, request: { selectors } };
+      return { ...step, kind, request: { selectors, ...withoutUnset({ yes: flag('yes') }) } };
     case 'populate': {
       const options = { ...readOverrides(entries), yes: flag('yes') };
       return { ...step, kind, request: { workspace: subject, ...withoutUnset(options) } };

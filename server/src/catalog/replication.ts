@@ -36,6 +36,8 @@ export interface ReplicatedTable {
   flags: Record<'insert' | 'update' | 'delete', string[]>;
   deleteType: 'soft' | 'hard';
   showSoftDeletes: boolean;
+  unchangedValue: string;
+  rejectionThreshold: number;
   warehouse?: Warehouse;
   mergePeriod: number;
   deltaSize?: number;
@@ -45,6 +47,8 @@ export interface ReplicatedTable {
   cleanupStaging: boolean;
   stagingRetention: number;
   backupRetention: number;
+  /** The catalog sets no `backupRetention`, so a backup stays while staging can't replace it. */
+  keepsOnlyCopy: boolean;
   statisticsRetention: number;
 }
 

@@ -110,6 +110,8 @@ function resolveTable(
     flags: { insert: setting('insertFlag'), update: setting('updateFlag'), delete: setting('deleteFlag') },
     deleteType: setting('deleteType'),
     showSoftDeletes: setting('showSoftDeletes'),
+    unchangedValue: setting('unchangedValue'),
+    rejectionThreshold: setting('rejectionThreshold'),
     warehouse: warehouses.get(written('warehouse') ?? ''),
     mergePeriod: setting('mergePeriod'),
     deltaSize: written('deltaSize'),
@@ -118,6 +120,7 @@ function resolveTable(
     cleanupStaging: setting('cleanupStaging'),
     stagingRetention: setting('stagingRetention'),
     backupRetention: setting('backupRetention'),
+    keepsOnlyCopy: written('backupRetention') === undefined,
     statisticsRetention: setting('statisticsRetention'),
   };
 }

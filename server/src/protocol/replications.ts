@@ -1,9 +1,12 @@
 /** The jobs of replications. */
 import type { RunReport } from './jobs';
 
+/** Ends the error of a table whose new settings wait for `yes`. The editor knows such a table by it. */
+export const CONFIRM_MERGE = 'Confirm with "tidemark merge --yes", or change the setting back. Nothing was changed.';
+
 export interface ReplicationRequests {
-  /** A selector is `replication` or `replication.table`; none means all. */
-  merge: { selectors: string[]; dryRun?: boolean };
+  /** A selector is `replication` or `replication.table`; none means all. `yes` confirms settings that remove rows. */
+  merge: { selectors: string[]; dryRun?: boolean; yes?: boolean };
   /** Runs until it is aborted, or with `once` does what is due and ends. */
   schedule: { once?: boolean };
   replicationStatus: { selectors: string[] };

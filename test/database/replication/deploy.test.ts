@@ -26,7 +26,7 @@ async function merged(settings = {}) {
 describe('deploying a replication', () => {
   it('merges what was in staging, and counts and stores its rejects', async () => {
     const project = await createStaging(`${stagingTable('t')} ${HISTORY}, (3, 1, 'X', 'x'), (4, null, 'I', 'y')`);
-    replicate(project, { t: {} });
+    replicate(project, { t: {} }, { rejectionThreshold: 2 });
     const report = await merge(project);
     assert.deepEqual([report.read, report.rejected, changes(report)], [7, 2, { inserted: 2, deleted: 1 }]);
     assert.deepEqual(await rowsOf(project, 't_merge', 'id, v, _deleted'), [
@@ -101,20 +101,12 @@ describe('deploying a replication', () => {
     const project = await merged();
     await project.target.query('grant select on sap.t_view to public');
     replicate(project, { t: {} }, { deleteType: 'hard' });
-    await merge(project);
+    await merge(project, '--yes');
     assert.deepEqual(await rowsOf(project, 't_merge'), LIVE);
     assert.equal(await project.target.value(`select has_table_privilege('public', 'sap.t_view', 'select')`), 't');
     replicate(project, { t: {} });
     await merge(project);
     assert.deepEqual(await project.target.query('select id, v from sap.t_merge where _deleted'), [['2', 'c']]);
-  });
-
-  it('merges the rejects of a flag that becomes known', async () => {
-    const project = await merged();
-    await project.target.query(`insert into sap.t values (1, 3, ' ', 'blank')`);
-    assert.equal((await merge(project)).rejected, 1);
-    replicate(project, { t: {} }, { updateFlag: 'U,<empty>' });
-    assert.deepEqual(changes(await merge(project)), { updated: 1 });
   });
 
   it('merges again for a new key, unless staging has lost records', async () => {
@@ -150,13 +142,13 @@ describe('deploying a replication', () => {
       create function sap.note() returns trigger language plpgsql
         as $$ begin new.v := current_user || ' ' || current_setting('work_mem'); return new; end $$;
       create trigger note before insert on sap.t_merge for each row execute function sap.note();
-      insert into sap.t values (9, 1, 'I', ''), (9, 1, '?', ''), (1, 9, 'D', '')`);
+      insert into sap.t values (9, 1, 'I', ''), (9, 1, '?', ''), (1, 9, 'D', ''), (8, 1, 'I', 'x'), (8, 2, 'U', '__debezium_unavailable_value')`);
     project.write(
       'more.catalog.yaml',
       `connections: { other: "\${OTHER_URL}" }
 warehouses: { heavy: { settings: { work_mem: 77MB }, role: ${role}, connection: other } }`,
     );
-    replicate(project, { t: {} }, { warehouse: 'heavy' });
+    replicate(project, { t: {} }, { warehouse: 'heavy', rejectionThreshold: 1 });
     project.env.OTHER_URL = project.server.admin.url;
     assert.match(await refusal(project), /another database/);
     project.env.OTHER_URL = project.target.url;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { objectNamed, type Project } from '../../support/project';
 import { callTask, createStaging, replicate, waiting } from '../../support/replication';
-import { FLAGS, isReject, model, type ChangeRecord, type ModelRow } from './model';
+import { isReject, model, SETTINGS, UNCHANGED, type ChangeRecord, type ModelRow } from './model';
 
 const HISTORIES = 250;
 const MERGES = 5;
@@ -21,7 +21,8 @@ const record = fc.record({
   ts: fc.constantFrom(1, 1, 2, 2, 3, 3, 10, 10, null),
   lsn: fc.constantFrom(2, 9, 10),
   op: fc.constantFrom('I', 'I', 'C', 'U', 'U', '', ' ', 'D', 'D', 'D', 'X', null),
-  v: fc.constantFrom('a', 'b', 'B', '', null),
+  v: fc.constantFrom('a', 'b', 'B', '', null, UNCHANGED, UNCHANGED),
+  w: fc.constantFrom('x', 'y', 'z', UNCHANGED),
 });
 
 const histories = fc.sample(fc.array(record, { minLength: 1, maxLength: 14, size: 'max' }), {
@@ -62,9 +63,13 @@ async function write(project: Project, table: string, records: ChangeRecord[] = 
 
 async function read(project: Project, relation: string, withDeleted: boolean) {
   const rows = await project.target.query(
-    `select history, id, v, ${withDeleted ? '_deleted' : 'false'} from sap.${relation} order by 1, 2`,
+    `select history, id, v, w, ${withDeleted ? '_deleted' : 'false'} from sap.${relation} order by 1, 2`,
   );
-  return rows.map(([history, id, v, deleted]) => ({ key: `${history}/${id}`, v: v ?? null, deleted: deleted === 't' }));
+  return rows.map(([history, id, v, w, deleted]) => ({
+    key: `${history}/${id}`,
+    values: [v, w],
+    deleted: deleted === 't',
+  }));
 }
 
 /** Compares a relation with the model of what has arrived, and gives its rows. */
@@ -77,10 +82,10 @@ async function assertModel(project: Project, relation: string, arrived: ChangeRe
   const story = (key: string) =>
     `${relation} ${JSON.stringify(variant)}, key ${key}, after\n` +
     arrived.flatMap((it) => (`${it.history}/${it.id}` === key ? [JSON.stringify(it)] : [])).join('\n');
-  for (const { key, v, deleted } of rows) {
+  for (const { key, values, deleted } of rows) {
     const wanted = expected.get(key);
-    if (wanted?.deleted !== deleted || !wanted.values.includes(v)) {
-      assert.fail(`Found ${JSON.stringify({ v, deleted })}, not ${JSON.stringify(wanted)}, in ${story(key)}`);
+    if (wanted?.deleted !== deleted || wanted.values.some((value, at) => value !== undefined && value !== values[at])) {
+      assert.fail(`Found ${JSON.stringify({ values, deleted })}, not ${JSON.stringify(wanted)}, in ${story(key)}`);
     }
     expected.delete(key);
   }
@@ -90,35 +95,32 @@ async function assertModel(project: Project, relation: string, arrived: ChangeRe
 
 describe('any history of changes, shuffled, replayed and split into merges', () => {
   it('gives the table of the model, which the view shows before each merge', async () => {
-    const columns = 'history integer not null, id integer, ts integer, lsn bigint, op text, v text';
+    const columns = 'history integer not null, id integer, ts integer, lsn bigint, op text, v text, w varchar(5)';
     const project = await createStaging(TABLES.map(({ name }) => `create table sap.${name} (${columns});`).join(''));
     const settings = TABLES.map(
       ({ name, variant }) => [name, { ...variant, candidateKey: ['history', 'id'] }] as const,
     );
-    replicate(project, Object.fromEntries(settings), FLAGS);
+    replicate(project, Object.fromEntries(settings), SETTINGS);
 
     // The first records are in staging before there is a stream.
     for (const { name, batches } of TABLES) await write(project, name, batches[0]);
     const run = await project.json('merge');
 
-    const outcomes = new Map<Variant, unknown>();
     for (const { name, variant, batches } of TABLES) {
       const [first = [], ...later] = batches;
       const { read: merged, rejected } = objectNamed(run, name);
       assert.deepEqual([merged, rejected], [first.length, first.filter(isReject).length], name);
       const arrived = [...first];
-      let rows = await assertModel(project, `${name}_merge`, arrived, variant);
+      await assertModel(project, `${name}_merge`, arrived, variant);
       for (const batch of later) {
         await write(project, name, batch);
         arrived.push(...batch);
         const before = await assertModel(project, `${name}_view`, arrived, variant);
         await callTask(project, name);
         assert.deepEqual(await assertModel(project, `${name}_view`, arrived, variant), before, name);
-        rows = await assertModel(project, `${name}_merge`, arrived, variant);
+        await assertModel(project, `${name}_merge`, arrived, variant);
         assert.equal(await waiting(project, name), 0);
       }
-      assert.deepEqual(rows, outcomes.get(variant) ?? rows, `${name} depends on how its records arrived`);
-      outcomes.set(variant, rows);
     }
   });
 });

@@ -7,43 +7,52 @@ export interface ChangeRecord {
   lsn: number;
   op: string | null;
   v: string | null;
+  w: string | null;
 }
 
 export interface ModelRow {
   deleted: boolean;
-  /** More than one where records tie in all but their values. Any may win, if it always does. */
-  values: (string | null)[];
+  /** Of `v` and `w`. What a deleted row took from earlier records is left open, as only its last delete is remembered. */
+  values: (string | null | undefined)[];
 }
 
-export const FLAGS = { insertFlag: ['I', 'C'], updateFlag: 'U,<empty>', deleteFlag: 'D' };
-const RANKS: Record<string, number> = { I: 1, C: 1, U: 2, '': 2, ' ': 2, D: 3 };
+export const UNCHANGED = '?';
+export const SETTINGS = {
+  insertFlag: ['I', 'C'],
+  updateFlag: 'U,<empty>',
+  deleteFlag: 'D',
+  unchangedValue: UNCHANGED,
+  rejectionThreshold: 'unlimited',
+};
 
-const rankOf = ({ op }: ChangeRecord) => (op === null ? undefined : RANKS[op]);
 const isDelete = ({ op }: ChangeRecord) => op === 'D';
 
-export const isReject = (record: ChangeRecord) => record.ts === null || rankOf(record) === undefined;
+export const isReject = ({ ts, op }: ChangeRecord) => ts === null || op === null || op === 'X';
 
-/** The rows by `history/id`, the deleted keys included. */
+/** The rows by `history/id`, the deleted keys included, from the records in the order of their arrival. */
 export function model(records: ChangeRecord[], sequenced: boolean): Map<string, ModelRow> {
-  const byKey = new Map<string, ChangeRecord[]>();
-  for (const record of records.filter((it) => !isReject(it))) {
+  const oldestFirst = records
+    .filter((it) => !isReject(it))
+    .toSorted((a, b) => Number(a.ts) - Number(b.ts) || (sequenced ? a.lsn - b.lsn : 0));
+  const rows = new Map<string, ModelRow & { hasValues: boolean }>();
+  const inherited = new Map<string, boolean[]>();
+  for (const record of oldestFirst) {
     const key = `${record.history}/${record.id}`;
-    byKey.set(key, [...(byKey.get(key) ?? []), record]);
+    const row = rows.get(key);
+    const deleted = isDelete(record);
+    if (deleted && row?.hasValues) {
+      const values = row.values.map((value, at) => (inherited.get(key)?.[at] ? undefined : value));
+      rows.set(key, { ...row, deleted, values });
+      continue;
+    }
+    const own = [record.v, record.w];
+    const earlier = row && !row.deleted ? row.values : [null, null];
+    const values = own.map((value, at) => (value === UNCHANGED ? earlier[at] : value));
+    rows.set(key, { deleted, values, hasValues: !deleted });
+    inherited.set(
+      key,
+      own.map((value) => value === UNCHANGED),
+    );
   }
-  return new Map([...byKey].map(([key, ofKey]) => [key, rowOf(ofKey, sequenced)]));
-}
-
-function rowOf(records: ChangeRecord[], sequenced: boolean): ModelRow {
-  const others = records.filter((record) => !isDelete(record));
-  // A key that has had only deletes has no other record to take its values from.
-  const values = others.length > 0 ? newest(others, sequenced).map(({ v }) => v) : [null, ...records.map(({ v }) => v)];
-  return { deleted: newest(records, sequenced).some(isDelete), values };
-}
-
-function newest(records: ChangeRecord[], sequenced: boolean): ChangeRecord[] {
-  const criteria = [(it: ChangeRecord) => it.ts, (it: ChangeRecord) => (sequenced ? it.lsn : 0), rankOf];
-  return criteria.reduce((left, criterion) => {
-    const highest = Math.max(...left.map((record) => criterion(record) ?? 0));
-    return left.filter((record) => criterion(record) === highest);
-  }, records);
+  return rows;
 }

@@ -3,12 +3,17 @@ import { cutName, MAX_NAME_BYTES } from '../../catalog/names';
 import type { ReplicatedTable } from '../../catalog/replication';
 import type { Session } from '../../db/session';
 import { columnList } from '../load/columns';
-import type { Script } from '../load/script';
+import { Script } from '../load/script';
 import { inspectTable } from '../load/target-table';
 import { lockForTransaction, lockKey } from '../state/locks';
-import { labelOf, nameOf } from './definition';
+import { labelOf, liveColumns, nameOf } from './definition';
+import { stagingHoldsHistory } from './follow-settings';
 import { findObjects } from './objects';
-import type { Deployment } from './state';
+import { readDeployment, type Deployment } from './state';
+import { identifyByRow } from './storage';
+import { needsUpgrade, upgradeStorage } from './upgrade';
+
+const IS_PRESENT = `to_regclass(format('%I.%I', backup_schema, backup_table)) is not null`;
 
 /** Copies the merge table, within the caller's transaction and under the table's lock. */
 export async function backUp(script: Script, { id, name }: Deployment, now: Date): Promise<NameInSchema | undefined> {
@@ -18,6 +23,7 @@ export async function backUp(script: Script, { id, name }: Deployment, now: Date
   if (!table) return undefined;
   const backup = await freeName(session, table, now);
   await script.run(`create table ${nameOf(backup)} as select * from ${nameOf(table)}`);
+  await identifyByRow(script, nameOf(backup));
   await session.query(
     'insert into _tidemark.backups (name, backup_schema, backup_table, made_at) values ($1, $2, $3, $4)',
     [name, backup.schema, backup.name, now.toISOString()],
@@ -34,7 +40,7 @@ export async function restoreFromBackup(
   { name, definition }: Deployment,
 ): Promise<NameInSchema | undefined> {
   const { session } = script;
-  const [backup] = await selectBackups(session, name, 'latest');
+  const backup = await latestBackup(session, name);
   const columns = backup && (await columnsOf(session, backup));
   if (!columns) return undefined;
   await script.run(
@@ -43,21 +49,43 @@ export async function restoreFromBackup(
   return backup;
 }
 
+/** The one that the table's last deactivation made, if that is still there. */
+export async function latestBackup(session: Session, name: string): Promise<NameInSchema | undefined> {
+  return (await selectBackups(session, name, `latest and ${IS_PRESENT}`))[0];
+}
+
 /** As `schema.table`, newest first. */
 export async function listBackups(session: Session, name: string): Promise<string[]> {
-  const present = `to_regclass(format('%I.%I', backup_schema, backup_table)) is not null`;
-  return (await selectBackups(session, name, present)).map(labelOf);
+  return (await selectBackups(session, name, IS_PRESENT)).map(labelOf);
 }
 
 /** Answers with those that it dropped. */
 export async function removeOldBackups(session: Session, table: ReplicatedTable, now: Date): Promise<string[]> {
+  const isOld = `extract(epoch from '${now.toISOString()}'::timestamptz - made_at) >= ${table.backupRetention}`;
+  const [last] = await selectBackups(session, table.name, `latest and ${isOld} and ${IS_PRESENT}`);
+  const stays = last !== undefined && (await isOnlyCopy(session, table.name, last)) && table.keepsOnlyCopy;
   const { rows } = await session.query<NameInSchema>(
-    `delete from _tidemark.backups where name = $1 and extract(epoch from $2::timestamptz - made_at) >= $3
+    `delete from _tidemark.backups where name = $1 and ${isOld} and not (latest and ${stays})
      returning backup_schema as schema, backup_table as name`,
-    [table.name, now.toISOString(), String(table.backupRetention)],
+    [table.name],
   );
   for (const backup of rows) await session.query(`drop table if exists ${nameOf(backup)}`);
   return rows.map(labelOf);
+}
+
+/** Whether staging could not make the deactivated table's rows again. That is noted, so that no reactivation tries. */
+async function isOnlyCopy(session: Session, name: string, backup: NameInSchema): Promise<boolean> {
+  const deployment = await readDeployment(session, name);
+  if (!deployment || deployment.active) return false;
+  const { definition } = deployment;
+  const script = new Script(session);
+  if (await needsUpgrade(script, deployment)) await upgradeStorage(script, deployment);
+  const staging = await inspectTable(session, { schema: definition.staging.schema, table: definition.staging.name });
+  const hasColumns = liveColumns(definition).every(({ name }) => staging?.columns.some((it) => it.name === name));
+  if (!hasColumns) return true;
+  if (await stagingHoldsHistory(script, deployment, definition, nameOf(backup))) return false;
+  await session.query('update _tidemark.replicas set cleaned = true where name = $1 and not cleaned', [name]);
+  return true;
 }
 
 async function selectBackups(session: Session, name: string, condition: string): Promise<NameInSchema[]> {

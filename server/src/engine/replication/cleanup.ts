@@ -4,7 +4,8 @@ import { columnList, columnOf, ROW_HASH } from '../load/columns';
 import { digestsOf } from '../load/merge/field-digests';
 import { CLEANED_ROWS } from '../state/cleaned-rows';
 import { readTableState, writeTableState, type TableName } from '../state/tables';
-import { columnNamed, keyOf, liveColumns, stagingRows, tombstoneColumns, typeOf, type Definition } from './definition';
+import { columnNamed, keyOf, liveColumns, stagingRows, identityColumns, typeOf, type Definition } from './definition';
+import { isValid } from './records';
 import { privateNames, type Deployment } from './state';
 
 export function stagingName({ staging }: Pick<Definition, 'staging'>): TableName {
@@ -12,7 +13,7 @@ export function stagingName({ staging }: Pick<Definition, 'staging'>): TableName
 }
 
 /**
- * Removes the staging rows at or below `horizon` whose key has nothing waiting, and answers with their number. The
+ * Removes the merged staging rows at or below `horizon` whose key has nothing waiting, and answers with their number. The
  * caller holds the table's lock and the one that a load of staging takes. It is one statement, whose snapshot shows a
  * writer's record in both staging and the queue, or in neither.
  */
@@ -20,7 +21,8 @@ export async function cleanStaging(session: Session, deployment: Deployment, hor
   const { definition } = deployment;
   const timestamp = columnNamed(definition, definition.timestampField);
   const removal = `delete from ${stagingRows(definition)} s
-    where ${columnOf('s', timestamp)} <= $1::${typeOf(timestamp)} and ${nothingWaits(deployment)}`;
+    where ${columnOf('s', timestamp)} <= $1::${typeOf(timestamp)} and ${isValid(definition, 's')}
+      and ${nothingWaits(deployment)}`;
   const isAppended = liveColumns(definition).some(({ name }) => name === ROW_HASH);
   const removed = isAppended
     ? await removeAppended(session, definition, removal, horizon)
@@ -48,7 +50,7 @@ async function removeAppended(
   horizon: string,
 ): Promise<number> {
   const name = stagingName(definition);
-  const fields = [...tombstoneColumns(definition), columnNamed(definition, definition.changeField)];
+  const fields = identityColumns(definition);
   const identity = fields.map((column) => `${quoteText(column.name)}, ${columnOf('s', column)}::text`).join(', ');
   const state = await readTableState(session, name);
   const others = liveColumns(definition).flatMap((column) => {

@@ -4,7 +4,9 @@ import type { Script } from '../load/script';
 import { backUp } from './backups';
 import { nameOf } from './definition';
 import { dropObjects } from './objects';
+import { requireStagingOwner } from './privileges';
 import { countWaiting, type Deployment } from './state';
+import { needsUpgrade, upgradeStorage } from './upgrade';
 
 /** Within the caller's transaction and under the table's lock. Answers with the backup, if there was a table to copy. */
 export async function deactivateTable(
@@ -12,6 +14,8 @@ export async function deactivateTable(
   deployment: Deployment,
   now = new Date(),
 ): Promise<NameInSchema | undefined> {
+  await requireStagingOwner(script.session, deployment.definition);
+  if (await needsUpgrade(script, deployment)) await upgradeStorage(script, deployment);
   await mergeWhatWaits(script, deployment);
   const backup = await backUp(script, deployment, now);
   await dropObjects(script, deployment);

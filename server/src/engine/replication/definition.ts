@@ -29,6 +29,7 @@ type Settings = Pick<
   | 'flags'
   | 'deleteType'
   | 'showSoftDeletes'
+  | 'unchangedValue'
   | 'warehouse'
   | 'objects'
 >;
@@ -83,6 +84,11 @@ export function versionOf(definition: Definition): RecordColumn[] {
 
 export function tombstoneColumns(definition: Definition): RecordColumn[] {
   return [...new Set([...keyOf(definition), ...versionOf(definition)])];
+}
+
+/** What a record is known by: its key, its version and its flag. */
+export function identityColumns(definition: Definition): RecordColumn[] {
+  return [...tombstoneColumns(definition), columnNamed(definition, definition.changeField)];
 }
 
 export function typeOf({ type, collation }: RecordColumn): string {

@@ -3,22 +3,24 @@ import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { ReplicatedTable } from '../../catalog/replication';
 import { Failure } from '../../protocol/failure';
-import { quoteText } from '../../sql/quote';
 import type { Script } from '../load/script';
 import { inspectTable } from '../load/target-table';
 import { prepareTarget } from '../state/schema';
-import { restoreFromBackup } from './backups';
+import { latestBackup, restoreFromBackup } from './backups';
 import { captureFunction, triggerModes, triggerStatements } from './capture';
 import { DELETED, inspectStaging, labelOf, nameOf, type Definition } from './definition';
 import { alterColumns, followColumns, isRetyped } from './follow-columns';
 import {
   changeDeleteType,
+  enqueueMarkedRows,
   enqueueNewFlags,
   joinFlags,
+  newFlags,
   refuseLossyRebuild,
   settingThatRebuilds,
 } from './follow-settings';
 import { grantRunners, grantsOn } from './grants';
+import { describeLosses } from './losses';
 import {
   dropObject,
   dropTriggers,
@@ -30,44 +32,113 @@ import {
   saveDefinition,
   type Places,
 } from './objects';
-import { isValid, rejectText } from './records';
+import { requireSchemaPrivilege, requireStagingOwner } from './privileges';
+import { forgetAcceptedRejects } from './rejects';
 import { privateNames, readDeployment, type Deployment } from './state';
-import { createMergeTable, createQueue, createTombstones, enqueue, startAfresh } from './storage';
+import {
+  createMergeTable,
+  createPartials,
+  createQueue,
+  createTombstones,
+  enqueueAgain,
+  enqueueStaging,
+  startAfresh,
+} from './storage';
 import { taskProcedure } from './task';
+import { needsUpgrade, upgradeStorage } from './upgrade';
 import { currentQuery, streamQuery } from './views';
 
-/** Runs in the caller's transaction, under the table's lock. Answers with warnings. */
-export async function deploy(script: Script, table: ReplicatedTable, runners: string[]): Promise<string[]> {
+/** How the target differs from what a table's settings and staging's columns call for. */
+export interface DeployPlan {
+  table: ReplicatedTable;
+  wanted: Definition;
+  deployment: Deployment | undefined;
+  found: Places;
+  capturing: boolean;
+  /** It changes merged rows, or queues merged records again, so a merge has to follow. */
+  needsMerge: boolean;
+  /** It empties the merge table or removes rows, so it may commit only together with that merge. */
+  isRebuild: boolean;
+  /** What it takes from the merge table, which the user has to confirm. */
+  losses: string[];
+}
+
+export interface Deployed {
+  warnings: string[];
+  /** The rows that it removed from the merge table for good. */
+  removed: number;
+}
+
+/** Only looks, under the table's lock. There is no plan where nothing has to change. */
+export async function planDeployment(
+  script: Script,
+  table: ReplicatedTable,
+  runners: string[],
+): Promise<DeployPlan | undefined> {
   const { session } = script;
   const deployment = await readDeployment(session, table.name);
-  const plan = (): Promise<Definition> => definitionOf(script, table, runners, deployment?.definition);
-  const planned = await plan();
-  const found = deployment ? await findObjects(session, deployment.id) : {};
-  const capturing = deployment !== undefined && (await isCapturing(script, deployment, planned));
-  const sameColumns = isDeepStrictEqual(deployment?.definition.columns, planned.columns);
-  const inPlace = KINDS.every((kind) => samePlace(found[kind], planned.objects[kind]));
-  if (capturing && inPlace && isDeepStrictEqual(deployment.definition, withCode(deployment.id, planned))) return [];
+  const wanted = await definitionOf(script, table, runners, deployment?.definition);
+  const plan = {
+    table,
+    wanted,
+    deployment,
+    found: {},
+    capturing: false,
+    needsMerge: false,
+    isRebuild: false,
+    losses: [],
+  };
+  if (!deployment) return plan;
+  const { id, active, definition: deployed } = deployment;
+  const found = await findObjects(session, id);
+  const capturing = await isCapturing(script, deployment, wanted);
+  const inPlace = KINDS.every((kind) => samePlace(found[kind], wanted.objects[kind]));
+  if (capturing && inPlace && isDeepStrictEqual(deployed, withCode(id, wanted))) return undefined;
 
-  await prepareTarget(
-    session,
-    Object.values(table.objects).map(({ schema }) => schema),
-  );
+  const isRebuild =
+    settingThatRebuilds(deployed, wanted) !== undefined ||
+    deployed.deleteType !== wanted.deleteType ||
+    (active && !found.table);
+  const needsMerge = isRebuild || !capturing || newFlags(deployed, wanted).length > 0;
+  const rows = found.table ?? (active ? undefined : await latestBackup(session, table.name));
+  if (!rows && deployment.cleaned) {
+    throw new Failure(
+      `Its merge table is gone and has no backup to start from, and ${labelOf(wanted.staging)} no longer holds all its records. ` +
+        'Fill staging again, and merge it in a replication with another name.',
+    );
+  }
+  const losses = rows ? await describeLosses(script, rows, deployed, wanted) : [];
+  return { ...plan, found, capturing, needsMerge, isRebuild, losses };
+}
+
+/** Runs in the transaction that made the plan. */
+export async function deploy(script: Script, plan: DeployPlan): Promise<Deployed> {
+  const { session } = script;
+  const { table, deployment, found, capturing } = plan;
+  const schemas = Object.values(table.objects).map(({ schema }) => schema);
+  const upgrading = deployment !== undefined && (await needsUpgrade(script, deployment));
+  const locked = !capturing || upgrading || !isDeepStrictEqual(deployment?.definition.columns, plan.wanted.columns);
+  if (!capturing) await requireStagingOwner(session, table);
+  await requireSchemaPrivilege(session, 'USAGE', [table.staging.schema, ...schemas]);
+  await requireSchemaPrivilege(session, 'CREATE', schemas);
+  await prepareTarget(session, schemas);
   // With no writer under way, each record is either in staging already or will meet the new triggers.
-  const locked = !capturing || !sameColumns;
   if (locked) await script.run(`lock table ${nameOf(table.staging)} in share row exclusive mode`);
-  const wanted = locked ? await plan() : planned;
+  const wanted = locked ? await definitionOf(script, table, plan.wanted.runners, deployment?.definition) : plan.wanted;
+  if (upgrading) await upgradeStorage(script, deployment);
   await placeObjects(script, found, wanted);
   if (!deployment) return create(script, wanted);
-  const warnings = found.table ? [] : await recover(script, deployment, wanted);
-  warnings.push(...(await change(script, deployment, wanted, found)));
+  const recovered = found.table ? [] : await recover(script, deployment, wanted);
+  const changed = await change(script, deployment, wanted, found);
+  const warnings = [...recovered, ...changed.warnings];
   if (!capturing) {
     await dropTriggers(script, deployment.id);
     for (const statement of triggerStatements(deployment.id, wanted)) await script.run(statement);
     if (deployment.active)
       warnings.push('Its triggers were missing, disabled or altered, so all of staging is merged again.');
   }
-  if (!capturing || !found.table) await enqueue(script, deployment.id, wanted, unlessRejected(wanted));
-  return warnings;
+  if (!capturing || !found.table) await enqueueAgain(script, deployment.id, wanted);
+  return { ...changed, warnings };
 }
 
 async function definitionOf(
@@ -77,7 +148,7 @@ async function definitionOf(
   deployed: Definition | undefined,
 ): Promise<Definition> {
   const { name, staging, key, timestampField, sequenceField, changeField, flags } = table;
-  const { deleteType, showSoftDeletes, warehouse, objects } = table;
+  const { deleteType, showSoftDeletes, unchangedValue, warehouse, objects } = table;
   const { partitioned, columns: live } = await inspectStaging(session, staging);
   const columns = followColumns(deployed?.columns ?? [], live);
   if (deleteType === 'soft' && columns.some((column) => column.name === DELETED)) {
@@ -87,7 +158,7 @@ async function definitionOf(
   }
   const wanted: Definition = {
     ...{ name, staging, key, timestampField, sequenceField, changeField, flags, mergedFlags: flags },
-    ...{ deleteType, showSoftDeletes, warehouse, objects, runners, partitioned, columns },
+    ...{ deleteType, showSoftDeletes, unchangedValue, warehouse, objects, runners, partitioned, columns },
   };
   if (deployed && !settingThatRebuilds(deployed, wanted)) wanted.mergedFlags = joinFlags(deployed.mergedFlags, flags);
   // As it will be read back, without the settings that are undefined.
@@ -107,38 +178,34 @@ async function isCapturing({ session }: Script, { id, definition }: Deployment, 
   return isDeepStrictEqual(firing, triggerModes(id, wanted));
 }
 
-async function create(script: Script, wanted: Definition): Promise<string[]> {
+async function create(script: Script, wanted: Definition): Promise<Deployed> {
   const row = await script.ask(`insert into _tidemark.replicas (name, definition) values ($1, '{}') returning id`, [
     wanted.name,
   ]);
   const id = Number(row?.id);
+  await script.run(`create sequence ${privateNames(id).arrivals}`);
   await createQueue(script, id, wanted);
+  await createPartials(script, id, wanted);
   await createTombstones(script, id, wanted);
   await createMergeTable(script, id, wanted);
   await define(script, id, wanted, []);
   for (const statement of triggerStatements(id, wanted)) await script.run(statement);
-  await enqueue(script, id, wanted);
-  return [];
+  await enqueueStaging(script, id, wanted);
+  return { warnings: [], removed: 0 };
 }
 
 /** Brings back the merge table as it was deployed, after a deactivation or after somebody dropped it. */
 async function recover(script: Script, deployment: Deployment, wanted: Definition): Promise<string[]> {
-  const { id, active, cleaned } = deployment;
+  const { id, active } = deployment;
   const former = { ...deployment.definition, objects: wanted.objects };
   if (!active) await createQueue(script, id, former);
   await createMergeTable(script, id, former);
   const backup = active ? undefined : await restoreFromBackup(script, { ...deployment, definition: former });
   if (backup !== undefined) return [`It was reactivated from the backup ${labelOf(backup)}.`];
-  if (cleaned) {
-    throw new Failure(
-      `Its merge table is gone and has no backup to start from, and clean-up has removed records from ${labelOf(wanted.staging)}. ` +
-        'Fill staging again, and merge it in a replication with another name.',
-    );
-  }
   return active ? ['Its merge table was missing, and is built again from staging.'] : [];
 }
 
-async function change(script: Script, deployment: Deployment, wanted: Definition, found: Places): Promise<string[]> {
+async function change(script: Script, deployment: Deployment, wanted: Definition, found: Places): Promise<Deployed> {
   const { id, definition: deployed } = deployment;
   const rebuilding = settingThatRebuilds(deployed, wanted);
   const retyped = isRetyped(deployed, wanted);
@@ -157,18 +224,23 @@ async function change(script: Script, deployment: Deployment, wanted: Definition
   if (rebuilding) {
     await refuseLossyRebuild(script, deployment, wanted, rebuilding);
     await startAfresh(script, id, wanted);
-    await enqueue(script, id, wanted, unlessRejected(wanted));
+    await enqueueAgain(script, id, wanted);
   } else await enqueueNewFlags(script, id, deployed, wanted);
-  if (deployed.deleteType !== wanted.deleteType) await changeDeleteType(script, id, wanted);
+  const removed = deployed.deleteType === wanted.deleteType ? 0 : await changeDeleteType(script, id, wanted);
+  // The partial records of another marker would read as whole ones.
+  if (deployed.unchangedValue !== wanted.unchangedValue) await script.run(`delete from ${privateNames(id).partials}`);
+  await enqueueMarkedRows(script, id, wanted);
+  await forgetAcceptedRejects(script, wanted);
   await define(script, id, wanted, deployed.runners);
   for (const grant of grants) await script.run(grant);
   const dropped = wanted.columns.filter(({ number }, at) => number === null && deployed.columns[at]?.number !== null);
-  return [
+  const warnings = [
     ...dropped.map(
       ({ name }) => `The column "${name}" is gone from staging. Merged rows keep it; newer ones have NULL.`,
     ),
     ...(rebuilding ? [`"${rebuilding}" has changed, so all of staging is merged again.`] : []),
   ];
+  return { warnings, removed };
 }
 
 /** Creates or replaces everything that holds no rows. */
@@ -192,10 +264,4 @@ function withCode(id: number, definition: Definition): Definition {
   const texts = [captureFunction, streamQuery, taskProcedure].map((write) => write(id, definition));
   texts.push(currentQuery(id, definition, shown));
   return { ...definition, code: createHash('sha256').update(JSON.stringify(texts)).digest('hex') };
-}
-
-/** When staging is queued again, a reject that is stored already is not stored twice. */
-function unlessRejected(wanted: Definition): string {
-  return `(${isValid(wanted, 's')} or ${rejectText(wanted, 's')} not in (
-    select raw from _tidemark.rejects where object = ${quoteText(wanted.name)}))`;
 }

@@ -2,10 +2,11 @@
 import { Failure } from '../../protocol/failure';
 import { quoteName } from '../../sql/quote';
 import { cast, fits } from '../load/casts';
-import { columnList, columnOf } from '../load/columns';
+import { columnList } from '../load/columns';
 import type { Script } from '../load/script';
 import {
   declarations,
+  keyOf,
   labelOf,
   liveColumns,
   nameOf,
@@ -16,8 +17,11 @@ import {
   type RecordColumn,
 } from './definition';
 import type { Places } from './objects';
-import { EXTRA, newestFirst, orderTerms, recordText } from './records';
+import { assignments } from './merge-statements';
+import { EXTRA, newestFirst, recordText, writtenOrder } from './records';
+import { renameInRejects } from './rejects';
 import { privateNames } from './state';
+import { PLACE } from './history';
 
 /**
  * The deployed columns as staging has them now, in the same order, and then the new ones. A dropped column stays, as
@@ -25,17 +29,22 @@ import { privateNames } from './state';
  */
 export function followColumns(deployed: RecordColumn[], live: RecordColumn[]): RecordColumn[] {
   const unknown = live.filter(({ name }) => !deployed.some((column) => column.name === name));
-  const followed = deployed.map(
+  const kept = deployed.map(
     (column) =>
       live.find(({ name }) => name === column.name) ??
       unknown.find(({ number }) => number === column.number) ?? { ...column, number: null },
   );
-  return [...followed, ...live.filter((column) => !followed.includes(column))];
+  return [...kept, ...live.filter((column) => !kept.includes(column))];
 }
 
 /** The name that a deployed column has in `wanted`. */
 export function followName(name: string, deployed: Definition, wanted: Definition): string {
   return wanted.columns[deployed.columns.findIndex((column) => column.name === name)]?.name ?? name;
+}
+
+/** Some deployed columns, as `wanted` has them. */
+export function followed(columns: RecordColumn[], deployed: Definition, wanted: Definition): RecordColumn[] {
+  return pairs(deployed, wanted).flatMap(([from, to]) => (columns.includes(from) ? to : []));
 }
 
 export function isRetyped(deployed: Definition, wanted: Definition): boolean {
@@ -54,15 +63,16 @@ export async function alterColumns(
   wanted: Definition,
   views: Places,
 ): Promise<void> {
-  const { queue, tombstones } = privateNames(id);
+  const { queue, tombstones, partials } = privateNames(id);
   const table = nameOf(wanted.objects.table);
   for (const [from, to] of pairs(deployed, wanted)) {
-    const tables = [queue, table, ...(tombstoneColumns(deployed).includes(from) ? [tombstones] : [])];
+    const tables = [queue, table, partials, ...(tombstoneColumns(deployed).includes(from) ? [tombstones] : [])];
     if (from.name !== to.name) {
       const shown = (['view', 'stream'] as const).flatMap((kind) => (views[kind] ? nameOf(wanted.objects[kind]) : []));
       for (const relation of [...tables, ...shown]) {
         await script.run(`alter table ${relation} rename ${quoteName(from.name)} to ${quoteName(to.name)}`);
       }
+      await renameInRejects(script, wanted, from.name, to.name);
     }
     if (typeOf(from) === typeOf(to)) continue;
     await script.run(`update ${queue} set ${quoteName(to.name)} = null where ${EXTRA} ? '${to.number}'`);
@@ -70,11 +80,19 @@ export async function alterColumns(
   }
   const added = wanted.columns.slice(deployed.columns.length);
   for (const column of added) {
-    for (const relation of [queue, table]) await script.run(`alter table ${relation} add ${declarations([column])}`);
+    for (const relation of [queue, table, partials])
+      await script.run(`alter table ${relation} add ${declarations([column])}`);
   }
   await placeExtras(script, queue, wanted);
   if (added.length > 0) {
-    await backFill(script, table, wanted, added, 'true');
+    for (const relation of [table, partials]) await backFill(script, relation, wanted, added, 'true');
+    // A row that was completed from several records equals none in staging.
+    const key = (alias: string): string => recordText(followed(keyOf(deployed), deployed, wanted), alias);
+    await script.run(
+      `update ${table} t set ${assignments(added, 's')}
+       from (select distinct on (${key('s')}) * from ${partials} s order by ${key('s')}, s.${PLACE} desc) s
+       where ${key('s')} = ${key('t')}`,
+    );
     await backFill(script, queue, wanted, added, `(${columnList(added, 't')}) is null`);
   }
 }
@@ -100,11 +118,11 @@ async function retype(
 
 /** Moves the values that the triggers kept as text into the columns that now exist for them. */
 async function placeExtras(script: Script, queue: string, wanted: Definition): Promise<void> {
-  const assignments = liveColumns(wanted).map(
+  const placements = liveColumns(wanted).map(
     ({ name, number, type }) =>
       `${quoteName(name)} = case when ${EXTRA} ? '${number}' then (${EXTRA} ->> '${number}')::${type} else ${quoteName(name)} end`,
   );
-  await script.run(`update ${queue} set ${assignments.join(', ')}, ${EXTRA} = null where ${EXTRA} is not null`);
+  await script.run(`update ${queue} set ${placements.join(', ')}, ${EXTRA} = null where ${EXTRA} is not null`);
 }
 
 /** Staging has the new columns' values for records from before them (a default), and for those merged by a CALL since. */
@@ -117,9 +135,9 @@ async function backFill(
 ): Promise<void> {
   const others = liveColumns(wanted).filter((column) => !added.includes(column));
   const record = recordText(others, 's');
-  const order = newestFirst(orderTerms({ ...wanted, columns: liveColumns(wanted) }, 's'));
+  const order = newestFirst(writtenOrder('s'));
   await script.run(
-    `update ${relation} t set ${added.map((column) => `${quoteName(column.name)} = ${columnOf('s', column)}`).join(', ')}
+    `update ${relation} t set ${assignments(added, 's')}
      from (select distinct on (${record}) ${record} as _tidemark_record, ${columnList(added, 's')}
        from ${stagingRows(wanted)} s where num_nonnulls(${columnList(added, 's')}) > 0 order by ${record}, ${order}) s
      where s._tidemark_record = ${recordText(others, 't')} and ${condition}`,

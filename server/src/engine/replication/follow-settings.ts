@@ -3,12 +3,35 @@ import { isDeepStrictEqual } from 'node:util';
 import { Failure } from '../../protocol/failure';
 import { columnList } from '../load/columns';
 import type { Script } from '../load/script';
-import { DELETED, labelOf, liveColumns, nameOf, stagingRows, type Definition } from './definition';
-import { followName } from './follow-columns';
-import { bestRecords, sameKey } from './merge-statements';
-import { CHANGE_KINDS, hasFlag, isAfter, isValid, recordText, versionTerms } from './records';
+import { keyList } from '../load/keys';
+import {
+  DELETED,
+  keyOf,
+  labelOf,
+  liveColumns,
+  nameOf,
+  stagingRows,
+  tombstoneColumns,
+  type Definition,
+  type RecordColumn,
+} from './definition';
+import { followed, followName } from './follow-columns';
+import { sameKey } from './merge-statements';
+import {
+  CHANGE_KINDS,
+  givesValues,
+  hasFlag,
+  isAfter,
+  isValid,
+  newestFirst,
+  recordText,
+  versionTerms,
+  writtenOrder,
+} from './records';
 import { privateNames, type Deployment } from './state';
-import { DELETED_DECLARATION, enqueue } from './storage';
+import { DELETED_DECLARATION, enqueueAgain } from './storage';
+import { KIND, KINDS } from './history';
+import { isPartial } from './markers';
 
 type Flags = Definition['flags'];
 
@@ -31,50 +54,94 @@ export function joinFlags(a: Flags, b: Flags): Flags {
   return { insert: both('insert'), update: both('update'), delete: both('delete') };
 }
 
+/** Whether staging still has the records behind the merged `rows` and the deleted keys, by the columns of `wanted`. */
+export async function stagingHoldsHistory(
+  script: Script,
+  { id, cleaned, definition: deployed }: Deployment,
+  wanted: Definition,
+  rows: string,
+): Promise<boolean> {
+  if (cleaned) return false;
+  const { tombstones, partials } = privateNames(id);
+  const lacks = (relation: string, columns: RecordColumn[], condition = 'true'): Promise<boolean> => {
+    const live = columns.filter(({ number }) => number !== null);
+    return script.any(`${relation} t where ${condition} and not exists (
+      select from ${stagingRows(wanted)} s where ${recordText(live, 's')} = ${recordText(live, 't')})`);
+  };
+  const key = followed(keyOf(deployed), deployed, wanted);
+  const isWhole = `not exists (select from ${partials} s where ${recordText(key, 's')} = ${recordText(key, 't')})`;
+  return !(
+    (await lacks(rows, wanted.columns, isWhole)) ||
+    (await lacks(partials, wanted.columns, `t.${KIND} = ${KINDS.values}`)) ||
+    (await lacks(tombstones, followed(tombstoneColumns(deployed), deployed, wanted)))
+  );
+}
+
 /** Merging again from the start loses nothing only while staging holds the whole history. */
 export async function refuseLossyRebuild(
   script: Script,
-  { cleaned }: Deployment,
+  deployment: Deployment,
   wanted: Definition,
   setting: string,
 ): Promise<void> {
-  const columns = liveColumns(wanted);
-  const inStaging = `select from ${stagingRows(wanted)} s where ${recordText(columns, 's')} = ${recordText(columns, 't')}`;
-  if (!cleaned && !(await script.any(`${nameOf(wanted.objects.table)} t where not exists (${inStaging})`))) return;
+  if (await stagingHoldsHistory(script, deployment, wanted, nameOf(wanted.objects.table))) return;
   throw new Failure(
     `The new "${setting}" needs every record to be merged again, but ${labelOf(wanted.staging)} no longer holds them ` +
       `all. Set "${setting}" back, or start anew in a replication with another name and other "suffixes". Nothing was changed.`,
   );
 }
 
-/** Records that were rejected for a flag which is known now get their turn. */
+export function newFlags(deployed: Definition, wanted: Definition): string[] {
+  const known = Object.values(deployed.flags).flat();
+  return Object.values(wanted.flags).flatMap((flags) => flags.filter((flag) => !known.includes(flag)));
+}
+
+/** Records that were rejected for a flag which is known now get their turn, among those that they tie with. */
 export async function enqueueNewFlags(
   script: Script,
   id: number,
   deployed: Definition,
   wanted: Definition,
 ): Promise<void> {
-  const known = Object.values(deployed.flags).flat();
-  const added = Object.values(wanted.flags).flatMap((flags) => flags.filter((flag) => !known.includes(flag)));
-  if (added.length > 0) await enqueue(script, id, wanted, `${hasFlag(wanted, 's', added)} and ${isValid(wanted, 's')}`);
+  const added = newFlags(deployed, wanted);
+  if (added.length === 0) return;
+  const flagged = `${stagingRows(wanted)} t where ${hasFlag(wanted, 't', added)} and ${isValid(wanted, 't')}`;
+  await enqueueAgain(script, id, wanted, matchesOneOf(tombstoneColumns(wanted), flagged));
 }
 
-export async function changeDeleteType(script: Script, id: number, wanted: Definition): Promise<void> {
+/** A row that holds the marker of an unchanged value gets that value from its key's records in staging. */
+export async function enqueueMarkedRows(script: Script, id: number, wanted: Definition): Promise<void> {
+  const marked = `${nameOf(wanted.objects.table)} t where ${isPartial(wanted, 't')}`;
+  if (await script.any(marked)) await enqueueAgain(script, id, wanted, matchesOneOf(keyOf(wanted), marked));
+}
+
+function matchesOneOf(columns: RecordColumn[], rows: string): string {
+  return `${recordText(columns, 's')} in (select ${recordText(columns, 't')} from ${rows})`;
+}
+
+/** Answers with the number of rows that it removed. */
+export async function changeDeleteType(script: Script, id: number, wanted: Definition): Promise<number> {
   const table = nameOf(wanted.objects.table);
+  const { tombstones, partials } = privateNames(id);
   if (wanted.deleteType === 'hard') {
-    await script.run(`delete from ${table} where ${DELETED}`);
+    await script.run(`delete from ${partials} s where ${matchesOneOf(keyOf(wanted), `${table} t where t.${DELETED}`)}`);
+    const removed = await script.run(`delete from ${table} where ${DELETED}`);
     await script.run(`alter table ${table} drop ${DELETED}`);
-    return;
+    return removed;
   }
   await script.run(`alter table ${table} add ${DELETED_DECLARATION}`);
   // The keys that were deleted for good come back flagged, as far as staging still has their records.
   const columns = liveColumns(wanted);
+  const key = keyList(keyOf(wanted), 's');
+  const order = newestFirst([givesValues(wanted, 's'), ...versionTerms(wanted, 's'), ...writtenOrder('s')]);
   for (const nullKeys of [false, true]) {
-    const deleted = `select s.* from ${stagingRows(wanted)} s join ${privateNames(id).tombstones} t on ${sameKey(wanted, nullKeys)}
-      where ${isValid(wanted, 's')} and not ${isAfter(versionTerms(wanted, 's'), versionTerms(wanted, 't'))}`;
     await script.run(
       `insert into ${table} (${columnList(columns)}, ${DELETED})
-       select s.*, true from (${bestRecords({ ...wanted, columns }, deleted)}) s on conflict do nothing`,
+       select distinct on (${key}) ${columnList(columns, 's')}, true
+       from ${stagingRows(wanted)} s join ${tombstones} t on ${sameKey(wanted, nullKeys)}
+       where ${isValid(wanted, 's')} and not ${isAfter(versionTerms(wanted, 's'), versionTerms(wanted, 't'))}
+       order by ${key}, ${order} on conflict do nothing`,
     );
   }
+  return 0;
 }

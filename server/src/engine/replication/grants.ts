@@ -2,7 +2,7 @@ import type { NameInSchema } from '../../catalog/metadata';
 import { quoteName } from '../../sql/quote';
 import type { Script } from '../load/script';
 import { nameOf, type Definition } from './definition';
-import { privateNames } from './state';
+import { countersOf, privateNames } from './state';
 
 /** Gives a warehouse's role and login what the task needs, and takes the table's own objects from `former` ones. */
 export async function grantRunners(
@@ -11,9 +11,10 @@ export async function grantRunners(
   definition: Definition,
   former: string[],
 ): Promise<void> {
-  const { queue, tombstones, inserts, deletes } = privateNames(id);
+  const { queue, tombstones, partials } = privateNames(id);
+  const counters = countersOf(id).join(', ');
   const { objects, runners, staging } = definition;
-  const tables = `${nameOf(objects.table)}, ${queue}, ${tombstones}`;
+  const tables = `${nameOf(objects.table)}, ${queue}, ${tombstones}, ${partials}`;
   const others = async (roles: string[]): Promise<string[]> => {
     const { rows } = await script.session.query<{ role: string }>(
       `select rolname as role from pg_roles where $1::jsonb ? rolname and rolname <> current_user`,
@@ -23,13 +24,13 @@ export async function grantRunners(
   };
   for (const role of await others(former.filter((name) => !runners.includes(name)))) {
     await script.run(`revoke select, insert, update, delete on ${tables} from ${role}`);
-    await script.run(`revoke all on sequence ${inserts}, ${deletes} from ${role}`);
+    await script.run(`revoke all on sequence ${counters} from ${role}`);
   }
   const schemas = new Set(['_tidemark', staging.schema, objects.table.schema, objects.task.schema]);
   for (const role of await others(runners)) {
     await script.run(`grant usage on schema ${[...schemas].map(quoteName).join(', ')} to ${role}`);
     await script.run(`grant select, insert, update, delete on ${tables} to ${role}`);
-    await script.run(`grant usage, update on sequence ${inserts}, ${deletes} to ${role}`);
+    await script.run(`grant usage, update on sequence ${counters} to ${role}`);
     await script.run(`grant select, update (queue_floor, floor_epoch, highest) on _tidemark.replicas to ${role}`);
     await script.run(`grant select, insert on _tidemark.merges to ${role}`);
     await script.run(`grant insert on _tidemark.rejects to ${role}`);

@@ -2,10 +2,11 @@
 import { columnList, columnOf } from '../load/columns';
 import { keyList, keysMatch } from '../load/keys';
 import { DELETED, keyOf, nameOf, tombstoneColumns, versionOf, type Definition, type RecordColumn } from './definition';
-import { inByteOrder, isAfter, newestFirst, valueTerms, versionTerms } from './records';
+import { areEqual, ARRIVAL, givesValues, isAfter, newestFirst, orderTerms, recordText, versionTerms } from './records';
 import { privateNames } from './state';
 
 const TOMBSTONE_PREFIX = '_tidemark_deleted_';
+const RIVAL = '_tidemark_rival';
 
 export function hasNullKey(definition: Definition, alias?: string): string {
   const tests = keyOf(definition).map((column) => `${keyList([column], alias)} is null`);
@@ -24,41 +25,61 @@ export function sameKey(definition: Definition, nullKeys: boolean): string {
 export function rememberDeletes(id: number, definition: Definition, deletes: string): string {
   const columns = tombstoneColumns(definition);
   const key = keyOf(definition);
-  return `insert into ${privateNames(id).tombstones} as t (${columnList(columns)})
-    select distinct on (${keyList(key, 's')}) ${columnList(columns, 's')} from (${deletes}) s
-    order by ${keyList(key, 's')}, ${newestFirst(versionTerms(definition, 's'))}
-    on conflict (${keyList(key)}) do update set ${assignments(versionOf(definition), 'excluded')}
-    where ${isAfter(versionTerms(definition, 'excluded'), versionTerms(definition, 't'))}`;
+  return `insert into ${privateNames(id).tombstones} as t (${columnList(columns)}, ${ARRIVAL})
+    select distinct on (${keyList(key, 's')}) ${columnList(columns, 's')}, s.${ARRIVAL} from (${deletes}) s
+    order by ${keyList(key, 's')}, ${newestFirst(orderTerms(definition, 's'))}
+    on conflict (${keyList(key)}) do update set ${assignments(versionOf(definition), 'excluded')}, ${ARRIVAL} = excluded.${ARRIVAL}
+    where ${isAfter(orderTerms(definition, 'excluded'), orderTerms(definition, 't'))}`;
 }
 
-/** For each key, the record that would give it its values. */
-export function bestRecords(definition: Definition, records: string): string {
+/** Drops the tombstones that lost a tie, so that one with a merged row's version always means that the row is deleted. */
+export function forgetOverruledDeletes(id: number, definition: Definition, records: string, nullKeys: boolean): string {
+  return `delete from ${privateNames(id).tombstones} t using (${records}) s
+    where ${sameKey(definition, nullKeys)} and ${givesValues(definition, 's')} and s.${ARRIVAL} > t.${ARRIVAL}
+      and ${areEqual(versionTerms(definition, 's'), versionTerms(definition, 't'))}`;
+}
+
+/** For each key, the record that would give it its values, and the `ctid` of the next best if that has its version. */
+function bestRecords(definition: Definition, records: string): string {
   const key = keyList(keyOf(definition), 's');
-  const terms = valueTerms(definition, 's');
-  // Selected just as it is sorted by, a text passes through the sort once and not twice.
-  const outputs = definition.columns.map((column) =>
-    terms.includes(inByteOrder(column, 's'))
-      ? `${inByteOrder(column, 's')} as ${columnOf(undefined, column)}`
-      : columnOf('s', column),
-  );
-  return `select distinct on (${key}) ${outputs.join(', ')} from (${records}) s
-      order by ${key}, ${newestFirst(terms)}`;
+  const version = versionTerms(definition, 's');
+  const order = newestFirst([givesValues(definition, 's'), ...orderTerms(definition, 's')]);
+  const next = version.map((term) => `lead(${term}) over best`);
+  return `select distinct on (${key}) ${columnList(definition.columns, 's')}, s.${ARRIVAL},
+        case when ${areEqual(next, version)} then lead(s.ctid) over best end as ${RIVAL}
+      from (${records}) s window best as (partition by ${key} order by ${order}) order by ${key}, ${order}`;
 }
 
 /**
  * Runs after `rememberDeletes`: a row is deleted when its key's tombstone is at least as new. Before PostgreSQL 17,
- * MERGE tells only how many rows it changed in all, so two sequences count the inserts and the deletes.
+ * MERGE tells only how many rows it changed in all, so sequences count the inserts, the deletes and the ties.
  */
 export function mergeRecords(id: number, definition: Definition, records: string, nullKeys: boolean): string {
-  const { tombstones, inserts, deletes } = privateNames(id);
+  const { queue, tombstones, inserts, deletes, ties } = privateNames(id);
   const { columns } = definition;
-  const carried = versionTerms(definition, 't').map((term, at) => `${term} as ${TOMBSTONE_PREFIX}${at}`);
+  const soft = definition.deleteType === 'soft';
+  const carried = orderTerms(definition, 't').map((term, at) => `${term} as ${TOMBSTONE_PREFIX}${at}`);
   const tombstone = carried.map((_, at) => `s.${TOMBSTONE_PREFIX}${at}`);
-  const dead = (alias: string): string =>
-    `(${tombstone[0]} is not null and ${isAfter(tombstone, versionTerms(definition, alias), true)})`;
+  const deletedAt = tombstone.slice(0, -1);
+  const dead = (alias: 's' | 't'): string => {
+    const onTie = alias === 't' || `${tombstone.at(-1)} >= s.${ARRIVAL}`;
+    return `(${deletedAt[0]} is not null and ${isAfter(deletedAt, versionTerms(definition, alias), onTie)})`;
+  };
   const counted = (counter: string, condition: string): string =>
     `case when ${condition} then nextval('${counter}') > 0 else false end`;
-  const newer = isAfter(valueTerms(definition, 's'), valueTerms(definition, 't'));
+  const differs = (alias: string): string => `${recordText(columns, 's')} <> ${recordText(columns, alias)}`;
+  const version = versionTerms(definition, 's');
+  const terms = (alias: string): string[] => [givesValues(definition, alias), ...versionTerms(definition, alias)];
+  // A waiting record came after a merged one, but its mere repetition changes nothing.
+  const newer = isAfter(terms('s'), terms('t'), differs('t') + (soft ? ` or t.${DELETED} and not ${dead('s')}` : ''));
+  const tied = `${areEqual(deletedAt, version)} and ${givesValues(definition, 's')}
+      or s.${RIVAL} is not null and (select ${differs('q')} from ${queue} q where q.ctid = s.${RIVAL})`;
+  const tiedWithRow = `case when ${areEqual(version, versionTerms(definition, 't'))} then ${differs('t')} end`;
+  // These only count: neither is ever true, so the row goes on to the actions.
+  const tallies = [
+    `matched and (${counted(ties, `${tied} or ${tiedWithRow}`)}) is null then do nothing`,
+    `not matched and (${counted(ties, tied)}) is null then do nothing`,
+  ];
   const update = `update set ${assignments(columns, 's')}`;
   const insert = (deleted?: boolean): string =>
     deleted === undefined
@@ -74,7 +95,7 @@ export function mergeRecords(id: number, definition: Definition, records: string
       : [
           `matched and ${counted(deletes, `${dead('s')} and not t.${DELETED} and ${newer}`)} then ${update}, ${DELETED} = true`,
           `matched and ${newer} then ${update}, ${DELETED} = ${dead('s')}`,
-          `matched and ${counted(deletes, `${dead('t')} and not t.${DELETED}`)} then update set ${DELETED} = true`,
+          `matched and ${counted(deletes, `not t.${DELETED} and ${dead('t')} and ${dead('s')}`)} then update set ${DELETED} = true`,
           `not matched and ${counted(deletes, dead('s'))} then ${insert(true)}`,
           `not matched and nextval('${inserts}') > 0 then ${insert(false)}`,
         ];
@@ -82,9 +103,9 @@ export function mergeRecords(id: number, definition: Definition, records: string
       select s.*, ${carried.join(', ')} from (${bestRecords(definition, records)}) s
       left join ${tombstones} t on ${sameKey(definition, nullKeys)}) s
     on ${sameKey(definition, nullKeys)}
-    ${actions.map((action) => `when ${action}`).join('\n    ')}`;
+    ${[...tallies, ...actions].map((action) => `when ${action}`).join('\n    ')}`;
 }
 
-function assignments(columns: RecordColumn[], from: string): string {
+export function assignments(columns: RecordColumn[], from: string): string {
   return [...new Set(columns)].map((column) => `${columnOf(undefined, column)} = ${columnOf(from, column)}`).join(', ');
 }

@@ -2,7 +2,8 @@ import type { ReplicatedTable } from '../../catalog/replication';
 import { databaseOf, leadsTo } from '../../db/same-database';
 import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
-import type { ObjectReport, RowCounts } from '../../protocol/jobs';
+import type { ObjectReport } from '../../protocol/jobs';
+import { CONFIRM_MERGE } from '../../protocol/replications';
 import type { Connections } from '../connections';
 import { Script } from '../load/script';
 import type { Project } from '../project';
@@ -11,7 +12,8 @@ import { lockForTransaction } from '../state/locks';
 import { prepareTarget } from '../state/schema';
 import { deactivateTable } from './deactivate';
 import { labelOf, nameOf } from './definition';
-import { deploy } from './deploy';
+import { deploy, planDeployment, type DeployPlan } from './deploy';
+import { countRemoved, readMergeReport } from './recorded-merge';
 import { readDeployment, replicaLock } from './state';
 import { RUN_SETTING } from './task';
 
@@ -27,36 +29,95 @@ export interface DeployJob {
 
 export interface MergeJob extends DeployJob {
   runId: string;
+  /** Confirms settings that remove merged rows. */
+  yes?: boolean;
 }
 
-/** Deploys or deactivates the table, and answers with warnings. It only looks when nothing has changed. */
-export function deployTable(job: DeployJob, table: ReplicatedTable): Promise<string[]> {
+/**
+ * Makes the changes to an enabled table that need no merge, and answers with warnings. Where the change needs one, it
+ * leaves everything to `mergeTable`.
+ */
+export function deployTable(
+  job: DeployJob,
+  table: ReplicatedTable,
+): Promise<{ warnings: string[]; needsMerge: boolean }> {
   const { session } = job;
-  return withRunner(job, table, (runner) => session.transaction(() => settle(job, new Script(session), table, runner)));
+  return withRunner(job, table, (runner) =>
+    session.transaction(async () => {
+      const script = new Script(session);
+      await lockTable(session, table);
+      const plan = await planFor(script, table, runner);
+      if (plan) refuseLosses(plan);
+      if (!plan || plan.needsMerge) return { warnings: [], needsMerge: plan !== undefined };
+      return { warnings: (await deploy(script, plan)).warnings, needsMerge: false };
+    }),
+  );
 }
 
-/** A deployment commits before its merge begins, since it may hold a lock that staging's writers wait for. */
 export async function mergeTable(job: MergeJob, table: ReplicatedTable): Promise<ObjectReport> {
-  const { session } = job;
   const started = performance.now();
-  const script = new Script(session);
-  const outcome = await withRunner(job, table, async (runner) => {
-    const prepare = (): Promise<string[]> => settle(job, script, table, runner);
-    const call = async (on: Session): Promise<RowCounts | undefined> =>
-      table.enabled ? callTask(on, table, job.runId) : undefined;
-    if (!job.dryRun)
-      return { warnings: await session.transaction(prepare), ...(await runner.transaction(() => call(runner))) };
-    const tried = await session.transaction(async () => ({ warnings: await prepare(), ...(await call(session)) }), {
-      rollBack: true,
-    });
-    return { ...tried, statements: [...script.statements, ...(table.enabled ? [callOf(table)] : [])] };
-  });
+  const script = new Script(job.session);
+  const report = table.enabled
+    ? await withRunner(job, table, (runner) => deployAndMerge(job, script, table, runner))
+    : await job.session.transaction(() => deactivate(job, script, table), { rollBack: job.dryRun });
+  const statements = [...script.statements, ...(table.enabled ? [callOf(table)] : [])];
   return {
-    ...objectReport(table.name, table.enabled ? 'succeeded' : 'skipped'),
-    ...outcome,
+    ...report,
+    ...(job.dryRun && { statements }),
     table: labelOf(table.objects.table),
     seconds: secondsSince(started),
   };
+}
+
+/**
+ * A deployment commits before its merge begins, since it may hold a lock that staging's writers wait for. A rebuild
+ * can't, or readers would find the merge table empty.
+ */
+async function deployAndMerge(
+  job: MergeJob,
+  script: Script,
+  table: ReplicatedTable,
+  runner: Session,
+): Promise<ObjectReport> {
+  const { session, runId, dryRun, yes } = job;
+  const prepare = async (): Promise<{ warnings: string[]; merged?: ObjectReport }> => {
+    await lockTable(session, table);
+    const plan = await planFor(script, table, runner);
+    if (plan && !yes && !dryRun) refuseLosses(plan);
+    const { warnings, removed } = plan ? await deploy(script, plan) : { warnings: [], removed: 0 };
+    warnings.push(...(plan?.losses ?? []).map((loss) => (yes ? loss : `${loss} That needs --yes.`)));
+    if (!dryRun && !plan?.isRebuild) return { warnings };
+    await callTask(session, table, runId);
+    await countRemoved(session, table, runId, removed);
+    return { warnings, merged: await reportOf(session, table, runId) };
+  };
+  const merge = async (): Promise<ObjectReport> => {
+    await callTask(runner, table, runId);
+    return reportOf(runner, table, runId);
+  };
+  const { warnings, merged } = await session.transaction(prepare, { rollBack: dryRun });
+  const report = merged ?? (await runner.transaction(merge));
+  return { ...report, warnings: [...warnings, ...report.warnings] };
+}
+
+async function deactivate(
+  { session, runId, now, dryRun }: MergeJob,
+  script: Script,
+  table: ReplicatedTable,
+): Promise<ObjectReport> {
+  await lockTable(session, table);
+  const skipped = objectReport(table.name, 'skipped');
+  const deployment = await readDeployment(session, table.name);
+  if (!deployment?.active) return skipped;
+  await session.query(`select set_config('${RUN_SETTING}', $1, true)`, [runId]);
+  const backup = await deactivateTable(script, deployment, now);
+  const { rejected, error, warnings } = (await readMergeReport(session, table, runId)) ?? skipped;
+  if (backup) warnings.push(`It ${dryRun ? 'would be' : 'was'} deactivated, with its rows kept in ${labelOf(backup)}.`);
+  return { ...skipped, status: error === null ? 'skipped' : 'failed', rejected, error, warnings };
+}
+
+function refuseLosses({ losses }: DeployPlan): void {
+  if (losses.length > 0) throw new Failure([...losses, CONFIRM_MERGE].join(' '));
 }
 
 /** Lends the session that calls the task: the warehouse's, if it has a connection of its own. */
@@ -73,24 +134,19 @@ function withRunner<T>(job: DeployJob, table: ReplicatedTable, work: (runner: Se
   });
 }
 
-async function settle(job: DeployJob, script: Script, table: ReplicatedTable, runner: Session): Promise<string[]> {
-  const { session, now, dryRun } = job;
+async function lockTable(session: Session, table: ReplicatedTable): Promise<void> {
   await prepareTarget(session, []);
   await lockForTransaction(session, replicaLock(table.name));
-  if (table.enabled) {
-    const login = runner === session ? undefined : (await runner.query('select current_user as login')).rows[0]?.login;
-    return deploy(
-      script,
-      table,
-      [table.warehouse?.role, login].filter((role) => typeof role === 'string'),
-    );
-  }
-  const deployment = await readDeployment(session, table.name);
-  const backup = deployment?.active ? await deactivateTable(script, deployment, now) : undefined;
-  return backup ? [`It ${dryRun ? 'would be' : 'was'} deactivated, with its rows kept in ${labelOf(backup)}.`] : [];
 }
 
-async function callTask(session: Session, table: ReplicatedTable, runId: string): Promise<RowCounts> {
+async function planFor(script: Script, table: ReplicatedTable, runner: Session): Promise<DeployPlan | undefined> {
+  const login =
+    runner === script.session ? undefined : (await runner.query('select current_user as login')).rows[0]?.login;
+  const runners = [table.warehouse?.role, login].filter((role) => typeof role === 'string');
+  return planDeployment(script, table, runners);
+}
+
+async function callTask(session: Session, table: ReplicatedTable, runId: string): Promise<void> {
   // Before the call, so that it runs the procedure as a deployment under way leaves it.
   await lockForTransaction(session, replicaLock(table.name));
   // A statement's time limit is fixed when it starts, so the procedure's own setting comes too late.
@@ -99,12 +155,12 @@ async function callTask(session: Session, table: ReplicatedTable, runId: string)
     table.warehouse?.settings.statement_timeout ?? '0',
   ]);
   await session.query(callOf(table));
-  const { rows } = await session.query<{ counts: string }>(
-    `select json_build_object('read', read, 'inserted', inserted, 'updated', updated, 'deleted', deleted,
-       'rejected', rejected) as counts from _tidemark.merges where name = $1 order by id desc limit 1`,
-    [table.name],
-  );
-  return JSON.parse(rows[0]?.counts ?? '') as RowCounts;
+}
+
+async function reportOf(session: Session, table: ReplicatedTable, runId: string): Promise<ObjectReport> {
+  const report = await readMergeReport(session, table, runId);
+  if (report) return report;
+  throw new Failure(`${labelOf(table.objects.task)} recorded no merge. Drop it, and the next merge makes it again.`);
 }
 
 function callOf({ objects }: ReplicatedTable): string {

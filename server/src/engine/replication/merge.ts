@@ -21,16 +21,19 @@ interface Merge {
   connections: Connections;
   run: Run;
   dryRun?: boolean;
+  yes?: boolean;
+  /** The time of a backup. */
+  now?: Date;
 }
 
 export async function merge(request: ReplicationRequests['merge'], context: JobContext): Promise<RunReport> {
-  const { selectors, dryRun } = request;
+  const { selectors, dryRun, yes } = request;
   const project = await Project.open(context);
   const target = project.target();
   const run = new Run('merge', project, context);
   if (dryRun) run.report.dryRun = true;
   const connections = new Connections(context.signal, dryRun ? 'in-memory' : 'yes');
-  const job = { project, context, connections, run, dryRun };
+  const job = { project, context, connections, run, dryRun, yes };
   let recorder: Session | undefined;
   try {
     const opened = await openRecorder({ context, target, dryRun }, async (session) => {
@@ -49,7 +52,7 @@ export async function merge(request: ReplicationRequests['merge'], context: JobC
     run.announce([...refused, ...tables].map(({ name }) => name));
     for (const report of refused) run.add(report);
     if (context.handOver) {
-      context.handOver(tables.map((table) => unitOf(project, table)));
+      context.handOver(tables.map((table) => unitOf(project, table, yes)));
       return run.report;
     }
     for (const table of tables) {
@@ -64,8 +67,9 @@ export async function merge(request: ReplicationRequests['merge'], context: JobC
   }
 }
 
-function mergeOne(
-  { project, context, connections, run, dryRun }: Merge,
+/** Merges exactly once, whatever becomes of the connection. */
+export function mergeOne(
+  { project, context, connections, run, ...options }: Merge,
   table: ReplicatedTable,
 ): Promise<ObjectReport> {
   const { runId } = run.report;
@@ -73,17 +77,17 @@ function mergeOne(
   const lookUp = (session: Session): Promise<ObjectReport | undefined> => recordedMerge(session, table, runId);
   const attempt = async (session: Session): Promise<ObjectReport> =>
     (context.isRepeat ? await lookUp(session) : undefined) ??
-    mergeTable({ project, connections, session, runId, dryRun }, table);
+    mergeTable({ project, connections, session, runId, ...options }, table);
   const unit = { context, name: table.name, runId, target };
   return once(unit, () => connections.targets.use(target, attempt), lookUp).catch((error) =>
     run.failure(table.name, error),
   );
 }
 
-function unitOf(project: Project, table: ReplicatedTable): WorkUnit {
+function unitOf(project: Project, table: ReplicatedTable, yes?: boolean): WorkUnit {
   const perform: WorkUnit['perform'] = async (context) => {
     const connections = new Connections(context.signal, 'yes', context);
-    const job = { project, context, connections, run: new Run('merge', project, context) };
+    const job = { project, context, connections, run: new Run('merge', project, context), yes };
     return { objects: [await mergeOne(job, table).finally(() => connections.close())], error: null };
   };
   return { name: table.name, objects: [table.name], reads: [project.target()], perform };

@@ -7,7 +7,7 @@ import { Failure } from '../../protocol/failure';
 import { quoteName } from '../../sql/quote';
 import type { Script } from '../load/script';
 import { labelOf, nameOf, type Definition } from './definition';
-import { privateNames, type Deployment } from './state';
+import { countersOf, privateNames, type Deployment } from './state';
 import { taskMark } from './task';
 
 export type Places = Partial<Record<ReplicaKind, NameInSchema>>;
@@ -105,15 +105,15 @@ export async function dropTriggers(script: Script, id: number): Promise<void> {
   }
 }
 
-/** The deleted keys' versions stay, because a backup of the merge table does not hold them. */
+/** The tombstones and the partial records stay, because a backup of the merge table does not hold them. */
 export async function dropObjects(script: Script, { id }: Deployment): Promise<void> {
-  const { queue, capture, inserts, deletes } = privateNames(id);
+  const { queue, capture } = privateNames(id);
   const found = await findObjects(script.session, id);
   await dropTriggers(script, id);
   for (const kind of KINDS) if (found[kind]) await dropObject(script, kind, found[kind]);
   await script.run(`drop function ${capture}()`);
   await script.run(`drop table ${queue}`);
-  await script.run(`drop sequence ${inserts}, ${deletes}`);
+  await script.run(`drop sequence ${countersOf(id).join(', ')}`);
   await script.session.query(`update _tidemark.replicas set active = false, relations = '{}' where id = $1`, [`${id}`]);
 }
 

@@ -35,7 +35,7 @@ export interface Deployment {
   id: number;
   name: string;
   active: boolean;
-  /** Clean-up has removed rows from staging, which is therefore no longer the whole history. */
+  /** Clean-up or somebody else has removed rows from staging, which is therefore no longer the whole history. */
   cleaned: boolean;
   definition: Definition;
 }
@@ -54,15 +54,27 @@ export function replicaLock(name: string): string {
   return lockKey('replica', name);
 }
 
+const PRIVATE_OBJECTS = [
+  'queue',
+  'tombstones',
+  'partials',
+  'capture',
+  'arrivals',
+  'inserts',
+  'deletes',
+  'ties',
+] as const;
+
 /** The bookkeeping of one deployment, named by its number so that no setting moves it. */
-export function privateNames(id: number): Record<'queue' | 'tombstones' | 'capture' | 'inserts' | 'deletes', string> {
-  return {
-    queue: `_tidemark.queue_${id}`,
-    tombstones: `_tidemark.tombstones_${id}`,
-    capture: `_tidemark.capture_${id}`,
-    inserts: `_tidemark.inserts_${id}`,
-    deletes: `_tidemark.deletes_${id}`,
-  };
+export function privateNames(id: number): Record<(typeof PRIVATE_OBJECTS)[number], string> {
+  const names = PRIVATE_OBJECTS.map((kind) => [kind, `_tidemark.${kind}_${id}`]);
+  return Object.fromEntries(names) as ReturnType<typeof privateNames>;
+}
+
+/** The sequences by which a merge counts what its one statement does. */
+export function countersOf(id: number): string[] {
+  const { inserts, deletes, ties } = privateNames(id);
+  return [inserts, deletes, ties];
 }
 
 export async function countWaiting(session: Session, deployment: Deployment): Promise<number> {

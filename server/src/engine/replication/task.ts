@@ -3,10 +3,13 @@ import { quoteName, quoteText } from '../../sql/quote';
 import { columnOf } from '../load/columns';
 import { typeParts } from '../load/types';
 import { pairedColumns, PINNED_CLAUSES } from './capture';
-import { columnNamed, keyOf, labelOf, nameOf, type Definition } from './definition';
-import { hasNullKey, mergeRecords, rememberDeletes } from './merge-statements';
-import { EXTRA, isDelete, isValid, rejectText, XID } from './records';
-import { privateNames, replicaLock } from './state';
+import { columnNamed, labelOf, nameOf, type Definition } from './definition';
+import { forgetOverruledDeletes, hasNullKey, mergeRecords, rememberDeletes } from './merge-statements';
+import { isDelete, isValid, XID } from './records';
+import { storeRejects } from './rejects';
+import { countersOf, privateNames, replicaLock } from './state';
+import { completeRecords } from './partials';
+import { isPartial } from './markers';
 
 /** The setting by which a caller names the run that a merge belongs to. */
 export const RUN_SETTING = 'tidemark.run_id';
@@ -44,19 +47,30 @@ as ${quoteText(taskBody(id, definition))}`;
 }
 
 function taskBody(id: number, definition: Definition): string {
-  const { queue, inserts, deletes } = privateNames(id);
+  const { queue, partials, inserts, deletes, ties } = privateNames(id);
   const valid = isValid(definition, 's');
   const batch = `from ${queue} s where ${IN_BATCH}`;
   // The planner drops the test where the batch has no reject.
-  const accepted = `select * ${batch} and (task.total = task.usable or ${valid})`;
-  const apply = (nullKeys: boolean, count: string): string => {
-    const records = `${accepted} and ${nullKeys ? '' : 'not '}${hasNullKey(definition, 's')} limit ${count}`;
-    return `if ${count} > 0 then
-    ${mergeRecords(id, definition, records, nullKeys)};
+  const accepted = `select s.ctid, s.* ${batch} and (task.total = task.usable or ${valid})`;
+  const forBothKindsOfKey = (statements: (records: string, nullKeys: boolean) => string): string =>
+    [false, true]
+      .map((nullKeys) => {
+        const count = nullKeys ? 'task.null_keys' : '(task.usable - task.null_keys)';
+        const records = `${accepted} and ${nullKeys ? '' : 'not '}${hasNullKey(definition, 's')} limit ${count}`;
+        return `if ${count} > 0 then\n    ${statements(records, nullKeys)}\n  end if;`;
+      })
+      .join('\n  ');
+  const complete = forBothKindsOfKey(
+    (records, nullKeys) => `${completeRecords(id, definition, records, nullKeys)} into step, lacking;
+    changed := changed + step;
+    unfilled := unfilled + lacking;`,
+  );
+  const apply = forBothKindsOfKey(
+    (records, nullKeys) => `${mergeRecords(id, definition, records, nullKeys)};
     get diagnostics step = row_count;
     changed := changed + step;
-  end if;`;
-  };
+    if marked or currval('${ties}') > 0 then ${forgetOverruledDeletes(id, definition, records, nullKeys)}; end if;`,
+  );
   return `
 #variable_conflict use_column
 ${taskMark(id)}
@@ -66,6 +80,7 @@ ${taskMark(id)}
   epoch text := pg_postmaster_start_time() || ' ' || '${queue}'::regclass::oid;
   started timestamptz; seen pg_snapshot; lowest xid8; reached text;
   total bigint; usable bigint; null_keys bigint; removals bigint; step bigint; changed bigint := 0;
+  marked boolean; lacking bigint; unfilled bigint := 0; first_reject text;
 begin
   perform pg_advisory_xact_lock('${replicaLock(definition.name)}'::bigint);
   started := clock_timestamp();
@@ -83,23 +98,31 @@ begin
   if total >= ${LARGE_BATCH} then analyze (skip_locked) ${queue} (${statisticsColumns(definition)}); end if;
   ${allowCompiling(definition)}
   if total > usable then
-    ${storeRejects(definition, `${batch} and not (${valid})`)};
+    ${storeRejects(definition, 'task.run', `${batch} and not (${valid})`)} into first_reject;
+    raise warning 'Records of % that were rejected: %. The first is at %', ${quoteText(definition.name)}, total - usable, first_reject;
+  end if;
+  marked := marked or exists (select from ${partials});
+  if marked then
+  ${complete}
   end if;
   if removals > 0 then
     ${rememberDeletes(id, definition, `${accepted} and ${isDelete(definition, 's')}`)};
   end if;
-  perform setval('${inserts}', 0), setval('${deletes}', 0);
-  ${apply(false, '(task.usable - task.null_keys)')}
-  ${apply(true, 'task.null_keys')}
+  perform ${countersOf(id)
+    .map((counter) => `setval('${counter}', 0)`)
+    .join(', ')};
+  ${apply}
   delete ${batch};
   update _tidemark.replicas r
   set queue_floor = least(pg_snapshot_xmin(task.seen), task.own), floor_epoch = task.epoch, highest = task.reached
   where r.id = ${id};
-  insert into _tidemark.merges (name, run_id, merged_at, seconds, read, inserted, updated, deleted, rejected, highest)
+  insert into _tidemark.merges (name, run_id, merged_at, seconds, read, inserted, updated, deleted, rejected, highest,
+    ties, unfilled, first_reject)
   values (${quoteText(definition.name)}, run,
     clock_timestamp(),
     round(extract(epoch from clock_timestamp() - started), 3), total, currval('${inserts}'),
-    changed - currval('${inserts}') - currval('${deletes}'), currval('${deletes}'), total - usable, reached);
+    changed - currval('${inserts}') - currval('${deletes}'), currval('${deletes}'), total - usable, reached,
+    currval('${ties}'), unfilled, first_reject);
 end`;
 }
 
@@ -113,10 +136,10 @@ function surveyBatch(definition: Definition, batch: string): string {
       : `(select ${columnOf('s', timestamp)} ${batch} and ${valid} order by 1 desc limit 1)`;
   // The offset keeps each test from being repeated for every aggregate.
   return `select count(*), count(*) filter (where b.valid), count(*) filter (where b.null_key and b.valid),
-    count(*) filter (where b.removal), greatest(task.reached::${timestamp.type}, ${highest})::text
-  into total, usable, null_keys, removals, reached
-  from (select ${valid}, ${hasNullKey(definition, 's')}, ${isDelete(definition, 's')}, ${columnOf('s', timestamp)}
-    ${batch} offset 0) b (valid, null_key, removal, stamp);`;
+    count(*) filter (where b.removal), bool_or(b.marked), greatest(task.reached::${timestamp.type}, ${highest})::text
+  into total, usable, null_keys, removals, marked, reached
+  from (select ${valid}, ${hasNullKey(definition, 's')}, ${isDelete(definition, 's')}, ${columnOf('s', timestamp)},
+    ${isPartial(definition, 's')} ${batch} offset 0) b (valid, null_key, removal, stamp, marked);`;
 }
 
 /** Goes by the count, since an estimate could make a small merge pay for it. A server or a warehouse may forbid it. */
@@ -137,18 +160,4 @@ function refuseRetyped(definition: Definition): string {
   return `if exists (select from ${pairedColumns(definition, staging)} paired where not same) then
     raise exception using message = ${quoteText(message)};
   end if;`;
-}
-
-function storeRejects(definition: Definition, rejected: string): string {
-  const { name, timestampField, changeField } = definition;
-  const untimed = `${columnOf('s', { name: timestampField })} is null`;
-  const key = keyOf(definition).map((column) => `coalesce(${columnOf('s', column)}::text, 'NULL')`);
-  return `insert into _tidemark.rejects (run_id, object, kind, position, field, reason, raw)
-    select task.run, ${quoteText(name)}, 'bad',
-      ${quoteText(`(${definition.key.join(', ')}) = (`)} || concat_ws(', ', ${key.join(', ')}) || ')',
-      case when ${untimed} then ${quoteText(timestampField)} else ${quoteText(changeField)} end,
-      case when ${untimed} then 'The record has no timestamp.'
-        else 'The flag ' || quote_nullable(${columnOf('s', { name: changeField })}::text) || ' is unknown: it is no insertFlag, updateFlag or deleteFlag.' end,
-      ${rejectText(definition, 's')} || coalesce(' ' || s.${EXTRA}::text, '')
-    ${rejected}`;
 }

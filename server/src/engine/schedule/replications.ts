@@ -1,17 +1,20 @@
 import type { ReplicatedTable } from '../../catalog/replication';
 import { selectReplicatedTables } from '../../catalog/select-replicated';
-import { openSession } from '../../db/connect';
 import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
+import type { RunReport } from '../../protocol/jobs';
 import { Connections } from '../connections';
 import type { JobContext } from '../context';
 import { withHeartbeat } from '../live/heartbeat';
-import { deployTable, mergeTable } from '../replication/merge-table';
+import { mergeOne } from '../replication/merge';
+import { deployTable } from '../replication/merge-table';
 import { dateMerge } from '../replication/statistics';
 import { findTables } from '../replication/tables';
+import { openRecorder } from '../retry/recorder';
+import { retrying } from '../retry/retrying';
 import { Run } from '../run';
 import { lockKey, unlessLocked } from '../state/locks';
-import { recordRunEnd, recordRunStart } from '../state/runs';
+import { recordRunStart } from '../state/runs';
 import { prepareTarget } from '../state/schema';
 import { isDue } from './due';
 import type { Duty, Wake } from './duty';
@@ -55,17 +58,20 @@ async function visitAll(visit: Visit, turns: Set<string>): Promise<void> {
   const { wake, connections } = visit;
   const { project, context } = wake;
   const target = project.target();
-  const { tables, refused } = await findTables(project, connections, []);
-  await connections.targets.use(target, (session) => session.transaction(() => prepareTarget(session, [])));
+  const { tables, refused } = await retrying({ context, name: target.name, firstContact: true }, async () => {
+    const found = await findTables(project, connections, []);
+    await connections.targets.use(target, (session) => session.transaction(() => prepareTarget(session, [])));
+    return found;
+  });
   for (const { name, error } of refused) wake.failed(new Failure(error ?? ''), name);
   for (const table of tables.filter(({ name }) => turns.has(name))) {
     if (context.signal.aborted) return;
-    await connections.targets
-      .use(target, (session) =>
+    const attempt = (): Promise<void> =>
+      connections.targets.use(target, (session) =>
         // Held from the decision to the end of the merge, so a second controller leaves the table alone.
         unlessLocked(session, lockKey('controller', table.name), () => visitTable(visit, session, table)),
-      )
-      .catch((error: unknown) => wake.failed(error, table.name));
+      );
+    await retrying({ context, name: table.name }, attempt).catch((error: unknown) => wake.failed(error, table.name));
   }
 }
 
@@ -76,32 +82,38 @@ async function visitTable(visit: Visit, session: Session, table: ReplicatedTable
     for (const sentence of sentences) wake.context.emit({ type: 'notice', message: `${table.name}: ${sentence}` });
   };
   // What waits can be counted, and staging cleaned, only once the objects match the catalog and staging's columns.
-  if (table.enabled) tell(await deployTable({ project: wake.project, connections, session }, table));
-  if (await isDue(session, table, now))
-    await withHeartbeat(wake.context, (context) => mergeAsRun(wake, context, table));
+  const deployed = table.enabled
+    ? await deployTable({ project: wake.project, connections, session }, table)
+    : undefined;
+  tell(deployed?.warnings ?? []);
+  if (deployed?.needsMerge || (await isDue(session, table, now))) {
+    const status = await withHeartbeat(wake.context, (context) => mergeAsRun(wake, context, table));
+    // Staging is not cleaned by settings that are not in force.
+    if (deployed?.needsMerge && status !== 'succeeded') return;
+  }
   if (!session.usable) return;
   tell(await retention.removeStagingRows(session, table, now));
   tell(await retention.removeRecords(session, table, now));
 }
 
-async function mergeAsRun(wake: Wake, context: JobContext, table: ReplicatedTable): Promise<void> {
+async function mergeAsRun(wake: Wake, context: JobContext, table: ReplicatedTable): Promise<RunReport['status']> {
   const { project, now } = wake;
+  const target = project.target();
   // Its own, so that aborting this run leaves the controller's alone.
   const connections = new Connections(context.signal);
   const run = new Run('merge', project, context);
-  const { runId } = run.report;
-  // It has no signal, since it must outlive an abort in order to record it.
-  const recorder = await openSession(project.target());
+  const { recorder } = await openRecorder({ context, target, firstContact: false }, (session) =>
+    recordRunStart(session, run.report),
+  );
   try {
-    await recordRunStart(recorder, run.report);
     run.announce([table.name]);
-    const merging = connections.targets.use(project.target(), (session) =>
-      mergeTable({ project, connections, session, runId, now }, table),
-    );
-    run.add(await merging.catch((error: unknown) => run.failure(table.name, error)));
+    run.add(await mergeOne({ project, context, connections, run, now }, table));
     wake.ran(run.finish());
-    await recordRunEnd(recorder, run.report).catch(() => run.recordInHistory());
-    await dateMerge(recorder, table.name, runId, now);
+    await run.recordEnd(recorder);
+    const date = (session: Session): Promise<void> => dateMerge(session, table.name, run.report.runId, now);
+    if (!context.signal.aborted)
+      await retrying({ context, name: table.name }, () => connections.targets.use(target, date));
+    return run.report.status;
   } finally {
     await connections.close();
     await recorder.close();
