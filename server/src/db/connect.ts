@@ -46,11 +46,16 @@ async function targetDriverFor({ kind, name }: Endpoint): Promise<Driver<Endpoin
 }
 
 export async function openSession(endpoint: Endpoint, options: SessionOptions = {}): Promise<Session> {
-  return (await targetDriverFor(endpoint)).openSession(endpoint, options);
+  return (await targetDriverFor(endpoint)).openSession(endpoint, withOwnSignal(options));
 }
 
 export async function openSource(endpoint: Endpoint, options: OpenOptions = {}): Promise<Source> {
-  return (await driverFor(endpoint)).openSource(endpoint, options);
+  return (await driverFor(endpoint)).openSource(endpoint, withOwnSignal(options));
+}
+
+/** A job can have any number of connections open, so each listens to a signal of its own that follows the job's. */
+function withOwnSignal<Options extends OpenOptions>(options: Options): Options {
+  return options.signal ? { ...options, signal: AbortSignal.any([options.signal]) } : options;
 }
 
 /** One read-only statement on a server. On an embedded database, which is created if need be, any script. */

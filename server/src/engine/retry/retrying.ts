@@ -25,7 +25,6 @@ const cutOff = new WeakSet<Retry['context']>();
 /** Runs `attempt`, and again after each transient error, a few times. It must be safe to repeat: see `settled`. */
 export async function retrying<T>(retry: Retry, attempt: () => Promise<T>): Promise<T> {
   const { context, name, firstContact, pausesMs = PAUSES_MS } = retry;
-  const { signal } = context;
   for (let failed = 0; ; failed++) {
     try {
       const result = await attempt();
@@ -33,7 +32,8 @@ export async function retrying<T>(retry: Retry, attempt: () => Promise<T>): Prom
       return result;
     } catch (error) {
       const reached = failed > 0 || !(firstContact || cutOff.has(context));
-      if (!(error instanceof Error) || signal.aborted || spent.has(error) || !isTransient(error, reached)) throw error;
+      if (!(error instanceof Error) || context.signal.aborted || spent.has(error) || !isTransient(error, reached))
+        throw error;
       const pause = pausesMs[failed];
       if (pause === undefined) {
         spent.add(error);
@@ -42,6 +42,8 @@ export async function retrying<T>(retry: Retry, attempt: () => Promise<T>): Prom
       }
       const next = `attempt ${failed + 2} of ${pausesMs.length + 1}`;
       context.emit({ type: 'notice', message: `${name}: trying again (${next}) after this: ${messageOf(error)}` });
+      // Any number of a job's objects can be waiting here, so each listens to a signal of its own.
+      const signal = AbortSignal.any([context.signal]);
       // Two runs that deadlocked must not come back in step.
       await sleep(pause * (0.75 + Math.random() / 2), undefined, { signal }).catch(() => Promise.reject(error));
     }
