@@ -220,16 +220,30 @@ describe('the command line', () => {
     });
   }
 
-  it('stops waiting for the rollback on a second signal', async () => {
+  it('takes two signals at once for one, as `timeout` sends them', async () => {
     const { project, stalled } = await stalledProject();
     const running = project.start('load', '--json');
     await stalled();
     // Paused, the process gets both signals before it can act on the first.
     for (const signal of ['SIGSTOP', 'SIGINT', 'SIGTERM', 'SIGCONT'] as const) running.kill(signal);
     const result = await running.done;
+    const { status, error, objects } = jsonOf<RunReport>(result);
+    assert.deepEqual([result.code, status, error, objects[0]?.status], [1, 'aborted', null, 'aborted']);
+    assert.equal(await project.target.value(`select status from _tidemark.runs`), 'aborted');
+    assert.equal(await project.target.value(`select to_regclass('shop.slow')`), null);
+  });
+
+  it('stops waiting for the rollback on a later signal', async () => {
+    const { project, stalled } = await stalledProject();
+    const running = project.start('load', '--json');
+    await stalled();
+    const holder = await project.target.session();
+    await holder.query('begin; lock table _tidemark.runs');
+    const pressing = setInterval(() => running.kill('SIGINT'), 200);
+    const result = await running.done.finally(() => clearInterval(pressing));
+    await holder.close();
     assert.equal(result.code, 1);
     assert.match(jsonOf<RunReport>(result).error ?? '', /without waiting/);
-    assert.equal(await project.target.value(`select to_regclass('shop.slow')`), null);
   });
 
   describe("the editor's job process", () => {

@@ -21,6 +21,8 @@ export interface Task<K extends JobKind> {
 
 /** SIGBREAK is Ctrl-Break on Windows. */
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGBREAK'] as const;
+/** `timeout` and npm pass one request on more than once: to the process, and to its group. */
+const SAME_REQUEST_MS = 1000;
 
 /** Runs a command's job with progress and Ctrl-C, and prints its result. */
 export async function perform<K extends JobKind>(command: Command, task: Task<K>): Promise<void> {
@@ -37,23 +39,26 @@ export async function perform<K extends JobKind>(command: Command, task: Task<K>
       trace: debug ? (error) => stderr.print(stacksOf(error)) : undefined,
     }),
   );
-  if (json) printJson(result);
+  if (json) printJson('recorded' in result ? { ...result, runId: null, recorded: undefined } : result);
   else task.show(result);
   if (task.failed?.(result)) process.exitCode = 1;
 }
 
-/** The first signal aborts the work and waits for its rollback; a second one stops waiting. */
+/** The first signal aborts the work and waits for its rollback; a later one stops waiting. */
 async function interruptibly<T>(progress: Progress, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   let giveUp: (reason: Error) => void;
   const givenUp = new Promise<never>((_resolve, reject) => (giveUp = reject));
+  let stoppedAt = 0;
   const stop = (): void => {
     if (controller.signal.aborted) {
+      if (performance.now() - stoppedAt < SAME_REQUEST_MS) return;
       giveUp(new Interruption('Stopped without waiting. The database rolls back what had not been committed.'));
       return;
     }
     progress.show({ type: 'notice', message: 'Stopping and rolling back. Press Ctrl-C again to exit at once.' });
     controller.abort();
+    stoppedAt = performance.now();
   };
   for (const signal of STOP_SIGNALS) process.on(signal, stop);
   try {

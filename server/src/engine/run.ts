@@ -80,17 +80,29 @@ export class Run {
 
   /** Records the finished run in the session that recorded its start, or else in a new one. */
   recordEnd(recorder: Session): Promise<void> {
-    return recordRunEnd(recorder, this.report).catch(() => this.recordInHistory());
+    return recordRunEnd(recorder, this.report).catch(() => this.recordEndAnew());
   }
 
-  /** Records the finished run if the target has a history to add it to. The run's outcome does not depend on that. */
+  /** For a run whose start is recorded. */
+  async recordEndAnew(): Promise<void> {
+    await this.record();
+  }
+
+  /** For a run whose start is not: it is added if the target has a history. The run's outcome does not depend on that. */
   async recordInHistory(): Promise<void> {
+    if (!(await this.record())) this.report.recorded = false;
+  }
+
+  private async record(): Promise<boolean> {
+    const add = (session: Session): Promise<boolean> => recordRunEnd(session, this.report).then(() => true);
     try {
-      await withExistingState(this.project.target(), undefined, (session) => recordRunEnd(session, this.report));
+      return (await withExistingState(this.project.target(), undefined, add)) ?? false;
     } catch (error) {
       // A failed run has most likely just said the same thing about the same server.
-      if (this.report.status !== 'succeeded') return;
-      this.context.emit({ type: 'notice', message: `This run is not in the target's history. ${messageOf(error)}` });
+      if (this.report.status === 'succeeded') {
+        this.context.emit({ type: 'notice', message: `This run is not in the target's history. ${messageOf(error)}` });
+      }
+      return false;
     }
   }
 }

@@ -141,6 +141,8 @@ export interface RunReport {
   /** The target's connection name and where it points, without a password. */
   target: string;
   dryRun?: boolean;
+  /** The target has no history or could not be reached, so nothing can be looked up by `runId`. */
+  recorded?: false;
   /** ISO 8601. */
   startedAt: string;
   finishedAt: string | null;
