@@ -31,7 +31,7 @@ export async function restartBatch(services: Services, subject: RunSubject): Pro
   const stopped = (await recordedRuns(services, scope)).filter(({ restartable }) => restartable);
   const run = await chooseRun(stopped, subject, {
     none: 'No recent batch has anything left to do. "Tidemark: Run Batch" runs one from its start.',
-    gone: 'That batch has already been restarted.',
+    gone: 'That batch has run again since, so a restart would repeat its work.',
   });
   await confirm(services, scope, 'Restart', run, 'What did not finish is run again.');
   announceRun(services.output, await services.jobs.run(runTitle(run), 'batchRestart', { runId: run.runId }, scope));

@@ -6,7 +6,7 @@ import type { WorkspaceRequests } from '../../protocol/workspaces';
 import type { JobContext } from '../context';
 import { Project } from '../project';
 import { findRun } from '../runs';
-import { readLinkedRuns, readRuns } from '../state/runs';
+import { readLaterBatchRun, readRuns, readStepRuns } from '../state/runs';
 import { temporalOf } from '../temporal/server';
 import { executeBatch, unlessRunning, type Attempt, type BatchJob } from './execute';
 
@@ -57,10 +57,20 @@ function restartableBatch({ runId, kind, status, batch, parentRunId }: RunReport
   throw new Failure(`Run ${runId} succeeded, so nothing is left to restart. Use "tidemark batch run ${batch}".`);
 }
 
+/** A restart knows only what its own run had done, so it would repeat the work of any run since. */
 async function continuation(session: Session, run: RunReport): Promise<Attempt> {
-  const [later] = await readLinkedRuns(session, 'restartOf', run.runId);
+  const later = await readLaterBatchRun(session, run.runId);
   if (later) {
-    throw new Failure(`Run ${run.runId} was already restarted, as ${later.runId}. If that did not finish, restart it.`);
+    // A restart keeps the time of the run that it continues.
+    const cause =
+      later.restartOf !== undefined && later.runTime?.at === run.runTime?.at
+        ? `Run ${run.runId} was already restarted, as ${later.runId}`
+        : `Run ${run.runId} can't be restarted, because the batch has a later run, ${later.runId}`;
+    throw new Failure(
+      later.status === 'succeeded'
+        ? `${cause}, which has done the work. To do it all again, use "tidemark batch run ${run.batch}".`
+        : `${cause}, which did not finish either. Continue that with "tidemark batch restart ${later.runId}".`,
+    );
   }
   return { restartOf: run.runId, runTime: run.runTime, earlier: await earlierSteps(session, run.runId) };
 }
@@ -69,7 +79,7 @@ async function continuation(session: Session, run: RunReport): Promise<Attempt> 
 export async function earlierSteps(session: Session, restartOf: string | undefined): Promise<RunReport[]> {
   const earlier: RunReport[] = [];
   for (let id = restartOf; id !== undefined; id = (await readRuns(session, id))[0]?.restartOf) {
-    earlier.push(...(await readLinkedRuns(session, 'parentRunId', id)));
+    earlier.push(...(await readStepRuns(session, id)));
   }
   return earlier;
 }

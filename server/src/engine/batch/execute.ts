@@ -67,7 +67,7 @@ export function batchRunOf({ project, batch, context }: BatchJob, attempt: Attem
 /** Call it within `unlessRunning`. */
 export async function executeBatch(job: BatchJob, recorder: Session, attempt: Attempt): Promise<RunReport> {
   const { project, batch, context } = job;
-  const steps = planSteps(batch, attempt.earlier ?? []);
+  const steps = planSteps(project.catalog, batch, attempt.earlier ?? []);
   const run = batchRunOf(job, attempt);
   const { report } = run;
   await recorder.transaction(async () => {
@@ -94,7 +94,7 @@ export async function executeBatch(job: BatchJob, recorder: Session, attempt: At
         });
     }
     run.finish();
-    await tenure.use((session) => recordRunEnd(session, report)).catch(() => run.recordInHistory());
+    await tenure.use((session) => recordRunEnd(session, report)).catch(() => run.recordEndAnew());
     return report;
   } finally {
     await tenure.close();

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import type { Catalog } from '../../catalog/model';
 import type { Batch, BatchStep } from '../../catalog/workspace';
+import { withOverrides } from '../../catalog/workspace-tables';
 import type { JobEvent, LoadRequest, ObjectReport, RowCounts, RunReport } from '../../protocol/jobs';
 import type { JobContext } from '../context';
 import { runJob } from '../jobs';
@@ -19,21 +21,28 @@ export interface PlannedStep {
 const COUNTS: (keyof RowCounts)[] = ['read', 'inserted', 'updated', 'deleted', 'rejected'];
 
 /** `earlier` has the steps' runs from the attempts that this one continues. */
-export function planSteps(batch: Batch, earlier: RunReport[]): PlannedStep[] {
+export function planSteps(catalog: Catalog, batch: Batch, earlier: RunReport[]): PlannedStep[] {
   const texts = batch.steps.map(({ kind, request }) => JSON.stringify([kind, request]));
+  /** When the last load or merge so far began, or Infinity if one is still to do. */
+  let inputsAt = 0;
   return batch.steps.map((step, index) => {
     const repeat = texts.slice(0, index).filter((text) => text === texts[index]).length;
     const key = createHash('sha256').update(`${repeat} ${texts[index]}`).digest('hex').slice(0, 16);
-    const attempts = earlier.filter(({ stepKey }) => stepKey === key);
-    const finishedIn = attempts.find(({ status }) => status === 'succeeded')?.runId;
-    return {
-      step,
-      name: `${index + 1}. ${step.label}`,
-      key,
-      finishedIn,
-      earlier: attempts,
-    };
+    const validFrom = derivesFromTarget(catalog, step) ? inputsAt : 0;
+    const attempts = earlier.filter(({ stepKey, startedAt }) => stepKey === key && Date.parse(startedAt) >= validFrom);
+    const finished = attempts.find(({ status }) => status === 'succeeded');
+    if (step.kind === 'load' || step.kind === 'merge') {
+      inputsAt = Math.max(inputsAt, finished ? Date.parse(finished.startedAt) : Infinity);
+    }
+    return { step, name: `${index + 1}. ${step.label}`, key, finishedIn: finished?.runId, earlier: attempts };
   });
+}
+
+/** Such a step's result is out of date once a load or merge before it has run again, and repeating it doubles nothing. */
+function derivesFromTarget({ workspaces }: Catalog, step: BatchStep): boolean {
+  if (step.kind !== 'populate') return step.kind === 'publish' || step.kind === 'verify' || step.kind === 'merge';
+  const settings = workspaces.get(step.request.workspace)?.settings;
+  return settings?.readFrom === 'target' && withOverrides(settings, step.request).writeMode === 'overwrite';
 }
 
 /** Runs the step as a job of its own, and answers with its line in the batch's report. */

@@ -50,27 +50,41 @@ export async function recordObjects(session: Session, runId: string, objects: Ob
   );
 }
 
-/** The newest runs, or the one named. One that was given to Temporal needs no process to be alive. */
+/**
+ * The one named, or else those that are running and the latest to end. One that was given to Temporal needs no process
+ * to be alive.
+ */
 export async function readRuns(session: Session, runId: string | undefined): Promise<RunReport[]> {
-  const runs = await selectLatest(session, runId);
+  const runs = await (runId === undefined ? selectListed(session) : selectRun(session, runId));
   for (const [index, run] of runs.entries()) {
     if (run.status === 'running' && run.workflow) run.progress = await readPartProgress(session, run.runId);
     if (run.status !== 'running' || run.workflow || (await isHeld(session, run.runId))) continue;
     // It may have ended properly since it was selected.
-    const [latest = run] = await selectLatest(session, run.runId);
+    const [latest = run] = await selectRun(session, run.runId);
     const error = 'Its process ended before the run did. What had not committed was rolled back; run it again.';
     runs[index] = latest.status === 'running' ? { ...latest, status: 'failed', error, progress: undefined } : latest;
   }
   return runs;
 }
 
-/** The runs that are steps, or restarts, of this one. */
-export function readLinkedRuns(
-  session: Session,
-  link: 'parentRunId' | 'restartOf',
-  runId: string,
-): Promise<RunReport[]> {
-  return selectRuns(session, `where details ->> '${link}' = $1 order by started_at`, runId);
+/** The steps' runs of a batch's run. */
+export function readStepRuns(session: Session, runId: string): Promise<RunReport[]> {
+  return selectRuns(session, `where details ->> 'parentRunId' = $1 order by started_at`, runId);
+}
+
+/** The last run of the same batch to follow this one. A restart follows it whatever the machines' clocks say. */
+export async function readLaterBatchRun(session: Session, runId: string): Promise<RunReport | undefined> {
+  const [later] = await selectRuns(
+    session,
+    `where kind = 'batch' and exists (
+       select from _tidemark.runs earlier
+       where earlier.run_id = $1 and earlier.details ->> 'batch' = r.details ->> 'batch'
+         and (r.details ->> 'restartOf' = $1
+           or r.started_at > earlier.started_at and r.run_id is distinct from earlier.details ->> 'restartOf'))
+     order by started_at desc limit 1`,
+    runId,
+  );
+  return later;
 }
 
 /** The batch's runs whose end is not recorded, alive or not. */
@@ -134,12 +148,30 @@ function storableJson(given: object): string {
   return JSON.stringify(given, (_key, value: unknown) => (typeof value === 'string' ? storable(value) : value));
 }
 
-function selectLatest(session: Session, runId: string | undefined): Promise<RunReport[]> {
-  const clauses = `where $1::text is null or run_id = $1 order by started_at desc limit ${RUNS_LISTED}`;
-  return selectRuns(session, clauses, runId ?? null);
+function selectRun(session: Session, runId: string): Promise<RunReport[]> {
+  return selectRuns(session, 'where run_id = $1', runId);
 }
 
-async function selectRuns(session: Session, clauses: string, runId: string | null): Promise<RunReport[]> {
+/** A batch is listed for as long as one of its steps is. */
+async function selectListed(session: Session): Promise<RunReport[]> {
+  const { rows } = await session.query<{ run_id: string; workflow: string | null }>(
+    `select run_id, details ->> 'workflow' as workflow from _tidemark.runs where status = 'running'`,
+  );
+  const alive: string[] = [];
+  for (const row of rows) if (row.workflow !== null || (await isHeld(session, row.run_id))) alive.push(row.run_id);
+  return selectRuns(
+    session,
+    `where run_id = any (array(
+       select unnest(array[run_id, details ->> 'parentRunId']) from (
+         select run_id, details from _tidemark.runs
+         order by coalesce(finished_at, started_at) desc limit ${RUNS_LISTED}) as latest
+       union select jsonb_array_elements_text($1)))
+     order by started_at desc`,
+    JSON.stringify(alive),
+  );
+}
+
+async function selectRuns(session: Session, clauses: string, parameter: string): Promise<RunReport[]> {
   const { rows } = await session.query<{ run: string }>(
     `select r.details || jsonb_build_object(
        'runId', run_id, 'kind', kind, 'status', status, 'environment', environment, 'target', target,
@@ -152,7 +184,7 @@ async function selectRuns(session: Session, clauses: string, runId: string | nul
            order by name), '[]')
          from _tidemark.run_objects o where o.run_id = r.run_id)) as run
      from _tidemark.runs r ${clauses}`,
-    [runId],
+    [parameter],
   );
   return rows.map((row) => withLiveStatus(JSON.parse(row.run) as StoredRun));
 }

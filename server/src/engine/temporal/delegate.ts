@@ -38,7 +38,7 @@ export async function delegateBatch(
     const { runId } = run.report;
     const workflowId = `tidemark-${runId}`;
     run.report.workflow = { id: workflowId, server: server.label };
-    const finished = planSteps(batch, attempt.earlier ?? []).flatMap(({ name, finishedIn }) =>
+    const finished = planSteps(project.catalog, batch, attempt.earlier ?? []).flatMap(({ name, finishedIn }) =>
       finishedIn === undefined ? [] : { ...objectReport(name, 'skipped'), runId: finishedIn },
     );
     context.signal.throwIfAborted();

@@ -11,7 +11,7 @@ export function orderFor({ catalog, environment, variables }: Project, batch: Ba
     batch: batch.name,
     environment,
     digest: catalogDigest(catalog),
-    steps: planSteps(batch, []).map(({ name, step }) => ({ name, continueOnError: step.continueOnError })),
+    steps: planSteps(catalog, batch, []).map(({ name, step }) => ({ name, continueOnError: step.continueOnError })),
     patienceMs: peerTimeoutMs(patienceFrom(variables)),
   };
 }

@@ -5,7 +5,7 @@ import { planSteps, runStep, stepContext, summed, type PlannedStep } from '../ba
 import type { JobContext } from '../context';
 import { newRunId, objectReport } from '../run';
 import { nameStepRun, readLanes, recordParts, unfinishedUnit } from '../state/run-parts';
-import { readLinkedRuns, readRuns, recordObjects, recordRunError, recordRunStart } from '../state/runs';
+import { readRuns, readStepRuns, recordObjects, recordRunError, recordRunStart } from '../state/runs';
 import type { Attempt } from './attempt';
 import type { OpenStep, UnitTask } from './contract';
 import { divide, hasUnits, type Division } from './division';
@@ -27,7 +27,7 @@ export class StepWork {
   static async open(known: KnownStep, attempt: Attempt, place: Place, worker: JobContext): Promise<StepWork> {
     const [run] = await attempt.use((guard) => readRuns(guard, place.runId));
     const earlier = (known.earlier ??= await attempt.use((guard) => earlierSteps(guard, run?.restartOf)));
-    const planned = planSteps(batchNamed(known.project, place.batch), earlier)[place.step];
+    const planned = planSteps(known.project.catalog, batchNamed(known.project, place.batch), earlier)[place.step];
     if (!run || !planned) throw new Error(`Run ${place.runId} has no step ${place.step + 1}.`);
     const context: JobContext = {
       ...worker,
@@ -123,7 +123,7 @@ export class StepWork {
   /** Such a step is a run of its own, as without Temporal, so an earlier attempt's shows as failed. */
   private async performWhole(): Promise<ObjectReport> {
     const { attempt, run, planned, context } = this;
-    const steps = await attempt.use((guard) => readLinkedRuns(guard, 'parentRunId', run.runId));
+    const steps = await attempt.use((guard) => readStepRuns(guard, run.runId));
     const done = steps.find(({ stepKey, status }) => stepKey === planned.key && status === 'succeeded');
     return done ? summed(planned.name, done) : this.withSources(() => runStep(planned, run, context));
   }
