@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { Failure } from '../../../server/src/protocol/failure';
+import { chooseCatalog } from '../catalogs/choose-catalog';
 import { ask, nameQuestion } from '../connections/ask';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
@@ -13,6 +14,7 @@ import {
   type WorkspaceId,
 } from './populate-questions';
 import { showFailure } from './register';
+import { confirmBatch } from './run-batch';
 
 export async function createBatch(services: Services, id: WorkspaceId): Promise<void> {
   const scope = await prepareScope(services, id.folder);
@@ -23,7 +25,7 @@ export async function createBatch(services: Services, id: WorkspaceId): Promise<
   for (;;) {
     schedule = await ask('Create Batch', { key: 'schedule', label: 'Schedule', prompt }, { schedule });
     try {
-      const request = { batch, step, schedule: schedule || undefined };
+      const request = { batch, step, schedule: schedule || undefined, keepOptions: true };
       const { file } = await services.jobs.run('Creating the batch', 'createBatch', request, scope);
       return announceBatch(id, batch, file, schedule !== '');
     } catch (error) {
@@ -49,20 +51,26 @@ export async function createAndExecuteBatch(services: Services, id: WorkspaceId)
   const form = await formOf(services, id);
   const step = await askForParameters(form);
   await confirmOverwrite(services, form, scope);
-  await services.jobs.run('Creating the batch', 'createBatch', { batch, step }, scope);
+  const { batches } = await chooseCatalog(services.server, id.folder);
+  const steps = batches.find(({ name }) => name === batch)?.steps ?? [];
+  const own = { label: `populate ${id.workspace}` };
+  const isNewStep = !steps.some(({ label }) => label === own.label);
+  // A batch that exists can do more than the form shows.
+  if (steps.length > 0) await confirmBatch(services, scope, batch, isNewStep ? [...steps, own] : steps);
+  await services.jobs.run('Creating the batch', 'createBatch', { batch, step, keepOptions: true }, scope);
   const [report] = await Promise.all([
     services.jobs.run(`Running ${batch}`, 'batchRun', { name: batch }, scope),
     vscode.commands.executeCommand('tidemark.openMonitor', { folder: id.folder }),
   ]);
   announceRun(services.output, report);
-  // Only the last step is this population. The consent is for this once, so it is not written into the batch.
-  if (await allowsForeignTables({ ...report, objects: report.objects.slice(-1) })) {
+  // A new step is the last, and has no options but the form's. The consent is for this once, so it is not saved.
+  if (isNewStep && (await allowsForeignTables({ ...report, objects: report.objects.slice(-1) }))) {
     const request = { ...step, yes: true };
     announceRun(services.output, await services.jobs.run(`Populating ${id.workspace}`, 'populate', request, scope));
   }
 }
 
 function askForName({ workspace }: WorkspaceId): Promise<string> {
-  const prompt = 'A batch that exists keeps its steps, and gets this population as its last.';
+  const prompt = 'A batch that exists keeps its steps. If none populates this workspace, one is added.';
   return ask('Create Batch', nameQuestion(prompt, [], `populate_${workspace}`));
 }

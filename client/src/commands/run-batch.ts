@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { BatchSummary, CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { Failure } from '../../../server/src/protocol/failure';
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import type { JobScope, RunReport } from '../../../server/src/protocol/jobs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { announceRun } from '../jobs/announce-run';
 import { originOf } from '../jobs/origin';
@@ -17,12 +17,21 @@ export async function runBatch(services: Services, subject: Subject): Promise<Ru
   const { folder } = scope;
   const catalog = await chooseCatalog(services.server, folder);
   const { name, steps } = await chooseBatch(catalog, subject.batch);
-  const lines = steps.map(({ label }, at) => `${at + 1}. ${label}`);
-  const detail = [...listed(lines, 'step'), '', `${await originOf(services, scope)}.`].join('\n');
-  await answered(vscode.window.showWarningMessage(`Run the batch ${name}?`, { modal: true, detail }, 'Run Batch'));
+  await confirmBatch(services, scope, name, steps);
   const report = await services.jobs.run(`Batch ${name}`, 'batchRun', { name }, scope);
   announceRun(services.output, report, { 'Open Monitor': () => showMonitor(services, folder) });
   return report;
+}
+
+export async function confirmBatch(
+  services: Services,
+  scope: JobScope,
+  name: string,
+  steps: { label: string }[],
+): Promise<void> {
+  const lines = steps.map(({ label }, at) => `${at + 1}. ${label}`);
+  const detail = [...listed(lines, 'step'), '', `${await originOf(services, scope)}.`].join('\n');
+  await answered(vscode.window.showWarningMessage(`Run the batch ${name}?`, { modal: true, detail }, 'Run Batch'));
 }
 
 async function chooseBatch({ batches }: CatalogSummary, name: string | undefined): Promise<BatchSummary> {

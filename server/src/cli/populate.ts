@@ -50,7 +50,7 @@ async function populate(workspace: string, options: PopulateOptions, command: Co
     return perform(command, {
       kind: 'createBatch',
       request: { batch, step },
-      show: ({ file }) => stdout.print(printableLine(`Added the population to batch "${batch}" in ${file}.`)),
+      show: ({ file }) => stdout.print(printableLine(`Saved the population in batch "${batch}" in ${file}.`)),
     });
   }
   // Not through `perform`, since --json prints one document: the run's.

@@ -7,6 +7,8 @@ export type CatalogChange =
   | { kind: 'key'; path: string[]; value?: SettingValue }
   /** Adds `value` to the end of the list at `path`, which is started where there is none. */
   | { kind: 'append'; path: string[]; value: SettingValue }
+  /** Puts `value` in the place of one item of the list at `path`. */
+  | { kind: 'item'; path: string[]; index: number; value: SettingValue }
   /**
    * Makes a setting of one object come out as `value`, whatever it inherits, and leaves its other settings and all other
    * objects as they are. With no `value`, the setting goes back to its built-in default. `object` is the object's full

@@ -23,8 +23,11 @@ export interface PopulateRequest extends PopulationOverrides {
 
 export interface WorkspaceRequests {
   populate: PopulateRequest;
-  /** Adds the population as a step of this batch in the catalog's files, creating the batch if need be. */
-  createBatch: { batch: string; step: PopulateRequest; schedule?: string };
+  /**
+   * Saves the population as this batch's step for its workspace, creating the batch if need be. With `keepOptions`, a
+   * step that exists keeps what `step` does not give.
+   */
+  createBatch: { batch: string; step: PopulateRequest; schedule?: string; keepOptions?: boolean };
   batchRun: { name: string };
   batchRestart: { runId: string };
   abort: { runId: string };

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { openWorkbench } from '../../support/editor';
+import { writeFiles } from '../../support/editor-files';
 import type { Workbench } from '../../support/editor-workbench';
 import { removeSharedPostgres, sharedPostgres, type Database } from '../../support/postgres';
 
@@ -118,6 +119,34 @@ describe('workspaces in the editor', function () {
     await editor.line('weekly:').waitFor();
     assert.match(editor.catalog, /weekly:\s+schedule: 0 3 \* \* 0[^]*populate: qa/);
     await editor.command('Notifications: Clear All Notifications');
+  });
+
+  it('keeps one step when a schedule is added, and asks before it executes a batch that exists', async () => {
+    const steps = () => /nightly:[^]*?(?=\n {2}\w|$)/.exec(editor.catalog)?.[0].match(/populate: .*/g);
+    await editor.page.getByRole('tab', { name: 'Populate Workspace: qa' }).click();
+    await editor.press('Create Batch');
+    await editor.answer('Name', 'nightly');
+    await editor.answer('$day', '0');
+    await editor.answer('Schedule', '0 4 * * *');
+    await editor.takeNotification(/The batch nightly/);
+    assert.deepEqual(steps(), ['populate: qa, parameters: { day: 0 } }']);
+
+    const other = '  dev: { schemas: { dev: { shop: [customers] } } }\n';
+    const withOther = editor.catalog.replace('workspaces:\n', `$&${other}`);
+    const catalog = withOther.replace('batches:\n', '$&  both:\n    steps:\n      - populate: dev\n');
+    writeFiles(editor.folder, { 'main.catalog.yaml': catalog });
+    await editor.showTidemark();
+    await editor.page.getByRole('button', { name: 'Workspaces and Batches Section' }).click();
+    await editor.treeItem('both').waitFor();
+    await editor.press('Create and Execute Batch');
+    await editor.answer('Name', 'both');
+    await editor.answer('$day', '1');
+    await editor.confirm('Overwrite');
+    await editor.dialog(/Run the batch both[^]*1\. populate dev[^]*2\. populate qa/).waitFor();
+    await editor.screenshot('execute a batch that exists');
+    assert.deepEqual([editor.catalog, await lake.value(`select to_regclass('dev.customers')`)], [catalog, null]);
+    await editor.confirm('Run Batch');
+    await editor.takeNotification(/Batch.*succeeded: 2 steps/i);
   });
 
   it('asks again before it overwrites a table that it did not create', async () => {

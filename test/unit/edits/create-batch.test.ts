@@ -19,11 +19,40 @@ describe('creating a batch', () => {
   });
   afterEach(() => rmSync(folder, { recursive: true }));
 
-  it('starts the batch, and then adds to it', async () => {
+  const withSteps = (steps: string) =>
+    `${TEXT}  dev: { schemas: { d: { shop: [orders] } } }\nbatches:\n  b:\n    steps:${steps}`;
+  async function changed(steps: string, request: object) {
+    writeFileSync(join(folder, MAIN), withSteps(steps));
+    await create({ batch: 'b', step: { workspace: 'qa', parameters: { id: '7' } }, ...request });
+    return written().slice(withSteps('').length);
+  }
+
+  it('starts the batch, and then updates its step', async () => {
     assert.deepEqual(await create({ batch: 'b', step: { workspace: 'qa' } }), { batch: 'b', file: MAIN });
+    await create({ batch: 'b', step: { workspace: 'qa' }, schedule: '0 2 * * *' });
     await create({ batch: 'b', step: { workspace: 'qa', parameters: { id: '7' } } });
-    const steps = '      - { populate: qa }\n      - { populate: qa, parameters: { id: 7 } }\n';
-    assert.equal(written(), `${TEXT}batches:\n  b:\n    steps:\n${steps}`);
+    const steps = '      - { populate: qa, parameters: { id: 7 } }\n';
+    assert.equal(written(), `${TEXT}batches:\n  b:\n    steps:\n${steps}    schedule: 0 2 * * *\n`);
+  });
+
+  it('leaves the other steps, and all comments, as they are written', async () => {
+    const own = '{ populate: qa, parameters: { id: 7 } }';
+    assert.equal(await changed('\n      - populate: dev\n', {}), `\n      - populate: dev\n      - ${own}\n`);
+    assert.equal(await changed(' [{ populate: qa }, { load: shop }]\n', {}), ` [${own}, { load: shop }]\n`);
+    assert.equal(
+      await changed('\n      - populate: qa # first\n        yes: true # last\n      - load: shop # other\n', {}),
+      `\n      # first\n      - ${own} # last\n      - load: shop # other\n`,
+    );
+  });
+
+  it("replaces the step's options, or keeps those that the form has no say in", async () => {
+    const old = '\n      - { populate: qa, globalFilter: id < 9, parameters: { a: 1 }, continueOnError: true }\n';
+    assert.equal(await changed(old, {}), '\n      - { populate: qa, parameters: { id: 7 }, continueOnError: true }\n');
+    assert.equal(await changed(old, { keepOptions: true }), old.replace('a: 1', 'a: 1, id: 7'));
+  });
+
+  it('does not guess which of two steps is meant', async () => {
+    await assert.rejects(changed(' [{ populate: qa }, { populate: qa, yes: true }]\n', {}), /qa in 2 steps/);
   });
 
   it('writes nothing that would not run as asked', async () => {

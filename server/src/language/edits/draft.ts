@@ -83,6 +83,14 @@ export class Draft {
     this.set(listOf([...(old?.kind === 'list' ? old.items : []), item]));
   }
 
+  setItem(index: number, item: TreeNode): void {
+    const old = this.value();
+    if (old?.kind !== 'list') {
+      throw new Failure(`Nothing was changed, because "${this.entry?.key.text ?? ''}" is not a list. Mend it first.`);
+    }
+    this.set(listOf(old.items.map((each, at) => (at === index ? item : each))));
+  }
+
   /** A key written under a list or a single value would wipe it out. */
   private requireMap(): void {
     if (this.base?.kind === 'list' || this.base?.kind === 'scalar') {

@@ -30,6 +30,10 @@ export function planEdits(
       drafts.at(change.path).append(nodeOf(change.value));
       continue;
     }
+    if (change.kind === 'item') {
+      drafts.at(change.path).setItem(change.index, nodeOf(change.value));
+      continue;
+    }
     const find = finders.get(change.source) ?? objectFinder(catalog, analysis, drafts, change.source);
     finders.set(change.source, find);
     const { value = null } = change;

@@ -62,7 +62,7 @@ class Writer {
   private change(draft: Draft, entry: Entry, inFlow: boolean): void {
     if (draft.replaced || entry.value.kind !== 'map') {
       const value = draft.value();
-      if (value && !this.extend(entry, value)) this.replace(entry, value, inFlow);
+      if (value && !this.changeItems(entry, value)) this.replace(entry, value, inFlow);
     } else if (entry.alias) {
       const own = [...draft.children].flatMap(([key, child]) => (child.changed ? present(key, child) : []));
       this.insert(entry.alias.start, '{ <<: ');
@@ -72,13 +72,23 @@ class Writer {
     }
   }
 
-  /** Where a list has only grown, writes the new items alone, so that the old ones keep their layout and comments. */
-  private extend({ alias, value: old }: Entry, value: TreeNode): boolean {
+  /** Where a list has lost no item, writes the changed and new ones alone, so that the rest keep their layout. */
+  private changeItems({ alias, value: old }: Entry, value: TreeNode): boolean {
     if (alias || old.kind !== 'list' || value.kind !== 'list' || old.items.length === 0) return false;
-    if (!old.items.every((item, index) => item === value.items[index])) return false;
+    if (value.items.length < old.items.length) return false;
+    const changed = old.items.flatMap((item, index) => {
+      const next = value.items[index];
+      return next && next !== item ? { item, next } : [];
+    });
+    // The place of an alias is that of its anchor.
+    const isSpeltHere = (item: TreeNode): boolean =>
+      item.kind === 'map' && item.start > old.start && old.items.indexOf(item) === old.items.lastIndexOf(item);
+    if (!changed.every(({ item }) => isSpeltHere(item))) return false;
     const { layout } = this;
     const added = value.items.slice(old.items.length);
     this.touched.push(old);
+    for (const { item, next } of changed) this.replaceItem(item, next);
+    if (added.length === 0) return true;
     if (old.flow) {
       const end = layout.lastTokenEnd(old.start, old.end - 1);
       const comma = layout.text.charAt(end - 1) === ',' ? '' : ',';
@@ -88,6 +98,17 @@ class Writer {
       this.insert(offset, layout.lines(offset, printItems(added, layout.indentAt(old.start))));
     }
     return true;
+  }
+
+  private replaceItem(old: TreeNode, value: TreeNode): void {
+    const { layout } = this;
+    const end = layout.lastTokenEnd(old.start, old.end);
+    const line = layout.lineStart(old.start);
+    this.touched.push(old);
+    for (const entry of entriesOf(old)) if (!entry.mergedAt) this.discard(entry);
+    const indent = layout.indentAt(layout.skip(line, / */y));
+    for (const comment of layout.comments(old.start, end)) this.insert(line, indent + comment + layout.eol);
+    this.edit(old.start, end, printInline(value));
   }
 
   private replace(entry: Entry, value: TreeNode, inFlow: boolean): void {
