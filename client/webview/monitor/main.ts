@@ -1,4 +1,5 @@
 import { messageOf } from '../../../server/src/protocol/failure';
+import type { MonitoredRun } from '../../../server/src/protocol/webviews';
 import { element, iconButton, notice } from '../shared/dom';
 import { coalesced, Page } from '../shared/page';
 import { RunDetails } from './run-details';
@@ -7,6 +8,7 @@ import './style.css';
 
 const page = new Page<'monitor'>();
 let newestId: string | undefined;
+let selection: { origin: string; runId?: string; byUser: boolean } = { origin: '', byUser: false };
 
 const origin = element('span', { className: 'grow' }, 'Reading…');
 const refresh = iconButton('refresh', 'Refresh', () => read());
@@ -14,10 +16,25 @@ const notices = element('div', { role: 'status' });
 const list = element('div', { className: 'grid runs' });
 const details = new RunDetails(page);
 document.body.append(element('div', { className: 'toolbar' }, origin, refresh), notices, list, details.root);
-const grid = runsGrid(list, showSelected);
+const grid = runsGrid(list, (runId) => select(runId, true));
 
-function showSelected(): void {
-  details.show(grid.getSelectedRows()[0]);
+function select(runId: string | undefined, byUser: boolean): void {
+  selection = { ...selection, runId, byUser };
+  const row = grid.getRowNode(runId ?? '');
+  row?.setSelected(true);
+  details.show(row?.data);
+}
+
+/** Abort acts on the selected run, so the newest takes over only from one that has ended and that the user did not choose. */
+function follow(runs: MonitoredRun[]): void {
+  const { runId, byUser } = selection;
+  const restart = runId && runs.find(({ restartOf }) => restartOf === runId);
+  const newest = runs.find(({ parentRunId }) => !parentRunId) ?? runs[0];
+  const hasNews = newest?.runId !== newestId;
+  newestId = newest?.runId;
+  const stays = byUser || runs.some((run) => run.runId === runId && (run.status === 'running' || !hasNews));
+  if (restart && hasNews && restart === newest) select(restart.runId, byUser);
+  else select(stays ? runId : newestId, byUser);
 }
 
 async function showRuns(): Promise<void> {
@@ -25,13 +42,9 @@ async function showRuns(): Promise<void> {
   const { runs } = answer;
   origin.textContent = answer.origin;
   notices.replaceChildren(...(runs.length > 0 ? [] : [notice('info', 'No runs yet. Each shows here as it starts.')]));
-  const chosenId = grid.getSelectedRows()[0]?.runId;
   grid.setGridOption('rowData', runs);
-  // The details follow the newest run that is no step, until the user turns to another.
-  const kept = chosenId === undefined || chosenId === newestId ? undefined : grid.getRowNode(chosenId);
-  newestId = (runs.find(({ parentRunId }) => !parentRunId) ?? runs[0])?.runId;
-  (kept ?? grid.getRowNode(newestId ?? ''))?.setSelected(true);
-  showSelected();
+  if (answer.origin !== selection.origin) selection = { origin: answer.origin, byUser: false };
+  follow(runs);
 }
 
 /** A failed reading has a notice of its own, which the next good one takes away. */

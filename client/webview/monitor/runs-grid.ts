@@ -3,13 +3,19 @@ import type { MonitoredRun } from '../../../server/src/protocol/webviews';
 import { themedGrid, titled } from '../shared/grid';
 import { duration, statusColumn } from './cells';
 
-/** The selection follows the focus, so the arrow keys choose a run as a click does. */
-export function runsGrid(parent: HTMLElement, onSelectionChanged: () => void): GridApi<MonitoredRun> {
-  return themedGrid<MonitoredRun>(parent, {
+const MOVING_KEYS = ['ArrowUp', 'ArrowDown', 'PageUp', 'PageDown', 'Home', 'End'];
+
+/** A click or a key chooses a run. The focus alone does not: it stays on its line while new runs push the rows down. */
+export function runsGrid(parent: HTMLElement, onChosen: (runId: string) => void): GridApi<MonitoredRun> {
+  parent.addEventListener('keyup', ({ key }) => {
+    const run = grid.getDisplayedRowAtIndex(grid.getFocusedCell()?.rowIndex ?? -1)?.data;
+    if (run && MOVING_KEYS.includes(key)) onChosen(run.runId);
+  });
+  const grid = themedGrid<MonitoredRun>(parent, {
     getRowId: ({ data }) => data.runId,
     rowSelection: { mode: 'singleRow', checkboxes: false },
-    onSelectionChanged,
-    onCellFocused: ({ api, rowIndex }) => api.getDisplayedRowAtIndex(rowIndex ?? -1)?.setSelected(true),
+    defaultColDef: { suppressKeyboardEvent: ({ event }) => event.key === ' ' },
+    onCellMouseDown: ({ data }) => data && onChosen(data.runId),
     columnDefs: [
       { field: 'title', headerName: 'Run', flex: 1, minWidth: 130, cellRenderer: titled },
       statusColumn(),
@@ -29,6 +35,7 @@ export function runsGrid(parent: HTMLElement, onSelectionChanged: () => void): G
       { field: 'totals', headerName: 'Counts', flex: 2, minWidth: 200, cellRenderer: titled },
     ],
   });
+  return grid;
 }
 
 /** Unknown for a run whose process died. */

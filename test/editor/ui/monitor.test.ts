@@ -4,6 +4,7 @@ import { openWorkbench } from '../../support/editor';
 import { writeFiles } from '../../support/editor-files';
 import type { Workbench } from '../../support/editor-workbench';
 import { Gate, GATE_FUNCTION } from '../../support/gate';
+import { addEndedRuns } from '../../support/many-runs';
 import { removeSharedPostgres, sharedPostgres, type Database } from '../../support/postgres';
 
 const CATALOG = `connections:
@@ -60,7 +61,7 @@ describe('batches in the editor', function () {
     await removeSharedPostgres();
   });
 
-  it('follows a batch from the command line in the Monitor, aborts it and restarts it', async () => {
+  it('keeps a batch selected in the Monitor while 51 other runs start, aborts it and restarts it', async () => {
     await editor.command('Tidemark: Open Monitor');
     await editor.webview.getByText('No runs yet').waitFor();
     const gate = await Gate.close(shop);
@@ -69,16 +70,27 @@ describe('batches in the editor', function () {
       await batchRun('running').waitFor();
       await gate.reached();
       await step('extract shop').getByText('succeeded').waitFor();
+      await batchRun('running').click();
+      await addEndedRuns(lake, 51);
+      await editor.webview.locator('.runs .ag-row', { hasText: 'Merge' }).first().waitFor();
+      assert.equal(await editor.webview.locator('.details h2').textContent(), 'Batch nightly');
       await editor.screenshotThemes('monitor running');
       await confirmInMonitor('Abort');
-      await batchRun('aborted').waitFor();
+      await editor.webview.getByRole('button', { name: 'Restart' }).waitFor();
     } finally {
       await gate.open();
     }
     assert.notEqual((await cli.done).code, 0);
+    await lake.query(`delete from _tidemark.runs where kind = 'merge'`);
     await confirmInMonitor('Restart');
     await batchRun('succeeded').getByText('30 inserted').waitFor();
     assert.equal(await lake.value('select count(*) from shop.orders'), '30');
+    await editor.webview.locator('.runs .ag-row-selected', { hasText: 'succeeded' }).first().waitFor();
+    await batchRun('aborted').click();
+    await step('load shop').getByText('aborted').waitFor();
+    assert.equal(await editor.webview.getByRole('button', { name: 'Restart' }).isVisible(), false);
+    await editor.page.keyboard.press('ArrowUp');
+    await editor.webview.locator('.details h2', { hasNotText: /^Batch nightly$/ }).waitFor();
   });
 
   it('lists workspaces and batches, and runs a batch once it is confirmed', async () => {
