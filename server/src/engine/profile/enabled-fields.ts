@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { CatalogObject } from '../../catalog/model';
+import { targetName } from '../../catalog/names';
 import { disabledAmong, type HeldFields } from '../drift/held-fields';
 import type { Project } from '../project';
+import type { LastLoad } from '../state/tables';
 
 /**
  * Which of the stored fields the catalog enables now. A load can have stored a field that the metadata file does not
@@ -14,6 +16,18 @@ export function enabledAmong(project: Project, object: CatalogObject, held: Held
   const enabled = new Set(fields.filter((field) => field.enabled).map(({ metadata }) => metadata.name));
   for (const name of disabledAmong(held, object)) enabled.delete(name);
   return enabled;
+}
+
+/** The columns that the last load filled, in the source's order, less those whose field is disabled by now. */
+export function loadedFields(
+  project: Project,
+  object: CatalogObject,
+  { columns, excluded }: LastLoad,
+): { name: string; field: string }[] {
+  const fields = new Map(object.fields.map(({ metadata }) => [targetName(metadata.name), metadata.name]));
+  const loaded = columns.map(({ name }) => ({ name, field: fields.get(name) ?? name }));
+  const enabled = enabledAmong(project, object, { fields: loaded.map(({ field }) => field), excluded });
+  return loaded.filter(({ field }) => enabled.has(field));
 }
 
 /** A profile keeps nothing of a disabled field, so it knows one by this and not by its name. */

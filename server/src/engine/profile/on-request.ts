@@ -1,5 +1,4 @@
 import type { CatalogObject } from '../../catalog/model';
-import { targetName } from '../../catalog/names';
 import type { Session } from '../../db/session';
 import type { Source } from '../../db/source';
 import { Failure } from '../../protocol/failure';
@@ -17,7 +16,8 @@ import { planSourceRead } from '../source-read';
 import { withExistingState } from '../state/existing-state';
 import { readProfile, writeProfile } from '../state/profiles';
 import { lockTable, readTableState, type TableName } from '../state/tables';
-import { enabledAmong } from './enabled-fields';
+import { loadedFields } from './enabled-fields';
+import { forgetDisabled } from './forget-disabled';
 import { measure } from './population';
 import { stagedSubject, tableSubject } from './subjects';
 import { takeProfile } from './take-profile';
@@ -34,9 +34,10 @@ export interface ProfileRequest {
 /** Profiles a managed object's table, with no need of its source, and stores the result. */
 export async function profileTable(request: ProfileRequest): Promise<Profile> {
   const { project, context, object } = request;
-  const taken = await withExistingState(project.target(), context.signal, (session) =>
-    session.transaction(() => profileLoaded(request, session)),
-  );
+  const taken = await withExistingState(project.target(), context.signal, async (session) => {
+    await forgetDisabled(session, project, [object]);
+    return session.transaction(() => profileLoaded(request, session));
+  });
   if (taken) return taken;
   throw new Failure(`${object.name} has not been loaded into ${project.targetLabel()} yet. Load it first.`);
 }
@@ -46,14 +47,7 @@ async function profileLoaded(request: ProfileRequest, session: Session): Promise
   await lockTable(session, name, () => progressOf(request.context, object)('waiting', 0));
   const { lastLoad } = await readTableState(session, name);
   if (!lastLoad || !(await inspectTable(session, name))) return undefined;
-  const fields = new Map(object.fields.map(({ metadata }) => [targetName(metadata.name), metadata.name]));
-  const loaded = lastLoad.columns.map((column) => ({
-    name: column.name,
-    field: fields.get(column.name) ?? column.name,
-  }));
-  const names = loaded.map(({ field }) => field);
-  const enabled = enabledAmong(project, object, { fields: names, excluded: lastLoad.excluded });
-  const wanted = loaded.filter(({ field }) => enabled.has(field));
+  const wanted = loadedFields(project, object, lastLoad);
   const subject = await tableSubject(session, qualifiedName(name.schema, name.table), wanted);
   const taken = await takeProfile(session, await measure(session, subject), { exact, rejected: stored?.rejected ?? 0 });
   await writeProfile(session, name, taken);
@@ -67,9 +61,10 @@ export async function profileSource(request: ProfileRequest): Promise<Profile> {
   try {
     const plan = await planSourceRead(project, object.name, connections);
     return await connections.sources.use(plan.survey.endpoint, (source) =>
-      connections.targets.use(project.target(), (target) =>
-        target.transaction(() => profileStaged(request, plan, source, target), { rollBack: !stored }),
-      ),
+      connections.targets.use(project.target(), async (target) => {
+        if (stored) await forgetDisabled(target, project, [plan.object]);
+        return target.transaction(() => profileStaged(request, plan, source, target), { rollBack: !stored });
+      }),
     );
   } finally {
     await connections.close();

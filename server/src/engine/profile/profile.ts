@@ -4,6 +4,7 @@ import type { LevelRequests, LevelResults, Profile } from '../../protocol/levels
 import type { JobContext } from '../context';
 import { cutText } from '../cut-text';
 import { Project } from '../project';
+import { retrying } from '../retry/retrying';
 import { objectReport, Run, secondsSince } from '../run';
 import { withExistingState } from '../state/existing-state';
 import { readExcluded, readProfile } from '../state/profiles';
@@ -12,6 +13,7 @@ import { enabledAmong, fieldsDigested } from './enabled-fields';
 import { PROFILE_CHARACTERS } from './read-groups';
 import { profileSource, profileTable, type ProfileRequest } from './on-request';
 import { levelOf, profiledObject } from './profiled-object';
+import { withSupportedTops } from './top-values';
 
 export async function profile(
   request: LevelRequests['profile'],
@@ -20,7 +22,8 @@ export async function profile(
   const project = await Project.open(context);
   const { object, name } = profiledObject(project, request.object);
   const place = { name: object.name, environment: project.environment, target: project.targetLabel() };
-  const level = await levelOf(project, object, context.signal);
+  const retry = { context, name: object.name, firstContact: true };
+  const level = await retrying(retry, () => levelOf(project, object, context.signal));
   if (level === 'addressed') {
     if (request.stored) return { ...place, profile: null };
     throw new Failure(
@@ -28,12 +31,12 @@ export async function profile(
     );
   }
   const exact = request.exact === true;
-  let found = await storedProfile(project, object, name, context.signal);
+  let found = await retrying(retry, () => storedProfile(project, object, name, context.signal));
   if (!request.stored && (exact || !found)) {
     const take = level === 'managed' ? profileTable : profileSource;
     found = await takeAsRun(take, { project, context, object, name, exact, stored: found });
   }
-  return { ...place, profile: found ? withValuesCut(found) : null };
+  return { ...place, profile: found ? withValuesCut(withSupportedTops(found)) : null };
 }
 
 /** Without the fields that were disabled since it was taken. */
@@ -60,7 +63,7 @@ async function takeAsRun(take: typeof profileTable, request: ProfileRequest): Pr
   const started = performance.now();
   run.announce([object.name]);
   try {
-    const taken = await take(request);
+    const taken = await retrying({ context, name: object.name, firstContact: true }, () => take(request));
     const seconds = secondsSince(started);
     run.report.objects.push({ ...objectReport(object.name, 'succeeded'), read: taken.sampledRows, seconds });
     return taken;

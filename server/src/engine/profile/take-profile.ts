@@ -6,6 +6,7 @@ import { drawRows, type Population, type ProfiledColumn } from './population';
 import { tallyAtOnce, tallyByCursor } from './read-groups';
 import { scaleOf } from './scales';
 import type { Tally } from './tally';
+import { withSupportedTops } from './top-values';
 
 /** An estimate rests on this many values in all, so a wide table gives fewer rows. */
 const CELLS = 25_000;
@@ -43,7 +44,7 @@ export async function takeProfile(
       if (figures) fields.push(fieldProfile(column, figures, read, total));
     }
   }
-  return {
+  return withSupportedTops({
     takenAt: new Date().toISOString(),
     rows: exact ? read : Math.max(read, population.rows),
     ...(!exact && !isCounted && { rowsEstimated: true }),
@@ -51,7 +52,7 @@ export async function takeProfile(
     sampledRows: read,
     rejected,
     fields,
-  };
+  });
 }
 
 /** Scales what was found in `read` rows up to all `rows`. */
@@ -61,9 +62,8 @@ function fieldProfile(column: ProfiledColumn, figures: Tally, read: number, rows
   const spread = figures.spread();
   const scaled = (count: number): number => (read === rows || count === 0 ? count : Math.round((count * rows) / read));
   const values = scaled(figures.values);
-  // Where nothing repeats, no value stands out, and one that a sample met once may be as rare as any other.
-  const listsSingles = read === rows && figures.distinct < figures.values;
-  const top = figures.top.filter(({ count }) => count > 1 || listsSingles);
+  // Where nothing repeats, no value stands out.
+  const top = figures.distinct < figures.values ? figures.top : [];
   const lengths = kind === 'length' && spread && [decimalText(spread.low), decimalText(spread.high), spread.mean()];
   return {
     name,

@@ -98,6 +98,49 @@ export async function readSample(
   return rows[0] && (JSON.parse(rows[0].page) as SamplePage);
 }
 
+/** For each profile, the fields that it or its sample has, and its `excluded`. */
+export async function readProfiledFields(
+  session: Session,
+): Promise<(TableName & { fields: string[]; excluded: string[] })[]> {
+  const { rows } = await session.query<{ entry: string }>(
+    `select json_build_object('schema', target_schema, 'table', target_table, 'excluded', coalesce(excluded, '[]'),
+       'fields', array(select distinct field ->> 'name'
+         from jsonb_array_elements((profile -> 'fields') || coalesce(sample_columns, '[]')) as field)) as entry
+     from _tidemark.profiles`,
+  );
+  return rows.map(({ entry }) => JSON.parse(entry) as TableName & { fields: string[]; excluded: string[] });
+}
+
+/** Opens its own transaction. What is left has no basis, so the next load takes it anew. */
+export function removeProfiledFields(
+  session: Session,
+  name: TableName,
+  fields: string[],
+  digests: string[],
+): Promise<void> {
+  const given = [name.schema, name.table, JSON.stringify(fields)];
+  const kept = (list: string, names = list): string =>
+    `(select coalesce(jsonb_agg(item order by at), '[]') from jsonb_array_elements(${list}) with ordinality as items (item, at)
+      where not $3::jsonb ? (${names} -> (at::integer - 1) ->> 'name'))`;
+  return session.transaction(async () => {
+    const locked = await session.query(`select from _tidemark.profiles where ${OF_TABLE} for update`, [
+      name.schema,
+      name.table,
+    ]);
+    // A load has just replaced it.
+    if (locked.count === 0) return;
+    const columns = `(select sample_columns from _tidemark.profiles where ${OF_TABLE})`;
+    await session.query(`update _tidemark.samples set cells = ${kept('cells', columns)} where ${OF_TABLE}`, given);
+    await session.query(
+      `update _tidemark.profiles set basis = null, excluded = coalesce(excluded, '[]') || $4::jsonb,
+         profile = jsonb_set(profile, '{fields}', ${kept(`(profile -> 'fields')`)}),
+         sample_columns = case when sample_columns is not null then ${kept('sample_columns')} end
+       where ${OF_TABLE}`,
+      [...given, JSON.stringify(digests)],
+    );
+  });
+}
+
 /** Removes the sample too. */
 export async function removeProfile(session: Session, name: TableName): Promise<void> {
   await session.query(
