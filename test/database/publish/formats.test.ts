@@ -55,6 +55,11 @@ describe('publishing a managed object', () => {
     await project.load();
     const guarded = "id,'=v\n-1,'=1+1\n2,'+1\n3,'-1+2\n4,'@a\n5,'\tx\n6,' =1\n7,-1.5\n8,a=b\n";
     assert.equal(await published(project, 'out.csv'), guarded);
+    const warnings = async (...args: string[]) =>
+      (await project.json('publish', 'shop.t', '--to', 'out.csv', ...args)).warnings.join();
+    assert.match(await warnings(), /^7 cells .*--raw/);
+    assert.match(await warnings('--where', 'id > 5'), /^2 cells /);
+    assert.equal(await warnings('--raw'), '');
     assert.equal(await published(project, 'out.csv', '--raw'), guarded.replaceAll("'", ''));
     assert.match(await published(project, 'out.jsonl'), /^\{"id":-1,"=v":"=1\+1"\}\n/);
   });

@@ -7,7 +7,9 @@ import { LOADED_AT, ROW_HASH, type Column } from '../load/columns';
 import { keyColumns } from '../load/keys';
 import { filterDigest } from '../load/plan';
 import { inspectTable } from '../load/target-table';
-import { readTableState } from '../state/tables';
+import { loadedFields } from '../profile/enabled-fields';
+import type { Project } from '../project';
+import { readTableState, type LastLoad } from '../state/tables';
 
 /** Where an object's rows can be read in the target. */
 export interface ReadableTable {
@@ -27,42 +29,64 @@ export function neverLoaded({ name }: CatalogObject): Failure {
   return new Failure(`${name} is managed, but the target has no loaded copy of it. Run "tidemark load ${name}" first.`);
 }
 
-/** A managed object's table, as its last load left it. */
-export async function loadedTable(session: Session, object: CatalogObject): Promise<ReadableTable> {
+/** A managed object's table, as its last load left it. It fails where the catalog now asks for other rows or more fields. */
+export async function loadedTable(session: Session, project: Project, object: CatalogObject): Promise<ReadableTable> {
   const name = { schema: object.source.schema, table: object.table };
   const { lastLoad } = await readTableState(session, name);
   const table = await inspectTable(session, name);
   // A changed "table" can point at the rows of another object.
   if (lastLoad?.object !== displayName('', object.metadata) || !table?.isTable) throw neverLoaded(object);
+  refuseOtherRows(object, lastLoad);
 
-  const known = object.fields.map(({ metadata }) => targetName(metadata.name));
-  const enabled = known.filter((_, index) => object.fields[index]?.enabled);
-  // The kept column of a field that was enabled again since then is out of date.
-  const loaded = new Set(lastLoad.columns.map((column) => column.name));
-  const columns = keyColumns(enabled, table.columns).filter((column) => loaded.has(column.name));
+  const loaded = loadedFields(project, object, lastLoad).map((column) => column.name);
+  const listed = object.fields.filter(({ enabled }) => enabled).map(({ metadata }) => targetName(metadata.name));
+  const columns = keyColumns(loaded, table.columns);
   const shown = new Set(columns.map((column) => column.name));
   if (shown.size === 0) throw neverLoaded(object);
-  const unloaded = enabled.filter((field) => !shown.has(field));
-  const unknown = [...loaded].filter((field) => !known.includes(field));
+  const kept = new Set(table.columns.map((column) => column.name));
+  const excluded = new Set(lastLoad.excluded.map(targetName));
+  // A column that no load fills any more, and that was not disabled, is of a field that has left the source.
+  const lacking = [...listed, ...loaded].find((it) => !shown.has(it) && (excluded.has(it) || !kept.has(it)));
+  if (lacking !== undefined) {
+    throw new Failure(
+      `The loaded copy of ${object.name} lacks the field "${lacking}". Run "tidemark load ${object.name}" first, ` +
+        `or "tidemark extract ${object.source.name}" if the source no longer has it.`,
+    );
+  }
   return {
     object,
     table: qualifiedName(name.schema, name.table),
     columns,
-    withheld: table.columns
-      .map((column) => column.name)
-      .filter((column) => !shown.has(column) && column !== LOADED_AT && column !== ROW_HASH),
+    withheld: [...kept].filter((column) => !shown.has(column) && column !== LOADED_AT && column !== ROW_HASH),
     order: sortKey(object, columns),
-    warnings: [
-      ...(lastLoad.filter === filterDigest(object)
-        ? []
-        : [`Its "where" has changed since it was loaded. Run "tidemark load ${object.name} --full" to apply that.`]),
-      ...unloaded.map((field) => `Field "${field}" is left out, as the last load did not bring it.`),
-      ...unknown.map(
-        (field) =>
-          `Field "${field}" is left out, as the metadata file lacks it. Run "tidemark extract ${object.source.name}".`,
-      ),
-    ],
+    warnings: rejectedWarnings(object, await rejectedByLastLoad(session, object)),
   };
+}
+
+function refuseOtherRows(object: CatalogObject, { filter, postponed }: LastLoad): void {
+  const reasons = filter === filterDigest(object) ? postponed : ['its "where" has changed since it was loaded'];
+  if (reasons.length === 0) return;
+  throw new Failure(
+    `The loaded copy of ${object.name} is out of date, because ${reasons.join(', and ')}. ` +
+      `Run "tidemark load ${object.name} --full" first.`,
+  );
+}
+
+/** Only an object with a `rejectionThreshold` can have had any. */
+async function rejectedByLastLoad(session: Session, { name, rejectionThreshold }: CatalogObject): Promise<number> {
+  if (rejectionThreshold === 0) return 0;
+  const { rows } = await session.query(
+    `select rejected from _tidemark.runs r join _tidemark.run_objects o using (run_id)
+     where kind = 'load' and name = $1 and o.status = 'succeeded' order by started_at desc limit 1`,
+    [name],
+  );
+  return Number(rows[0]?.rejected ?? 0);
+}
+
+function rejectedWarnings({ name }: CatalogObject, count: number): string[] {
+  if (count === 0) return [];
+  const rows = count === 1 ? '1 row' : `${count.toLocaleString('en')} rows`;
+  return [`Its last load rejected ${rows}, as its rejectionThreshold allows. See "tidemark rejects ${name}".`];
 }
 
 /** Under `append` a key repeats, so the other columns break its ties. */

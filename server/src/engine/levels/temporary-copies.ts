@@ -27,7 +27,7 @@ export async function loadCopies(
   session: Session,
   objects: CatalogObject[],
 ): Promise<ReadableTable[]> {
-  const connections = new Connections(job.context.signal);
+  const connections = new Connections(job.context.signal, 'yes', job.context);
   try {
     const plans = await planCopies(job, connections, objects);
     const schema = await temporarySchema(session);

@@ -14,7 +14,8 @@ import type { Run } from '../run';
 import { lockKey } from '../state/locks';
 import { prepareTarget } from '../state/schema';
 import { beginPromotion, endPromotion, openPromotions } from './promotions';
-import { levelsInForce } from './in-force';
+import { readControl } from './control';
+import { isLower, levelInForce, readStandings, wantedLevel, type Standing } from './in-force';
 import { refuseUnmanageable } from './managed-checks';
 import { settleLevels } from './settle';
 
@@ -51,7 +52,7 @@ export async function withTemporaryPromotion<T>(
   try {
     const tables = new Map<string, ReadableTable>();
     for (const object of objects) {
-      if (!lower.includes(object)) tables.set(object.name, await loadedTable(session, object));
+      if (!lower.includes(object)) tables.set(object.name, await loadedTable(session, job.project, object));
     }
     if (lower.length > 0) {
       const { loadCopies } = await import('./temporary-copies.js');
@@ -82,8 +83,9 @@ export async function recoverPromotions(session: Session): Promise<void> {
 
 async function objectsBelowManaged(job: PromotingJob, objects: CatalogObject[]): Promise<CatalogObject[]> {
   const { recorder, project } = job;
-  const levels = await levelsInForce(recorder, objects);
-  const lower = objects.filter(({ name }) => levels.get(name) !== 'managed');
+  const standings = await readStandings(recorder, await readControl(recorder), objects);
+  standings.forEach(refusePendingDemotion);
+  const lower = standings.filter((standing) => levelInForce(standing) !== 'managed').map(({ object }) => object);
   if (lower.length === 0) return [];
   for (const object of lower) refuseUnmanageable(project, object);
   const settle = async (): Promise<CatalogObject[]> => {
@@ -93,6 +95,16 @@ async function objectsBelowManaged(job: PromotingJob, objects: CatalogObject[]):
     return lower.filter(({ name }) => settled.get(name)?.level !== 'managed');
   };
   return recorder.transaction(settle, { rollBack: job.run.report.dryRun });
+}
+
+function refusePendingDemotion(standing: Standing): void {
+  const { name } = standing.object;
+  const wanted = wantedLevel(standing);
+  if (standing.recorded !== 'managed' || !isLower(wanted, 'managed')) return;
+  throw new Failure(
+    `The catalog makes ${name} ${wanted}, so loads no longer keep its table up to date. ` +
+      `Apply that with "tidemark level ${name} ${wanted} --yes", or put the level back and load it.`,
+  );
 }
 
 async function promote({ recorder, run }: PromotingJob, objects: CatalogObject[]): Promise<void> {

@@ -4,7 +4,7 @@ import type { ReadableTable } from '../levels/readable-table';
 import { columnList } from '../load/columns';
 import { keyList } from '../load/keys';
 import type { Draft } from './draft';
-import type { Format } from './formats';
+import { GUARDED, type Format } from './formats';
 
 export interface Export {
   table: ReadableTable;
@@ -13,13 +13,23 @@ export interface Export {
   condition?: string;
 }
 
-/** Streams the header and the rows into the draft, and answers with the number of rows. */
-export async function exportRows(session: Session, what: Export, draft: Draft): Promise<number> {
+export interface Exported {
+  rows: number;
+  /** The cells that were changed so that a spreadsheet does not run them. */
+  guarded: number;
+}
+
+/** Streams the header and the rows into the draft. */
+export async function exportRows(session: Session, what: Export, draft: Draft): Promise<Exported> {
   const { table, format } = what;
-  await draft.write(Buffer.from(format.header(table.columns)));
-  const copy = async (): Promise<number> => {
+  const header = format.header(table.columns);
+  await draft.write(Buffer.from(header.text));
+  const copy = async (): Promise<Exported> => {
     await session.query('set transaction read only');
-    return session.copyOut(selectRows(what), format.copyOptions, (chunk) => draft.write(chunk));
+    await session.query(`set local ${GUARDED} = ${header.guarded}`);
+    const rows = await session.copyOut(selectRows(what), format.copyOptions, (chunk) => draft.write(chunk));
+    const counted = await session.query(`select current_setting('${GUARDED}') as guarded`);
+    return { rows, guarded: Number(counted.rows[0]?.guarded) };
   };
   return session.transaction(copy, { rollBack: true });
 }

@@ -1,7 +1,8 @@
 import { sourceObjectsIn } from '../../catalog/diagnostic';
 import { resolve } from 'node:path';
 import type { CatalogObject } from '../../catalog/model';
-import { databaseExists, openSession } from '../../db/connect';
+import { databaseExists } from '../../db/connect';
+import type { Session } from '../../db/session';
 import { Failure } from '../../protocol/failure';
 import type { JobRequests, JobResults, ObjectReport } from '../../protocol/jobs';
 import { Connections } from '../connections';
@@ -10,6 +11,8 @@ import { neverLoaded } from '../levels/readable-table';
 import { recoverPromotions, withTemporaryPromotion, type PromotingJob } from '../levels/temporary-promotion';
 import { Parameters } from '../load/parameters';
 import { Project } from '../project';
+import { openRecorder } from '../retry/recorder';
+import { retrying } from '../retry/retrying';
 import { objectReport, Run, secondsSince } from '../run';
 import { oneObject, sourcesNamed } from '../selection';
 import { recordRunStart } from '../state/runs';
@@ -24,7 +27,7 @@ interface Publication {
   object: CatalogObject;
   format: Format;
   condition?: Condition;
-  draft: Draft;
+  file: string;
 }
 
 export async function publish(request: JobRequests['publish'], context: JobContext): Promise<JobResults['publish']> {
@@ -35,20 +38,15 @@ export async function publish(request: JobRequests['publish'], context: JobConte
   const run = new Run('publish', project, context);
   const parameters = new Parameters(project, undefined, context.runTime ?? run.report.startedAt);
   const condition = request.where === undefined ? undefined : readCondition(request.where, parameters, object);
-  const draft = await Draft.begin(file);
-  try {
-    const { read, warnings } = await recorded({ project, context, run }, { object, format, condition, draft });
-    const { runId, environment, target } = run.report;
-    return { runId, status: 'succeeded', environment, target, name: object.name, file, rows: read, warnings };
-  } finally {
-    await draft.discard();
-  }
+  const { read, warnings } = await recorded({ project, context, run }, { object, format, condition, file });
+  const { runId, environment, target } = run.report;
+  return { runId, status: 'succeeded', environment, target, name: object.name, file, rows: read, warnings };
 }
 
 /** A source is asked for its objects only when it has no metadata file yet. */
-async function findObject(project: Project, selector: string, { signal }: JobContext): Promise<CatalogObject> {
+async function findObject(project: Project, selector: string, context: JobContext): Promise<CatalogObject> {
   const live = new Map(project.saved.metadata);
-  const connections = new Connections(signal);
+  const connections = new Connections(context.signal, 'yes', context);
   try {
     for (const source of sourcesNamed(project.catalog, [selector])) {
       if (!live.has(source.name)) live.set(source.name, (await surveySource(project, source, connections)).metadata);
@@ -69,48 +67,78 @@ async function findObject(project: Project, selector: string, { signal }: JobCon
 }
 
 async function recorded(job: Omit<PromotingJob, 'recorder'>, publication: Publication): Promise<ObjectReport> {
-  const { project, context, run } = job;
+  const { context, run } = job;
   const { object } = publication;
-  const target = project.target();
-  // A target is not set up just to say that it holds nothing.
-  if (object.level === 'managed' && !databaseExists(target)) throw neverLoaded(object);
-  const recorder = await openSession(target, { create: 'yes' });
-  try {
-    if (object.level === 'managed' && (await stateVersion(recorder)) === 0) throw neverLoaded(object);
-    await recorder.transaction(async () => {
-      await prepareTarget(recorder, []);
-      await recordRunStart(recorder, run.report);
-    });
-    run.announce([object.name]);
-    try {
-      await recoverPromotions(recorder);
-      const report = await writeFile({ ...job, recorder }, publication);
-      run.report.objects.push(report);
-      return report;
-    } catch (error) {
-      run.report.objects.push(run.failure(object.name, error));
-      throw context.signal.aborted ? new Failure('Stopped. The file was not written.', { cause: error }) : error;
-    } finally {
-      run.finish();
-      await run.recordEnd(recorder);
+  let recorder = await begin(job, object, true);
+  // An attempt has a draft and a session of its own, so nothing of a failed one reaches the file.
+  const attempt = async (): Promise<ObjectReport> => {
+    if (!recorder.usable) {
+      await recorder.close();
+      recorder = await begin(job, object, false);
     }
+    await recoverPromotions(recorder);
+    return writeFile({ ...job, recorder }, publication);
+  };
+  try {
+    run.announce([object.name]);
+    const report = await retrying({ context, name: object.name }, attempt);
+    run.report.objects.push(report);
+    return report;
+  } catch (error) {
+    run.report.objects.push(run.failure(object.name, error));
+    throw context.signal.aborted ? new Failure('Stopped. The file was not written.', { cause: error }) : error;
   } finally {
+    run.finish();
+    await run.recordEnd(recorder);
     await recorder.close();
   }
 }
 
-async function writeFile(job: PromotingJob, { object, format, condition, draft }: Publication): Promise<ObjectReport> {
+/** Answers with the session that records the run. */
+async function begin(
+  { project, context, run }: Omit<PromotingJob, 'recorder'>,
+  object: CatalogObject,
+  firstContact: boolean,
+): Promise<Session> {
+  const target = project.target();
+  // A target is not set up just to say that it holds nothing.
+  if (object.level === 'managed' && !databaseExists(target)) throw neverLoaded(object);
+  const { recorder } = await openRecorder({ context, target, firstContact }, async (session) => {
+    if (object.level === 'managed' && (await stateVersion(session)) === 0) throw neverLoaded(object);
+    await session.transaction(async () => {
+      await prepareTarget(session, []);
+      await recordRunStart(session, run.report);
+    });
+  });
+  return recorder;
+}
+
+async function writeFile(job: PromotingJob, { object, format, condition, file }: Publication): Promise<ObjectReport> {
   const started = performance.now();
   const report = objectReport(object.name, 'succeeded');
   report.warnings.push(...(condition?.filter.problems.map(({ message }) => message) ?? []));
-  await withTemporaryPromotion(job, [object], async ({ session, tables }) => {
-    for (const table of tables.values()) {
-      report.warnings.push(...table.warnings);
-      const bound = condition && bindCondition(condition, table);
-      report.read = await exportRows(session, { table, format, condition: bound }, draft);
-    }
-  });
-  job.context.signal.throwIfAborted();
-  await draft.finish();
+  const draft = await Draft.begin(file);
+  try {
+    await withTemporaryPromotion(job, [object], async ({ session, tables }) => {
+      for (const table of tables.values()) {
+        const bound = condition && bindCondition(condition, table);
+        const { rows, guarded } = await exportRows(session, { table, format, condition: bound }, draft);
+        report.read = rows;
+        report.warnings.push(...table.warnings, ...(guarded > 0 ? [guardedWarning(guarded)] : []));
+      }
+    });
+    job.context.signal.throwIfAborted();
+    await draft.finish();
+  } finally {
+    await draft.discard();
+  }
   return { ...report, seconds: secondsSince(started) };
+}
+
+function guardedWarning(count: number): string {
+  const cells = count === 1 ? '1 cell' : `${count.toLocaleString('en')} cells`;
+  return (
+    `${cells} that a spreadsheet would run as a formula got a ' in front. ` +
+    'To write the text unchanged, use --raw ("raw: true" in a batch).'
+  );
 }
