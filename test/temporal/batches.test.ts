@@ -95,9 +95,10 @@ describe('a batch on Temporal', function () {
       loaded.map(({ name }) => name),
       ['shop.public.broken'],
     );
+    assert.match((await project.run('batch', 'restart', failed.runId)).stderr, /already restarted/);
   });
 
-  it('shows live counts, never overlaps, and is rolled back by abort and by Ctrl-C', async () => {
+  it('shows live counts, never overlaps, is rolled back by abort and by Ctrl-C, and is not restarted after a later run', async () => {
     const { cluster, project, gate } = await withSlowBatch();
     await cluster.worker('w');
     const first = project.start('batch', 'run', 'night', '--json');
@@ -118,8 +119,15 @@ describe('a batch on Temporal', function () {
     const second = project.start('batch', 'restart', aborted.runId, '--json');
     await gate.reached();
     second.kill('SIGINT');
-    assert.deepEqual(statuses(jsonOf(await second.done)), ['aborted', 'skipped', 'aborted', 'skipped']);
+    const stopped = jsonOf<RunReport>(await second.done);
+    assert.deepEqual(statuses(stopped), ['aborted', 'skipped', 'aborted', 'skipped']);
     assert.equal(await project.target.value(`select to_regclass('shop.slow')`), null);
+
+    await gate.open();
+    assert.equal((await cluster.report('batch', 'run', 'night')).status, 'succeeded');
+    const { code, stderr } = await project.run('batch', 'restart', stopped.runId);
+    assert.equal(code, 1);
+    assert.match(stderr, /a later run, .*, which has done the work/);
   });
 
   it('outlives its caller and a worker that is stopped', async () => {
