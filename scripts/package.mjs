@@ -1,5 +1,6 @@
 // Builds, then writes the extension's .vsix and the command line's npm tarball into the repository's root.
 // `--out FILE` writes only the one that FILE's ending names. `--images-url URL` is explained in pack-extension.mjs.
+// `--no-build` packs what is in dist/.
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -20,20 +21,20 @@ function packCommandLine({ scratch, file }) {
 
 function readOptions() {
   try {
-    const { values } = parseArgs({ options: { out: { type: 'string' }, 'images-url': { type: 'string' } } });
-    const { out, 'images-url': imagesUrl } = values;
+    const options = { out: { type: 'string' }, 'images-url': { type: 'string' }, 'no-build': { type: 'boolean' } };
+    const { out, 'images-url': imagesUrl, 'no-build': isBuilt } = parseArgs({ options }).values;
     if (out !== undefined && !packers[extname(out)]) throw new Error('The file after --out must end in .vsix or .tgz.');
     if (imagesUrl?.startsWith('https://') === false) throw new Error('VS Code needs an https:// URL for images.');
     const usual = Object.keys(packers).map((ending) => join(root, `${manifest.name}-${manifest.version}${ending}`));
-    return { files: out ? [resolve(process.env.INIT_CWD ?? '.', out)] : usual, imagesUrl };
+    return { files: out ? [resolve(process.env.INIT_CWD ?? '.', out)] : usual, imagesUrl, isBuilt };
   } catch (error) {
-    console.error(`${error.message}\nUsage: npm run package -- [--out FILE] [--images-url URL]`);
+    console.error(`${error.message}\nUsage: npm run package -- [--out FILE] [--images-url URL] [--no-build]`);
     process.exit(2);
   }
 }
 
-const { files, imagesUrl } = readOptions();
-execFileSync(process.execPath, [join(root, 'esbuild.mjs')], { stdio: 'inherit' });
+const { files, imagesUrl, isBuilt } = readOptions();
+if (!isBuilt) execFileSync(process.execPath, [join(root, 'esbuild.mjs')], { stdio: 'inherit' });
 for (const file of files) {
   const scratch = mkdtempSync(join(tmpdir(), 'tidemark-package-'));
   try {

@@ -32,6 +32,11 @@ const openssl = {
   found: () => spawnSync('openssl', ['version']).status === 0,
   remedy: 'Install it (Debian: apt-get install openssl).',
 };
+const pgbouncer = {
+  name: 'PgBouncer',
+  found: () => ['pgbouncer', '/usr/sbin/pgbouncer'].some((program) => spawnSync(program, ['-V']).status === 0),
+  remedy: 'Install it (Debian: apt-get install pgbouncer).',
+};
 const git = {
   name: 'A git checkout',
   found: () => spawnSync('git', ['rev-parse', 'HEAD']).status === 0,
@@ -91,35 +96,48 @@ function mocha(files, hooks) {
   ];
 }
 
-const database = (wanted) => mocha(testFiles('test/database', wanted), './test/support/database-hooks.ts');
+/** Deals the files out to mocha processes of about `size` files, which can run side by side. */
+function inParts(files, size, hooks) {
+  const count = Math.ceil(files.length / size);
+  return Array.from({ length: count }, (_, part) =>
+    mocha(
+      files.filter((_, index) => index % count === part),
+      hooks,
+    ),
+  );
+}
 
+const database = (wanted, size) =>
+  inParts(testFiles('test/database', wanted), size, './test/support/database-hooks.ts');
+
+/** Those with the longest parts come first, so that none is left to run alone at the end. */
 export const suites = [
-  { name: 'unit', needs: [], args: () => mocha(testFiles('test/unit')) },
-  { name: 'embedded', needs: [], args: () => database((file) => SERVERLESS.includes(file)) },
-  {
-    name: 'postgres',
-    needs: [postgres, openssl],
-    args: () => database((file) => !SERVERLESS.includes(file) && !needsMariaDb(file) && !needsSqlite(file)),
-  },
-  { name: 'sqlite', needs: [postgres, sqlite], args: () => database(needsSqlite) },
-  { name: 'mariadb', needs: [postgres, mariadb, openssl], args: () => database(needsMariaDb) },
-  { name: 'faults', needs: [postgres], args: () => mocha(testFiles('test/faults')) },
-  { name: 'package', needs: [git], args: () => mocha(testFiles('test/package')) },
-  {
-    name: 'temporal',
-    needs: [postgres, openssl, temporal, temporalPackages],
-    args: () => mocha(testFiles('test/temporal'), './test/temporal/hooks.ts'),
-  },
-  {
-    name: 'extension-host',
-    needs: desktopVsCode() ? [] : [codeServerOrDesktop, chromium],
-    offline: !desktopVsCode(),
-    args: () => ['--require', 'tsx/cjs', 'test/support/editor-host-launcher.ts'],
-  },
   {
     name: 'editor',
     needs: [codeServer, chromium, postgres, mariadb],
     offline: true,
-    args: () => mocha(testFiles('test/editor/ui'), './test/support/editor.ts'),
+    parts: () => [mocha(testFiles('test/editor/ui'), './test/support/editor.ts')],
   },
+  {
+    name: 'temporal',
+    needs: [postgres, openssl, temporal, temporalPackages],
+    parts: () => [mocha(testFiles('test/temporal'), './test/temporal/hooks.ts')],
+  },
+  { name: 'mariadb', needs: [postgres, mariadb, openssl], parts: () => database(needsMariaDb, 8) },
+  { name: 'faults', needs: [postgres], parts: () => [mocha(testFiles('test/faults'))] },
+  { name: 'package', needs: [git], parts: () => [mocha(testFiles('test/package'))] },
+  { name: 'embedded', needs: [], parts: () => database((file) => SERVERLESS.includes(file), 4) },
+  {
+    name: 'postgres',
+    needs: [postgres, pgbouncer, openssl],
+    parts: () => database((file) => !SERVERLESS.includes(file) && !needsMariaDb(file) && !needsSqlite(file), 8),
+  },
+  { name: 'sqlite', needs: [postgres, sqlite], parts: () => database(needsSqlite, 8) },
+  {
+    name: 'extension-host',
+    needs: desktopVsCode() ? [] : [codeServerOrDesktop, chromium],
+    offline: !desktopVsCode(),
+    parts: () => [['--require', 'tsx/cjs', 'test/support/editor-host-launcher.ts']],
+  },
+  { name: 'unit', needs: [], parts: () => inParts(testFiles('test/unit'), 30) },
 ];

@@ -1,11 +1,14 @@
-// Builds, then runs every suite whose programs are installed.
+// Builds, then runs every suite whose programs are installed, several parts side by side.
 // `npm test -- unit editor` runs only those; `npm test -- editor --grep sample` hands the rest to mocha.
-import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync, openSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { suites } from './test-suites.mjs';
 
+/** One more than there are cores, since tests also wait: for a server, a lock or a time-out. */
+const LANES = Number(process.env.TIDEMARK_TEST_LANES) || availableParallelism() + 1;
 const WITHOUT_NETWORK = ['unshare', '-n', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 
 function run([program, ...args], options) {
@@ -20,26 +23,60 @@ function isolated(command) {
   return allowed ? [...WITHOUT_NETWORK, ...command] : command;
 }
 
-function runSuite(suite, mochaArgs) {
+/** A part that is not `alone` is printed once it has ended. */
+async function runPart({ suite, args }, alone) {
   const folder = mkdtempSync(join(tmpdir(), 'tidemark-counts-'));
-  const file = join(folder, 'counts.json');
-  const command = [process.execPath, ...suite.args(), ...mochaArgs];
-  const ok = run(suite.offline ? isolated(command) : command, { env: { ...process.env, TIDEMARK_TEST_COUNTS: file } });
-  const counts = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : { passed: 0, failed: 0 };
+  const [file, log] = [join(folder, 'counts.json'), join(folder, 'log')];
+  const command = [process.execPath, ...args];
+  const [program, ...rest] = suite.offline ? isolated(command) : command;
+  const output = alone ? 'inherit' : openSync(log, 'w');
+  const started = performance.now();
+  const child = spawn(program, rest, {
+    stdio: ['ignore', output, output],
+    env: { ...process.env, TIDEMARK_TEST_COUNTS: file },
+  });
+  const [status] = await once(child, 'exit');
+  if (!alone) {
+    closeSync(output);
+    console.log(
+      `\n== ${suite.name}, ${Math.round((performance.now() - started) / 1000)} s ==\n${readFileSync(log, 'utf8')}`,
+    );
+  }
+  const counts = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
   rmSync(folder, { recursive: true });
-  // A suite that crashes, or runs nothing, reports no failed test of its own.
-  const failed = ok && counts.passed > 0 ? counts.failed : Math.max(counts.failed, 1);
-  return { passed: counts.passed, failed, text: `${counts.passed} passing, ${failed} failing` };
+  // A part that crashes reports no failed test of its own.
+  return { suite, passed: counts?.passed ?? 0, failed: Math.max(counts?.failed ?? 1, status === 0 ? 0 : 1) };
 }
 
-function outcomeOf(suite, mochaArgs) {
-  const missing = suite.needs.filter((program) => !program.found());
-  if (missing.length === 0) {
-    console.log(`\n== ${suite.name} ==`);
-    return runSuite(suite, mochaArgs);
-  }
+async function runSuites(chosen, mochaArgs) {
+  const missing = new Map(chosen.map((suite) => [suite, suite.needs.filter((program) => !program.found())]));
+  const parts = chosen
+    .filter((suite) => missing.get(suite).length === 0)
+    .flatMap((suite) => suite.parts().map((args) => ({ suite, args: [...args, ...mochaArgs] })));
+  const [queue, results] = [parts.values(), []];
+  const lane = async () => {
+    for (const part of queue) results.push(await runPart(part, parts.length === 1 || LANES === 1));
+  };
+  await Promise.all(Array.from({ length: LANES }, lane));
+  return chosen.map((suite) => {
+    const own = results.filter((result) => result.suite === suite);
+    return { name: suite.name, ...(own.length > 0 ? outcomeOf(own) : notRun(missing.get(suite))) };
+  });
+}
+
+function outcomeOf(results) {
+  const passed = total(results, 'passed');
+  const failed = Math.max(total(results, 'failed'), passed > 0 ? 0 : 1);
+  return { passed, failed, text: `${passed} passing, ${failed} failing` };
+}
+
+function notRun(missing) {
   const reasons = missing.map(({ name, remedy }) => `${name} was not found. ${remedy}`);
   return { passed: 0, failed: process.env.CI === 'true' ? 1 : 0, text: `NOT RUN. ${reasons.join(' ')}` };
+}
+
+function total(results, key) {
+  return results.reduce((sum, result) => sum + result[key], 0);
 }
 
 function parseArguments(args) {
@@ -57,10 +94,9 @@ function parseArguments(args) {
 process.chdir(join(import.meta.dirname, '..'));
 const { chosen, mochaArgs } = parseArguments(process.argv.slice(2));
 const outcomes = run([process.execPath, 'esbuild.mjs'])
-  ? chosen.map((suite) => ({ name: suite.name, ...outcomeOf(suite, mochaArgs) }))
+  ? await runSuites(chosen, mochaArgs)
   : [{ name: 'build', passed: 0, failed: 1, text: 'failed, so no suite was run' }];
 
-const total = (key) => outcomes.reduce((sum, outcome) => sum + outcome[key], 0);
 console.log(`\n${outcomes.map(({ name, text }) => `${name}: ${text}`).join('\n')}\n`);
-console.log(`${total('passed')} passed, ${total('failed')} failed`);
-process.exitCode = total('failed') > 0 ? 1 : 0;
+console.log(`${total(outcomes, 'passed')} passed, ${total(outcomes, 'failed')} failed`);
+process.exitCode = total(outcomes, 'failed') > 0 ? 1 : 0;

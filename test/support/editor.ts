@@ -25,7 +25,7 @@ function scratchFolder(): string {
 
 async function pack(): Promise<string> {
   const file = join(scratchFolder(), 'tidemark.vsix');
-  await promisify(execFile)('npm', ['run', 'package', '--', '--out', file], { cwd: ROOT });
+  await promisify(execFile)('npm', ['run', 'package', '--', '--no-build', '--out', file], { cwd: ROOT });
   return file;
 }
 
