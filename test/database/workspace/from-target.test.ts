@@ -39,23 +39,24 @@ describe('populate from the loaded copies', () => {
     assert.equal(await project.target.value(indexes), '2');
   });
 
-  it('neither copies nor filters by the outdated column of a field that was enabled again', async () => {
+  it('refuses the outdated column of a field that was enabled again, and takes all that a load brought', async () => {
     const project = await loaded(T, { t: {} });
     write(project, { t: { fields: { n: false } } });
     await project.load();
     write(project, { t: {} });
-    assert.match(onlyObject(await project.json('populate', 'qa')).warnings.join(), /"n" is left out/);
-    write(project, { t: {} }, { globalFilter: 'n = 1' });
     const { code, stderr } = await project.run('populate', 'qa');
     assert.equal(code, 1);
     assert.match(stderr, /"n".*tidemark load shop\.public\.t/);
-    assert.deepEqual((await boxed(project, 'id')).flat(), ['1', '2']);
+    await project.source.query('alter table t add later int default 7');
+    await project.load();
+    await project.json('populate', 'qa');
+    assert.deepEqual((await boxed(project, 'later')).flat(), ['7', '7']);
   });
 
-  it("says that a copy was loaded under another `where` than the object's", async () => {
+  it("refuses a copy that was loaded under another `where` than the object's", async () => {
     const project = await loaded(T, { t: {} });
     write(project, { t: { where: 'id > 1' } });
-    assert.match(onlyObject(await project.json('populate', 'qa')).warnings.join(), /"where" has changed/);
+    assert.match((await project.run('populate', 'qa')).stderr, /error: .*"where" has changed/);
     await project.load();
     assert.deepEqual(onlyObject(await project.json('populate', 'qa')).warnings, []);
     assert.deepEqual(await boxed(project, 'id'), [['2']]);

@@ -144,5 +144,5 @@ function summary(run: RunReport): string {
   if (run.dryRun) return `Dry run ${outcome}. Nothing was changed.`;
   const failed = run.objects.filter(({ status }) => status === 'failed').length;
   const total = counted(run.objects.length, PARTS[run.kind] ?? 'object');
-  return `Run ${run.runId} ${outcome}${failed > 0 ? `: ${failed} of ${total} failed` : ''}.`;
+  return `Run ${run.recorded === false ? '' : `${run.runId} `}${outcome}${failed > 0 ? `: ${failed} of ${total} failed` : ''}.`;
 }

@@ -1,3 +1,4 @@
+import type { CatalogObject } from '../../catalog/model';
 import type { Session } from '../../db/session';
 import type { LoadRequest, ObjectReport, RunReport } from '../../protocol/jobs';
 import type { Level } from '../../protocol/levels';
@@ -5,9 +6,11 @@ import { Connections } from '../connections';
 import type { JobContext } from '../context';
 import { settleLevels, type Settled } from '../levels/settle';
 import { recoverPromotions } from '../levels/temporary-promotion';
+import { forgetDisabled, forgetDisabledAnew } from '../profile/forget-disabled';
 import { Project } from '../project';
 import { openRecorder } from '../retry/recorder';
 import { objectReport, Run } from '../run';
+import { sourcesNamed } from '../selection';
 import { recordRunStart } from '../state/runs';
 import { prepareTarget } from '../state/schema';
 import { findWork, type Work } from '../work';
@@ -37,6 +40,7 @@ export async function load(request: LoadRequest, context: JobContext): Promise<R
     // With the metadata, `check` and the editor show these errors too.
     const hasErrors = work.analysis.diagnostics.some(({ severity }) => severity === 'error');
     if (hasErrors && !request.dryRun) await saveFirstMetadata(job, work.surveys);
+    if (!request.dryRun) await forgetDisabledAnew(project, context, objectsOfSources(job, work));
   } finally {
     await connections.close();
   }
@@ -124,8 +128,14 @@ async function begin(job: Load, plans: LoadPlan[], work: Work, recorder: Session
   if (request.dryRun) return recorder.transaction(prepare, { rollBack: true });
   await recoverPromotions(recorder);
   const levels = await recorder.transaction(prepare);
+  await forgetDisabled(recorder, project, objectsOfSources(job, work));
   await saveFirstMetadata(job, work.surveys);
   return levels;
+}
+
+/** Also those that this load skips or cannot read. */
+function objectsOfSources({ project, request }: Load, { analysis }: Work): CatalogObject[] {
+  return sourcesNamed(project.catalog, request.selectors).flatMap(({ name }) => analysis.objects.get(name) ?? []);
 }
 
 function plansAt(level: Level, plans: LoadPlan[], levels: Map<string, Settled>): LoadPlan[] {

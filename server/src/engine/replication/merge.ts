@@ -60,6 +60,7 @@ export async function merge(request: ReplicationRequests['merge'], context: JobC
     }
     run.finish();
     if (recorded) await run.recordEnd(recorder);
+    else if (!dryRun) await run.recordInHistory();
     return run.report;
   } finally {
     await connections.close();

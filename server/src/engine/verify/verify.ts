@@ -46,7 +46,7 @@ export async function verify(request: JobRequests['verify'], context: JobContext
     const recorded = await retrying({ context, name: target.name, firstContact: true }, () =>
       withExistingState(target, undefined, withRecorder),
     );
-    return recorded ?? (await verifyAll(job, plans));
+    return recorded ?? { ...(await verifyAll(job, plans)), recorded: false };
   } finally {
     await connections.close();
   }

@@ -16,10 +16,11 @@ export type RowReader = Pick<Source, 'read'>;
 /** The feed with the columns and types of its loaded copy, which has no file behind it and nothing left to convert. */
 export function fromLoadedCopy(feed: Feed, copy: ReadableTable): Feed {
   refuseUnloadedFilter(feed, copy);
-  const types = new Map(copy.columns.map(({ name, type }) => [name, type]));
-  const columns = feed.plan.columns.flatMap(({ name, field, comment }) => {
-    const targetType = types.get(name);
-    return targetType === undefined ? [] : { name, comment, field: { ...field, name, targetType } };
+  const planned = new Map(feed.plan.columns.map((column) => [column.name, column]));
+  const columns = copy.columns.map(({ name, type }) => {
+    // A load can have brought a field that the metadata file does not list yet.
+    const { field, comment } = planned.get(name) ?? { field: { type, nullable: true }, comment: undefined };
+    return { name, comment, field: { ...field, name, targetType: type } };
   });
   const object = { ...feed.object, metadata: { ...feed.object.metadata, kind: 'table' as const } };
   const copied = { ...feed, copy, plan: { ...feed.plan, object, columns, filterFields: [] } };
