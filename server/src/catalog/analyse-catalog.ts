@@ -25,6 +25,7 @@ import { temporal } from './checks/temporal';
 import { unknownConnection } from './checks/unknown-connection';
 import { unknownField } from './checks/unknown-field';
 import { unknownObject } from './checks/unknown-object';
+import { unknownType } from './checks/unknown-type';
 import { watermarkType } from './checks/watermark-type';
 import type { Diagnostic, Scope } from './diagnostic';
 import { Findings } from './findings';
@@ -64,6 +65,7 @@ const SOURCE_CHECKS = [
   unknownObject,
   missingWatermarkByName,
   idleExclusion,
+  unknownType,
 ];
 /** For enabled objects only: nothing reads the others. */
 const OBJECT_CHECKS = [

@@ -39,6 +39,10 @@ export const CODES = {
     explanation:
       'The object has no such field, or has lost one that `fields` counts on. A warning for a misspelt inherited exclusion.',
   },
+  'unknown-type': {
+    severity: 'error',
+    explanation: "A field's `type` has no schema, and is none of PostgreSQL's own.",
+  },
   'ambiguous-name': { severity: 'error', explanation: 'The name fits several objects or fields.' },
   'missing-key': {
     severity: 'error',

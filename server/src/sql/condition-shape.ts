@@ -1,5 +1,5 @@
 /** Finds what would make a filter more than one condition, once it stands in brackets inside a statement. */
-import type { Dialect, FilterProblem, Span } from './filter';
+import { MAX_DEPTH, tooDeep, type Dialect, type FilterProblem, type Span } from './filter';
 import { isToken, type Token } from './tokens';
 
 /** All reserved words, so none of them can be a field's unquoted name. */
@@ -14,6 +14,7 @@ export function shapeProblem(code: Token[], dialect: Dialect): FilterProblem | u
   const open: Token[] = [];
   for (const [index, token] of code.entries()) {
     if (isToken(token, ';')) return notACondition(token, 'A filter is one condition, not a statement. Remove the ";".');
+    if (open.length > MAX_DEPTH) return tooDeep({ start: code[0]?.start ?? 0, end: code.at(-1)?.end ?? 0 });
     if (isToken(token, '(')) open.push(token);
     else if (isToken(token, ')') && !open.pop()) {
       return notACondition(token, 'This ")" closes no bracket of the filter. Remove it, or add its "(".');

@@ -47,3 +47,10 @@ export interface Filter {
 export function sqlSyntax({ start, end }: Span, message: string): FilterProblem {
   return { code: 'sql-syntax', severity: 'error', message, start, end };
 }
+
+export const MAX_DEPTH = 1000;
+
+export function tooDeep({ start, end }: Span): FilterProblem {
+  const message = `The filter is nested more than ${MAX_DEPTH} levels deep. Simplify it, or move it into a view.`;
+  return { code: 'filter-too-large', severity: 'error', message, start, end };
+}

@@ -1,10 +1,8 @@
 /** Reads the fields that a condition names out of PostgreSQL's parse tree. */
 import type { ColumnRef } from 'libpg-query';
-import type { FieldReference } from './filter';
+import { MAX_DEPTH, type FieldReference } from './filter';
 import { foldName } from './find-field';
 import type { Token } from './tokens';
-
-export const MAX_DEPTH = 1000;
 
 export const SYSTEM_COLUMNS = new Set(['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid']);
 

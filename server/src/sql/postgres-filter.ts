@@ -1,8 +1,8 @@
 /** Checks a filter with PostgreSQL's own grammar. */
 import type * as PgQuery from 'libpg-query';
-import { sqlSyntax, type FieldReference, type FilterProblem, type Parsed } from './filter';
+import { sqlSyntax, tooDeep, type FieldReference, type FilterProblem, type Parsed } from './filter';
 import { misspeltParameter } from './misspelt-parameter';
-import { fieldOf, MAX_DEPTH, outerColumns } from './postgres-fields';
+import { fieldOf, outerColumns } from './postgres-fields';
 import { isToken, type Token } from './tokens';
 
 const PREFIX = 'select where ';
@@ -28,10 +28,13 @@ export function parsePostgresCondition(text: string, code: Token[]): Parsed {
   const condition = withBlankValues(text, code);
   try {
     const columns = outerColumns(parser.parseSync(PREFIX + condition));
-    return columns ? { fields: fieldsOf(columns, condition, code) } : { problem: tooDeep(text) };
+    return columns
+      ? { fields: fieldsOf(columns, condition, code) }
+      : { problem: tooDeep({ start: 0, end: text.length }) };
   } catch (error) {
     if (!(error instanceof parser.SqlError)) throw error;
-    if (/^(stack depth limit|memory exhausted)/.test(error.message)) return { problem: tooDeep(text) };
+    if (/^(stack depth limit|memory exhausted)/.test(error.message))
+      return { problem: tooDeep({ start: 0, end: text.length }) };
     // An error's position counts code points.
     const position = Math.max(0, (error.sqlDetails?.cursorPosition ?? 0) - PREFIX.length);
     return { problem: syntaxProblem(error.message, Array.from(condition).slice(0, position).join('').length, code) };
@@ -72,9 +75,4 @@ function syntaxProblem(message: string, offset: number, code: Token[]): FilterPr
   }
   const cause = token.kind === 'parameter' ? `${token.text} is a value, and no value can stand here` : message;
   return sqlSyntax(span, `This is not valid SQL: ${cause}. Correct it here or just before.`);
-}
-
-function tooDeep(text: string): FilterProblem {
-  const message = `The filter is nested more than ${MAX_DEPTH} levels deep. Simplify it, or move it into a view.`;
-  return { code: 'filter-too-large', severity: 'error', message, start: 0, end: text.length };
 }

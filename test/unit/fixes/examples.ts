@@ -11,6 +11,12 @@ const step = (text) => `${workspace(CHOSEN)}batches:\n  b:\n    steps:\n      - 
 
 /** A marked catalog; then, where it has a fix, the start of its title and a text that it leaves; then other metadata. */
 export const EXAMPLES = [
+  [orders('fields: { id: { type: «unknown-type|intger» } }'), 'Change to', 'type: integer }'],
+  [orders('fields:\n  id:\n    type: «unknown-type|numric(8,2)[]»'), 'Change to', 'type: numeric(8,2)[]'],
+  [orders('fields: { id: { type: «unknown-type|datetime» } }'), 'Change to', 'type: timestamp }'],
+  [orders('fields: { id: { type: «invalid-value|double precison» } }'), 'Change to', 'type: double precision }'],
+  [orders('fields: { id: { type: «unknown-type|citext» }, status: { type: public.citext } }')],
+  [orders(`where: «filter-too-large|${'('.repeat(1001)}id = 1${')'.repeat(1001)}»`)],
   [workspace('schemas: { s: { «unknown-source|shpo»: [orders] } }'), 'Change to', '{ shop: [orders]'],
   [workspace('schemas: { s: { shop: [«unknown-object|ordres»] } }'), 'Change to', '[orders]'],
   [workspace('schemas: { s: { shop: [«disabled-object|customers»] } }'), 'Enable', 'customers:'],

@@ -20,7 +20,7 @@ export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> 
     offers: 'Take the nearest key; add the space after a colon; remove the key.',
     fixers: [names.nearestChoice, texts.spaceAfterColon, settings.removeKey],
   },
-  'invalid-value': { offers: 'Take one of the choices.', fixers: [names.everyChoice] },
+  'invalid-value': { offers: 'Take one of the choices.', fixers: [names.everyChoice, names.likelyType] },
   'duplicate-key': { offers: 'Remove this one.', fixers: [texts.removeDuplicate] },
   'unknown-connection': {
     offers: 'Take the nearest name; set `connection`.',
@@ -35,6 +35,7 @@ export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> 
     offers: 'Follow a rename on every line; disable what replaced it; take the nearest name.',
     fixers: [drift.followFieldRename, drift.settleGoneField, drift.guessField],
   },
+  'unknown-type': { offers: 'Take the nearest type.', fixers: [names.likelyType] },
   'ambiguous-name': { offers: 'Take one of the exact names.', fixers: [names.eachChoice] },
   'missing-key': { offers: 'Choose a likely key.', fixers: [settings.chooseKey, replications.chooseStagingField] },
   'missing-setting': STAGING_FIELD,

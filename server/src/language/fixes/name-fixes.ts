@@ -3,6 +3,7 @@ import { cachedFilter, dialectOf } from '../../catalog/filter-cache';
 import { parseName } from '../../catalog/name-pattern';
 import { entryName } from '../../catalog/names';
 import { BUILT_IN_PARAMETERS } from '../../catalog/schema';
+import { nearestType } from '../../catalog/target-type';
 import { nearestName } from '../../catalog/wording';
 import type { Dialect } from '../../sql/filter';
 import { foldName } from '../../sql/find-field';
@@ -63,6 +64,12 @@ export function nearestParameter(context: FixContext): Fix[] {
   const declared = declarationsOf(context.catalog, 'parameter').map(({ entry }) => entry.key.text);
   const name = nearestName(context.facts.name ?? '', [...declared, ...BUILT_IN_PARAMETERS]);
   return name === undefined ? [] : changeTo(context, `$${name}`, true);
+}
+
+export function likelyType(context: FixContext): Fix[] {
+  const { marked } = context;
+  const type = marked?.entry.key.text === 'type' ? nearestType(marked.node.text) : undefined;
+  return type === undefined ? [] : changeTo(context, type, true);
 }
 
 function nearest(context: FixContext, candidates: Iterable<string>): Fix[] {
