@@ -1,8 +1,7 @@
 import { cutName, targetName } from '../../catalog/names';
 import { DatabaseFailure } from '../../db/database-failure';
-import { Failure } from '../../protocol/failure';
 import { quoteName, quoteText } from '../../sql/quote';
-import { viewsUsing } from '../drift/views';
+import { setViewsAside } from '../drift/views';
 import { lockForTransaction, lockKey } from '../state/locks';
 import type { LastLoad } from '../state/tables';
 import { cast, convert } from './casts';
@@ -25,6 +24,12 @@ export interface Alterations {
   /** From the old name to the new. */
   renamed: Map<string, string>;
   warnings: string[];
+}
+
+interface Retyping {
+  name: string;
+  from: string;
+  to: string;
 }
 
 export async function createTable(script: Script, plan: LoadPlan, columns: Column[]): Promise<void> {
@@ -58,6 +63,7 @@ export async function alterTable(
     done.warnings.push(`Column "${from}" was renamed to "${to}", as in the source.`);
   }
   const types = new Map(table.columns.map(({ name, type }) => [done.renamed.get(name) ?? name, type]));
+  const retypings: Retyping[] = [];
   for (const column of incoming) {
     const current = types.get(column.name);
     if (current === undefined) {
@@ -65,18 +71,27 @@ export async function alterTable(
       done.added.push(column.name);
       done.warnings.push(`Column "${column.name}" was added.`);
     }
-    const type = current === undefined ? column.type : await retype(script, plan, column, current);
+    const type = current === undefined ? column.type : await typeFor(script, plan, column, current);
     if (current !== undefined && type !== current) {
+      retypings.push({ name: column.name, from: current, to: type });
       done.warnings.push(`Column "${column.name}" was changed from ${current} to ${type}.`);
     }
     done.columns.push({ name: column.name, type });
   }
+  if (retypings.length > 0) await retype(script, plan, retypings);
   for (const { name } of last?.columns ?? []) {
     const now = done.renamed.get(name) ?? name;
     if (!types.has(now) || incoming.some((column) => column.name === now)) continue;
-    done.warnings.push(`Column "${now}" is no longer loaded, as its field was removed or disabled.`);
+    done.warnings.push(describeUnloaded(plan, now));
   }
   return done;
+}
+
+function describeUnloaded({ object, shape }: LoadPlan, column: string): string {
+  const kept = `Column "${column}" is no longer loaded, and keeps its values, as its field`;
+  return shape.excluded.map(targetName).includes(column)
+    ? `${kept} is disabled. To drop it, run "tidemark load ${object.name} --purge-disabled --yes".`
+    : `${kept} was removed from the source.`;
 }
 
 /** Writes the descriptions that there are, and leaves a comment alone where there is none. */
@@ -110,34 +125,31 @@ export function renamedColumns(plan: LoadPlan, table: TargetTable, last: LastLoa
   return renamed;
 }
 
-async function retype(script: Script, plan: LoadPlan, incoming: Column, current: string): Promise<string> {
+async function typeFor(script: Script, plan: LoadPlan, incoming: Column, current: string): Promise<string> {
   if (incoming.type === current) return current;
   const { name } = incoming;
   const asked = plan.columns.some((column) => column.name === name && column.override !== undefined);
   const takesAsked =
     asked &&
     (await findMisfit(script, plan.table, { name, type: current }, incoming.type, plan.timezone)) === undefined;
-  const type = takesAsked ? incoming.type : widen(current, incoming.type);
-  if (type === current) return current;
-  await refuseViews(script, plan, name, `${current} to ${type}`);
-  const column = quoteName(name);
-  try {
-    await script.run(
-      `alter table ${plan.table} alter column ${column} type ${type} using ${(takesAsked ? convert : cast)(column, current, type, plan.timezone)}`,
-    );
-  } catch (error) {
-    if (!(error instanceof DatabaseFailure)) throw error;
-    const message = `Column "${name}" of ${plan.table} could not be changed from ${current} to ${type}. ${error.message}`;
-    throw new DatabaseFailure(message, error.code, { cause: error });
-  }
-  return type;
+  return takesAsked ? incoming.type : widen(current, incoming.type);
 }
 
-async function refuseViews(script: Script, plan: LoadPlan, column: string, change: string): Promise<void> {
-  const views = await viewsUsing(script, plan.table, column);
-  if (views === undefined) return;
-  throw new Failure(
-    `Column "${column}" of ${plan.table} must change from ${change}, but a view uses it: ${views}. ` +
-      'Drop the view, load, and create it again. Nothing was changed.',
+/** In one statement, so that the table is rewritten once. */
+async function retype(script: Script, plan: LoadPlan, retypings: Retyping[]): Promise<void> {
+  const changes = retypings.map(({ name, from, to }) => `"${name}" from ${from} to ${to}`).join(', ');
+  const why = `The load has to change a column of ${plan.table}: ${changes}.`;
+  const changing = retypings.map(({ name }) => ({ relation: plan.table, column: name }));
+  const clauses = retypings.map(
+    ({ name, from, to }) =>
+      `alter column ${quoteName(name)} type ${to} using ${cast(quoteName(name), from, to, plan.timezone)}`,
   );
+  const restoreViews = await setViewsAside(script, changing, why);
+  try {
+    await script.run(`alter table ${plan.table} ${clauses.join(', ')}`);
+  } catch (error) {
+    if (!(error instanceof DatabaseFailure)) throw error;
+    throw new DatabaseFailure(`${why} The type could not be changed. ${error.message}`, error.code, { cause: error });
+  }
+  await restoreViews();
 }
