@@ -113,3 +113,23 @@ describe('a stored reject with a field that is disabled later', () => {
     assert.doesNotMatch(JSON.stringify(await rejectsOf(project)), /secret/);
   });
 });
+
+describe('a field that is disabled after runs have quoted it', () => {
+  it('is withheld from their history, and the purge that the next load names removes it', async () => {
+    const project = await createProject(`${SOURCE}, (3, '30', '7')`);
+    const batches = { b: { steps: [{ load: 'shop' }] } };
+    const fields = { card: { type: 'int' } };
+    project.catalog({ t: { fields, rejectionThreshold: 9, sampleProbability: 1 } }, {}, { batches });
+    assert.equal((await project.run('batch', 'run', 'b')).code, 0);
+    project.catalog({ t: { candidateKey: ['id', 'card'] } });
+    assert.equal((await project.run('verify')).code, 1);
+    assert.match(JSON.stringify(await project.json('runs')), /secret/);
+
+    project.catalog({ t: { fields: { card: false }, sampleProbability: 1 } });
+    assert.doesNotMatch(JSON.stringify(await project.json('runs')), /secret/);
+    assert.match((await project.load()).warnings.join(), /"tidemark load shop.public.t --purge-disabled --yes"/);
+    await project.load('--purge-disabled', '--yes');
+    const state = await project.target.value(`select schema_to_xml('_tidemark', true, false, '')`);
+    assert.doesNotMatch(state ?? 'secret', /secret/);
+  });
+});

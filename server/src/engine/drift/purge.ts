@@ -9,6 +9,7 @@ import { inspectTable, type TargetTable } from '../load/target-table';
 import { groupRejects, removeRejects, type RejectGroup } from '../state/rejects';
 import type { LastLoad } from '../state/tables';
 import { disabledAmong, heldAtMost } from './held-fields';
+import { purgeHistory } from './run-history';
 import { viewsUsing } from './views';
 
 /** Fails before anything is read, if there is something to remove and that is not confirmed or not possible. */
@@ -46,6 +47,7 @@ export async function purgeDisabled(script: Script, plan: LoadPlan): Promise<str
   for (const column of columns) await script.run(`alter table ${plan.table} drop column ${quoteName(column)}`);
   const rejects = await revealingRejects(script, plan);
   for (const group of rejects) await removeRejects(script.session, plan.object.name, group);
+  await purgeHistory(script.session, plan.object);
   return [
     ...columns.map((column) => `Column "${column}" was dropped, as its field is disabled.`),
     ...(rejects.length > 0 ? [`The purge dropped ${described(rejects)}.`] : []),
