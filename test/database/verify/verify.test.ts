@@ -127,6 +127,8 @@ describe('verify', () => {
     });
     await project.load();
     await project.source.query(`update t set v = 'two' where id = 2`);
+    assert.match((await failed(project)).error ?? '', /1 row is rejected.*rejectionThreshold \(0\)/);
+    project.catalog({ t: { rejectionThreshold: 1, fields: { v: { type: 'integer' } } } });
     const { rejected, read, warnings } = await agreed(project);
     assert.deepEqual({ rejected, read }, { rejected: 1, read: 2 });
     assert.match(warnings.join(), /\(id\) = \(2\)/);

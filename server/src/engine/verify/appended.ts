@@ -11,7 +11,7 @@ import { rowsAre } from './wording';
 const READ = 'pg_temp.tidemark_read';
 
 /**
- * Every source row has to be among the stored ones, and the rest of those are history. A stored row is found by the
+ * Every source row has to be among the stored ones as often as it was read, and the rest of those are history. A stored row is found by the
  * hash that it was loaded with, or failing that by its values, and is then compared value by value.
  */
 export async function compareAppended(sides: Sides): Promise<Findings> {
@@ -31,10 +31,12 @@ from (select *, ${rowHash(plan, shared, 's')} as _tidemark_hash from ${rows} s o
   const comparison = await summarise(
     sides,
     rows,
-    `select case when t._tidemark_hash is null then 'missing' else 'different' end, ${label(compared, 's')}, ${fields},
-  case when t._tidemark_hash is null then s._tidemark_copies else 1 end, (${label(compared, 's')}) collate "C"
-from ${READ} s left join ${stored} t on t._tidemark_hash = s._tidemark_hash
-where t._tidemark_hash is null or cardinality(${fields}) > 0`,
+    `select 'different', ${label(compared, 's')}, ${fields}, 1, (${label(compared, 's')}) collate "C"
+from ${READ} s join ${stored} t on t._tidemark_hash = s._tidemark_hash where cardinality(${fields}) > 0
+union all
+select 'missing', ${label(compared, 's')}, null, s._tidemark_copies - coalesce(t.copies, 0), (${label(compared, 's')}) collate "C"
+from ${READ} s left join ${copiesIn(stored)} t on t._tidemark_hash = s._tidemark_hash
+where s._tidemark_copies > coalesce(t.copies, 0)`,
   );
   return { comparison, notes: [...cleaned, ...(await describeSurplus(sides, stored))] };
 }
@@ -65,18 +67,14 @@ function altered(column: Column, since: string | undefined): string {
   return since === undefined ? unequal : `t.${LOADED_AT} >= ${quoteText(since)} and ${unequal}`;
 }
 
+function copiesIn(stored: string): string {
+  return `(select _tidemark_hash, count(*) as copies from ${stored} t group by 1)`;
+}
+
 async function describeSurplus({ script }: Sides, stored: string): Promise<string[]> {
   const row = await script.ask(
-    `select sum(t.copies) filter (where s._tidemark_hash is null) as history,
-  sum(s._tidemark_copies - t.copies) filter (where s._tidemark_copies > t.copies) as repeats
-from (select _tidemark_hash, count(*) as copies from ${stored} t group by 1) t left join ${READ} s using (_tidemark_hash)`,
+    `select sum(t.copies - coalesce(s._tidemark_copies, 0)) as history
+from ${copiesIn(stored)} t left join ${READ} s using (_tidemark_hash) where t.copies > coalesce(s._tidemark_copies, 0)`,
   );
-  const notes: string[] = [];
-  if (row?.history) notes.push(`${rowsAre(Number(row.history))} only in the target, as history that "append" keeps.`);
-  if (row?.repeats) {
-    notes.push(
-      `${rowsAre(Number(row.repeats))} repeated in the source only: "append" adds no row that the target has.`,
-    );
-  }
-  return notes;
+  return row?.history ? [`${rowsAre(Number(row.history))} only in the target, as history that "append" keeps.`] : [];
 }

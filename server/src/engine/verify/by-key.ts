@@ -1,4 +1,4 @@
-import { columnOf, type Column } from '../load/columns';
+import { columnList, columnOf, type Column } from '../load/columns';
 import { hasKeyIndex } from '../load/indexes';
 import { columnsWithNulls, findRepeatedKey, keyColumns, keysMatch } from '../load/keys';
 import { stageRejectedKeys } from '../load/merge/spare';
@@ -14,27 +14,32 @@ export async function compareByKey(sides: Sides, rejects: RejectedRows): Promise
   const key = keyColumns(plan.key, shared);
   const rows = await oneRowPerKey(sides, key);
   const match = keysMatch(key, await columnsWithNulls(script, sides.rows, key));
-  const either = key.map(
-    (column) => `coalesce(${['s', 't'].map((alias) => comparable(columnOf(alias, column), column.type)).join(', ')})`,
-  );
+  const either = key.map((column, index) => {
+    const values = ['s', 't'].map((alias) => comparable(columnOf(alias, column), column.type));
+    return { value: `coalesce(${values.join(', ')})`, name: `k${index}` };
+  });
+  // Sorted apart from the join, which would have to hand on the columns of both sides: more than a query can have.
   const comparison = await summarise(
     sides,
     rows,
-    `select case when t._tidemark_stored is null then 'missing' when s._tidemark_read is null then 'extra' else 'different' end,
-  case when s._tidemark_read then ${label(key, 's')} else ${label(key, 't')} end,
-  ${namesWhere(shared, (column) => differ([column]))}, 1, row_number() over (order by ${either.join(', ')})
+    `select kind, label, fields, 1, row_number() over (order by ${columnList(either)}) from (
+select case when t._tidemark_stored is null then 'missing' when s._tidemark_read is null then 'extra' else 'different' end as kind,
+  case when s._tidemark_read then ${label(key, 's')} else ${label(key, 't')} end as label,
+  ${namesWhere(shared, (column) => differ([column]))} as fields,
+  ${either.map(({ value, name }) => `${value} as ${name}`).join(', ')}
 from (select *, true as _tidemark_read from ${rows} s) s
 full join (select *, true as _tidemark_stored from ${stored} t) t on ${match}
-where (t._tidemark_stored is null or s._tidemark_read is null or ${differ(shared)})
-  ${rejects.count > 0 ? `and ${await notRejected(sides, key, rejects)}` : ''}`,
+where t._tidemark_stored is null or s._tidemark_read is null or ${differ(shared)} offset 0) differing
+${rejects.count > 0 ? `where ${await notRejected(sides, key, rejects)}` : ''}`,
   );
   const repeated = hasKeyIndex(table, plan, key) ? undefined : await findRepeatedKey(script, stored, key);
   if (repeated === undefined) return { comparison };
   return { comparison, problems: [`The target holds the key ${repeated} more than once. "load --full" keeps one.`] };
 }
 
-/** The condition that the stored row `t`, if there is one, does not belong to a source row that was rejected. */
+/** The condition that a difference is not the stored row of a source row that was rejected. */
 async function notRejected(sides: Sides, key: Column[], rejects: RejectedRows): Promise<string> {
-  return `not exists (select from ${await stageRejectedKeys(sides, rejects)} s
-    where t._tidemark_stored and ${keysMatch(key, new Set(sides.plan.key))})`;
+  const stored = key.map((column, index) => `differing.k${index} as ${columnOf(undefined, column)}`);
+  return `not exists (select from ${await stageRejectedKeys(sides, rejects)} s, (select ${stored.join(', ')}) t
+    where differing.kind <> 'missing' and ${keysMatch(key, new Set(sides.plan.key))})`;
 }

@@ -19,7 +19,7 @@ import { compareAppended } from './appended';
 import { compareByKey } from './by-key';
 import { compareKeyless } from './keyless';
 import { alignSides, type Findings, type Sides } from './sides';
-import { describeAbsent, describeDifferences, describeRejects } from './wording';
+import { describeAbsent, describeDifferences, describeExcessRejects, describeRejects } from './wording';
 
 export interface ObjectVerification {
   plan: LoadPlan;
@@ -62,12 +62,15 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
   await createStage(script, plan);
   const read = await transfer({ source, script, plan, incoming, rejects, progress }, STAGE);
   progress('comparing', read.rows);
+  // Compiling a statement over a wide table takes far longer than running it.
+  await script.ask('set local jit = off');
   // Nothing analyzes a temporary table but its own session, and the join's plan depends on its size.
   await script.ask(
     `analyze ${STAGE} (${columnList(plan.key.length > 0 ? keyColumns(plan.key, shared) : shared.slice(0, 1))})`,
   );
   const { comparison, problems = [], notes = [] } = await compare(sides, rejects);
   const errors = [...describeDifferences(plan, comparison), ...problems];
+  errors.push(...describeExcessRejects(plan, rejects));
   if (absent.length > 0) errors.push(describeAbsent(absent));
   return {
     comparison,

@@ -46,6 +46,15 @@ export function describeRejects(rejects: RejectedRows, { extra }: Comparison): s
   return [`${rejects.describe()} Rejected rows were not compared.${doubt}`];
 }
 
+/** A rejected row is not in the target as it is in the source, which only `rejectionThreshold` can allow. */
+export function describeExcessRejects({ object }: LoadPlan, { count }: RejectedRows): string[] {
+  if (count <= object.rejectionThreshold) return [];
+  return [
+    `${rowsAre(count)} rejected and can't be loaded, which is more than rejectionThreshold ` +
+      `(${object.rejectionThreshold}). Mend the source, or raise the threshold.`,
+  ];
+}
+
 function quoted(names: string[]): string {
   return names.map((name) => `"${name}"`).join(', ');
 }
