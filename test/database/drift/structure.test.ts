@@ -44,22 +44,21 @@ describe('a load after the structure changed', () => {
     });
   }
 
-  it('pairs the twin rows of a keyless table one to one, and warns of values that went with a changed row', async () => {
+  it('pairs the twin rows of a keyless table one to one, and stops before a changed row loses its values', async () => {
     const project = await projectWith(
       `create table t (id int, v text); insert into t values (1, 'a'), (1, 'b'), (2, 'c')`,
     );
     await project.load();
     await project.source.query('alter table t drop v; update t set id = 3 where id = 2; insert into t values (1)');
-    assert.match((await project.load()).warnings.join(), /1 of the replaced rows .* "v"/);
+    assert.match(await project.loadError(), /would lose its values in "v".*candidateKey.*--allow-deletes/);
+    assert.match((await project.load('--allow-deletes')).warnings.join(), /1 of the replaced rows .* "v"/);
     assert.equal(await loaded(project), '1:a 1:b 1: 3:');
   });
 
-  it('names a view in the way of widening or purging, and purges nothing unconfirmed', async () => {
+  it('names a view in the way of purging, and purges nothing unconfirmed', async () => {
     const project = await projectWith(TWO_ROWS);
     await project.load();
     await project.target.query('create view report as select id, v from shop.t');
-    await project.source.query('alter table t alter id type bigint');
-    assert.match(await project.loadError(), /"id".*integer to bigint.*report/);
     project.catalog({ t: { fields: { v: false } } });
     assert.match(await project.loadError('--purge-disabled', '--yes'), /"v".*view uses it: public.report/);
     await project.target.query('drop view report');

@@ -50,12 +50,12 @@ describe('rejected rows', () => {
     assert.deepEqual((await project.rows()).flat(), ['1', '10', '3', '31']);
   });
 
-  it('hold back every deletion when a key is unreadable', async () => {
+  it('spare the row whose key has become unreadable, and no other', async () => {
     const project = await loaded('unlimited');
-    await project.source.query(`update t set id = 'one' where id = '1'`);
+    await project.source.query(`update t set id = 'one' where id = '1'; delete from t where id = '2'`);
     const report = await project.load();
-    assert.deepEqual(changes(report), {});
-    assert.match(report.warnings.join(), /No row was deleted/);
+    assert.deepEqual(changes(report), { deleted: 1 });
+    assert.deepEqual((await project.rows('t', 'id')).flat(), ['1', '3']);
   });
 
   it('are all kept when there are more than fit in memory, and none by a dry run', async () => {

@@ -1,4 +1,6 @@
 /** Replacing a keyless table's rows would wipe the columns that are no longer written, so their values are carried over. */
+import { targetName } from '../../catalog/names';
+import { isBrakeReleased, tripBrake } from '../load/brake';
 import { columnList, columnOf, LOADED_AT, ROW_HASH, type Column } from '../load/columns';
 import type { Merge } from '../load/merge/merge';
 import { byValue } from '../load/merge/pairing';
@@ -10,11 +12,10 @@ export interface KeptValues {
   columns: { name: string }[];
   /** The columns by which a stored row is known again. */
   shared: Column[];
-  rows: number;
 }
 
-/** Call it before the rows are deleted. Undefined when there is nothing to keep. */
-export async function setAside(merge: Merge): Promise<KeptValues | undefined> {
+/** `replaced` is the table `t` with the condition on the rows that are about to go. Undefined when there is nothing to keep. */
+export async function setAside(merge: Merge, replaced: string): Promise<KeptValues | undefined> {
   const { script, plan, last, altered } = merge;
   const { rows: plain } = await script.session.query<{ name: string }>(
     `select attname as name from pg_attribute
@@ -32,30 +33,65 @@ export async function setAside(merge: Merge): Promise<KeptValues | undefined> {
   const rows = await script.run(
     `create temporary table ${KEPT} on commit drop as
 select ${numbered(shared, 't')}, ${values.join(', ')}
-from ${plan.table} t where ${hasValue(columns)}`,
+from ${replaced} and ${hasValue(columns)}`,
   );
-  return rows > 0 ? { columns, shared, rows } : undefined;
+  return rows > 0 ? { columns, shared } : undefined;
+}
+
+/**
+ * A row that changed cannot be told from one that left and another that came, so its kept values would be lost. Those
+ * of a disabled field are still in the source. Call it before the rows are deleted.
+ */
+export async function guardKeptValues(merge: Merge, kept: KeptValues): Promise<void> {
+  const { script, plan, rows, report } = merge;
+  const disabled = plan.shape.excluded.map(targetName);
+  const unpaired = `${KEPT} k where not exists (select from (select ${numbered(kept.shared, 's')} from ${rows} s) s where ${pairing(kept)})`;
+  const lost = await script.count(unpaired);
+  if (lost === 0) return;
+  const irreplaceable = kept.columns.flatMap(({ name }, index) =>
+    disabled.includes(name) ? [] : { name: `v${index}` },
+  );
+  const columns = columnList(kept.columns);
+  const mayBeChanged =
+    irreplaceable.length > 0 &&
+    !isBrakeReleased(plan) &&
+    (await script.any(`${unpaired} and ${hasValue(irreplaceable)}`)) &&
+    (await hasNewRows(merge, kept));
+  if (mayBeChanged) {
+    tripBrake(
+      merge,
+      `${lost} of the rows of ${plan.table} changed or left the source. With no key to tell which, a changed row would ` +
+        `lose its values in ${columns}, which the source does not have. Nothing was changed. Set a "candidateKey", ` +
+        'drop what is not needed from the table, or load with --allow-deletes.',
+    );
+  }
+  report.warnings.push(
+    `${lost} of the replaced rows did not come back, and their values in ${columns} went with them.`,
+  );
+}
+
+function hasNewRows({ script, plan, rows }: Merge, { shared }: KeptValues): Promise<boolean> {
+  const staged = `select ${likenessOf(shared, 's')} from ${rows} s`;
+  const stored = `select ${likenessOf(shared, 't')} from ${plan.table} t where ${shared.length > 0}`;
+  return script.any(`(${staged} except all ${stored}) fresh`);
 }
 
 /** Inserts the staged rows, pairing each with at most one stored row, and answers with their number. */
-export async function insertWithKept(merge: Merge, kept: KeptValues): Promise<number> {
-  const { script, plan, rows, columns, report } = merge;
-  const staged = `(select s.*, ${numbered(kept.shared, 's')} from ${rows} s) s`;
-  // With no column in common, every row is like every other.
-  const pairing = `k.tidemark_likeness = s.tidemark_likeness and k.tidemark_n = s.tidemark_n and ${kept.shared.length > 0}`;
-  const inserted = await script.run(
+export function insertWithKept({ script, plan, rows, columns }: Merge, kept: KeptValues): Promise<number> {
+  return script.run(
     `insert into ${plan.table} (${columnList([...columns, ...kept.columns])})
 select ${columnList(columns, 's')}, ${kept.columns.map((_, index) => `k.v${index}`).join(', ')}
-from ${staged} left join ${KEPT} k on ${pairing}`,
+from (select s.*, ${numbered(kept.shared, 's')} from ${rows} s) s left join ${KEPT} k on ${pairing(kept)}`,
   );
-  const lost = kept.rows - (await script.count(`${plan.table} where ${hasValue(kept.columns)}`));
-  if (lost > 0) {
-    report.warnings.push(
-      `${lost} of the replaced rows changed or left the source, and their values in ${columnList(kept.columns)}, ` +
-        'which is no longer loaded, went with them. With a "candidateKey", a changed row keeps such values.',
-    );
-  }
-  return inserted;
+}
+
+/** With no column in common, every row is like every other, so none is paired. */
+function pairing({ shared }: KeptValues): string {
+  return `k.tidemark_likeness = s.tidemark_likeness and k.tidemark_n = s.tidemark_n and ${shared.length > 0}`;
+}
+
+function likenessOf(shared: Column[], alias: string): string {
+  return hashOf(shared.map((column) => byValue(columnOf(alias, column), column.type)));
 }
 
 function hasValue(columns: { name: string }[]): string {
@@ -63,6 +99,6 @@ function hasValue(columns: { name: string }[]): string {
 }
 
 function numbered(shared: Column[], alias: string): string {
-  const likeness = hashOf(shared.map((column) => byValue(columnOf(alias, column), column.type)));
+  const likeness = likenessOf(shared, alias);
   return `${likeness} as tidemark_likeness, row_number() over (partition by ${likeness}) as tidemark_n`;
 }

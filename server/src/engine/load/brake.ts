@@ -1,27 +1,45 @@
 import { Failure } from '../../protocol/failure';
-import type { ObjectReport } from '../../protocol/jobs';
+import type { Merge } from './merge/merge';
 import type { LoadPlan } from './plan';
 
 const SMALLEST_GUARDED_TABLE = 100;
 
-/** Why the load must not take a table from `before` rows to `after` by removing `removed`; undefined if it may. */
-function brakeReason(plan: LoadPlan, before: number, removed: number, after: number): string | undefined {
-  const { maxDeletePercent } = plan.object;
-  if (plan.allowDeletes || maxDeletePercent >= 100 || removed <= 0) return undefined;
-  const remedy = 'Nothing was changed. Check the source and the filter; if this is meant, load with --allow-deletes.';
-  if (after === 0) return `The load would empty ${plan.table}, deleting all of its rows (${before}). ${remedy}`;
-  if (before < SMALLEST_GUARDED_TABLE || removed * 100 <= before * maxDeletePercent) return undefined;
-  return (
-    `The load would remove ${removed} of the ${before} rows of ${plan.table}, which is more than maxDeletePercent ` +
-    `(${maxDeletePercent}%). ${remedy}`
-  );
+type Braked = Pick<Merge, 'plan' | 'last' | 'report'>;
+
+export function isBrakeReleased({ allowDeletes, object }: LoadPlan): boolean {
+  return allowDeletes || object.maxDeletePercent >= 100;
 }
 
-/** Fails the load if it removes too much. A dry run goes on, to show what the load would have done, and fails after. */
-export function applyBrake(plan: LoadPlan, report: ObjectReport, before: number, removed: number, after: number): void {
-  const reason = brakeReason(plan, before, removed, after);
-  if (reason === undefined) return;
+/** Whether a value that was given for this run alone may be all that keeps stored rows from being read. */
+export function brakesAtFirstDeletion({ plan, last }: Braked): boolean {
+  if (!last || plan.givenParameters.length === 0 || isBrakeReleased(plan)) return false;
+  return last.parameters !== plan.shape.parameters || last.mixedParameters === true;
+}
+
+/** Fails the load. A dry run goes on, to show what the load would have done, and fails after. */
+export function tripBrake({ plan, report }: Braked, reason: string): void {
   if (!plan.dryRun) throw new Failure(reason);
   report.status = 'failed';
-  report.error = reason;
+  report.error ??= reason;
+}
+
+/** Fails a load that takes a table from `before` rows to `after` by removing `removed`, if that is too much. */
+export function applyBrake(merge: Braked, before: number, removed: number, after: number): void {
+  const { plan } = merge;
+  if (isBrakeReleased(plan) || removed <= 0) return;
+  const { maxDeletePercent } = plan.object;
+  const remedy = 'Nothing was changed. Check the source and the filter; if this is meant, load with --allow-deletes.';
+  const share = `The load would remove ${removed} of the ${before} rows of ${plan.table}`;
+  if (brakesAtFirstDeletion(merge)) {
+    const names = plan.givenParameters.map((name) => `$${name}`).join(', ');
+    tripBrake(
+      merge,
+      `${share}, and this run's value of ${names} is not the one that they were loaded with. Nothing was changed. ` +
+        'If this is meant, load with --allow-deletes, or give the batch step "allowDeletes: true".',
+    );
+  } else if (after === 0) {
+    tripBrake(merge, `The load would empty ${plan.table}, deleting all of its rows (${before}). ${remedy}`);
+  } else if (before >= SMALLEST_GUARDED_TABLE && removed * 100 > before * maxDeletePercent) {
+    tripBrake(merge, `${share}, which is more than maxDeletePercent (${maxDeletePercent}%). ${remedy}`);
+  }
 }

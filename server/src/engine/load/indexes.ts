@@ -3,6 +3,7 @@ import { qualifiedName, quoteName } from '../../sql/quote';
 import { ROW_HASH, type Column } from './columns';
 import { columnsWithNulls, keyList } from './keys';
 import type { LoadPlan } from './plan';
+import { identifyByWholeRow } from './replica-identity';
 import type { Script } from './script';
 import { sameSet } from './staleness';
 import type { TargetIndex, TargetTable } from './target-table';
@@ -38,22 +39,22 @@ export async function dropOutdatedKey(
 
 /** Adds the index that later loads look rows up by. It is built after the rows are in, which is much faster. */
 export async function addIndex(script: Script, plan: LoadPlan, table: TargetTable, key: Column[]): Promise<void> {
-  if (plan.object.mergeStrategy === 'append') {
-    if (table.indexes.some((index) => index.columns[0] === ROW_HASH)) return;
-    await script.run(`create index ${indexName(plan, table, 'hash')} on ${plan.table} (${ROW_HASH})`);
-    return;
-  }
-  if (key.length === 0 || hasKeyIndex(table, plan, key)) return;
-  const name = indexName(plan, table, 'key');
+  const indexed = key.length > 0 && !hasKeyIndex(table, plan, key);
   const primary =
+    indexed &&
     canBePrimary(plan, key) &&
     table.indexes.every((index) => !index.primary || OWN_KEY.test(index.name)) &&
     (table.isNew || (await columnsWithNulls(script, plan.table, key)).size === 0);
-  await script.run(
-    primary
-      ? `alter table ${plan.table} add constraint ${name} primary key (${keyList(key)})`
-      : `create unique index ${name} on ${plan.table} (${keyList(key)}) nulls not distinct`,
-  );
+  const name = indexName(plan, table, 'key');
+  if (primary) {
+    await script.run(`alter table ${plan.table} add constraint ${name} primary key (${keyList(key)})`);
+    return;
+  }
+  if (indexed) await script.run(`create unique index ${name} on ${plan.table} (${keyList(key)}) nulls not distinct`);
+  if (plan.object.mergeStrategy === 'append' && !table.indexes.some((index) => index.columns[0] === ROW_HASH)) {
+    await script.run(`create index ${indexName(plan, table, 'hash')} on ${plan.table} (${ROW_HASH})`);
+  }
+  if (table.isNew) await identifyByWholeRow(script, plan);
 }
 
 function servesKey(index: TargetIndex, plan: LoadPlan, key: Column[]): boolean {

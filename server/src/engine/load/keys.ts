@@ -41,7 +41,7 @@ export async function columnsWithNulls(script: Script, rows: string, columns: Co
 export async function findRepeatedKey(script: Script, rows: string, key: Column[]): Promise<string | undefined> {
   const values = key.map((column) => `coalesce(${comparable(columnOf('s', column), column.type)}::text, 'NULL')`);
   const row = await script.ask(
-    `select concat_ws(', ', ${values.join(', ')}) as key from ${rows} s
+    `select array_to_string(array[${values.join(', ')}], ', ') as key from ${rows} s
      group by ${keyList(key, 's')} having count(*) > 1 limit 1`,
   );
   return row && `(${key.map((column) => column.name).join(', ')}) = (${row.key})`;
@@ -58,6 +58,12 @@ export async function refuseRepeatedKey(script: Script, plan: LoadPlan, rows: st
 
 /** PostgreSQL's words for a value that is too long for an index name neither the key nor a way out. */
 export function explainLongKey(error: unknown, plan: LoadPlan): unknown {
+  if (error instanceof DatabaseFailure && error.code === '54011' && error.message.includes('index')) {
+    const limit = `The key has ${plan.key.length} fields, which is more than an index takes.`;
+    return new Failure(`${limit} Choose a shorter "candidateKey", or "append", which needs none. ${error.message}`, {
+      cause: error,
+    });
+  }
   const tooLong = error instanceof DatabaseFailure && error.code === '54000' && error.message.includes('index row');
   if (!tooLong || plan.key.length === 0) return error;
   return new Failure(

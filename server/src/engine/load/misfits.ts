@@ -72,17 +72,20 @@ async function collect(
   await script.ask(
     `declare tidemark_misfits cursor for
      select ${position} as position, _tidemark_reason as reason, to_json(array[${key.join(', ')}]::text[]) as key,
-       (select to_json(tidemark_row.*) from (select ${columnList(plan.columns, 'm')}) as tidemark_row) as raw
+       (select to_json(tidemark_row.*) from (select ${columnList(plan.columns, 'm')}) as tidemark_row) as raw,
+       to_json(array[${plan.columns.map((column) => `${columnOf('m', column)}::text`).join(', ')}]) as texts
      from pg_temp.tidemark_misfits m`,
   );
   for (let more = true; more;) {
-    const { rows } = await script.session.query<{ position: string; reason: string; key: string; raw: string }>(
+    const { rows } = await script.session.query<Record<'position' | 'reason' | 'key' | 'raw' | 'texts', string>>(
       `fetch ${FETCH_ROWS} from tidemark_misfits`,
     );
     for (const row of rows) {
       const reason = `The value does not fit the type ${to} that the catalog gives it: ${row.reason}`;
       const known = inKey ? undefined : (JSON.parse(row.key) as (string | null)[]);
-      rejects.add({ kind: 'ugly', position: row.position, field, reason, raw: row.raw, key: known });
+      const texts = JSON.parse(row.texts) as (string | null)[];
+      const values = plan.columns.map((column, index) => [column.field.name, texts[index] ?? null] as const);
+      rejects.add({ kind: 'ugly', position: row.position, field, reason, raw: row.raw, key: known, values });
     }
     more = rows.length === FETCH_ROWS;
   }

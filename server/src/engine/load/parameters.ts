@@ -5,7 +5,7 @@ import type { Project } from '../project';
 
 export type ParameterValues = Map<string, string | string[]>;
 
-export type FilterValues = Pick<Parameters, 'builtIn' | 'chosenFor'>;
+export type FilterValues = Pick<Parameters, 'builtIn' | 'chosenFor' | 'givenFor'>;
 
 /** A run's parameter values, by lower-case name. Each is looked up only for a filter that uses it. */
 export class Parameters {
@@ -35,11 +35,20 @@ export class Parameters {
     return this.lookUp(object, (name) => this.fromCatalog(name));
   }
 
+  /** The names of the filter's parameters that have their value for this run alone. */
+  givenFor(object: CatalogObject): string[] {
+    return [...this.lookUp(object, () => undefined).keys()];
+  }
+
   /** The same values with their `${NAME}` references left in, to be shown: a variable can hold a secret. */
   asWritten(): FilterValues {
     const written = (name: string): string | string[] | undefined =>
       this.inherited.get(name) ?? this.configured.get(name);
-    return { builtIn: this.builtIn, chosenFor: (object) => this.lookUp(object, written) };
+    return {
+      builtIn: this.builtIn,
+      chosenFor: (object) => this.lookUp(object, written),
+      givenFor: (object) => this.givenFor(object),
+    };
   }
 
   private lookUp(object: CatalogObject, otherwise: (name: string) => string | string[] | undefined): ParameterValues {

@@ -42,6 +42,8 @@ export interface LoadPlan {
   /** Disabled fields that a file's condition needs. They go no further than the stage. */
   filterFields: FieldMetadata[];
   descendants: ObjectName[];
+  /** The filter's parameters that have their value for this run alone. */
+  givenParameters: string[];
   allowDeletes: boolean;
   dryRun: boolean;
   shape: Omit<LoadShape, 'columns'>;
@@ -83,6 +85,7 @@ export function planLoad(
     condition: where && bindFilter(where, new Map([...parameters.builtIn, ...chosen]), fieldNames),
     filterFields: filterFields(object),
     descendants,
+    givenParameters: parameters.givenFor(object),
     allowDeletes: request.allowDeletes ?? false,
     dryRun: request.dryRun ?? false,
     shape: {

@@ -16,13 +16,15 @@ export class RejectedRows implements RejectSink {
   hasUnknownKeys = false;
   /** The known keys, as COPY text. */
   readonly keys = new Spool();
+  /** The raw text and the readable values of the other rows, as COPY text. */
+  readonly unkeyed = new Spool();
   private readonly rows = new Spool();
   private first?: RejectedRow;
   private held?: string;
   private isKnown?: (row: RejectedRow) => boolean;
 
   constructor(
-    private readonly runId: string,
+    readonly runId: string,
     private readonly object: string,
     readonly key: string[],
   ) {}
@@ -48,8 +50,12 @@ export class RejectedRows implements RejectSink {
     this.first ??= row;
     const values = [this.runId, this.object, row.kind, row.position, row.field, row.reason, row.raw, this.held];
     this.rows.write(copyLine(values.map((value) => (value === undefined ? null : storable(value)))));
-    if (row.key) this.keys.write(copyLine(row.key));
-    else this.hasUnknownKeys = true;
+    if (row.key?.length) return this.keys.write(copyLine(row.key));
+    this.hasUnknownKeys = true;
+    const readable = row.values?.filter(
+      ([name, value]) => name !== row.field && storable(value ?? '') === (value ?? ''),
+    );
+    this.unkeyed.write(copyLine([storable(row.raw), readable ? JSON.stringify(Object.fromEntries(readable)) : null]));
   }
 
   /** Says how many there are, and shows the first. */
@@ -87,5 +93,6 @@ export class RejectedRows implements RejectSink {
   discard(): void {
     this.rows.discard();
     this.keys.discard();
+    this.unkeyed.discard();
   }
 }

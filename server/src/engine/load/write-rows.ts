@@ -11,6 +11,7 @@ import { preview, type Merge } from './merge/merge';
 import { replaceRows } from './merge/replace';
 import { dedupes } from './merge/version';
 import type { LoadPlan } from './plan';
+import { ensureReplicaIdentity } from './replica-identity';
 import type { Script } from './script';
 import type { RejectedRows } from './rejected-rows';
 import { createStage, isSifted, STAGE, stagedRows } from './stage';
@@ -20,6 +21,7 @@ import { inspectTable, type TargetTable } from './target-table';
 export interface Writing {
   script: Script;
   plan: LoadPlan;
+  source?: Merge['source'];
   incoming: Column[];
   /** The table as it was found. */
   existing: TargetTable | undefined;
@@ -36,17 +38,26 @@ export interface Written {
   /** The loaded columns, with the types that they have in the target. */
   stored: Column[];
   since: Map<string, LoadedColumn['since']>;
+  lineage: Pick<LastLoad, 'mixedParameters' | 'fullRunId'>;
 }
 
 /** Takes the source's rows into the target table, which it creates or alters as needed. */
 export async function writeRows(writing: Writing): Promise<Written> {
   const { plan, existing } = writing;
   const asRead = !isSifted(plan) && plan.object.mergeStrategy !== 'append' && !dedupes(plan);
-  return !existing && asRead ? copyStraightIn(writing) : stageAndMerge(writing);
+  const written = await (!existing && asRead ? copyStraightIn(writing) : stageAndMerge(writing));
+  return { ...written, lineage: lineageOf(writing) };
+}
+
+/** What a later full load has to know of how the stored rows came to be there. */
+function lineageOf({ plan, existing, last, rejects }: Writing): Written['lineage'] {
+  if (plan.full || !existing) return { fullRunId: rejects.hasUnknownKeys ? rejects.runId : undefined };
+  const mixed = last !== null && last.parameters !== plan.shape.parameters;
+  return { mixedParameters: mixed || last?.mixedParameters, fullRunId: last?.fullRunId };
 }
 
 /** A first load that keeps every row as it is read needs no stage. */
-async function copyStraightIn(writing: Writing): Promise<Written> {
+async function copyStraightIn(writing: Writing): Promise<Omit<Written, 'lineage'>> {
   const { script, plan, incoming, report } = writing;
   const table = await newTable(writing);
   await writing.readInto(plan.table);
@@ -61,7 +72,7 @@ async function copyStraightIn(writing: Writing): Promise<Written> {
 }
 
 /** The table is altered only after the read, so that its readers are not locked out for that long. */
-async function stageAndMerge(writing: Writing): Promise<Written> {
+async function stageAndMerge(writing: Writing): Promise<Omit<Written, 'lineage'>> {
   const { script, plan, incoming, existing, last, report } = writing;
   await createStage(script, plan);
   const comparison = existing && (await Comparison.of(script, plan, existing));
@@ -77,6 +88,7 @@ async function stageAndMerge(writing: Writing): Promise<Written> {
   const { columns } = altered;
   const key = keyColumns(plan.key, columns);
   await dropOutdatedKey(script, plan, table, key);
+  if (existing) await ensureReplicaIdentity(script, plan);
   // Nothing analyzes a temporary table but its own session, and the join's plan depends on its size.
   if (existing) await script.ask(`analyze ${STAGE} (${columnList(key.length > 0 ? key : columns.slice(0, 1))})`);
   const merge: Merge = { ...writing, rows: stagedRows(plan, incoming, columns), columns, table, altered };

@@ -65,6 +65,10 @@ export interface LastLoad extends LoadShape {
   firstRows?: string[];
   /** Reasons to read everything that `reread: manual` has put off. */
   postponed: string[];
+  /** Incremental loads have left rows that were chosen by other values of the parameters. */
+  mixedParameters?: boolean;
+  /** The run that last told the earlier copies of its rejected rows from deleted ones. */
+  fullRunId?: string;
   guard?: WatermarkGuard;
 }
 

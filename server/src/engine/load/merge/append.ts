@@ -7,20 +7,31 @@ import { rehash } from './rehash';
 import { rowHash } from './row-hash';
 
 /**
- * Adds each row whose hash the table lacked before this statement, so identical rows of one read all arrive. A row
- * that a replication's clean-up removed counts as still there. Answers with the columns that older rows have no value for.
+ * Adds the copies of each row that were read beyond the number that the table has. A row that a replication's clean-up
+ * removed counts as still there. Answers with the columns that older rows have no value for.
  */
 export async function appendRows(merge: Merge): Promise<Map<string, LoadedColumn['since']>> {
-  const { script, plan, rows, report } = merge;
+  const { script, plan, rows, table, report } = merge;
   const since = await rehash(merge);
   const cleaned = await followCleanedRows(merge);
-  const notCleaned = cleaned ? `\n  and not ${wasCleaned(plan.name, `s.${ROW_HASH}`)}` : '';
   const columns = columnList(merge.columns);
-  const fresh = `(select *, ${rowHash(plan, merge.columns, 's')} as ${ROW_HASH} from ${rows} s offset 0) s
-where not exists (select from ${plan.table} t where t.${ROW_HASH} = s.${ROW_HASH})${notCleaned}`;
+  const hashed = `select *, ${rowHash(plan, merge.columns, 's')} as ${ROW_HASH} from ${rows} s`;
+  const fresh = table.isNew ? `(${hashed}) s` : surplusCopies(merge, hashed, cleaned);
   await preview(merge, 'insert', `select ${columns} from ${fresh}`);
   report.inserted = await script.run(
     `insert into ${plan.table} (${columns}, ${ROW_HASH})\nselect ${columns}, ${ROW_HASH} from ${fresh}`,
   );
   return since;
+}
+
+/** In the order in which they were read, by which a replication breaks its ties. */
+function surplusCopies({ plan }: Merge, hashed: string, cleaned: boolean): string {
+  return `(with staged as materialized (select *, row_number() over () as _tidemark_place from (${hashed}) s)
+select s.* from (
+  select *, row_number() over (partition by ${ROW_HASH} order by _tidemark_place) as _tidemark_copy from staged) s
+left join (
+  select ${ROW_HASH}, count(*) as copies from ${plan.table} where ${ROW_HASH} in (select ${ROW_HASH} from staged) group by 1) t
+  on t.${ROW_HASH} = s.${ROW_HASH}
+where s._tidemark_copy > coalesce(t.copies, 0)${cleaned ? ` and not ${wasCleaned(plan.name, `s.${ROW_HASH}`)}` : ''}
+order by s._tidemark_place) s`;
 }

@@ -36,7 +36,7 @@ export async function mergeByKey(merge: Merge, key: Column[], absentKeys?: strin
   Object.assign(report, { inserted: counts.insert, updated: counts.update, deleted: counts.delete + surplus });
   if (report.deleted > 0) {
     const before = (await script.count(plan.table)) + surplus;
-    applyBrake(plan, report, before, report.deleted, before - report.deleted + report.inserted);
+    applyBrake(merge, before, report.deleted, before - report.deleted + report.inserted);
   }
   if (plan.full && counts.older > 0) {
     report.warnings.push(

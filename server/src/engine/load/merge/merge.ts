@@ -1,3 +1,4 @@
+import type { Source } from '../../../db/source';
 import type { ObjectReport } from '../../../protocol/jobs';
 import type { LastLoad } from '../../state/tables';
 import type { Column } from '../columns';
@@ -13,6 +14,8 @@ const PREVIEW_ROWS = 5;
 export interface Merge {
   script: Script;
   plan: LoadPlan;
+  /** Absent where the table is always new. */
+  source?: Pick<Source, 'structures'>;
   /** The staged rows: a table or a bracketed query, with the target's types. */
   rows: string;
   /** The loaded columns with the target's types, and with the types that they arrive in. */

@@ -54,9 +54,11 @@ from (select *, row_number() over same as n, count(*) over same as alike
             from ${plan.table} t where ${among} and ${IS_UNPAIRED} offset 0) t
       window same as (partition by likeness)) stored
 join (select *, row_number() over (same order by copies desc, hash) as n, count(*) over same as alike
-      from (select *, count(*) over (partition by hash) as copies
-            from (select ${likeness(on, 's')} as likeness, ${rowHash(plan, columns, 's')} as hash from ${rows} s offset 0) s
-            where not exists (select from ${PAIRS} p where p.hash = s.hash)) s
+      from (select s.*, count(*) over (partition by hash) as copies
+            from (select *, row_number() over (partition by hash) as copy
+                  from (select ${likeness(on, 's')} as likeness, ${rowHash(plan, columns, 's')} as hash from ${rows} s offset 0) s) s
+            left join (select hash, count(*) as paired from ${PAIRS} group by 1) p using (hash)
+            where copy > coalesce(paired, 0)) s
       window same as (partition by likeness)) staged using (likeness, n)
 ${unambiguous ? 'where staged.alike <= stored.alike or staged.alike = staged.copies' : ''}`,
   );

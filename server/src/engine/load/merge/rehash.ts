@@ -1,8 +1,9 @@
 import { quoteText } from '../../../sql/quote';
 import { CONVENTIONS, infersTypes, meaningOf, PLAIN, type Convention } from '../../drift/spellings';
 import type { LoadedColumn } from '../../state/tables';
-import { columnList, columnOf, LOADED_AT, ROW_HASH } from '../columns';
+import { columnList, columnOf, LOADED_AT, ROW_HASH, type Column } from '../columns';
 import { isText } from '../types';
+import { addedDefaults } from './added-defaults';
 import { hashesChanged, sharedColumns, type Shared } from './changed-fields';
 import type { Merge } from './merge';
 import { asStored, createPairs, pair, PAIRS, type Compared } from './pairing';
@@ -15,6 +16,8 @@ interface Pass {
   compare(column: Shared): Compared | undefined;
   /** A condition on the stored row `t`, for a pass that leaves out a retyped column. */
   only?: string;
+  /** What else has to be equal, beside the columns that the stored rows have values for. */
+  also: Compared[];
 }
 
 /**
@@ -33,9 +36,16 @@ export async function rehash(merge: Merge): Promise<Map<string, LoadedColumn['si
   if (merge.last?.mergeStrategy === 'append' && !hashesChanged(merge)) await keepEarlierPairs(merge);
   const hashed = hashedColumns(plan, shared);
   // A row that is the same in every column has its match, whatever its age.
-  if (hashed.some((column) => column.since)) await pair(merge, { on: hashed.map(asStored), among: 'true' });
-  await pairByAge(merge, hashed, { compare: asStored });
-  const unaffected = hashed.some(({ change }) => change) ? await pairAcrossChanges(merge, hashed) : [];
+  const all = hashedColumns(plan, columns);
+  if (hashed.length < all.length || hashed.some((column) => column.since)) {
+    await pair(merge, { on: all.map(asStored), among: 'true' });
+  }
+  const defaults = await addedDefaults(merge);
+  const keyed = defaults.filter(({ inKey }) => inKey);
+  if (defaults.length > keyed.length) await pairByAge(merge, hashed, { compare: asStored, also: defaults });
+  await pairByAge(merge, hashed, { compare: asStored, also: keyed });
+  const unaffected = hashed.some(({ change }) => change) ? await pairAcrossChanges(merge, hashed, keyed) : [];
+  await countUnconfirmed(merge, all, hashed);
   await script.run(
     `update ${plan.table} t set ${ROW_HASH} = n.hash
 from (select t.tableoid as part, t.ctid as place, coalesce(p.hash, ${rowHash(plan, columns, 't')}) as hash
@@ -46,6 +56,21 @@ where n.part = t.tableoid and n.place = t.ctid and t.${ROW_HASH} is distinct fro
   const now = (await script.ask('select now() as now'))?.now ?? undefined;
   const kept = new Set([...shared.filter(({ change }) => !change).map(({ name }) => name), ...unaffected]);
   return new Map(columns.map(({ name }) => [name, kept.has(name) ? since.get(name) : now]));
+}
+
+/** Says how many source rows were taken for stored ones although they have a value that those lack. */
+async function countUnconfirmed(merge: Merge, all: Column[], shared: Shared[]): Promise<void> {
+  const { script, plan, report } = merge;
+  const uncompared = all.filter(({ name }) => {
+    const column = shared.find((each) => each.name === name);
+    return !column || column.since !== undefined || column.change === 'replaced';
+  });
+  if (uncompared.length === 0) return;
+  const rows = await script.count(
+    `${plan.table} t join ${PAIRS} p on p.part = t.tableoid and p.place = t.ctid
+     where p.hash is distinct from t.${ROW_HASH} and p.hash <> ${rowHash(plan, all, 't')}`,
+  );
+  if (rows > 0) report.warnings.push(pairedWithout(uncompared, rows, 'they have no value there to compare'));
 }
 
 /** A hash that is not the row's own is its source row's, from an earlier change of fields, and it still holds. */
@@ -65,7 +90,7 @@ where t.${ROW_HASH} in (select ${rowHash(plan, columns, 's')} from ${rows} s)`,
  * kept, since a new row that differs only there would be taken for a stored one. Answers with the retyped columns
  * whose values all read as before.
  */
-async function pairAcrossChanges(merge: Merge, shared: Shared[]): Promise<string[]> {
+async function pairAcrossChanges(merge: Merge, shared: Shared[], also: Compared[]): Promise<string[]> {
   const { script, plan } = merge;
   const steady = shared.filter(({ change, since }) => !change && since === undefined);
   const conversions: Conversion[] = [];
@@ -83,20 +108,21 @@ async function pairAcrossChanges(merge: Merge, shared: Shared[]): Promise<string
   };
   let converted = 0;
   for (const convention of shared.some(({ change }) => change === 'inferred') ? CONVENTIONS : [PLAIN]) {
-    converted += await pairByAge(merge, shared, { compare: without([], convention) });
+    converted += await pairByAge(merge, shared, { compare: without([], convention), also });
   }
 
   const rewritten = conversions.filter((conversion) => conversion.rewritten);
   const cast = conversions.filter((conversion) => !conversion.rewritten);
   const passes = [
-    ...(rewritten.length > 0 ? [{ left: rewritten, only: `num_nonnulls(${columnList(rewritten, 't')}) > 0` }] : []),
+    ...(rewritten.length > 0 ? [{ left: rewritten, only: `not (row(${columnList(rewritten, 't')}) is null)` }] : []),
     ...cast.map((conversion) => ({ left: [...rewritten, conversion], only: conversion.unfit })),
   ];
   if (cast.length > 1) passes.push({ left: conversions, only: cast.map(({ unfit }) => unfit).join(' and ') });
   for (const { left, only } of passes) {
     if (!(await script.any(`${plan.table} t where ${only}`))) continue;
-    const pairs = await pairByAge(merge, shared, { compare: without(left), only });
-    if (pairs > 0) merge.report.warnings.push(pairedWithout(left, pairs));
+    const pairs = await pairByAge(merge, shared, { compare: without(left), only, also });
+    if (pairs > 0)
+      merge.report.warnings.push(pairedWithout(left, pairs, 'the source gave new values with the new type'));
     converted += pairs;
   }
 
@@ -109,11 +135,10 @@ async function pairAcrossChanges(merge: Merge, shared: Shared[]): Promise<string
   return unaffected;
 }
 
-function pairedWithout(left: Conversion[], pairs: number): string {
+function pairedWithout(left: { name: string }[], pairs: number, why: string): string {
   return (
-    `${pairs} stored ${pairs === 1 ? 'row was' : 'rows were'} recognised without ${columnList(left)}, as the source ` +
-    'gave new values with the new type. A new row that differs only there from one that has left the source ' +
-    'cannot be told from it, and is not appended.'
+    `${pairs} stored ${pairs === 1 ? 'row was' : 'rows were'} recognised without ${columnList(left)}, as ${why}. ` +
+    'A new row that differs only there from one that has left the source cannot be told from it, and is not appended.'
   );
 }
 
@@ -142,13 +167,13 @@ async function pairByAge(merge: Merge, shared: Shared[], pass: Pass): Promise<nu
     ];
     const filled = shared.filter(({ since }) => since === undefined || (time !== undefined && since <= time));
     const unfilled = shared.filter((column) => !filled.includes(column));
-    const on = filled.flatMap((column) => pass.compare(column) ?? []);
+    const on = [...filled.flatMap((column) => pass.compare(column) ?? []), ...pass.also];
     const texts = await widenedEarlier(merge, unfilled, age.join(' and '));
     for (const convention of texts.length > 0 ? CONVENTIONS : []) {
       const meanings = texts.map((column) => byMeaning(column, convention));
       pairs += await pair(merge, { on: [...on, ...meanings], among: age.join(' and '), unambiguous });
     }
-    if (texts.length > 0) age.push(`num_nonnulls(${columnList(texts, 't')}) = 0`);
+    if (texts.length > 0) age.push(`row(${columnList(texts, 't')}) is null`);
     pairs += await pair(merge, { on, among: age.join(' and '), unambiguous });
   }
   return pairs;

@@ -3,10 +3,8 @@ import type { Column } from '../columns';
 import { keysMatch } from '../keys';
 import type { RejectedRows } from '../rejected-rows';
 import { STAGE, stagedRows } from '../stage';
-import { sharedColumns } from './changed-fields';
+import { findEarlierCopies, IS_EARLIER_COPY } from './earlier-copies';
 import type { Merge } from './merge';
-import { asStored, likeness } from './pairing';
-import { hashedColumns } from './row-hash';
 
 const REJECTED_KEYS = 'pg_temp.tidemark_rejected_keys';
 
@@ -15,35 +13,18 @@ const REJECTED_KEYS = 'pg_temp.tidemark_rejected_keys';
  * out of `changes`, and answers with their number.
  */
 export async function spareRejectedKeys(merge: Merge, key: Column[], changes: string): Promise<number> {
-  const { script, plan, rejects, report } = merge;
+  const { script, plan, rejects } = merge;
   if (rejects.count === 0) return 0;
-  if (rejects.hasUnknownKeys) {
-    const spared = await script.run(`delete from ${changes} where _tidemark_change = 'delete'`);
-    report.warnings.push(
-      `No row was deleted, though ${spared} of the target's were not read: a rejected row's key cannot be told, ` +
-        'and it may be one of them.',
-    );
-    return spared;
-  }
-  return script.run(
+  const deletion = `c._tidemark_change = 'delete' and t.tableoid = c._tidemark_part and t.ctid = c._tidemark_place`;
+  const byKey = await script.run(
     `delete from ${changes} c using ${plan.table} t, ${await stageRejectedKeys(merge, rejects)} s
-where c._tidemark_change = 'delete' and t.tableoid = c._tidemark_part and t.ctid = c._tidemark_place
-  and ${keysMatch(key, new Set(plan.key))}`,
+where ${deletion} and ${keysMatch(key, new Set(plan.key))}`,
   );
-}
-
-/** With no key, a rejected row's earlier copy cannot be told from a row that has changed or gone, so none is spared. */
-export async function warnOfEarlierCopies(merge: Merge): Promise<void> {
-  const { script, plan, rows, table, rejects, report } = merge;
-  if (rejects.count === 0 || table.isNew) return;
-  const on = hashedColumns(plan, sharedColumns(merge)).map(asStored);
-  const unread = await script.count(
-    `(select ${likeness(on, 't')} from ${plan.table} t except all select ${likeness(on, 's')} from ${rows} s) as unread`,
-  );
-  if (unread === 0) return;
-  report.warnings.push(
-    `${unread} of the replaced rows did not come back, and a rejected row's earlier copy may be among them. ` +
-      'With a "candidateKey", that copy stays until the row is mended.',
+  const unread = `(select _tidemark_part as part, _tidemark_place as place from ${changes} where _tidemark_change = 'delete')`;
+  if (!rejects.hasUnknownKeys || (await findEarlierCopies(merge, unread)) === 0) return byKey;
+  return (
+    byKey +
+    (await script.run(`delete from ${changes} c using ${plan.table} t where ${deletion} and ${IS_EARLIER_COPY}`))
   );
 }
 

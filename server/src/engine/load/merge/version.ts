@@ -2,6 +2,7 @@ import { FILE_FIELD, isFileSet, LINE_FIELD } from '../../../catalog/file-sets';
 import { columnList, columnOf, type Column } from '../columns';
 import { keyList, refuseRepeatedKey } from '../keys';
 import type { LoadPlan } from '../plan';
+import { sameIncarnation } from '../staleness';
 import { isText } from '../types';
 import type { Merge } from './merge';
 
@@ -42,12 +43,15 @@ export function newestFirst(merge: Versions, alias: string): string {
 
 /**
  * The condition under which the stored row `t` outranks the row read, `s`. It never does where the source holds one
- * row per key: a transaction that commits late writes an older stamp onto the newer values.
+ * row per key: a transaction that commits late writes an older stamp onto the newer values. Nor does it where
+ * the stored rows are another source's, or in a full load, unless the catalog sets that beside `incremental`.
  */
-export function incomingIsOlder(merge: Versions, key: Column[]): string | undefined {
-  const { plan } = merge;
-  const mirrorsSource = plan.full && (plan.object.mergeStrategy !== 'incremental' || !plan.watermark);
-  if (!dedupes(plan) || mirrorsSource) return undefined;
+export function incomingIsOlder(merge: Versions & Pick<Merge, 'last'>, key: Column[]): string | undefined {
+  const { plan, last } = merge;
+  const { mergeStrategy, loadStrategy } = plan.object;
+  const asksForNewest = mergeStrategy === 'incremental' && loadStrategy === 'full' && plan.watermark !== undefined;
+  const isAnotherSource = last !== null && !sameIncarnation(last, plan.shape);
+  if (!dedupes(plan) || (plan.full && !asksForNewest) || isAnotherSource) return undefined;
   const stored = versionOf(merge, 't');
   const older = versionOf(merge, 's').reduceRight(
     (onTie, read, index) =>
