@@ -5,6 +5,7 @@ import type { Session } from '../db/session';
 import { Failure } from '../protocol/failure';
 import type { JobRequests, JobResults, RunReport } from '../protocol/jobs';
 import type { JobContext } from './context';
+import { withholdDisabled } from './drift/run-history';
 import { liveRuns, postedRuns } from './live/file-board';
 import { Project } from './project';
 import { withExistingState } from './state/existing-state';
@@ -13,7 +14,9 @@ import { isHeld, readRuns } from './state/runs';
 export async function runs({ runId }: JobRequests['runs'], context: JobContext): Promise<JobResults['runs']> {
   const project = await Project.open(context);
   const { signal } = context;
-  return { runs: runId === undefined ? await findRuns(project, signal) : [await findRun(project, runId, signal)] };
+  const found = runId === undefined ? await findRuns(project, signal) : [await findRun(project, runId, signal)];
+  const objects = [...project.analysis.objects.values()].flat();
+  return { runs: found.map((run) => withholdDisabled(run, objects)) };
 }
 
 export async function findRun(project: Project, runId: string, signal: AbortSignal): Promise<RunReport> {

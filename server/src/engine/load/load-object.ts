@@ -103,8 +103,9 @@ async function bringUpToDate(
   }
 
   let changes!: Changes;
-  const { tableOid, stored, since } = await writeRows({
+  const { tableOid, stored, since, lineage } = await writeRows({
     script,
+    source,
     plan,
     incoming,
     existing,
@@ -132,6 +133,7 @@ async function bringUpToDate(
         stored: stored[index]?.type,
         since: since.get(column.name),
       })),
+      ...lineage,
       tableOid,
       cursor: changes.cursor,
       firstRows: firstRows?.map(({ digest }) => digest),
