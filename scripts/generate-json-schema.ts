@@ -54,7 +54,7 @@ function each(keys: z.core.$ZodShape): Json {
 }
 
 /** The first form gives completion; the pattern lets the other spellings through. */
-function choice({ choices = [], choiceDescriptions }: z.GlobalMeta): Json {
+function choice({ choices = [], choiceDescriptions, takesOthers }: z.GlobalMeta): Json {
   const isBoolean = choices.every((word) => Object.hasOwn(BOOLEANS, word));
   const gap = isBoolean ? '' : '[-_ ]*';
   const anyCase = (word: string): string =>
@@ -62,5 +62,5 @@ function choice({ choices = [], choiceDescriptions }: z.GlobalMeta): Json {
   const pattern = `^${gap}(?:${(isBoolean ? Object.keys(BOOLEANS) : choices).map(anyCase).join('|')})$`;
   const enumDescriptions = choiceDescriptions && choices.map((word) => choiceDescriptions[word]);
   const offered = isBoolean ? { type: 'boolean' } : { enum: choices, enumDescriptions };
-  return { anyOf: [offered, { type: ['string', 'null'], pattern }] };
+  return { anyOf: [offered, { type: ['string', 'null'], pattern: takesOthers ? undefined : pattern }] };
 }

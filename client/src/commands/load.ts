@@ -15,7 +15,7 @@ export async function load(services: Services, subject: Subject, options: LoadOp
   const request = { ...options, selectors: selectorsOf(subject, catalog) };
   const report = await services.jobs.run(options.dryRun ? 'Dry run' : 'Loading', 'load', request, scope);
   // A button would start afresh, and so turn a dry run or other parameters into a different load.
-  const remedies = Object.keys(options).length === 0 ? remedyActions(catalog, report) : {};
+  const remedies = Object.keys(options).length === 0 ? remedyActions(services, catalog, report) : {};
   announceRun(services.output, report, { ...rejectsAction(services, scope.folder, report), ...remedies });
   return report;
 }

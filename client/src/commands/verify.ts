@@ -12,7 +12,7 @@ export async function verify(services: Services, subject: Subject): Promise<RunR
   const catalog = await chooseCatalog(services.server, scope.folder);
   const selectors = selectorsOf(subject, catalog);
   const report = await services.jobs.run('Verifying', 'verify', { selectors }, scope);
-  announceRun(services.output, report, remedyActions(catalog, report));
+  announceRun(services.output, report, remedyActions(services, catalog, report));
   showDifferences(scope.folder, report);
   return report;
 }

@@ -3,6 +3,8 @@ import { isFileSet } from './file-sets';
 import type { FieldMetadata, ObjectMetadata } from './metadata';
 import type { Catalog, CatalogObject, CatalogSource } from './model';
 import { partText } from './name-pattern';
+import type { Origin } from './origins';
+import { fieldsMatching, resolveFields } from './resolve-fields';
 import { resolveSource } from './resolve-source';
 
 /** The settings that objects of these names would get. */
@@ -20,6 +22,20 @@ export function declaredFileSets(catalog: Catalog, source: CatalogSource): Map<s
   );
   const sets = resolveFileObjects(catalog, source, [...new Set(names)]).filter(isFileSet);
   return new Map(sets.map(({ metadata, options }) => [metadata.name, [options.files ?? []].flat()]));
+}
+
+/**
+ * Picks the headings whose values may not be shown; undefined where these entries under `fields` disable nothing. Where
+ * an entry that disables matches no heading, its field may have any of them now.
+ */
+export function withheldFields(entries: Origin[]): ((names: string[]) => string[]) | undefined {
+  const disabling = entries.filter((entry) => !resolveFields(untypedFields([entry.key.text]), [entry])[0]?.enabled);
+  if (disabling.length === 0) return undefined;
+  return (names) => {
+    const fields = untypedFields(names);
+    if (disabling.some(({ key }) => fieldsMatching(key.text, fields).length === 0)) return names;
+    return resolveFields(fields, entries).flatMap(({ enabled, metadata }) => (enabled ? [] : metadata.name));
+  };
 }
 
 /** Stand-ins for columns of which only the headings are known. */

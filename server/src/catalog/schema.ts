@@ -125,11 +125,17 @@ const POSTGRES_OPTIONS = {
 const CSV_OPTIONS = {
   files: key(csv.files, 'Makes all files that match, such as `prices_*.csv`, one object with the name of this entry.'),
   delimiter: key(csv.delimiter, 'The character between fields, or `tab`. By default it is detected.'),
-  encoding: key(csv.encoding, "The file's encoding. By default it is detected."),
+  quote: key(csv.quote, 'The character around a field: `double`, `single`, another, or `none`. By default `double`.'),
+  encoding: key(csv.encoding, 'The encoding of a file with no byte order mark, by any standard label.', 'utf-8'),
   headerRow: key(csv.headerRow, 'The line of the header, counted from 1, or 0 for none. By default it is detected.'),
   decimal: key(csv.decimal, 'The decimal mark: `point` or `comma`. By default it is detected.'),
   dateFormat: key(csv.dateFormat, 'The order of day, month and year, as in `DD/MM/YYYY`. By default it is detected.'),
-  nullValues: key(value.textOrList, 'The values that stand for NULL, beside an empty field with no quotes.'),
+  nullValues: key(value.textOrList, 'The values that stand for NULL where they have no quotes, beside the empty one.'),
+  totals: key(
+    csv.totals,
+    'Whether a row of totals is loaded. By default a clear one is left out, and a doubtful one fails.',
+  ),
+  units: key(csv.units, 'Whether a row of units under the header is loaded. By default a clear one is left out.'),
 };
 
 /** What `options` may hold, by connector. */

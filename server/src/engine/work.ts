@@ -58,8 +58,9 @@ export async function findWork(
     if (!survey || (group !== undefined && object.loadGroup !== group)) continue;
     const blocking = errorsOf.get(object.name);
     // What the catalog's checks find in a file that cannot be read is only a consequence of that.
-    const unreadable = object.enabled ? survey.live.get(object.metadata)?.unreadable : undefined;
-    if (unreadable) refused.push(objectReport(object.name, 'failed', unreadable));
+    const live = object.enabled ? survey.live.get(object.metadata) : undefined;
+    if (live?.unreadable)
+      refused.push({ ...objectReport(object.name, 'failed', live.unreadable), choices: live.choices });
     else if (blocking) refused.push(objectReport(object.name, 'failed', project.describe(blocking)));
     else if (object.enabled) work.objects.push({ object, survey });
     else if (named.has(object)) refused.push(disabled(object));

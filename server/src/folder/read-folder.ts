@@ -6,8 +6,9 @@ import { decodeText } from './decode-text';
 /** Undefined when there is no such file. A folder is none: `.env` is often a Python environment. */
 export async function readText(file: string): Promise<string | undefined> {
   try {
-    return decodeText(await readFile(file));
+    return decodeText(await readFile(file), file);
   } catch (error) {
+    if (error instanceof Failure) throw error;
     if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EISDIR')) return undefined;
     throw unreadable(file, error);
   }

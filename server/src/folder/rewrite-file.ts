@@ -10,12 +10,10 @@ import { replaceFile } from './replace-file';
  */
 export async function prepareRewrite(file: string, before: string, after: string): Promise<() => Promise<void>> {
   const { real, bytes, mode } = await openWritable(file);
-  if (decodeText(bytes) !== before) {
+  if (decodeText(bytes, file) !== before) {
     throw new Failure(`${file} was changed in the meantime, so it is left as it is. Try again.`);
   }
-  const encoded = encodeLike(bytes, after);
-  if (!encoded) throw new Failure(`The encoding of ${file} can't hold the new text. Save it as UTF-8 and try again.`);
-  return () => replaceFile(real, encoded, mode);
+  return () => replaceFile(real, encodeLike(bytes, after), mode);
 }
 
 async function openWritable(file: string): Promise<{ real: string; bytes: Buffer; mode: number }> {

@@ -8,6 +8,24 @@ export class UsageFailure extends Failure {
   override name = 'UsageFailure';
 }
 
+/** The values of one of an object's `options`, of which the user has to choose. */
+export interface OptionChoices {
+  option: string;
+  values: string[];
+}
+
+/** A failure that setting an option mends. The editor offers its choices as buttons. */
+export class OptionFailure extends Failure {
+  override name = 'OptionFailure';
+
+  constructor(
+    message: string,
+    readonly choices: OptionChoices,
+  ) {
+    super(message);
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

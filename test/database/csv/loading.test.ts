@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { changes, objectNamed, type Project } from '../../support/project';
 import { csvProject } from './fixture';
 
@@ -82,6 +84,52 @@ describe('loading a CSV file', () => {
     const { warnings } = await project.load();
     assert.equal(warnings.length, 1, warnings.join());
     assert.match(warnings.join(), /line 2: "kg" makes the field "v" text/);
+  });
+
+  it('leaves out units and a total, says so, and keeps them on request', async () => {
+    const text = 'id,v\n,kg\n1,1.5\n2,1.25E+01\nTotal,14\n';
+    const project = await csvProject(
+      { 't.csv': text, 'u.csv': text },
+      { t: {}, u: { options: { totals: 'keep', units: 'keep' } } },
+    );
+    const { warnings } = objectNamed(await project.json('load'), 't');
+    assert.match(warnings.join(), /line 2 was left out.*"units" to keep.*line 5 was left out.*"totals" to keep/);
+    assert.deepEqual(await project.rows('t', 'id + 0, v'), [
+      ['1', '1.5'],
+      ['2', '12.5'],
+    ]);
+    assert.equal((await project.rows('u')).length, 4);
+  });
+
+  it('offers encodings for other bytes, shows no disabled field, and reads the one that is named', async () => {
+    const t = { fields: { pin: false } };
+    const project = await csvProject({}, { t, renamed: { fields: { ssn: false } } });
+    const bytes = Buffer.from('id,v,pin\n1,\xa3\xf3d\x9f,secret\n', 'latin1');
+    for (const name of ['t', 'renamed']) writeFileSync(join(project.folder, `drops/${name}.csv`), bytes);
+    const run = await project.failedRun();
+    assert.match(objectNamed(run, 't').error ?? '', /line 2 .*"encoding".*windows-1250 \("1,Łódź"\)/);
+    assert.ok(objectNamed(run, 't').choices?.values.includes('windows-1250'));
+    assert.doesNotMatch(JSON.stringify(run), /secret/);
+    project.catalog({ t: { ...t, options: { encoding: 'x-cp1250' } } });
+    await project.load();
+    assert.deepEqual(await project.rows(), [['1', 'Łódź']]);
+  });
+
+  it('takes rows below the watermark from a file that was rewritten', async () => {
+    const objects = {
+      t: { mergeStrategy: 'incremental', candidateKey: 'id', watermark: 'at' },
+      direct: { mergeStrategy: 'direct', candidateKey: 'id', watermark: 'at' },
+      log: { mergeStrategy: 'append', watermark: 'at' },
+    };
+    const project = await csvProject({}, objects);
+    const load = (rows: string) => {
+      for (const name of Object.keys(objects)) project.write(`drops/${name}.csv`, `id,v,at\n${rows}`);
+      return project.json('load');
+    };
+    await load('1,a,2024-01-05\n2,b,2024-01-09\n');
+    await load('1,a,2024-01-05\n3,c,2024-01-01\n2,b,2024-01-09\n1,z,2024-01-10\n');
+    for (const table of ['t', 'direct']) assert.deepEqual((await project.rows(table)).join(' '), '1,z 2,b 3,c');
+    assert.equal((await project.rows('log')).length, 4);
   });
 
   it('says that there is no SQL to query files with', async () => {

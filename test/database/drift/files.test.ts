@@ -11,13 +11,38 @@ describe('types that drift with the data of a file', () => {
       return project.load();
     };
     await drop('1,TRUE,5.75,7', '2,maybe,1.25,8');
-    await drop('1,TRUE,5.75,7', '3,FALSE,2,007');
+    await drop('1,TRUE,5.75,7', '3,FALSE,2,10');
     await drop('4,TRUE,3,9');
     assert.deepEqual(await project.rows('t', 'id, flag, trim_scale(price), code'), [
       ['1', 'TRUE', '5.75', '7'],
       ['2', 'maybe', '1.25', '8'],
-      ['3', 'FALSE', '2', '007'],
+      ['3', 'FALSE', '2', '10'],
       ['4', 'TRUE', '3', '9'],
+    ]);
+  });
+
+  it('rejects a value that does not fit the type that its column has', async () => {
+    const project = await createProject();
+    project.env.SHOP_URL = 'csv:drops';
+    const t = { mergeStrategy: 'direct', candidateKey: ['id'], watermark: 'id' };
+    project.catalog({ t });
+    const write = (...rows) => project.write('drops/t.csv', ['id;price;n;day;ok', ...rows, ''].join('\n'));
+    write('1;1,5;1;31.01.2024;true', '2;2,5;2;31.01.2024;true');
+    await project.load();
+    write(
+      '1;see note;1;31.01.2024;true',
+      '2;1.234,5;2,5;01.02.2024 10:00;FALSE',
+      '3;1;007;31.01.2024;true',
+      '4;1;1;soon;true',
+      '5;1;1;31.01.2024;maybe',
+      'six;1;1;31.01.2024;true',
+    );
+    assert.match(await project.loadError(), /line 2, field "price": "see note" is not a number.*"type: text"/);
+    project.catalog({ t: { ...t, rejectionThreshold: 5 } });
+    assert.equal((await project.load()).rejected, 5);
+    assert.deepEqual(await project.rows('t', 'id + 0, price + 0, n + 0, day, not ok'), [
+      ['1', '1.5', '1', '2024-01-31 00:00:00', 'f'],
+      ['2', '1234.5', '2.5', '2024-02-01 10:00:00', 't'],
     ]);
   });
 
@@ -37,6 +62,7 @@ describe('types that drift with the data of a file', () => {
           return project.load();
         };
         await drop(first, second);
+        project.catalog({ t: { ...settings, fields: { a: { type: 'text' } } } });
         await drop(first, later, 'Total');
         project.write('drops/t.csv', `a;b;c\n${first};x;y\n${later};x;y\nSum;x;y\n`);
         await project.load();

@@ -8,18 +8,19 @@ import type { FileSettings, ReadRequest, RejectedRow } from '../../../server/src
 interface Setup {
   options?: FileSettings['options'];
   name?: string;
+  withheld?: FileSettings['withheld'];
   page?: ReadRequest['page'];
   afterDescribing?(path: string): void;
 }
 
 /** Describes and reads one file, with no database. */
 export async function readFile(content: string | Buffer, setup: Setup = {}) {
-  const { options = {}, name = 't.csv', page } = setup;
+  const { options = {}, name = 't.csv', page, withheld } = setup;
   const path = mkdtempSync(join(tmpdir(), 'tidemark-csv-'));
   try {
     writeFileSync(join(path, name), content);
     const source = await driver.openSource({ kind: 'csv', name: 'drops', path }, {});
-    const settings = { enabled: true, options, declaredTypes: () => new Map(), watermark: () => undefined };
+    const settings = { enabled: true, options, withheld, declaredTypes: () => new Map(), watermark: () => undefined };
     const { metadata } = await source.describe({ sets: new Map(), settings: () => new Map([['t', settings]]) });
     setup.afterDescribing?.(join(path, name));
     const object = metadata.objects[0]!;

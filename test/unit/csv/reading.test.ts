@@ -11,9 +11,8 @@ const SAVED_AS: Record<string, string | Buffer> = {
   'lone carriage returns': CLEAN.replaceAll('\n', '\r'),
   'semicolons and decimal commas': GERMAN,
   'a sep= line': `sep=;\r\n${GERMAN}`,
-  'Windows-1252': Buffer.from(GERMAN.replace('€', '\x80'), 'latin1'),
   'UTF-16 with tabs': Buffer.from(`\ufeff${CLEAN.replaceAll(',', '\t')}`, 'utf16le'),
-  'big-endian UTF-16 with no mark': Buffer.from(CLEAN, 'utf16le').swap16(),
+  'big-endian UTF-16': Buffer.from(`\ufeff${CLEAN}`, 'utf16le').swap16(),
   'a title': `Prices, by day\n\n${CLEAN}`,
   'a padded title and blank rows': `Prices;;;\n;;;\n${GERMAN};;;\n\n`,
   'empty columns at the end': CLEAN.replaceAll('\n', ',,\n'),
@@ -44,9 +43,10 @@ describe('reading a CSV file', () => {
     }
   });
 
-  it('judges the encoding by the whole file', async () => {
-    const { rows } = await readFile(Buffer.from(`a,b\n${'1,x\n'.repeat(50_000)}2,é\n`, 'latin1'));
-    assert.deepEqual(rows.at(-1), ['2', 'é']);
+  it('reads exponents among numbers, and not among codes', async () => {
+    const { fields, rows } = await readFile('a;b;c;d;e\n7;1,5;1e5;1e5;2\n1.2345E+03;-2,5e-3;2e7;0.5;1e-05\n');
+    assert.deepEqual(fields, ['a numeric', 'b numeric', 'c text', 'd numeric', 'e numeric']);
+    assert.deepEqual(rows[1], ['1.2345E+03', '-2.5e-3', '2e7', '0.5', '1e-05']);
   });
 
   const AMBIGUOUS: [string | Buffer, RegExp, Record<string, string>, string][] = [
@@ -55,7 +55,7 @@ describe('reading a CSV file', () => {
     ['a,b\nx,31/01/24\n', /line 2: "31\/01\/24".*"dateFormat"/, { dateFormat: 'DD/MM/YY' }, '2024-01-31'],
     ['x,7\ny,8\n', /line 1: "7".*"headerRow"/, { headerRow: '0' }, '7'],
     ['a;b,c\nx;y,z\n', /line 1.*"delimiter"/, { delimiter: ';' }, 'y,z'],
-    [Buffer.from('a,b\nx,\xc3\xa9\ny,\xe9\n', 'latin1'), /line 3.*"encoding"/, { encoding: 'utf-8' }, 'é'],
+    ['a\tb\nx\t"open\ny\t5"\n', /line 2.*"quote"/, { quote: 'none' }, '"open'],
   ];
   for (const [content, message, options, value] of AMBIGUOUS) {
     it(`asks for ${JSON.stringify(options)}, and follows it`, async () => {
@@ -76,6 +76,38 @@ describe('reading a CSV file', () => {
   it('takes the listed values for NULL', async () => {
     const { fields, rows } = await readFile('a,b\nx,N/A\ny,2\n', { options: { nullValues: 'N/A' } });
     assert.deepEqual([fields[1], rows[0]], ['b bigint', ['x', null]]);
+  });
+
+  it('takes a listed value in quotes for text, unless numbers are in quotes too', async () => {
+    const options = { nullValues: 'N/A' };
+    assert.deepEqual((await readFile('a,b\n1,"N/A"\n2,N/A\n3,4\n', { options })).rows, [
+      ['1', 'N/A'],
+      ['2', null],
+      ['3', '4'],
+    ]);
+    const { fields, rows } = await readFile('"a","b"\n"N/A","N/A"\n"x","4"\n', { options });
+    assert.deepEqual([fields[1], rows[0]], ['b bigint', ['N/A', null]]);
+  });
+
+  it('reads tab-separated text as written where its quotes are no quoting', async () => {
+    const cells = ['"Hello" she said', '"unclosed', 'plain', '"whole"', '5"'];
+    const { rows, rejects } = await readFile(`a\tb\n${cells.map((cell) => `x\t${cell}\n`).join('')}`);
+    assert.deepEqual([rows.map(([, cell]) => cell), rejects], [cells, []]);
+  });
+
+  it('keeps the quoting of tab-separated text that needs it', async () => {
+    const { rows, rejects } = await readFile('a\tb\nx\t"say ""hi""\tnow"\ny\t"open\n');
+    assert.deepEqual(rows, [['x', 'say "hi"\tnow']]);
+    assert.match(rejects[0]!.reason, /"quote" to none/);
+  });
+
+  it('takes another quote, or none', async () => {
+    assert.deepEqual((await readFile(`a,b\n"x,'it''s, ok'\n`, { options: { quote: "'" } })).rows, [['"x', "it's, ok"]]);
+    assert.deepEqual((await readFile('a,b\n"x,y"\n', { options: { quote: 'none' } })).rows, [['"x', 'y"']]);
+  });
+
+  it('asks whether a line that stands alone over one column is a title', async () => {
+    await assert.rejects(readFile('Customers\n\nname\nAnn\n'), /line 1.*"headerRow"/);
   });
 
   it('names repeated and blank headings apart', async () => {

@@ -25,13 +25,16 @@ describe("a catalog's folder", () => {
     for (const bytes of [
       Buffer.from(text),
       Buffer.from(`\ufeff${text}`),
-      utf16(text),
       utf16(`\ufeff${text}`),
       utf16(`\ufeff${text}`).swap16(),
-      Buffer.from('a: gr\xf6\xdfe \x80\r\n', 'latin1'),
     ]) {
-      assert.equal(decodeText(bytes), text);
+      assert.equal(decodeText(bytes, 'a.yaml'), text);
     }
+  });
+
+  it('refuses a catalog file that is not UTF-8', async () => {
+    fs.writeFileSync(path.join(folder, 'a.catalog.yaml'), Buffer.from('a: \xa3\xf3d\x9f', 'latin1'));
+    await assert.rejects(readCatalogFiles(folder), /a.catalog.yaml is not utf-8 text. Save it/);
   });
 
   it('lists only catalog files, by name', async () => {

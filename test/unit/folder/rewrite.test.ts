@@ -11,8 +11,7 @@ const ENCODINGS = {
   'UTF-8': (it) => Buffer.from(it),
   'UTF-8 with a BOM': (it) => Buffer.from(`\uFEFF${it}`),
   'UTF-16LE': (it) => Buffer.from(`\uFEFF${it}`, 'utf16le'),
-  'UTF-16BE with no BOM': (it) => Buffer.from(it, 'utf16le').swap16(),
-  'Windows-1252': (it) => Buffer.from(it.replace('€', '\x80'), 'latin1'),
+  'UTF-16BE': (it) => Buffer.from(`\uFEFF${it}`, 'utf16le').swap16(),
 };
 
 describe("a job on the catalog's files", () => {
@@ -37,11 +36,6 @@ describe("a job on the catalog's files", () => {
       assert.deepEqual(await readFile(file), encode(text('addressed')));
     });
   }
-
-  it('refuses text that the encoding lacks', async () => {
-    await writeFile(file, ENCODINGS['Windows-1252'](text('managed')));
-    await assert.rejects(plan('表'), /Save it as UTF-8/);
-  });
 
   it('keeps a link and the permissions', async function () {
     if (process.platform === 'win32') this.skip();

@@ -1,8 +1,9 @@
 /** From a column's profile to its type, and to how the file spells its values. */
+import type { ColumnProfile, Sighting } from './columns';
 import type { DateOrder } from './dates';
 import type { DecimalMark } from './numbers';
 import type { CsvOptions } from './options';
-import type { ColumnProfile, FileProfile, Sighting } from './profile';
+import type { FileProfile } from './profile';
 import * as trait from './traits';
 
 export const TIMESTAMP = 'timestamp without time zone';
@@ -35,11 +36,29 @@ export function inferType(column: ColumnProfile, file: FileProfile, options: Csv
     return any & trait.TIMED ? TIMESTAMP : 'date';
   }
   if (all & trait.NUMBER) {
-    const { chosen } = decimalMark(column, file, options);
-    if (any & (chosen === '.' ? trait.POINT_FRACTION : trait.COMMA_FRACTION)) return 'numeric';
-    return any & trait.GROUPED_CODE ? 'text' : 'bigint';
+    if (hasFractions(column, file, options)) return 'numeric';
+    return any & (trait.GROUPED_CODE | trait.EXPONENT_CODE) ? 'text' : 'bigint';
   }
   return all & trait.BOOLEAN ? 'boolean' : 'text';
+}
+
+/**
+ * The type to read a column as that has been loaded as `stored`: one that the stored column can be widened to without
+ * becoming text. Values that do not fit it are rejected.
+ */
+export function typeWithin(stored: string, column: ColumnProfile, file: FileProfile, options: CsvOptions): string {
+  const family = familyOf(stored);
+  if (family === 'number') {
+    return /int/.test(stored) && !hasFractions(column, file, options) ? 'bigint' : 'numeric';
+  }
+  if (family !== 'date') return family;
+  if (stored.includes('with time')) return TIMESTAMPTZ;
+  return stored !== 'date' || (column.any & (trait.TIMED | trait.ZONED)) === trait.TIMED ? TIMESTAMP : 'date';
+}
+
+function hasFractions(column: ColumnProfile, file: FileProfile, options: CsvOptions): boolean {
+  const { chosen } = decimalMark(column, file, options);
+  return (column.any & (chosen === '.' ? trait.POINT_FRACTION : trait.COMMA_FRACTION)) !== 0;
 }
 
 /** For a field whose type differs from one file of a set to another. */

@@ -1,12 +1,14 @@
 import { FILE_FIELD, LINE_FIELD } from '../../catalog/file-sets';
 import type { FieldMetadata, ObjectMetadata } from '../../catalog/metadata';
 import { globMatches } from '../../catalog/name-pattern';
-import { Failure } from '../../protocol/failure';
+import { Failure, OptionFailure, type OptionChoices } from '../../protocol/failure';
 import type { FileCatalog, FileSettings } from '../source';
-import { commonType, familyOf, inferType, TIMESTAMP, TIMESTAMPTZ } from './column-types';
+import { commonType, familyOf, inferType, TIMESTAMP, TIMESTAMPTZ, typeWithin } from './column-types';
+import { isMostlyTyped, type ColumnProfile } from './columns';
 import { objectNameOf, type CsvFile } from './files';
 import { csvOptions, type CsvOptions } from './options';
-import { profileFile, type ColumnProfile, type FileProfile } from './profile';
+import { profileFile, type FileProfile } from './profile';
+import { DATE, NUMBER, ZONELESS } from './traits';
 
 export interface Member {
   file: CsvFile;
@@ -23,6 +25,7 @@ export interface Described {
   options: CsvOptions;
   /** Why it cannot be read. */
   problem?: string;
+  choices?: OptionChoices;
 }
 
 interface Group {
@@ -78,7 +81,8 @@ async function describeGroup(
     if (!(error instanceof Failure)) throw error;
     // The fields last seen stay, so that a spoilt file does not pass for one that lost them.
     const metadata: ObjectMetadata = { name, kind: 'file', fields: settings?.saved ?? [] };
-    return { metadata, isSet, members: [], options, problem: error.message };
+    const choices = error instanceof OptionFailure ? error.choices : undefined;
+    return { metadata, isSet, members: [], options, problem: error.message, choices };
   }
 }
 
@@ -103,6 +107,7 @@ async function profileGroup(
       whole: settings?.enabled ?? false,
       digested: isSet,
       declared,
+      withheld: settings?.withheld,
       signal,
     });
     const columns = columnsByField(profile, spellings);
@@ -148,10 +153,37 @@ function fieldsOf(members: Member[], options: CsvOptions, settings: FileSettings
     });
     const wanted = declared?.get(name);
     const found = commonType(types) ?? settings?.saved?.find((it) => it.name === name)?.targetType;
+    if (wanted === undefined && name === watermark && found === 'text') {
+      return field(name, markType(name, members, options), true);
+    }
     if (wanted === undefined) return field(name, found ?? (name === watermark ? TIMESTAMP : 'text'), true);
     if (found !== undefined && familyOf(found) === familyOf(wanted)) return field(name, found, true);
     return field(name, name === watermark ? watermarkType(wanted) : 'text', true);
   });
+}
+
+/** A field as it is to be read into a column of the type `stored`, which one odd value must not turn into text. */
+export function fieldWithin({ members, options }: Described, found: FieldMetadata, stored: string): FieldMetadata {
+  const family = familyOf(stored);
+  const widens = familyOf(found.targetType) === family && !stored.includes('with time');
+  if (family === 'text' || widens) return found;
+  return field(found.name, commonTypeWithin(stored, found.name, members, options), found.nullable);
+}
+
+function commonTypeWithin(stored: string, name: string, members: Member[], options: CsvOptions): string {
+  const types = members.flatMap(({ columns, profile }) => {
+    const column = columns.get(name);
+    return column ? typeWithin(stored, column, profile, options) : [];
+  });
+  return commonType(types) ?? stored;
+}
+
+/** A watermark with a few odd values takes the type of the others. */
+function markType(name: string, members: Member[], options: CsvOptions): string {
+  const columns = members.flatMap(({ columns }) => columns.get(name) ?? []);
+  const any = columns.filter(isMostlyTyped).reduce((traits, column) => traits | column.any, 0);
+  if (any & DATE) return commonTypeWithin(any & ZONELESS ? 'date' : TIMESTAMPTZ, name, members, options);
+  return any & NUMBER ? 'bigint' : 'text';
 }
 
 /** A watermark cannot be text, so one whose values do not all fit is read as the kind of type declared for it. */

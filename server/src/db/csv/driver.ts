@@ -3,7 +3,7 @@ import { Failure } from '../../protocol/failure';
 import type { SourceDriver } from '../connect';
 import type { FileEndpoint } from '../endpoint';
 import type { LiveObject, Source } from '../source';
-import { describeFiles, type Described } from './describe';
+import { describeFiles, fieldWithin, type Described } from './describe';
 import { listFiles } from './files';
 import { folderIdentity } from './identity';
 import { startReading } from './read';
@@ -19,7 +19,11 @@ function csvSource(endpoint: FileEndpoint, signal?: AbortSignal): Source {
       const live = new Map<ObjectMetadata, LiveObject>();
       for (const object of objects) {
         described.set(object.metadata, object);
-        live.set(object.metadata, { unreadable: object.problem });
+        live.set(object.metadata, {
+          unreadable: object.problem,
+          choices: object.choices,
+          fieldWithin: (field, stored) => fieldWithin(object, field, stored),
+        });
       }
       return { metadata: { kind: 'csv', objects: [...live.keys()] }, live, timezone: 'UTC' };
     },

@@ -1,11 +1,12 @@
 /** Finds a file's delimiter and header in its first lines. */
 import { Failure } from '../../protocol/failure';
 import type { Value } from '../session';
-import { isUnstorable } from './encoding';
 import type { CsvOptions } from './options';
-import { isBlank, Scanner, type CsvRecord, type Syntax } from './scanner';
+import { hasNul } from './rows';
+import { isBlank, MAX_RECORD_CHARACTERS, Scanner, type CsvRecord, type Syntax } from './scanner';
 import { DATE, NUMBER, traitsOf } from './traits';
 
+export const SAMPLE_CHARACTERS = 100_000;
 const DELIMITERS = [',', ';', '\t', '|'];
 const SAMPLE_RECORDS = 200;
 const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(?:\r|\n|$)/i;
@@ -21,26 +22,49 @@ export interface Layout extends Syntax {
   named: number;
 }
 
-export interface Sample {
+interface Sample {
   file: string;
   text: string;
   /** Whether this is all of the file. */
   whole: boolean;
 }
 
+/** A header can be longer, or further down, than a sample of the usual size reaches. */
+export async function layoutOf(
+  file: string,
+  text: () => AsyncIterable<string>,
+  options: CsvOptions,
+): Promise<Layout | undefined> {
+  const layout = detectLayout(await sampleOf(file, text(), SAMPLE_CHARACTERS), options);
+  if (layout) return layout;
+  const sample = await sampleOf(file, text(), MAX_RECORD_CHARACTERS);
+  return detectLayout({ ...sample, whole: true }, options);
+}
+
+async function sampleOf(file: string, pieces: AsyncIterable<string>, characters: number): Promise<Sample> {
+  let text = '';
+  for await (const piece of pieces) {
+    text += piece;
+    if (text.length > characters) return { file, text, whole: false };
+  }
+  return { file, text, whole: true };
+}
+
 /** Undefined for a file with nothing in it. */
-export function detectLayout(sample: Sample, options: CsvOptions): Layout | undefined {
+function detectLayout(sample: Sample, options: CsvOptions): Layout | undefined {
   const declared = SEPARATOR_LINE.exec(sample.text)?.[1];
   const from = options.headerRow || (declared === undefined ? 1 : 2);
-  const delimiter = options.delimiter ?? declared ?? detectDelimiter(sample, from);
-  const records = recordsOf(sample, { delimiter }, from);
+  const delimiter = options.delimiter ?? declared ?? detectDelimiter(sample, from, options.quote);
+  const { quote } = options;
+  if (quote === delimiter) throw new Failure(`${sample.file}: the option "quote" is the delimiter. Set another.`);
+  const records = recordsOf(sample, { delimiter, quote }, from);
   const found = options.headerRow === undefined ? findHeader(sample.file, records) : records[0];
   if (!found) return undefined;
   const padded = found.values.length > 1 && found.values.slice(1).every((value) => value?.startsWith(' '));
-  const [first = found, ...rows] = recordsOf(sample, { delimiter, padded }, found.line);
-  if (first.broken !== undefined || isUnstorable(first.raw)) {
+  const [first = found, ...rows] = recordsOf(sample, { delimiter, quote, padded }, found.line);
+  if (first.broken !== undefined || hasNul(first.raw)) {
     throw new Failure(
-      `${sample.file}, line ${first.line}: the header cannot be read. ${first.broken ?? 'It is not valid text.'} ` +
+      `${sample.file}, line ${first.line}: the header cannot be read. ${first.broken ?? 'It has NUL characters, as UTF-16 with no byte order mark does.'} ` +
         'Check the options "delimiter", "encoding" and "headerRow".',
     );
   }
@@ -50,7 +74,16 @@ export function detectLayout(sample: Sample, options: CsvOptions): Layout | unde
     values.length === headings.length + 1 && values.at(-1) === null;
   if (rows.length > 1 && rows.every(endsInDelimiter)) headings.push(null);
   const named = header ? headings.findLastIndex((heading) => heading?.trim()) + 1 : headings.length;
-  return { delimiter, padded, width: headings.length, firstLine: first.line, header, names: namesOf(headings), named };
+  return {
+    delimiter,
+    quote,
+    padded,
+    width: headings.length,
+    firstLine: first.line,
+    header,
+    names: namesOf(headings),
+    named,
+  };
 }
 
 function recordsOf({ file, text, whole }: Sample, syntax: Syntax, from: number): CsvRecord[] {
@@ -72,9 +105,9 @@ function usualWidth(records: CsvRecord[]): { width: number; count: number } {
   return { width, count };
 }
 
-function detectDelimiter(sample: Sample, from: number): string {
+function detectDelimiter(sample: Sample, from: number, quote: Syntax['quote']): string {
   const [best, rival] = DELIMITERS.map((delimiter) => {
-    const records = recordsOf(sample, { delimiter }, from);
+    const records = recordsOf(sample, { delimiter, quote }, from);
     const { width, count } = usualWidth(records);
     const start = records.findIndex(({ values }) => values.length === width);
     // Decimal commas split rows as evenly as a delimiter does, but they do not split the header.
@@ -103,7 +136,7 @@ function findHeader(file: string, records: CsvRecord[]): CsvRecord | undefined {
   const data = header.values.find(isData);
   if (data === undefined && isSetApart(header, records)) return header;
   const doubt =
-    data === undefined ? 'it or a line above it could be the header' : `"${data}" looks like a value, not a heading`;
+    data === undefined ? 'it or another line could be the header' : `"${data}" looks like a value, not a heading`;
   throw new Failure(
     `${file}, line ${header.line}: ${doubt}. Set the option "headerRow" to the header's line, or to 0 if there is ` +
       'none. If the fields are split wrongly, set "delimiter".',
@@ -114,9 +147,17 @@ function findHeader(file: string, records: CsvRecord[]): CsvRecord | undefined {
 function isSetApart(header: CsvRecord, records: CsvRecord[]): boolean {
   const index = records.indexOf(header);
   const above = records[index - 1];
-  if (!above || above.line < header.line - 1) return true;
+  if (!above) return !standsAlone(header, records);
+  if (above.line < header.line - 1) return true;
   if (filled(above) === 1 && header.values.length > 2) return true;
   return records.slice(index + 1).some(({ values }) => values.some(isData));
+}
+
+/** In a file of one column, a title looks like a heading but for the blank line under it. */
+function standsAlone(first: CsvRecord, records: CsvRecord[]): boolean {
+  const [, next, third] = records;
+  if (!next || records.some(({ values }) => values.length > 1)) return false;
+  return next.line > first.line + 1 && third?.line === next.line + 1 && !next.values.some(isData);
 }
 
 function filled({ values }: CsvRecord): number {

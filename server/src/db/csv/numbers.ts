@@ -8,17 +8,22 @@ const LOOSE: Record<DecimalMark, RegExp> = {
   '.': /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$|^[-+]?(?:nan|inf|infinity)$/i,
   ',': /^[-+]?(?:\d+,?\d*|,\d+)(?:e[-+]?\d+)?$|^[-+]?(?:nan|inf|infinity)$/i,
 };
+const SCIENTIFIC: Record<DecimalMark, RegExp> = {
+  '.': /^-?(?:0|[1-9]\d*)(?:\.\d+)?e[-+]?\d{1,3}$/i,
+  ',': /^-?(?:0|[1-9]\d*)(?:,\d+)?e[-+]?\d{1,3}$/i,
+};
 const MAX_LENGTH = 1000;
 
-/** PostgreSQL's spelling of a number that has no leading zero, plus sign or exponent to lose. */
+/** PostgreSQL's spelling of a number that has no leading zero or plus sign to lose. */
 export function readNumber(text: string, mark: DecimalMark): string | undefined {
-  const match = text.length > MAX_LENGTH ? null : SPELLINGS[mark].exec(text);
-  if (!match) return undefined;
+  if (text.length > MAX_LENGTH) return undefined;
+  const match = SPELLINGS[mark].exec(text);
+  if (!match) return SCIENTIFIC[mark].test(text) ? text.replace(',', '.') : undefined;
   const [, sign, whole = '', , fraction] = match;
   return `${sign ? '-' : ''}${whole.replace(/\D/g, '') || '0'}${fraction === undefined ? '' : `.${fraction}`}`;
 }
 
-/** For a field that the catalog declares a number, where `007`, `+7` and `7e0` are all seven. */
+/** For a field that the catalog declares a number, where `007` and `+7` are both seven. */
 export function readDeclaredNumber(text: string, mark: DecimalMark): string | undefined {
   return (
     readNumber(text.replace(/^\+(?=\d)/, ''), mark) ?? (LOOSE[mark].test(text) ? text.replace(',', '.') : undefined)

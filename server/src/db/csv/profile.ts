@@ -1,46 +1,24 @@
-/** The first pass over a file: its dialect, and what each column's values can be read as. */
+/** The first pass over a file: its dialect, the rows that are no data, and what each column's values can be read as. */
 import { createHash } from 'node:crypto';
-import { detectEncoding, isUnstorable, textOf, type Encoding } from './encoding';
+import { emptyColumn, observe, type ColumnProfile } from './columns';
+import { encodingOf, textOf, Undecodable } from './encoding';
 import { bytesOf, type CsvFile } from './files';
-import { detectLayout, type Layout, type Sample } from './layout';
+import { layoutOf, SAMPLE_CHARACTERS, type Layout } from './layout';
 import type { CsvOptions } from './options';
+import { QuotingEvidence } from './quoting';
 import { visitRows } from './rows';
-import { MAX_RECORD_CHARACTERS, type CsvRecord } from './scanner';
-import { READINGS, SHORT_YEAR, traitsOf, TWO_DATES, TWO_NUMBERS } from './traits';
-
-const SAMPLE_CHARACTERS = 100_000;
-const NULL_LOOKALIKE = /^(?:null|none|nan|#?n\/?a|-|\\N)$/i;
-/** This many numbers or dates after a first value that is neither make that one the odd one out. */
-const RUN_AFTER_STRAY = 3;
-
-export interface Sighting {
-  line: number;
-  value: string;
-}
-
-export interface ColumnProfile {
-  name: string;
-  /** The traits that every value has, and those that some value has. */
-  all: number;
-  any: number;
-  empty: boolean;
-  /** The catalog gives it a type, so values that do not fit leave the others' spelling of interest. */
-  declared: boolean;
-  numberInDoubt?: Sighting;
-  dateInDoubt?: Sighting;
-  /** A value such as `N/A`. It makes the column text, but is left out of the traits. */
-  nullLookalike?: Sighting;
-  /** The value that ended or came before a run of numbers or dates, such as `#DIV/0!`, `Total` or a unit. */
-  stray?: Sighting;
-  /** A first value that is text, until those after it show whether it is a stray. */
-  opening?: { first: Sighting; readings: number; followers: number };
-}
+import type { CsvRecord } from './scanner';
+import { hasTotalLabel, mayBeLastTotal, Totals } from './totals';
+import { explainUndecodable } from './undecodable';
+import { isUnitsRow, mayBeUnits } from './units';
 
 export interface FileProfile {
-  encoding: Encoding;
+  encoding: string;
   /** Absent for a file with nothing in it. */
   layout?: Layout;
   columns: ColumnProfile[];
+  /** By line, the rows that are no data. */
+  leftOut: Map<number, 'units' | 'totals'>;
   /** Absent where only the start was looked at. */
   rows?: number;
   /** Of the content, if it was asked for. */
@@ -53,24 +31,35 @@ export interface ProfileRequest {
   whole: boolean;
   digested: boolean;
   declared(names: string[]): Map<string, string>;
+  /** Of these fields, the ones whose values no message may show. Absent where the catalog disables none. */
+  withheld?: (names: string[]) => string[];
   signal?: AbortSignal;
 }
 
+/** What a pass leaves to be judged once the columns are known. These rows have had no say in them. */
+interface Suspects {
+  units?: CsvRecord;
+  lastTotal?: CsvRecord;
+  hasInnerTotals: boolean;
+}
+
 export async function profileFile(file: CsvFile, request: ProfileRequest): Promise<FileProfile> {
+  const encoding = await encodingOf(file.name, bytesOf(file, request.signal), request.options.encoding);
+  try {
+    return await profileText(file, encoding, request);
+  } catch (error) {
+    throw error instanceof Undecodable ? await explainUndecodable(file, encoding, request) : error;
+  }
+}
+
+async function profileText(file: CsvFile, encoding: string, request: ProfileRequest): Promise<FileProfile> {
   const { options, whole, signal } = request;
-  const bytes = (): AsyncIterable<Buffer> => (whole ? bytesOf(file, signal) : startOf(bytesOf(file, signal)));
-  const encoding = await detectEncoding(file.name, bytes, options.encoding);
-  const layout = await layoutOf(file.name, () => textOf(bytesOf(file, signal), encoding), options);
-  if (!layout) return { encoding, columns: [], rows: 0, digest: '' };
+  const text = (): AsyncIterable<string> => textOf(bytesOf(file, signal), encoding);
+  const layout = await layoutOf(file.name, text, options);
+  if (!layout) return { encoding, columns: [], leftOut: new Map(), rows: 0, digest: '' };
 
   const declared = request.declared(layout.names);
-  const columns = layout.names.map((name) => ({
-    name,
-    all: READINGS,
-    any: 0,
-    empty: true,
-    declared: declared.has(name),
-  }));
+  const columns = layout.names.map((name) => emptyColumn(name, declared.has(name)));
   const hash = createHash('sha256');
   async function* hashed(): AsyncGenerator<Buffer> {
     for await (const chunk of bytesOf(file, signal)) {
@@ -78,81 +67,61 @@ export async function profileFile(file: CsvFile, request: ProfileRequest): Promi
       yield chunk;
     }
   }
-  let [rows, characters] = [0, 0];
+  const quoting = new QuotingEvidence(layout, options);
+  const suspects: Suspects = { hasInnerTotals: false };
+  const seeksTotals = options.totals !== 'keep';
+  let [rows, observed, characters] = [0, 0, 0];
+  /** Waits until the next row shows that it is not the last. */
+  let latest: CsvRecord | undefined;
   const pass = visitRows(file.name, textOf(hashed(), encoding), layout, options, (row) => {
     rows++;
     characters += row.raw.length;
-    if (row.broken === undefined) observe(columns, row, options);
+    quoting.add(row);
+    if (row.broken !== undefined) return;
+    if (latest && seeksTotals && hasTotalLabel(latest)) suspects.hasInnerTotals = true;
+    else if (latest) {
+      observe(columns, latest, options);
+      observed++;
+    }
+    if (rows === 1 && layout.header && mayBeUnits(row, options)) suspects.units = row;
+    else latest = row;
   });
-  while (!(await pass.next()).done) {
-    if (whole || characters < SAMPLE_CHARACTERS) continue;
-    await pass.return(undefined);
-    return { encoding, layout, columns, digest: '' };
+  let ended = false;
+  while (!ended && (whole || characters < SAMPLE_CHARACTERS)) ended = (await pass.next()).done === true;
+  await pass.return(undefined);
+  if (quoting.quotesAreText(file.name)) {
+    return profileText(file, encoding, { ...request, options: { ...options, quote: null } });
   }
-  return { encoding, layout, columns, rows, digest: hash.digest('base64') };
+
+  const profile: FileProfile = { encoding, layout, columns, leftOut: new Map(), digest: '' };
+  if (latest && ended && seeksTotals && mayBeLastTotal(latest, columns, observed)) suspects.lastTotal = latest;
+  else if (latest) observe(columns, latest, options);
+  if (suspects.units && isUnitsRow(suspects.units, columns, options)) profile.leftOut.set(suspects.units.line, 'units');
+  else if (suspects.units) observe(columns, suspects.units, options);
+  if (!ended) return profile;
+
+  if (suspects.lastTotal || suspects.hasInnerTotals) await findTotals(file, text(), layout, profile, suspects, options);
+  return { ...profile, rows: rows - profile.leftOut.size, digest: hash.digest('base64') };
 }
 
-async function* startOf(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  for await (const chunk of bytes) {
-    yield chunk.subarray(0, chunk.lastIndexOf('\n') + 1 || chunk.length);
-    return;
-  }
-}
-
-/** A header can be longer, or further down, than a sample of the usual size reaches. */
-async function layoutOf(
-  file: string,
-  text: () => AsyncIterable<string>,
+/** Adding up every column takes a pass of its own, which most files are spared. */
+async function findTotals(
+  file: CsvFile,
+  text: AsyncIterable<string>,
+  layout: Layout,
+  { columns, leftOut }: FileProfile,
+  { lastTotal }: Suspects,
   options: CsvOptions,
-): Promise<Layout | undefined> {
-  const layout = detectLayout(await sampleOf(file, text(), SAMPLE_CHARACTERS), options);
-  if (layout) return layout;
-  const sample = await sampleOf(file, text(), MAX_RECORD_CHARACTERS);
-  return detectLayout({ ...sample, whole: true }, options);
-}
-
-async function sampleOf(file: string, pieces: AsyncIterable<string>, characters: number): Promise<Sample> {
-  let text = '';
-  for await (const piece of pieces) {
-    text += piece;
-    if (text.length > characters) return { file, text, whole: false };
-  }
-  return { file, text, whole: true };
-}
-
-function observe(columns: ColumnProfile[], { values, line }: CsvRecord, options: CsvOptions): void {
-  for (let index = 0; index < values.length; index++) {
-    const column = columns[index];
-    const value = values[index];
-    if (!column || !value) continue;
-    if (column.all === 0 && !column.declared) {
-      if (column.opening) followOpening(column, column.opening, traitsOf(value, options));
-      continue;
+): Promise<void> {
+  const totals = new Totals(file.name, structuredClone(columns), options);
+  const pass = visitRows(file.name, text, layout, options, (row) => {
+    if (row.broken !== undefined || leftOut.has(row.line)) return;
+    const isLast = row.line === lastTotal?.line;
+    if (isLast || hasTotalLabel(row)) {
+      if (totals.isTotal(row, isLast)) return void leftOut.set(row.line, 'totals');
+      observe(columns, row, options);
     }
-    const traits = traitsOf(value, options);
-    if (traits === 0) {
-      // An unstorable value's row is rejected, so it has no say in the type.
-      if (value.trim() === '' || isUnstorable(value)) continue;
-      if (NULL_LOOKALIKE.test(value)) {
-        column.nullLookalike ??= { line, value };
-        continue;
-      }
-      if (column.all && !/^\+?\d+$/.test(value)) {
-        if (column.empty) column.opening = { first: { line, value }, readings: READINGS, followers: 0 };
-        else column.stray = { line, value };
-      }
-    }
-    column.empty = false;
-    column.all &= traits;
-    column.any |= traits;
-    if (traits & TWO_NUMBERS) column.numberInDoubt ??= { line, value };
-    if (traits & (TWO_DATES | SHORT_YEAR)) column.dateInDoubt ??= { line, value };
-  }
-}
-
-function followOpening(column: ColumnProfile, opening: NonNullable<ColumnProfile['opening']>, traits: number): void {
-  opening.readings &= traits;
-  if (opening.readings !== 0 && ++opening.followers < RUN_AFTER_STRAY) return;
-  if (opening.readings !== 0) column.stray = opening.first;
-  column.opening = undefined;
+    totals.addData(row);
+  });
+  while (!(await pass.next()).done);
 }

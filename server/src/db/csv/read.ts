@@ -1,6 +1,7 @@
 /** The second pass: an object's rows, as input for COPY. */
 import { Failure } from '../../protocol/failure';
 import type { Reading, ReadRequest } from '../source';
+import { isMostlyTyped } from './columns';
 import type { Described, Member } from './describe';
 import { textOf } from './encoding';
 import { bytesOf, refuseChanged } from './files';
@@ -20,6 +21,7 @@ export function startReading(object: Described, request: ReadRequest, signal?: A
     let lines = '';
     const text = textOf(bytesOf(file, signal), profile.encoding);
     const pass = visitRows(file.name, text, profile.layout, object.options, (row) => {
+      if (profile.leftOut.has(row.line)) return;
       if (!page) lines += writer.line(row);
       else if (rows >= page.offset && !pageIsFull()) lines += writer.shown(row, page.characters);
       rows++;
@@ -54,7 +56,7 @@ export function startReading(object: Described, request: ReadRequest, signal?: A
     statement: members.map(describeRead).join('\n') || '-- no new or changed file',
     clock: request.watermark && { oldestOpen: now, now },
     cursor: object.isSet ? (): string => JSON.stringify(digests) : undefined,
-    warnings: members.flatMap((member) => warningsOf(member, request)),
+    warnings: members.flatMap((member) => [...leftOutOf(member), ...straysOf(member, request)]),
   };
 }
 
@@ -66,14 +68,28 @@ function unreadMembers({ isSet, members }: Described, cursor: string | undefined
 
 function describeRead({ file, profile: { encoding, layout } }: Member): string {
   const header = layout?.header ? `header in line ${layout.firstLine}` : 'no header';
-  const dialect = layout ? `${encoding}, delimiter ${JSON.stringify(layout.delimiter)}, ${header}` : 'empty';
+  const quoting = layout?.quote === null ? 'no quoting, ' : '';
+  const dialect = layout ? `${encoding}, delimiter ${JSON.stringify(layout.delimiter)}, ${quoting}${header}` : 'empty';
   return `-- ${JSON.stringify(file.name)}: ${dialect}`;
 }
 
-function warningsOf({ file, columns }: Member, { fields, files }: ReadRequest): string[] {
-  return fields.flatMap(({ name }) => {
+function leftOutOf({ file, profile }: Member): string[] {
+  return (['units', 'totals'] as const).flatMap((kind) => {
+    const lines = [...profile.leftOut].flatMap(([line, it]) => (it === kind ? line : []));
+    if (lines.length === 0) return [];
+    const rows =
+      lines.length === 1
+        ? `line ${lines[0]} was left out as a row`
+        : `line ${lines[0]} and ${lines.length - 1} more were left out as rows`;
+    return `${file.name}, ${rows} of ${kind}. To load such rows, set the option "${kind}" to keep.`;
+  });
+}
+
+function straysOf({ file, columns }: Member, { fields, files }: ReadRequest): string[] {
+  return fields.flatMap(({ name, targetType }) => {
     const column = columns.get(name);
     if (!column || column.empty || column.declared || files?.withheld.includes(name)) return [];
+    if (targetType !== 'text' || !isMostlyTyped(column)) return [];
     const odd = column.all ? column.nullLookalike : column.stray;
     if (!odd) return [];
     return (

@@ -5,13 +5,14 @@ import type { Value } from '../session';
 import type { ReadRequest, RejectedRow } from '../source';
 import { WITHHELD } from '../withheld';
 import type { Described, Member } from './describe';
-import { isUnstorable } from './encoding';
+import type { CsvOptions } from './options';
+import { hasNul, isQuotedNull } from './rows';
 import type { CsvRecord } from './scanner';
 import { spellingOf, type Spelling } from './spelling';
 
-/** A row without these needs no escaping and has nothing unstorable. */
-const DELICATE = /[\\\t\n\r\0\ud800-\udfff]/;
-const DELICATE_BESIDE_TABS = /["\\\0\ud800-\udfff]/;
+/** A row without these needs no escaping and has no NUL. */
+const DELICATE = /[\\\t\n\r\0]/;
+const DELICATE_BESIDE_TABS = /[\\\0]/;
 const SHOWN_CHARACTERS = 80;
 const [ABSENT, LINE, FILE] = [-1, -2, -3];
 
@@ -24,7 +25,8 @@ interface Output extends Spelling {
 /** Turns one file's rows into lines for COPY, or into rejects. */
 export class RowWriter {
   private readonly outputs: Output[];
-  private readonly delicate: RegExp;
+  private readonly tabbed: boolean;
+  private readonly options: CsvOptions;
   private readonly file: string;
 
   constructor(
@@ -33,27 +35,34 @@ export class RowWriter {
     private readonly request: ReadRequest,
   ) {
     this.file = member.file.name;
-    this.delicate = member.profile.layout?.delimiter === '\t' ? DELICATE_BESIDE_TABS : DELICATE;
+    this.tabbed = member.profile.layout?.delimiter === '\t';
+    this.options = options;
     this.outputs = request.fields.map((field) => {
       const { name } = field;
       const column = member.columns.get(name);
       const added = isSet && name === FILE_FIELD ? FILE : isSet && name === LINE_FIELD ? LINE : ABSENT;
-      const { isText, convert, expected }: Spelling = column
+      const { isText, convert, expected, remedy }: Spelling = column
         ? spellingOf(field, column, member, options, request)
         : { isText: true };
-      return { name, index: column ? member.profile.columns.indexOf(column) : added, isText, convert, expected };
+      return {
+        name,
+        index: column ? member.profile.columns.indexOf(column) : added,
+        isText,
+        convert,
+        expected,
+        remedy,
+      };
     });
   }
 
   /** Empty for a row that is rejected. */
   line(row: CsvRecord): string {
     if (row.broken !== undefined) return this.reject(row, { kind: 'bad', reason: row.broken });
-    const delicate = this.delicate.test(row.raw);
+    const delicate = (this.tabbed && !row.quoted ? DELICATE_BESIDE_TABS : DELICATE).test(row.raw);
     let line = '';
     for (const output of this.outputs) {
       const value = this.valueOf(output, row);
-      if (value === undefined || (delicate && value !== null && isUnstorable(value)))
-        return this.rejectValue(row, output);
+      if (value === undefined || (delicate && value !== null && hasNul(value))) return this.rejectValue(row, output);
       const written = value === null || delicate || output.index === FILE ? copyValue(value) : value;
       line += output === this.outputs[0] ? written : `\t${written}`;
     }
@@ -80,17 +89,16 @@ export class RowWriter {
     const value = this.writtenValue(output, row);
     if (value === null || output.isText) return value;
     const text = value.trim();
-    if (text === '') return null;
+    if (text === '' || isQuotedNull(row, output.index, this.options)) return null;
     return output.convert ? output.convert(text) : text;
   }
 
   private rejectValue(row: CsvRecord, output: Output): string {
     const value = this.writtenValue(output, row) ?? '';
     const shown = this.isWithheld(output) ? 'The value' : `"${value.slice(0, SHOWN_CHARACTERS)}"`;
-    let reason = `${shown} is not ${output.expected}.`;
-    if (value.includes('\0')) reason = 'The value has a NUL character, which PostgreSQL cannot store.';
-    else if (isUnstorable(value))
-      reason = 'The value has bytes that are not text in the encoding. Check the option "encoding".';
+    const reason = hasNul(value)
+      ? 'The value has a NUL character, which PostgreSQL cannot store.'
+      : `${shown} is not ${output.expected}.${output.remedy ? ` ${output.remedy}` : ''}`;
     const values = this.outputs.flatMap((each) => {
       const read = this.valueOf(each, row);
       return read === undefined || this.isWithheld(each) ? [] : [[each.name, read] as const];
@@ -115,7 +123,7 @@ export class RowWriter {
         files !== undefined && Object.hasOwn(files.wantedTypes, name) && files.wantedTypes[name] !== type;
       return output && !converted ? this.valueOf(output, row) : undefined;
     });
-    return key.every((value): value is Value => value !== undefined && !isUnstorable(value ?? '')) ? key : undefined;
+    return key.every((value): value is Value => value !== undefined && !hasNul(value ?? '')) ? key : undefined;
   }
 
   private rawOf(row: CsvRecord): string {

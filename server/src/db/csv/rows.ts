@@ -19,13 +19,29 @@ export async function* visitRows(
     for (let record; (record = scanner.next());) {
       if (record.line === layout.header?.line || isBlank(record)) continue;
       record.broken ??= faultOf(record, layout);
-      if (nullValues.length > 0)
-        record.values = record.values.map((it) => (it !== null && nullValues.includes(it) ? null : it));
+      if (nullValues.length > 0) record.values = withNulls(record, nullValues);
       visit(record);
     }
   };
   for await (const piece of text) yield scan(piece, false);
   yield scan('', true);
+}
+
+/** Quotes make a value text. Only the empty value, which is NULL without them anyway, can be listed to mean `""`. */
+function withNulls({ values, quoted }: CsvRecord, nullValues: string[]): CsvRecord['values'] {
+  return values.map((it, index) =>
+    it !== null && nullValues.includes(it) && (it === '' || !quoted?.includes(index)) ? null : it,
+  );
+}
+
+/** One of the `nullValues` in quotes, which is text in a text column and NULL in any other. */
+export function isQuotedNull({ values, quoted }: CsvRecord, index: number, { nullValues }: CsvOptions): boolean {
+  return quoted !== undefined && nullValues.length > 0 && nullValues.includes(values[index] ?? '');
+}
+
+/** PostgreSQL cannot store that character. */
+export function hasNul(text: string): boolean {
+  return text.includes('\0');
 }
 
 function faultOf({ values, raw }: CsvRecord, { named, width, header }: Layout): string | undefined {

@@ -3,12 +3,14 @@ import type { Value } from '../session';
 
 export const MAX_RECORD_CHARACTERS = 8_000_000;
 
-const [LF, CR, SPACE, QUOTE] = [10, 13, 32, 34];
+const [LF, CR, SPACE] = [10, 13, 32];
 const LINE_END = /\r\n|\r|\n/g;
 const LINES_TO_JUDGE = 100;
 
 export interface Syntax {
   delimiter: string;
+  /** By default the double quote; null for none. */
+  quote?: string | null;
   /** Spaces after a delimiter are layout. */
   padded?: boolean;
   /** The number of fields in a row, where it is known. */
@@ -20,9 +22,12 @@ export interface CsvRecord {
   line: number;
   /** An empty field is NULL unless it is quoted. */
   values: Value[];
+  /** The indexes of the values that are in quotes, if any is. */
+  quoted?: number[];
   raw: string;
   /** Why it could not be split into fields. */
   broken?: string;
+  faultyQuote?: true;
 }
 
 /** Splits text, which may come in any pieces, into records. */
@@ -34,6 +39,7 @@ export class Scanner {
   private final = false;
   private exhausted = false;
   private readonly delimiter: number;
+  private readonly quote: string;
 
   constructor(
     private readonly file: string,
@@ -42,6 +48,7 @@ export class Scanner {
     private readonly firstLine = 1,
   ) {
     this.delimiter = syntax.delimiter.charCodeAt(0);
+    this.quote = syntax.quote === null ? '' : (syntax.quote ?? '"');
   }
 
   push(text: string, final: boolean): void {
@@ -60,7 +67,7 @@ export class Scanner {
   next(): CsvRecord | undefined {
     while (!this.exhausted && this.start < this.text.length) {
       const skipped = this.line < this.firstLine;
-      const record = skipped ? this.finish([], this.endOfLine(this.start), false) : this.scan();
+      const record = skipped ? this.finish([], this.endOfLine(this.start)) : this.scan();
       if ((record?.raw.length ?? this.text.length - this.start) > MAX_RECORD_CHARACTERS) {
         throw new Failure(
           `${this.file}, line ${record?.line ?? this.line}: the record is longer than the limit of ` +
@@ -74,15 +81,16 @@ export class Scanner {
   }
 
   private scan(): CsvRecord | undefined {
-    const { text, delimiter } = this;
+    const { text, delimiter, quote } = this;
+    const opening = quote === '' ? -1 : quote.charCodeAt(0);
     const { length } = text;
     const values: Value[] = [];
-    let quoted = false;
+    let quoted: number[] | undefined;
     for (let at = this.start; ; at++) {
       if (this.syntax.padded) at = this.afterSpaces(at);
       const from = at;
-      if (at < length && text.charCodeAt(at) === QUOTE) {
-        quoted = true;
+      if (at < length && text.charCodeAt(at) === opening) {
+        (quoted ??= []).push(values.length);
         const close = this.closingQuote(at);
         if (close < 0) return this.final || this.rowsFollow(from) ? this.giveUp(from, 'is never closed') : undefined;
         at = this.afterSpaces(close + 1);
@@ -90,7 +98,7 @@ export class Scanner {
           return this.giveUp(from, close > this.endOfLine(from) ? 'is never closed' : 'closes before its field ends');
         }
         const value = text.slice(from + 1, close);
-        values.push(value.includes('"') ? value.replaceAll('""', '"') : value);
+        values.push(value.includes(quote) ? value.replaceAll(quote + quote, () => quote) : value);
       } else {
         for (; at < length; at++) {
           const code = text.charCodeAt(at);
@@ -113,8 +121,8 @@ export class Scanner {
   }
 
   private closingQuote(open: number): number {
-    let at = this.text.indexOf('"', open + 1);
-    while (at >= 0 && this.text[at + 1] === '"') at = this.text.indexOf('"', at + 2);
+    let at = this.text.indexOf(this.quote, open + 1);
+    while (at >= 0 && this.text[at + 1] === this.quote) at = this.text.indexOf(this.quote, at + 2);
     return at;
   }
 
@@ -133,27 +141,28 @@ export class Scanner {
 
   /** The record ends with the line of the faulty quote, so that the rows after it are still read. */
   private giveUp(quote: number, fault: string): CsvRecord | undefined {
-    const record = this.finish([], this.endOfLine(quote), true);
-    return record && { ...record, broken: `A quote ${fault}. Within a quoted field, write a quote as two.` };
+    const record = this.finish([], this.endOfLine(quote), []);
+    const broken = `A quote ${fault}. Within a quoted field, write a quote as two. If the file quotes no fields, set the option "quote" to none.`;
+    return record && { ...record, quoted: undefined, broken, faultyQuote: true };
   }
 
-  private finish(values: Value[], end: number, quoted: boolean): CsvRecord | undefined {
+  private finish(values: Value[], end: number, quoted?: number[]): CsvRecord | undefined {
     const { text, line } = this;
     const atCr = end < text.length && text.charCodeAt(end) === CR;
     if (!this.final && end + (atCr ? 1 : 0) >= text.length) return undefined;
     const raw = text.slice(this.start, end);
     this.start = end + (atCr && text[end + 1] === '\n' ? 2 : 1);
     this.line += 1 + (quoted ? countLineEnds(raw) : 0);
-    return { line, values, raw, broken: undefined };
+    return { line, values, quoted, raw, broken: undefined };
   }
 }
 
-export function countLineEnds(text: string): number {
+function countLineEnds(text: string): number {
   return text.includes('\n') || text.includes('\r') ? (text.match(LINE_END)?.length ?? 0) : 0;
 }
 
 /** Nothing but delimiters and spaces, or the end-of-file mark of DOS. */
-export function isBlank({ values, raw, broken }: CsvRecord): boolean {
+export function isBlank({ values, quoted, raw, broken }: CsvRecord): boolean {
   if (broken !== undefined) return false;
-  return raw === '\x1a' || (values.every((value) => value === null || value.trim() === '') && !raw.includes('"'));
+  return raw === '\x1a' || (values.every((value) => value === null || value.trim() === '') && !quoted);
 }

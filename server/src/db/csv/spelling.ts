@@ -2,12 +2,21 @@
 import type { FieldMetadata } from '../../catalog/metadata';
 import { Failure } from '../../protocol/failure';
 import type { ReadRequest } from '../source';
-import { dateOrder, decimalMark, familyOf, TIMESTAMP, TIMESTAMPTZ, type Choice } from './column-types';
+import {
+  commonType,
+  dateOrder,
+  decimalMark,
+  familyOf,
+  inferType,
+  TIMESTAMP,
+  TIMESTAMPTZ,
+  type Choice,
+} from './column-types';
+import type { ColumnProfile } from './columns';
 import { readMoment, type DateOrder } from './dates';
 import type { Member } from './describe';
-import { isBigint, readDeclaredNumber, type DecimalMark } from './numbers';
+import { isBigint, readDeclaredNumber, readNumber, type DecimalMark } from './numbers';
 import type { CsvOptions } from './options';
-import type { ColumnProfile } from './profile';
 import { RESPELT } from './traits';
 
 export interface Spelling {
@@ -16,12 +25,17 @@ export interface Spelling {
   /** Absent where values pass as they are. Undefined for one that does not fit. */
   convert?: (value: string) => string | undefined;
   expected?: string;
+  /** For a value that does not fit a type which the catalog did not ask for. */
+  remedy?: string;
 }
 
 const REMEDIES = {
   number: 'could have a decimal mark or a thousands separator. Set the option "decimal" to "." or ","',
   date: 'can be read as more than one date. Set the option "dateFormat", such as DD/MM/YYYY, MM/DD/YYYY or DD.MM.YY',
 };
+
+const MISFIT_REMEDY =
+  'If it stands for no value, list it in the option "nullValues". To keep such values, give the field "type: text".';
 
 /** Fails where the file leaves open what a value means. */
 export function spellingOf(
@@ -35,7 +49,24 @@ export function spellingOf(
   const wanted = files && Object.hasOwn(files.wantedTypes, name) ? files.wantedTypes[name] : undefined;
   const family = familyOf(targetType === 'text' ? (wanted ?? targetType) : targetType);
   if (family === 'text') return { isText: true };
-  if (family === 'boolean') return { isText: false, convert: column.any & RESPELT ? (value) => value : undefined };
+  const declared = column.declared || wanted !== undefined;
+  if (column.plainText && !declared && !page) {
+    throw new Failure(
+      `${file.name}: the field "${name}" was loaded as ${field.type}, but now holds mostly text. ` +
+        'Mend the file, or give the field "type: text".',
+    );
+  }
+  const fits = commonType([inferType(column, profile, options) ?? targetType, targetType]) === targetType;
+  const remedy = declared ? undefined : MISFIT_REMEDY;
+  if (family === 'boolean') {
+    if (declared || fits) return { isText: false, convert: column.any & RESPELT ? (value) => value : undefined };
+    return {
+      isText: false,
+      convert: (value) => /^(?:true|false)$/i.exec(value)?.[0],
+      expected: 'true or false',
+      remedy,
+    };
+  }
   const choice: Choice<DecimalMark | DateOrder> = (family === 'number' ? decimalMark : dateOrder)(
     column,
     profile,
@@ -49,13 +80,14 @@ export function spellingOf(
       `${file.name}, line ${doubt.line}: ${value} in the field "${name}" ${REMEDIES[family]}, or give the field "type: text".`,
     );
   }
-  if (!column.declared && wanted === undefined && !(column.any & RESPELT)) return { isText: false };
-  return chosen === '.' || chosen === ',' ? numberSpelling(targetType, chosen) : dateSpelling(targetType, chosen);
+  if (!declared && fits && !(column.any & RESPELT)) return { isText: false };
+  const isNumber = chosen === '.' || chosen === ',';
+  return { ...(isNumber ? numberSpelling(targetType, chosen, declared) : dateSpelling(targetType, chosen)), remedy };
 }
 
-function numberSpelling(type: string, mark: DecimalMark): Spelling {
+function numberSpelling(type: string, mark: DecimalMark, declared: boolean): Spelling {
   const convert = (value: string): string | undefined => {
-    const number = readDeclaredNumber(value, mark);
+    const number = (declared ? readDeclaredNumber : readNumber)(value, mark);
     return type === 'bigint' && !isBigint(number ?? '') ? undefined : number;
   };
   return {

@@ -31,11 +31,14 @@ export const SHORT_YEAR = 1 << 16;
 export const GROUPED_CODE = 1 << 17;
 /** PostgreSQL would not take it as it is written. */
 export const RESPELT = 1 << 18;
+/** It has an exponent, but could as well be a code, as `1e5` and `12E-3` could. */
+export const EXPONENT_CODE = 1 << 19;
 
 const PLAIN_INTEGER = /^(?:0|-?[1-9]\d{0,17})$/;
 const PLAIN_DECIMAL = /^-?(?:0|[1-9]\d{0,30})\.(?:\d\d?|\d{4,30})$/;
 const PLAIN_MOMENT =
   /^[1-9]\d{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)(?:[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?(?:Z|[-+](?:0\d|1[0-5])(?::[0-5]\d)?)?)?$/;
+const MAY_BE_TYPED = /^(?:[-−]?\.?\d|[a-z]{3,9}[-/. ]+\d|true$|false$)/i;
 const ZONE_AT_END = /[-+Z]/g;
 const DATE_LENGTH = 10;
 
@@ -49,6 +52,7 @@ export function traitsOf(value: string, options: CsvOptions): number {
     return DATE | TIMED | (ZONE_AT_END.test(value) ? ZONED : ZONELESS);
   }
   const text = value.trim();
+  if (!MAY_BE_TYPED.test(text)) return 0;
   const traits = /^(?:true|false)$/i.test(text) ? BOOLEAN : numberTraits(text, options) || dateTraits(text, options);
   // A leap day, which the quick test cannot judge, must not send its whole column the slow way.
   const isPlain = value.startsWith('-02-29', 4) && PLAIN_MOMENT.test(value.replace('-02-29', '-02-28'));
@@ -58,9 +62,12 @@ export function traitsOf(value: string, options: CsvOptions): number {
 function numberTraits(text: string, { decimal }: CsvOptions): number {
   const [point, comma] = (['.', ','] as const).map((mark) => {
     const number = (decimal ?? mark) === mark ? readNumber(text, mark) : undefined;
-    return number !== undefined && (number.includes('.') || isBigint(number)) ? number : undefined;
+    return number !== undefined && (/[.e]/i.test(number) || isBigint(number)) ? number : undefined;
   });
   if (point === undefined && comma === undefined) return 0;
+  if (/^-?\d+e/i.test(text)) {
+    return NUMBER | (/^-?\d(?:e\+|e-0)|^-?\de-\d\d/i.test(text) ? POINT_FRACTION | COMMA_FRACTION : EXPONENT_CODE);
+  }
   const fractions = (point?.includes('.') ? POINT_FRACTION : 0) | (comma?.includes('.') ? COMMA_FRACTION : 0);
   const code = !decimal && /^\d+(?: \d+)+$|^[12]?\d?\d(?:\.[12]\d\d){3}$/.test(text) ? GROUPED_CODE : 0;
   if (comma === undefined) return POINT | ONLY_POINT | fractions;
