@@ -40,7 +40,8 @@ export class RowStream {
     await done;
     this.encoder.flush();
     this.connection.resume();
-    await refuseCutResult(this.connection, this.request.object.name);
+    // A row that is too long for a checksum gets none, and so is read.
+    if (!this.request.checksums) await refuseCutResult(this.connection, this.request.object.name);
     yield* this.chunks.splice(0);
     this.warnings.push(...this.dateWarnings());
   }

@@ -11,6 +11,8 @@ interface Sample {
 const HALF_HOUR = 1800;
 const WEEK = 7 * 86_400;
 const WEEKS_SAMPLED = 105;
+const HISTORY_START = Date.UTC(1971, 0) / 1000;
+const HISTORY_STEP = 8 * WEEK;
 /** Many zones keep the same time; these are the names that people know. */
 const FAMILIAR = [
   ...['Berlin', 'London', 'Helsinki'].map((city) => `Europe/${city}`),
@@ -30,13 +32,19 @@ export async function serverZone(connection: Connection): Promise<string> {
 /** The server names its system's zone only by an ambiguous abbreviation, so the zone is told by how it behaves. */
 async function systemZone(connection: Connection): Promise<string> {
   const year = Number(await connection.value('select year(now())'));
-  const weekly = await sample(connection, Date.UTC(year - 1, 0) / 1000, WEEK, WEEKS_SAMPLED);
+  const start = Date.UTC(year - 1, 0) / 1000;
+  const weekly = await sample(connection, start, WEEK, WEEKS_SAMPLED);
   const edges: Sample[] = [];
   for (const [before] of changesIn(weekly)) {
     edges.push(...changesIn(await sample(connection, before.at, HALF_HOUR, WEEK / HALF_HOUR)).flat());
   }
-  const candidates = edges.length > 0 ? [...FAMILIAR, ...Intl.supportedValuesOf('timeZone')] : [];
-  const named = candidates.find((zone) => behavesAs(zone, edges));
+  // Zones that agree today may not have in the past, which old values are from.
+  const history = await sample(connection, HISTORY_START, HISTORY_STEP, (start - HISTORY_START) / HISTORY_STEP);
+  const changes = changesIn([...history, ...weekly]).flat();
+  const candidates = changes.length > 0 ? [...FAMILIAR, ...Intl.supportedValuesOf('timeZone')] : [];
+  const named =
+    candidates.find((zone) => behavesAs(zone, [...edges, ...changes, ...history])) ??
+    candidates.find((zone) => edges.length > 0 && behavesAs(zone, edges));
   return named ?? fixedZone(Number(await connection.value(`select ${offsetAt('now()')}`)));
 }
 

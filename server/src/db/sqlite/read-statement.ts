@@ -1,18 +1,32 @@
 import type { FieldMetadata } from '../../catalog/metadata';
 import { quoteNameIn, quoteTextIn } from '../../sql/quote';
 import type { KeySet, ReadRequest } from '../source';
+import { TIME_TYPES } from './stored-types';
+import { LONGEST_LINE, TOO_LARGE } from './values';
 
 const quoted = (name: string): string => quoteNameIn('sqlite', name);
 
-export function readStatement({ object, fields, condition, watermark, keys, page }: ReadRequest): string {
+export function readStatement({
+  object,
+  fields,
+  condition,
+  watermark,
+  keys,
+  page,
+  timezone,
+  wantedTypes,
+}: ReadRequest): string {
   const conditions = [
     condition,
-    watermark?.from !== undefined && fromWatermark(watermark.field, watermark.from),
-    watermark?.before !== undefined && `not ${fromWatermark(watermark.field, watermark.before)}`,
+    watermark?.from !== undefined && fromWatermark(watermark.field, watermark.from, timezone),
+    watermark?.before !== undefined && `not ${fromWatermark(watermark.field, watermark.before, timezone)}`,
     keys && keysCondition(keys),
   ].filter(Boolean);
+  const names = fields.map(({ name }) => name);
+  const texts = new Set(fields.filter(({ targetType }) => targetType === 'text').map(({ name }) => name));
+  const wanted = new Map(Object.entries(wantedTypes ?? {}).filter(([name]) => texts.has(name)));
   return [
-    `select ${exactValues(fields.map(({ name }) => name))} from ${quoted(object.name)}`,
+    `select ${exactValues(names, wanted)} from ${quoted(object.name)}`,
     conditions.length > 0 && `where ${conditions.join(' and ')}`,
     page && page.orderBy.length > 0 && `order by ${page.orderBy.map(quoted).join(', ')}`,
     page && `limit ${page.limit} offset ${page.offset}`,
@@ -21,11 +35,21 @@ export function readStatement({ object, fields, condition, watermark, keys, page
     .join(' ');
 }
 
-/** A text comes as bytes, since the driver cuts it at a NUL and hides bad encoding. A blob comes as PostgreSQL's hex. */
-export function exactValues(names: string[]): string {
-  const exact = (value: string): string =>
-    `case typeof(${value}) when 'text' then cast(${value} as blob) when 'blob' then '\\x' || lower(hex(${value})) else ${value} end`;
-  return names.map((name, index) => `${exact(quoted(name))} as ${quoted(valueName(index))}`).join(', ');
+/**
+ * A text comes as bytes, since the driver cuts it at a NUL and hides bad encoding. A blob comes as PostgreSQL's hex,
+ * unless it is among texts and `wantedTypes` has a type for its field.
+ */
+export function exactValues(names: string[], wantedTypes = new Map<string, string>()): string {
+  const exact = (value: string, wanted: string | undefined): string => {
+    const text = `iif(octet_length(${value}) > ${LONGEST_LINE}, '${TOO_LARGE}', cast(${value} as blob))`;
+    const hex = `iif(length(${value}) > ${LONGEST_LINE / 2}, '${TOO_LARGE}', '\\x' || lower(hex(${value})))`;
+    const decoded = wanted === 'uuid' ? `iif(length(${value}) = 16, hex(${value}), ${text})` : text;
+    const blob = wanted === undefined || wanted === 'bytea' ? hex : decoded;
+    return `case typeof(${value}) when 'text' then ${text} when 'blob' then ${blob} else ${value} end`;
+  };
+  return names
+    .map((name, index) => `${exact(quoted(name), wantedTypes.get(name))} as ${quoted(valueName(index))}`)
+    .join(', ');
 }
 
 /** Unlike any field's name, which it would hide from ORDER BY. */
@@ -34,11 +58,13 @@ export function valueName(index: number): string {
 }
 
 /** Times are compared in whole seconds, as their texts don't sort: a `T` comes after a space. What is no time is read. */
-function fromWatermark(field: FieldMetadata, from: string): string {
+function fromWatermark(field: FieldMetadata, from: string, timezone: string | undefined): string {
   const value = quoted(field.name);
   if (/^-?\d+$/.test(from)) return `(${value} >= ${from} or ${value} is null)`;
   const start = from.replace(/\.\d+/, '').replace(/(:\d\d[+-]\d\d)$/, '$1:00');
-  return `coalesce(unixepoch(${value}) >= unixepoch(${quoteTextIn('sqlite', start)}), 1)`;
+  // SQLite takes a time with no zone for UTC, which can make it most of a day too early.
+  const margin = timezone !== undefined && field.targetType === TIME_TYPES.timestamptz ? ", '-1 day'" : '';
+  return `coalesce(unixepoch(${value}) >= unixepoch(${quoteTextIn('sqlite', start)}${margin}), 1)`;
 }
 
 /** For integers alone, as no other value is sure to be stored the way that PostgreSQL spells it. */

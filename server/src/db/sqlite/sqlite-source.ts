@@ -1,4 +1,5 @@
 import { realpath } from 'node:fs/promises';
+import { unambiguousZone } from '../../catalog/time-zones';
 import { Failure } from '../../protocol/failure';
 import type { FileEndpoint } from '../endpoint';
 import type { Description, FileCatalog, Reading, ReadRequest, Source } from '../source';
@@ -37,7 +38,14 @@ export class SqliteSource implements Source {
     const { snapshot } = this;
     const { fields, rejects, page, watermark } = request;
     const statement = readStatement(request);
-    await snapshot.call('start', { statement, fields, key: rejects?.key ?? [], characters: page?.characters });
+    const timezone = unambiguousZone(request.timezone ?? 'UTC');
+    await snapshot.call('start', {
+      statement,
+      fields,
+      key: rejects?.key ?? [],
+      characters: page?.characters,
+      timezone,
+    });
     let rows = 0;
     async function* data(): AsyncIterable<Buffer> {
       for (let done = false; !done;) {

@@ -7,8 +7,17 @@ import { TIME_TYPES, timeKind } from './stored-types';
 const STRICT = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const LENIENT = new TextDecoder('utf-8', { ignoreBOM: true });
 
+/** A row passes as one string, and Node's end a little above this length. */
+export const LONGEST_LINE = 536_000_000;
+/** Is selected in place of a value that is longer than that. */
+export const TOO_LARGE = '(too large)';
+export const SIZE_LIMIT =
+  `The row is larger than the ${LONGEST_LINE / 1e6} MB that can be read from SQLite, where a blob counts twice. ` +
+  'Disable the field, or leave the row out with "where".';
+
 /** Undefined for a text that PostgreSQL can't hold. */
 export function exactValue(value: SQLiteValue): Value | undefined {
+  if (value === TOO_LARGE) return undefined;
   if (!(value instanceof Uint8Array)) return shownValue(value);
   try {
     return value.includes(0) ? undefined : STRICT.decode(value);
@@ -25,13 +34,14 @@ export function shownValue(value: SQLiteValue): Value {
 
 /** Why there is no exact value. */
 export function flawOf(value: SQLiteValue): string {
+  if (value === TOO_LARGE) return SIZE_LIMIT;
   return value instanceof Uint8Array && value.includes(0)
     ? "The text holds a NUL character, which PostgreSQL can't store."
     : 'The text is not valid UTF-8.';
 }
 
 /** The text as input for the type; undefined where the target would refuse or alter it. */
-export function asType(type: string, stored: SQLiteValue, text: string): string | undefined {
+export function asType(type: string, stored: SQLiteValue, text: string, zone: string): string | undefined {
   switch (type) {
     case 'text':
       return text;
@@ -44,14 +54,13 @@ export function asType(type: string, stored: SQLiteValue, text: string): string 
     case 'numeric':
       return typeof stored === 'number' || typeof stored === 'bigint' ? text : undefined;
     default:
-      return asTime(type, text);
+      return asTime(type, text, zone);
   }
 }
 
-function asTime(type: string, text: string): string | undefined {
+function asTime(type: string, text: string, zone: string): string | undefined {
   const kind = timeKind(text);
   if (kind === undefined) return undefined;
-  // SQLite's own functions take a time without a zone as UTC.
-  if (type === TIME_TYPES.timestamptz) return kind === 'timestamptz' ? text : `${text} +00`;
+  if (type === TIME_TYPES.timestamptz) return kind === 'timestamptz' ? text : `${text} ${zone}`;
   return kind === 'date' || TIME_TYPES[kind] === type ? text : undefined;
 }
