@@ -1,0 +1,127 @@
+/** A history is plain data, so that fast-check can shrink it and a failure can print it. */
+import fc from 'fast-check';
+
+export const SOURCE_KINDS = ['postgres', 'mariadb', 'sqlite', 'csv'] as const;
+export type SourceKind = (typeof SOURCE_KINDS)[number];
+
+/** The object's entry in the catalog, and the login that reads it. */
+export interface Settings {
+  mergeStrategy: 'full' | 'incremental' | 'fullDedupe' | 'direct' | 'append';
+  loadStrategy: 'default' | 'full' | 'incremental';
+  key: 'default' | 'id' | 'grp' | 'id,grp';
+  /** A time, a number that every write draws anew, and a number that only an insert draws. */
+  watermark: 'at' | 'seq' | 'id';
+  lookback: 'none' | 'zero' | 'short' | 'long';
+  filter: 'none' | 'grp <> 1' | 'grp < 2';
+  /** Whether one of the fields that DDL can change is disabled. */
+  disable: boolean;
+  /** A reader has only SELECT. */
+  login: 'owner' | 'reader';
+}
+
+/**
+ * `now` is the writer's clock or counter, and `lagging` an application's clock that is four seconds behind. `backdated`
+ * is hours old, `tied` repeats the table's highest stamp, and `kept` leaves an updated row's stamp as it was.
+ */
+export type Stamp = 'now' | 'lagging' | 'backdated' | 'tied' | 'kept' | 'null';
+
+/** `row` and `field` pick one of those that there are by then. */
+export type Write =
+  | { do: 'insert'; grp: number | null; stamp: Stamp }
+  | { do: 'update'; row: number; grp: number | null | 'same'; stamp: Stamp }
+  | { do: 'copy' | 'delete'; row: number };
+
+export type Step =
+  | Write
+  /** A transaction that stays open, or prepared, for that many loads. */
+  | { do: 'begin'; writes: Write[]; loads: number; prepared: boolean; end: 'commit' | 'rollback' }
+  | { do: 'truncate'; rows: number; stamp: 'now' | 'backdated' }
+  /** The same ids and stamps come back with other values, less the last `without` rows. */
+  | { do: 'recreate'; without: number; primaryKey: boolean }
+  | { do: 'add field'; filled: boolean }
+  | { do: 'drop field' | 'rename field' | 'widen field'; field: number }
+  | { do: 'set'; settings: Partial<Settings> };
+
+/** Some steps, and then a load. */
+export interface Round {
+  steps: Step[];
+  flag: 'none' | '--full' | '--allow-deletes';
+}
+
+export interface History {
+  source: SourceKind;
+  primaryKey: boolean;
+  rows: number;
+  settings: Settings;
+  rounds: Round[];
+}
+
+/** A value that is listed twice comes twice as often. Shrinking moves towards the first. */
+const oneOf = fc.constantFrom;
+
+const SETTINGS: { [K in keyof Settings]: fc.Arbitrary<Settings[K]> } = {
+  mergeStrategy: oneOf('incremental', 'incremental', 'direct', 'append', 'append', 'full', 'fullDedupe'),
+  loadStrategy: oneOf('default', 'default', 'default', 'incremental', 'full'),
+  key: oneOf('default', 'default', 'default', 'default', 'id', 'id,grp', 'grp'),
+  watermark: oneOf('at', 'at', 'seq', 'id'),
+  lookback: oneOf('none', 'none', 'none', 'none', 'zero', 'zero', 'short', 'long'),
+  filter: oneOf('none', 'none', 'none', 'grp <> 1', 'grp < 2'),
+  disable: oneOf(false, false, true),
+  login: oneOf('owner', 'reader'),
+};
+
+const pick = fc.nat(7);
+const grp = oneOf(0, 1, 2, 3, null);
+const stamp = oneOf('now', 'now', 'now', 'now', 'lagging', 'lagging', 'backdated', 'tied', 'kept', 'null');
+
+function record<T>(fields: { [K in keyof T]: fc.Arbitrary<T[K]> }): fc.Arbitrary<T> {
+  return fc.record(fields, { noNullPrototype: true }) as fc.Arbitrary<T>;
+}
+
+function weighted<T>(...choices: [number, fc.Arbitrary<T>][]): fc.Arbitrary<T> {
+  return fc.oneof(...choices.map(([weight, arbitrary]) => ({ weight, arbitrary })));
+}
+
+const write = weighted<Write>(
+  [4, record({ do: oneOf('insert'), grp, stamp })],
+  [3, record({ do: oneOf('update'), row: pick, grp: fc.oneof(oneOf('same'), grp), stamp })],
+  [2, record({ do: oneOf('delete', 'copy'), row: pick })],
+);
+
+const oneSetting = fc.oneof(
+  ...Object.entries(SETTINGS).map(([name, values]) => values.map((value): Partial<Settings> => ({ [name]: value }))),
+);
+
+const step = weighted<Step>(
+  [10, write],
+  [
+    6,
+    record({
+      do: oneOf('begin'),
+      writes: fc.array(write, { minLength: 1, maxLength: 2 }),
+      loads: oneOf(1, 1, 2),
+      prepared: oneOf(false, false, true),
+      end: oneOf('commit', 'commit', 'commit', 'commit', 'rollback'),
+    }),
+  ],
+  [1, record({ do: oneOf('truncate'), rows: fc.nat(5), stamp: oneOf('now', 'backdated') })],
+  [1, record({ do: oneOf('recreate'), without: fc.nat(2), primaryKey: oneOf(true, false) })],
+  [1, record({ do: oneOf('add field'), filled: fc.boolean() })],
+  [2, record({ do: oneOf('drop field', 'rename field', 'widen field'), field: pick })],
+  [3, record({ do: oneOf('set'), settings: oneSetting })],
+);
+
+const round = record<Round>({
+  steps: fc.array(step, { maxLength: 5, size: 'max' }),
+  flag: oneOf('none', 'none', 'none', 'none', 'none', 'none', '--allow-deletes', '--full'),
+});
+
+export function histories(sources: readonly SourceKind[]): fc.Arbitrary<History> {
+  return record<History>({
+    source: oneOf(...sources),
+    primaryKey: oneOf(true, true, false),
+    rows: fc.integer({ min: 1, max: 4 }),
+    settings: record(SETTINGS),
+    rounds: fc.array(round, { minLength: 1, maxLength: 5, size: 'max' }),
+  });
+}
