@@ -1,8 +1,11 @@
 /**
- * A row's checksum is the first 60 bits of the SHA-256 of its values' texts, and each dialect spells those texts alike.
+ * A row's checksum is 60 bits of a hash of its values' texts, and each dialect spells those texts alike.
  * Where two spellings differ, equal rows look different and are read again, so that costs time and loses nothing.
  */
 import type { ChecksumRequest } from './source';
+
+/** PostgreSQL's own hash is several times quicker, and SHA-256 is the one that it shares with MySQL. */
+export type Hash = 'postgres' | 'sha256';
 
 export const BUCKETS = 1024;
 /** The checksum, and so the bucket, of a row that the source could not sum up. It never counts as equal. */

@@ -1,6 +1,7 @@
 import type { FieldMetadata, ObjectMetadata, ObjectName, SourceMetadata } from '../catalog/metadata';
 import type { Hint } from '../catalog/workspace';
 import type { ServerState } from './same-database';
+import type { Hash } from './checksums';
 import type { CopyFormat, Value } from './session';
 import type { ObjectStructure } from './structure';
 
@@ -83,7 +84,7 @@ export interface ReadRequest {
   watermark?: { field: FieldMetadata; from?: string; before?: string };
   /** Reads only the rows that have one of these keys, or one that the source takes for equal. Not for files. */
   keys?: KeySet;
-  /** Asks for checksums in place of rows, as text. Only where an earlier reading `hasChecksums`. */
+  /** Asks for checksums in place of rows, as text. Only where an earlier reading named a `hash`. */
   checksums?: ChecksumRequest;
   /** Asks for the rows in the order of these fields, if the source has that at hand. It never sorts them for this. */
   preferredOrder?: string[];
@@ -164,8 +165,8 @@ export interface Reading {
   /** What is asked of the source, for a dry run to show. */
   statement: string;
   clock?: SourceClock;
-  /** The source can be asked for `checksums`. */
-  hasChecksums?: boolean;
+  /** What the source's `checksums` are made with. Absent where it has none. */
+  hash?: Hash;
   /** The rows come in the `preferredOrder`. */
   ordered?: boolean;
   /** The greatest value of the watermark field that was read, as a constant in PostgreSQL's SQL. Known once `data` has ended. */

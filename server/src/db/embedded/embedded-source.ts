@@ -54,7 +54,7 @@ export class EmbeddedSource implements Source {
         rowsSoFar: () => counter.rows,
         statement,
         clock,
-        hasChecksums: true,
+        hash: 'postgres',
         warnings,
       });
     });

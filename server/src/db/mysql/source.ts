@@ -78,7 +78,7 @@ export class MysqlSource implements Source {
         rowsSoFar: () => stream.rows,
         statement,
         clock: open && { ...open, now },
-        hasChecksums: true,
+        hash: 'sha256',
         warnings: stream.warnings,
       });
     } finally {

@@ -1,4 +1,4 @@
-import { NULL_CODE, SEPARATOR_CODE } from '../checksums';
+import { NULL_CODE, SEPARATOR_CODE, type Hash } from '../checksums';
 
 /** SQL for a value of `type`, as `format_type` spells that. */
 export interface TypedValue {
@@ -6,9 +6,10 @@ export interface TypedValue {
   type: string;
 }
 
-export function checksumOf(values: TypedValue[]): string {
+export function checksumOf(values: TypedValue[], hash: Hash = 'postgres'): string {
   const texts = `array[${values.map(checksumText).join(', ')}]`;
   const row = `pg_catalog.array_to_string(${texts}, pg_catalog.chr(${SEPARATOR_CODE}), pg_catalog.chr(${NULL_CODE}))`;
+  if (hash === 'postgres') return `(pg_catalog.hashtextextended(${row}, 0) & ${2n ** 60n - 1n})`;
   const digest = `pg_catalog.sha256(pg_catalog.convert_to(${row}, pg_catalog.getdatabaseencoding()))`;
   return `('x' || pg_catalog.encode(${digest}, 'hex'))::bit(60)::bigint`;
 }

@@ -86,7 +86,7 @@ export class ServerSource implements Source {
         data,
         rowsSoFar: () => counter.rows,
         clock,
-        hasChecksums: true,
+        hash: 'postgres',
         greatest: greatest && (() => greatest.constant()),
       });
     } catch (error) {

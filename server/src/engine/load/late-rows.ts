@@ -3,7 +3,7 @@
  * have already passed. This finds the keys of such rows by comparing checksums, in the snapshot of the load's read.
  */
 import type { FieldMetadata } from '../../catalog/metadata';
-import { BUCKETS, checksumStatement, NO_CHECKSUM } from '../../db/checksums';
+import { BUCKETS, checksumStatement, NO_CHECKSUM, type Hash } from '../../db/checksums';
 import { readCopyText } from '../../db/copy-text';
 import { checksumOf, checksumText, type TypedValue } from '../../db/pgsql/checksums';
 import type { ChecksumRequest, KeySet, ReadRequest, Source } from '../../db/source';
@@ -33,7 +33,8 @@ export interface Search {
   request: ReadRequest & { watermark: { before: string } };
   /** The columns of the target table. */
   stored: Column[];
-  hasChecksums: boolean;
+  /** What the source makes checksums with, if it can. */
+  hash: Hash | undefined;
   /** Compares every field, even where a row's stamp would show that it was written. */
   inFull: boolean;
   /** Only the rows that were written since this horizon can have come late. */
@@ -51,21 +52,21 @@ export class LateRows {
   private storedSums: Sums = {};
 
   constructor(private readonly search: Search) {
-    const { plan, hasChecksums, inFull } = search;
+    const { plan, hash, inFull } = search;
     if (!plan.watermark) throw new Error(`${plan.object.name} has no watermark to check below.`);
     this.stamp = plan.watermark.column;
     const key = plan.object.key.flatMap((name) => plan.columns.find(({ field }) => field.name === name) ?? []);
-    const isUsable = hasChecksums && key.length > 0 && key.every(({ field }) => hasConstants(field));
+    const isUsable = hash !== undefined && key.length > 0 && key.every(({ field }) => hasConstants(field));
     this.key = isUsable ? key : [this.stamp];
-    const stampTellsAll = !hasChecksums || (!inFull && isDistinctive(this.stamp, key));
+    const stampTellsAll = !hash || (!inFull && isDistinctive(this.stamp, key));
     this.summed = stampTellsAll ? [...new Set([...key, this.stamp])] : plan.columns;
   }
 
   /** The keys of the rows that the target lacks, `all` if only reading every row will do, or nothing. */
   async find(): Promise<KeySet | 'all' | undefined> {
-    const { script, plan, hasChecksums, writtenSince } = this.search;
+    const { script, plan, hash, writtenSince } = this.search;
     if (!this.isComparable()) return 'all';
-    const list = writtenSince === undefined ? hasChecksums && (await this.differingBuckets()) : { writtenSince };
+    const list = writtenSince === undefined ? hash && (await this.differingBuckets()) : { writtenSince };
     if (list && 'buckets' in list && list.buckets.length === 0) return undefined;
     const listed = await this.list(list || undefined);
     if (listed === 'unreadable') return 'all';
@@ -136,10 +137,10 @@ export class LateRows {
 
   /** Equal rows are counted, unless the list may hold only some of them. */
   private keysQuery(): string {
-    const { plan, hasChecksums, writtenSince } = this.search;
+    const { plan, hash, writtenSince } = this.search;
     const key = columnList(this.key, 's');
     const asListed = this.summed.map((column) => asRead(column, 's'));
-    const listed = `(select *, ${hasChecksums ? CHECKSUM : checksumOf(asListed)} as _tidemark_sum from ${LISTED} s offset 0)`;
+    const listed = `(select *, ${hash ? CHECKSUM : checksumOf(asListed)} as _tidemark_sum from ${LISTED} s offset 0)`;
     const mayRepeat = plan.object.mergeStrategy === 'append' && !hasPrimaryKey(plan, this.key);
     const isLacking = mayRepeat && writtenSince !== undefined ? 'true' : 'coalesce(t.copies, 0) < s._tidemark_copies';
     const stored = this.storedChecksums(`exists (select from ${LISTED} s where ${this.sameValues(this.key)})`);
@@ -165,11 +166,14 @@ export class LateRows {
   }
 
   private storedChecksums(among: string): string {
-    const { plan, request } = this.search;
+    const { plan, request, hash } = this.search;
     const { from, before } = request.watermark;
     const stamp = this.asStored(this.stamp).value;
     const range = `${stamp} < ${quoteText(before)}${from === undefined ? '' : ` and ${stamp} >= ${quoteText(from)}`}`;
-    const checksum = checksumOf(this.summed.map((column) => this.asStored(column)));
+    const checksum = checksumOf(
+      this.summed.map((column) => this.asStored(column)),
+      hash,
+    );
     return `select ${checksum} as checksum from ${plan.table} t where ${range} and ${among}`;
   }
 

@@ -87,13 +87,13 @@ class Check {
   ) {}
 
   /** Runs in the snapshot of `reading`, which started at `from`. Answers with the number of rows that it added. */
-  async run({ clock, hasChecksums = false }: Reading, from: string): Promise<number> {
+  async run({ clock, hash }: Reading, from: string): Promise<number> {
     const { job, before } = this;
     const { script, plan, stored } = job;
     const source = storableIn(script.session, job.source);
     const blindSpot = this.blindSpot(clock) ?? before?.blindSpot;
     if (!blindSpot || !stored || !this.isOn() || rewritten(before, clock)) return 0;
-    if (job.refilled && !hasChecksums) return 0;
+    if (job.refilled && !hash) return 0;
     this.comparedAll = job.refilled;
 
     const whole = readRequest({ ...job, comparison: undefined });
@@ -103,7 +103,7 @@ class Check {
     const writtenSince = isWithinReach(before?.horizon, clock?.horizon) ? before?.horizon : undefined;
     const accepted = before?.accepted ?? {};
     const inFull = job.refilled || writtenSince !== undefined;
-    this.late = new LateRows({ script, plan, source, request, stored, hasChecksums, inFull, writtenSince, accepted });
+    this.late = new LateRows({ script, plan, source, request, stored, hash, inFull, writtenSince, accepted });
     const found = await this.late.find();
     if (found) {
       job.rejects.passOver(await acceptedRejects(script.session, plan.object.name));
