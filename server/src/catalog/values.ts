@@ -38,6 +38,8 @@ declare module 'zod' {
     /** On the key of a record whose entries define such names. */
     declares?: 'connection' | 'source' | 'parameter' | 'warehouse' | 'replication' | 'template' | 'workspace' | 'batch';
     choices?: readonly string[];
+    /** The `choices` are only the usual values. */
+    takesOthers?: boolean;
     choiceDescriptions?: Readonly<Record<string, string>>;
     default?: unknown;
   }

@@ -2,6 +2,7 @@ import type { FieldMetadata, ObjectMetadata, ObjectName, SourceMetadata } from '
 import type { Hint } from '../catalog/workspace';
 import type { ServerState } from './same-database';
 import type { Hash } from './checksums';
+import type { OptionChoices } from '../protocol/failure';
 import type { CopyFormat, Value } from './session';
 import type { ObjectStructure } from './structure';
 
@@ -41,6 +42,8 @@ export interface FileSettings {
   /** Of these fields, the ones that have a `type`, and the one that is the watermark. */
   declaredTypes(fields: string[]): Map<string, string>;
   watermark(fields: string[]): string | undefined;
+  /** Of these fields, the ones whose values no message may show. Absent where the catalog disables none. */
+  withheld?: (fields: string[]) => string[];
 }
 
 export interface Description {
@@ -56,6 +59,10 @@ export interface Description {
 export interface LiveObject {
   /** Why no read can succeed. Its fields are then unknown, so this comes before any error of the catalog. */
   unreadable?: string;
+  /** The settings that could make it readable. */
+  choices?: OptionChoices;
+  /** Where types are inferred from the values: the field as it is to be read into a column of the type `stored`. */
+  fieldWithin?(field: FieldMetadata, stored: string): FieldMetadata;
   /** Changes when the object is dropped and made anew, which voids its fields' ids. */
   incarnation?: string;
   /** Of a view or a foreign table: changes when it, or anything that it reads through, is defined anew. */

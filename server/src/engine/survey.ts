@@ -1,5 +1,5 @@
 import { selectObjects } from '../catalog';
-import { declaredFileSets, resolveFileObjects, untypedFields } from '../catalog/file-settings';
+import { declaredFileSets, resolveFileObjects, untypedFields, withheldFields } from '../catalog/file-settings';
 import type { ObjectMetadata } from '../catalog/metadata';
 import type { CatalogObject, CatalogSource } from '../catalog/model';
 import { fieldsNamed, resolveFields } from '../catalog/resolve-fields';
@@ -52,6 +52,7 @@ function fileCatalog({ catalog, saved }: Project, source: CatalogSource, selecto
           type === undefined ? [] : [[name, type] as const],
         ),
       ),
+    withheld: withheldFields(origins.fields),
     watermark: (names) => fieldsNamed(settingOf(origins, 'watermark') ?? '', untypedFields(names))[0]?.name,
   });
   return {

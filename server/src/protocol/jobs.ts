@@ -1,4 +1,5 @@
 /** What the command line and the editor ask of the engine, and what it answers. Answers are also the `--json` output. */
+import type { OptionChoices } from './failure';
 import type { LevelRequests, LevelResults } from './levels';
 import type { ReplicationRequests, ReplicationResults } from './replications';
 import type { WorkspaceRequests, WorkspaceResults } from './workspaces';
@@ -81,6 +82,8 @@ export interface ObjectReport extends RowCounts {
   status: Outcome;
   error: string | null;
   warnings: string[];
+  /** The settings that could mend the error. */
+  choices?: OptionChoices;
   /** The target table, as `schema.table`. */
   table?: string;
   seconds?: number;

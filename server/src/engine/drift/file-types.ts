@@ -6,7 +6,7 @@ import type { TargetTable } from '../load/target-table';
  * boolean, a date or a number, the stored `TRUE`, `31.12.2024` or `1,50` would come back spelt another way. And a note
  * among numbers is rejected, since a column that turned to text would break every query on it.
  */
-export function keepStoredText(plan: LoadPlan, table: TargetTable | undefined): LoadPlan {
+export function keepStoredTypes(plan: LoadPlan, table: TargetTable | undefined): LoadPlan {
   const live = plan.survey.live.get(plan.object.metadata);
   if (!live?.fieldWithin || !table) return plan;
   const types = new Map(table.columns.map(({ name, type }) => [name, type]));

@@ -24,7 +24,7 @@ export function meaningOf(text: string, convention: Convention): string {
 function numberIn(text: string, { decimal }: Convention): string {
   const groups = `${decimal === '.' ? ',' : '.'}'' `;
   const whole = `(0|[1-9][0-9]*|[1-9][0-9]{0,2}([${groups}][0-9]{3})+)`;
-  return `(case when ${text} ~ '^-?${whole}([${decimal}][0-9]+)?(e[-+][0-9]{1,3})?$' and length(${text}) < 1000
+  return `(case when ${text} ~ '^-?${whole}([${decimal}][0-9]+)?([eE][-+][0-9]{1,3})?$' and length(${text}) < 1000
   then trim_scale(translate(${text}, '${decimal}${groups}', '.')::numeric)::text end)`;
 }
 

@@ -1,7 +1,7 @@
 import type { Session } from '../../db/session';
 import type { Source } from '../../db/source';
 import type { ObjectReport } from '../../protocol/jobs';
-import { keepStoredText } from '../drift/file-types';
+import { keepStoredTypes } from '../drift/file-types';
 import { heldBy } from '../drift/held-fields';
 import { refuseLostExclusion } from '../drift/lost-exclusion';
 import { checkPurge, purgeDisabled } from '../drift/purge';
@@ -86,7 +86,7 @@ async function bringUpToDate(
   const { source, target, progress, rejects } = load;
   const state = traces.hasState ? await readTableState(target, load.plan.name) : NO_STATE;
   const existing = traces.hasRelation ? await inspectTable(target, load.plan.name) : undefined;
-  const plan = keepStoredText(load.plan, existing);
+  const plan = keepStoredTypes(load.plan, existing);
   refuseLostExclusion(plan, state.lastLoad);
   const incoming = await incomingColumns(script, plan);
   const columns = incoming.map((column, index) => ({ ...column, id: plan.columns[index]?.field.id }));

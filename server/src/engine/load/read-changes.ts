@@ -41,10 +41,19 @@ export async function readChanges(job: ChangesJob, scope: ReadScope, table: stri
   const floor = onward && state.newest === null ? scope.watermark : (before?.floor ?? null);
   const from = scope.watermark === null ? undefined : await startOfRead(script, plan, scope.watermark);
   const check = new Check(job, scope, before, floor);
+  // A file is read whole anyway, and a new one can have rows of any age.
+  const takesOldRows = from !== undefined && isFile(plan) && check.isOn();
+  const start = takesOldRows ? (floor ?? undefined) : from;
   const done = await transfer(
-    { ...job, from, cursor: scope.cursor, readMore: from === undefined ? undefined : (it) => check.run(it, from) },
+    {
+      ...job,
+      from: start,
+      cursor: scope.cursor,
+      readMore: from === undefined ? undefined : (it) => check.run(it, from),
+    },
     table,
   );
+  if (takesOldRows && choosesNoVersion(plan)) done.rows -= await check.dropSuperseded(from);
   const saved = { watermark: scope.watermark, newest: onward ? state.newest : null, floor };
   const { marks, restart, warnings } = await nextWatermark(script, plan, done, saved);
 
@@ -131,7 +140,7 @@ class Check {
   }
 
   /** A `lookback` is the user's own bound. What `reread: manual` has put off is not to come in this way. */
-  private isOn(): boolean {
+  isOn(): boolean {
     return this.job.plan.object.lookback === undefined && this.scope.postponed.length === 0;
   }
 
@@ -143,7 +152,7 @@ class Check {
   }
 
   /** Such a version was loaded once and replaced, or would have been. */
-  private dropSuperseded(from: string): Promise<number> {
+  dropSuperseded(from: string): Promise<number> {
     const { script, plan } = this.job;
     const [s, t] = ['s', 't'].map((alias) => plan.watermark && columnOf(alias, plan.watermark.column));
     const sameKey = keysMatch(keyColumns(plan.key, columnsAsRead(plan)), new Set(plan.key));

@@ -1,7 +1,7 @@
 import type { Session } from '../../db/session';
 import type { Source } from '../../db/source';
 import type { ObjectReport } from '../../protocol/jobs';
-import { keepStoredText } from '../drift/file-types';
+import { keepStoredTypes } from '../drift/file-types';
 import { columnList } from '../load/columns';
 import { keyColumns } from '../load/keys';
 import { incomingColumns } from '../load/overrides';
@@ -51,7 +51,7 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
   const { source, target, rejects, progress } = job;
   const script = new Script(target);
   const table = await inspectTable(target, job.plan.name);
-  const plan = keepStoredText(job.plan, table);
+  const plan = keepStoredTypes(job.plan, table);
   if (!table) return { error: 'It has not been loaded: its table is not in the target. Run "tidemark load".' };
   refuseNonTable(plan, table);
   const incoming = await incomingColumns(script, plan);
