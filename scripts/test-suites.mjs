@@ -77,6 +77,7 @@ const SERVERLESS = [
 ];
 
 const needsSqlite = (file) => file.startsWith(`sqlite${sep}`);
+const isUpgrade = (file) => file.startsWith(`released${sep}`);
 const needsMariaDb = (file) => file.startsWith(`mysql${sep}`);
 
 function testFiles(folder, wanted = () => true) {
@@ -124,13 +125,19 @@ export const suites = [
     parts: () => [mocha(testFiles('test/temporal'), './test/temporal/hooks.ts')],
   },
   { name: 'mariadb', needs: [postgres, mariadb, openssl], parts: () => database(needsMariaDb, 8) },
+  { name: 'model', needs: [postgres, mariadb, sqlite], parts: () => [mocha(testFiles('test/model'))] },
+  { name: 'released', needs: [postgres, mariadb, sqlite, git], parts: () => database(isUpgrade, 8) },
   { name: 'faults', needs: [postgres], parts: () => [mocha(testFiles('test/faults'))] },
   { name: 'package', needs: [git], parts: () => [mocha(testFiles('test/package'))] },
   { name: 'embedded', needs: [], parts: () => database((file) => SERVERLESS.includes(file), 4) },
   {
     name: 'postgres',
     needs: [postgres, pgbouncer, openssl],
-    parts: () => database((file) => !SERVERLESS.includes(file) && !needsMariaDb(file) && !needsSqlite(file), 8),
+    parts: () =>
+      database(
+        (file) => !SERVERLESS.includes(file) && ![needsMariaDb, needsSqlite, isUpgrade].some((is) => is(file)),
+        8,
+      ),
   },
   { name: 'sqlite', needs: [postgres, sqlite], parts: () => database(needsSqlite, 8) },
   {
