@@ -1,8 +1,10 @@
 import type { Connection } from './connection';
+import { errorNumber } from './failures';
 
 const YEAR_SECONDS = 31_536_000;
 /** The most that a server on Windows takes. */
 const IDLE_SECONDS = 2_147_483;
+const NEEDS_PRIVILEGE = 1227;
 const UNLIMITED = '18446744073709551615';
 
 /** What the server's configuration could otherwise alter, cut short or time out. Each server has only some of these. */
@@ -15,8 +17,6 @@ const SETTINGS: Record<string, string | number> = {
   autocommit: 1,
   completion_type: 0,
   lc_time_names: "'en_US'",
-  // A warning is all that tells of a value that was cut, so as many as possible are kept.
-  max_error_count: 65_535,
   sql_notes: 0,
   // The server waits for as long as the target holds the rows back.
   net_write_timeout: YEAR_SECONDS,
@@ -27,15 +27,7 @@ const SETTINGS: Record<string, string | number> = {
   idle_readonly_transaction_timeout: 0,
 };
 
-const SHAPING = [
-  'time_zone',
-  'max_error_count',
-  'sql_mode',
-  'sql_select_limit',
-  'sql_auto_is_null',
-  'autocommit',
-  'lc_time_names',
-];
+const SHAPING = ['time_zone', 'sql_mode', 'sql_select_limit', 'sql_auto_is_null', 'autocommit', 'lc_time_names'];
 
 /** Puts back what decides which rows a read gives, and how they are spelt, after a user's own settings. */
 export async function pinValueSettings(connection: Connection): Promise<void> {
@@ -50,4 +42,8 @@ export async function pinSettings(connection: Connection): Promise<void> {
   );
   await connection.run(`set ${known.map(({ Variable_name: name }) => `session ${name} = ${SETTINGS[name]}`).join()}`);
   await connection.run('set session transaction isolation level repeatable read, read only');
+  // A warning is all that tells of a value that was cut. MySQL lets only some logins keep more than its 1,024.
+  await connection.run('set session max_error_count = 65535').catch((error: unknown) => {
+    if (errorNumber(error) !== NEEDS_PRIVILEGE) throw error;
+  });
 }
