@@ -30,6 +30,8 @@ interface Retyping {
   name: string;
   from: string;
   to: string;
+  /** The type is the catalog's, and not merely a wider one. */
+  asked: boolean;
 }
 
 export async function createTable(script: Script, plan: LoadPlan, columns: Column[]): Promise<void> {
@@ -71,9 +73,10 @@ export async function alterTable(
       done.added.push(column.name);
       done.warnings.push(`Column "${column.name}" was added.`);
     }
-    const type = current === undefined ? column.type : await typeFor(script, plan, column, current);
+    const asked = current !== undefined && (await takesAsked(script, plan, column, current));
+    const type = current === undefined || asked ? column.type : widen(current, column.type);
     if (current !== undefined && type !== current) {
-      retypings.push({ name: column.name, from: current, to: type });
+      retypings.push({ name: column.name, from: current, to: type, asked });
       done.warnings.push(`Column "${column.name}" was changed from ${current} to ${type}.`);
     }
     done.columns.push({ name: column.name, type });
@@ -125,14 +128,11 @@ export function renamedColumns(plan: LoadPlan, table: TargetTable, last: LastLoa
   return renamed;
 }
 
-async function typeFor(script: Script, plan: LoadPlan, incoming: Column, current: string): Promise<string> {
-  if (incoming.type === current) return current;
-  const { name } = incoming;
+/** Whether the catalog asks for another type, and the stored values fit it. */
+async function takesAsked(script: Script, plan: LoadPlan, { name, type }: Column, current: string): Promise<boolean> {
   const asked = plan.columns.some((column) => column.name === name && column.override !== undefined);
-  const takesAsked =
-    asked &&
-    (await findMisfit(script, plan.table, { name, type: current }, incoming.type, plan.timezone)) === undefined;
-  return takesAsked ? incoming.type : widen(current, incoming.type);
+  if (!asked || type === current) return false;
+  return (await findMisfit(script, plan.table, { name, type: current }, type, plan.timezone)) === undefined;
 }
 
 /** In one statement, so that the table is rewritten once. */
@@ -141,8 +141,8 @@ async function retype(script: Script, plan: LoadPlan, retypings: Retyping[]): Pr
   const why = `The load has to change a column of ${plan.table}: ${changes}.`;
   const changing = retypings.map(({ name }) => ({ relation: plan.table, column: name }));
   const clauses = retypings.map(
-    ({ name, from, to }) =>
-      `alter column ${quoteName(name)} type ${to} using ${cast(quoteName(name), from, to, plan.timezone)}`,
+    ({ name, from, to, asked }) =>
+      `alter column ${quoteName(name)} type ${to} using ${(asked ? convert : cast)(quoteName(name), from, to, plan.timezone)}`,
   );
   const restoreViews = await setViewsAside(script, changing, why);
   try {

@@ -2,7 +2,7 @@
 import { WITHHELD } from '../../../db/withheld';
 import { quoteText } from '../../../sql/quote';
 import { tripBrake } from '../brake';
-import { cast } from '../casts';
+import { cast, convert } from '../casts';
 import { columnOf, LOADED_AT, type Column } from '../columns';
 import { sharedColumns } from './changed-fields';
 import type { Merge } from './merge';
@@ -84,7 +84,12 @@ async function defineReadFields({ script, plan, incoming }: Merge, columns: Colu
     if (stored === undefined) return [];
     const asked = incoming[index]?.type ?? stored;
     const read = `(given ->> ${quoteText(field.name)})::${field.targetType}`;
-    const value = cast(`(${cast(`(${read})`, field.targetType, asked, plan.timezone)})`, asked, stored, plan.timezone);
+    const value = cast(
+      `(${convert(`(${read})`, field.targetType, asked, plan.timezone)})`,
+      asked,
+      stored,
+      plan.timezone,
+    );
     return `begin
     if given ? ${quoteText(field.name)} then
       fields := fields || jsonb_build_object(${quoteText(name)}, (${byValue(value, stored)})::text);
