@@ -75,6 +75,7 @@ function uglyRow(
     field: fields[first]?.name,
     reason: flaws[first] ?? '',
     raw: shown.join('\t'),
+    values: fields.flatMap(({ name }, at) => (flaws[at] === undefined ? [[name, values[at] ?? null] as const] : [])),
     ...(hasKey && places.every((place) => flaws[place] === undefined) && { key }),
   };
 }

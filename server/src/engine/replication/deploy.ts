@@ -3,13 +3,14 @@ import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { ReplicatedTable } from '../../catalog/replication';
 import { Failure } from '../../protocol/failure';
+import { setViewsAside, type Changing } from '../drift/views';
 import type { Script } from '../load/script';
 import { inspectTable } from '../load/target-table';
 import { prepareTarget } from '../state/schema';
 import { latestBackup, restoreFromBackup } from './backups';
 import { captureFunction, triggerModes, triggerStatements } from './capture';
 import { DELETED, inspectStaging, labelOf, nameOf, type Definition } from './definition';
-import { alterColumns, followColumns, isRetyped } from './follow-columns';
+import { alterColumns, followColumns, retypedColumns } from './follow-columns';
 import {
   changeDeleteType,
   enqueueMarkedRows,
@@ -19,10 +20,9 @@ import {
   refuseLossyRebuild,
   settingThatRebuilds,
 } from './follow-settings';
-import { grantRunners, grantsOn } from './grants';
+import { grantRunners } from './grants';
 import { describeLosses } from './losses';
 import {
-  dropObject,
   dropTriggers,
   findObjects,
   findTriggers,
@@ -208,18 +208,22 @@ async function recover(script: Script, deployment: Deployment, wanted: Definitio
 async function change(script: Script, deployment: Deployment, wanted: Definition, found: Places): Promise<Deployed> {
   const { id, definition: deployed } = deployment;
   const rebuilding = settingThatRebuilds(deployed, wanted);
-  const retyped = isRetyped(deployed, wanted);
+  const retyped = retypedColumns(deployed, wanted);
   const hardened = deployed.deleteType === 'soft' && wanted.deleteType === 'hard';
   // A view is replaced in place where PostgreSQL allows that, so that what users built on it stays.
-  const outdated = { view: retyped || hardened || rebuilding !== undefined, stream: retyped };
+  const outdated = { view: retyped.length > 0 || hardened || rebuilding !== undefined, stream: retyped.length > 0 };
   const views = { ...found };
-  const grants: string[] = [];
+  const changing: Changing[] = retyped.map(({ name }) => ({ relation: nameOf(wanted.objects.table), column: name }));
   for (const kind of ['view', 'stream'] as const) {
     if (!found[kind] || !outdated[kind]) continue;
-    grants.push(...(await grantsOn(script, wanted.objects[kind])));
-    await dropObject(script, kind, wanted.objects[kind]);
+    changing.push({ relation: nameOf(wanted.objects[kind]) });
     views[kind] = undefined;
   }
+  const restoreViews = await setViewsAside(
+    script,
+    changing,
+    `The structure of ${labelOf(wanted.objects.view)} has to change.`,
+  );
   if (!isDeepStrictEqual(deployed.columns, wanted.columns)) await alterColumns(script, id, deployed, wanted, views);
   if (rebuilding) {
     await refuseLossyRebuild(script, deployment, wanted, rebuilding);
@@ -232,7 +236,7 @@ async function change(script: Script, deployment: Deployment, wanted: Definition
   await enqueueMarkedRows(script, id, wanted);
   await forgetAcceptedRejects(script, wanted);
   await define(script, id, wanted, deployed.runners);
-  for (const grant of grants) await script.run(grant);
+  await restoreViews();
   const dropped = wanted.columns.filter(({ number }, at) => number === null && deployed.columns[at]?.number !== null);
   const warnings = [
     ...dropped.map(

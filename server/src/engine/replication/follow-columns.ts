@@ -47,8 +47,9 @@ export function followed(columns: RecordColumn[], deployed: Definition, wanted: 
   return pairs(deployed, wanted).flatMap(([from, to]) => (columns.includes(from) ? to : []));
 }
 
-export function isRetyped(deployed: Definition, wanted: Definition): boolean {
-  return pairs(deployed, wanted).some(([from, to]) => typeOf(from) !== typeOf(to));
+/** As they were deployed. */
+export function retypedColumns(deployed: Definition, wanted: Definition): RecordColumn[] {
+  return pairs(deployed, wanted).flatMap(([from, to]) => (typeOf(from) === typeOf(to) ? [] : from));
 }
 
 function pairs(deployed: Definition, wanted: Definition): [RecordColumn, RecordColumn][] {

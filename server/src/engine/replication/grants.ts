@@ -1,4 +1,3 @@
-import type { NameInSchema } from '../../catalog/metadata';
 import { quoteName } from '../../sql/quote';
 import type { Script } from '../load/script';
 import { nameOf, type Definition } from './definition';
@@ -35,16 +34,4 @@ export async function grantRunners(
     await script.run(`grant select, insert on _tidemark.merges to ${role}`);
     await script.run(`grant insert on _tidemark.rejects to ${role}`);
   }
-}
-
-/** The statements that give a view's readers their privileges back once it is created again. */
-export async function grantsOn(script: Script, view: NameInSchema): Promise<string[]> {
-  const { rows } = await script.session.query<{ statement: string }>(
-    `select format('grant %s on %s to %s%s', privilege_type, $1::text,
-       case grantee when 0 then 'public' else grantee::regrole::text end,
-       case when is_grantable then ' with grant option' end) as statement
-     from pg_class, aclexplode(relacl) where oid = $1::text::regclass and grantee <> relowner`,
-    [nameOf(view)],
-  );
-  return rows.map(({ statement }) => statement);
 }

@@ -85,7 +85,7 @@ async function refuseTaken(script: Script, kind: ReplicaKind, place: NameInSchem
   );
 }
 
-export async function dropObject(script: Script, kind: ReplicaKind, place: NameInSchema): Promise<void> {
+async function dropObject(script: Script, kind: ReplicaKind, place: NameInSchema): Promise<void> {
   try {
     await script.run(`drop ${objectOf(kind, place)}`);
   } catch (error) {
