@@ -132,6 +132,17 @@ describe('loading a CSV file', () => {
     assert.equal((await project.rows('log')).length, 4);
   });
 
+  it('names the limit and the remedy for more columns than a row holds', async () => {
+    const wide = (columns: number) =>
+      ['c', ''].map((prefix) => `${Array.from({ length: columns }, (_, at) => prefix + at).join()}\n`).join('');
+    const project = await csvProject({ 't.csv': wide(1100), 'u.csv': wide(1700) }, { '*': {} });
+    const run = await project.failedRun();
+    for (const name of ['t', 'u'])
+      assert.match(objectNamed(run, name).error ?? '', /1,600 columns.*8,000 bytes.*`fields`/);
+    project.catalog({ t: { fields: { 'c10*': false } } });
+    assert.equal((await project.load()).inserted, 1);
+  });
+
   it('says that there is no SQL to query files with', async () => {
     const project = await csvProject({}, {});
     assert.match((await project.run('query', '--connection', 'shop', 'select 1')).stderr, /has no SQL/);

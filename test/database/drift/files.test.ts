@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { createProject } from '../../support/project';
+import { createProject, objectNamed } from '../../support/project';
 
 describe('types that drift with the data of a file', () => {
   it('never narrows a column or respells its text', async () => {
@@ -75,6 +75,23 @@ describe('types that drift with the data of a file', () => {
       });
     }
   }
+
+  it('loses and repeats no row when dates in other spellings become text', async () => {
+    const project = await createProject();
+    project.env.SHOP_URL = 'csv:drops';
+    const keyed = { mergeStrategy: 'direct', candidateKey: ['a'] };
+    const objects = { named: keyed, log: { mergeStrategy: 'append' }, us: keyed };
+    project.catalog(objects);
+    for (const name of ['named', 'log']) project.write(`drops/${name}.csv`, 'a;b\n31-Jan-2024;x\n');
+    project.write('drops/us.csv', 'a;b\n01/02/2024;jan\n02/01/2024;feb\n01/31/2024;x\n');
+    await project.json('load');
+    project.write('drops/us.csv', 'a;b\n01/02/2024;jan\n01/31/2024;x\n');
+    const fields = { a: { type: 'text' } };
+    project.catalog(Object.fromEntries(Object.entries(objects).map(([name, it]) => [name, { ...it, fields }])));
+    const run = await project.failedRun();
+    for (const name of ['named', 'log']) assert.match(objectNamed(run, name).error ?? '', /can't become text/);
+    assert.equal((await project.rows('us', 'a, b')).join(' '), '01/02/2024,jan 01/31/2024,x 2024-02-01,feb');
+  });
 
   it('keeps out a disabled field whose heading changed', async () => {
     const project = await createProject();

@@ -22,6 +22,10 @@ const ROW_SECURITY =
   'Only some rows would be read. Use a login with BYPASSRLS, or set `options: { rowSecurity: accept }` on the ' +
   'object to load the rows that this login sees.';
 
+const TOO_WIDE =
+  "PostgreSQL's limit is 1,600 columns in a table, Tidemark's own included, and about 8,000 bytes in a row, where a " +
+  'number takes 8 and a long text 18. Disable some fields under `fields`, or split them over two sources.';
+
 const HUNG_UP = /^Connection (terminated unexpectedly|lost: The server closed)/;
 
 const SYSTEM_CAUSES: Record<string, string> = {
@@ -67,8 +71,9 @@ function sentence(text: string | undefined): string {
   return /[.?!]$/.test(text) ? text : `${text}.`;
 }
 
-function remedyFor({ code, hint, routine }: ReportedError): string | undefined {
+function remedyFor({ code, hint, routine, message }: ReportedError): string | undefined {
   if (routine === 'check_enable_rls') return ROW_SECURITY;
+  if (routine === 'RelationGetBufferForTuple' || (code === '54011' && !message.includes('index'))) return TOO_WIDE;
   if (code === '53200' && hint?.includes('max_locks_per_transaction')) {
     return 'Raise `max_locks_per_transaction` on the server, or touch fewer tables at once.';
   }

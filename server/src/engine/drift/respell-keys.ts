@@ -13,7 +13,11 @@ export async function respellKeys({ script, plan, table, rows }: Merge, key: Col
     const former = table.columns.find(({ name }) => name === column.name)?.type;
     if (former === undefined || isText(former) || !isText(column.type)) continue;
     const [read, stored] = [columnOf('s', column), columnOf('t', column)];
-    for (const convention of CONVENTIONS) {
+    // Read the wrong way round, 01/02/2024 would give its spelling to another row's key.
+    const monthFirst =
+      /^M/i.test(String(plan.object.options.dateFormat)) ||
+      (await script.any(`${rows} s where ${read} ~ '^[0-9]{1,2}[./-](1[3-9]|[23][0-9])[./-][0-9]{4}'`));
+    for (const convention of CONVENTIONS.filter(({ dayFirst }) => !monthFirst || !dayFirst)) {
       await script.run(
         `update ${plan.table} t set ${columnOf(undefined, column)} = n.spelling
 from (select ${meaningOf(read, convention)} as meaning, min(${read}) as spelling from ${rows} s

@@ -1,5 +1,6 @@
 import { Failure } from '../../protocol/failure';
 import type { ObjectReport } from '../../protocol/jobs';
+import { refuseLostSpellings } from '../drift/lost-spellings';
 import type { LastLoad, LoadedColumn } from '../state/tables';
 import { columnList, type Column } from './columns';
 import { Comparison } from './comparison';
@@ -92,6 +93,7 @@ async function stageAndMerge(writing: Writing): Promise<Omit<Written, 'lineage'>
   // Nothing analyzes a temporary table but its own session, and the join's plan depends on its size.
   if (existing) await script.ask(`analyze ${STAGE} (${columnList(key.length > 0 ? key : columns.slice(0, 1))})`);
   const merge: Merge = { ...writing, rows: stagedRows(plan, incoming, columns), columns, table, altered };
+  await refuseLostSpellings(merge);
   let since: Written['since'] = new Map();
   if (plan.object.mergeStrategy === 'append') since = await appendRows(merge);
   else if (key.length > 0) await mergeByKey(merge, key, comparison?.absentKeys);
