@@ -89,6 +89,15 @@ export function itFindsLateRows(open: (sql: string) => Promise<PlainSource>, sta
     for (const name of ['keyless', 'seen']) assert.equal(await loaded(project, name), '1:new 2:b 3:c 4:late');
   });
 
+  it('takes the rows of a table that was truncated over stored ones with later stamps', async () => {
+    const { project, source } = await open(`${table('keyless')} insert into keyless values (1, 'old', '2024-06-01')`);
+    project.catalog({ keyless: { ...BY_TIME, candidateKey: ['id'] } });
+    await project.load();
+    await source.query(`truncate keyless; insert into keyless values (1, 'new', '2024-01-01'), (2, 'b', '2024-07-01')`);
+    await project.load();
+    assert.equal(await loaded(project, 'keyless'), '1:new 2:b');
+  });
+
   it('counts a rejected row once, fails on a late one, and leaves the rest to a lookback', async () => {
     const rows = `insert into by_time values (1, 'x', '2024-01-01'), (5, '5', '2024-01-05');`;
     const { project, source } = await open(table('by_time') + rows + view);

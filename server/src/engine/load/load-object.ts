@@ -122,6 +122,7 @@ async function bringUpToDate(
       report.read = changes.rows + rejects.count;
       const notes = [changes.scope.warning, rejects.count > 0 ? rejects.describe() : undefined, ...changes.warnings];
       report.warnings.push(...new Set(notes.filter((note) => note !== undefined)));
+      return changes;
     },
   });
   await writeTableState(target, plan.name, {

@@ -6,6 +6,7 @@ import type { Marks, TableState, WatermarkGuard } from '../state/tables';
 import { columnOf, type Column } from './columns';
 import { keyColumns, keysMatch } from './keys';
 import { choosesNoVersion, LateRows } from './late-rows';
+import { dedupes } from './merge/version';
 import { afterRestart, type ReadScope } from './scope';
 import { columnsAsRead, copyRows, isFile, STAGE } from './stage';
 import { storableIn } from './target-encoding';
@@ -21,6 +22,8 @@ export interface Changes extends Transferred {
   /** How much was read in the end. */
   scope: ReadScope;
   marks: Marks;
+  /** The source's rows were all replaced since the last load. */
+  replaced: boolean;
   /** Call it after the merge. */
   guard(): Promise<WatermarkGuard | undefined>;
 }
@@ -57,8 +60,8 @@ export async function readChanges(job: ChangesJob, scope: ReadScope, table: stri
   const saved = { watermark: scope.watermark, newest: onward ? state.newest : null, floor };
   const { marks, restart, warnings } = await nextWatermark(script, plan, done, saved);
 
-  const replaced = onward && job.refilled && !check.comparedAll ? REPLACED : undefined;
-  const reason = rewritten(before, done.clock) ?? restart ?? replaced;
+  const refilled = onward && job.refilled && !check.comparedAll ? REPLACED : undefined;
+  const reason = rewritten(before, done.clock) ?? restart ?? refilled;
   const next = reason === undefined || scope.cursor !== undefined ? scope : afterRestart(plan, scope, reason);
   if (next.watermark === null && onward) {
     await script.run(`truncate ${table}`);
@@ -68,6 +71,7 @@ export async function readChanges(job: ChangesJob, scope: ReadScope, table: stri
   return {
     ...done,
     scope: next,
+    replaced: job.refilled || rewritten(state.lastLoad?.guard, done.clock) !== undefined,
     marks,
     warnings: [...done.warnings, ...check.warnings, ...warnings],
     guard: async () => plan.watermark && { ...(await check.remembered(done.clock)), floor: floor ?? undefined },
@@ -102,7 +106,7 @@ class Check {
     const source = storableIn(script.session, job.source);
     const blindSpot = this.blindSpot(clock) ?? before?.blindSpot;
     if (!blindSpot || !stored || !this.isOn() || rewritten(before, clock)) return 0;
-    if (job.refilled && !hash) return 0;
+    if (job.refilled && (!hash || dedupes(plan))) return 0;
     this.comparedAll = job.refilled;
 
     const whole = readRequest({ ...job, comparison: undefined });

@@ -7,6 +7,11 @@ export function sameIncarnation(before: LoadShape, now: Omit<LoadShape, 'columns
   return before.database === now.database && before.object === now.object && before.incarnation === now.incarnation;
 }
 
+/** Whether the stamps of both loads come from one history, so that they can be compared. */
+export function isSameSource(before: LoadShape, now: Omit<LoadShape, 'columns'>): boolean {
+  return sameIncarnation(before, now) && !mayHaveDiverged(before.server, now.server);
+}
+
 export function sameColumns(before: LoadShape, now: LoadShape): boolean {
   const withIds = sameIncarnation(before, now);
   const describe = (column: LoadedColumn): string => JSON.stringify([column.name, column.type, withIds && column.id]);

@@ -31,7 +31,7 @@ export interface Writing {
   report: ObjectReport;
   rejects: RejectedRows;
   /** Reads the source into the given table, and counts the rows in the report. */
-  readInto(table: string, comparison?: Comparison): Promise<void>;
+  readInto(table: string, comparison?: Comparison): Promise<Pick<Merge, 'replaced'>>;
 }
 
 export interface Written {
@@ -77,7 +77,7 @@ async function stageAndMerge(writing: Writing): Promise<Omit<Written, 'lineage'>
   const { script, plan, incoming, existing, last, report } = writing;
   await createStage(script, plan);
   const comparison = existing && (await Comparison.of(script, plan, existing));
-  await writing.readInto(STAGE, comparison);
+  const { replaced } = await writing.readInto(STAGE, comparison);
 
   let table = existing ?? (await newTable(writing));
   let altered: Alterations = { columns: incoming, added: [], renamed: new Map(), warnings: [] };
@@ -92,7 +92,7 @@ async function stageAndMerge(writing: Writing): Promise<Omit<Written, 'lineage'>
   if (existing) await ensureReplicaIdentity(script, plan);
   // Nothing analyzes a temporary table but its own session, and the join's plan depends on its size.
   if (existing) await script.ask(`analyze ${STAGE} (${columnList(key.length > 0 ? key : columns.slice(0, 1))})`);
-  const merge: Merge = { ...writing, rows: stagedRows(plan, incoming, columns), columns, table, altered };
+  const merge: Merge = { ...writing, rows: stagedRows(plan, incoming, columns), columns, table, altered, replaced };
   await refuseLostSpellings(merge);
   let since: Written['since'] = new Map();
   if (plan.object.mergeStrategy === 'append') since = await appendRows(merge);

@@ -27,6 +27,8 @@ export interface Merge {
   last: LastLoad | null;
   /** The saved state is not to be trusted. */
   stale: boolean;
+  /** The read showed that the source's rows were all replaced since the last load. */
+  replaced: boolean;
   rejects: RejectedRows;
   /** Where counts, warnings and a dry run's preview go. */
   report: ObjectReport;

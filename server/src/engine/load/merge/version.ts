@@ -2,7 +2,7 @@ import { FILE_FIELD, isFileSet, LINE_FIELD } from '../../../catalog/file-sets';
 import { columnList, columnOf, type Column } from '../columns';
 import { keyList, refuseRepeatedKey } from '../keys';
 import type { LoadPlan } from '../plan';
-import { sameIncarnation } from '../staleness';
+import { isSameSource } from '../staleness';
 import { isText } from '../types';
 import type { Merge } from './merge';
 
@@ -46,11 +46,11 @@ export function newestFirst(merge: Versions, alias: string): string {
  * row per key: a transaction that commits late writes an older stamp onto the newer values. Nor does it where
  * the stored rows are another source's, or in a full load, unless the catalog sets that beside `incremental`.
  */
-export function incomingIsOlder(merge: Versions & Pick<Merge, 'last'>, key: Column[]): string | undefined {
+export function incomingIsOlder(merge: Versions & Pick<Merge, 'last' | 'replaced'>, key: Column[]): string | undefined {
   const { plan, last } = merge;
   const { mergeStrategy, loadStrategy } = plan.object;
   const asksForNewest = mergeStrategy === 'incremental' && loadStrategy === 'full' && plan.watermark !== undefined;
-  const isAnotherSource = last !== null && !sameIncarnation(last, plan.shape);
+  const isAnotherSource = merge.replaced || (last !== null && !isSameSource(last, plan.shape));
   if (!dedupes(plan) || (plan.full && !asksForNewest) || isAnotherSource) return undefined;
   const stored = versionOf(merge, 't');
   const older = versionOf(merge, 's').reduceRight(
