@@ -90,6 +90,25 @@ describe('replications in the editor', function () {
     await editor.treeItem('orders').getByText('5 waiting').waitFor();
   });
 
+  it('has the keys for rejects and unchanged values, and asks before hard deletes remove rows', async () => {
+    await type('Rejection threshold', '5');
+    await editor.saved(/rejectionThreshold: 5/);
+    await type('Unchanged value', 'same');
+    await editor.saved(/unchangedValue: same/);
+    await lake.query(`insert into sap.orders values (0, 'gone', now(), 'D'); call sap.orders_task()`);
+    await choose('Delete type', 'hard');
+    await editor.saved(/deleteType: hard/);
+    await editor.treeAction('orders', 'Merge');
+    await editor.dialog('removes 1 row of sap.orders_merge').waitFor();
+    await editor.screenshot('replication removal');
+    assert.equal(await lake.value('select count(*) from sap.orders_merge'), '43');
+    await editor.confirm('Remove and Merge');
+    assert.match(await editor.outcomeOf('Merge'), /succeeded.*1 deleted/);
+    await stage(1, 5);
+    await editor.press('Refresh');
+    await editor.treeItem('orders').getByText('5 waiting').waitFor();
+  });
+
   it('merges by itself while the controller is on, and shows its failure', async () => {
     await turnTo('sap');
     await editor.field('Schema').waitFor();

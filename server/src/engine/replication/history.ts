@@ -17,15 +17,17 @@ export const QUEUED_AT = '_tidemark_queued_at';
 export const POSITION = '_tidemark_position';
 export const IS_DELETED = '_tidemark_deleted';
 
+/** One array, since a query can have only so many columns. */
+const ORIGINS = '_tidemark_origins';
 const IS_MERGED = '_tidemark_merged';
 const IS_STAND_IN = '_tidemark_stand_in';
 
 /** Each is what follows `from`, with the alias `t`. */
 export type History = Record<'merged' | 'partials' | 'tombstones' | 'waiting', string>;
 
-/** The column with the position of the entry that has the value of the markable column number `at`. */
+/** The position of the entry that has the value of the markable column number `at`. */
 export function originOf(at: number): string {
-  return `_tidemark_origin_${at}`;
+  return `${ORIGINS}[${at + 1}]`;
 }
 
 /** The column with that value. */
@@ -56,13 +58,14 @@ export function bestFirst(alias: string): string {
  */
 export function tracedEntries(definition: Definition, history: History): string {
   const order = [...orderTerms(definition, 's'), `s.${PLACE}`].map((term) => `${term} nulls first`).join(', ');
-  const window = `window oldest as (partition by ${keyList(keyOf(definition), 's')} order by ${order} rows unbounded preceding)`;
+  const window = (end: string): string =>
+    `window oldest as (partition by ${keyList(keyOf(definition), 's')} order by ${order} rows between unbounded preceding and ${end})`;
   const markable = markableColumns(definition);
   const hasValues = `s.${KIND} = ${KINDS.values}`;
   const origins = markable.map(
-    (column, at) =>
-      `, max(s.${POSITION}) filter (where not ${hasValues} or not s.${IS_STAND_IN}
-      and ${isMarker(definition, column, 's')} is not true) over oldest as ${originOf(at)}`,
+    (column) =>
+      `max(s.${POSITION}) filter (where not ${hasValues} or not s.${IS_STAND_IN}
+      and ${isMarker(definition, column, 's')} is not true) over oldest`,
   );
   const value = (column: RecordColumn, at: number): string =>
     `, (case when ${isMarker(definition, column, 's')} and not s.${IS_MERGED}
@@ -70,13 +73,12 @@ export function tracedEntries(definition: Definition, history: History): string 
       else ${columnOf('s', column)} end)::${typeOf(column)} as ${completed(at)}`;
   // A merged row that partial records follow only stands in for them.
   return `select s.*${markable.map(value).join('')} from (
-    select s.*${origins.join('')} from (
+    select s.*, array[${origins.join(', ')}]::integer[] as ${ORIGINS} from (
       select s.*, (row_number() over oldest)::integer as ${POSITION},
         s.${IS_MERGED} and lead(s.${PLACE}) over oldest is not null as ${IS_STAND_IN},
-        last_value(s.${KIND}) over whole <> ${KINDS.values} as ${IS_DELETED}
-      from (${entries(definition, history)}) s ${window},
-        whole as (partition by ${keyList(keyOf(definition), 's')} order by ${order} rows between unbounded preceding and unbounded following)
-    ) s ${window}) s ${window}`;
+        last_value(s.${KIND}) over oldest <> ${KINDS.values} as ${IS_DELETED}
+      from (${entries(definition, history)}) s ${window('unbounded following')}
+    ) s ${window('current row')}) s ${window('current row')}`;
 }
 
 function entries(definition: Definition, history: History): string {

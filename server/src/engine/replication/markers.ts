@@ -20,9 +20,11 @@ export function markableColumns(definition: Definition): RecordColumn[] {
 export function isMarker({ unchangedValue }: Definition, column: RecordColumn, alias: string): string {
   const value = columnOf(alias, column);
   const texts = spellings(column, unchangedValue);
-  const test = `${value}::text collate "C" in (${texts.map(quoteText).join(', ')})`;
-  if (isText(column.type) && !typeParts(column.type).array) return `(${test})`;
-  // Other types would have to be fetched and written out, however large they are.
+  const listed = texts.map(quoteText).join(', ');
+  const asText = `${value}::text collate "C" in (${listed})`;
+  if (isText(column.type) && !typeParts(column.type).array) return `(${asText})`;
+  const test = ['jsonb', 'bytea'].includes(column.type) ? `${value} in (${listed})` : asText;
+  // Other types would have to be fetched whole, however large they are.
   const longest = Math.max(...texts.map((text) => Buffer.byteLength(text)));
   return `(pg_column_size(${value}) <= ${longest + OVERHEAD_BYTES} and ${test})`;
 }

@@ -42,12 +42,17 @@ export function forgetOverruledDeletes(id: number, definition: Definition, recor
 /** For each key, the record that would give it its values, and the `ctid` of the next best if that has its version. */
 function bestRecords(definition: Definition, records: string): string {
   const key = keyList(keyOf(definition), 's');
+  const order = `order by ${key}, ${newestFirst([givesValues(definition, 's'), ...orderTerms(definition, 's')])}`;
   const version = versionTerms(definition, 's');
-  const order = newestFirst([givesValues(definition, 's'), ...orderTerms(definition, 's')]);
-  const next = version.map((term) => `lead(${term}) over best`);
+  const next = (term: string): string => `lead(${term}) over best`;
+  // Compared here, as a partition for each key would cost more than the rest of the window.
+  const isSameKey = keyOf(definition).map((column) => {
+    const term = keyList([column], 's');
+    return `array[${next(term)}] = array[${term}]`;
+  });
   return `select distinct on (${key}) ${columnList(definition.columns, 's')}, s.${ARRIVAL},
-        case when ${areEqual(next, version)} then lead(s.ctid) over best end as ${RIVAL}
-      from (${records}) s window best as (partition by ${key} order by ${order}) order by ${key}, ${order}`;
+        case when ${areEqual(version.map(next), version)} and ${isSameKey.join(' and ')} then ${next('s.ctid')} end as ${RIVAL}
+      from (${records}) s window best as (${order} rows current row) ${order}`;
 }
 
 /**

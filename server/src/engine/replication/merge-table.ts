@@ -123,7 +123,7 @@ function refuseLosses({ losses }: DeployPlan): void {
 /** Lends the session that calls the task: the warehouse's, if it has a connection of its own. */
 function withRunner<T>(job: DeployJob, table: ReplicatedTable, work: (runner: Session) => Promise<T>): Promise<T> {
   const { project, connections, session } = job;
-  const connection = table.enabled ? table.warehouse?.connection : undefined;
+  const connection = table.warehouse?.connection;
   if (connection === undefined || connection === project.catalog.target) return work(session);
   return connections.targets.use(project.endpoint(connection), async (runner) => {
     if (await leadsTo(runner, await databaseOf(session))) return work(runner);
