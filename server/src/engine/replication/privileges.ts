@@ -8,19 +8,21 @@ export async function requireStagingOwner(
   session: Session,
   { staging }: Pick<ReplicatedTable, 'staging'>,
 ): Promise<void> {
-  const { rows } = await session.query<{ login: string; owner: string; table: string }>(
+  const { rows } = await session.query<{ login: string; owner: string; table: string; superuser: string }>(
     `with staging as (
        select c.oid from pg_class c join pg_namespace n on n.oid = relnamespace where nspname = $1 and relname = $2)
-     select quote_ident(current_user) as login, relowner::regrole as owner, oid::regclass as table from pg_class
+     select quote_ident(current_user) as login, relowner::regrole as owner, oid::regclass as table,
+       (select rolsuper from pg_roles r where r.oid = relowner) as superuser from pg_class
      where oid in (select oid from staging union select relid from staging, pg_partition_tree(oid))
        and not pg_has_role(relowner, 'usage')`,
     [staging.schema, staging.name],
   );
   if (!rows[0]) return;
-  const { login, owner, table } = rows[0];
+  const { login, owner, table, superuser } = rows[0];
+  const membership = superuser === 't' ? '' : `"grant ${owner} to ${login}" or `;
   throw new Failure(
     `The login ${login} must own the staging table ${table}, or be a member of its owner ${owner}, to set up or remove ` +
-      `its triggers; the TRIGGER privilege is not enough. Have an administrator run "grant ${owner} to ${login}" or ` +
+      `its triggers; the TRIGGER privilege is not enough. Have an administrator run ${membership}` +
       `"alter table ${table} owner to ${login}". Nothing was changed.`,
   );
 }
