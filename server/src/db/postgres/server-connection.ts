@@ -17,6 +17,8 @@ import { setUp, type SessionFacts } from './set-up';
 import type { Use } from './versions';
 
 const GOODBYE_MS = 2000;
+/** A pooler can be told not to clean a session before it lends it again. */
+const CLEAN_SESSION = 'discard all';
 
 const READER_SETTINGS = { ...COMMON_SETTINGS, default_transaction_read_only: 'on' };
 /** Only the login's own role is sure to see its sessions. */
@@ -170,8 +172,7 @@ export class ServerConnection implements Connection {
     this.lifeline.stop();
     this.signal?.removeEventListener('abort', this.onAbort);
     const timer = setTimeout(() => this.end(reason), Math.min(GOODBYE_MS, peerTimeoutMs(this.endpoint) / 4));
-    // A pooler can be told not to clean a session before it lends it again.
-    if (this.holdsPooledSession) await this.line.client.query('discard all').catch(() => undefined);
+    if (this.holdsPooledSession) await this.line.client.query(CLEAN_SESSION).catch(() => undefined);
     await this.line.client.end();
     clearTimeout(timer);
   }
@@ -224,6 +225,8 @@ export class ServerConnection implements Connection {
     // the session is another client's.
     const endsUnasked = !this.lifeline.isDirect && (this.facts?.checksClient ?? true);
     if (this.busy && !this.ended && this.line.key && !endsUnasked) requestCancel(this.line.address, this.line.key);
+    // Unawaited: the pooler either runs it, or drops a session that it finds unfinished.
+    if (this.holdsPooledSession && !this.busy && !this.ended) this.line.client.connection.query(CLEAN_SESSION);
     this.end(reason);
   }
 
