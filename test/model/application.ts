@@ -96,13 +96,14 @@ export class Application {
     this.commit(pending);
   }
 
-  private async begin({ writes, loads, prepared, end }: Extract<Step, { do: 'begin' }>): Promise<void> {
+  private async begin({ writes, overtaken, loads, prepared, end }: Extract<Step, { do: 'begin' }>): Promise<void> {
     if (!this.traits.isServer) await this.endAll();
     const transaction = await this.source.begin();
     const open: OpenTransaction = { transaction, added: [], removed: new Set(), loadsLeft: loads, prepared, end };
     this.open.push(open);
     for (const write of writes) await this.write(write, transaction, open, this.slowAge);
     if (prepared) await transaction.prepare();
+    if (overtaken && this.traits.isServer) await this.writeAtOnce({ do: 'insert', grp: 0, stamp: 'now' });
   }
 
   private async end(open: OpenTransaction): Promise<void> {

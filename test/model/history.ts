@@ -33,8 +33,8 @@ export type Write =
 
 export type Step =
   | Write
-  /** A transaction that stays open, or prepared, for that many loads. */
-  | { do: 'begin'; writes: Write[]; loads: number; prepared: boolean; end: 'commit' | 'rollback' }
+  /** A transaction that stays open, or prepared, for that many loads. Another writer may overtake it with an insert. */
+  | { do: 'begin'; writes: Write[]; overtaken: boolean; loads: number; prepared: boolean; end: 'commit' | 'rollback' }
   | { do: 'truncate'; rows: number; stamp: 'now' | 'backdated' }
   /** The same ids and stamps come back with other values, less the last `without` rows. */
   | { do: 'recreate'; without: number; primaryKey: boolean }
@@ -61,10 +61,10 @@ const oneOf = fc.constantFrom;
 
 const SETTINGS: { [K in keyof Settings]: fc.Arbitrary<Settings[K]> } = {
   mergeStrategy: oneOf('incremental', 'incremental', 'direct', 'append', 'append', 'full', 'fullDedupe'),
-  loadStrategy: oneOf('default', 'default', 'default', 'incremental', 'full'),
-  key: oneOf('default', 'default', 'default', 'default', 'id', 'id,grp', 'grp'),
+  loadStrategy: oneOf('default', 'default', 'default', 'incremental', 'incremental', 'full'),
+  key: oneOf('default', 'default', 'default', 'default', 'default', 'default', 'id', 'id,grp', 'grp'),
   watermark: oneOf('at', 'at', 'seq', 'id'),
-  lookback: oneOf('none', 'none', 'none', 'none', 'zero', 'zero', 'short', 'long'),
+  lookback: oneOf('none', 'none', 'none', 'none', 'none', 'none', 'zero', 'zero', 'zero', 'short', 'long'),
   filter: oneOf('none', 'none', 'none', 'grp <> 1', 'grp < 2'),
   disable: oneOf(false, false, true),
   login: oneOf('owner', 'reader'),
@@ -92,28 +92,27 @@ const oneSetting = fc.oneof(
   ...Object.entries(SETTINGS).map(([name, values]) => values.map((value): Partial<Settings> => ({ [name]: value }))),
 );
 
-const step = weighted<Step>(
-  [10, write],
-  [
-    6,
-    record({
-      do: oneOf('begin'),
-      writes: fc.array(write, { minLength: 1, maxLength: 2 }),
-      loads: oneOf(1, 1, 2),
-      prepared: oneOf(false, false, true),
-      end: oneOf('commit', 'commit', 'commit', 'commit', 'rollback'),
-    }),
-  ],
-  [1, record({ do: oneOf('truncate'), rows: fc.nat(5), stamp: oneOf('now', 'backdated') })],
-  [1, record({ do: oneOf('recreate'), without: fc.nat(2), primaryKey: oneOf(true, false) })],
+const slow = record<Step & { do: 'begin' }>({
+  do: oneOf('begin'),
+  writes: fc.array(write, { minLength: 1, maxLength: 2 }),
+  overtaken: oneOf(false, true, true, true),
+  loads: oneOf(1, 1, 2),
+  prepared: oneOf(false, false, true),
+  end: oneOf('commit', 'commit', 'commit', 'commit', 'commit', 'rollback'),
+});
+
+/** Most of these make the next load read everything, which would hide a row that a watermark passed over. So they are few. */
+const upheaval = weighted<Step>(
+  [2, record({ do: oneOf('truncate'), rows: fc.nat(5), stamp: oneOf('now', 'backdated') })],
+  [2, record({ do: oneOf('recreate'), without: oneOf(0, 0, 1, 2), primaryKey: oneOf(true, false) })],
   [1, record({ do: oneOf('add field'), filled: fc.boolean() })],
-  [2, record({ do: oneOf('drop field', 'rename field', 'widen field'), field: pick })],
-  [3, record({ do: oneOf('set'), settings: oneSetting })],
+  [3, record({ do: oneOf('drop field', 'rename field', 'widen field'), field: pick })],
+  [5, record({ do: oneOf('set'), settings: oneSetting })],
 );
 
 const round = record<Round>({
-  steps: fc.array(step, { maxLength: 5, size: 'max' }),
-  flag: oneOf('none', 'none', 'none', 'none', 'none', 'none', '--allow-deletes', '--full'),
+  steps: fc.array(weighted<Step>([3, write], [2, slow], [1, upheaval]), { minLength: 1, maxLength: 5, size: 'max' }),
+  flag: weighted<Round['flag']>([8, oneOf('none')], [1, oneOf('--allow-deletes')], [1, oneOf('--full')]),
 });
 
 export function histories(sources: readonly SourceKind[]): fc.Arbitrary<History> {
@@ -122,6 +121,6 @@ export function histories(sources: readonly SourceKind[]): fc.Arbitrary<History>
     primaryKey: oneOf(true, true, false),
     rows: fc.integer({ min: 1, max: 4 }),
     settings: record(SETTINGS),
-    rounds: fc.array(round, { minLength: 1, maxLength: 5, size: 'max' }),
+    rounds: fc.array(round, { minLength: 1, maxLength: 4, size: 'max' }),
   });
 }
