@@ -1,6 +1,14 @@
 /** The text of `metadata/<source>.json`. The same structure always gives the same text, so a diff shows only drift. */
 import { Failure } from '../protocol/failure';
-import type { FieldMetadata, GoneField, ObjectMetadata, ObjectName, SourceKind, SourceMetadata } from './metadata';
+import type {
+  FieldMetadata,
+  GoneField,
+  GoneObject,
+  ObjectMetadata,
+  ObjectName,
+  SourceKind,
+  SourceMetadata,
+} from './metadata';
 
 const FORMAT_VERSION = 1;
 
@@ -11,9 +19,11 @@ export class NewerMetadataFailure extends Failure {
   override name = 'NewerMetadataFailure';
 }
 
-export function formatMetadata({ kind, objects, gone = [] }: SourceMetadata): string {
+export function formatMetadata({ kind, objects, gone = [], goneObjects = [] }: SourceMetadata): string {
   const list = formatList(objects.toSorted(compareNames).map(formatObject), '  ');
-  const remembered = gone.length > 0 ? `  "gone": ${formatList(gone.map(formatGone).sort(), '  ')},\n` : '';
+  const remembered = Object.entries({ gone: gone.map(formatGone), goneObjects: goneObjects.map(formatGoneObject) })
+    .map(([key, items]) => (items.length > 0 ? `  "${key}": ${formatList(items.sort(), '  ')},\n` : ''))
+    .join('');
   return `{\n  "version": ${FORMAT_VERSION},\n  "kind": ${JSON.stringify(kind)},\n${remembered}  "objects": ${list}\n}\n`;
 }
 
@@ -28,7 +38,7 @@ export function parseMetadata(text: string, file: string): SourceMetadata {
     throw damaged(/^<{7} /m.test(text) ? 'it has an unresolved merge conflict' : 'it is not valid JSON');
   }
   if (!isRecord(content)) throw damaged('it is not a JSON object');
-  const { version, kind, objects, gone } = content;
+  const { version, kind, objects, gone, goneObjects } = content;
   if (typeof version === 'number' && version > FORMAT_VERSION) {
     throw new NewerMetadataFailure(
       `${file} has format version ${version}, and this Tidemark reads only version ${FORMAT_VERSION}. Update Tidemark.`,
@@ -37,7 +47,8 @@ export function parseMetadata(text: string, file: string): SourceMetadata {
   if (version !== FORMAT_VERSION) throw damaged('it has no valid "version"');
   if (!isSourceKind(kind) || !Array.isArray(objects)) throw damaged('it has no valid "kind" and "objects"');
   if (gone !== undefined && !isGoneList(gone)) throw damaged('its "gone" is malformed');
-  if (objects.every(isObject)) return gone ? { kind, objects, gone } : { kind, objects };
+  if (goneObjects !== undefined && !isGoneObjectList(goneObjects)) throw damaged('its "goneObjects" is malformed');
+  if (objects.every(isObject)) return { kind, objects, ...(gone && { gone }), ...(goneObjects && { goneObjects }) };
   throw damaged(`object number ${objects.findIndex((object) => !isObject(object)) + 1} is malformed`);
 }
 
@@ -68,6 +79,10 @@ function formatField({ name, type, targetType, nullable, id, comment }: FieldMet
 function formatGone({ object, name, renamedTo, successors }: GoneField): string {
   const owner = { schema: object.schema, name: object.name };
   return `{ ${formatProperties({ object: owner, name, renamedTo, successors }).join(', ')} }`;
+}
+
+function formatGoneObject({ schema, name, successors }: GoneObject): string {
+  return `{ ${formatProperties({ schema, name, successors: successors.toSorted(compareNames) }).join(', ')} }`;
 }
 
 function formatProperties(properties: Record<string, unknown>): string[] {
@@ -105,6 +120,10 @@ function isGoneList(value: unknown): value is GoneField[] {
     value,
     (item) => isNamed(item) && isNamed(item.object) && isOptional(item.renamedTo, 'string') && isKey(item.successors),
   );
+}
+
+function isGoneObjectList(value: unknown): value is GoneObject[] {
+  return isListOf(value, (item) => isNamed(item) && isListOf(item.successors, isNamed));
 }
 
 function isField(value: unknown): boolean {

@@ -8,6 +8,7 @@ export interface SourceMetadata {
   objects: ObjectMetadata[];
   /** Remembered until the catalog stops relying on them, since nothing else would show that they were ever there. */
   gone?: GoneField[];
+  goneObjects?: GoneObject[];
   /** How it differs from the extraction before. Not a part of the metadata file. */
   drift?: Drift[];
 }
@@ -21,6 +22,14 @@ export interface GoneField {
   /** The fields that came since, any of which may be this one under a new name. */
   successors: string[];
 }
+
+/** An object that the source had. */
+export interface GoneObject extends ObjectName {
+  /** The object that it was renamed to, or else those that came as it went. */
+  successors: ObjectName[];
+}
+
+export type SourceHistory = Pick<SourceMetadata, 'gone' | 'goneObjects'>;
 
 export interface ObjectName {
   /** Absent where the source has no schemas. */

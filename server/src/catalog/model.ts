@@ -1,6 +1,6 @@
 import type { Level, LevelSettings } from '../protocol/levels';
 import type { Filter } from '../sql/filter';
-import type { FieldMetadata, ObjectMetadata } from './metadata';
+import type { FieldMetadata, ObjectMetadata, SourceHistory } from './metadata';
 import type { CatalogOrigins, ObjectOrigins, Origin } from './origins';
 import type { Replication, Warehouse } from './replication';
 import type { TemporalSettings } from './temporal-settings';
@@ -57,6 +57,8 @@ export interface CatalogObject {
   name: string;
   source: CatalogSource;
   metadata: ObjectMetadata;
+  /** What its source has lost. Absent where that is nothing. */
+  history?: SourceHistory;
   enabled: boolean;
   level: Level;
   /** Nothing but `settings.levels.default` gives the level, so one that the target remembers comes first. */

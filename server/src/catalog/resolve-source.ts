@@ -38,9 +38,12 @@ export function resolveSource(
     for (const object of found) addToGroup(entries, object, layer);
   }
   const defaults = origins.layers.filter(({ kind }) => kind === 'defaults');
+  const { gone = [], goneObjects = [] } = metadata;
+  const history = gone.length + goneObjects.length > 0 ? { gone, goneObjects } : undefined;
   const objects = metadata.objects.map((object) => {
     const own = entries.get(object);
-    return resolveObject(source, metadata.kind, object, own ? [...defaults, ...own] : []);
+    const resolved = resolveObject(source, metadata.kind, object, own ? [...defaults, ...own] : []);
+    return history ? { ...resolved, history } : resolved;
   });
   return { source, origins, metadata, kind: metadata.kind, objects, matches };
 }

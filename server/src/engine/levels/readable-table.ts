@@ -23,6 +23,8 @@ export interface ReadableTable {
   /** Sorting by these gives the same order every time. Empty where there is no key. */
   order: Column[];
   warnings: string[];
+  /** Absent for a copy that this run has loaded. */
+  lastLoad?: LastLoad;
 }
 
 export function neverLoaded({ name }: CatalogObject): Failure {
@@ -59,6 +61,7 @@ export async function loadedTable(session: Session, project: Project, object: Ca
     columns,
     withheld: [...kept].filter((column) => !shown.has(column) && column !== LOADED_AT && column !== ROW_HASH),
     order: sortKey(object, columns),
+    lastLoad,
     warnings: rejectedWarnings(object, await rejectedByLastLoad(session, object)),
   };
 }
