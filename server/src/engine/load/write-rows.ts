@@ -39,7 +39,7 @@ export interface Written {
   /** The loaded columns, with the types that they have in the target. */
   stored: Column[];
   since: Map<string, LoadedColumn['since']>;
-  lineage: Pick<LastLoad, 'mixedParameters' | 'fullRunId'>;
+  lineage: Pick<LastLoad, 'mixedParameters' | 'mixedFilters' | 'fullRunId'>;
 }
 
 /** Takes the source's rows into the target table, which it creates or alters as needed. */
@@ -54,7 +54,8 @@ export async function writeRows(writing: Writing): Promise<Written> {
 function lineageOf({ plan, existing, last, rejects }: Writing): Written['lineage'] {
   if (plan.full || !existing) return { fullRunId: rejects.hasUnknownKeys ? rejects.runId : undefined };
   const mixed = last !== null && last.parameters !== plan.shape.parameters;
-  return { mixedParameters: mixed || last?.mixedParameters, fullRunId: last?.fullRunId };
+  const mixedFilters = (last !== null && last.filter !== plan.shape.filter) || last?.mixedFilters;
+  return { mixedParameters: mixed || last?.mixedParameters, mixedFilters, fullRunId: last?.fullRunId };
 }
 
 /** A first load that keeps every row as it is read needs no stage. */

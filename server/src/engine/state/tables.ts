@@ -67,6 +67,8 @@ export interface LastLoad extends LoadShape {
   postponed: string[];
   /** Incremental loads have left rows that were chosen by other values of the parameters. */
   mixedParameters?: boolean;
+  /** Likewise, rows that were chosen by another `where`. */
+  mixedFilters?: boolean;
   /** The run that last told the earlier copies of its rejected rows from deleted ones. */
   fullRunId?: string;
   guard?: WatermarkGuard;
