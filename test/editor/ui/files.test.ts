@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { QueryReport } from '../../../server/src/protocol/jobs';
 import { jsonOf, startCli } from '../../support/cli';
 import { openWorkbench } from '../../support/editor';
@@ -110,5 +112,18 @@ describe('a folder of CSV files', function () {
     assert.match(await editor.outcomeOf('Load'), /succeeded/);
     const { columns } = await query('select * from drops.prices');
     assert.ok(columns.includes('name') && !columns.includes('price'), columns.join());
+  });
+
+  it('offers encodings as buttons for a file that is not UTF-8', async () => {
+    const text = 'id,name,price,origin\n1,Assam,4.50,\xa3\xf3d\x9f\n2,Sencha,6.25,Japan\n3,Oolong,7.75,Taiwan\n';
+    writeFileSync(join(editor.folder, 'drops/prices.csv'), text, 'latin1');
+    await editor.command('Tidemark: Load');
+    await editor.notification('1,Assam,Łódź').waitFor();
+    await editor.screenshot('encodings');
+    await editor.notificationAction('Load failed', 'windows-1250');
+    await editor.saved(/encoding: windows-1250/);
+    await editor.notificationAction('Set encoding', 'Load');
+    assert.match(await editor.outcomeOf('Load'), /succeeded/);
+    assert.match(JSON.stringify((await query('select origin from drops.prices')).rows), /Łódź/);
   });
 });
