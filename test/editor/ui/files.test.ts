@@ -113,17 +113,32 @@ describe('a folder of CSV files', function () {
     const { columns } = await query('select * from drops.prices');
     assert.ok(columns.includes('name') && !columns.includes('price'), columns.join());
   });
+});
 
-  it('offers encodings as buttons for a file that is not UTF-8', async () => {
-    const text = 'id,name,price,origin\n1,Assam,4.50,\xa3\xf3d\x9f\n2,Sencha,6.25,Japan\n3,Oolong,7.75,Taiwan\n';
-    writeFileSync(join(editor.folder, 'drops/prices.csv'), text, 'latin1');
+describe('a CSV file that is not UTF-8', function () {
+  this.timeout(400_000);
+  const CATALOG = `connections: { drops: "csv:drops", local: "embedded:local" }
+target: local
+sources:
+  drops:
+    objects:
+      cities: {}
+`;
+  let editor: Workbench;
+  before(async () => (editor = await openWorkbench({ 'main.catalog.yaml': CATALOG, 'drops/cities.csv': '' })));
+  after(() => editor?.close());
+
+  it('loads once its encoding is chosen by a button', async () => {
+    writeFileSync(join(editor.folder, 'drops/cities.csv'), 'id,name\n1,\xa3\xf3d\x9f\n', 'latin1');
+    await editor.showTidemark();
     await editor.command('Tidemark: Load');
-    await editor.notification('1,Assam,Łódź').waitFor();
+    await editor.notification('1,Łódź').waitFor();
     await editor.screenshot('encodings');
     await editor.notificationAction('Load failed', 'windows-1250');
     await editor.saved(/encoding: windows-1250/);
     await editor.notificationAction('Set encoding', 'Load');
     assert.match(await editor.outcomeOf('Load'), /succeeded/);
-    assert.match(JSON.stringify((await query('select origin from drops.prices')).rows), /Łódź/);
+    const { stdout } = await startCli(editor.folder, ['query', 'select name from drops.cities']).done;
+    assert.match(stdout, /Łódź/);
   });
 });
