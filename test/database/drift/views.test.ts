@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { createProject, type Project } from '../../support/project';
+import { createStaging, replicate, stagingTable } from '../../support/replication';
 
 async function loaded(): Promise<Project> {
   const project = await createProject(
@@ -37,6 +38,23 @@ describe('the views on a column that is widened', () => {
     await project.load();
     assert.deepEqual(await project.target.query(DESCRIBED), before);
     assert.deepEqual(await project.target.query('table nested'), [['1', 'x'.repeat(40)]]);
+  });
+
+  it("survive in a replication, as its own views' grants and comments do", async () => {
+    const project = await createStaging(stagingTable('t').replace('v text', 'v varchar(2)'));
+    replicate(project, { t: {} });
+    await project.json('merge');
+    await project.target.query(`create view mine as table sap.t_view; create view merged as select v from sap.t_merge;
+      comment on view sap.t_view is 'Current'; grant select on sap.t_view, mine to pg_monitor;
+      alter table sap.t alter v type varchar(4); insert into sap.t values (1, 1, 'I', 'four')`);
+    const described = DESCRIBED.replace("relnamespace = 'public'::regnamespace", "relkind = 'v' and c.oid >= 16384");
+    const before = await project.target.query(described);
+    await project.json('merge');
+    assert.deepEqual(await project.target.query(described), before);
+    assert.deepEqual((await project.target.query('select v from mine union all table merged')).flat(), [
+      'four',
+      'four',
+    ]);
   });
 
   it('stop the load if one no longer fits the type', async () => {

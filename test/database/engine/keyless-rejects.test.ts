@@ -60,6 +60,7 @@ describe("the earlier copy of a file's rejected row", () => {
         await load(`1,ann,n/a 2,bob,20,more 4,di,40 5,ed,${fifth}`);
         assert.equal(await shown(project), `1,ann,10.00 2,bob,20.00 4,di,40.00 5,ed,${fifth}.00`);
       }
+      await project.json('verify');
     });
   }
 });

@@ -95,6 +95,8 @@ async function stageAndMerge(writing: Writing): Promise<Omit<Written, 'lineage'>
   if (existing) await script.ask(`analyze ${STAGE} (${columnList(key.length > 0 ? key : columns.slice(0, 1))})`);
   const merge: Merge = { ...writing, rows: stagedRows(plan, incoming, columns), columns, table, altered, replaced };
   await refuseLostSpellings(merge);
+  // Compiling the merge's statements does not pay, and takes minutes for a wide table.
+  if (existing) await script.ask('set local jit = off');
   let since: Written['since'] = new Map();
   if (plan.object.mergeStrategy === 'append') since = await appendRows(merge);
   else if (key.length > 0) await mergeByKey(merge, key, comparison?.absentKeys);

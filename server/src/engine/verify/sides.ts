@@ -32,7 +32,14 @@ export interface Findings {
 
 const OWN_COLUMNS = { [LOADED_AT]: 'timestamptz', [ROW_HASH]: 'text' };
 
-export function alignSides(script: Script, plan: LoadPlan, table: TargetTable, incoming: Column[]): Sides {
+/** `only` is a condition on the stored row `t`. */
+export function alignSides(
+  script: Script,
+  plan: LoadPlan,
+  table: TargetTable,
+  incoming: Column[],
+  only = 'true',
+): Sides {
   const types = new Map(table.columns.map(({ name, type }) => [name, type]));
   const columns = incoming.map(({ name, type }) => ({ name, type: widen(types.get(name) ?? type, type) }));
   const shared = columns.filter(({ name }) => types.has(name));
@@ -50,6 +57,6 @@ export function alignSides(script: Script, plan: LoadPlan, table: TargetTable, i
     shared,
     absent: columns.filter(({ name }) => !types.has(name)).map(({ name }) => name),
     rows: stagedRows(plan, incoming, columns),
-    stored: `(select ${[...values, ...own].join(', ')} from ${plan.table})`,
+    stored: `(select ${[...values, ...own].join(', ')} from ${plan.table} t where ${only})`,
   };
 }

@@ -17,6 +17,7 @@ import { objectReport, secondsSince } from '../run';
 import { lockTable } from '../state/tables';
 import { compareAppended } from './appended';
 import { compareByKey } from './by-key';
+import { withoutEarlierCopies } from './earlier-copies';
 import { compareKeyless } from './keyless';
 import { alignSides, type Findings, type Sides } from './sides';
 import { describeAbsent, describeDifferences, describeExcessRejects, describeRejects } from './wording';
@@ -81,7 +82,8 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
   };
 }
 
-function compare(sides: Sides, rejects: RejectedRows): Promise<Findings> {
+async function compare(sides: Sides, rejects: RejectedRows): Promise<Findings> {
   if (sides.plan.object.mergeStrategy === 'append') return compareAppended(sides);
-  return sides.plan.key.length > 0 ? compareByKey(sides, rejects) : compareKeyless(sides);
+  const compared = await withoutEarlierCopies(sides, rejects);
+  return sides.plan.key.length > 0 ? compareByKey(compared, rejects) : compareKeyless(compared);
 }

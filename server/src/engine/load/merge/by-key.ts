@@ -30,7 +30,7 @@ export async function mergeByKey(merge: Merge, key: Column[], absentKeys?: strin
 
   await respellKeys(merge, key);
   const surplus = hasKeyIndex(table, plan, key) ? 0 : await rekey(merge, key);
-  await tunePlanner(merge, readsWholeTable(merge, absentKeys));
+  if (!readsWholeTable(merge, absentKeys)) await favourLookUps(merge);
   const counts = await findChanges(merge, rows, key, absentKeys);
   if (counts.delete > 0) counts.delete -= await spareRejectedKeys(merge, key, CHANGES);
   Object.assign(report, { inserted: counts.insert, updated: counts.update, deleted: counts.delete + surplus });
@@ -53,12 +53,11 @@ function readsWholeTable({ plan }: Merge, absentKeys: string | undefined): boole
 
 /**
  * At the default cost of a random read, the planner scans the whole table to find one row in a hundred, and again to
- * update it, which takes three times as long as looking them up. Compiling these statements does not pay either.
+ * update it, which takes three times as long as looking them up.
  */
-async function tunePlanner({ script }: Merge, wholeTable: boolean): Promise<void> {
+async function favourLookUps({ script }: Merge): Promise<void> {
   const cost = `least(current_setting('random_page_cost')::real, 1.1 * current_setting('seq_page_cost')::real)`;
-  const lookUps = wholeTable ? '' : `, set_config('random_page_cost', ${cost}::text, true)`;
-  await script.ask(`select set_config('jit', 'off', true)${lookUps}`);
+  await script.ask(`select set_config('random_page_cost', ${cost}::text, true)`);
 }
 
 async function findChanges(

@@ -22,25 +22,14 @@ export const IS_EARLIER_COPY = `exists (select from ${UNREAD} u where u.paired a
 /** A reject that the last full load had too can only have a copy which that load spared, and so did not write. */
 const MAY_BE_COPY = `u.loaded_at < coalesce(r.known_at, 'infinity')`;
 
-/**
- * `unread` is a bracketed query for the `part` and `place` of the stored rows that were not read. Answers with the
- * number of those that must stay. It fails the load where deleting a row and keeping it would both be a guess.
- */
-export async function findEarlierCopies(merge: Merge, unread: string): Promise<number> {
-  const { script, plan, report } = merge;
-  const columns = hashedColumns(plan, sharedColumns(merge));
-  const names = `array[${columns.map(({ name }) => quoteText(name)).join(', ')}]::text[]`;
-  const texts = columns.map((column) => `${byValue(columnOf('t', column), column.type)}::text`);
-  const candidates = await script.run(
-    `create temporary table ${UNREAD} on commit drop as
-select u.part, u.place, t.${LOADED_AT} as loaded_at, false as paired,
-  jsonb_object(${names}, array[${texts.join(', ')}]::text[]) as fields
-from ${unread} u join ${plan.table} t on t.tableoid = u.part and t.ctid = u.place`,
-  );
-  if (candidates === 0) return 0;
-  await stageRejects(merge, columns);
-  await pairUglyRows(merge, names);
-  await pairBadRows(merge);
+/** The load or verification that looks for the copies. */
+type Search = Pick<Merge, 'script' | 'plan' | 'incoming' | 'rejects' | 'last'>;
+
+/** Marks the rows that must stay, and answers with their number. Fails the load where that would take a guess. */
+export async function spareEarlierCopies(merge: Merge, unread: string): Promise<number> {
+  const { plan, report } = merge;
+  const spared = await findEarlierCopies(merge, hashedColumns(plan, sharedColumns(merge)), unread);
+  if (spared === undefined) return 0;
   const doubtful = plan.allowDeletes ? 0 : await countDoubtful(merge);
   if (doubtful > 0) {
     tripBrake(
@@ -50,35 +39,63 @@ from ${unread} u join ${plan.table} t on t.tableoid = u.part and t.ctid = u.plac
         `changed. Mend the rows, which "tidemark rejects ${plan.object.name}" lists, or load with --allow-deletes.`,
     );
   }
-  const spared = await script.count(`${UNREAD} where paired`);
   if (spared > 0)
     report.warnings.push(`${spared} of the target's rows stayed, as the earlier copies of rejected rows.`);
   return spared;
 }
 
-async function stageRejects(merge: Merge, columns: Column[]): Promise<void> {
-  const { script, plan, rejects, last } = merge;
+/**
+ * `unread` is a bracketed query for the `part` and `place` of the stored rows that were not read. Answers with the
+ * number of copies among them, or with nothing if there are no such rows.
+ */
+export async function findEarlierCopies(
+  search: Search,
+  columns: Column[],
+  unread: string,
+): Promise<number | undefined> {
+  const { script, plan } = search;
+  const names = `array[${columns.map(({ name }) => quoteText(name)).join(', ')}]::text[]`;
+  const texts = columns.map((column) => `${byValue(columnOf('t', column), column.type)}::text`);
+  const candidates = await script.run(
+    `create temporary table ${UNREAD} on commit drop as
+select u.part, u.place, t.${LOADED_AT} as loaded_at, false as paired,
+  jsonb_object(${names}, array[${texts.join(', ')}]::text[]) as fields
+from ${unread} u join ${plan.table} t on t.tableoid = u.part and t.ctid = u.place`,
+  );
+  if (candidates === 0) return undefined;
+  await stageRejects(search, columns);
+  await pairUglyRows(search, names);
+  await pairBadRows(search);
+  return script.count(`${UNREAD} where paired`);
+}
+
+async function stageRejects(search: Search, columns: Column[]): Promise<void> {
+  const { script, rejects, last } = search;
   await script.run(
     `create temporary table ${REJECTED} (raw text, fields jsonb, known_at timestamptz, paired boolean default false)
 on commit drop`,
   );
   await script.session.copyIn({ table: REJECTED, columns: ['raw', 'fields'], format: 'text' }, rejects.unkeyed.read());
-  await defineReadFields(merge, columns);
+  await defineReadFields(search, columns);
   await script.run(`update ${REJECTED} set fields = ${READ_FIELDS}(fields)`);
   await script.ask(`drop function ${READ_FIELDS}`);
+  if (last?.fullRunId !== undefined) await noteKnownRejects(search, last.fullRunId);
+  await script.ask(`analyze ${UNREAD}, ${REJECTED}`);
+}
+
+async function noteKnownRejects({ script, plan }: Search, runId: string): Promise<void> {
   await script.ask(
     `update ${REJECTED} r set known_at = k.rejected_at
      from (select ctid as id, raw, row_number() over (partition by raw) as n from ${REJECTED}) numbered
      join (select raw, rejected_at, row_number() over (partition by raw) as n from _tidemark.rejects
            where object = $1 and run_id = $2 and raw <> $3) k using (raw, n)
      where r.ctid = numbered.id`,
-    [plan.object.name, last?.fullRunId ?? null, WITHHELD],
+    [plan.object.name, runId, WITHHELD],
   );
-  await script.ask(`analyze ${UNREAD}, ${REJECTED}`);
 }
 
 /** A function from a reject's values, by field name, to their texts as stored. It leaves out those that do not convert. */
-async function defineReadFields({ script, plan, incoming }: Merge, columns: Column[]): Promise<void> {
+async function defineReadFields({ script, plan, incoming }: Search, columns: Column[]): Promise<void> {
   const steps = plan.columns.flatMap(({ name, field }, index) => {
     const stored = columns.find((column) => column.name === name)?.type;
     if (stored === undefined) return [];
@@ -104,7 +121,7 @@ async function defineReadFields({ script, plan, incoming }: Merge, columns: Colu
 }
 
 /** An ugly row's copy has the same values in all the fields that can be read. */
-async function pairUglyRows({ script }: Merge, names: string): Promise<void> {
+async function pairUglyRows({ script }: Search, names: string): Promise<void> {
   const unreadable = `array(select name from unnest(${names}) name where not fields ? name)`;
   const { rows: groups } = await script.session.query<{ unreadable: string; known_at: string | null }>(
     `select * from (select distinct ${unreadable} as unreadable, known_at from ${REJECTED} where fields is not null) g
@@ -126,7 +143,7 @@ async function pairUglyRows({ script }: Merge, names: string): Promise<void> {
 }
 
 /** A bad row has no fields. Its copy is the only row whose key, or else most of whose values, its text holds. */
-async function pairBadRows({ script, plan }: Merge): Promise<void> {
+async function pairBadRows({ script, plan }: Search): Promise<void> {
   const bad = `${REJECTED} where fields is null`;
   const pairs = (await script.count(bad)) * (await script.count(`${UNREAD} where not paired`));
   if (pairs === 0 || pairs > MOST_PAIRS) return;
@@ -155,7 +172,7 @@ function marking(pairs: string): string {
  * The rows that a new reject with no copy yet may still have been. A row that has no value in common with an ugly row
  * is another row, unless that one has no readable value at all.
  */
-async function countDoubtful({ script }: Merge): Promise<number> {
+async function countDoubtful({ script }: Search): Promise<number> {
   const open = `${REJECTED} r where not r.paired and r.known_at is null`;
   if (await script.any(`${open} and coalesce(jsonb_strip_nulls(r.fields), '{}') = '{}'`)) {
     return script.count(`${UNREAD} where not paired`);

@@ -1,5 +1,5 @@
-/** Finds, for a stored row of an `append` table, the staged row that it was loaded from. */
-import { columnOf, type Column } from '../columns';
+/** Finds, for a stored row that has no key, the staged row that it was loaded from. */
+import { columnOf, LOADED_AT, type Column } from '../columns';
 import { typeParts } from '../types';
 import type { Merge } from './merge';
 import { hashOf, rowHash } from './row-hash';
@@ -46,6 +46,7 @@ export async function pair(
   { script, plan, rows, columns }: Merge,
   { on, among, unambiguous }: Pairing,
 ): Promise<number> {
+  if (!(await script.any(`${plan.table} t where ${among} and ${IS_UNPAIRED}`))) return 0;
   const pairs = await script.run(
     `insert into ${PAIRS}
 select stored.part, stored.place, staged.hash
@@ -64,4 +65,15 @@ ${unambiguous ? 'where staged.alike <= stored.alike or staged.alike = staged.cop
   );
   await script.ask(`analyze ${PAIRS}`);
   return pairs;
+}
+
+/** A bracketed query for the `part` and `place` of the stored rows that did not come back: the oldest among twins. */
+export function unreadRows({ plan, rows }: Pick<Merge, 'plan' | 'rows'>, columns: Column[]): string {
+  const on = columns.map(asStored);
+  return `(select part, place
+  from (select *, row_number() over (partition by likeness order by loaded_at desc) as n
+        from (select t.tableoid as part, t.ctid as place, t.${LOADED_AT} as loaded_at, ${likeness(on, 't')} as likeness
+              from ${plan.table} t offset 0) t) t
+  left join (select ${likeness(on, 's')} as likeness, count(*) as copies from ${rows} s group by 1) s using (likeness)
+  where n > coalesce(copies, 0))`;
 }

@@ -1,11 +1,11 @@
 import { Failure } from '../../../protocol/failure';
 import { guardKeptValues, insertWithKept, setAside } from '../../drift/kept-values';
 import { applyBrake, brakesAtFirstDeletion } from '../brake';
-import { columnList, LOADED_AT } from '../columns';
+import { columnList } from '../columns';
 import { sharedColumns } from './changed-fields';
-import { findEarlierCopies, IS_EARLIER_COPY } from './earlier-copies';
+import { spareEarlierCopies, IS_EARLIER_COPY } from './earlier-copies';
 import { preview, type Merge } from './merge';
-import { asStored, likeness } from './pairing';
+import { unreadRows } from './pairing';
 import { hashedColumns } from './row-hash';
 
 /** A full load with no key. DELETE rather than TRUNCATE, after which a reader with an older snapshot sees no rows. */
@@ -13,11 +13,12 @@ export async function replaceRows(merge: Merge): Promise<void> {
   const { script, plan, rows, table, rejects, report } = merge;
   const columns = columnList(merge.columns);
   await refuseCascade(merge);
-  const spared = rejects.count > 0 && !table.isNew ? await findEarlierCopies(merge, unreadRows(merge)) : 0;
+  const unread = unreadRows(merge, hashedColumns(plan, sharedColumns(merge)));
+  const spared = rejects.count > 0 && !table.isNew ? await spareEarlierCopies(merge, unread) : 0;
   const replaced = `${plan.table} t where ${spared > 0 ? `not ${IS_EARLIER_COPY}` : 'true'}`;
   await preview(merge, 'delete', `select ${columns} from ${replaced}`);
   await preview(merge, 'insert', `select ${columns} from ${rows} s`);
-  const gone = brakesAtFirstDeletion(merge) ? (await script.count(`${unreadRows(merge)} unread`)) - spared : undefined;
+  const gone = brakesAtFirstDeletion(merge) ? (await script.count(`${unread} unread`)) - spared : undefined;
   const kept = await setAside(merge, replaced);
   if (kept) await guardKeptValues(merge, kept);
   report.deleted = await script.run(`delete from ${replaced}`);
@@ -26,18 +27,6 @@ export async function replaceRows(merge: Merge): Promise<void> {
   report.inserted = kept
     ? await insertWithKept(merge, kept)
     : await script.run(`insert into ${plan.table} (${columns})\nselect ${columns} from ${rows} s`);
-}
-
-/** A bracketed query for the `part` and `place` of the stored rows that did not come back: the oldest among twins. */
-function unreadRows(merge: Merge): string {
-  const { plan, rows } = merge;
-  const on = hashedColumns(plan, sharedColumns(merge)).map(asStored);
-  return `(select part, place
-  from (select *, row_number() over (partition by likeness order by loaded_at desc) as n
-        from (select t.tableoid as part, t.ctid as place, t.${LOADED_AT} as loaded_at, ${likeness(on, 't')} as likeness
-              from ${plan.table} t offset 0) t) t
-  left join (select ${likeness(on, 's')} as likeness, count(*) as copies from ${rows} s group by 1) s using (likeness)
-  where n > coalesce(copies, 0))`;
 }
 
 /** Every row is deleted on the way, changed or not, and a foreign key that acts on that would reach other tables. */

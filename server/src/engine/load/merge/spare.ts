@@ -3,7 +3,7 @@ import type { Column } from '../columns';
 import { keysMatch } from '../keys';
 import type { RejectedRows } from '../rejected-rows';
 import { STAGE, stagedRows } from '../stage';
-import { findEarlierCopies, IS_EARLIER_COPY } from './earlier-copies';
+import { spareEarlierCopies, IS_EARLIER_COPY } from './earlier-copies';
 import type { Merge } from './merge';
 
 const REJECTED_KEYS = 'pg_temp.tidemark_rejected_keys';
@@ -21,7 +21,7 @@ export async function spareRejectedKeys(merge: Merge, key: Column[], changes: st
 where ${deletion} and ${keysMatch(key, new Set(plan.key))}`,
   );
   const unread = `(select _tidemark_part as part, _tidemark_place as place from ${changes} where _tidemark_change = 'delete')`;
-  if (!rejects.hasUnknownKeys || (await findEarlierCopies(merge, unread)) === 0) return byKey;
+  if (!rejects.hasUnknownKeys || (await spareEarlierCopies(merge, unread)) === 0) return byKey;
   return (
     byKey +
     (await script.run(`delete from ${changes} c using ${plan.table} t where ${deletion} and ${IS_EARLIER_COPY}`))
