@@ -19,8 +19,8 @@ export function scope(hook = afterEach) {
     cleanUps.push(() => opened.close());
     return opened;
   };
-  const folder = () => {
-    const made = mkdtempSync(join(tmpdir(), 'tidemark db é#-'));
+  const folder = (prefix = 'tidemark db é#-') => {
+    const made = mkdtempSync(join(tmpdir(), prefix));
     cleanUps.push(() => rmSync(made, { recursive: true, force: true }));
     return made;
   };

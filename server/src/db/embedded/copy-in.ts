@@ -2,11 +2,14 @@ import { NEWLINE } from '../pgsql/row-counter';
 import { copyInStatement, transaction } from '../pgsql/session';
 import type { CopyDestination } from '../session';
 import type { EmbeddedConnection } from './embedded-connection';
+import { MAX_ROW_BYTES, rowTooLarge } from './memory';
 
 /** PGlite takes a COPY's input as one block of memory, which it offers to PostgreSQL as this file. */
 export const BLOB_FILE = "'/dev/blob'";
 
 const PIECE_BYTES = 4 * 1024 * 1024;
+/** How much of a row is kept, to name it by. */
+const START_BYTES = 60;
 
 export async function copyIn(
   connection: EmbeddedConnection,
@@ -17,10 +20,33 @@ export async function copyIn(
   const sql = copyInStatement(destination, BLOB_FILE);
   const copyPieces = async (): Promise<number> => {
     let count = 0;
-    for await (const rows of pieces(data)) count += (await connection.ask({ type: 'copyIn', sql, rows })).count;
+    const checked = refusingLargeRows(data, (start) => rowTooLarge(connection.name, destination, start));
+    for await (const rows of pieces(checked)) count += (await connection.ask({ type: 'copyIn', sql, rows })).count;
     return count;
   };
   return connection.inTransaction ? copyPieces() : transaction(connection, copyPieces);
+}
+
+/** Stops before a row is gathered that the database could not take. */
+async function* refusingLargeRows(
+  data: AsyncIterable<Buffer>,
+  refusal: (start: Buffer) => Error,
+): AsyncGenerator<Buffer> {
+  let start: Buffer = Buffer.alloc(0);
+  let size = 0;
+  for await (const chunk of data) {
+    // Only a large chunk can hold a large row whole.
+    for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
+      const part = chunk.subarray(at, at + PIECE_BYTES);
+      const firstEnd = part.indexOf(NEWLINE);
+      if (size + (firstEnd < 0 ? part.length : firstEnd) > MAX_ROW_BYTES) throw refusal(start);
+      if (firstEnd >= 0) [start, size] = [start.subarray(0, 0), 0];
+      const open = part.subarray(part.lastIndexOf(NEWLINE) + 1);
+      if (size < START_BYTES) start = Buffer.concat([start, open.subarray(0, START_BYTES - size)]);
+      size += open.length;
+    }
+    yield chunk;
+  }
 }
 
 /** Cuts at row ends: in COPY's text format a line break inside a value is escaped. */

@@ -6,7 +6,8 @@ import type { Answer, Connection } from '../pgsql/connection';
 import { cancelledFailure, closedFailure, lostFailure, statementFailure } from '../pgsql/failures';
 import type { Value } from '../session';
 import { lease, type Lease } from './instances';
-import { isCreated } from './layout';
+import { isCreated, refuseOtherMajor } from './layout';
+import { withMemoryLimit } from './memory';
 import type { Request } from './messages';
 
 export class EmbeddedConnection implements Connection {
@@ -33,6 +34,7 @@ export class EmbeddedConnection implements Connection {
     }
     try {
       signal?.throwIfAborted();
+      if (exists) refuseOtherMajor(endpoint);
       return new EmbeddedConnection(name, await lease(endpoint, !exists && create === 'in-memory', signal), signal);
     } catch (error) {
       if (signal?.aborted) throw cancelledFailure(name);
@@ -62,7 +64,7 @@ export class EmbeddedConnection implements Connection {
       return await this.held.thread.ask(request);
     } catch (error) {
       const crashed = error === this.held.thread.ended && !(error instanceof Failure);
-      throw crashed ? lostFailure(this.name, error) : statementFailure(this.name, error);
+      throw crashed ? lostFailure(this.name, error) : statementFailure(this.name, withMemoryLimit(error));
     }
   }
 

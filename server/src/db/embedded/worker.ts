@@ -8,6 +8,7 @@ import type * as Library from '@electric-sql/pglite';
 import type { Answer } from '../pgsql/connection';
 import type { ReportedError } from '../pgsql/failures';
 import { anyStatements, NO_ANSWER, oneStatement } from '../postgres/wire';
+import { durableOptions } from './durability';
 import { exchange } from './exchange';
 import type { Reply, Request } from './messages';
 
@@ -24,7 +25,7 @@ async function open(folder: string | undefined, create: boolean): Promise<Librar
   const compiling = WebAssembly.compile(asset('pglite.wasm'));
   const { PGlite } = createRequire(__filename)(join(ASSETS, 'index.cjs')) as typeof Library;
   return PGlite.create({
-    dataDir: folder === undefined ? undefined : `file://${folder}`,
+    ...(folder !== undefined && { dataDir: `file://${folder}`, ...durableOptions(PGlite) }),
     loadDataDir: create ? new Blob([brotliDecompressSync(asset('empty-database.tar.br'))]) : undefined,
     fsBundle: new Blob([asset('pglite.data')]),
     pgliteWasmModule: await compiling,
