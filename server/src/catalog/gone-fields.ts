@@ -3,8 +3,9 @@
  * stopped working, and what it kept out may be back under another name.
  */
 import { compareMetadata, driftOf, nameKey, type Drift } from './drift';
+import { goneObjectsSince } from './gone-objects';
 import { groupBy } from './group-by';
-import type { FieldMetadata, GoneField, ObjectMetadata, ObjectName, SourceMetadata } from './metadata';
+import type { FieldMetadata, GoneField, ObjectMetadata, ObjectName, SourceHistory, SourceMetadata } from './metadata';
 import type { CatalogObject } from './model';
 import type { Origin } from './origins';
 import { fieldsMatching, isFieldGlob } from './resolve-fields';
@@ -23,7 +24,7 @@ export function withHistory(saved: SourceMetadata | undefined, live: SourceMetad
     const old = before.get(nameKey(renamed?.from ?? object));
     return old ? goneBetween(old, object, goneOf(saved, old), driftOf(now, object)) : [];
   });
-  return { ...now, gone };
+  return { ...now, gone, goneObjects: goneObjectsSince(saved, now.drift) };
 }
 
 function goneBetween(old: ObjectMetadata, now: ObjectMetadata, earlier: GoneField[], drift: Drift[]): GoneField[] {
@@ -50,7 +51,7 @@ function goneBetween(old: ObjectMetadata, now: ObjectMetadata, earlier: GoneFiel
 
 const indexes = new WeakMap<GoneField[], Map<string, GoneField[]>>();
 
-export function goneOf(metadata: SourceMetadata | undefined, object: ObjectName): GoneField[] {
+export function goneOf(metadata: SourceHistory | undefined, object: ObjectName): GoneField[] {
   if (!metadata?.gone) return [];
   const index = indexes.get(metadata.gone) ?? groupBy(metadata.gone, (field) => nameKey(field.object));
   indexes.set(metadata.gone, index);

@@ -1,5 +1,5 @@
 /** Holds a workspace's filters against the tables that they may apply to. */
-import type { FieldReference, Filter } from '../sql/filter';
+import type { FieldReference } from '../sql/filter';
 import { findField } from '../sql/find-field';
 import { firstError } from '../sql/parse-filter';
 import { cachedFilter } from './filter-cache';
@@ -22,7 +22,7 @@ export function tableFilterProblems(text: string, tables: Filterable[]): Workspa
   const subject: Subject = { kind: 'tableFilter', text };
   const lacking = new Map<number, { reference: FieldReference; tables: Filterable[] }>();
   for (const table of tables) {
-    for (const reference of missingFields(cachedFilter(text, table.kind), table)) {
+    for (const reference of missingFields(text, table)) {
       const known = lacking.get(reference.start) ?? { reference, tables: [] };
       known.tables.push(table);
       lacking.set(reference.start, known);
@@ -32,37 +32,17 @@ export function tableFilterProblems(text: string, tables: Filterable[]): Workspa
   return [...syntaxProblems(subject, tables), ...unknown];
 }
 
-/** The tables that have all of a global filter's fields. `complete` is whether the workspace has no others. */
+/** The tables that have all of a global filter's fields. `ifNone` says why there are none, if that is so. */
 export function fitGlobalFilter(
   text: string,
   tables: Filterable[],
-  complete: boolean,
-): { fitting: Filterable[]; problems: WorkspaceProblem[] } {
+): { fitting: Filterable[]; problems: WorkspaceProblem[]; ifNone: WorkspaceProblem[] } {
   const subject: Subject = { kind: 'globalFilter', text };
-  const fits = tables.map((table) => {
-    const own = cachedFilter(text, table.kind);
-    // Written for another source's dialect, it is a mistake here only if this table has its fields.
-    const filter = firstError(own) ? cachedFilter(text) : own;
-    return { table, named: filter.fields.length, missing: missingFields(filter, table) };
-  });
+  const fits = tables.map((table) => ({ table, missing: missingFields(text, table) }));
   const fitting = fits.filter(({ missing }) => missing.length === 0).map(({ table }) => table);
   const problems = syntaxProblems(subject, fitting);
-  if (fitting.length === 0) {
-    const [nearest] = fits.toSorted((a, b) => a.missing.length - b.missing.length);
-    return {
-      fitting,
-      problems: nearest && complete ? [...problems, ...fitsNone(subject, nearest.missing, tables)] : problems,
-    };
-  }
-  const partial = fits.filter(
-    ({ table, named, missing }) => missing.length > 0 && missing.length < named && isGloballyFiltered(table),
-  );
-  if (partial.length > 0) {
-    const fields = listed([...new Set(partial.flatMap(({ missing }) => missing.map(({ name }) => ticked(name))))]);
-    const message = `The global filter ${ticked(text)} does not apply to ${namesOf(partial.map(({ table }) => table))}, for lack of ${fields}. Split it into a list, or add a table filter.`;
-    problems.push({ code: 'partial-filter', severity: 'warning', message, subject });
-  }
-  return { fitting, problems };
+  const [nearest] = fitting.length === 0 ? fits.toSorted((a, b) => a.missing.length - b.missing.length) : [];
+  return { fitting, problems, ifNone: nearest ? fitsNone(subject, nearest.missing, tables) : [] };
 }
 
 export function isGloballyFiltered({ table }: Filterable): boolean {
@@ -78,8 +58,14 @@ function fitsNone(subject: Subject, missing: FieldReference[], tables: Filterabl
   return [{ code: 'unknown-field', severity: 'error', message, subject }];
 }
 
-function missingFields(filter: Filter, { fields }: Filterable): FieldReference[] {
-  return filter.fields.filter((reference) => findField(reference, fields) === undefined);
+/** Written for another source's dialect, a global filter is a mistake here only if this table has its fields. */
+export function fieldsOfFilter(text: string, { kind }: Filterable): FieldReference[] {
+  const own = cachedFilter(text, kind);
+  return (firstError(own) ? cachedFilter(text) : own).fields;
+}
+
+export function missingFields(text: string, table: Filterable): FieldReference[] {
+  return fieldsOfFilter(text, table).filter((reference) => findField(reference, table.fields) === undefined);
 }
 
 /** With no table to give a dialect, a filter need only be valid in one. */

@@ -10,4 +10,6 @@ export interface WorkspaceProblem {
     | { kind: 'object'; text: string; schema: string; source: string }
     | { kind: 'globalFilter' | 'tableFilter' | 'filteredTable' | 'hintedTable'; text: string };
   facts?: Facts;
+  /** Present where only these schemas fail, and the workspace's others can be populated. */
+  schemas?: string[];
 }

@@ -1,6 +1,7 @@
 /** Which tables a population copies, and with which filters and hints. */
 import type { PopulationOverrides } from '../protocol/workspaces';
 import type { Analysis } from './analyse-catalog';
+import { lostTableFilter, unappliedGlobalFilter } from './lost-filters';
 import { isGlob, parseName } from './name-pattern';
 import { entryName } from './names';
 import { layerSettings } from './read-workspace';
@@ -32,20 +33,31 @@ export function withOverrides(settings: PopulationSettings, overrides: Populatio
   });
 }
 
+/** `errors` stop the whole run, and `refusals` the schema that they are listed under. */
 export function workspaceTables(
   workspace: Workspace,
   settings: PopulationSettings,
   analysis: KnownObjects,
-): { tables: WorkspaceTable[]; warnings: string[]; errors: string[] } {
+): { tables: WorkspaceTable[]; warnings: string[]; errors: string[]; refusals: Map<string, string> } {
   const { tables, problems, unread } = planTables(workspace, settings, analysis);
-  const told = (severity: string): string[] => [
-    ...new Set(problems.filter((it) => it.severity === severity).map(tell)),
+  const told = (wanted: (problem: WorkspaceProblem) => boolean): string[] => [
+    ...new Set(problems.filter(wanted).map(tell)),
   ];
+  const refusals = new Map<string, string>();
+  for (const schema of workspace.schemas.keys()) {
+    const own = told(({ severity, schemas = [] }) => severity === 'error' && schemas.includes(schema));
+    if (own.length > 0) refusals.set(schema, own.join('\n'));
+  }
+  const copied = tables.filter(({ schema }) => !refusals.has(schema));
   const unknown = unread.map((source) => `The objects of ${source} are not known. Run \`tidemark extract ${source}\`.`);
   return {
     tables,
-    warnings: [...told('warning'), ...settings.globalFilter.flatMap((text) => copiedWithout(text, tables))],
-    errors: [...unknown, ...told('error')],
+    warnings: [
+      ...told(({ severity }) => severity === 'warning'),
+      ...settings.globalFilter.flatMap((text) => copiedWithout(text, copied)),
+    ],
+    errors: [...unknown, ...told(({ severity, schemas }) => severity === 'error' && !schemas)],
+    refusals,
   };
 }
 
@@ -62,11 +74,15 @@ export function planTables(workspace: Workspace, settings: PopulationSettings, a
     problems.push(...tableFilterProblems(text, filtered));
   }
   if (settings.scope === 'selective') skipUnfiltered(tables, 'it has no table filter, and the scope is selective');
-  for (const text of settings.globalFilter) {
-    const fit = fitGlobalFilter(text, readable, plan.unread.length === 0);
-    for (const { table } of fit.fitting.filter(isGloballyFiltered)) table.filters.push({ kind: 'global', text });
-    problems.push(...fit.problems);
+  const fits = settings.globalFilter.map((text) => ({ text, ...fitGlobalFilter(text, readable) }));
+  for (const { text, fitting } of fits) {
+    for (const { table } of fitting.filter(isGloballyFiltered)) table.filters.push({ kind: 'global', text });
   }
+  for (const { text, ifNone, ...fit } of fits) {
+    const unapplied = unappliedGlobalFilter(text, readable, settings.unfiltered === 'skip');
+    problems.push(...fit.problems, ...(unapplied.length > 0 || plan.unread.length > 0 ? unapplied : ifNone));
+  }
+  problems.push(...settings.tableFilters.flatMap((filter) => lostTableFilter(filter, readable)));
   if (settings.unfiltered === 'skip') skipUnfiltered(tables, 'no filter applies to it');
   for (const hint of settings.hints) {
     for (const { hints } of findTables(hint.tables, 'hintedTable', plan)) {
@@ -78,7 +94,11 @@ export function planTables(workspace: Workspace, settings: PopulationSettings, a
 }
 
 /** A source can filter by a disabled field, but a loaded copy does not have it. */
-function asRead(table: WorkspaceTable, { readFrom }: PopulationSettings, { kinds }: KnownObjects): Filterable {
+export function asRead(
+  table: WorkspaceTable,
+  { readFrom }: PopulationSettings,
+  { kinds }: Pick<KnownObjects, 'kinds'>,
+): Filterable {
   const { source, fields } = table.object;
   return {
     table,
@@ -119,6 +139,6 @@ function copiedWithout(text: string, tables: WorkspaceTable[]): string[] {
     : [];
 }
 
-function tell({ message, subject, facts }: WorkspaceProblem): string {
+export function tell({ message, subject, facts }: WorkspaceProblem): string {
   return facts?.span ? `In the filter ${ticked(subject.text)}: ${message}` : message;
 }

@@ -1,10 +1,11 @@
 import { describeDrift } from '../catalog/drift';
 import { entryRelyingOn, goneOf, withHistory } from '../catalog/gone-fields';
-import type { GoneField, SourceMetadata } from '../catalog/metadata';
+import type { SourceHistory, SourceMetadata } from '../catalog/metadata';
 import type { CatalogSource } from '../catalog/model';
 import type { Replication } from '../catalog/replication';
 import { selectorReplications } from '../catalog/select-replicated';
 import { selectorSources } from '../catalog/selectors';
+import { filtersOf, namesField, namesObject } from '../catalog/workspace-history';
 import { writeMetadata } from '../folder/metadata-store';
 import { Failure } from '../protocol/failure';
 import type { JobRequests, ObjectReport, RunReport } from '../protocol/jobs';
@@ -80,12 +81,18 @@ export async function acceptMetadata(
   folder: string,
 ): Promise<SourceMetadata> {
   const metadata = withHistory(project.saved.metadata.get(source.name), live);
-  await writeMetadata(folder, source.name, { ...metadata, gone: stillReliedOn(project, source, metadata) });
+  await writeMetadata(folder, source.name, { ...metadata, ...stillReliedOn(project, source, metadata) });
   return metadata;
 }
 
-function stillReliedOn(project: Project, { name }: CatalogSource, metadata: SourceMetadata): GoneField[] {
-  if (!metadata.gone?.length) return [];
+function stillReliedOn(project: Project, { name }: CatalogSource, metadata: SourceMetadata): SourceHistory {
+  if (!metadata.gone?.length && !metadata.goneObjects?.length) return {};
   const objects = project.analyseWith(new Map([[name, metadata]])).objects.get(name) ?? [];
-  return objects.flatMap((object) => goneOf(metadata, object.metadata).filter((gone) => entryRelyingOn(object, gone)));
+  const filters = filtersOf(project.catalog);
+  return {
+    gone: objects.flatMap((object) =>
+      goneOf(metadata, object.metadata).filter((gone) => entryRelyingOn(object, gone) ?? namesField(filters, gone)),
+    ),
+    goneObjects: metadata.goneObjects?.filter((gone) => namesObject(filters, gone)),
+  };
 }
