@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
+import { until } from './until';
 
 const CLI = join(__dirname, '..', '..', 'dist', 'cli.js');
 
@@ -13,6 +14,8 @@ export interface CliResult {
 export interface RunningCli {
   done: Promise<CliResult>;
   kill(signal: NodeJS.Signals): void;
+  /** Waits until its standard error holds that. */
+  printed(pattern: RegExp): Promise<unknown>;
 }
 
 /** Starts the built command line. The folder is its home too, so no `PG*` variable or `.pgpass` of the developer's applies. */
@@ -28,7 +31,11 @@ export function startCli(folder: string, args: string[], env: Record<string, str
   const done = new Promise<CliResult>((resolve, reject) => {
     child.on('error', reject).on('close', (code, signal) => resolve({ code, signal, ...output }));
   });
-  return { done, kill: (signal) => void child.kill(signal) };
+  return {
+    done,
+    kill: (signal) => void child.kill(signal),
+    printed: (pattern) => until(`it to print ${pattern}`, () => Promise.resolve(pattern.test(output.stderr))),
+  };
 }
 
 export function jsonOf<T>(result: CliResult): T {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { createProject, objectNamed, onlyObject, type Project, type Settings } from '../../support/project';
+import { refusal } from './populate-fixture';
 
 const T = `create table t (id int primary key, v text not null unique, n int);
   insert into t values (1, 'a', 1), (2, 'b', 2);`;
@@ -60,6 +61,34 @@ describe('populate from the loaded copies', () => {
     await project.load();
     assert.deepEqual(onlyObject(await project.json('populate', 'qa')).warnings, []);
     assert.deepEqual(await boxed(project, 'id'), [['2']]);
+  });
+
+  it('refuses a copy that was loaded with other values for its `where`', async () => {
+    const project = await createProject(T);
+    write(project, { t: { where: 'n = $n' } });
+    await project.load('--param', 'n=1');
+    assert.match(await refusal(project, '--param', 'n=2'), /other values for the parameters of its "where" \(n\)/);
+    await project.json('populate', 'qa', '--param', 'n=1');
+    await project.json('populate', 'qa');
+    assert.deepEqual(await boxed(project, 'id'), [['1']]);
+  });
+
+  it('refuses a global filter whose field one copy lacks, or only its metadata file does', async () => {
+    const project = await loaded(`${T} create table u (id int primary key, n int)`, {
+      t: { fields: { n: false } },
+      u: {},
+    });
+    write(project, { t: { fields: { n: false } }, u: {} }, { globalFilter: 'n = 1' });
+    assert.match(await refusal(project), /`n` is disabled in shop\.public\.t/);
+
+    await project.source.query('alter table u add v text');
+    write(project, { t: {}, u: {} }, { globalFilter: `v = 'a'` });
+    await project.json('load');
+    assert.match(
+      await refusal(project),
+      /names "v", which shop\.public\.u had at its last load.*tidemark extract shop/,
+    );
+    assert.deepEqual(await project.targetSchemas(), ['_tidemark', 'shop']);
   });
 
   it('keeps the types that the catalog gave, and works while the source is gone', async () => {

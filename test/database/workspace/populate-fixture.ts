@@ -14,3 +14,10 @@ export async function assertValueIsNotSql(project: Project, shop = '${SHOP_URL}'
   await project.json('populate', 'qa', '--param', `v=${HOSTILE}`);
   assert.deepEqual(await project.target.query('select id, v from box.t'), [['2', HOSTILE]]);
 }
+
+/** Runs a population of `qa` that must fail, and gives what it says. */
+export async function refusal(project: Project, ...args: string[]): Promise<string> {
+  const { code, stdout, stderr } = await project.run('populate', 'qa', ...args);
+  assert.equal(code, 1, stdout + stderr);
+  return stderr;
+}

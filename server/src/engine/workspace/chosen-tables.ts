@@ -2,10 +2,10 @@ import { groupBy } from '../../catalog/group-by';
 import { incomingColumns } from '../load/overrides';
 import type { Script } from '../load/script';
 import type { Feed } from './plan-feeds';
-import type { ChosenTable } from './structure/design';
+import { designTable, type ChosenTable, type TableDesign } from './structure/design';
 
-/** What the sandbox's tables are designed from. */
-export async function chosenTables(script: Script, feeds: Feed[]): Promise<ChosenTable[]> {
+/** What the tables that these feeds go into should look like. */
+export async function designChosenTables(script: Script, schema: string, feeds: Feed[]): Promise<TableDesign[]> {
   const chosen: ChosenTable[] = [];
   for (const [name, own] of groupBy(feeds, (feed) => feed.table)) {
     const table: ChosenTable = { name, feeds: [] };
@@ -16,5 +16,5 @@ export async function chosenTables(script: Script, feeds: Feed[]): Promise<Chose
     }
     chosen.push(table);
   }
-  return chosen;
+  return chosen.map((table) => designTable(schema, table, chosen));
 }

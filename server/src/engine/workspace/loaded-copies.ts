@@ -1,11 +1,7 @@
-import { targetName } from '../../catalog/names';
 import { hintComment } from '../../db/hints';
 import { applyHints, runPrescript } from '../../db/pgsql/tuning';
 import type { Session } from '../../db/session';
 import type { Reading, ReadRequest, Source } from '../../db/source';
-import { Failure } from '../../protocol/failure';
-import { findField } from '../../sql/find-field';
-import { parseFilter } from '../../sql/parse-filter';
 import { quoteName } from '../../sql/quote';
 import type { ReadableTable } from '../levels/readable-table';
 import type { Feed } from './plan-feeds';
@@ -15,7 +11,6 @@ export type RowReader = Pick<Source, 'read'>;
 
 /** The feed with the columns and types of its loaded copy, which has no file behind it and nothing left to convert. */
 export function fromLoadedCopy(feed: Feed, copy: ReadableTable): Feed {
-  refuseUnloadedFilter(feed, copy);
   const planned = new Map(feed.plan.columns.map((column) => [column.name, column]));
   const columns = copy.columns.map(({ name, type }) => {
     // A load can have brought a field that the metadata file does not list yet.
@@ -36,18 +31,6 @@ function asHistory(feed: Feed): Feed {
     it.schema === metadata.schema && it.name === metadata.name ? { ...it, indexes: [...keys, ...it.indexes] } : it,
   );
   return { ...feed, object: { ...feed.object, metadata: { ...metadata, fields } }, structures };
-}
-
-/** The kept column of a field that was enabled again is out of date, so a filter must not reach it. */
-function refuseUnloadedFilter({ object, filters }: Feed, copy: ReadableTable): void {
-  const names = object.fields.map(({ metadata }) => metadata.name);
-  for (const reference of filters.flatMap(({ text }) => parseFilter(text, 'postgres').fields)) {
-    const field = findField(reference, names);
-    if (field === undefined || copy.columns.some(({ name }) => name === targetName(field))) continue;
-    throw new Failure(
-      `A filter names "${field}", which the last load of ${object.name} did not bring. Run "tidemark load ${object.name}" first.`,
-    );
-  }
 }
 
 /** Runs `work` on one snapshot of the copies. `work` writes in another session, or else in an embedded database's only one. */

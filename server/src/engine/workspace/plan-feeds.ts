@@ -19,6 +19,8 @@ export interface Feed extends WorkspaceTable {
   /** The same, with no variable's value in it. */
   shownFilter?: string;
   warnings: string[];
+  /** Why its schema must not be populated. */
+  refusal?: string;
   /** Those of its whole source. */
   structures: ObjectStructure[];
   /** What it is read from under `readFrom: target`. */

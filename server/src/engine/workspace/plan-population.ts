@@ -1,5 +1,6 @@
 import type { Analysis } from '../../catalog';
 import { sourceObjectsIn } from '../../catalog/diagnostic';
+import { withHistory } from '../../catalog/gone-fields';
 import { groupBy } from '../../catalog/group-by';
 import type { ObjectName } from '../../catalog/metadata';
 import type { CatalogSource } from '../../catalog/model';
@@ -19,6 +20,9 @@ import type { Population } from './population';
 /** `workspaceTables` finds these again in the filters that the run does use. */
 const FILTER_CODES = new Set<string>(['unknown-field', 'unknown-table', 'sql-syntax', 'not-a-condition']);
 
+/** `workspaceTables` finds these again too, and they stop only the schemas that they are about. */
+const SCHEMA_CODES = new Set<string>(['lost-filter', 'partial-filter']);
+
 interface Surveyed {
   survey: Survey;
   structures: ObjectStructure[];
@@ -37,11 +41,17 @@ export async function planPopulation(job: Population, connections: Connections):
   const surveyed = new Map<string, Surveyed>();
   for (const name of new Set([...workspace.schemas.values()].flatMap((sources) => [...sources.keys()]))) {
     const source = project.catalog.sources.get(name);
+    const damaged = project.saved.problems.find((problem) => problem.source === name);
+    if (damaged) throw new Failure(damaged.message);
     if (source) surveyed.set(name, await (fromTarget ? surveyForCopies : surveyLive)(job, source, connections));
   }
   const surveys = new Map([...surveyed].map(([name, { survey }]) => [name, survey]));
-  const analysis = project.analyseWith(new Map([...surveys].map(([name, { metadata }]) => [name, metadata])));
-  const { tables, warnings, errors } = workspaceTables(workspace, settings, analysis);
+  const analysis = project.analyseWith(
+    new Map(
+      [...surveys].map(([name, { metadata }]) => [name, withHistory(project.saved.metadata.get(name), metadata)]),
+    ),
+  );
+  const { tables, warnings, errors, refusals } = workspaceTables(workspace, settings, analysis);
   refuseCatalogErrors(job, analysis, tables);
   if (errors.length > 0) throw new Failure(errors.join('\n'));
 
@@ -50,9 +60,13 @@ export async function planPopulation(job: Population, connections: Connections):
   for (const [table, name] of reportNames(tables)) {
     const { object, skipped } = table;
     const found = surveyed.get(object.source.name);
+    const refusal = job.request.structureOnly ? undefined : refusals.get(table.schema);
     if (skipped !== undefined || !found) {
-      const report = { ...objectReport(name, 'skipped'), table: `${table.schema}.${table.table}` };
-      plan.skipped.push({ ...report, warnings: [`It was not copied: ${skipped}.`] });
+      const report =
+        refusal === undefined
+          ? { ...objectReport(name, 'skipped'), warnings: [`It was not copied: ${skipped}.`] }
+          : objectReport(name, 'failed', refusal);
+      plan.skipped.push({ ...report, table: `${table.schema}.${table.table}` });
       continue;
     }
     try {
@@ -62,7 +76,7 @@ export async function planPopulation(job: Population, connections: Connections):
       // No row is read for the structure, so no filter needs its values.
       const planned = job.request.structureOnly ? withoutFilters(table) : table;
       const planning = { ...found, descendants: descendants.get(table) ?? [], parameters: job.parameters, fromTarget };
-      plan.feeds.push({ ...planFeed(planned, name, planning), object });
+      plan.feeds.push({ ...planFeed(planned, name, planning), object, refusal });
     } catch (error) {
       throw error instanceof Failure ? new Failure(`${name}: ${error.message}`, { cause: error }) : error;
     }
@@ -102,7 +116,7 @@ function refuseCatalogErrors(
   const read = new Set(tables.filter(({ skipped }) => skipped === undefined).map(({ object }) => object.name));
   const replaced = request.globalFilter !== undefined || request.tableFilters !== undefined;
   const errors = analysis.diagnostics.filter(({ severity, scope, code }) => {
-    if (severity !== 'error') return false;
+    if (severity !== 'error' || SCHEMA_CODES.has(code)) return false;
     if (scope.workspace === undefined) return sourceObjectsIn(scope).some((name) => read.has(name));
     return scope.workspace === workspace.name && !(replaced && FILTER_CODES.has(code));
   });

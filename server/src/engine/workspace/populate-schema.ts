@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Session } from '../../db/session';
 import { isTransient } from '../../db/transient';
-import { messageOf } from '../../protocol/failure';
+import { Failure, messageOf } from '../../protocol/failure';
 import type { ObjectReport } from '../../protocol/jobs';
 import { Script } from '../load/script';
 import { progressOf } from '../progress';
@@ -13,14 +14,19 @@ import { recordCommit, schemaLock, unrecordedCommit } from './completed-schemas'
 import type { Feed } from './plan-feeds';
 import { prescriptFor, type Population } from './population';
 import { forgetPrescript, runSandboxPrescript } from './sandbox-session';
-import { SchemaFeeds } from './schema-feeds';
+import { SandboxBusy, SandboxWaits } from './sandbox-waits';
+import { SchemaFeeds, type WithReaders } from './schema-feeds';
 import { withReaders, type Copies } from './schema-readers';
 import { storeSchemaRejects } from './store-rejects';
 import { mayStream, StreamRefused } from './stream-rows';
 
+/** Time for whoever has queued behind the locks in a source. */
+const BUSY_PAUSE_MS = 1000;
+
 /** One schema's population: one transaction of the sandbox, which a failure anywhere rolls back whole. */
 export class SchemaPopulation {
   private latest: SchemaFeeds;
+  private readonly waits: SandboxWaits;
 
   constructor(
     private readonly job: Population,
@@ -28,6 +34,7 @@ export class SchemaPopulation {
     private readonly feeds: Feed[],
   ) {
     this.latest = new SchemaFeeds(job, schema, feeds);
+    this.waits = new SandboxWaits(job, schema, feeds);
   }
 
   /** Forgets what an earlier try has counted. */
@@ -45,6 +52,8 @@ export class SchemaPopulation {
         this.startAfresh();
         committed = await unrecordedCommit(job, schema);
         if (committed) return;
+        const refusal = this.feeds.find((feed) => feed.refusal !== undefined)?.refusal;
+        if (refusal !== undefined) throw new Failure(refusal);
         await settled<unknown>(this.unit, () => this.write(copies), this.isStep ? readReceipt : takeReceipt);
         committed = this.latest.reports;
       };
@@ -80,17 +89,21 @@ export class SchemaPopulation {
 
   /** A read cannot be repeated in its snapshot once it is cut short, so the batches start with a new transaction. */
   private async write(copies: Copies | undefined): Promise<void> {
-    try {
-      await this.transact(copies, mayStream(this.job.settings));
-    } catch (error) {
-      if (!(error instanceof StreamRefused)) throw error;
-      await this.transact(copies, false);
+    let stream = mayStream(this.job.settings);
+    for (;;) {
+      try {
+        return await this.transact(copies, stream);
+      } catch (error) {
+        if (error instanceof StreamRefused) stream = false;
+        else if (error instanceof SandboxBusy) await sleep(BUSY_PAUSE_MS);
+        else throw error;
+      }
     }
   }
 
   private async transact(copies: Copies | undefined, stream: boolean): Promise<void> {
     this.startAfresh();
-    const { job, schema, feeds, latest } = this;
+    const { job, schema, feeds, latest, waits } = this;
     const { dryRun, structureOnly } = job.request;
     job.context.signal.throwIfAborted();
     const prescript = dryRun || structureOnly ? undefined : prescriptFor(job, 'target', schema);
@@ -100,16 +113,16 @@ export class SchemaPopulation {
       job.context,
     );
     const script = new Script(session);
-    const work = async (): Promise<ObjectReport[]> => {
+    const read: WithReaders = (use) => waits.briefly(session, () => withReaders(job, schema, feeds, copies, use));
+    const steps = async (): Promise<ObjectReport[]> => {
       const wait = (): void => feeds.forEach((feed) => progressOf(job.context, feed.object, feed.name)('waiting', 0));
       // Before the snapshots, so that of two runs the later to commit has the newer rows.
       if (!dryRun) await lockForTransaction(session, schemaLock(schema), wait);
       if (prescript !== undefined) await runSandboxPrescript(session, schema, prescript);
-      await withReaders(job, schema, feeds, copies, (readers) =>
-        dryRun && !structureOnly ? latest.count(script, readers) : latest.fill(script, readers, stream),
-      );
+      await (dryRun && !structureOnly ? latest.count(script, read) : latest.fill(script, read, stream));
       return latest.reports;
     };
+    const work = (): Promise<ObjectReport[]> => waits.watch(session, steps);
     try {
       await (dryRun
         ? session.transaction(work, { rollBack: true })

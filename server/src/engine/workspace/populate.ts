@@ -1,6 +1,8 @@
 import { groupBy } from '../../catalog/group-by';
 import type { Workspace } from '../../catalog/workspace';
 import { withOverrides } from '../../catalog/workspace-tables';
+import { DatabaseFailure } from '../../db/database-failure';
+import { describeEndpoint } from '../../db/resolve-endpoint';
 import type { Session } from '../../db/session';
 import { Failure, messageOf } from '../../protocol/failure';
 import type { RunReport } from '../../protocol/jobs';
@@ -24,8 +26,11 @@ import { planPopulation, type PopulationPlan } from './plan-population';
 import { SchemaPopulation } from './populate-schema';
 import type { Population } from './population';
 import type { Copies } from './schema-readers';
+import { whyStale } from './stale-copies';
 import { recordFirstUse } from './state';
 import { refuseUsedSchemas } from './used-schemas';
+
+const NOT_PERMITTED = '42501';
 
 export async function populate(request: PopulateRequest, context: JobContext): Promise<RunReport> {
   const project = await Project.open(context);
@@ -44,6 +49,7 @@ export async function populate(request: PopulateRequest, context: JobContext): P
     parameters: new Parameters(project, request.parameters, time, workspace.settings.parameters),
     sandbox: workspace.connection === undefined ? project.target() : project.endpoint(workspace.connection),
   };
+  run.report.target = describeEndpoint(job.sandbox);
   const prepared = await retrying({ context, name: workspace.name, firstContact: true }, () => prepare(job));
   const { inTarget } = prepared;
   const plan = { ...prepared.plan, feeds: withoutCompleted(job, prepared.plan.feeds) };
@@ -66,6 +72,7 @@ export async function populate(request: PopulateRequest, context: JobContext): P
 function unitOf(job: Population, schema: string, plan: PopulationPlan, inTarget: boolean): WorkUnit {
   const perform: WorkUnit['perform'] = async (context) => {
     const run = new Run('populate', job.project, context);
+    run.report.target = job.run.report.target;
     await carryOut({ ...job, context, run }, plan, inTarget);
     return run.report;
   };
@@ -125,15 +132,21 @@ async function begin(job: Population, { surveys }: PopulationPlan): Promise<Sess
   const { context, project, request, run, workspace } = job;
   const recording = { context, target: project.target(), dryRun: request.dryRun, firstContact: false };
   const opened = await openRecorder(recording, async (recorder) => {
-    if (request.dryRun) return;
-    await context.enlist?.(recorder);
-    await saveFirstMetadata(job, surveys);
-    await recoverPromotions(recorder);
-    await recorder.transaction(async () => {
+    const record = async (): Promise<void> => {
       await prepareTarget(recorder, []);
       await recordFirstUse(recorder, workspace.name);
       await recordRunStart(recorder, run.report);
-    });
+    };
+    // It shows whether the login may record a run.
+    if (request.dryRun) return recorder.transaction(record, { rollBack: true });
+    await context.enlist?.(recorder);
+    await saveFirstMetadata(job, surveys);
+    await recoverPromotions(recorder);
+    await recorder.transaction(record);
+  }).catch((error: unknown) => {
+    if (!(error instanceof DatabaseFailure && error.code === NOT_PERMITTED)) throw error;
+    const needs = 'CREATE on the database, to make schema _tidemark, and then the right to read and write its tables';
+    throw new Failure(`${error.message} To record a run, the target's login needs ${needs}.`, { cause: error });
   });
   return opened.recorder;
 }
@@ -151,7 +164,7 @@ async function populateFromCopies(job: Population, feeds: Feed[], recorder: Sess
     const copied = feeds.map((feed) => {
       const copy = tables.get(feed.object.name);
       if (!copy) throw new Error(`${feed.object.name} was given no table to read.`);
-      return fromLoadedCopy(feed, copy);
+      return { ...fromLoadedCopy(feed, copy), refusal: feed.refusal ?? whyStale(job, feed, copy) };
     });
     const isSandboxSession = inTarget && job.sandbox.kind === 'embedded';
     return populateSchemas(job, copied, recorder, { session, isSandboxSession });

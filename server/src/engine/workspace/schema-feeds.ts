@@ -6,13 +6,20 @@ import type { Script } from '../load/script';
 import { inspectTable } from '../load/target-table';
 import { progressOf } from '../progress';
 import { objectReport, secondsSince } from '../run';
-import { chosenTables } from './chosen-tables';
+import { designChosenTables } from './chosen-tables';
 import { copyFeed, countFeed, type FeedCopy } from './copy-feed';
+import { clearDisabledColumns } from './disabled-columns';
+import { extendFieldHistory, readFieldHistory, refuseLostFilters, type FieldHistory } from './field-history';
 import type { RowReader } from './loaded-copies';
 import type { Feed } from './plan-feeds';
-import type { Population } from './population';
+import { prescriptFor, type Population } from './population';
 import { withHints } from './sandbox-session';
+import type { TableDesign } from './structure/design';
+import { refuseMissingPrivileges } from './structure/privileges';
 import { finishTables, prepareTables } from './structure/sandbox';
+
+/** Opens the sources, in their snapshots, for as long as `use` takes. */
+export type WithReaders = (use: (readers: Map<Feed, RowReader>) => Promise<void>) => Promise<void>;
 
 interface Part {
   feed: Feed;
@@ -57,34 +64,68 @@ export class SchemaFeeds {
     for (const { rejects } of this.parts) rejects.discard();
   }
 
-  async fill(script: Script, readers: Map<Feed, RowReader>, stream: boolean): Promise<void> {
-    const { settings, request } = this.job;
-    const overwrite = settings.writeMode === 'overwrite' && !request.structureOnly;
-    const chosen = await chosenTables(script, this.feeds);
-    const sandbox = await prepareTables(script, this.schema, chosen, { overwrite, stream, yes: request.yes === true });
-    for (const [name, table] of sandbox.tables) {
-      await this.copyTable(name, table.deleted, script, readers, (copy) =>
-        withHints(script.session, copy.feed.hints.target, () => copyFeed(copy, table, sandbox.streams)),
-      );
+  /** The sandbox's locks are taken before `read` locks anything in a source, and its keys built after that has ended. */
+  async fill(script: Script, read: WithReaders, stream: boolean): Promise<void> {
+    const { overwrite, schema } = this;
+    const { designs, histories } = await this.examine(script);
+    const sandbox = await prepareTables(script, schema, designs, {
+      overwrite,
+      stream,
+      yes: this.job.request.yes === true,
+    });
+    for (const [name, table] of this.job.request.structureOnly ? [] : sandbox.tables) {
+      const objects = (this.tables.get(name) ?? []).map(({ feed }) => feed.object);
+      const history = histories.get(name) ?? new Map<string, string[][]>();
+      if (table.own && !overwrite)
+        table.warnings.push(...(await clearDisabledColumns(script, table, objects, history)));
+      await extendFieldHistory(script, table.design, history, objects);
     }
+    await read(async (readers) => {
+      for (const [name, table] of sandbox.tables) {
+        await this.copyTable(name, table.deleted, script, readers, (copy) =>
+          withHints(script.session, copy.feed.hints.target, () => copyFeed(copy, table, sandbox.streams)),
+        );
+      }
+    });
     for (const { table, message } of await finishTables(script, sandbox)) {
       (this.tables.get(table) ?? this.parts)[0]?.report.warnings.push(message);
     }
   }
 
   /** Reads the rows and writes none. */
-  async count(script: Script, readers: Map<Feed, RowReader>): Promise<void> {
-    for (const [name, [first]] of this.tables) {
-      const plan = this.job.settings.writeMode === 'overwrite' ? first?.feed.plan : undefined;
-      const existing = plan && (await inspectTable(script.session, plan.name));
-      await this.copyTable(
-        name,
-        existing?.isTable && plan ? await script.count(plan.table) : 0,
-        script,
-        readers,
-        countFeed,
-      );
+  async count(script: Script, read: WithReaders): Promise<void> {
+    const deleted = new Map<string, number>();
+    for (const { schema, name, table } of (await this.examine(script)).designs) {
+      const existing = this.overwrite ? await inspectTable(script.session, { schema, table: name }) : undefined;
+      deleted.set(name, existing?.isTable ? await script.count(table) : 0);
     }
+    await read(async (readers) => {
+      for (const [name, rows] of deleted) await this.copyTable(name, rows, script, readers, countFeed);
+    });
+  }
+
+  private get overwrite(): boolean {
+    return this.job.settings.writeMode === 'overwrite' && !this.job.request.structureOnly;
+  }
+
+  /** Throws for what the sandbox shows to be in the way, and changes nothing. */
+  private async examine(script: Script): Promise<{ designs: TableDesign[]; histories: Map<string, FieldHistory> }> {
+    const { job, schema, overwrite } = this;
+    const designs = await designChosenTables(script, schema, this.feeds);
+    // A dry run skips the prescript, and so the role that a real one would take on.
+    if (job.request.dryRun && /\b(role|authorization)\b/i.test(prescriptFor(job, 'target', schema) ?? '')) {
+      const message = `The privileges for schema "${schema}" were not checked, since its prescript may change the role.`;
+      job.context.emit({ type: 'notice', message });
+    } else {
+      await refuseMissingPrivileges(script, schema, designs, { connection: job.sandbox.name, overwrite });
+    }
+    const histories = new Map<string, FieldHistory>();
+    for (const design of job.request.structureOnly ? [] : designs) {
+      const history = await readFieldHistory(script, design);
+      for (const { feed } of this.tables.get(design.name) ?? []) refuseLostFilters(feed, history, job.settings);
+      histories.set(design.name, history);
+    }
+    return { designs, histories };
   }
 
   private async copyTable(

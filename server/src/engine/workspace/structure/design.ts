@@ -35,9 +35,12 @@ export interface IndexDesign {
   columns: string[];
 }
 
-export interface TableDesign extends NameInSchema {
+export interface SandboxName extends NameInSchema {
   /** Quoted and qualified. */
   table: string;
+}
+
+export interface TableDesign extends SandboxName {
   columns: ColumnDesign[];
   indexes: IndexDesign[];
   /** In the sandbox's names. */

@@ -3,12 +3,10 @@ import type { Script } from '../../load/script';
 import { attempt } from './attempt';
 import { relations, type TableDesign } from './design';
 import { designAt, referringRows, type Link, type PresentLink } from './foreign-keys';
+import { PUBLISHED } from './replica-identity';
 
 /** Below this, DELETE takes no time to speak of, and it holds up no reader. */
 const TRUNCATE_FROM_BYTES = 4 * 1024 * 1024;
-
-/** The tables whose changes go to logical replication's subscribers. */
-export const PUBLISHED = 'select relid from pg_publication, pg_get_publication_tables(pubname::text)';
 
 /** `links` are other people's foreign keys, through which emptying must not reach a table that was not chosen. */
 export async function refuseOutsideLinks(script: Script, designs: TableDesign[], links: PresentLink[]): Promise<void> {

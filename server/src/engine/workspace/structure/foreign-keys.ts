@@ -58,6 +58,13 @@ export function designAt(designs: TableDesign[], { schema, name }: End): TableDe
   return designs.find((design) => design.schema === schema && design.name === name);
 }
 
+/** Tidemark's own, which are dropped before the rows are written and added again afterwards. */
+export function linksToRebuild(links: Link[], designs: TableDesign[], overwrite: boolean): Link[] {
+  return links.filter(
+    (link) => isOwn(link) && (designAt(designs, link.child) ?? (overwrite && designAt(designs, link.parent))),
+  );
+}
+
 export async function dropLink(script: Script, { child, name }: Link): Promise<void> {
   await script.run(`alter table ${tableOf(child)} drop constraint ${quoteName(name)}`);
 }

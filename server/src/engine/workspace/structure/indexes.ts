@@ -3,8 +3,8 @@ import type { Script } from '../../load/script';
 import { inspectTable } from '../../load/target-table';
 import { attempt } from './attempt';
 import { sameColumns, type IndexDesign, type TableDesign } from './design';
-import { PUBLISHED } from './emptying';
 import { OWN_NAME, ownName } from './own-names';
+import { isPublished } from './replica-identity';
 
 const PURPOSES = { primary: 'pkey', unique: 'key', plain: 'idx' };
 const WORDS = { primary: 'primary key', unique: 'unique key', plain: 'index' };
@@ -21,7 +21,7 @@ export async function dropIndexes(script: Script, design: TableDesign, emptied: 
       const wanted = design.indexes.some((it) => it.kind === index.kind && sameColumns(it.columns, index.columns));
       if (wanted && !(emptied && design.keysHold)) continue;
       // A published table's rows cannot be deleted without the key that names them.
-      if (wanted && (await script.ask(`select where $1::regclass in (${PUBLISHED})`, [design.table]))) continue;
+      if (wanted && (await isPublished(script, design.table))) continue;
       await attempt(script, `alter table ${design.table} drop constraint ${quoteName(name)}`);
     } else if (emptied) {
       await script.run(`drop index ${qualifiedName(design.schema, name)}`);

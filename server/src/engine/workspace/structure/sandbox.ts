@@ -5,13 +5,14 @@ import type { Column } from '../../load/columns';
 import type { Script } from '../../load/script';
 import { inspectTable } from '../../load/target-table';
 import { alterColumns, createTable, writableColumns } from './columns';
-import { designTable, relations, type ChosenTable, type IndexDesign, type TableDesign } from './design';
+import { relations, type IndexDesign, type TableDesign } from './design';
 import { emptyTables, parentsFirst, refuseOutsideLinks, truncateTables } from './emptying';
-import { addLinks, designAt, dropLink, isOwn, presentLinks, wantedLinks } from './foreign-keys';
+import { addLinks, designAt, dropLink, isOwn, linksToRebuild, presentLinks, wantedLinks } from './foreign-keys';
 import type { Link, TableWarning } from './foreign-keys';
 import { advanceSequences } from './fresh-ids';
 import { buildIndexes, dropIndexes } from './indexes';
 import { confirmOverwrite, ownershipOf, type Ownership } from './ownership';
+import { giveReplicaIdentity, isPublished } from './replica-identity';
 
 export interface SandboxTable {
   /** Quoted and qualified. */
@@ -19,6 +20,8 @@ export interface SandboxTable {
   /** Those that can be written, with the types that they now have. */
   columns: Column[];
   created: boolean;
+  /** Created by Tidemark, now or earlier. */
+  own: boolean;
   /** Created or truncated by this transaction, so that its rows can be written frozen. */
   isFresh: boolean;
   deleted: number;
@@ -40,10 +43,9 @@ export interface Sandbox {
 export async function prepareTables(
   script: Script,
   schema: string,
-  chosen: ChosenTable[],
+  designs: TableDesign[],
   { overwrite, stream, yes }: { overwrite: boolean; stream: boolean; yes: boolean },
 ): Promise<Sandbox> {
-  const designs = chosen.map((table) => designTable(schema, table, chosen));
   if (!(await script.ask('select from pg_namespace where nspname = $1', [schema]))) {
     await script.run(`create schema ${quoteName(schema)}`);
   }
@@ -58,9 +60,7 @@ export async function prepareTables(
     );
     await refuseOutsideLinks(script, designs, others);
   }
-  const droppedLinks = links.filter(
-    (link) => isOwn(link) && (designAt(designs, link.child) ?? (overwrite && designAt(designs, link.parent))),
-  );
+  const droppedLinks = linksToRebuild(links, designs, overwrite);
   for (const link of droppedLinks) await dropLink(script, link);
 
   const tables = new Map<string, SandboxTable>();
@@ -86,10 +86,11 @@ export async function prepareTables(
 
 export async function finishTables(script: Script, { schema, tables, droppedLinks }: Sandbox): Promise<TableWarning[]> {
   const all: TableWarning[] = [];
-  for (const [name, { table, design, laterIndexes, warnings }] of tables) {
+  for (const [name, { table, design, laterIndexes, warnings, own }] of tables) {
     const messages = [...warnings, ...(await buildIndexes(script, design, laterIndexes))];
     all.push(...messages.map((message) => ({ table: name, message })));
     await advanceSequences(script, table);
+    if (own) await giveReplicaIdentity(script, table);
   }
   const wanted = [...tables.values()].flatMap(({ design }) => wantedLinks(design));
   return [...all, ...(await addLinks(script, schema, [...wanted, ...droppedLinks]))];
@@ -129,8 +130,9 @@ async function shapeTable(
   const own = created || ownership === 'created';
   const dropped = ownership === 'created' ? await dropIndexes(script, design, overwrite) : [];
   if (created) await createTable(script, design);
+  else if (own && (await isPublished(script, design.table))) await giveReplicaIdentity(script, design.table);
   const warnings = created ? [] : await alterColumns(script, design, own);
   const columns = await writableColumns(script, design.table);
   const laterIndexes = own ? [...design.indexes, ...dropped] : [];
-  return { table: design.table, columns, created, isFresh: created, deleted: 0, design, laterIndexes, warnings };
+  return { table: design.table, columns, created, own, isFresh: created, deleted: 0, design, laterIndexes, warnings };
 }
