@@ -73,6 +73,17 @@ describe('populate from the loaded copies', () => {
     assert.deepEqual(await boxed(project, 'id'), [['1']]);
   });
 
+  it('refuses an incremental copy that has kept the rows of a wider `where`', async () => {
+    const t = { mergeStrategy: 'incremental', watermark: 'id' };
+    const project = await loaded(T, { t });
+    write(project, { t: { ...t, where: 'n = 1' } });
+    await project.load();
+    assert.match(await refusal(project), /rows that an earlier "where".*--full/);
+    await project.load('--full', '--allow-deletes');
+    await project.json('populate', 'qa');
+    assert.deepEqual(await boxed(project, 'id'), [['1']]);
+  });
+
   it('refuses a global filter whose field one copy lacks, or only its metadata file does', async () => {
     const project = await loaded(`${T} create table u (id int primary key, n int)`, {
       t: { fields: { n: false } },

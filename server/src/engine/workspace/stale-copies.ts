@@ -10,7 +10,12 @@ import type { Population } from './population';
 /** Why the feed must not be read from `copy`, with the remedy. */
 export function whyStale(job: Population, feed: Feed, copy: ReadableTable): string | undefined {
   if (job.request.structureOnly) return undefined;
-  return unloadedFilterField(feed, copy) ?? unknownFilterField(job, feed, copy) ?? otherParameters(job, feed, copy);
+  return (
+    unloadedFilterField(feed, copy) ??
+    unknownFilterField(job, feed, copy) ??
+    otherParameters(job, feed, copy) ??
+    leftoverRows(job, feed, copy)
+  );
 }
 
 /** The kept column of a field that was enabled again is out of date, so a filter must not reach it. */
@@ -56,6 +61,17 @@ function otherParameters(
   return (
     `${object.name} was loaded with other values for the parameters of its "where" (${names.join(', ')}) than this run ` +
     'has. Load it with these, populate with those, or set "readFrom: source".'
+  );
+}
+
+/** An incremental load deletes nothing. An appended copy is a history, which no load cuts down. */
+function leftoverRows({ parameters }: Population, { object }: Feed, { lastLoad }: ReadableTable): string | undefined {
+  if (!object.where || object.mergeStrategy === 'append') return undefined;
+  const asksForValues = parameters.chosenFor(object).size > 0;
+  if (!(asksForValues && lastLoad?.mixedParameters) && !lastLoad?.mixedFilters) return undefined;
+  return (
+    `The loaded copy of ${object.name} still has the rows that an earlier "where", or other values for it, chose. ` +
+    `Run "tidemark load ${object.name} --full" to remove them, or set "readFrom: source".`
   );
 }
 
