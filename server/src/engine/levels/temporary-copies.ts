@@ -87,11 +87,12 @@ async function loadCopy(job: PromotingJob, session: Session, source: Source, pla
   try {
     const { stored } = await session.transaction(async () => {
       const incoming = await incomingColumns(script, plan);
-      const readInto = async (table: string): Promise<void> => {
+      const readInto = async (table: string): Promise<{ replaced: boolean }> => {
         const done = await transfer({ source, script, plan, incoming, rejects, progress }, table);
         refuseRejects(object, rejects);
         progress('merging', done.rows);
         report.warnings.push(...(rejects.count > 0 ? [rejects.describe()] : []), ...done.warnings);
+        return { replaced: false };
       };
       return writeRows({
         script,
