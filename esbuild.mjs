@@ -5,21 +5,28 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { Dist } from './scripts/dist.mjs';
-import { lazyBuiltIns, pgOnNode, separately } from './scripts/start-up-plugins.mjs';
 
 const root = import.meta.dirname;
 const dist = new Dist(root);
 const debug = process.argv.includes('--debug');
 
-const entries = {
-  cli: { source: 'server/src/cli/launch.ts', executable: true, copyAssets: copyCliAssets },
-  server: { source: 'server/src/lsp/main.ts', copyAssets: copyFilterParser },
-  extension: { source: 'client/src/extension.ts', copyAssets: buildWebviews },
-  'embedded-worker': { source: 'server/src/db/embedded/worker.ts', copyAssets: copyEmbeddedDatabase },
-};
-
 /** Names stay, for the stacks of `--debug`. */
 const COMPACT = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
+
+/** The language server knows every connector, and opens no database. */
+const WITHOUT_DRIVERS = { external: ['vscode', '*/driver.js'] };
+
+const entries = {
+  cli: {
+    source: 'server/src/cli/main.ts',
+    executable: true,
+    copyAssets: copyCliAssets,
+    options: { ...COMPACT, plugins: [separately({ 'mysql-client': /^mysql2$/, 'stdio-server': /\/lsp\/stdio\.js$/ })] },
+  },
+  server: { source: 'server/src/lsp/main.ts', copyAssets: copyFilterParser, options: WITHOUT_DRIVERS },
+  extension: { source: 'client/src/extension.ts', copyAssets: buildWebviews },
+  'embedded-worker': { source: 'server/src/db/postgres/embedded/worker.ts', copyAssets: copyEmbeddedDatabase },
+};
 
 const READABLE = {
   sourcemap: 'inline',
@@ -32,36 +39,21 @@ const READABLE = {
 
 /** What an entry loads, most of it only when a catalog needs it. */
 const parts = {
-  // server/src/cli/launch.ts reads this as ASCII and calls it. Such a script has no import().
-  commands: {
-    source: 'server/src/cli/main.ts',
-    ascii: true,
-    options: {
-      ...COMPACT,
-      banner: { js: '(function (require, __filename, __dirname) {' },
-      footer: { js: '})' },
-      legalComments: 'eof',
-      supported: { 'dynamic-import': false },
-      plugins: [
-        lazyBuiltIns,
-        pgOnNode,
-        separately({ 'mysql-client': /^mysql2$/, 'stdio-server': /\/lsp\/stdio\.js$/ }),
-      ],
-    },
-  },
   'mysql-client': { source: 'mysql2', options: COMPACT },
-  'stdio-server': { source: 'server/src/lsp/stdio.ts', options: COMPACT },
+  'stdio-server': { source: 'server/src/lsp/stdio.ts', options: { ...COMPACT, ...WITHOUT_DRIVERS } },
   'mysql-grammar': { source: 'node-sql-parser/build/mysql.js' },
   'sqlite-grammar': { source: 'node-sql-parser/build/sqlite.js' },
   'sqlite-worker': { source: 'server/src/db/sqlite/worker.ts' },
   // A worker bundles this again, with the release of Temporal that is installed beside it.
-  'temporal-workflows': { source: 'server/src/engine/temporal/workflows.ts', options: { external: ['@temporalio/*'] } },
+  'temporal-workflows': {
+    source: 'server/src/engine/orchestration/worker/workflows.ts',
+    options: { external: ['@temporalio/*'] },
+  },
 };
 
 async function copyCliAssets() {
   await copyFilterParser();
-  for (const part of ['commands', 'mysql-client', 'stdio-server', 'sqlite-worker', 'temporal-workflows'])
-    await buildEntry(part);
+  for (const part of ['mysql-client', 'stdio-server', 'sqlite-worker', 'temporal-workflows']) await buildEntry(part);
   await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
 }
 
@@ -92,18 +84,20 @@ async function buildWebviews() {
 }
 
 async function buildEntry(name) {
-  const { source, executable, ascii, options, copyAssets } = entries[name] ?? parts[name];
+  const { source, executable, options, copyAssets } = entries[name] ?? parts[name];
   const outputs = await bundle({
     entryPoints: { [name]: source },
     outdir: dist.folder,
     platform: 'node',
     target: 'node20',
     external: ['vscode', 'pg-native'],
+    // Its own bundles are CommonJS, which `import()` would have to scan for exports.
+    supported: { 'dynamic-import': false },
     ...options,
   });
   for (const { path, text } of outputs) {
     const hashbang = executable && !text.startsWith('#!') ? '#!/usr/bin/env node\n' : '';
-    await dist.write(path, Buffer.from(hashbang + (ascii ? inAscii(text) : text)), executable ? 0o755 : 0o644);
+    await dist.write(path, Buffer.from(hashbang + text), executable ? 0o755 : 0o644);
   }
   await copyAssets?.();
 }
@@ -124,9 +118,13 @@ async function bundle(options) {
   return outputFiles;
 }
 
-/** esbuild escapes all but regular expressions and comments. */
-function inAscii(code) {
-  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+/** Leaves out the large imports that `bundles` maps to files of their own, which most commands then never read. */
+function separately(bundles) {
+  const setup = ({ onResolve }) => {
+    for (const [name, filter] of Object.entries(bundles))
+      onResolve({ filter }, () => ({ path: `./${name}.js`, external: true }));
+  };
+  return { name: 'separately', setup };
 }
 
 const named = process.argv.slice(2).filter((argument) => argument !== '--debug');

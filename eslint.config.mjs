@@ -2,35 +2,33 @@ import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
-
-/** Matches a relative import that climbs into one of the named layers. */
-const layers = (...names) => `^(\\.\\./)+(${names.join('|')})(/|$)`;
+import { layoutRule } from './scripts/layout.mjs';
 
 const ban = {
   io: {
     regex: '^(node:)?(fs|net|tls|dns|dgram|http|https|http2|child_process|worker_threads|readline)(/|$)',
     message: 'sql, catalog and language do no I/O.',
   },
-  outerLayers: {
-    regex: layers('folder', 'db', 'engine', 'lsp', 'cli'),
-    message: 'sql, catalog and language depend on no layer that does I/O.',
+  yaml: { regex: '^yaml$', message: 'sql knows no YAML.' },
+  databases: {
+    regex: '/db/(?!common/|registry$)',
+    message: "This layer knows a connector's declaration, and never opens a database.",
   },
-  catalog: { regex: `^yaml$|${layers('catalog', 'language')}`, message: 'sql knows no YAML and no catalog.' },
-  databases: { regex: layers('db', 'engine', 'cli'), message: 'This layer reads files only, never a database.' },
-  callers: { regex: layers('engine', 'cli', 'lsp'), message: 'db is called by these layers, and never calls them.' },
-  frontEnds: { regex: layers('cli', 'lsp'), message: 'The engine does not know who calls it.' },
-  anyLayer: { regex: '^\\.\\./', message: 'protocol is shared by every process, so it imports no other layer.' },
+  connectors: {
+    regex: '/db/(?!common/|postgres/common/|registry$|connect$)',
+    message: 'The engine reaches a source through the registry, and goes by its capabilities.',
+  },
   editor: { regex: '^vscode$|/client/', message: 'The server also runs outside VS Code.' },
   server: { regex: '/server/src/(?!protocol/)', message: 'The client imports only protocol from the server.' },
 };
 
 /** Each driver, by the one folder of db/ that may import it. */
 const drivers = {
-  postgres: '^pg(-[a-z-]+)?(/|$)',
-  embedded: '^@electric-sql/',
+  'postgres/{server,common}': '^pg(-[a-z-]+)?(/|$)',
+  'postgres/embedded': '^@electric-sql/',
   mysql: '^mysql2(/|$)',
   sqlite: '^node-sqlite3-wasm$',
-  csv: '^csv-parse(/|$)',
+  files: '^csv-parse(/|$)',
 };
 
 function driversOtherThan(own) {
@@ -39,7 +37,19 @@ function driversOtherThan(own) {
     .map(([folder, regex]) => ({ regex, message: `This driver is imported only in db/${folder}.` }));
 }
 
-function importRules(folder, bans, ownDriver) {
+const ENGINE_SYNTAX = [
+  {
+    selector: ':matches(BinaryExpression, SwitchCase) > Literal[value=/^(postgres|embedded|mysql|sqlite|csv)$/]',
+    message: "Ask for a connector's capabilities, and not for its name.",
+  },
+];
+
+const ALTER_TABLE = {
+  selector: ':matches(TemplateElement[value.raw=/^alter table/], Literal[value=/^alter table/])',
+  message: 'Tables are altered through engine/target/alter-table.ts.',
+};
+
+function importRules(folder, bans, ownDriver, syntax = []) {
   const patterns = [...bans, ...driversOtherThan(ownDriver)];
   // no-restricted-imports does not see import(), which is how drivers are loaded.
   const dynamic = patterns.map(({ regex, message }) => ({
@@ -48,11 +58,14 @@ function importRules(folder, bans, ownDriver) {
   }));
   return {
     files: [`${folder}/**/*.ts`],
-    rules: { 'no-restricted-imports': ['error', { patterns }], 'no-restricted-syntax': ['error', ...dynamic] },
+    rules: {
+      'no-restricted-imports': ['error', { patterns }],
+      'no-restricted-syntax': ['error', ...dynamic, ...syntax],
+    },
   };
 }
 
-const serverLayer = (folder, bans, ownDriver) => importRules(`server/src/${folder}`, [ban.editor, ...bans], ownDriver);
+const serverLayer = (folder, bans, ...rest) => importRules(`server/src/${folder}`, [ban.editor, ...bans], ...rest);
 
 export default defineConfig(
   globalIgnores(['dist/', 'out/', '.vscode-test/']),
@@ -70,7 +83,9 @@ export default defineConfig(
   { files: ['test/**'], languageOptions: { globals: globals.mocha } },
   {
     files: ['client/**/*.ts', 'server/**/*.ts'],
+    plugins: { tidemark: { rules: { layout: layoutRule } } },
     rules: {
+      'tidemark/layout': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-non-null-assertion': 'error',
     },
@@ -90,11 +105,13 @@ export default defineConfig(
     },
   },
   importRules('server/src', [ban.editor]),
-  serverLayer('protocol', [ban.anyLayer]),
-  serverLayer('sql', [ban.io, ban.outerLayers, ban.catalog]),
-  serverLayer('{catalog,language}', [ban.io, ban.outerLayers]),
+  serverLayer('{common,sql}', [ban.io, ban.yaml]),
+  serverLayer('{catalog,language}', [ban.io, ban.databases]),
   serverLayer('{folder,lsp}', [ban.databases]),
-  serverLayer('db', [ban.callers]),
-  Object.keys(drivers).map((folder) => serverLayer(`db/${folder}`, [ban.callers], folder)),
-  serverLayer('engine', [ban.frontEnds]),
+  Object.keys(drivers).map((folder) => serverLayer(`db/${folder}`, [], folder)),
+  serverLayer('engine', [ban.connectors], undefined, ENGINE_SYNTAX),
+  {
+    ...serverLayer('engine', [ban.connectors], undefined, [...ENGINE_SYNTAX, ALTER_TABLE]),
+    ignores: ['**/target/alter-table.ts', '**/state/*migrations.ts'],
+  },
 );

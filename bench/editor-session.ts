@@ -20,7 +20,7 @@ export interface ServerProgram {
   settings: Record<string, unknown>;
 }
 
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 /** A language server on stdio with one catalog file open, driven as an editor would. */
 export class EditorSession {
@@ -71,7 +71,7 @@ export class EditorSession {
 
   /** Waits for the next diagnostics that are as wanted. */
   async diagnosed(wanted: (diagnostics: Diagnostic[]) => boolean): Promise<void> {
-    const signal = AbortSignal.timeout(PATIENCE_MS);
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
     do {
       await once(this.published, 'diagnostics', { signal }).catch(() => {
         throw new Error(`${this.program.name} gave other diagnostics: ${JSON.stringify(this.diagnostics.slice(0, 3))}`);

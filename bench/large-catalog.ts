@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { ObjectMetadata } from '../server/src/catalog/metadata';
+import type { ObjectMetadata } from '../server/src/db/common/metadata';
 import { writeMetadata } from '../server/src/folder/metadata-store';
 
 const HEAD = ['connections:', '  app: ${SOURCE_URL}', 'sources:', '  app:', '    objects:'];

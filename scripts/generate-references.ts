@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { CODES } from '../server/src/catalog/codes';
-import { catalogSchema } from '../server/src/catalog/schema';
-import { ticked } from '../server/src/catalog/wording';
+import { CODES } from '../server/src/catalog/diagnostics/codes';
+import { catalogSchema } from '../server/src/catalog/schema/schema';
+import { ticked } from '../server/src/catalog/diagnostics/wording';
 import { FIXERS } from '../server/src/language/fixes/fixers';
 import { OPTION_KEYS } from './generate-json-schema';
 

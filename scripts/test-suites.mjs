@@ -74,6 +74,7 @@ const SERVERLESS = [
   'sample.test.ts',
   join('drivers', 'embedded-files.test.ts'),
   join('drivers', 'embedded-kills.test.ts'),
+  join('drivers', 'embedded-durability.test.ts'),
 ];
 
 const needsSqlite = (file) => file.startsWith(`sqlite${sep}`);

@@ -8,19 +8,22 @@ import { addSource } from './commands/add-source';
 import { changeLevel } from './commands/change-level';
 import { check } from './commands/check';
 import { startController, stopController } from './commands/controller';
-import { createSample } from './commands/create-sample';
+import { createSample, newCatalog } from './commands/create-catalog';
 import { extractMetadata } from './commands/extract-metadata';
 import { load } from './commands/load';
 import { loadWithOptions } from './commands/load-with-options';
 import { merge, mergeDryRun } from './commands/merge';
-import { newCatalog } from './commands/new-catalog';
-import { openLevelControl } from './commands/open-level-control';
-import { openMetadataCatalog } from './commands/open-metadata-catalog';
-import { openMonitor } from './commands/open-monitor';
-import { openReplicationSettings } from './commands/open-replication-settings';
+import {
+  openLevelControl,
+  openMonitor,
+  openReplicationSettings,
+  previewSample,
+  previewSource,
+  previewTarget,
+  showProfile,
+  showRejects,
+} from './commands/open-panels';
 import { populate } from './commands/populate';
-import { populateWorkspace } from './commands/populate-workspace';
-import { previewSample, previewSource, previewTarget } from './commands/preview-data';
 import { publish } from './commands/publish';
 import { purgeDisabled } from './commands/purge-disabled';
 import { registerCommands } from './commands/register';
@@ -30,14 +33,14 @@ import { runQuery } from './commands/run-query';
 import { selectEnvironment } from './commands/select-environment';
 import { disable, enable } from './commands/set-enabled';
 import { setSecret } from './commands/set-secret';
-import { showProfile } from './commands/show-profile';
-import { showRejects } from './commands/show-rejects';
-import { abortRun, restartBatch } from './commands/steer-run';
 import { verify } from './commands/verify';
 import { resetWatermark, setWatermark, showWatermark } from './commands/watermark';
-import { Controllers } from './jobs/controllers';
-import { JobRunner } from './jobs/job-runner';
-import { ReplicationStatuses } from './replications/statuses';
+import { Controllers } from './engine/controllers';
+import { JobRunner } from './engine/job-runner';
+import { ReplicationStatuses } from './engine/replication-statuses';
+import { openMetadataCatalog } from './forms/metadata-catalog';
+import { populateWorkspace } from './forms/populate-workspace';
+import { abortRun, restartBatch } from './jobs/steer-run';
 import { registerCatalogTree } from './views/catalog-tree';
 import { registerControllerStatus } from './views/controller-status';
 import { registerEnvironmentStatus } from './views/environment-status';

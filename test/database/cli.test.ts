@@ -4,7 +4,8 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
-import type { FromJob, RunReport, ToJob } from '../../server/src/protocol/jobs';
+import type { FromJob, ToJob } from '../../server/src/protocol/jobs';
+import type { RunReport } from '../../server/src/protocol/runs';
 import { jsonOf } from '../support/cli';
 import { freePort } from '../support/postgres';
 import { createProject, type Project } from '../support/project';
@@ -264,7 +265,7 @@ describe('the command line', () => {
     it('sends events, then the result, and exits', async () => {
       const { messages, outcome } = forkLoad(await projectWithTable());
       assert.equal(await outcome, 'succeeded');
-      assert.ok(messages.some((message) => message.type === 'event' && message.event.type === 'object'));
+      assert.ok(messages.some((message) => message.type === 'event' && message.event.type === 'object.finished'));
     });
 
     it('sends a failure when the job cannot start', async () => {

@@ -3,7 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { JobKind, JobResults, RunReport } from '../../server/src/protocol/jobs';
+import type { JobKind, JobResults } from '../../server/src/protocol/jobs';
+import type { RunReport } from '../../server/src/protocol/runs';
 import { jsonOf, startCli } from '../support/cli';
 import { changes } from '../support/project';
 

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import type { RunReport } from '../../server/src/protocol/jobs';
+import type { RunReport } from '../../server/src/protocol/runs';
 import { startCli, type CliResult, type RunningCli } from '../support/cli';
 import type { Database, Session } from '../support/postgres';
 import { History } from './history';

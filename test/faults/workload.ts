@@ -1,5 +1,5 @@
-import type { ObjectReport } from '../../server/src/protocol/jobs';
-import type { Session, Side } from '../support/postgres';
+import type { ObjectReport } from '../../server/src/protocol/runs';
+import { Side, type Session } from '../support/postgres';
 import type { History, Table } from './history';
 
 export type { Side };

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
-import type { runJob } from '../../server/src/engine/jobs';
+import type { runJob } from '../../server/src/engine/run-job';
 import { messageOf } from '../../server/src/protocol/failure';
-import type { ObjectReport } from '../../server/src/protocol/jobs';
+import type { ObjectReport } from '../../server/src/protocol/runs';
 import { startPostgres, type Database, type PostgresServer, type Session } from '../support/postgres';
 import type { Round, SourceKind } from './history';
 import { csvDriver } from './sources/csv';
@@ -34,7 +35,11 @@ export class Stage {
 
   /** The engine runs in this process, from the sources of `checkout`, whose `dist` must be built. */
   static async start(checkout = join(__dirname, '..', '..')): Promise<Stage> {
-    const engine = createRequire(__filename)(resolve(checkout, 'server/src/engine/jobs.ts'));
+    // The release has its entrance under the second name.
+    const entrance = ['run-job.ts', 'jobs.ts']
+      .map((name) => resolve(checkout, 'server/src/engine', name))
+      .find(existsSync);
+    const engine = createRequire(__filename)(entrance ?? checkout);
     const server = await startPostgres({ settings: { max_prepared_transactions: 20 } });
     const target = await server.createDatabase();
     return new Stage(engine.runJob, server, target, await target.session());

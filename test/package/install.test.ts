@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { RunReport } from '../../server/src/protocol/jobs';
+import type { RunReport } from '../../server/src/protocol/runs';
 import { npm, pack, ROOT, run, scratchFolders } from './release';
 
 /** Runs the command that npm installed for a project. `--no` keeps npm from looking for another. */

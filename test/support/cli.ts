@@ -1,5 +1,9 @@
 import { spawn } from 'node:child_process';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import type { Clock } from '../../server/src/engine/runtime/clock';
 import { until } from './until';
 
 const CLI = join(__dirname, '..', '..', 'dist', 'cli.js');
@@ -36,6 +40,26 @@ export function startCli(folder: string, args: string[], env: Record<string, str
     kill: (signal) => void child.kill(signal),
     printed: (pattern) => until(`it to print ${pattern}`, () => Promise.resolve(pattern.test(output.stderr))),
   };
+}
+
+/** What only a process of its own can be given. */
+const OF_A_PROCESS = /^(HOME|TZ|TMPDIR|NODE_.*)$/;
+
+/** Runs the built command line to its end: within this process where it can, which saves most of a command's time. */
+export async function runCli(
+  folder: string,
+  args: string[],
+  env: Record<string, string> = {},
+  clock?: Clock,
+): Promise<CliResult> {
+  if (Object.keys(env).some((name) => OF_A_PROCESS.test(name))) return startCli(folder, args, env).done;
+  const built: typeof import('../../server/src/cli/main') = createRequire(__filename)(CLI);
+  const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+  const texts = [text(stdout), text(stderr)];
+  const code = await built.runCli(args, { cwd: folder, env: { ...env }, stdout, stderr, clock });
+  stdout.end();
+  stderr.end();
+  return { code, signal: null, stdout: await texts[0], stderr: await texts[1] };
 }
 
 export function jsonOf<T>(result: CliResult): T {

@@ -1,4 +1,5 @@
-import { analyseCatalog, parseCatalog } from '../../server/src/catalog';
+import { analyseCatalog } from '../../server/src/catalog/analyse-catalog';
+import { parseCatalog } from '../../server/src/catalog/parse-catalog';
 import { SHOP } from './marked-catalog';
 
 export const MAIN = 'main.catalog.yaml';

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { analyseCatalog, parseCatalog } from '../../server/src/catalog';
+import { analyseCatalog } from '../../server/src/catalog/analyse-catalog';
+import { parseCatalog } from '../../server/src/catalog/parse-catalog';
 
 const TYPES = { int: 'integer', timestamptz: 'timestamp with time zone', timestamp: 'timestamp without time zone' };
 

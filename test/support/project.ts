@@ -3,8 +3,10 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
-import type { JobKind, JobResults, ObjectReport, RunReport } from '../../server/src/protocol/jobs';
-import { jsonOf, startCli, type CliResult, type RunningCli } from './cli';
+import type { Clock } from '../../server/src/engine/runtime/clock';
+import type { JobKind, JobResults } from '../../server/src/protocol/jobs';
+import type { ObjectReport, RunReport } from '../../server/src/protocol/runs';
+import { jsonOf, runCli, startCli, type CliResult, type RunningCli } from './cli';
 import {
   sharedPostgres,
   sharedSourcePostgres,
@@ -17,6 +19,10 @@ import {
 export type Settings = Record<string, unknown>;
 
 const open: Project[] = [];
+let isRunning = false;
+
+/** For a test that uses up a job's attempts: the pauses between them take no time. */
+export const NO_PAUSES: Clock = { now: () => new Date(), sleep: () => Promise.resolve() };
 
 /**
  * A catalog folder with a source and a target database of its own. The source is named `shop`, so the source table
@@ -26,6 +32,7 @@ export class Project {
   readonly folder = mkdtempSync(join(tmpdir(), 'tidemark-project-'));
   /** The whole environment of the command line, beside PATH and HOME. */
   readonly env: Record<string, string>;
+  clock: Clock | undefined;
   private readonly started: RunningCli[] = [];
 
   constructor(
@@ -65,8 +72,11 @@ export class Project {
     return running;
   }
 
-  run(...args: string[]): Promise<CliResult> {
-    return this.start(...args).done;
+  /** Commands that overlap are processes of their own, as they are for a user. */
+  async run(...args: string[]): Promise<CliResult> {
+    if (isRunning) return this.start(...args).done;
+    isRunning = true;
+    return runCli(this.folder, args, this.env, this.clock).finally(() => (isRunning = false));
   }
 
   /** Runs a command that must succeed. */

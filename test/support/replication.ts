@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { stringify } from 'yaml';
-import type { ObjectReport } from '../../server/src/protocol/jobs';
+import type { ObjectReport } from '../../server/src/protocol/runs';
 import { jsonOf } from './cli';
 import type { Row } from './postgres';
 import { createProject, onlyObject, type Project, type Settings } from './project';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunReport } from '../../server/src/protocol/jobs';
+import type { RunReport } from '../../server/src/protocol/runs';
 import { runsOf, statuses, underWay } from '../database/batch/fixture';
 import { jsonOf } from '../support/cli';
 import { disconnected, Gate } from '../support/gate';

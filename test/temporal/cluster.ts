@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunReport } from '../../server/src/protocol/jobs';
+import type { RunReport } from '../../server/src/protocol/runs';
 import { runsOf } from '../database/batch/fixture';
 import { jsonOf, type RunningCli } from '../support/cli';
 import { GATE_FUNCTION } from '../support/gate';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import type { BatchStep } from '../../server/src/catalog/workspace';
-import type { Project } from '../../server/src/engine/project';
-import { placeUnits } from '../../server/src/engine/temporal/lanes';
-import type { WorkUnit } from '../../server/src/engine/units';
+import type { BatchStep } from '../../server/src/catalog/model/workspace';
+import type { Project } from '../../server/src/engine/runtime/project';
+import { placeUnits } from '../../server/src/engine/orchestration/worker/lanes';
+import type { WorkUnit } from '../../server/src/engine/runtime/units';
 
 const project = { catalog: { temporal: { connectionLimit: 4, connectionLimits: new Map([['a', 2]]) } } } as Project;
 const units = ['a', 'b', 'c'].flatMap((source) =>

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { nextSlots } from '../../server/src/catalog/schedules';
-import { wakesOf } from '../../server/src/engine/temporal/calendars';
+import { nextSlots } from '../../server/src/catalog/schema/schedules';
+import { wakesOf } from '../../server/src/engine/orchestration/schedules/calendars';
 import { runsOf } from '../database/batch/fixture';
 import { stagingTable } from '../support/replication';
 import { until } from '../support/until';

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
-import { DatabaseFailure } from '../../server/src/db/database-failure';
-import { isTransient } from '../../server/src/db/transient';
-import { retrying, type Retry } from '../../server/src/engine/retry/retrying';
+import { DatabaseFailure, isTransient } from '../../server/src/db/common/database-failure';
+import { retrying, type Retry } from '../../server/src/engine/runtime/retry';
 
 const refused = () => new DatabaseFailure('refused', 'ECONNREFUSED', { breakdown: 'unreached' });
 const deadlock = () => new DatabaseFailure('deadlock', '40P01');

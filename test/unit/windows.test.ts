@@ -1,8 +1,8 @@
 // Windows's rules, as far as another system can apply them: its paths, and the errors that it gives.
 import assert from 'node:assert/strict';
 import { posix, win32 } from 'node:path';
-import { writtenPath } from '../../server/src/catalog/connection-text';
-import { folderIdentity } from '../../server/src/db/csv/identity';
+import { writtenPath } from '../../server/src/db/common/file-endpoint';
+import { folderIdentity } from '../../server/src/db/files/csv/identity';
 import { renameOver } from '../../server/src/folder/rename-over';
 import { pathOf, stepsTo } from '../../server/src/lsp/paths';
 import { loadFilterParser } from '../../server/src/sql/parse-filter';

@@ -2,8 +2,8 @@ import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { Failure } from '../../../server/src/protocol/failure';
-import { answered } from '../commands/answered';
-import { withoutIcons } from '../wording';
+import { answered } from '../common/ask';
+import { withoutIcons } from '../common/wording';
 import type { LanguageServer } from './language-server';
 
 /** The catalog that needs no asking: the one beside the file being edited, or the only one. */

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import type { ObjectSummary } from '../../../server/src/protocol/catalogs';
 import { Failure } from '../../../server/src/protocol/failure';
-import { answered } from '../commands/answered';
-import { objectsOf, sourcesOf, type Subject } from '../commands/subject';
-import { withoutIcons } from '../wording';
+import { answered } from '../common/ask';
+import { objectsOf, sourcesOf, type Subject } from '../common/subject';
+import { withoutIcons } from '../common/wording';
 import { chooseCatalog } from './choose-catalog';
 import type { LanguageServer } from './language-server';
 

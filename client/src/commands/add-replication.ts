@@ -1,16 +1,15 @@
 import * as vscode from 'vscode';
 import { Failure } from '../../../server/src/protocol/failure';
-import { applyChanges } from '../catalogs/apply-changes';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import { ask, nameQuestion } from '../connections/ask';
+import { chooseReplication, replicationNamed } from '../catalogs/choose-replication';
+import { answered, ask, nameQuestion } from '../common/ask';
+import type { Subject, SubjectArgument } from '../common/subject';
+import { withoutIcons } from '../common/wording';
+import { requireTrust } from '../engine/trust';
 import { announceRun } from '../jobs/announce-run';
+import { applyChanges } from '../jobs/apply-changes';
 import { prepareScope } from '../jobs/prepare-scope';
-import { requireTrust } from '../jobs/trust';
-import { chooseReplication, replicationNamed } from '../replications/choose-replication';
-import type { Services } from '../services';
-import { withoutIcons } from '../wording';
-import { answered } from './answered';
-import type { Subject, SubjectArgument } from './subject';
+import type { Services } from '../jobs/services';
 
 const TITLE = 'Add Replication';
 

@@ -1,19 +1,18 @@
 import * as vscode from 'vscode';
 import type { CatalogSummary, ObjectSummary } from '../../../server/src/protocol/catalogs';
 import { Failure } from '../../../server/src/protocol/failure';
-import { applyChanges } from '../catalogs/apply-changes';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import { ask, nameQuestion } from '../connections/ask';
+import { answered, ask, nameQuestion } from '../common/ask';
+import { notify } from '../common/notify';
+import type { Subject } from '../common/subject';
+import { counted, withoutIcons } from '../common/wording';
+import { requireTrust } from '../engine/trust';
 import { announceRun } from '../jobs/announce-run';
+import { applyChanges } from '../jobs/apply-changes';
 import { prepareScope } from '../jobs/prepare-scope';
-import { requireTrust } from '../jobs/trust';
-import { notify } from '../notify';
-import type { Services } from '../services';
-import { counted, withoutIcons } from '../wording';
+import type { Services } from '../jobs/services';
 import { addConnection } from './add-connection';
-import { answered } from './answered';
 import { enablingChanges } from './set-enabled';
-import type { Subject } from './subject';
 
 const TITLE = 'Add Source';
 

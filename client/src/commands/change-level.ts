@@ -3,15 +3,14 @@ import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { Failure } from '../../../server/src/protocol/failure';
 import { LEVELS, type Level, type LevelReport } from '../../../server/src/protocol/levels';
 import { chooseCatalog } from '../catalogs/choose-catalog';
+import { answered } from '../common/ask';
+import { notify } from '../common/notify';
+import { selectorsOf, type Subject } from '../common/subject';
+import { counted, LEVEL_DESCRIPTIONS, withoutIcons } from '../common/wording';
 import { levelConfirmation, levelError, levelSummary } from '../jobs/level-text';
 import { prepareScope } from '../jobs/prepare-scope';
-import { LEVEL_DESCRIPTIONS } from '../level-descriptions';
-import { notify } from '../notify';
+import type { Services } from '../jobs/services';
 import { showLevelControl } from '../panels/level-control';
-import type { Services } from '../services';
-import { counted, withoutIcons } from '../wording';
-import { answered } from './answered';
-import { selectorsOf, type Subject } from './subject';
 
 const WITH_REASON = 'Add a Reason...';
 

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import { notify } from '../notify';
-import type { Services } from '../services';
-import { counted } from '../wording';
-import type { Subject } from './subject';
+import { notify } from '../common/notify';
+import type { Services } from '../jobs/services';
+import { counted } from '../common/wording';
+import type { Subject } from '../common/subject';
 
 /** Asks the language server and starts no job, so it also works in Restricted Mode and on unsaved text. */
 export async function check({ server }: Services, subject: Subject): Promise<void> {

@@ -3,14 +3,14 @@ import * as vscode from 'vscode';
 import { Failure } from '../../../server/src/protocol/failure';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
-import { hasScheduledWork } from '../jobs/controllers';
+import { hasScheduledWork } from '../engine/controllers';
 import { prepareScope } from '../jobs/prepare-scope';
-import { notify } from '../notify';
-import type { Services } from '../services';
-import { withoutIcons } from '../wording';
-import { answered } from './answered';
+import { notify } from '../common/notify';
+import type { Services } from '../jobs/services';
+import { withoutIcons } from '../common/wording';
+import { answered } from '../common/ask';
 import { showFailure } from './register';
-import type { Subject } from './subject';
+import type { Subject } from '../common/subject';
 
 export async function startController(services: Services, subject: Subject): Promise<void> {
   const { server, controllers, output } = services;

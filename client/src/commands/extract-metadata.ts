@@ -1,9 +1,9 @@
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
 import { showDriftReport } from '../panels/drift-report';
-import type { Services } from '../services';
-import { sourcesOf, type Subject } from './subject';
+import type { Services } from '../jobs/services';
+import { sourcesOf, type Subject } from '../common/subject';
 
 export async function extractMetadata(services: Services, subject: Subject): Promise<RunReport> {
   const scope = await prepareScope(services, subject.folder);

@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
-import { ask } from '../connections/ask';
-import { requireTrust } from '../jobs/trust';
-import type { Services } from '../services';
-import { answered } from './answered';
+import { answered, ask } from '../common/ask';
+import { objectsOf, type Subject } from '../common/subject';
+import { requireTrust } from '../engine/trust';
+import type { Services } from '../jobs/services';
 import { load, type LoadOptions } from './load';
-import { objectsOf, type Subject } from './subject';
 
 type Option = 'dryRun' | 'full' | 'allowDeletes' | 'group' | 'parameters';
 

@@ -1,11 +1,12 @@
-import type { LoadRequest, RunReport } from '../../../server/src/protocol/jobs';
+import type { LoadRequest } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
 import { rejectsAction } from '../panels/rejects';
-import type { Services } from '../services';
+import type { Services } from '../jobs/services';
 import { remedyActions } from './remedy-actions';
-import { selectorsOf, type Subject } from './subject';
+import { selectorsOf, type Subject } from '../common/subject';
 
 export type LoadOptions = Omit<LoadRequest, 'selectors'>;
 

@@ -1,14 +1,13 @@
 import * as vscode from 'vscode';
-import type { ObjectReport, RunReport } from '../../../server/src/protocol/jobs';
-import { CONFIRM_MERGE } from '../../../server/src/protocol/replications';
+import type { ObjectReport, RunReport } from '../../../server/src/protocol/runs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
 import { rejectsAction } from '../panels/rejects';
-import { requireReplications, selectorOf } from '../replications/choose-replication';
-import type { Services } from '../services';
-import { counted } from '../wording';
-import type { Subject } from './subject';
+import { requireReplications, selectorOf } from '../catalogs/choose-replication';
+import type { Services } from '../jobs/services';
+import { counted } from '../common/wording';
+import type { Subject } from '../common/subject';
 
 export async function merge(services: Services, subject: Subject, dryRun = false): Promise<RunReport> {
   const scope = await prepareScope(services, subject.folder);
@@ -20,7 +19,7 @@ export async function merge(services: Services, subject: Subject, dryRun = false
     announceRun(services.output, run, rejectsAction(services, scope.folder, run));
     return run;
   };
-  const waiting = report.objects.filter(({ error }) => error?.endsWith(CONFIRM_MERGE));
+  const waiting = report.objects.filter(({ failure }) => failure?.code === 'unconfirmed-merge');
   if (waiting.length === 0 || !(await confirmLosses(report, waiting))) return announce(report);
   const others = report.objects.filter((object) => !waiting.includes(object));
   if (others.some(({ status }) => status === 'failed')) announce({ ...report, objects: others });
@@ -30,7 +29,7 @@ export async function merge(services: Services, subject: Subject, dryRun = false
 }
 
 async function confirmLosses({ environment, target }: RunReport, waiting: ObjectReport[]): Promise<boolean> {
-  const losses = waiting.map(({ error }) => error?.replace(CONFIRM_MERGE, '').trim());
+  const losses = waiting.flatMap(({ failure }) => (failure?.code === 'unconfirmed-merge' ? failure.losses : []));
   const detail = [...losses, '', `Environment ${environment}, target ${target}.`].join('\n');
   const question = `Apply settings that remove data from ${counted(waiting.length, 'merge table')}?`;
   return (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Remove and Merge')) !== undefined;

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { Failure } from '../../../server/src/protocol/failure';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import { ask, nameQuestion } from '../connections/ask';
+import { ask, nameQuestion } from '../common/ask';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
-import { notify } from '../notify';
-import type { Services } from '../services';
+import { notify } from '../common/notify';
+import type { Services } from '../jobs/services';
 import {
   allowsForeignTables,
   askForParameters,

@@ -1,14 +1,14 @@
 /** What the user is asked before a population runs. */
 import * as vscode from 'vscode';
 import { Failure } from '../../../server/src/protocol/failure';
-import type { JobScope, RunReport } from '../../../server/src/protocol/jobs';
+import type { JobScope } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import type { WorkspaceForm } from '../../../server/src/protocol/workspace-form';
 import type { PopulateRequest } from '../../../server/src/protocol/workspaces';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
-import { ask } from '../connections/ask';
-import type { Services } from '../services';
-import { counted, listed } from '../wording';
-import { answered } from './answered';
+import { answered, ask } from '../common/ask';
+import { counted, listed } from '../common/wording';
+import type { Services } from '../jobs/services';
 
 export interface WorkspaceId {
   folder: string;
@@ -46,9 +46,8 @@ export async function confirmOverwrite(services: Services, form: WorkspaceForm, 
 
 /** False also where the run met no table that needs this consent. */
 export async function allowsForeignTables(report: RunReport): Promise<boolean> {
-  const errors = [report.error, ...report.objects.map(({ error }) => error)];
   const names = new Set(
-    errors.flatMap((error) => /Tidemark did not create (.+), and .*--yes/.exec(error ?? '')?.[1] ?? []),
+    report.objects.flatMap(({ failure }) => (failure?.code === 'unconfirmed-overwrite' ? failure.tables : [])),
   );
   if (names.size === 0) return false;
   const detail = [

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { Failure } from '../../../server/src/protocol/failure';
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
 import { rejectsAction } from '../panels/rejects';
-import type { Services } from '../services';
-import { withoutIcons } from '../wording';
-import { answered } from './answered';
+import type { Services } from '../jobs/services';
+import { withoutIcons } from '../common/wording';
+import { answered } from '../common/ask';
 import {
   allowsForeignTables,
   askForParameters,
@@ -14,7 +14,7 @@ import {
   formOf,
   type WorkspaceId,
 } from './populate-questions';
-import type { Subject } from './subject';
+import type { Subject } from '../common/subject';
 
 export interface WorkspaceItem extends vscode.QuickPickItem {
   workspace: string;

@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { chooseObject, ENABLED } from '../catalogs/choose-object';
 import { prepareScope } from '../jobs/prepare-scope';
-import { requireTrust } from '../jobs/trust';
-import { notify } from '../notify';
-import type { Services } from '../services';
-import { counted } from '../wording';
-import { answered } from './answered';
-import type { Subject } from './subject';
+import { requireTrust } from '../engine/trust';
+import { notify } from '../common/notify';
+import type { Services } from '../jobs/services';
+import { counted } from '../common/wording';
+import { answered } from '../common/ask';
+import type { Subject } from '../common/subject';
 
 export async function publish(services: Services, subject: Subject): Promise<void> {
   requireTrust();

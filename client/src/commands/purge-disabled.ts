@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
-import { requireTrust } from '../jobs/trust';
-import { notify } from '../notify';
-import type { Services } from '../services';
-import { counted, listed } from '../wording';
-import { answered } from './answered';
+import { requireTrust } from '../engine/trust';
+import { notify } from '../common/notify';
+import type { Services } from '../jobs/services';
+import { counted, listed } from '../common/wording';
+import { answered } from '../common/ask';
 import { load } from './load';
-import type { Subject } from './subject';
+import type { Subject } from '../common/subject';
 
 /** Loads only the objects whose fields the user has been told of, so that nothing else can lose a column. */
 export async function purgeDisabled(services: Services, subject: Subject): Promise<RunReport | undefined> {

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { Failure, messageOf } from '../../../server/src/protocol/failure';
-import { notify } from '../notify';
-import type { Services } from '../services';
-import { subjectOf, type Subject } from './subject';
+import { notify } from '../common/notify';
+import type { Services } from '../jobs/services';
+import { subjectOf, type Subject } from '../common/subject';
 
 export type Command = (services: Services, subject: Subject) => unknown;
 

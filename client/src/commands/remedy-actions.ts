@@ -1,26 +1,30 @@
 import * as vscode from 'vscode';
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
-import { messageOf } from '../../../server/src/protocol/failure';
-import type { ObjectReport, RunReport } from '../../../server/src/protocol/jobs';
-import { applyChanges } from '../catalogs/apply-changes';
-import { notify, type Actions } from '../notify';
-import type { Services } from '../services';
-import type { SubjectArgument } from './subject';
+import { messageOf, type FailureDetail } from '../../../server/src/protocol/failure';
+import type { ObjectReport, RunReport } from '../../../server/src/protocol/runs';
+import { applyChanges } from '../jobs/apply-changes';
+import { notify, type Actions } from '../common/notify';
+import type { Services } from '../jobs/services';
+import type { SubjectArgument } from '../common/subject';
 
-/** The engine words its remedies for the command line. These are the editor's commands for them. */
-const REMEDIES = [
-  { named: /"tidemark extract/, label: 'Extract Metadata', command: 'tidemark.extractMetadata' },
-  { named: /--allow-deletes|load --full|--param /, label: 'Load with Options...', command: 'tidemark.loadWithOptions' },
-  { named: /"tidemark level /, label: 'Change Level...', command: 'tidemark.changeLevel' },
-];
+const WITH_OPTIONS = { label: 'Load with Options...', command: 'tidemark.loadWithOptions' };
+
+/** The command that applies the remedy for a failure's code. */
+const BUTTONS: Partial<Record<FailureDetail['code'], typeof WITH_OPTIONS>> = {
+  brake: WITH_OPTIONS,
+  'full-load-needed': WITH_OPTIONS,
+  'missing-parameter': WITH_OPTIONS,
+  'extract-needed': { label: 'Extract Metadata', command: 'tidemark.extractMetadata' },
+  'level-change-needed': { label: 'Change Level...', command: 'tidemark.changeLevel' },
+};
 
 /** Buttons for a run's notification. Each acts on the first object that needs it, so no other passes a brake unseen. */
 export function remedyActions(services: Services, catalog: CatalogSummary, { objects }: RunReport): Actions {
   const actions = choiceActions(services, catalog, objects);
-  for (const { named, label, command } of REMEDIES) {
-    const needy = objects.find(({ error, warnings }) => [error ?? '', ...warnings].some((text) => named.test(text)));
-    const subject = needy && subjectOf(catalog, needy);
-    if (subject) actions[label] = () => vscode.commands.executeCommand(command, subject);
+  for (const object of objects) {
+    const button = object.failure && BUTTONS[object.failure.code];
+    const subject = subjectOf(catalog, object);
+    if (button && subject) actions[button.label] ??= () => vscode.commands.executeCommand(button.command, subject);
   }
   return actions;
 }
@@ -29,8 +33,8 @@ export function remedyActions(services: Services, catalog: CatalogSummary, { obj
 function choiceActions(services: Services, catalog: CatalogSummary, objects: ObjectReport[]): Actions {
   const needy = objects.find(({ error }) => error !== null);
   const subject = needy && subjectOf(catalog, needy);
-  if (!needy?.choices || !subject) return {};
-  const { option, values } = needy.choices;
+  if (needy?.failure?.code !== 'option-needed' || !subject) return {};
+  const { option, values } = needy.failure;
   const choose = async (value: string): Promise<void> => {
     const { folder, source, object } = subject;
     try {

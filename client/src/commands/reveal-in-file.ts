@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import type { Services } from '../services';
-import type { Subject } from './subject';
+import type { Services } from '../jobs/services';
+import type { Subject } from '../common/subject';
 
 export async function revealInFile({ server }: Services, subject: Subject): Promise<void> {
   const { folder, files } = await chooseCatalog(server, subject.folder);

@@ -1,16 +1,17 @@
 import * as vscode from 'vscode';
 import type { BatchSummary, CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { Failure } from '../../../server/src/protocol/failure';
-import type { JobScope, RunReport } from '../../../server/src/protocol/jobs';
+import type { JobScope } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { announceRun } from '../jobs/announce-run';
 import { originOf } from '../jobs/origin';
 import { prepareScope } from '../jobs/prepare-scope';
 import { showMonitor } from '../panels/monitor';
-import type { Services } from '../services';
-import { counted, listed, withoutIcons } from '../wording';
-import { answered } from './answered';
-import type { Subject } from './subject';
+import type { Services } from '../jobs/services';
+import { counted, listed, withoutIcons } from '../common/wording';
+import { answered } from '../common/ask';
+import type { Subject } from '../common/subject';
 
 export async function runBatch(services: Services, subject: Subject): Promise<RunReport> {
   const scope = await prepareScope(services, subject.folder);

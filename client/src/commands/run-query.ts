@@ -4,11 +4,11 @@ import { chooseCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
 import { prepareScope } from '../jobs/prepare-scope';
 import { queryLines } from '../jobs/query-text';
-import { requireTrust } from '../jobs/trust';
-import type { Services } from '../services';
-import { withoutIcons } from '../wording';
-import { answered } from './answered';
-import type { Subject } from './subject';
+import { requireTrust } from '../engine/trust';
+import type { Services } from '../jobs/services';
+import { withoutIcons } from '../common/wording';
+import { answered } from '../common/ask';
+import type { Subject } from '../common/subject';
 
 export async function runQuery(services: Services, subject: Subject): Promise<void> {
   requireTrust();

@@ -2,10 +2,10 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
-import type { Services } from '../services';
-import { withoutIcons } from '../wording';
-import { answered } from './answered';
-import type { Subject } from './subject';
+import type { Services } from '../jobs/services';
+import { withoutIcons } from '../common/wording';
+import { answered } from '../common/ask';
+import type { Subject } from '../common/subject';
 
 export async function selectEnvironment({ server, environments }: Services, subject: Subject): Promise<void> {
   const catalog = await chooseCatalog(server, subject.folder);

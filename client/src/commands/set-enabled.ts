@@ -1,7 +1,7 @@
 import type { CatalogChange } from '../../../server/src/protocol/edits';
-import { applyChanges } from '../catalogs/apply-changes';
-import type { Services } from '../services';
-import type { Part, Subject } from './subject';
+import { applyChanges } from '../jobs/apply-changes';
+import type { Services } from '../jobs/services';
+import type { Part, Subject } from '../common/subject';
 
 /** Switches the subject's objects and fields on or off, as one edit. */
 export async function setEnabled(services: Services, { folder, parts }: Subject, value: boolean): Promise<void> {

@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 import { Failure } from '../../../server/src/protocol/failure';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
-import { notify } from '../notify';
-import type { Services } from '../services';
-import { answered } from './answered';
-import type { Subject } from './subject';
+import { notify } from '../common/notify';
+import type { Services } from '../jobs/services';
+import { answered } from '../common/ask';
+import type { Subject } from '../common/subject';
 
 export async function setSecret({ server, environments, secrets }: Services, subject: Subject): Promise<void> {
   const { folder, variables } = await chooseCatalog(server, subject.folder);

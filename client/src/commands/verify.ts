@@ -1,11 +1,11 @@
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
 import { showDifferences } from '../panels/differences';
-import type { Services } from '../services';
+import type { Services } from '../jobs/services';
 import { remedyActions } from './remedy-actions';
-import { selectorsOf, type Subject } from './subject';
+import { selectorsOf, type Subject } from '../common/subject';
 
 export async function verify(services: Services, subject: Subject): Promise<RunReport> {
   const scope = await prepareScope(services, subject.folder);

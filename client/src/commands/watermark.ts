@@ -2,12 +2,12 @@ import * as vscode from 'vscode';
 import type { JobRequests, WatermarkReport } from '../../../server/src/protocol/jobs';
 import { chooseObject, type ObjectFilter } from '../catalogs/choose-object';
 import { prepareScope } from '../jobs/prepare-scope';
-import { requireTrust } from '../jobs/trust';
-import { notify } from '../notify';
-import type { Services } from '../services';
-import { counted } from '../wording';
-import { answered } from './answered';
-import type { Subject } from './subject';
+import { requireTrust } from '../engine/trust';
+import { notify } from '../common/notify';
+import type { Services } from '../jobs/services';
+import { counted } from '../common/wording';
+import { answered } from '../common/ask';
+import type { Subject } from '../common/subject';
 
 type Change = Omit<JobRequests['watermark'], 'object'>;
 

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
-import type { RunReport } from '../../../server/src/protocol/jobs';
-import { notify, type Actions, type Severity } from '../notify';
-import { isClean, runSummary } from './report-text';
+import type { RunReport } from '../../../server/src/protocol/runs';
+import { notify, type Actions, type Severity } from '../common/notify';
+import { isClean, runSummary } from '../engine/report-text';
 
 export function announceRun(output: vscode.OutputChannel, report: RunReport, actions: Actions = {}): void {
   const summary = runSummary(report);

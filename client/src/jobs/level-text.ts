@@ -1,7 +1,7 @@
 /** What the user is told before and after a change of level. */
 import type { Level, LevelMove, LevelReport } from '../../../server/src/protocol/levels';
-import type { Severity } from '../notify';
-import { counted, listed } from '../wording';
+import type { Severity } from '../common/notify';
+import { counted, listed } from '../common/wording';
 
 export function levelConfirmation(
   preview: LevelReport,

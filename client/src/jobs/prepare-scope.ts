@@ -4,8 +4,9 @@ import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { Failure } from '../../../server/src/protocol/failure';
 import type { JobScope } from '../../../server/src/protocol/jobs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import type { Services } from '../services';
-import { requireTrust } from './trust';
+import { scopeOf } from '../catalogs/job-scope';
+import type { Services } from './services';
+import { requireTrust } from '../engine/trust';
 
 /** Settles which catalog, environment and secrets a job runs with, and puts what is on screen on disk for it. */
 export async function prepareScope(services: Services, folder?: string): Promise<JobScope> {
@@ -13,15 +14,6 @@ export async function prepareScope(services: Services, folder?: string): Promise
   const catalog = await chooseCatalog(services.server, folder);
   await saveEdits(catalog);
   return scopeOf(services, catalog);
-}
-
-/** Asks nothing and saves nothing, as a job that the user did not start must not. */
-export async function scopeOf(
-  { environments, secrets }: Pick<Services, 'environments' | 'secrets'>,
-  catalog: Pick<CatalogSummary, 'folder' | 'variables'>,
-): Promise<JobScope> {
-  const owner = { folder: catalog.folder, environment: environments.chosen(catalog.folder) };
-  return { ...owner, secrets: await secrets.values(owner, catalog.variables) };
 }
 
 async function saveEdits({ folder, files }: CatalogSummary): Promise<void> {

@@ -1,5 +1,5 @@
 import type { QueryReport } from '../../../server/src/protocol/jobs';
-import { counted } from '../wording';
+import { counted } from '../common/wording';
 
 const SHOWN_ROWS = 1000;
 /** One long value must not push every other row's columns off the screen. */

@@ -1,5 +1,6 @@
-import type { JobScope, RunReport } from '../../../server/src/protocol/jobs';
-import type { Services } from '../services';
+import type { JobScope } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
+import type { Services } from './services';
 
 export interface RecordedRun extends RunReport {
   /** A batch that stopped short, and has not run since. */

@@ -1,6 +1,6 @@
 import type { DataSide } from '../../../server/src/protocol/webviews';
 import { prepareScope } from '../jobs/prepare-scope';
-import type { Services } from '../services';
+import type { Services } from '../jobs/services';
 import { showTable } from './table';
 
 const TITLES: Record<DataSide, string> = { source: 'Source Data', target: 'Loaded Data', sample: 'Sample' };

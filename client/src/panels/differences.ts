@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import type { ObjectReport, RunReport } from '../../../server/src/protocol/jobs';
-import { DIFFERENCE_NAMES, differingRows, totals } from '../jobs/report-text';
-import { counted } from '../wording';
+import type { ObjectReport, RunReport } from '../../../server/src/protocol/runs';
+import { DIFFERENCE_NAMES, differingRows, totals } from '../engine/report-text';
+import { counted } from '../common/wording';
 import { readerOf, showTable } from './table';
 
 /** Lists the keys that a verify found to differ, if there are any. */

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { readerOf, showTable } from './table';
 
 /** Lists the changes of structure that an extract found, if there are any. */

@@ -3,8 +3,9 @@ import * as vscode from 'vscode';
 import type { JobScope } from '../../../server/src/protocol/jobs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
-import { prepareScope, scopeOf } from '../jobs/prepare-scope';
-import type { Services } from '../services';
+import { scopeOf } from '../catalogs/job-scope';
+import { prepareScope } from '../jobs/prepare-scope';
+import type { Services } from '../jobs/services';
 import { showPanel, type Handlers, type Panel } from './panel';
 
 const AUDIT_ENTRIES = 10_000;

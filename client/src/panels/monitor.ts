@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
 import type { MonitoredObject, MonitoredRun } from '../../../server/src/protocol/webviews';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import { unlessCancelled } from '../commands/answered';
-import { abortRun, restartBatch } from '../commands/steer-run';
+import { scopeOf } from '../catalogs/job-scope';
+import { unlessCancelled } from '../common/ask';
+import { abortRun, restartBatch } from '../jobs/steer-run';
 import { originOf } from '../jobs/origin';
-import { scopeOf } from '../jobs/prepare-scope';
 import { recordedRuns, type RecordedRun } from '../jobs/recorded-runs';
-import { countsSoFar, differenceLines, runTitle, totals } from '../jobs/report-text';
-import type { Services } from '../services';
+import { countsSoFar, differenceLines, runTitle, totals } from '../engine/report-text';
+import type { Services } from '../jobs/services';
 import { showPanel, type Handlers, type Panel } from './panel';
 import { showRejectsGrid } from './rejects';
 

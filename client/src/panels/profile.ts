@@ -1,5 +1,5 @@
 import { prepareScope } from '../jobs/prepare-scope';
-import type { Services } from '../services';
+import type { Services } from '../jobs/services';
 import { showPanel } from './panel';
 
 export function showProfilePanel(services: Services, folder: string, object: string): void {

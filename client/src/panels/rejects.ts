@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
-import type { JobRequests, StoredReject, RunReport } from '../../../server/src/protocol/jobs';
+import type { JobRequests, StoredReject } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { prepareScope } from '../jobs/prepare-scope';
-import type { Actions } from '../notify';
-import type { Services } from '../services';
+import type { Actions } from '../common/notify';
+import type { Services } from '../jobs/services';
 import { showTable } from './table';
 
 const COLUMNS: Record<string, (reject: StoredReject) => string> = {

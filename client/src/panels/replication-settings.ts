@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { ReplicationId } from '../../../server/src/protocol/grid-replications';
-import { applyChanges } from '../catalogs/apply-changes';
-import type { SubjectArgument } from '../commands/subject';
-import type { Services } from '../services';
+import { applyChanges } from '../jobs/apply-changes';
+import type { SubjectArgument } from '../common/subject';
+import type { Services } from '../jobs/services';
 import { showPanel, type Handlers, type Panel } from './panel';
 
 type Name = 'replication-settings';

@@ -7,10 +7,9 @@ import type {
   ObjectSummary,
   SourceSummary,
 } from '../../../server/src/protocol/catalogs';
-import { LEVEL_DESCRIPTIONS } from '../level-descriptions';
-import { counted } from '../wording';
-import type { CatalogNode } from './catalog-nodes';
-import { SEVERITY_ICONS } from './severity-icons';
+import type { CatalogNode } from '../common/subject';
+import { counted, LEVEL_DESCRIPTIONS } from '../common/wording';
+import { SEVERITY_ICONS } from './problem-marks';
 
 const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
 const OBJECT_ICONS = { table: 'table', view: 'eye', materializedView: 'eye', file: 'file' };

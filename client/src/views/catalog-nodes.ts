@@ -1,15 +1,5 @@
-import type { CatalogSummary, FieldSummary, ObjectSummary, SourceSummary } from '../../../server/src/protocol/catalogs';
 import type { LanguageServer } from '../catalogs/language-server';
-
-export type CatalogNode =
-  | { kind: 'catalog'; folder: string; catalog: CatalogSummary }
-  | { kind: 'source'; folder: string; source: SourceSummary }
-  | { kind: 'object'; folder: string; source: SourceSummary; object: ObjectSummary }
-  | { kind: 'field'; folder: string; source: SourceSummary; object: ObjectSummary; field: FieldSummary };
-
-export function isCatalogNode(value: unknown): value is CatalogNode {
-  return typeof value === 'object' && value !== null && 'kind' in value && 'folder' in value;
-}
+import type { CatalogNode } from '../common/subject';
 
 export async function childrenOf(server: LanguageServer, node?: CatalogNode): Promise<CatalogNode[]> {
   if (!node) return (await server.catalogs()).map((catalog) => ({ kind: 'catalog', folder: catalog.folder, catalog }));

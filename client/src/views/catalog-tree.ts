@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { reportingFailure } from '../commands/register';
 import { setEnabled } from '../commands/set-enabled';
-import { subjectOf } from '../commands/subject';
-import type { Services } from '../services';
+import { subjectOf, type CatalogNode } from '../common/subject';
+import type { Services } from '../jobs/services';
 import { treeItemOf } from './catalog-items';
-import { childrenOf, type CatalogNode } from './catalog-nodes';
+import { childrenOf } from './catalog-nodes';
 
 export function registerCatalogTree(services: Services): vscode.Disposable {
   const { server, output } = services;

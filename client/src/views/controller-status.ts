@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { currentCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
-import { hasScheduledWork, type ControllerState } from '../jobs/controllers';
-import type { Services } from '../services';
+import { hasScheduledWork, type ControllerState } from '../engine/controllers';
+import type { Services } from '../jobs/services';
 
 const PHASES = { running: 'on', stopping: 'stopping', failed: 'failed' };
 

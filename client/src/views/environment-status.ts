@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { currentCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
-import type { Services } from '../services';
-import { withoutIcons } from '../wording';
+import type { Services } from '../jobs/services';
+import { withoutIcons } from '../common/wording';
 
 /** Shows the environment that the current catalog's next run will use; a click picks another. */
 export function registerEnvironmentStatus({ server, environments }: Services): vscode.Disposable {

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { ThemeColor, ThemeIcon, TreeItemCollapsibleState, type TreeItem } from 'vscode';
 import type { ReplicatedTableSummary, ReplicationSummary } from '../../../server/src/protocol/catalogs';
 import type { ReplicationStatus } from '../../../server/src/protocol/replications';
-import { counted } from '../wording';
+import { counted } from '../common/wording';
 import { joined } from './catalog-items';
 import { problemCount, problemIcon } from './problem-marks';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../../server/src/protocol/failure';
-import type { Services } from '../services';
+import type { Services } from '../jobs/services';
 import { replicationItemOf, type Known, type ReplicationNode } from './replication-items';
 
 type CatalogNode = Extract<ReplicationNode, { type: 'catalog' }>;

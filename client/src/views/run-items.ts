@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import { ThemeColor, ThemeIcon, TreeItemCollapsibleState, type Command, type TreeItem } from 'vscode';
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
-import type { ObjectReport, RunReport } from '../../../server/src/protocol/jobs';
-import type { SubjectArgument } from '../commands/subject';
+import type { ObjectReport, RunReport } from '../../../server/src/protocol/runs';
+import type { SubjectArgument } from '../common/subject';
 import type { RecordedRun } from '../jobs/recorded-runs';
-import { differenceLines, isClean, objectCounts, runTitle, totals } from '../jobs/report-text';
-import { counted, shortTime } from '../wording';
-import { SEVERITY_ICONS } from './severity-icons';
+import { differenceLines, isClean, objectCounts, runTitle, totals } from '../engine/report-text';
+import { counted, shortTime } from '../common/wording';
+import { SEVERITY_ICONS } from './problem-marks';
 
 export type RunNode =
   | { type: 'catalog'; catalog: CatalogSummary }

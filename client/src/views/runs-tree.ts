@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { messageOf } from '../../../server/src/protocol/failure';
 import type { JobKind } from '../../../server/src/protocol/jobs';
-import { scopeOf } from '../jobs/prepare-scope';
+import { scopeOf } from '../catalogs/job-scope';
 import { recordedRuns } from '../jobs/recorded-runs';
-import type { Services } from '../services';
+import type { Services } from '../jobs/services';
 import { detailsOf, notes, runItemOf, type RunNode } from './run-items';
 
 const RECORDED_JOBS: JobKind[] = [

@@ -6,7 +6,7 @@ import type {
   SandboxTableSummary,
   WorkspaceSummary,
 } from '../../../server/src/protocol/catalogs';
-import { counted, shortTime } from '../wording';
+import { counted, shortTime } from '../common/wording';
 import { joined } from './catalog-items';
 import { problemCount, problemIcon } from './problem-marks';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { LanguageServer } from '../catalogs/language-server';
-import type { Services } from '../services';
+import type { Services } from '../jobs/services';
 import { workspaceItemOf, type WorkspaceNode } from './workspace-items';
 
 /** A batch's next time passes without any file changing. */

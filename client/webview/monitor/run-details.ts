@@ -1,5 +1,5 @@
 import type { ColDef, GridApi } from 'ag-grid-community';
-import type { RowCounts } from '../../../server/src/protocol/jobs';
+import type { RowCounts } from '../../../server/src/protocol/runs';
 import type { MonitoredObject, MonitoredRun } from '../../../server/src/protocol/webviews';
 import { button, element, icon, type Child } from '../shared/dom';
 import { themedGrid, titled } from '../shared/grid';

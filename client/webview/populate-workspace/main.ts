@@ -1,12 +1,12 @@
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import type { PopulateAction, WorkspaceForm, Written } from '../../../server/src/protocol/workspace-form';
 import { button, element } from '../shared/dom';
 import { coalesced, Page } from '../shared/page';
 import { formNotices, settingsSection } from '../shared/settings';
 import type { Sources } from './rows-editor';
 import { SettingField } from './setting-field';
-import { tableList } from './table-list';
 import './style.css';
+import { tableList } from './table-list';
 
 const SECTIONS = {
   Workspace: ['purpose', 'connection', 'template', 'readFrom', 'writeMode', 'schemas'],

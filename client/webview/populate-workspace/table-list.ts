@@ -1,4 +1,4 @@
-import type { ObjectReport, RunReport } from '../../../server/src/protocol/jobs';
+import type { ObjectReport, RunReport } from '../../../server/src/protocol/runs';
 import type { FormTable } from '../../../server/src/protocol/workspace-form';
 import { element, type Child } from '../shared/dom';
 

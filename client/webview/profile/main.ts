@@ -1,5 +1,5 @@
 import type { Profile } from '../../../server/src/protocol/levels';
-import { counted } from '../../src/wording';
+import { counted } from '../../src/common/wording';
 import { button, element, iconButton, notice } from '../shared/dom';
 import { Page } from '../shared/page';
 import { fieldCard } from './field-card';

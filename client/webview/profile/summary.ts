@@ -1,5 +1,5 @@
 import type { Profile } from '../../../server/src/protocol/levels';
-import { counted } from '../../src/wording';
+import { counted } from '../../src/common/wording';
 
 export function summary({ rows, rowsEstimated, rejected, exact, takenAt }: Profile): string {
   const parts = [

@@ -1,11 +1,13 @@
-import { checkBatches } from './check-batches';
-import { checkReplications } from './check-replications';
-import { checkWorkspaces } from './check-workspaces';
+import { groupBy } from '../common/group-by';
 import { ambiguousDate } from './checks/ambiguous-date';
 import { caseCollision } from './checks/case-collision';
+import { checkBatches } from './checks/check-batches';
+import { checkReplications } from './checks/check-replications';
+import { checkWorkspaces } from './checks/check-workspaces';
 import { connectorOptions } from './checks/connector-options';
 import { disabledField } from './checks/disabled-field';
 import { duplicateEntry, duplicateKey } from './checks/duplicate-key';
+import { Findings } from './checks/findings';
 import { goneField } from './checks/gone-field';
 import { idleExclusion } from './checks/idle-exclusion';
 import { invalidConnection } from './checks/invalid-connection';
@@ -27,26 +29,14 @@ import { unknownField } from './checks/unknown-field';
 import { unknownObject } from './checks/unknown-object';
 import { unknownType } from './checks/unknown-type';
 import { watermarkType } from './checks/watermark-type';
-import type { Diagnostic, Scope } from './diagnostic';
-import { Findings } from './findings';
-import { groupBy } from './group-by';
-import type { SourceKind, SourceMetadata } from './metadata';
-import type { Catalog, CatalogObject } from './model';
-import type { Replication } from './replication';
-import { resolveReplication, type ResolvedReplication } from './resolve-replication';
-import { resolveSource, type ResolvedSource } from './resolve-source';
-import { BUILT_IN_PARAMETERS, catalogSchema } from './schema';
-import { knownStaging } from './staging';
-import { entryOf } from './tree';
-
-export interface Analysis {
-  /** By source: every object of each source that has metadata, those that no entry matches being disabled. */
-  objects: Map<string, CatalogObject[]>;
-  /** By source; unknown where there is no metadata and a variable hides the connection. */
-  kinds: Map<string, SourceKind | undefined>;
-  replications: Map<string, Replication>;
-  diagnostics: Diagnostic[];
-}
+import type { Diagnostic, Scope } from './diagnostics/diagnostic';
+import type { SourceMetadata } from './metadata/metadata';
+import type { Analysis, Catalog, CatalogObject } from './model/model';
+import { resolveReplication, type ResolvedReplication } from './replications/resolve-replication';
+import { knownStaging } from './replications/staging';
+import { BUILT_IN_PARAMETERS, catalogSchema } from './schema/schema';
+import { resolveSource, type ResolvedSource } from './sources/resolve-source';
+import { entryOf } from './yaml/tree';
 
 const CATALOG_CHECKS = [
   duplicateKey,

@@ -1,21 +1,21 @@
 import type { z } from 'zod';
+import { groupBy } from '../common/group-by';
+import { isGlob, parseName } from '../common/name-pattern';
 import type { LevelSettings } from '../protocol/levels';
+import { readBatch } from './batches/read-batch';
 import { refuseNewerVersion } from './checks/newer-version';
-import { groupBy } from './group-by';
-import { readLevelSettings } from './levels';
-import type { Catalog, CatalogFile, CatalogSource } from './model';
-import { isGlob, parseName } from './name-pattern';
-import { targetName } from './names';
-import type { CatalogOrigins, Layer, ReplicationOrigins, Section, SourceOrigins } from './origins';
-import { readBatch } from './read-batch';
-import { readSettings, readWorkspace } from './read-workspace';
-import { stagingMetadataName, type Replication, type Warehouse } from './replication';
-import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './replication-schema';
-import { CATALOG_KEYS, DEFAULTS, SOURCE_KEYS } from './schema';
-import { readTemporalSettings } from './temporal-settings';
-import { entriesOf, entriesUnder, type Entry } from './tree';
-import { readValue, text, textOrList } from './values';
-import { readDocument } from './yaml-tree';
+import { targetName } from './metadata/names';
+import type { Catalog, CatalogSource } from './model/model';
+import type { CatalogOrigins, Layer, ReplicationOrigins, Section, SourceOrigins } from './model/origins';
+import { stagingMetadataName, type Replication, type Warehouse } from './model/replication';
+import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './schema/replication-schema';
+import { CATALOG_KEYS, DEFAULTS, SOURCE_KEYS } from './schema/schema';
+import { readTemporalSettings } from './schema/temporal-settings';
+import { readValue, text, textOrList } from './schema/values';
+import { readLevelSettings } from './sources/levels';
+import { readSettings, readWorkspace } from './workspaces/read-workspace';
+import { entriesOf, entriesUnder, type CatalogFile, type Entry } from './yaml/tree';
+import { readDocument } from './yaml/yaml-tree';
 
 /** Takes whatever is valid and never throws; `analyseCatalog` reports the rest. */
 export function parseCatalog(files: CatalogFile[]): Catalog {

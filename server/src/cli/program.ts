@@ -1,26 +1,14 @@
 import { Command, Help } from 'commander';
 import { version } from '../../../package.json';
-import { addAbort } from './abort';
-import { addAudit } from './audit';
-import { addBatch } from './batch';
-import { addCheck } from './check';
-import { addExtract } from './extract';
-import { addInit } from './init';
-import { addJob } from './job';
-import { addLevel } from './level';
-import { addLoad } from './load';
-import { addLsp } from './lsp';
-import { addMerge } from './merge';
-import { addPopulate } from './populate';
-import { addProfile } from './profile';
-import { addPublish } from './publish';
-import { addQuery } from './query';
-import { addRejects } from './rejects';
-import { addRuns } from './runs';
-import { addSchedule } from './schedule';
-import { addVerify } from './verify';
-import { addWatermark } from './watermark';
-import { addWorker } from './worker';
+import { addJob, addLsp } from './commands/editors';
+import { addAudit, addLevel } from './commands/levels';
+import { addQuery, addRejects, addRuns } from './commands/look';
+import { addLoad, addMerge, addPublish, addVerify, addWatermark } from './commands/move-rows';
+import { addPopulate } from './commands/populate';
+import { addProfile } from './commands/profile';
+import { addCheck, addExtract, addInit } from './commands/set-up';
+import { addAbort, addBatch, addSchedule, addWorker } from './commands/unattended';
+import { attachTerminal, type Terminal } from './invocation/terminal';
 
 /** By their heading in the help. */
 const COMMANDS = {
@@ -38,7 +26,7 @@ To try it with no database server:
   tidemark -C my-shop load`;
 
 /** Every command with its options. Wrong usage is thrown as a `CommanderError`. */
-export function createProgram(): Command {
+export function createProgram(terminal: Terminal): Command {
   const program = new Command('tidemark')
     .description('Check a catalog of sources, and load it into PostgreSQL.')
     .option('-C <dir>', "the catalog's folder (default: the current one)")
@@ -49,9 +37,14 @@ export function createProgram(): Command {
     .addHelpText('after', FIRST_STEPS)
     .configureHelp({ showGlobalOptions: true, subcommandTerm: termOf })
     // Commander's complaints take the same road as every other failure, so that --json covers them too.
-    .configureOutput({ outputError: () => undefined })
+    .configureOutput({
+      outputError: () => undefined,
+      writeOut: (text) => terminal.stdout.stream.write(text),
+      writeErr: (text) => terminal.stderr.stream.write(text),
+    })
     .exitOverride();
 
+  attachTerminal(program, terminal);
   for (const [heading, commands] of Object.entries(COMMANDS)) {
     program.commandsGroup(heading);
     for (const add of commands) add(program);

@@ -1,56 +1,34 @@
 /** The engine's only way to a database. A driver is loaded when it is first used. */
 import { Failure } from '../protocol/failure';
 import type { QueryReport } from '../protocol/jobs';
-import { isCreated } from './embedded/layout';
-import type { Endpoint } from './endpoint';
-import type { Session } from './session';
-import type { Source } from './source';
+import type { Endpoint, OpenOptions, SessionOptions } from './common/connector';
+import type { Session } from './common/session';
+import type { Source } from './common/source';
+import { connectorOf } from './registry';
 
-export interface OpenOptions {
-  /** Cancels the running statement; pending and later calls reject. */
-  signal?: AbortSignal;
-}
-
-export interface SessionOptions extends OpenOptions {
-  /** What becomes of an embedded database that does not exist yet. Without it, that is a failure. */
-  create?: 'yes' | 'in-memory';
-}
-
-export interface SourceDriver<E extends Endpoint> {
-  openSource(endpoint: E, options: OpenOptions): Promise<Source>;
-  runQuery(endpoint: E, sql: string, options: OpenOptions): Promise<QueryReport>;
-}
-
-/** Of a database that can also be a target. */
-export interface Driver<E extends Endpoint> extends SourceDriver<E> {
-  openSession(endpoint: E, options: SessionOptions): Promise<Session>;
-}
-
-async function driverFor(endpoint: Endpoint): Promise<SourceDriver<Endpoint>> {
-  switch (endpoint.kind) {
-    case 'mysql':
-      return (await import('./mysql/driver.js')).driver;
-    case 'sqlite':
-      return (await import('./sqlite/driver.js')).driver;
-    case 'csv':
-      return (await import('./csv/driver.js')).driver;
-    default:
-      return targetDriverFor(endpoint);
-  }
-}
-
-async function targetDriverFor({ kind, name }: Endpoint): Promise<Driver<Endpoint>> {
-  if (kind === 'postgres') return (await import('./postgres/driver.js')).driver;
-  if (kind === 'embedded') return (await import('./embedded/driver.js')).driver;
+export async function openSession(endpoint: Endpoint, options: SessionOptions = {}): Promise<Session> {
+  const { kind, name } = endpoint;
+  const driver = await connectorOf(endpoint).driver();
+  if (driver.openSession) return driver.openSession(endpoint, withOwnSignal(options));
   throw new Failure(`"${name}" is a ${kind} connection. Choose a PostgreSQL or embedded one as the target.`);
 }
 
-export async function openSession(endpoint: Endpoint, options: SessionOptions = {}): Promise<Session> {
-  return (await targetDriverFor(endpoint)).openSession(endpoint, withOwnSignal(options));
+/** Lends a session for the length of `work`. */
+export async function withSession<T>(
+  endpoint: Endpoint,
+  options: SessionOptions,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const session = await openSession(endpoint, options);
+  try {
+    return await work(session);
+  } finally {
+    await session.close();
+  }
 }
 
 export async function openSource(endpoint: Endpoint, options: OpenOptions = {}): Promise<Source> {
-  return (await driverFor(endpoint)).openSource(endpoint, withOwnSignal(options));
+  return (await connectorOf(endpoint).driver()).openSource(endpoint, withOwnSignal(options));
 }
 
 /** A job can have any number of connections open, so each listens to a signal of its own that follows the job's. */
@@ -60,10 +38,15 @@ function withOwnSignal<Options extends OpenOptions>(options: Options): Options {
 
 /** One read-only statement on a server. On an embedded database, which is created if need be, any script. */
 export async function runQuery(endpoint: Endpoint, sql: string, options: OpenOptions = {}): Promise<QueryReport> {
-  return (await driverFor(endpoint)).runQuery(endpoint, sql, options);
+  return (await connectorOf(endpoint).driver()).runQuery(endpoint, sql, options);
 }
 
-/** False only for an embedded database that has not been created; a server is not asked. */
-export function databaseExists(endpoint: Endpoint): boolean {
-  return endpoint.kind !== 'embedded' || isCreated(endpoint.directory);
+/** False only for a database that is created at its first use, and has not been. A server is not asked. */
+export async function databaseExists(endpoint: Endpoint): Promise<boolean> {
+  return (await connectorOf(endpoint).driver()).exists?.(endpoint) ?? true;
+}
+
+/** Whether opening the database would have to wait for the process that has it. */
+export async function isInUse(endpoint: Endpoint): Promise<boolean> {
+  return (await connectorOf(endpoint).driver()).isInUse?.(endpoint) ?? false;
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { CatalogFile } from '../catalog/model';
+import type { CatalogFile } from '../catalog/yaml/tree';
 import { listFiles, readText } from './read-folder';
 
 /** As with the shell's `*`, hidden files don't count: editors and macOS leave such twins beside the real file. */

@@ -1,7 +1,7 @@
 /** What the last extraction found changed. It is kept out of version control, where the metadata's diff says as much. */
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import type { Drift } from '../catalog/drift';
+import type { Drift } from '../catalog/metadata/metadata';
 import { readText } from './read-folder';
 import { replaceFile } from './replace-file';
 

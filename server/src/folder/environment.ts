@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Variables } from '../catalog/variables';
+import type { Variables } from '../common/variables';
 import { Failure } from '../protocol/failure';
 import type { JobScope } from '../protocol/jobs';
 import { parseEnvFile, type EnvValues } from './env-file';
@@ -11,7 +11,8 @@ const PREFIX = '.env.';
 const TEMPLATES = ['example', 'sample', 'template'];
 
 /** The process environment wins, then `.env.<name>`, then `.env`, then the scope's secrets. */
-export async function readVariables({ folder, environment, secrets = {} }: JobScope): Promise<Variables> {
+export async function readVariables(scope: JobScope & { env?: NodeJS.ProcessEnv }): Promise<Variables> {
+  const { folder, environment, secrets = {}, env = process.env } = scope;
   if (environment !== undefined) await checkEnvironment(folder, environment);
   const values: EnvValues = new Map([
     ...Object.entries(secrets),
@@ -19,7 +20,7 @@ export async function readVariables({ folder, environment, secrets = {} }: JobSc
     ...(environment === undefined ? [] : await readEnvFile(folder, PREFIX + environment)),
   ]);
   return (name) => {
-    const value = Object.hasOwn(process.env, name) ? process.env[name] : values.get(name);
+    const value = Object.hasOwn(env, name) ? env[name] : values.get(name);
     if (value instanceof Failure) throw value;
     return value;
   };

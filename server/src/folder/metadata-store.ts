@@ -1,8 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
-import type { SourceMetadata } from '../catalog/metadata';
-import { formatMetadata, NewerMetadataFailure, parseMetadata } from '../catalog/metadata-file';
-import { STAGING_PREFIX } from '../catalog/replication';
+import type { SourceMetadata } from '../catalog/metadata/metadata';
+import { formatMetadata, NewerMetadataFailure, parseMetadata } from '../catalog/metadata/metadata-file';
+import { STAGING_PREFIX } from '../catalog/model/replication';
 import { Failure } from '../protocol/failure';
 import { readDrift, writeDrift } from './drift-store';
 import { readText } from './read-folder';

@@ -1,6 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { listed } from '../catalog/wording';
+import { listed } from '../catalog/diagnostics/wording';
 import { Failure } from '../protocol/failure';
 import { isCatalogFile } from './catalog-files';
 

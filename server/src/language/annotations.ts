@@ -1,9 +1,9 @@
 /** What the editor shows among the lines: hints of what is inferred, and actions. */
-import type { CatalogObject } from '../catalog/model';
-import { isGlob, parseName } from '../catalog/name-pattern';
-import { entryName } from '../catalog/names';
-import { usesSetting } from '../catalog/strategies';
-import type { Place } from '../catalog/tree';
+import type { Place } from '../catalog/diagnostics/diagnostic';
+import { entryName } from '../catalog/metadata/names';
+import type { CatalogObject } from '../catalog/model/model';
+import { usesSetting } from '../catalog/model/strategies';
+import { isGlob, parseName } from '../common/name-pattern';
 import type { Span } from '../sql/filter';
 import { resolvedAt, type Analysed, type Knowledge } from './knowledge';
 import { counted, levelPhrase, rowsPhrase } from './phrases';

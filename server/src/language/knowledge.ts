@@ -1,8 +1,8 @@
-import type { Analysis } from '../catalog';
-import type { ObjectMetadata, SourceMetadata } from '../catalog/metadata';
-import type { Catalog, CatalogObject } from '../catalog/model';
-import { parseName } from '../catalog/name-pattern';
-import { indexOf } from '../catalog/object-index';
+import type { SourceMetadata } from '../catalog/metadata/metadata';
+import { indexOf } from '../catalog/metadata/object-index';
+import type { Analysis, Catalog, CatalogObject } from '../catalog/model/model';
+import { parseName } from '../common/name-pattern';
+import type { ObjectMetadata } from '../db/common/metadata';
 import type { Site } from './sites';
 
 /** What the files say, before any check has run. */
@@ -12,11 +12,6 @@ export interface Knowledge {
 }
 
 export type Analysed = Knowledge & Pick<Analysis, 'objects'>;
-
-export interface Cursor {
-  file: string;
-  offset: number;
-}
 
 export interface Replacement {
   start: number;

@@ -1,4 +1,4 @@
-import { CONNECTOR_OPTIONS } from '../catalog/schema';
+import { CONNECTOR_OPTIONS } from '../catalog/schema/schema';
 import type { Knowledge } from './knowledge';
 import { childShape, type Shape } from './shapes';
 import type { Site } from './sites';
@@ -7,7 +7,7 @@ import { kindAt } from './source-kind';
 /** The options of the source's connector, as a map with fixed keys. */
 export function optionsAt(knowledge: Knowledge, site: Site): Shape {
   const kind = kindAt(knowledge, site);
-  return { meta: {}, keys: (kind && CONNECTOR_OPTIONS[kind]) ?? {} };
+  return { meta: {}, keys: CONNECTOR_OPTIONS[kind ?? ''] ?? {} };
 }
 
 /** The shape of an entry's value, which for an option depends on the connector. */

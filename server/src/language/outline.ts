@@ -1,8 +1,9 @@
-import { isStepKind } from '../catalog/batch-schema';
-import type { Catalog } from '../catalog/model';
-import { readStep } from '../catalog/read-batch';
-import { entriesOf, type Place } from '../catalog/tree';
-import type { Named } from '../catalog/values';
+import { readStep } from '../catalog/batches/read-batch';
+import type { Place } from '../catalog/diagnostics/diagnostic';
+import type { Catalog } from '../catalog/model/model';
+import { isStepKind } from '../catalog/schema/batch-schema';
+import type { Named } from '../catalog/schema/values';
+import { entriesOf } from '../catalog/yaml/tree';
 import { stepAt } from './populations';
 import { isMapShape } from './shapes';
 import { allSites, allTopSites, extentOf, topSites, writtenChildren, type Site } from './sites';

@@ -1,7 +1,7 @@
 /** Short descriptions, in plain text, that completion, hover and hints share. */
-import { KIND_NAMES } from '../catalog/drift';
-import type { FieldMetadata, ObjectMetadata } from '../catalog/metadata';
-import type { CatalogSource } from '../catalog/model';
+import { KIND_NAMES } from '../catalog/metadata/drift';
+import type { CatalogSource } from '../catalog/model/model';
+import type { FieldMetadata, ObjectMetadata } from '../db/common/metadata';
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
 

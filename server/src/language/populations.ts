@@ -1,12 +1,12 @@
 /** The workspaces and tables that a place under `templates`, `workspaces` or `batches` is about. */
-import type { SourceKind } from '../catalog/metadata';
-import type { Catalog } from '../catalog/model';
-import { readParameters } from '../catalog/read-workspace';
-import { resolveSource } from '../catalog/resolve-source';
-import { entriesOf, entryOf, scalarsOf } from '../catalog/tree';
-import type { Workspace, WorkspaceTable } from '../catalog/workspace';
-import { chosenTables, tablesNamed } from '../catalog/workspace-objects';
-import type { KnownObjects } from '../catalog/workspace-tables';
+import type { Catalog, WorkspaceTable } from '../catalog/model/model';
+import type { Workspace } from '../catalog/model/workspace';
+import { resolveSource } from '../catalog/sources/resolve-source';
+import { readParameters } from '../catalog/workspaces/read-workspace';
+import { chosenTables, tablesNamed } from '../catalog/workspaces/workspace-objects';
+import type { KnownObjects } from '../catalog/workspaces/workspace-tables';
+import { entriesOf, entryOf, scalarsOf } from '../catalog/yaml/tree';
+import type { SourceKind } from '../db/common/metadata';
 import type { Knowledge } from './knowledge';
 import type { Site } from './sites';
 

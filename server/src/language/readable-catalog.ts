@@ -1,7 +1,8 @@
 /** What can be read of a catalog while it is being typed. Broken lines are blanked, which keeps every offset. */
-import { parseCatalog } from '../catalog';
-import type { Catalog, CatalogFile } from '../catalog/model';
-import { readDocument, type CatalogDocument } from '../catalog/yaml-tree';
+import type { Catalog } from '../catalog/model/model';
+import { parseCatalog } from '../catalog/parse-catalog';
+import type { CatalogFile } from '../catalog/yaml/tree';
+import { readDocument, type CatalogDocument } from '../catalog/yaml/yaml-tree';
 import type { Span } from '../sql/filter';
 import { blanked, lineAt } from './lines';
 

@@ -1,5 +1,5 @@
 /** Spells text so that YAML reads it back unchanged, in block and in flow style. */
-import type { ScalarNode } from '../catalog/tree';
+import type { ScalarNode } from '../catalog/yaml/tree';
 
 const PLAIN = /^(?!null$)[\p{L}\p{N}_][\p{L}\p{N}_./$-]*(?: [\p{L}\p{N}_./$-]+)*$/iu;
 

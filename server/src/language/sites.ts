@@ -1,9 +1,9 @@
 /** A file's entries, each paired with what the schema says of it. Every feature finds its way by these. */
-import type { Catalog } from '../catalog/model';
-import { catalogSchema } from '../catalog/schema';
-import { entriesOf, scalarsOf, type Entry, type Place, type ScalarNode, type TreeNode } from '../catalog/tree';
-import type { Named } from '../catalog/values';
-import type { Cursor } from './knowledge';
+import type { Place } from '../catalog/diagnostics/diagnostic';
+import type { Catalog } from '../catalog/model/model';
+import { catalogSchema } from '../catalog/schema/schema';
+import type { Named } from '../catalog/schema/values';
+import { entriesOf, scalarsOf, type Entry, type ScalarNode, type TreeNode } from '../catalog/yaml/tree';
 import { childShape, shapeOf, type Shape } from './shapes';
 
 export interface Site {
@@ -111,4 +111,9 @@ function sitesIn(holder: Site['holder'], entries: Entry[], parent?: Site): Site[
     shape: childShape(holder.shape, entry.key.text),
     within: keyMeta.names ? { ...outer, [keyMeta.names]: entry.key.text } : outer,
   }));
+}
+
+export interface Cursor {
+  file: string;
+  offset: number;
 }

@@ -1,5 +1,5 @@
-import { connectionKind } from '../catalog/connection-text';
-import type { SourceKind } from '../catalog/metadata';
+import { connectionKind } from '../catalog/connections/connection-text';
+import type { SourceKind } from '../db/common/metadata';
 import { metadataAt, type Knowledge } from './knowledge';
 import { filterKindAt, knownObjects } from './populations';
 import { valueNames, type Site } from './sites';

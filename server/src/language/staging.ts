@@ -1,10 +1,14 @@
 /** The staging tables and fields that a place under `replications` can name. */
-import type { FieldMetadata, ObjectMetadata } from '../catalog/metadata';
-import type { CatalogObject } from '../catalog/model';
-import { resolveReplication, type ResolvedReplication, type ResolvedTable } from '../catalog/resolve-replication';
-import { resolveSource } from '../catalog/resolve-source';
-import { knownStaging } from '../catalog/staging';
 import { isOrdered } from '../catalog/checks/replicated-table';
+import type { CatalogObject } from '../catalog/model/model';
+import {
+  resolveReplication,
+  type ResolvedReplication,
+  type ResolvedTable,
+} from '../catalog/replications/resolve-replication';
+import { knownStaging } from '../catalog/replications/staging';
+import { resolveSource } from '../catalog/sources/resolve-source';
+import type { FieldMetadata, ObjectMetadata } from '../db/common/metadata';
 import type { Knowledge } from './knowledge';
 import type { Site } from './sites';
 

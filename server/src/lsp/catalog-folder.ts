@@ -1,7 +1,9 @@
-import { TextDocument } from 'vscode-languageserver-textdocument';
 import { join } from 'node:path';
-import { analyseCatalog, metadataNames, parseCatalog, type Analysis } from '../catalog';
-import type { Catalog, CatalogFile } from '../catalog/model';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { analyseCatalog } from '../catalog/analyse-catalog';
+import type { Analysis, Catalog } from '../catalog/model/model';
+import { metadataNames, parseCatalog } from '../catalog/parse-catalog';
+import type { CatalogFile } from '../catalog/yaml/tree';
 import { readCatalogFiles } from '../folder/catalog-files';
 import { readMetadata, storedSources, type StoredMetadata } from '../folder/metadata-store';
 import type { Analysed } from '../language/knowledge';

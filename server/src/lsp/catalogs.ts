@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import type { TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { CatalogFile } from '../catalog/model';
+import type { CatalogFile } from '../catalog/yaml/tree';
 import { isCatalogFile } from '../folder/catalog-files';
 import { DRIFT_FOLDER } from '../folder/drift-store';
 import { CatalogFolder } from './catalog-folder';

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { DiagnosticSeverity, Range, type Diagnostic, type Location } from 'vscode-languageserver';
 import { invalidMetadata } from '../catalog/checks/invalid-metadata';
-import type { Diagnostic as Found } from '../catalog/diagnostic';
-import type { Place } from '../catalog/tree';
+import type { Diagnostic as Found, Place } from '../catalog/diagnostics/diagnostic';
 import type { Snapshot } from './catalog-folder';
 import { uriOf } from './paths';
 

@@ -1,5 +1,5 @@
 import { LSPErrorCodes, ResponseError, type Connection } from 'vscode-languageserver';
-import { groupBy } from '../catalog/group-by';
+import { groupBy } from '../common/group-by';
 import { planEdits } from '../language/edits/plan-edits';
 import type { EditRequests, FileEdits } from '../protocol/edits';
 import { Failure, messageOf } from '../protocol/failure';

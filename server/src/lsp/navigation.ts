@@ -7,7 +7,7 @@ import {
   type Location,
   type SymbolInformation,
 } from 'vscode-languageserver';
-import type { Place } from '../catalog/tree';
+import type { Place } from '../catalog/diagnostics/diagnostic';
 import { hover } from '../language/hover/hover';
 import { definitions, references } from '../language/names/navigation';
 import { findSymbols, folds, outline, type OutlineSymbol } from '../language/outline';

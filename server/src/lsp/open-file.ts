@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import type { Position, Range, TextDocumentIdentifier } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { Cursor } from '../language/knowledge';
+import type { Cursor } from '../language/sites';
 import type { Span } from '../sql/filter';
 import type { Snapshot } from './catalog-folder';
 import type { Catalogs } from './catalogs';

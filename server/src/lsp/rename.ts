@@ -9,7 +9,7 @@ import {
   type RenameParams,
   type WorkspaceEdit,
 } from 'vscode-languageserver';
-import { groupBy } from '../catalog/group-by';
+import { groupBy } from '../common/group-by';
 import { metadataPath } from '../folder/metadata-store';
 import { rename, renameTarget } from '../language/names/rename';
 import { Failure } from '../protocol/failure';

@@ -1,11 +1,12 @@
 /** What the editor's views are told of a catalog. A connection's text may hold a password, so it is never among it. */
-import { catalogVariables } from '../catalog/catalog-variables';
-import { positionOf, type Diagnostic } from '../catalog/diagnostic';
-import { addToGroup } from '../catalog/group-by';
-import type { SourceMetadata } from '../catalog/metadata';
-import type { CatalogObject, CatalogSource } from '../catalog/model';
-import { entryName } from '../catalog/names';
-import { entryOf, type Entry, type Path } from '../catalog/tree';
+import { catalogVariables } from '../catalog/connections/catalog-variables';
+import type { Diagnostic } from '../catalog/diagnostics/diagnostic';
+import type { SourceMetadata } from '../catalog/metadata/metadata';
+import { entryName } from '../catalog/metadata/names';
+import type { CatalogObject, CatalogSource } from '../catalog/model/model';
+import { positionOf } from '../catalog/yaml/positions';
+import { entryOf, type Entry, type Path } from '../catalog/yaml/tree';
+import { addToGroup } from '../common/group-by';
 import { objectLabel } from '../language/grid/catalog-grid';
 import { fieldDrift, objectDrift, sourceDrift } from '../language/grid/drift-mark';
 import { replicationSummary } from '../language/grid/replication-summary';

@@ -1,7 +1,7 @@
 /** What the Workspaces and Batches view is told of a catalog. */
-import type { Diagnostic } from '../catalog/diagnostic';
-import { nextSlots } from '../catalog/schedules';
-import { planTables } from '../catalog/workspace-tables';
+import type { Diagnostic } from '../catalog/diagnostics/diagnostic';
+import { nextSlots } from '../catalog/schema/schedules';
+import { planTables } from '../catalog/workspaces/workspace-tables';
 import { problemOf } from '../language/grid/replication-summary';
 import type { BatchSummary, Problem, SandboxTableSummary, WorkspaceSummary } from '../protocol/catalogs';
 import type { Snapshot } from './catalog-folder';

@@ -1,7 +1,8 @@
 /** What the command line and the editor ask of the engine, and what it answers. Answers are also the `--json` output. */
-import type { OptionChoices } from './failure';
+import type { FailureDetail } from './failure';
 import type { LevelRequests, LevelResults } from './levels';
 import type { ReplicationRequests, ReplicationResults } from './replications';
+import type { JobEvent, RowsReport, RunReport } from './runs';
 import type { WorkspaceRequests, WorkspaceResults } from './workspaces';
 
 export interface JobRequests extends LevelRequests, ReplicationRequests, WorkspaceRequests {
@@ -66,54 +67,6 @@ export interface ReportedDiagnostic {
   message: string;
 }
 
-export type Outcome = 'succeeded' | 'failed' | 'skipped' | 'aborted';
-
-export interface RowCounts {
-  read: number;
-  inserted: number;
-  updated: number;
-  deleted: number;
-  rejected: number;
-}
-
-export interface ObjectReport extends RowCounts {
-  /** `source.schema.object`; the source's name alone when the source as a whole is meant. */
-  name: string;
-  status: Outcome;
-  error: string | null;
-  warnings: string[];
-  /** The settings that could mend the error. */
-  choices?: OptionChoices;
-  /** The target table, as `schema.table`. */
-  table?: string;
-  seconds?: number;
-  /** Populate: the condition that chose its rows. */
-  filter?: string;
-  /** A batch's step: its own run, once that has started. */
-  runId?: string;
-  /** Load: what the object's level had it bring. */
-  loadType?: 'data' | 'statistics' | 'metadata';
-  /** Extract: one sentence for each difference from the metadata file. */
-  changes?: string[];
-  /** Verify: how source and target compare. Absent where they could not be compared. */
-  comparison?: Comparison;
-  /** Dry run: what would run, in order. */
-  statements?: string[];
-  /** Dry run: the first few rows of each kind of change, as JSON text. */
-  preview?: { change: 'insert' | 'update' | 'delete'; row: string }[];
-}
-
-export interface Comparison {
-  sourceRows: number;
-  targetRows: number;
-  /** In the source alone, in the target alone (but for `append`'s history), and in both with other values. */
-  missing: number;
-  extra: number;
-  different: number;
-  /** The first of them. `key` reads `(id) = (7)`, or is the whole row where there is no key. */
-  differences: { kind: 'missing' | 'extra' | 'different'; key: string; fields?: string[] }[];
-}
-
 export interface StoredReject {
   runId: string;
   /** The full name of the object. */
@@ -133,53 +86,6 @@ export interface RejectsReport {
   total: number;
   environment: string;
   target: string;
-}
-
-export interface RunReport {
-  runId: string;
-  kind: 'extract' | 'load' | 'verify' | 'level' | 'profile' | 'publish' | 'merge' | 'populate' | 'batch';
-  status: Outcome | 'running';
-  /** The name given with `--env`, or `default`. */
-  environment: string;
-  /** The target's connection name and where it points, without a password. */
-  target: string;
-  dryRun?: boolean;
-  /** The target has no history or could not be reached, so nothing can be looked up by `runId`. */
-  recorded?: false;
-  /** ISO 8601. */
-  startedAt: string;
-  finishedAt: string | null;
-  /** What stopped the run as a whole, if anything did. */
-  error: string | null;
-  /** Those that have ended. A batch's objects are its steps. */
-  objects: ObjectReport[];
-  /** While it runs: the objects that have not ended, as of a second or so ago. */
-  progress?: ObjectProgress[];
-  /** The name of the batch that it is a run of, or a step of. */
-  batch?: string;
-  /** For a step: its batch's run. */
-  parentRunId?: string;
-  /** For a step: what a restart knows it by. */
-  stepKey?: string;
-  /** For a batch: the run that it continues. */
-  restartOf?: string;
-  /** For a batch: what `$run_date` and `$run_time` stand for. */
-  runTime?: RunTime;
-  /** For a run that Temporal's workers share. `server` is `address/namespace`. */
-  workflow?: { id: string; server: string };
-}
-
-export interface RunTime {
-  /** ISO 8601. */
-  at: string;
-  timezone: string;
-}
-
-export interface ObjectProgress {
-  name: string;
-  phase: 'waiting' | 'reading' | 'merging' | 'comparing';
-  rows: number;
-  estimatedRows: number | null;
 }
 
 export interface WatermarkReport {
@@ -203,26 +109,6 @@ export interface QueryReport {
   rowCount: number;
 }
 
-export interface RowsReport {
-  columns: { name: string; type: string }[];
-  /** Each value as text. A long one is cut, and ends in an ellipsis. */
-  rows: (string | null)[][];
-  /** Whether rows follow this page. */
-  more: boolean;
-  environment: string;
-  target: string;
-}
-
-export type JobEvent =
-  /** `objects` names what the run is about to work on. */
-  | { type: 'run'; runId: string; environment: string; target: string; objects: string[] }
-  | ({ type: 'progress' } & ObjectProgress)
-  | { type: 'object'; report: ObjectReport }
-  /** The scheduler finished one of its runs. */
-  | { type: 'ran'; report: RunReport }
-  /** `failed` marks a problem that the scheduler outlives. */
-  | { type: 'notice'; message: string; failed?: boolean };
-
 /** Where a job runs. */
 export interface JobScope {
   /** The catalog's folder, absolute. */
@@ -241,4 +127,4 @@ export type ToJob =
 export type FromJob =
   | { type: 'event'; event: JobEvent }
   | { type: 'result'; result: JobResults[JobKind] }
-  | { type: 'failure'; message: string };
+  | { type: 'failure'; message: string; failure?: FailureDetail };

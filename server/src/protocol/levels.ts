@@ -1,5 +1,6 @@
 /** The jobs of level control. */
-import type { Outcome, RowsReport } from './jobs';
+import type { FailureDetail } from './failure';
+import type { Outcome, RowsReport } from './runs';
 
 /** From the one that keeps least to the one that keeps most. */
 export const LEVELS = ['addressed', 'registered', 'managed'] as const;
@@ -42,6 +43,7 @@ export interface LevelReport extends Place {
   runId: string | null;
   status: Outcome;
   error: string | null;
+  failure?: FailureDetail;
   objects: LevelMove[];
 }
 
@@ -53,6 +55,7 @@ export interface LevelMove {
   removes: string[];
   status: Outcome;
   error: string | null;
+  failure?: FailureDetail;
   warnings: string[];
 }
 

@@ -1,8 +1,6 @@
 /** The jobs of replications. */
-import type { RunReport } from './jobs';
-
-/** Ends the error of a table whose new settings wait for `yes`. The editor knows such a table by it. */
-export const CONFIRM_MERGE = 'Confirm with "tidemark merge --yes", or change the setting back. Nothing was changed.';
+import type { Explained } from './failure';
+import type { RunReport } from './runs';
 
 export interface ReplicationRequests {
   /** A selector is `replication` or `replication.table`; none means all. `yes` confirms settings that remove rows. */
@@ -15,7 +13,7 @@ export interface ReplicationRequests {
 export interface ReplicationResults {
   merge: RunReport;
   /** With `once`, the runs that it made, and what went wrong outside them. Otherwise both come as events. */
-  schedule: { runs: RunReport[]; errors: string[] };
+  schedule: { runs: RunReport[]; errors: Explained[] };
   replicationStatus: { tables: ReplicationStatus[]; environment: string; target: string };
 }
 

@@ -2,9 +2,9 @@
 import type { CatalogChange } from './edits';
 import type { CatalogGrid, ObjectDetails, ObjectId } from './grid';
 import type { ReplicationForm } from './grid-replications';
-import type { ObjectProgress, ObjectReport, Outcome, RunReport } from './jobs';
 import type { AuditReport, LevelResults, LevelSettings } from './levels';
 import type { ReplicationResults } from './replications';
+import type { ObjectProgress, ObjectReport, Outcome, RunReport } from './runs';
 import type { PopulatePage } from './workspace-form';
 
 export type PickedSetting = 'mergeStrategy' | 'loadStrategy' | 'watermark' | 'candidateKey';

@@ -1,6 +1,6 @@
 /** What the Populate Workspace form asks the language server, and what its page asks of its panel. */
 import type { Problem } from './catalogs';
-import type { RunReport } from './jobs';
+import type { RunReport } from './runs';
 
 /** A value as the catalog spells it. */
 export type Written = string | Written[] | { [key: string]: Written };

@@ -1,5 +1,5 @@
 /** The jobs of workspaces and batches. */
-import type { RunReport } from './jobs';
+import type { RunReport } from './runs';
 
 /** What one run sets over the workspace's own settings. */
 export interface PopulationOverrides {

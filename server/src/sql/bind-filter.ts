@@ -5,7 +5,8 @@ import { looseValueEdits } from './loose-values';
 import { fillList, singleValue, type Binding, type Edit, type Value } from './parameter-values';
 import { firstError } from './parse-filter';
 import { quoteName, quoteText } from './quote';
-import { isToken, tokenizeIn, withoutComments, type Token } from './tokens';
+import type { Token } from './token-patterns';
+import { isToken, tokenizeIn, withoutComments } from './tokens';
 
 /** The condition as it runs: in brackets, with its values as literals. `values` is keyed by lower-case name. */
 export function bindFilter(filter: Filter, values: ReadonlyMap<string, Value>, fieldNames: string[]): string {
@@ -36,7 +37,8 @@ function valueOf({ name }: ParameterReference, values: ReadonlyMap<string, Value
   const value = values.get(name.toLowerCase());
   if (value === undefined) {
     throw new Failure(
-      `The filter's parameter $${name} has no value. Pass --param ${name}=VALUE, or set it under "parameters" in the catalog.`,
+      `The filter's parameter $${name} has no value. Set it under "parameters" in the catalog, or give the run one.`,
+      { detail: { code: 'missing-parameter', name } },
     );
   }
   if ([value].flat().some((text) => text.includes('\0'))) {

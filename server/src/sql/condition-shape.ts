@@ -1,6 +1,7 @@
 /** Finds what would make a filter more than one condition, once it stands in brackets inside a statement. */
 import { MAX_DEPTH, tooDeep, type Dialect, type FilterProblem, type Span } from './filter';
-import { isToken, type Token } from './tokens';
+import type { Token } from './token-patterns';
+import { isToken } from './tokens';
 
 /** All reserved words, so none of them can be a field's unquoted name. */
 const CLAUSES: Record<Dialect, string[]> = {

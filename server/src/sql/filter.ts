@@ -54,3 +54,6 @@ export function tooDeep({ start, end }: Span): FilterProblem {
   const message = `The filter is nested more than ${MAX_DEPTH} levels deep. Simplify it, or move it into a view.`;
   return { code: 'filter-too-large', severity: 'error', message, start, end };
 }
+
+/** The target is always PostgreSQL. */
+export const TARGET_DIALECT: Dialect = 'postgres';

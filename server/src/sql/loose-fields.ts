@@ -1,7 +1,8 @@
 /** The fields that a MySQL or SQLite condition names. A name in doubt is left out, so that valid SQL is never marked. */
 import type { FieldReference, LooseDialect } from './filter';
 import { plainWord } from './loose-grammar';
-import { isToken, type Token } from './tokens';
+import type { Token } from './token-patterns';
+import { isToken } from './tokens';
 
 /** What the grammars take for a column, though no table need have it. */
 const BUILT_IN: Record<LooseDialect, RegExp> = {

@@ -4,7 +4,8 @@ import { sqlSyntax, type FilterProblem, type LooseDialect, type Parsed } from '.
 import { looseFields } from './loose-fields';
 import { tryGrammar } from './loose-grammar';
 import { misspeltParameter } from './misspelt-parameter';
-import { isToken, tokenizeIn, type Token } from './tokens';
+import type { Token } from './token-patterns';
+import { isToken, tokenizeIn } from './tokens';
 
 const NAMES: Record<LooseDialect, string> = { mysql: 'MySQL', sqlite: 'SQLite' };
 

@@ -2,7 +2,8 @@
 import { createRequire } from 'node:module';
 import { runInNewContext } from 'node:vm';
 import type { LooseDialect } from './filter';
-import { isToken, type Token } from './tokens';
+import type { Token } from './token-patterns';
+import { isToken } from './tokens';
 
 interface Grammar {
   Parser: new () => { astify(sql: string): object };

@@ -2,7 +2,8 @@
 import type { LooseDialect } from './filter';
 import { fillList, singleValue, type Binding, type Edit } from './parameter-values';
 import { quoteTextIn } from './quote';
-import { isToken, type Token } from './tokens';
+import type { Token } from './token-patterns';
+import { isToken } from './tokens';
 
 const NUMBER = /^-?(?:0|[1-9]\d{0,18})(?:\.\d+)?$/;
 const EQUALITIES = ['=', '==', '<>', '!='];

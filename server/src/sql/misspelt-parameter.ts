@@ -1,5 +1,6 @@
 import { sqlSyntax, type FilterProblem } from './filter';
-import { isToken, type Token } from './tokens';
+import type { Token } from './token-patterns';
+import { isToken } from './tokens';
 
 /** A `$` that starts no parameter. */
 export function misspeltParameter(code: Token[]): FilterProblem | undefined {

@@ -1,7 +1,8 @@
 /** What binding needs in every dialect. */
 import { Failure } from '../protocol/failure';
 import type { Span } from './filter';
-import { isToken, type Token } from './tokens';
+import type { Token } from './token-patterns';
+import { isToken } from './tokens';
 
 export type Value = string | string[];
 

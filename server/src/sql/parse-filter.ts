@@ -1,10 +1,9 @@
 import { shapeProblem } from './condition-shape';
 import { sqlSyntax, type Dialect, type Filter, type FilterProblem, type Parsed } from './filter';
 import { parseLooseCondition } from './loose-filter';
-import { plainColumns } from './plain-condition';
-import { fieldNamedBy } from './postgres-fields';
 import { GrammarNotLoaded, loadPostgresGrammar, parsePostgresCondition } from './postgres-filter';
-import { parametersIn, tokenizeIn, withoutComments, type PairedTags, type Token } from './tokens';
+import type { Token } from './token-patterns';
+import { parametersIn, tokenizeIn, withoutComments, type PairedTags } from './tokens';
 
 const MAX_LENGTH = 100_000;
 
@@ -62,11 +61,8 @@ function read(text: string, dialect: Dialect, pairedTags: PairedTags): Filter {
   const tokens = tokenizeIn(dialect, text, pairedTags);
   const code = withoutComments(tokens);
   const problem = code.length === 0 ? emptyProblem(text) : shapeProblem(code, dialect);
-  const parse = (): Parsed => {
-    if (dialect !== 'postgres') return parseLooseCondition(dialect, tokens, code);
-    const fields = plainColumns(tokens)?.flatMap((column) => fieldNamedBy(column) ?? []);
-    return fields ? { fields } : parsePostgresCondition(text, code);
-  };
+  const parse = (): Parsed =>
+    dialect === 'postgres' ? parsePostgresCondition(text, code) : parseLooseCondition(dialect, tokens, code);
   const parsed = problem ? { problem } : parse();
   return {
     text,

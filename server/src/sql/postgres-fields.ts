@@ -2,7 +2,7 @@
 import type { ColumnRef } from 'libpg-query';
 import { MAX_DEPTH, type FieldReference } from './filter';
 import { foldName } from './find-field';
-import type { Token } from './tokens';
+import type { Token } from './token-patterns';
 
 export const SYSTEM_COLUMNS = new Set(['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid']);
 
@@ -30,7 +30,7 @@ export function fieldOf(column: ColumnRef, code: Token[], first: number): FieldR
   return token && fieldNamedBy(token);
 }
 
-export function fieldNamedBy(token: Token): FieldReference | undefined {
+function fieldNamedBy(token: Token): FieldReference | undefined {
   const { start, end, text } = token;
   const quoted = text.startsWith('"');
   if (!quoted && token.kind !== 'word') return undefined;

@@ -3,7 +3,8 @@ import type * as PgQuery from 'libpg-query';
 import { sqlSyntax, tooDeep, type FieldReference, type FilterProblem, type Parsed } from './filter';
 import { misspeltParameter } from './misspelt-parameter';
 import { fieldOf, outerColumns } from './postgres-fields';
-import { isToken, type Token } from './tokens';
+import type { Token } from './token-patterns';
+import { isToken } from './tokens';
 
 const PREFIX = 'select where ';
 

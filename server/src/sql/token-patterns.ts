@@ -1,5 +1,5 @@
 /** How MySQL and SQLite split their text. An open quote or comment runs to the end. */
-import type { Token } from './tokens';
+import type { Span } from './filter';
 
 export type TokenPatterns = [Token['kind'], RegExp][];
 
@@ -36,3 +36,8 @@ export const SQLITE_TOKENS: TokenPatterns = [
   ['parameter', PARAMETER],
   ['symbol', OPERATOR],
 ];
+
+export interface Token extends Span {
+  kind: 'comment' | 'string' | 'quotedName' | 'word' | 'parameter' | 'number' | 'symbol';
+  text: string;
+}

@@ -2,13 +2,8 @@
  * Splits a filter far enough to tell code from quotes and comments. PostgreSQL's scanner can't do this step: to it,
  * `$name$` opens a string.
  */
-import type { Dialect, ParameterReference, Span } from './filter';
-import { MYSQL_TOKENS, PARAMETER, SQLITE_TOKENS, type TokenPatterns } from './token-patterns';
-
-export interface Token extends Span {
-  kind: 'comment' | 'string' | 'quotedName' | 'word' | 'parameter' | 'number' | 'symbol';
-  text: string;
-}
+import type { Dialect, ParameterReference } from './filter';
+import { MYSQL_TOKENS, PARAMETER, SQLITE_TOKENS, type Token, type TokenPatterns } from './token-patterns';
 
 /** How to read a `$tag$` that comes again later, where its neighbours don't settle it. */
 export type PairedTags = 'parameters' | 'quotes';

@@ -1,10 +1,10 @@
-import { runJob } from '../../../server/src/engine/jobs';
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import { runJob } from '../../../server/src/engine/run-job';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { GATE_FUNCTION } from '../../support/gate';
 import { createProject, type Project, type Settings } from '../../support/project';
 import { until } from '../../support/until';
 
-/** `slow` stops at the gate after most of its rows, and `broken` fails until `divisor` is mended. */
+/** `slow` stops at the gate after most of its rows, and `broken` fails until `divisor` is fixed. */
 const SOURCE = `${GATE_FUNCTION}
   create table a (id int primary key, v text); insert into a values (1, 'a'), (2, 'b');
   create table days (id int primary key, v date);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runJob } from '../../../server/src/engine/jobs';
+import { runJob } from '../../../server/src/engine/run-job';
 import type { Project } from '../../support/project';
 import { contextOf, statuses, withBatches } from './fixture';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { runJob } from '../../../server/src/engine/jobs';
+import { runJob } from '../../../server/src/engine/run-job';
 import { contextOf, runsOf, statuses, withBatches } from './fixture';
 
 describe("a batch's steps", () => {

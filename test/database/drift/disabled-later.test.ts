@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { runJob } from '../../../server/src/engine/jobs';
+import { runJob } from '../../../server/src/engine/run-job';
 import { createProject, type Project, type Settings } from '../../support/project';
 import { columnsOf } from '../load/tables';
 import { profileOf, sampleOf, UNLOCKED } from '../profile/jobs';

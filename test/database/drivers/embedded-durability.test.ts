@@ -4,8 +4,8 @@ import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } fro
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { runQuery } from '../../../server/src/db/connect';
-import { dataFolder, POSTGRES_MAJOR } from '../../../server/src/db/embedded/layout';
-import { MAX_ROW_BYTES } from '../../../server/src/db/embedded/memory';
+import { dataFolder, POSTGRES_MAJOR } from '../../../server/src/db/postgres/embedded/layout';
+import { MAX_ROW_BYTES } from '../../../server/src/db/postgres/embedded/memory';
 import { scope, valueOf } from './databases';
 
 /** It says when the commit has been answered, and only then closes the database. */

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { databaseExists, runQuery } from '../../../server/src/db/connect';
-import { beginCreation, dataFolder, makeDirectory } from '../../../server/src/db/embedded/layout';
-import { lock } from '../../../server/src/db/embedded/lock';
+import { beginCreation, dataFolder, makeDirectory } from '../../../server/src/db/postgres/embedded/layout';
+import { lock } from '../../../server/src/db/postgres/embedded/lock';
 import { scope, valueOf } from './databases';
 
 const WRITER = `(async () => {

@@ -7,8 +7,8 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { runQuery } from '../../../server/src/db/connect';
-import { dataFolder } from '../../../server/src/db/embedded/layout';
-import type { EmbeddedEndpoint } from '../../../server/src/db/endpoint';
+import type { EmbeddedEndpoint } from '../../../server/src/db/postgres/embedded/endpoint';
+import { dataFolder } from '../../../server/src/db/postgres/embedded/layout';
 import { until } from '../../support/until';
 import { scope, valueOf } from './databases';
 

@@ -4,7 +4,7 @@
  */
 import { writeSync } from 'node:fs';
 import { openSession } from '../../../server/src/db/connect';
-import type { Session } from '../../../server/src/db/session';
+import type { Session } from '../../../server/src/db/common/session';
 
 const ROWS = 2000;
 const ROUNDS = 3;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { rowCounter } from '../../../server/src/db/pgsql/row-counter';
+import { rowCounter } from '../../../server/src/db/postgres/common/row-counter';
 import { endpointOf, requestFor, scope } from './databases';
 
 describe('counting the rows of a read', () => {

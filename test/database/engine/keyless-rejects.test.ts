@@ -12,7 +12,7 @@ describe('a full load with no key and rejected rows', () => {
     return project;
   }
 
-  it('keeps the earlier copy until the row is mended, and follows all other changes', async () => {
+  it('keeps the earlier copy until the row is fixed, and follows all other changes', async () => {
     const project = await loaded();
     await project.source.query(`update t set v = 'n/a' where id = 2; update t set v = '10' where id = 1;
       delete from t where id = 3; insert into t values (4, 'd', 'n/a')`);

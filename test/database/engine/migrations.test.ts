@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { openSession } from '../../../server/src/db/connect';
-import { resolveEndpoint } from '../../../server/src/db/resolve-endpoint';
+import { resolveEndpoint } from '../../../server/src/catalog/connections/resolve-endpoint';
 import { MIGRATIONS } from '../../../server/src/engine/state/migrations';
 import { prepareTarget } from '../../../server/src/engine/state/schema';
 import { createProject } from '../../support/project';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { runJob } from '../../../server/src/engine/jobs';
+import { runJob } from '../../../server/src/engine/run-job';
 import { createProject, type Project } from '../../support/project';
 
 const SOURCE = `create table t (id int primary key, v text, card text);

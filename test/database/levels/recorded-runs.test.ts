@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { onlyObject, type Project } from '../../support/project';
 import { until } from '../../support/until';
 import { catalogText, projectAt, refused } from './fixture';

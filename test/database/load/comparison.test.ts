@@ -48,7 +48,7 @@ describe('a full load that compares rows as they pass', () => {
     await assertMirrored(project);
   });
 
-  it('mends a table that was changed by hand', async () => {
+  it('fixes a table that was changed by hand', async () => {
     const project = await loadedOnce(ROWS);
     await project.target.query(`update shop.t set v = 'mine' where id = 10; delete from shop.t where id = 20;
       insert into shop.t (id) values (15), (99999)`);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { jsonOf } from '../../support/cli';
 import { disconnected, Gate, GATE_FUNCTION } from '../../support/gate';
 import { startPostgres } from '../../support/postgres';

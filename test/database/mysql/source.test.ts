@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
+import { readCopyText } from '../../../server/src/db/common/copy-text';
+import type { ReadRequest, Source } from '../../../server/src/db/common/source';
 import { openSource, runQuery } from '../../../server/src/db/connect';
-import { readCopyText } from '../../../server/src/db/copy-text';
-import type { MysqlEndpoint } from '../../../server/src/db/endpoint';
-import type { ReadRequest, Source } from '../../../server/src/db/source';
+import type { MysqlEndpoint } from '../../../server/src/db/mysql/endpoint';
 import { ON_MYSQL } from '../../support/mariadb-install';
 import { closeMariaDbSessions, series, sharedMariaDb } from '../../support/mariadb-project';
 import { until } from '../../support/until';

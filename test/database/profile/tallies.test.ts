@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import type { Session } from '../../../server/src/db/common/session';
 import { openSession } from '../../../server/src/db/connect';
-import type { Session } from '../../../server/src/db/session';
-import { measure } from '../../../server/src/engine/profile/population';
-import { tallyAtOnce, tallyByCursor } from '../../../server/src/engine/profile/read-groups';
-import { tableSubject } from '../../../server/src/engine/profile/subjects';
-import { takeProfile } from '../../../server/src/engine/profile/take-profile';
+import { tallyAtOnce, tallyByCursor } from '../../../server/src/engine/profiling/read-groups';
+import { measure, tableSubject } from '../../../server/src/engine/profiling/subject';
+import { takeProfile } from '../../../server/src/engine/profiling/take-profile';
 import { sharedPostgres } from '../../support/postgres';
 import { EXTREMES } from '../load/extreme-values';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunReport } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { changes, objectNamed } from '../../support/project';
 import type { Installation, Tidemark } from './release';
 import { ANSWERS_FILE, answersOf } from './scenario';

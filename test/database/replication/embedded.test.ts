@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { QueryReport, RunReport } from '../../../server/src/protocol/jobs';
+import type { QueryReport } from '../../../server/src/protocol/jobs';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { jsonOf, startCli } from '../../support/cli';
 import { changes, onlyObject } from '../../support/project';
 

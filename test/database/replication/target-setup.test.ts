@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { CONTROL_MIGRATIONS } from '../../../server/src/engine/levels/control-migrations';
+import { CONTROL_MIGRATIONS } from '../../../server/src/engine/state/control-migrations';
 import { onlyObject } from '../../support/project';
 import { createStaging, failedMerge, replicate, rowsOf, stagingTable } from '../../support/replication';
 

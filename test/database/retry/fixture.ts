@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { ObjectReport } from '../../../server/src/protocol/jobs';
+import type { ObjectReport } from '../../../server/src/protocol/runs';
 import { jsonOf, type RunningCli } from '../../support/cli';
 import { onlyObject, type Project } from '../../support/project';
 import { startProxy, type TcpProxy } from '../../support/proxy';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { runJob } from '../../../server/src/engine/jobs';
-import { schedule } from '../../../server/src/engine/schedule/schedule';
+import { runJob } from '../../../server/src/engine/run-job';
+import { schedule } from '../../../server/src/engine/orchestration/schedules/schedule';
 import { Gate } from '../../support/gate';
 import type { Project } from '../../support/project';
 import { until } from '../../support/until';

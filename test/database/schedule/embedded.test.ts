@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { schedule } from '../../../server/src/engine/schedule/schedule';
+import { schedule } from '../../../server/src/engine/orchestration/schedules/schedule';
 import { startCli } from '../../support/cli';
 
 const CATALOG = `replications:

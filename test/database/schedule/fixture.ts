@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { runJob } from '../../../server/src/engine/jobs';
-import { schedule } from '../../../server/src/engine/schedule/schedule';
-import type { JobEvent } from '../../../server/src/protocol/jobs';
+import { schedule } from '../../../server/src/engine/orchestration/schedules/schedule';
+import { runJob } from '../../../server/src/engine/run-job';
+import type { JobEvent } from '../../../server/src/protocol/runs';
 import type { Project, Settings } from '../../support/project';
 import { createStaging, replicate, stagingTable } from '../../support/replication';
 

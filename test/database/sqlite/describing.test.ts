@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { SourceMetadata } from '../../../server/src/catalog/metadata';
-import { claimName, ownClaim } from '../../../server/src/db/claims';
-import { thisProcess } from '../../../server/src/db/process-identity';
+import type { SourceMetadata } from '../../../server/src/catalog/metadata/metadata';
+import { claimName, ownClaim } from '../../../server/src/db/common/claims';
+import { thisProcess } from '../../../server/src/db/common/process-identity';
 import { objectNamed, onlyObject, type Project } from '../../support/project';
 import { runSql, sqliteProject } from './fixture';
 
@@ -54,7 +54,7 @@ describe('looking at a SQLite source', () => {
     project.catalog({ t: {}, v: {} });
     await project.json('extract');
     runSql(project, 'drop table u;');
-    const reason = /The view "v" can't be opened: no such table: main\.u\. Mend it/;
+    const reason = /The view "v" can't be opened: no such table: main\.u\. Fix it/;
     const run = await project.failedRun();
     assert.match(objectNamed(run, 'v').error ?? '', reason);
     assert.equal(objectNamed(run, 't').status, 'succeeded');

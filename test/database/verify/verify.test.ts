@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
+import type { RunReport } from '../../../server/src/protocol/runs';
 import { jsonOf } from '../../support/cli';
-import type { RunReport } from '../../../server/src/protocol/jobs';
 import { onlyObject, type Project } from '../../support/project';
 import { until } from '../../support/until';
 import { AWKWARD_TABLE } from '../load/awkward-values';

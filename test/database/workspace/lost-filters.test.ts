@@ -17,7 +17,7 @@ async function ids(project: Project, table: string) {
 }
 
 describe('a filter that would stop applying', () => {
-  it('fails only the schema of the table that renamed its field, also after an extraction, until it is mended', async () => {
+  it('fails only the schema of the table that renamed its field, also after an extraction, until it is fixed', async () => {
     const project = await createProject(SQL);
     const schemas = { box: { shop: ['a', 'b'] }, other: { shop: ['a'] } };
     write(project, { schemas, globalFilter: 'tenant = 1' });

@@ -49,7 +49,7 @@ describe('live diagnostics', () => {
     await diagnosed(uriOf(folder), []);
   });
 
-  it('marks a damaged metadata file until it is mended', async () => {
+  it('marks a damaged metadata file until it is fixed', async () => {
     const folder = createFolder({ ...shop('id > 0'), 'metadata/shop.json': '{}' });
     await diagnosed(uriOf(folder, 'metadata/shop.json'), ['invalid-metadata']);
     writeFiles(folder, shop('id > 0'));

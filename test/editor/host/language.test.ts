@@ -32,7 +32,7 @@ describe('language features', () => {
     assert.match((hover?.contents[0] as vscode.MarkdownString).value, /integer/);
   });
 
-  it('mends a misspelt field with a quick fix', async () => {
+  it('fixes a misspelt field with a quick fix', async () => {
     const range = new vscode.Range(at('stauts'), at('stauts'));
     const actions = await execute<vscode.CodeAction[]>(
       'vscode.executeCodeActionProvider',

@@ -76,7 +76,7 @@ describe('from an empty folder to loaded rows', function () {
     await editor.page.keyboard.press('Escape');
   });
 
-  it('clears the mark when the field is mended', async () => {
+  it('clears the mark when the field is fixed', async () => {
     await editor.replace(positionOf("status <> 'draft'"), "stauts <> 'draft'".length, "status = 'shipped'");
     await editor.squiggles.waitFor({ state: 'detached' });
   });

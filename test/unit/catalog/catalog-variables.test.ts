@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { parseCatalog } from '../../../server/src/catalog';
-import { catalogVariables } from '../../../server/src/catalog/catalog-variables';
+import { catalogVariables } from '../../../server/src/catalog/connections/catalog-variables';
+import { parseCatalog } from '../../../server/src/catalog/parse-catalog';
 
 describe("a catalog's variables", () => {
   it('include those of workspaces, their templates and Temporal', () => {

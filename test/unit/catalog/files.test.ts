@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
-import { loadFilterParser } from '../../../server/src/sql/parse-filter';
 import fc from 'fast-check';
-import { analyseCatalog, parseCatalog, reportDiagnostic } from '../../../server/src/catalog';
+import { analyseCatalog } from '../../../server/src/catalog/analyse-catalog';
+import { parseCatalog } from '../../../server/src/catalog/parse-catalog';
+import { reportDiagnostic } from '../../../server/src/catalog/yaml/positions';
+import { loadFilterParser } from '../../../server/src/sql/parse-filter';
 import { check, entries, SHOP, source } from '../../support/marked-catalog';
 
 function analyse(text) {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { targetName } from '../../../server/src/catalog/metadata/names';
+import { isTargetType } from '../../../server/src/catalog/schema/target-type';
+import { isExactSelector, selectObjects, selectorSources } from '../../../server/src/catalog/sources/selectors';
 import { loadFilterParser } from '../../../server/src/sql/parse-filter';
-import { isExactSelector, selectObjects, selectorSources, targetName } from '../../../server/src/catalog';
-import { isTargetType } from '../../../server/src/catalog/target-type';
 import { check, entries, table } from '../../support/marked-catalog';
 
 const shop = ['a.items', 'b.items', 'a.Users', 'a.users', 'a.Only', 'a.v1.2', 'a.x*', 'a.xy', 'a.q"q'].map((name) =>

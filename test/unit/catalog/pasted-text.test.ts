@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { ticked } from '../../../server/src/catalog/wording';
+import { ticked } from '../../../server/src/catalog/diagnostics/wording';
 import { loadFilterParser } from '../../../server/src/sql/parse-filter';
 import { check, entries } from '../../support/marked-catalog';
 

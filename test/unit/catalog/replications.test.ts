@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { selectReplicatedTables } from '../../../server/src/catalog';
+import { selectReplicatedTables } from '../../../server/src/catalog/replications/select-replicated';
 import { mergeLenses } from '../../../server/src/language/annotations';
 import { complete } from '../../../server/src/language/completion/complete';
 import { hover } from '../../../server/src/language/hover/hover';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { parseCatalog } from '../../../server/src/catalog';
-import { catalogDigest } from '../../../server/src/engine/temporal/order';
+import { parseCatalog } from '../../../server/src/catalog/parse-catalog';
+import { catalogDigest } from '../../../server/src/engine/orchestration/batches/order';
 import { complete } from '../../../server/src/language/completion/complete';
 import { loadFilterParser } from '../../../server/src/sql/parse-filter';
 import { marked } from '../../support/lsp-marked';

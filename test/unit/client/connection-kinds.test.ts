@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { CONNECTION_KINDS, type Answers } from '../../../client/src/connections/connection-kinds';
+import type { Answers } from '../../../client/src/common/ask';
+import { CONNECTION_KINDS } from '../../../client/src/catalogs/connection-kinds';
 
 const compose = (label: string, answers: Answers) =>
   CONNECTION_KINDS.find((kind) => kind.label === label)?.compose(answers, { reference: '${P}', folder: '/catalog' });

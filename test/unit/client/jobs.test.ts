@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { runInEngineProcess } from '../../../client/src/jobs/engine-process';
-import { JobProgress } from '../../../client/src/jobs/job-progress';
-import { runSummary } from '../../../client/src/jobs/report-text';
-import { withoutLinks } from '../../../client/src/wording';
-import type { ObjectReport, RunReport } from '../../../server/src/protocol/jobs';
+import { runInEngineProcess } from '../../../client/src/engine/engine-process';
+import { JobProgress } from '../../../client/src/engine/job-progress';
+import { runSummary } from '../../../client/src/engine/report-text';
+import { withoutLinks } from '../../../client/src/common/wording';
+import type { ObjectReport, RunReport } from '../../../server/src/protocol/runs';
 
 function object(name: string, more: Partial<ObjectReport> = {}): ObjectReport {
   const counts = { read: 0, inserted: 0, updated: 0, deleted: 0, rejected: 0 };
@@ -14,13 +14,13 @@ function object(name: string, more: Partial<ObjectReport> = {}): ObjectReport {
 describe("the editor's jobs", () => {
   it('moves the bar only forward, and to the end, when objects interleave and outgrow their estimates', () => {
     const progress = new JobProgress();
-    progress.advance({ type: 'run', runId: '1', environment: 'default', target: 'lake', objects: ['a', 'b'] });
+    progress.advance({ type: 'run.started', runId: '1', environment: 'default', target: 'lake', objects: ['a', 'b'] });
     const steps = [
-      progress.advance({ type: 'progress', name: 'a', phase: 'reading', rows: 500, estimatedRows: 100 }),
-      progress.advance({ type: 'progress', name: 'b', phase: 'reading', rows: 7, estimatedRows: null }),
-      progress.advance({ type: 'progress', name: 'a', phase: 'waiting', rows: 0, estimatedRows: 100 }),
-      progress.advance({ type: 'object', report: object('b') }),
-      progress.advance({ type: 'object', report: object('a') }),
+      progress.advance({ type: 'object.progress', name: 'a', phase: 'reading', rows: 500, estimatedRows: 100 }),
+      progress.advance({ type: 'object.progress', name: 'b', phase: 'reading', rows: 7, estimatedRows: null }),
+      progress.advance({ type: 'object.progress', name: 'a', phase: 'waiting', rows: 0, estimatedRows: 100 }),
+      progress.advance({ type: 'object.finished', report: object('b') }),
+      progress.advance({ type: 'object.finished', report: object('a') }),
     ];
     assert.deepEqual(
       steps.map(({ increment }) => Math.round(increment ?? NaN)),

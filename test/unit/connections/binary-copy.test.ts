@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { BINARY_HEADER, RowCursor } from '../../../server/src/db/pgsql/binary-rows';
-import { Greatest, orderedType } from '../../../server/src/db/pgsql/binary-values';
-import { rowCounter } from '../../../server/src/db/pgsql/row-counter';
-import { CopyFrames } from '../../../server/src/db/postgres/copy-frames';
-import { RowMatcher } from '../../../server/src/engine/load/row-matcher';
+import { BINARY_HEADER, RowCursor } from '../../../server/src/db/postgres/common/binary-rows';
+import { Greatest, orderedType } from '../../../server/src/db/postgres/common/binary-values';
+import { rowCounter } from '../../../server/src/db/postgres/common/row-counter';
+import { CopyFrames } from '../../../server/src/db/postgres/server/copy-frames';
+import { RowMatcher } from '../../../server/src/engine/write/row-matcher';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const BIGINT = orderedType('bigint') ?? assert.fail();

@@ -1,6 +1,10 @@
 import assert from 'node:assert/strict';
-import { connectionKind, connectionProblem, plainPasswordSpan } from '../../../server/src/catalog/connection-text';
-import { expandVariables, variableNames } from '../../../server/src/catalog/variables';
+import {
+  connectionKind,
+  connectionProblem,
+  plainPasswordSpan,
+} from '../../../server/src/catalog/connections/connection-text';
+import { expandVariables, variableNames } from '../../../server/src/common/variables';
 
 describe("a connection's text", () => {
   it('shows its kind unless a variable hides it', () => {

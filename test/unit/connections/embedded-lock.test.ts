@@ -13,13 +13,13 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { claimName, liveClaims } from '../../../server/src/db/claims';
-import { lock } from '../../../server/src/db/embedded/lock';
-import { startByPs, thisProcess, type ProcessIdentity } from '../../../server/src/db/process-identity';
+import { claimName, liveClaims } from '../../../server/src/db/common/claims';
+import { lock } from '../../../server/src/db/postgres/embedded/lock';
+import { startByPs, thisProcess, type ProcessIdentity } from '../../../server/src/db/common/process-identity';
 
 const PRELUDE = `
   const fs = require('node:fs');
-  const { lock } = require(${JSON.stringify(require.resolve('../../../server/src/db/embedded/lock'))});
+  const { lock } = require(${JSON.stringify(require.resolve('../../../server/src/db/postgres/embedded/lock'))});
   const endpoint = { name: 'shop', directory: process.argv[1] };`;
 const HOLDER = `lock(endpoint).then(() => { console.log('holding'); process.stdin.resume(); })`;
 /** Adds to a number in a way that loses some unless it is alone. */

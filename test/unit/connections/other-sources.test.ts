@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { resolve } from 'node:path';
-import { connectionProblem, writtenPath } from '../../../server/src/catalog/connection-text';
-import { describeEndpoint, resolveEndpoint } from '../../../server/src/db/resolve-endpoint';
+import { connectionProblem } from '../../../server/src/catalog/connections/connection-text';
+import { resolveEndpoint } from '../../../server/src/catalog/connections/resolve-endpoint';
+import { writtenPath } from '../../../server/src/db/common/file-endpoint';
+import { describeEndpoint } from '../../../server/src/db/registry';
 
 const PASSWORD = 'p@ss/?#%:&';
 const endpoint = (text: string) =>

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import fc from 'fast-check';
-import { describeEndpoint, resolveEndpoint } from '../../../server/src/db/resolve-endpoint';
+import { resolveEndpoint } from '../../../server/src/catalog/connections/resolve-endpoint';
+import { describeEndpoint } from '../../../server/src/db/registry';
 
 const folder = path.resolve('catalog');
 const resolve = (text, values = {}) => resolveEndpoint('shop', text, (name) => values[name], folder);

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describeEndpoint, resolveEndpoint } from '../../../server/src/db/resolve-endpoint';
+import { resolveEndpoint } from '../../../server/src/catalog/connections/resolve-endpoint';
+import { describeEndpoint } from '../../../server/src/db/registry';
 
 describe('a service file', () => {
   let folder;

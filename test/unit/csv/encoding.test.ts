@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { encoding } from '../../../server/src/catalog/csv-options';
+import { encoding } from '../../../server/src/catalog/schema/csv-options';
 import { readFile } from './read-file';
 
 const bytes = (text: string) => Buffer.from(text, 'latin1');

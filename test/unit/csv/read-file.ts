@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readCopyText } from '../../../server/src/db/copy-text';
-import { driver } from '../../../server/src/db/csv/driver';
-import type { FileSettings, ReadRequest, RejectedRow } from '../../../server/src/db/source';
+import { readCopyText } from '../../../server/src/db/common/copy-text';
+import { driver } from '../../../server/src/db/files/driver';
+import type { FileSettings, ReadRequest, RejectedRow } from '../../../server/src/db/common/source';
 
 interface Setup {
   options?: FileSettings['options'];

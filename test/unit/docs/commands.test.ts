@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { PassThrough } from 'node:stream';
 import type { Command } from 'commander';
+import { Output } from '../../../server/src/cli/display/output';
 import { createProgram } from '../../../server/src/cli/program';
 import { blocks, pages, read } from './pages';
 
@@ -15,6 +17,9 @@ function callsIn(script: string): string[][] {
   );
 }
 
+const nowhere = new Output(new PassThrough());
+const terminal = { stdout: nowhere, stderr: nowhere, cwd: '.', exitCode: 0 };
+
 describe('commands in the docs', () => {
   const calls = blocks('sh|text|ini').flatMap(({ page, text }) => callsIn(text).map((args) => ({ page, args })));
 
@@ -22,14 +27,14 @@ describe('commands in the docs', () => {
 
   it('are all valid usage', () => {
     for (const { page, args } of calls) {
-      const program = createProgram();
+      const program = createProgram(terminal);
       for (const command of leavesOf(program)) command.action(() => undefined);
       assert.doesNotThrow(() => program.parse(args, { from: 'user' }), `${page}: tidemark ${args.join(' ')}`);
     }
   });
 
   it('include every command and option that the help shows', () => {
-    const program = createProgram();
+    const program = createProgram(terminal);
     const shown = program.createHelp().visibleCommands(program);
     const commands = program.commands.filter((command) => shown.includes(command));
     const reference = read('docs/cli.md');

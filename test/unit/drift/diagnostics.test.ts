@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { analyseCatalog, parseCatalog } from '../../../server/src/catalog';
-import { withHistory } from '../../../server/src/catalog/gone-fields';
+import { analyseCatalog } from '../../../server/src/catalog/analyse-catalog';
+import { parseCatalog } from '../../../server/src/catalog/parse-catalog';
+import { withHistory } from '../../../server/src/catalog/sources/gone-fields';
 import { quickFixes } from '../../../server/src/language/fixes/quick-fixes';
 import { loadFilterParser } from '../../../server/src/sql/parse-filter';
 import { entries, source, table } from '../../support/marked-catalog';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { widen } from '../../../server/src/engine/load/widen';
+import { widen } from '../../../server/src/engine/target/widen';
 
 const [TIMESTAMP, TIMESTAMPTZ] = ['timestamp without time zone', 'timestamp with time zone'];
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { analyseCatalog, parseCatalog } from '../../../server/src/catalog';
-import type { SourceMetadata } from '../../../server/src/catalog/metadata';
+import { analyseCatalog } from '../../../server/src/catalog/analyse-catalog';
+import type { SourceMetadata } from '../../../server/src/catalog/metadata/metadata';
+import { parseCatalog } from '../../../server/src/catalog/parse-catalog';
 import { planEdits } from '../../../server/src/language/edits/plan-edits';
 import type { CatalogChange, SettingValue } from '../../../server/src/protocol/edits';
 

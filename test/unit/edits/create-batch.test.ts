@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createBatch } from '../../../server/src/engine/batch/create-batch';
+import { createBatch } from '../../../server/src/engine/orchestration/batches/create-batch';
 import { MAIN } from '../../support/lsp-marked';
 import { entries } from '../../support/marked-catalog';
 

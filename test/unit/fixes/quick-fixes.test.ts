@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { invalidMetadata } from '../../../server/src/catalog/checks/invalid-metadata';
-import { CODES } from '../../../server/src/catalog/codes';
-import { reportDiagnostic } from '../../../server/src/catalog/diagnostic';
+import { CODES } from '../../../server/src/catalog/diagnostics/codes';
+import { reportDiagnostic } from '../../../server/src/catalog/yaml/positions';
 import { FIXERS } from '../../../server/src/language/fixes/fixers';
 import { likelyKeys, likelyWatermarks } from '../../../server/src/language/fixes/likely-fields';
 import { loadFilterParser } from '../../../server/src/sql/parse-filter';
@@ -47,7 +47,7 @@ describe('diagnostics and their quick fixes', () => {
     }
 
     for (const [style, write] of Object.entries(STYLES)) {
-      it(`mends a field in a ${style} filter, quoted for SQL and YAML (${ending})`, () => {
+      it(`fixes a field in a ${style} filter, quoted for SQL and YAML (${ending})`, () => {
         for (const [name, sql] of [
           ['größen', 'größen'],
           ['Größen', '"Größen"'],

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { compareMetadata, describeDrift } from '../../../server/src/catalog/drift';
-import { formatMetadata, parseMetadata } from '../../../server/src/catalog/metadata-file';
+import { compareMetadata, describeDrift } from '../../../server/src/catalog/metadata/drift';
+import { formatMetadata, parseMetadata } from '../../../server/src/catalog/metadata/metadata-file';
 
 const field = (name, id?, type = 'text') => ({ name, type, targetType: type, nullable: true, ...(id && { id }) });
 const table = (name, fields, rest = {}) => ({ schema: 'public', name, kind: 'table', fields, ...rest });

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { lstat, mkdtemp, readFile, rm, stat, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { check } from '../../../server/src/engine/check';
-import { planCatalogEdit } from '../../../server/src/engine/edit-catalog';
-import { Project } from '../../../server/src/engine/project';
+import { check } from '../../../server/src/engine/jobs/setup/check';
+import { planCatalogEdit } from '../../../server/src/engine/runtime/edit-catalog';
+import { Project } from '../../../server/src/engine/runtime/project';
 
 const text = (level) => `# größe €\r\nsettings:\r\n  levels:\r\n    lockToManaged: false\r\n    default: ${level}\r\n`;
 const ENCODINGS = {

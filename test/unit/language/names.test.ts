@@ -62,7 +62,7 @@ describe('declared names', () => {
     assert.throws(() => renamed('connections: { a‸: x, b: y }', 'b'), /already a connection/);
     assert.throws(() => renamed('parameters: { a‸: x }', 'run_date'), /must be letters/);
     assert.throws(() => renamed('sources: { a‸: {} }', '../b'), /file name/);
-    assert.throws(() => renamed({ a: 'connections: { a‸: x }', b: 'target: [' }, 'b'), /Mend its YAML/);
+    assert.throws(() => renamed({ a: 'connections: { a‸: x }', b: 'target: [' }, 'b'), /Fix its YAML/);
     assert.throws(
       () => renamed('connections: { a‸: x }\nsources:\n  s: { connection: &n a, schema: *n }', 'b'),
       /aliases/,

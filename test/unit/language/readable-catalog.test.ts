@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { parseCatalog } from '../../../server/src/catalog';
+import { parseCatalog } from '../../../server/src/catalog/parse-catalog';
 import { outline } from '../../../server/src/language/outline';
 import { readableCatalog } from '../../../server/src/language/readable-catalog';
 import { MAIN } from '../../support/lsp-marked';

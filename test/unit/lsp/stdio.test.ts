@@ -93,7 +93,7 @@ describe('tidemark lsp --stdio, for a client with no workspace and no file watch
     await reports('yaml-syntax');
     assert.match((await ask('hover', 3, 8)).contents.value, /5 fields/);
     assert.equal((await ask('documentSymbol', 0, 0))[0].children[0].name, 'shop');
-    await assert.rejects(ask('rename', 1, 3, { newName: 'store' }), /Mend its YAML first/);
+    await assert.rejects(ask('rename', 1, 3, { newName: 'store' }), /Fix its YAML first/);
   });
 
   it('exits cleanly, having written only the protocol', async () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { Readable } from 'node:stream';
-import { RowBatch, RowFeed } from '../../../server/src/engine/workspace/row-feed';
+import { RowBatch, RowFeed } from '../../../server/src/engine/jobs/workspace/row-feed';
 
 const LINES = Array.from({ length: 23 }, (_, index) => `${'é'.repeat(index % 5)}\n`);
 

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { analyseCatalog, parseCatalog } from '../../../server/src/catalog';
-import { readAfresh, readDocument } from '../../../server/src/catalog/yaml-tree';
+import { analyseCatalog } from '../../../server/src/catalog/analyse-catalog';
+import { parseCatalog } from '../../../server/src/catalog/parse-catalog';
+import { readAfresh, readDocument } from '../../../server/src/catalog/yaml/yaml-tree';
 import { loadFilterParser } from '../../../server/src/sql/parse-filter';
 import { entries, table } from '../../support/marked-catalog';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { analyseCatalog } from '../../../server/src/catalog';
+import { analyseCatalog } from '../../../server/src/catalog/analyse-catalog';
 import { complete } from '../../../server/src/language/completion/complete';
 import { quickFixes } from '../../../server/src/language/fixes/quick-fixes';
 import { hover } from '../../../server/src/language/hover/hover';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readDocument, YAML_LIMITS } from '../../../server/src/catalog/yaml-tree';
+import { readDocument, YAML_LIMITS } from '../../../server/src/catalog/yaml/yaml-tree';
 import { loadFilterParser, parseFilter } from '../../../server/src/sql/parse-filter';
 
 const laughs = Array.from({ length: 30 }, (_, n) => `x-${n + 1}: &a${n + 1} [*a${n}, *a${n}]`);

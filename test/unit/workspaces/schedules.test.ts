@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { nextSlots, slotsBetween } from '../../../server/src/catalog/schedules';
+import { nextSlots, slotsBetween } from '../../../server/src/catalog/schema/schedules';
 
 const next = (schedule, from, count, timezone = 'Europe/Berlin') =>
   nextSlots({ schedule, timezone }, new Date(`${from}Z`), count).map((slot) => slot.toISOString().slice(5, 16));

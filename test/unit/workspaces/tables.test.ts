@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { parseAdditionalParameters, parseTableFilters } from '../../../server/src/catalog/overrides';
-import { withOverrides, workspaceTables } from '../../../server/src/catalog/workspace-tables';
+import { parseAdditionalParameters, parseTableFilters } from '../../../server/src/catalog/schema/overrides';
+import { withOverrides, workspaceTables } from '../../../server/src/catalog/workspaces/workspace-tables';
 import { UsageFailure } from '../../../server/src/protocol/failure';
 import { loadFilterParser } from '../../../server/src/sql/parse-filter';
 import { analyse, entries, table } from '../../support/marked-catalog';

@@ -1,7 +1,7 @@
-import type { Findings } from '../findings';
-import type { Catalog } from '../model';
-import { scalarsOf } from '../tree';
-import { ticked } from '../wording';
+import { ticked } from '../diagnostics/wording';
+import type { Catalog } from '../model/model';
+import { scalarsOf } from '../yaml/tree';
+import type { Findings } from './findings';
 
 const YEAR_LAST = /^(\d\d?)([./-])(\d\d?)\2(\d{4})(?=$|[ T])/;
 

@@ -1,8 +1,8 @@
-import { relatedPlace } from '../diagnostic';
-import type { Findings } from '../findings';
-import { groupBy } from '../group-by';
-import type { Catalog } from '../model';
-import { ticked } from '../wording';
+import { groupBy } from '../../common/group-by';
+import { relatedPlace } from '../diagnostics/diagnostic';
+import { ticked } from '../diagnostics/wording';
+import type { Catalog } from '../model/model';
+import type { Findings } from './findings';
 
 /** A source's name is also that of its metadata file, and the catalog may be checked out on any system. */
 export function caseCollision({ origins }: Catalog, findings: Findings): void {

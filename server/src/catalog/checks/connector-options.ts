@@ -1,7 +1,7 @@
-import type { Findings } from '../findings';
-import type { ResolvedSource } from '../resolve-source';
-import { CONNECTOR_OPTIONS } from '../schema';
-import { entriesOf, entryOf } from '../tree';
+import { CONNECTOR_OPTIONS } from '../schema/schema';
+import type { ResolvedSource } from '../sources/resolve-source';
+import { entriesOf, entryOf } from '../yaml/tree';
+import type { Findings } from './findings';
 import { invalidValue } from './invalid-value';
 import { unknownKey } from './unknown-key';
 

@@ -1,10 +1,9 @@
-import { relatedPlace } from '../diagnostic';
-import { placeFor, type Findings } from '../findings';
-import { mayBeManaged } from '../levels';
-import type { CatalogField, CatalogObject } from '../model';
-import { fieldNamed } from '../resolve-object';
-import { defaultKey, needsKey, usesSetting } from '../strategies';
-import type { Place } from '../tree';
+import { relatedPlace, type Place } from '../diagnostics/diagnostic';
+import type { CatalogField, CatalogObject } from '../model/model';
+import { defaultKey, needsKey, usesSetting } from '../model/strategies';
+import { mayBeManaged } from '../sources/levels';
+import { fieldNamed } from '../sources/resolve-object';
+import { placeFor, type Findings } from './findings';
 import { bindingNames } from './unknown-field';
 
 /** A filter may use a disabled field: the source applies it, so the values never leave. */

@@ -1,11 +1,12 @@
-import { positionOf, relatedPlace } from '../diagnostic';
-import type { Findings } from '../findings';
-import { groupBy } from '../group-by';
-import type { Catalog } from '../model';
-import type { ResolvedTable } from '../resolve-replication';
-import type { ResolvedSource } from '../resolve-source';
-import { entriesOf, type Entry, type Path, type TreeNode } from '../tree';
-import { ticked } from '../wording';
+import { groupBy } from '../../common/group-by';
+import { relatedPlace } from '../diagnostics/diagnostic';
+import { ticked } from '../diagnostics/wording';
+import type { Catalog } from '../model/model';
+import type { ResolvedTable } from '../replications/resolve-replication';
+import type { ResolvedSource } from '../sources/resolve-source';
+import { positionOf } from '../yaml/positions';
+import { entriesOf, type Entry, type Path, type TreeNode } from '../yaml/tree';
+import type { Findings } from './findings';
 import { isAnchorHolder } from './invalid-value';
 
 /** No key of the catalog lies deeper: sources, its name, objects, its name, fields, its name, type. */

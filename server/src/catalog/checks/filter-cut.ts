@@ -1,8 +1,9 @@
+import type { SourceKind } from '../../db/common/metadata';
 import type { Filter } from '../../sql/filter';
 import { firstError } from '../../sql/parse-filter';
-import { cachedFilter, dialectOf } from '../filter-cache';
-import type { SourceKind } from '../metadata';
-import type { Place, ScalarNode } from '../tree';
+import type { Place } from '../diagnostics/diagnostic';
+import { cachedFilter, dialectOf } from '../sources/filter-cache';
+import type { ScalarNode } from '../yaml/tree';
 
 /** PostgreSQL's `#>`, `#>>` and `#-`, or its XOR before a number and a comparison. */
 const STARTS_AS_OPERATOR = /^\s+#(?:>|-\s*'|\s*\d+\s*[=<>!])/;

@@ -1,8 +1,7 @@
-import type { Findings } from '../findings';
-import { entryRelyingOn, goneOf, goneRemedy, undecided } from '../gone-fields';
-import type { SourceMetadata } from '../metadata';
-import type { CatalogObject } from '../model';
-import { ticked } from '../wording';
+import type { SourceMetadata } from '../metadata/metadata';
+import type { CatalogObject } from '../model/model';
+import { entryRelyingOn, goneOf, goneRemedy, undecided, whatBecameOf } from '../sources/gone-fields';
+import type { Findings } from './findings';
 
 export function goneField(object: CatalogObject, findings: Findings, source: SourceMetadata | undefined): void {
   for (const gone of goneOf(source, object.metadata)) {
@@ -14,9 +13,4 @@ export function goneField(object: CatalogObject, findings: Findings, source: Sou
     const phrase = (objects: string): string => `${whatBecameOf(name, renamedTo, objects)} ${remedy}`;
     findings.forObject(object, 'unknown-field', entry.key, phrase, { facts });
   }
-}
-
-export function whatBecameOf(name: string, renamedTo: string | undefined, objects: string): string {
-  const fate = renamedTo === undefined ? 'removed from' : `renamed to ${ticked(renamedTo)} in`;
-  return `Field ${ticked(name)} was ${fate} ${objects}.`;
 }

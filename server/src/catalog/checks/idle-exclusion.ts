@@ -1,9 +1,9 @@
-import type { Findings } from '../findings';
-import { excludes, goneOf } from '../gone-fields';
-import { groupBy } from '../group-by';
-import { fieldsMatching } from '../resolve-fields';
-import type { ResolvedSource } from '../resolve-source';
-import { nearestName, ticked } from '../wording';
+import { groupBy } from '../../common/group-by';
+import { nearestName, ticked } from '../diagnostics/wording';
+import { excludes, goneOf } from '../sources/gone-fields';
+import { fieldsMatching } from '../sources/resolve-fields';
+import type { ResolvedSource } from '../sources/resolve-source';
+import type { Findings } from './findings';
 
 /** An inherited exclusion may name an absent field. One that fits no object, but nearly fits a loaded field, is a slip. */
 export function idleExclusion({ objects, metadata: source }: ResolvedSource, findings: Findings): void {

@@ -1,7 +1,7 @@
-import { connectionProblem, unwritableKind } from '../connection-text';
-import type { Findings } from '../findings';
-import type { Catalog } from '../model';
-import { ticked } from '../wording';
+import { connectionProblem, unwritableKind } from '../connections/connection-text';
+import { ticked } from '../diagnostics/wording';
+import type { Catalog } from '../model/model';
+import type { Findings } from './findings';
 
 export function invalidConnection(catalog: Catalog, findings: Findings): void {
   for (const [name, { value }] of catalog.origins.connections) {

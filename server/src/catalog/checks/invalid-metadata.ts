@@ -1,5 +1,5 @@
-import { diagnostic, type Diagnostic } from '../diagnostic';
-import { STAGING_PREFIX } from '../replication';
+import { diagnostic, type Diagnostic } from '../diagnostics/diagnostic';
+import { STAGING_PREFIX } from '../model/replication';
 
 /** A metadata file that could not be read is marked at its start. */
 export function invalidMetadata({

@@ -1,8 +1,9 @@
 import * as z from 'zod';
-import type { Findings } from '../findings';
-import { entriesOf, itemsOf, valuePlace, type Entry, type Path, type Place, type TreeNode } from '../tree';
-import { plainValue } from '../values';
-import { didYouMean, ticked } from '../wording';
+import type { Place } from '../diagnostics/diagnostic';
+import { didYouMean, ticked } from '../diagnostics/wording';
+import { plainValue } from '../schema/values';
+import { entriesOf, itemsOf, valuePlace, type Entry, type Path, type TreeNode } from '../yaml/tree';
+import type { Findings } from './findings';
 import { keyName, unknownKey } from './unknown-key';
 
 /** Holds a node against its schema part by part, so that one bad value hides no other and has an exact place. */

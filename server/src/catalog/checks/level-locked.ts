@@ -1,12 +1,12 @@
-import { diagnostic } from '../diagnostic';
-import type { Findings } from '../findings';
-import { groupBy } from '../group-by';
-import { levelRefusal } from '../levels';
-import type { Catalog } from '../model';
-import type { ResolvedSource } from '../resolve-source';
-import { OBJECT_KEYS } from '../schema';
-import { entryOf } from '../tree';
-import { readValue } from '../values';
+import { groupBy } from '../../common/group-by';
+import { diagnostic } from '../diagnostics/diagnostic';
+import type { Catalog } from '../model/model';
+import { OBJECT_KEYS } from '../schema/schema';
+import { readValue } from '../schema/values';
+import { levelRefusal } from '../sources/levels';
+import type { ResolvedSource } from '../sources/resolve-source';
+import { entryOf } from '../yaml/tree';
+import type { Findings } from './findings';
 
 /** Blocks everything: with settings that contradict each other, no job can tell which of them to record. */
 export function lockedDefault({ levels, origins }: Catalog, findings: Findings): void {

@@ -1,6 +1,6 @@
-import { placeFor, type Findings } from '../findings';
-import type { CatalogObject } from '../model';
-import { settingOf } from '../resolve-object';
+import type { CatalogObject } from '../model/model';
+import { settingOf } from '../sources/resolve-object';
+import { placeFor, type Findings } from './findings';
 import { bindingNames } from './unknown-field';
 
 export function lookbackType(object: CatalogObject, findings: Findings): void {

@@ -1,7 +1,7 @@
-import { placeFor, type Findings } from '../findings';
-import { mayBeManaged } from '../levels';
-import type { CatalogObject } from '../model';
-import { defaultKey, needsKey } from '../strategies';
+import type { CatalogObject } from '../model/model';
+import { defaultKey, needsKey } from '../model/strategies';
+import { mayBeManaged } from '../sources/levels';
+import { placeFor, type Findings } from './findings';
 
 export function missingKey(object: CatalogObject, findings: Findings): void {
   if (!mayBeManaged(object) || !needsKey(object) || object.origins.settings.has('candidateKey')) return;

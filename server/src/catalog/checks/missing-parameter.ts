@@ -1,9 +1,9 @@
-import { diagnostic, type Scope } from '../diagnostic';
-import { cachedFilter } from '../filter-cache';
-import type { Findings } from '../findings';
-import { placeInScalar } from '../scalar-place';
-import type { ScalarNode } from '../tree';
-import { didYouMean } from '../wording';
+import { diagnostic, type Scope } from '../diagnostics/diagnostic';
+import { didYouMean } from '../diagnostics/wording';
+import { cachedFilter } from '../sources/filter-cache';
+import { placeInScalar } from '../yaml/scalar-place';
+import type { ScalarNode } from '../yaml/tree';
+import type { Findings } from './findings';
 
 /** `known` holds the parameters' names in lower case. */
 export function missingParameter(node: ScalarNode, known: Set<string>, scope: () => Scope, findings: Findings): void {

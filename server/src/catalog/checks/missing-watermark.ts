@@ -1,15 +1,14 @@
-import { isFileSet } from '../file-sets';
-import { placeFor, type Findings } from '../findings';
-import { groupBy } from '../group-by';
-import { applyLayers } from '../layering';
-import { mayBeManaged } from '../levels';
-import type { CatalogObject, MergeStrategy } from '../model';
-import { globMatches, partText } from '../name-pattern';
-import type { Layer } from '../origins';
-import { settingOf } from '../resolve-object';
-import type { ResolvedSource } from '../resolve-source';
-import { needsWatermark } from '../strategies';
-import { entryOf } from '../tree';
+import { groupBy } from '../../common/group-by';
+import { globMatches, partText } from '../../common/name-pattern';
+import type { CatalogObject, MergeStrategy } from '../model/model';
+import type { Layer } from '../model/origins';
+import { isFileSet, needsWatermark } from '../model/strategies';
+import { applyLayers } from '../sources/layering';
+import { mayBeManaged } from '../sources/levels';
+import { settingOf } from '../sources/resolve-object';
+import type { ResolvedSource } from '../sources/resolve-source';
+import { entryOf } from '../yaml/tree';
+import { placeFor, type Findings } from './findings';
 
 const DECIDING_KEYS = ['enabled', 'mergeStrategy', 'watermark', 'options', 'level'];
 

@@ -1,7 +1,7 @@
-import type { Findings } from '../findings';
-import type { CatalogObject } from '../model';
-import { placeInScalar } from '../scalar-place';
-import { BUILT_IN_PARAMETERS } from '../schema';
+import type { CatalogObject } from '../model/model';
+import { BUILT_IN_PARAMETERS } from '../schema/schema';
+import { placeInScalar } from '../yaml/scalar-place';
+import type { Findings } from './findings';
 
 export function movingFilter(object: CatalogObject, findings: Findings): void {
   const node = object.origins.settings.get('where')?.value;

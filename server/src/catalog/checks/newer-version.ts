@@ -1,8 +1,8 @@
-import { diagnostic } from '../diagnostic';
-import { CATALOG_KEYS, CATALOG_VERSION } from '../schema';
-import { entryOf } from '../tree';
-import { readValue } from '../values';
-import type { CatalogDocument } from '../yaml-tree';
+import { diagnostic } from '../diagnostics/diagnostic';
+import { CATALOG_KEYS, CATALOG_VERSION } from '../schema/schema';
+import { readValue } from '../schema/values';
+import { entryOf } from '../yaml/tree';
+import type { CatalogDocument } from '../yaml/yaml-tree';
 
 /** Sets the whole file aside, since its other keys may mean something else by now. */
 export function refuseNewerVersion(document: CatalogDocument): CatalogDocument {

@@ -1,6 +1,6 @@
-import type { Findings } from '../findings';
-import type { ResolvedSource } from '../resolve-source';
-import { entryOf } from '../tree';
+import type { ResolvedSource } from '../sources/resolve-source';
+import { entryOf } from '../yaml/tree';
+import type { Findings } from './findings';
 
 export function noEffect({ origins }: ResolvedSource, findings: Findings): void {
   for (const layer of origins.layers) {

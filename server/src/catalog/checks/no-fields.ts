@@ -1,5 +1,5 @@
-import { placeFor, type Findings } from '../findings';
-import type { CatalogObject } from '../model';
+import type { CatalogObject } from '../model/model';
+import { placeFor, type Findings } from './findings';
 
 export function noFields(object: CatalogObject, findings: Findings): void {
   if (object.fields.some(({ enabled }) => enabled)) return;

@@ -1,7 +1,7 @@
-import { plainPasswordSpan } from '../connection-text';
-import type { Findings } from '../findings';
-import type { Catalog } from '../model';
-import { placeInScalar } from '../scalar-place';
+import { plainPasswordSpan } from '../connections/connection-text';
+import type { Catalog } from '../model/model';
+import { placeInScalar } from '../yaml/scalar-place';
+import type { Findings } from './findings';
 
 export function plainPassword(catalog: Catalog, findings: Findings): void {
   for (const [name, { value }] of catalog.origins.connections) {

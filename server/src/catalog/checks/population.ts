@@ -1,13 +1,22 @@
 /** Marks what is wrong with a population at the place where it is written. */
-import { diagnostic, type Scope } from '../diagnostic';
-import type { Findings } from '../findings';
-import { targetName } from '../names';
-import { isSet } from '../read-workspace';
-import { placeInScalar } from '../scalar-place';
-import { entriesOf, entriesUnder, itemsOf, scalarsOf, valueOf, type Entry, type Path, type ScalarNode } from '../tree';
-import { ticked } from '../wording';
-import type { WorkspaceProblem } from '../workspace-problem';
+import { diagnostic, type Scope } from '../diagnostics/diagnostic';
+import { ticked } from '../diagnostics/wording';
+import { targetName } from '../metadata/names';
+import { isSet } from '../workspaces/read-workspace';
+import type { WorkspaceProblem } from '../workspaces/workspace-problem';
+import { placeInScalar } from '../yaml/scalar-place';
+import {
+  entriesOf,
+  entriesUnder,
+  itemsOf,
+  scalarsOf,
+  valueOf,
+  type Entry,
+  type Path,
+  type ScalarNode,
+} from '../yaml/tree';
 import { FILTER_CUT, filterCut } from './filter-cut';
+import type { Findings } from './findings';
 
 const NEEDED_KEYS = { tableFilters: ['filter', 'tables'], hints: ['tables'] };
 

@@ -1,13 +1,14 @@
 /** The schemas and names that replications take in the target. */
-import type { Findings } from '../findings';
-import { groupBy } from '../group-by';
-import type { NameInSchema } from '../metadata';
-import type { Catalog, CatalogObject } from '../model';
-import { MAX_NAME_BYTES } from '../names';
-import type { ReplicaKind } from '../replication';
-import type { ResolvedTable } from '../resolve-replication';
-import { valuePlace, type Place } from '../tree';
-import { listed, ticked } from '../wording';
+import { groupBy } from '../../common/group-by';
+import type { NameInSchema } from '../../db/common/metadata';
+import type { Place } from '../diagnostics/diagnostic';
+import { listed, ticked } from '../diagnostics/wording';
+import { MAX_NAME_BYTES } from '../metadata/names';
+import type { Catalog, CatalogObject } from '../model/model';
+import type { ReplicaKind } from '../model/replication';
+import type { ResolvedTable } from '../replications/resolve-replication';
+import { valuePlace } from '../yaml/tree';
+import type { Findings } from './findings';
 import { isReservedSchema } from './target-collision';
 
 const KINDS: ReplicaKind[] = ['table', 'view', 'stream', 'task'];

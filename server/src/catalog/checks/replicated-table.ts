@@ -1,16 +1,17 @@
 /** What one replicated table's settings must satisfy. */
-import type { Findings } from '../findings';
-import type { FieldMetadata } from '../metadata';
-import { parseName, partText } from '../name-pattern';
-import { entryName } from '../names';
-import type { ReplicatedTable } from '../replication';
-import { EMPTY_FLAG, TABLE_KEYS } from '../replication-schema';
-import { fieldsNamed } from '../resolve-fields';
-import type { ResolvedTable } from '../resolve-replication';
-import type { Staging } from '../staging';
-import { scalarsOf, valuePlace, type Place } from '../tree';
-import { readValue } from '../values';
-import { didYouMean, listed, ticked } from '../wording';
+import { parseName, partText } from '../../common/name-pattern';
+import type { FieldMetadata } from '../../db/common/metadata';
+import type { Place } from '../diagnostics/diagnostic';
+import { didYouMean, listed, ticked } from '../diagnostics/wording';
+import { entryName } from '../metadata/names';
+import type { ReplicatedTable } from '../model/replication';
+import type { ResolvedTable } from '../replications/resolve-replication';
+import type { Staging } from '../replications/staging';
+import { EMPTY_FLAG, TABLE_KEYS } from '../schema/replication-schema';
+import { readValue } from '../schema/values';
+import { fieldsNamed } from '../sources/resolve-fields';
+import { scalarsOf, valuePlace } from '../yaml/tree';
+import type { Findings } from './findings';
 
 const REQUIRED = {
   candidateKey: 'the fields that say which row a record changes',
@@ -41,7 +42,7 @@ export function unknownStagingTable(resolved: ResolvedTable, staging: Staging, f
   }
   if (table.metadata || !staging.complete || !table.enabled) return;
   const choices = labels(staging.tables);
-  const remedy = didYouMean(name, choices, 'Mend the name, or run `tidemark extract` if the table is new.');
+  const remedy = didYouMean(name, choices, 'Fix the name, or run `tidemark extract` if the table is new.');
   const message = `There is no staging table ${ticked(name)} in ${ticked(schema)}. ${remedy}`;
   findings.forTable(table, 'unknown-object', key, () => message, { facts: { choices } });
 }
@@ -81,7 +82,7 @@ function reportField(
   findings: Findings,
 ): void {
   const choices = (found.length > 0 ? found : (table.metadata?.fields ?? [])).map((field) => field.name);
-  const remedy = didYouMean(name, choices, 'Mend the name, or run `tidemark extract` if the field is new.');
+  const remedy = didYouMean(name, choices, 'Fix the name, or run `tidemark extract` if the field is new.');
   const phrase = (tables: string): string =>
     found.length > 0
       ? `${ticked(name)} fits ${listed(choices.map(ticked))} in ${tables}. Spell one exactly.`

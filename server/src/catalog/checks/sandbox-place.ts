@@ -1,12 +1,11 @@
 /** Where a workspace writes. Two connections count as one database if they have one name or one text. */
-import type { Analysis } from '../analyse-catalog';
-import { unwritableKind } from '../connection-text';
-import type { Findings } from '../findings';
-import type { Catalog } from '../model';
-import { targetName } from '../names';
-import { entriesUnder, valueOf, type Entry } from '../tree';
-import { ticked } from '../wording';
-import type { Workspace } from '../workspace';
+import { unwritableKind } from '../connections/connection-text';
+import { ticked } from '../diagnostics/wording';
+import { targetName } from '../metadata/names';
+import type { Analysis, Catalog } from '../model/model';
+import type { Workspace } from '../model/workspace';
+import { entriesUnder, valueOf, type Entry } from '../yaml/tree';
+import type { Findings } from './findings';
 import { isReservedSchema } from './target-collision';
 
 type Known = Omit<Analysis, 'diagnostics'>;

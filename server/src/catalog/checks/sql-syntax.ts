@@ -1,9 +1,9 @@
-import { diagnostic, type Scope } from '../diagnostic';
-import { cachedFilter } from '../filter-cache';
-import type { Findings } from '../findings';
-import { placeInScalar } from '../scalar-place';
-import type { ScalarNode } from '../tree';
+import { diagnostic, type Scope } from '../diagnostics/diagnostic';
+import { cachedFilter } from '../sources/filter-cache';
+import { placeInScalar } from '../yaml/scalar-place';
+import type { ScalarNode } from '../yaml/tree';
 import { FILTER_CUT, filterCut } from './filter-cut';
+import type { Findings } from './findings';
 
 /** Places what the SQL parser found wrong with a filter, unless the cause is that YAML cut it short. */
 export function sqlSyntax(node: ScalarNode, scope: () => Scope, findings: Findings): void {

@@ -1,15 +1,14 @@
 /** What the selectors of a batch's step name. */
-import type { Analysis } from '../analyse-catalog';
-import type { Findings } from '../findings';
-import type { Catalog } from '../model';
-import { isGlob, matchPart, parseName, partText, type NamePart } from '../name-pattern';
-import { displayName } from '../names';
-import { ObjectIndex } from '../object-index';
-import { placeInScalar } from '../scalar-place';
-import { selectorSources } from '../selectors';
-import type { Path, ScalarNode } from '../tree';
-import { didYouMean, listed, ticked } from '../wording';
-import type { StepKind } from '../workspace';
+import { isGlob, matchPart, parseName, partText, type NamePart } from '../../common/name-pattern';
+import { didYouMean, listed, ticked } from '../diagnostics/wording';
+import { displayName } from '../metadata/names';
+import { ObjectIndex } from '../metadata/object-index';
+import type { Analysis, Catalog } from '../model/model';
+import type { StepKind } from '../model/workspace';
+import { selectorSources } from '../sources/selectors';
+import { placeInScalar } from '../yaml/scalar-place';
+import type { Path, ScalarNode } from '../yaml/tree';
+import type { Findings } from './findings';
 import { unknownName } from './unknown-name';
 
 export interface StepContext {
@@ -80,7 +79,7 @@ function sourceObject(node: ScalarNode, first: NamePart, rest: NamePart[], conte
 }
 
 function unknownObject(node: ScalarNode, choices: string[], { path, findings }: StepContext): void {
-  const remedy = didYouMean(node.text, choices, 'Mend the name, or run `tidemark extract` if it is new.');
+  const remedy = didYouMean(node.text, choices, 'Fix the name, or run `tidemark extract` if it is new.');
   const facts = { name: node.text, choices };
   findings.atPath(path, 'unknown-object', node, `Nothing matches ${ticked(node.text)}. ${remedy}`, { facts });
 }

@@ -1,12 +1,12 @@
+import { groupBy } from '../../common/group-by';
 import { SYSTEM_COLUMNS } from '../../sql/postgres-fields';
-import { relatedPlace } from '../diagnostic';
-import { placeFor, type Findings } from '../findings';
-import { groupBy } from '../group-by';
-import type { Catalog, CatalogObject } from '../model';
-import { MAX_NAME_BYTES, targetName } from '../names';
-import type { ResolvedReplication } from '../resolve-replication';
-import type { ResolvedSource } from '../resolve-source';
-import { listed, ticked } from '../wording';
+import { relatedPlace } from '../diagnostics/diagnostic';
+import { listed, ticked } from '../diagnostics/wording';
+import { MAX_NAME_BYTES, targetName } from '../metadata/names';
+import type { Catalog, CatalogObject } from '../model/model';
+import type { ResolvedReplication } from '../replications/resolve-replication';
+import type { ResolvedSource } from '../sources/resolve-source';
+import { placeFor, type Findings } from './findings';
 
 const RESERVED_SCHEMA = /^(?:_tidemark|_tidemark_control|information_schema|pg_.*)$/s;
 

@@ -1,11 +1,11 @@
-import type { Code } from '../codes';
-import { connectionKind } from '../connection-text';
-import type { Findings } from '../findings';
-import type { Catalog } from '../model';
-import { addressProblem, EMBEDDED_REFUSAL, TEXT_KEYS, TLS_KEYS } from '../temporal-settings';
-import type { Place } from '../tree';
-import { variableProblem } from '../variables';
-import { ticked } from '../wording';
+import { variableProblem } from '../../common/variables';
+import { findConnector } from '../connections/connection-text';
+import type { Code } from '../diagnostics/codes';
+import type { Place } from '../diagnostics/diagnostic';
+import { ticked } from '../diagnostics/wording';
+import type { Catalog } from '../model/model';
+import { addressProblem, EMBEDDED_REFUSAL, TEXT_KEYS, TLS_KEYS } from '../schema/temporal-settings';
+import type { Findings } from './findings';
 
 const PATH = ['settings', 'temporal'];
 
@@ -27,7 +27,7 @@ export function temporal({ temporal: settings, origins, target, connections }: C
   } else if (address && isLiteral(address)) {
     const problem = addressProblem(address);
     if (problem) report('invalid-value', 'address', problem);
-    else if (target === undefined || connectionKind(connections.get(target) ?? '') === 'embedded') {
+    else if (target === undefined || findConnector(connections.get(target) ?? '')?.capabilities.singleSession) {
       // Only batches are refused, so it must not block the rest as an error would.
       findings.atPath(PATH, 'invalid-value', placeOf('address'), EMBEDDED_REFUSAL, { severity: 'warning' });
     }

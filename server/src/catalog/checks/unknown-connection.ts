@@ -1,7 +1,8 @@
-import type { Findings } from '../findings';
-import type { Catalog } from '../model';
-import { entriesOf, valueOf, type Path, type Place } from '../tree';
-import { didYouMean, ticked } from '../wording';
+import type { Place } from '../diagnostics/diagnostic';
+import { didYouMean, ticked } from '../diagnostics/wording';
+import type { Catalog } from '../model/model';
+import { entriesOf, valueOf, type Path } from '../yaml/tree';
+import type { Findings } from './findings';
 
 export function unknownConnection({ target, sources, origins }: Catalog, findings: Findings): void {
   const check = (name: string, place: Place, path: Path): void => {

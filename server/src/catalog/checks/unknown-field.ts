@@ -1,18 +1,19 @@
+import type { FieldMetadata } from '../../db/common/metadata';
 import type { FieldReference, Span } from '../../sql/filter';
 import { findField, foldName } from '../../sql/find-field';
 import { quoteName } from '../../sql/quote';
-import { driftOf, type Drift } from '../drift';
-import type { Findings } from '../findings';
-import { unsets } from '../gone-fields';
-import type { FieldMetadata, SourceMetadata } from '../metadata';
-import type { CatalogObject } from '../model';
-import { fieldsMatching, fieldsNamed, isFieldGlob } from '../resolve-fields';
-import { placeInScalar } from '../scalar-place';
-import { usesSetting } from '../strategies';
-import { scalarsOf, type Place, type ScalarNode } from '../tree';
-import { didYouMean, listed, ticked } from '../wording';
+import type { Place } from '../diagnostics/diagnostic';
+import { didYouMean, listed, ticked } from '../diagnostics/wording';
+import { driftOf } from '../metadata/drift';
+import type { Drift, SourceMetadata } from '../metadata/metadata';
+import type { CatalogObject } from '../model/model';
+import { usesSetting } from '../model/strategies';
+import { unsets, whatBecameOf } from '../sources/gone-fields';
+import { fieldsMatching, fieldsNamed, isFieldGlob } from '../sources/resolve-fields';
+import { placeInScalar } from '../yaml/scalar-place';
+import { scalarsOf, type ScalarNode } from '../yaml/tree';
 import { filterCut } from './filter-cut';
-import { whatBecameOf } from './gone-field';
+import type { Findings } from './findings';
 
 /** An object, and how it last changed. */
 interface Subject {
@@ -92,12 +93,12 @@ function reportUnknown(
   const change = changeOf(name, drift);
   if (change) {
     const renamedTo = change.kind === 'field-renamed' ? change.field : undefined;
-    const mend = renamedTo === undefined ? 'Take it out, or name the field that replaced it.' : 'Use the new name.';
-    const tell = (objects: string): string => `${whatBecameOf(name, renamedTo, objects)} ${mend}`;
+    const fix = renamedTo === undefined ? 'Take it out, or name the field that replaced it.' : 'Use the new name.';
+    const tell = (objects: string): string => `${whatBecameOf(name, renamedTo, objects)} ${fix}`;
     return findings.forObject(object, 'unknown-field', place, tell, { facts: { name, span, renamedTo } });
   }
   const names = object.metadata.fields.map((field) => field.name);
-  const advice = remedy ?? didYouMean(name, names, 'Mend the name, or run `tidemark extract` if the field is new.');
+  const advice = remedy ?? didYouMean(name, names, 'Fix the name, or run `tidemark extract` if the field is new.');
   const phrase = (objects: string): string => `There is no field ${ticked(name)} in ${objects}. ${advice}`;
   findings.forObject(object, 'unknown-field', place, phrase, { facts: { name, span } });
 }

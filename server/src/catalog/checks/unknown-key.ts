@@ -1,6 +1,6 @@
-import type { Findings } from '../findings';
-import type { Path, ScalarNode } from '../tree';
-import { didYouMean, ticked } from '../wording';
+import { didYouMean, ticked } from '../diagnostics/wording';
+import type { Path, ScalarNode } from '../yaml/tree';
+import type { Findings } from './findings';
 
 export function unknownKey(key: ScalarNode, known: string[], path: Path, findings: Findings): void {
   const others = known.length > 0 ? `The keys here are ${known.map(ticked).join(', ')}.` : 'Remove it.';

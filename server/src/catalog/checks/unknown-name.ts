@@ -1,6 +1,7 @@
-import type { Findings } from '../findings';
-import type { Path, Place } from '../tree';
-import { didYouMean, ticked } from '../wording';
+import type { Place } from '../diagnostics/diagnostic';
+import { didYouMean, ticked } from '../diagnostics/wording';
+import type { Path } from '../yaml/tree';
+import type { Findings } from './findings';
 
 type Kind = 'source' | 'replication' | 'template' | 'workspace';
 

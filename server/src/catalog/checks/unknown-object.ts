@@ -1,17 +1,18 @@
-import { diagnostic } from '../diagnostic';
-import type { Findings } from '../findings';
-import { excludes } from '../gone-fields';
-import type { ObjectName, SourceMetadata } from '../metadata';
-import type { CatalogObject } from '../model';
-import { entryName } from '../names';
-import { ObjectIndex } from '../object-index';
-import type { Layer } from '../origins';
-import { fieldsMatching } from '../resolve-fields';
-import type { ResolvedSource } from '../resolve-source';
-import { OBJECT_KEYS } from '../schema';
-import { entriesOf, entryOf } from '../tree';
-import { readValue } from '../values';
-import { didYouMean, listed, nearestName, ticked } from '../wording';
+import type { ObjectName } from '../../db/common/metadata';
+import { diagnostic } from '../diagnostics/diagnostic';
+import { didYouMean, listed, nearestName, ticked } from '../diagnostics/wording';
+import type { SourceMetadata } from '../metadata/metadata';
+import { entryName } from '../metadata/names';
+import { ObjectIndex } from '../metadata/object-index';
+import type { CatalogObject } from '../model/model';
+import type { Layer } from '../model/origins';
+import { OBJECT_KEYS } from '../schema/schema';
+import { readValue } from '../schema/values';
+import { excludes } from '../sources/gone-fields';
+import { fieldsMatching } from '../sources/resolve-fields';
+import type { ResolvedSource } from '../sources/resolve-source';
+import { entriesOf, entryOf } from '../yaml/tree';
+import type { Findings } from './findings';
 
 /** Each suggestion is a pass over all objects, and a renamed schema makes every entry unknown at once. */
 const MAX_SUGGESTIONS = 20;
@@ -36,14 +37,14 @@ export function unknownObject(resolved: ResolvedSource, findings: Findings): voi
       const message = `${tell(lost)} Nothing in the target is dropped.`;
       findings.atPath(path, 'unknown-object', key, message, { severity: 'warning' });
     } else if (kind === 'glob' && found.length === 0) {
-      const message = `No object of ${source.name} matches ${ticked(key.text)}. Mend the glob, or run \`tidemark extract ${source.name}\`.`;
+      const message = `No object of ${source.name} matches ${ticked(key.text)}. Fix the glob, or run \`tidemark extract ${source.name}\`.`;
       findings.atPath(path, 'unknown-object', key, message, { severity: 'warning' });
     } else if (found.length === 0) {
       const candidates = suggestions++ < MAX_SUGGESTIONS ? metadata.objects : [];
       const names = candidates.map((object) => entryName(parts.length > 1 ? object : { name: object.name }));
       const message =
         lost.length > 0
-          ? `${tell(lost)} Its table in the target is kept. Mend or remove this entry.`
+          ? `${tell(lost)} Its table in the target is kept. Fix or remove this entry.`
           : `${source.name} has no object ${ticked(key.text)}. ${didYouMean(key.text, names, extract)}`;
       const successor = lost[0]?.renamedTo;
       const renamed = unlisted.filter((object) => entryName(object.metadata) === successor);

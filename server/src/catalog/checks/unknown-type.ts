@@ -1,10 +1,10 @@
-import { diagnostic } from '../diagnostic';
-import type { Findings } from '../findings';
-import { groupBy } from '../group-by';
-import type { ResolvedSource } from '../resolve-source';
-import { isTargetType, lacksType, nearestType } from '../target-type';
-import { entriesOf, entryOf } from '../tree';
-import { ticked } from '../wording';
+import { groupBy } from '../../common/group-by';
+import { diagnostic } from '../diagnostics/diagnostic';
+import { ticked } from '../diagnostics/wording';
+import { isTargetType, lacksType, nearestType } from '../schema/target-type';
+import type { ResolvedSource } from '../sources/resolve-source';
+import { entriesOf, entryOf } from '../yaml/tree';
+import type { Findings } from './findings';
 
 /** Needs no metadata. It blocks the objects that load a field with that type. */
 export function unknownType({ source, origins, objects }: ResolvedSource, findings: Findings): void {

@@ -1,10 +1,10 @@
-import { unwritableKind } from '../connection-text';
-import { relatedPlace } from '../diagnostic';
-import type { Findings } from '../findings';
-import type { Catalog } from '../model';
-import type { ResolvedReplication } from '../resolve-replication';
-import { entriesOf } from '../tree';
-import { didYouMean, ticked } from '../wording';
+import { unwritableKind } from '../connections/connection-text';
+import { relatedPlace } from '../diagnostics/diagnostic';
+import { didYouMean, ticked } from '../diagnostics/wording';
+import type { Catalog } from '../model/model';
+import type { ResolvedReplication } from '../replications/resolve-replication';
+import { entriesOf } from '../yaml/tree';
+import type { Findings } from './findings';
 
 export function warehouseConnection({ warehouses, connections, origins }: Catalog, findings: Findings): void {
   for (const { name, connection = '' } of warehouses.values()) {

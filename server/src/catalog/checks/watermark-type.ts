@@ -1,7 +1,7 @@
-import type { Findings } from '../findings';
-import type { CatalogObject } from '../model';
-import { fieldNamed } from '../resolve-object';
-import { watermarkKind } from '../strategies';
+import type { CatalogObject } from '../model/model';
+import { watermarkKind } from '../model/strategies';
+import { fieldNamed } from '../sources/resolve-object';
+import type { Findings } from './findings';
 import { bindingNames } from './unknown-field';
 
 export function watermarkType(object: CatalogObject, findings: Findings): void {

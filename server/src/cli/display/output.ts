@@ -8,21 +8,28 @@ export class Output {
   /** Why nothing more can be written, if so. */
   failure?: NodeJS.ErrnoException;
 
-  constructor(readonly stream: NodeJS.WriteStream) {
+  constructor(
+    readonly stream: NodeJS.WritableStream &
+      Partial<Pick<NodeJS.WriteStream, 'isTTY' | 'hasColors' | 'columns' | 'rows'>>,
+  ) {
     stream.on('error', (error: NodeJS.ErrnoException) => (this.failure ??= error));
   }
 
   get isTerminal(): boolean {
-    return this.stream.isTTY && process.env.TERM !== 'dumb';
+    return this.stream.isTTY === true && process.env.TERM !== 'dumb';
   }
 
   print(text = ''): void {
     this.write(`${printable(text)}\n`);
   }
 
+  printJson(document: object): void {
+    this.print(JSON.stringify(document, undefined, 2));
+  }
+
   labelled(label: keyof typeof LABEL_COLOURS, text: string): void {
     const prefix = `${label}:`;
-    const coloured = this.isTerminal && this.stream.hasColors();
+    const coloured = this.isTerminal && this.stream.hasColors?.();
     this.write(`${coloured ? styleText(LABEL_COLOURS[label], prefix) : prefix} ${printable(text)}\n`);
   }
 
@@ -40,21 +47,7 @@ export class Output {
   }
 }
 
-export const stdout = new Output(process.stdout);
-export const stderr = new Output(process.stderr);
-
-export function printJson(document: object): void {
-  stdout.print(JSON.stringify(document, undefined, 2));
-}
-
-/** Exits once the output has left: a pipe takes it at its reader's pace, and a stuck connection must not hold us. */
-export async function exitAfterOutput(): Promise<never> {
-  await stdout.flush();
-  // EPIPE only means that the reader, such as `head`, has seen enough.
-  if (stdout.failure && stdout.failure.code !== 'EPIPE') {
-    stderr.labelled('error', `The output is incomplete: ${stdout.failure.message}.`);
-    process.exitCode = 1;
-  }
-  await stderr.flush();
-  process.exit();
+export interface Outputs {
+  stdout: Output;
+  stderr: Output;
 }

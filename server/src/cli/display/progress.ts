@@ -1,9 +1,9 @@
-import type { JobEvent } from '../../protocol/jobs';
-import { type Output, stderr } from './output';
+import type { JobEvent } from '../../protocol/runs';
+import type { Output } from './output';
 import { widthOf } from './table';
 import { counted, grouped, printableLine } from './text';
 
-type ObjectProgress = Extract<JobEvent, { type: 'progress' }>;
+type ObjectProgress = Extract<JobEvent, { type: 'object.progress' }>;
 
 const BAR_WIDTH = 20;
 const REDRAW_MS = 100;
@@ -12,31 +12,37 @@ const PLAIN_LINE_MS = 10_000;
 /** Shows a job's events on standard error: bars that vanish on a terminal, plain lines in a log. */
 export class Progress {
   private readonly active = new Map<string, ObjectProgress>();
-  private readonly timer = setInterval(() => this.tick(), stderr.isTerminal ? REDRAW_MS : PLAIN_LINE_MS).unref();
+  private readonly timer: NodeJS.Timeout;
   private total = 0;
   private done = 0;
   private drawnLines = 0;
 
   /** `heading` takes the line that names the run's environment and target, which belongs with its result. */
-  constructor(private readonly heading: Output) {}
+  constructor(
+    private readonly heading: Output,
+    private readonly stderr: Output,
+  ) {
+    this.timer = setInterval(() => this.tick(), stderr.isTerminal ? REDRAW_MS : PLAIN_LINE_MS).unref();
+  }
 
   show(event: JobEvent): void {
     switch (event.type) {
-      case 'run':
+      case 'run.started':
         this.total = event.objects.length;
         this.done = 0;
         return this.say(this.heading, `Environment: ${event.environment}. Target: ${event.target}.`);
-      case 'ran':
+      case 'run.finished':
         this.total = 0;
         return this.erase();
       case 'notice':
-        return this.say(stderr, event.message);
-      case 'progress':
+        return this.say(this.stderr, event.message);
+      case 'object.progress':
         return void this.active.set(event.name, event);
-      case 'object':
+      case 'object.finished':
         this.active.delete(event.report.name);
         this.total = Math.max(this.total, ++this.done);
-        if (!stderr.isTerminal) this.say(stderr, `${this.tally()} ${event.report.name} ${event.report.status}`);
+        if (!this.stderr.isTerminal)
+          this.say(this.stderr, `${this.tally()} ${event.report.name} ${event.report.status}`);
     }
   }
 
@@ -51,22 +57,22 @@ export class Progress {
   }
 
   private tick(): void {
-    if (stderr.isTerminal) return this.draw();
-    for (const object of this.active.values()) stderr.print(describe(object));
+    if (this.stderr.isTerminal) return this.draw();
+    for (const object of this.active.values()) this.stderr.print(describe(object));
   }
 
   private draw(): void {
     if (this.total === 0) return;
-    const { columns, rows } = stderr.stream;
+    const { columns, rows } = this.stderr.stream;
     const objects = [...this.active.values()].map((object) => `${bar(shareOf(object))} ${describe(object)}`);
     // Only what is still on the screen, a row a line, can be erased again.
     const lines = [`${bar(this.done / this.total)} ${this.tally()}`, ...objects].slice(0, (rows || 24) - 1);
-    this.say(stderr, lines.map((line) => clip(line, (columns || 80) - 1)).join('\n'));
+    this.say(this.stderr, lines.map((line) => clip(line, (columns || 80) - 1)).join('\n'));
     this.drawnLines = lines.length;
   }
 
   private erase(): void {
-    stderr.erase(this.drawnLines);
+    this.stderr.erase(this.drawnLines);
     this.drawnLines = 0;
   }
 

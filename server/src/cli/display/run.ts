@@ -1,5 +1,5 @@
-import type { Comparison, ObjectReport, RowCounts, RunReport } from '../../protocol/jobs';
-import { type Output, stderr, stdout } from './output';
+import type { Comparison, ObjectReport, RowCounts, RunReport } from '../../protocol/runs';
+import type { Output, Outputs } from './output';
 import { printTable } from './table';
 import { counted, duration, grouped, printableLine } from './text';
 
@@ -44,11 +44,11 @@ export function durationOf({ startedAt, finishedAt }: RunReport): string | undef
   return finishedAt === null ? undefined : duration((Date.parse(finishedAt) - Date.parse(startedAt)) / 1000);
 }
 
-export function showRun(run: RunReport, problems: Output = stderr): void {
-  for (const object of run.objects) showDetails(object);
+export function showRun(run: RunReport, { stdout, stderr: problems }: Outputs): void {
+  for (const object of run.objects) showDetails(stdout, object);
   if (run.objects.length > 0) {
     stdout.print();
-    TABLES[run.kind](run.objects);
+    TABLES[run.kind](stdout, run.objects);
     stdout.print();
   }
   for (const text of distinct(run.objects, ({ warnings }) => warnings)) problems.labelled('warning', text);
@@ -57,7 +57,10 @@ export function showRun(run: RunReport, problems: Output = stderr): void {
   stdout.print(summary(run));
 }
 
-function showDetails({ name, changes = [], statements = [], preview = [], comparison }: ObjectReport): void {
+function showDetails(
+  stdout: Output,
+  { name, changes = [], statements = [], preview = [], comparison }: ObjectReport,
+): void {
   const lines = [
     ...changes,
     ...statements.flatMap((statement) => `${statement};`.split('\n')),
@@ -73,26 +76,27 @@ function describeDifference({ kind, key, fields }: Comparison['differences'][num
   return `${kind.padEnd('different'.length)}  ${key}${fields ? ` in ${fields.join(', ')}` : ''}`;
 }
 
-function showCounts(objects: ObjectReport[]): void {
+function showCounts(stdout: Output, objects: ObjectReport[]): void {
   const counts = countsShown(objects);
-  showNumbers(objects, counts, (object) => counts.map((count) => object[count]));
+  showNumbers(stdout, objects, counts, (object) => counts.map((count) => object[count]));
 }
 
-function showReads(objects: ObjectReport[]): void {
+function showReads(stdout: Output, objects: ObjectReport[]): void {
   const counts = countsShown(objects, ['read']);
-  showNumbers(objects, counts, (object) => counts.map((count) => object[count]));
+  showNumbers(stdout, objects, counts, (object) => counts.map((count) => object[count]));
 }
 
-function showComparisons(objects: ObjectReport[]): void {
+function showComparisons(stdout: Output, objects: ObjectReport[]): void {
   const compared = objects.some(({ comparison }) => comparison) ? Object.entries(COMPARED) : [];
   const counts = countsShown(objects, compared.length > 0 ? [] : ['read']);
-  showNumbers(objects, [...compared.map(([title]) => title), ...counts], (object) => [
+  showNumbers(stdout, objects, [...compared.map(([title]) => title), ...counts], (object) => [
     ...compared.map(([, count]) => object.comparison?.[count]),
     ...counts.map((count) => object[count]),
   ]);
 }
 
 function showNumbers(
+  stdout: Output,
   objects: ObjectReport[],
   titles: string[],
   numbersOf: (object: ObjectReport) => (number | undefined)[],
@@ -113,11 +117,11 @@ function showNumbers(
   );
 }
 
-function showLevels(objects: ObjectReport[]): void {
-  showNumbers(objects, [], () => []);
+function showLevels(stdout: Output, objects: ObjectReport[]): void {
+  showNumbers(stdout, objects, [], () => []);
 }
 
-function showSources(sources: ObjectReport[]): void {
+function showSources(stdout: Output, sources: ObjectReport[]): void {
   const rows = sources.map(({ name, status, read }) => [name, status, status === 'succeeded' ? grouped(read) : '']);
   printTable(stdout, [{ title: 'source' }, { title: 'status' }, { title: 'objects', alignRight: true }], rows);
 }

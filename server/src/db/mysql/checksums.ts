@@ -1,5 +1,5 @@
-import { NO_CHECKSUM, NULL_CODE, SEPARATOR_CODE } from '../checksums';
-import type { ReadRequest } from '../source';
+import { NO_CHECKSUM, NULL_CODE, SEPARATOR_CODE } from '../common/checksums';
+import type { ReadRequest } from '../common/source';
 
 /** SQL for a value as a read selects it, a time in UTC, and the type that it gets in the target. */
 interface TypedValue {

@@ -1,14 +1,15 @@
-import type { FieldPacket } from 'mysql2';
 import type { Failure } from '../../protocol/failure';
-import { Abandoned } from '../abandoned';
-import type { MysqlEndpoint } from '../endpoint';
-import { peerTimeoutMs } from '../peer-timeout';
-import { PeerWatch, type Verdict } from '../peer-watch';
-import { cancelledFailure, closedFailure, lostFailure } from '../pgsql/failures';
-import type { Value } from '../session';
-import { dial, type Line } from './dial';
-import { endsConnection, errorNumber, statementFailure } from './failures';
+import { Abandoned } from '../common/abandoned';
+import { errorNumber } from '../common/database-failure';
+import { peerTimeoutMs } from '../common/peer-timeout';
+import { PeerWatch, type Verdict } from '../common/peer-watch';
+import type { Value } from '../common/session';
+import { cancelledFailure, closedFailure, lostFailure } from '../postgres/common/failures';
+import { connect, type Line } from './connect';
+import type { MysqlEndpoint } from './endpoint';
+import { endsConnection, statementFailure } from './failures';
 import { hangUp, kill } from './hang-up';
+import type { Answer } from './querier';
 import { pinSettings } from './settings';
 import { examine, ownThread, terminate, type Thread } from './thread';
 
@@ -22,11 +23,6 @@ export interface RowPacket {
 
 /** A step of mysql2's state machine for a query: it takes a packet and gives the next step. */
 type Step = (packet: RowPacket, connection: unknown) => Step | null;
-
-export interface Answer {
-  fields: FieldPacket[];
-  rows: (Buffer | null)[][];
-}
 
 const abandoned = new Abandoned<Thread>();
 
@@ -56,7 +52,7 @@ export class Connection {
   }
 
   static async open(endpoint: MysqlEndpoint, signal?: AbortSignal): Promise<Connection> {
-    const connection = new Connection(endpoint, await dial(endpoint, signal), signal);
+    const connection = new Connection(endpoint, await connect(endpoint, signal), signal);
     try {
       await pinSettings(connection);
       connection.thread = await ownThread(connection);
@@ -160,7 +156,7 @@ export class Connection {
     if (!this.thread) throw new Error('The session has not said who it is.');
     let aside: Connection | undefined;
     try {
-      aside = new Connection(this.endpoint, await dial(this.endpoint, signal), signal);
+      aside = new Connection(this.endpoint, await connect(this.endpoint, signal), signal);
       // A pooler may have no session to spare for the question, or be running the statement in another thread.
       return this.isDirect ? await examine(aside, this.thread) : 'working';
     } catch (error) {

@@ -3,7 +3,7 @@ import { Failure } from '../../protocol/failure';
 import type { Connection } from './connection';
 
 const PACKET = "Raise the server's `max_allowed_packet`.";
-const DAMAGED = 'Mend the compressed value in the source.';
+const DAMAGED = 'Fix the compressed value in the source.';
 
 const REMEDIES: Record<string, string> = {
   1139: 'Simplify the regular expression.',

@@ -1,6 +1,12 @@
-import { groupBy } from '../../catalog/group-by';
-import type { Value } from '../session';
-import { defaultOf, referenceAction, type FieldDefault, type ForeignKey, type ObjectStructure } from '../structure';
+import { groupBy } from '../../common/group-by';
+import type { Value } from '../common/session';
+import {
+  defaultOf,
+  referenceAction,
+  type FieldDefault,
+  type ForeignKey,
+  type ObjectStructure,
+} from '../common/structure';
 import type { Connection } from './connection';
 
 interface Part {

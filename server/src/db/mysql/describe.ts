@@ -1,7 +1,7 @@
-import { groupBy } from '../../catalog/group-by';
-import type { FieldMetadata, ObjectMetadata } from '../../catalog/metadata';
-import type { Value } from '../session';
-import type { Description, LiveObject } from '../source';
+import { groupBy } from '../../common/group-by';
+import type { FieldMetadata, ObjectMetadata } from '../common/metadata';
+import type { Value } from '../common/session';
+import type { Description, LiveObject } from '../common/source';
 import type { Connection } from './connection';
 import { incarnations } from './incarnations';
 import { quoteName, quoteText } from './quote';

@@ -1,9 +1,9 @@
-import type { SourceDriver } from '../connect';
-import type { MysqlEndpoint } from '../endpoint';
+import type { Driver } from '../common/connector';
+import type { MysqlEndpoint } from './endpoint';
 import { runQuery } from './query';
 import { MysqlSource } from './source';
 
-export const driver: SourceDriver<MysqlEndpoint> = {
+export const driver: Driver<MysqlEndpoint> = {
   openSource: (endpoint, { signal }) => MysqlSource.open(endpoint, signal),
   runQuery: (endpoint, sql, { signal }) => runQuery(endpoint, sql, signal),
 };

@@ -1,7 +1,7 @@
 /** Turns what the server reports into a message with a cause and a remedy. */
 import { Failure, messageOf } from '../../protocol/failure';
-import { DatabaseFailure } from '../database-failure';
-import { connectFailure as systemConnectFailure } from '../pgsql/failures';
+import { DatabaseFailure, errorNumber } from '../common/database-failure';
+import { connectFailure as systemConnectFailure } from '../postgres/common/failures';
 
 const TRY_AGAIN = 'Another session was in the way; run it again.';
 const GRANT = 'Have that privilege granted to the login, or use another login.';
@@ -26,7 +26,7 @@ const REMEDIES: Record<number, string> = {
   1213: TRY_AGAIN,
   1226: FEWER_JOBS,
   1227: GRANT,
-  1356: 'Mend the view in the source.',
+  1356: 'Fix the view in the source.',
   1412: TRY_AGAIN,
   1698: LOGIN,
   1792: 'Sources and queries on a server are only read.',
@@ -35,13 +35,6 @@ const REMEDIES: Record<number, string> = {
 
 /** Server shut down, connection killed, idle for too long. */
 const LAST_WORDS = [1053, 1927, 4031];
-
-/** The server's own number for an error. Those of the system are negative. */
-export function errorNumber(error: unknown): number | undefined {
-  if (error instanceof DatabaseFailure) return errorNumber(error.cause);
-  const errno = error instanceof Error && 'errno' in error ? error.errno : undefined;
-  return typeof errno === 'number' && errno > 0 ? errno : undefined;
-}
 
 export function endsConnection(error: Error): boolean {
   return ('fatal' in error && error.fatal === true) || LAST_WORDS.includes(errorNumber(error) ?? 0);

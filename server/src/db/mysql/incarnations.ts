@@ -1,11 +1,11 @@
 /** What tells an object from an earlier one of the same name. */
 import { createHash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { groupBy } from '../../catalog/group-by';
-import type { Value } from '../session';
-import type { LiveObject } from '../source';
+import { groupBy } from '../../common/group-by';
+import { errorNumber } from '../common/database-failure';
+import type { Value } from '../common/session';
+import type { LiveObject } from '../common/source';
 import type { Connection } from './connection';
-import { errorNumber } from './failures';
 
 type Incarnation = Pick<LiveObject, 'incarnation' | 'refillsUnseen'>;
 

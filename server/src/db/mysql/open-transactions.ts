@@ -1,11 +1,11 @@
 /** Finds the earliest stamp that a row not yet committed can carry. The session's zone must be UTC. */
 import { randomInt, randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import type { ObjectMetadata } from '../../catalog/metadata';
-import type { Value } from '../session';
-import type { BlindSpot, SourceClock } from '../source';
+import { errorNumber } from '../common/database-failure';
+import type { ObjectMetadata } from '../common/metadata';
+import type { Value } from '../common/session';
+import type { BlindSpot, SourceClock } from '../common/source';
 import type { Connection } from './connection';
-import { errorNumber } from './failures';
 import { quoteText } from './quote';
 
 export interface OpenTransactions extends Pick<SourceClock, 'blindSpot'> {

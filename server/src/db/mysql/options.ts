@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { SslOptions } from 'mysql2';
 import { Failure } from '../../protocol/failure';
-import type { MysqlEndpoint } from '../endpoint';
+import type { MysqlEndpoint } from './endpoint';
 
 /** Undefined for none. */
 export type Encryption = SslOptions | undefined;

@@ -1,5 +1,5 @@
 import { Failure } from '../../protocol/failure';
-import type { ReadRequest } from '../source';
+import type { ReadRequest } from '../common/source';
 import type { Connection } from './connection';
 import { liveFields, type FieldRow } from './describe';
 import { quoteName } from './quote';

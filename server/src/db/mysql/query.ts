@@ -1,10 +1,10 @@
 import type { FieldPacket } from 'mysql2';
 import { Failure } from '../../protocol/failure';
 import type { QueryReport } from '../../protocol/jobs';
-import type { MysqlEndpoint } from '../endpoint';
-import type { Value } from '../session';
+import type { Value } from '../common/session';
 import { Connection } from './connection';
 import { refuseCutResult } from './cut-result';
+import type { MysqlEndpoint } from './endpoint';
 
 const QUOTED_OR_COMMENT = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\/\*(?!M?!).*?\*\/|(?:#|--(?=\s))[^\n]*/gs;
 const READS = /^[\s(]*(select|with|values|table|show|describe|desc|explain)\b/i;

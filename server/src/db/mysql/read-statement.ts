@@ -1,9 +1,9 @@
-import type { FieldMetadata } from '../../catalog/metadata';
 import { quoteTextIn } from '../../sql/quote';
-import { checksumStatement } from '../checksums';
-import { hintComment } from '../hints';
-import type { Value } from '../session';
-import type { ReadRequest } from '../source';
+import { checksumStatement } from '../common/checksums';
+import { hintComment } from '../common/hints';
+import type { FieldMetadata } from '../common/metadata';
+import type { Value } from '../common/session';
+import type { ReadRequest } from '../common/source';
 import { checksumOf } from './checksums';
 import { quoteName } from './quote';
 import { isTemporal, mappingOf } from './types';

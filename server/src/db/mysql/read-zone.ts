@@ -1,8 +1,8 @@
 /** The zone that a read's filter, or a view, is evaluated in. */
 import { Failure } from '../../protocol/failure';
-import type { ReadRequest } from '../source';
+import { errorNumber } from '../common/database-failure';
+import type { ReadRequest } from '../common/source';
 import type { Connection } from './connection';
-import { errorNumber } from './failures';
 import { quoteText } from './quote';
 import { serverZone } from './server-zone';
 import { mappingOf } from './types';

@@ -1,5 +1,5 @@
 import { Failure } from '../../protocol/failure';
-import type { ReadRequest } from '../source';
+import type { ReadRequest } from '../common/source';
 import type { Connection, RowPacket } from './connection';
 import { refuseCutResult } from './cut-result';
 import { RowEncoder } from './row-encoder';

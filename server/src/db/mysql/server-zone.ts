@@ -1,5 +1,5 @@
 /** The server's time zone, as PostgreSQL takes it. */
-import { fixedZone } from '../../catalog/time-zones';
+import { fixedZone } from '../../common/time-zones';
 import type { Connection } from './connection';
 
 /** The seconds that a zone is ahead of UTC at a time, itself in seconds since 1970. */

@@ -1,5 +1,5 @@
-import type { Connection } from './connection';
-import { errorNumber } from './failures';
+import { errorNumber } from '../common/database-failure';
+import type { Querier } from './querier';
 
 const YEAR_SECONDS = 31_536_000;
 /** The most that a server on Windows takes. */
@@ -30,11 +30,11 @@ const SETTINGS: Record<string, string | number> = {
 const SHAPING = ['time_zone', 'sql_mode', 'sql_select_limit', 'sql_auto_is_null', 'autocommit', 'lc_time_names'];
 
 /** Puts back what decides which rows a read gives, and how they are spelt, after a user's own settings. */
-export async function pinValueSettings(connection: Connection): Promise<void> {
+export async function pinValueSettings(connection: Querier): Promise<void> {
   await connection.run(`set names utf8mb4, ${SHAPING.map((name) => `session ${name} = ${SETTINGS[name]}`).join()}`);
 }
 
-export async function pinSettings(connection: Connection): Promise<void> {
+export async function pinSettings(connection: Querier): Promise<void> {
   await connection.run(`set names utf8mb4, sql_select_limit = ${UNLIMITED}`);
   const names = Object.keys(SETTINGS).map((name) => `'${name}'`);
   const known = await connection.run<{ Variable_name: string }>(

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
-import type { ObjectMetadata } from '../../catalog/metadata';
-import type { MysqlEndpoint } from '../endpoint';
-import { closedFailure } from '../pgsql/failures';
-import type { Description, Reading, ReadRequest, Source } from '../source';
-import type { ObjectStructure } from '../structure';
+import type { ObjectMetadata } from '../common/metadata';
+import type { Description, Reading, ReadRequest, Source } from '../common/source';
+import type { ObjectStructure } from '../common/structure';
+import { closedFailure } from '../postgres/common/failures';
 import { withChecksums } from './checksums';
 import { Connection } from './connection';
 import { describe } from './describe';
 import { describeStructures } from './describe-structures';
+import type { MysqlEndpoint } from './endpoint';
 import { blindSpotOfObject, openTransactions, type OpenTransactions } from './open-transactions';
 import { BEGIN_SNAPSHOT, prepareRead } from './prepare-read';
 import { quoteName } from './quote';

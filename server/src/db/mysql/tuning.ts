@@ -1,8 +1,8 @@
 /** A user's own statements and settings. Neither may write, or respell a value. */
-import type { Hint } from '../../catalog/workspace';
 import { Failure } from '../../protocol/failure';
-import { tokenizeIn, withoutComments, type Token } from '../../sql/tokens';
-import { hintSettings } from '../hints';
+import type { Token } from '../../sql/token-patterns';
+import { tokenizeIn, withoutComments } from '../../sql/tokens';
+import { hintSettings, type Hint } from '../common/hints';
 import type { Connection } from './connection';
 import { quoteName, quoteText } from './quote';
 import { pinValueSettings } from './settings';

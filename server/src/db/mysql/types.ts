@@ -10,7 +10,7 @@ export interface Mapping {
   select?: (column: string) => string;
 }
 
-/** Signed, and unsigned. */
+/** MarkedUnit, and unsigned. */
 const INTEGERS: Record<string, [string, string]> = {
   tinyint: ['smallint', 'smallint'],
   smallint: ['smallint', 'integer'],

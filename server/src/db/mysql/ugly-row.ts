@@ -1,5 +1,5 @@
-import { readValue } from '../copy-text';
-import type { ReadRequest, RejectedRow } from '../source';
+import { readValue } from '../common/copy-text';
+import type { ReadRequest, RejectedRow } from '../common/source';
 import type { Flaw } from './row-encoder';
 
 /** The row as text that PostgreSQL can hold, with a sign for each NUL. */

@@ -2,10 +2,10 @@
  * NOW() is the start of a statement, but a transaction is recorded as starting when InnoDB is first reached, which is
  * after any wait for the table's lock. No list of the server tells of that wait later on, but the rows do.
  */
-import type { Value } from '../session';
-import type { ReadRequest } from '../source';
+import { errorNumber } from '../common/database-failure';
+import type { Value } from '../common/session';
+import type { ReadRequest } from '../common/source';
 import type { Connection } from './connection';
-import { errorNumber } from './failures';
 import type { OpenTransactions } from './open-transactions';
 import { quoteName, quoteText } from './quote';
 import { isTemporal, mappingOf } from './types';

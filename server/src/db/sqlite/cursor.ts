@@ -1,9 +1,9 @@
 import type { Database, SQLiteValue, Statement } from 'node-sqlite3-wasm';
-import type { FieldMetadata } from '../../catalog/metadata';
 import { Failure } from '../../protocol/failure';
-import { copyLine } from '../copy-text';
-import type { Value } from '../session';
-import type { RejectedRow } from '../source';
+import { copyLine } from '../common/copy-text';
+import type { FieldMetadata } from '../common/metadata';
+import type { Value } from '../common/session';
+import type { RejectedRow } from '../common/source';
 import { valueName } from './read-statement';
 import { asType, exactValue, flawOf, LONGEST_LINE, shownValue, SIZE_LIMIT } from './values';
 

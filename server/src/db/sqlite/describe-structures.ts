@@ -1,6 +1,12 @@
 import type { Database } from 'node-sqlite3-wasm';
-import { groupBy } from '../../catalog/group-by';
-import { defaultOf, referenceAction, type FieldDefault, type ForeignKey, type ObjectStructure } from '../structure';
+import { groupBy } from '../../common/group-by';
+import {
+  defaultOf,
+  referenceAction,
+  type FieldDefault,
+  type ForeignKey,
+  type ObjectStructure,
+} from '../common/structure';
 import { indexedFields, select, unlessUnusable } from './describe';
 
 interface Column {

@@ -1,7 +1,7 @@
 import { SQLite3Error, type Database } from 'node-sqlite3-wasm';
-import type { FieldMetadata, ObjectMetadata } from '../../catalog/metadata';
 import { quoteNameIn } from '../../sql/quote';
-import type { FileSettings } from '../source';
+import type { FieldMetadata, ObjectMetadata } from '../common/metadata';
+import type { FileSettings } from '../common/source';
 import { targetTypeOf, timeKind } from './stored-types';
 
 interface Column {
@@ -47,7 +47,7 @@ export function describeObjects(database: Database, interests?: Map<string, Inte
       if (!isUnusable(error)) throw error;
       // The fields last seen stay, so that it does not pass for one that lost them.
       const metadata = { ...listed, fields: interest.saved ?? [] };
-      const remedy = 'Mend it in the database, or leave it disabled.';
+      const remedy = 'Fix it in the database, or leave it disabled.';
       return {
         metadata,
         unreadable: `The ${listed.kind} "${listed.name}" can't be opened: ${error.message}. ${remedy}`,

@@ -1,9 +1,9 @@
-import type { SourceDriver } from '../connect';
-import type { FileEndpoint } from '../endpoint';
+import type { Driver } from '../common/connector';
+import type { FileEndpoint } from '../common/file-endpoint';
 import { Snapshot } from './snapshot';
 import { SqliteSource } from './sqlite-source';
 
-export const driver: SourceDriver<FileEndpoint> = {
+export const driver: Driver<FileEndpoint> = {
   async openSource(endpoint, { signal }) {
     return new SqliteSource(endpoint, await Snapshot.open(endpoint, signal));
   },

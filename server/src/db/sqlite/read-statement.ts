@@ -1,6 +1,6 @@
-import type { FieldMetadata } from '../../catalog/metadata';
 import { quoteNameIn, quoteTextIn } from '../../sql/quote';
-import type { KeySet, ReadRequest } from '../source';
+import type { FieldMetadata } from '../common/metadata';
+import type { KeySet, ReadRequest } from '../common/source';
 import { TIME_TYPES } from './stored-types';
 import { LONGEST_LINE, TOO_LARGE } from './values';
 

@@ -4,11 +4,10 @@ import { mkdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { clearDeadClaims, ownClaim } from '../claims';
-import { DatabaseFailure } from '../database-failure';
-import type { FileEndpoint } from '../endpoint';
-import { describeEndpoint } from '../resolve-endpoint';
-import { TEMPORARY_VARIABLE } from '../temporary-variable';
+import { clearDeadClaims, ownClaim } from '../common/claims';
+import { DatabaseFailure } from '../common/database-failure';
+import { BY_PATH, type FileEndpoint } from '../common/file-endpoint';
+import { TEMPORARY_VARIABLE } from '../common/temporary-variable';
 import { copyDatabase } from './private-copy';
 import type { Calls, Reply } from './worker';
 
@@ -89,7 +88,7 @@ export class Snapshot {
 
   private failure(cause: string, code?: string): DatabaseFailure {
     const remedy = /malformed$|not a database/.test(cause) ? '. The file is damaged; restore it from a backup.' : '';
-    return new DatabaseFailure(`${describeEndpoint(this.endpoint)}: ${cause}${remedy}`, code);
+    return new DatabaseFailure(`${this.endpoint.name} (${BY_PATH.address(this.endpoint)}): ${cause}${remedy}`, code);
   }
 }
 

@@ -1,9 +1,9 @@
 import { realpath } from 'node:fs/promises';
-import { unambiguousZone } from '../../catalog/time-zones';
+import { unambiguousZone } from '../../common/time-zones';
 import { Failure } from '../../protocol/failure';
-import type { FileEndpoint } from '../endpoint';
-import type { Description, FileCatalog, Reading, ReadRequest, Source } from '../source';
-import type { ObjectStructure } from '../structure';
+import type { FileEndpoint } from '../common/file-endpoint';
+import type { Description, FileCatalog, Reading, ReadRequest, Source } from '../common/source';
+import type { ObjectStructure } from '../common/structure';
 import { readStatement } from './read-statement';
 import type { Snapshot } from './snapshot';
 

@@ -1,7 +1,7 @@
 /** Turns what `exactValues` selects into PostgreSQL's text. */
 import { TextDecoder } from 'node:util';
 import type { SQLiteValue } from 'node-sqlite3-wasm';
-import type { Value } from '../session';
+import type { Value } from '../common/session';
 import { TIME_TYPES, timeKind } from './stored-types';
 
 const STRICT = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });

@@ -2,7 +2,7 @@
 import { parentPort } from 'node:worker_threads';
 import type { Database } from 'node-sqlite3-wasm';
 import type { QueryReport } from '../../protocol/jobs';
-import type { ObjectStructure } from '../structure';
+import type { ObjectStructure } from '../common/structure';
 import { Cursor, type Batch, type CursorRequest } from './cursor';
 import { describeObjects, listObjects, type DescribedObject, type Interest } from './describe';
 import { describeStructures } from './describe-structures';

@@ -1,6 +1,6 @@
-import type { Batch } from '../../catalog/workspace';
-import type { Session } from '../../db/session';
-import { isoTime } from './iso-time';
+import type { Batch } from '../../catalog/model/workspace';
+import type { Session } from '../../db/common/session';
+import { isoTime } from '../target/sql';
 
 /** The time up to which the slots of this schedule are dealt with. One that is new starts from `initial`. */
 export async function settledUntil(session: Session, batch: Batch, initial: Date): Promise<Date> {

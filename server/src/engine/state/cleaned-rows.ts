@@ -1,24 +1,13 @@
 /** What an `append` load has to know of the rows that a replication's clean-up took out of its table. */
-import type { Session } from '../../db/session';
+import type { Session } from '../../db/common/session';
 import { quoteText } from '../../sql/quote';
-import type { TableName } from './tables';
-
-export const CLEANED_ROWS = '_tidemark.cleaned_rows';
+import type { TableName } from '../target/inspect-table';
 
 /**
- * A released migration: it never changes. `identity` holds, as texts, the fields that tell one change record from
- * another. By them a row is found again while its hash is `outdated`, after a change of fields.
+ * `identity` holds, as texts, the fields that tell one change record from another. By them a row is found again while
+ * its hash is `outdated`, after a change of fields.
  */
-export const CLEANED_ROWS_TABLES: string[] = [
-  `create table _tidemark.cleaned_rows (
-     target_schema text not null,
-     target_table text not null,
-     hash text collate "C" not null,
-     identity jsonb not null,
-     outdated boolean not null default false
-   )`,
-  `create index on _tidemark.cleaned_rows (target_schema, target_table, hash)`,
-];
+export const CLEANED_ROWS = '_tidemark.cleaned_rows';
 
 /** The condition that picks one table's entries from `CLEANED_ROWS c`. */
 export function cleanedFrom({ schema, table }: TableName): string {

@@ -1,15 +1,9 @@
-import { REPLICATION_TABLES } from '../replication/state';
-import { WORKSPACE_TABLES } from '../workspace/state';
-import { CLEANED_ROWS_TABLES } from './cleaned-rows';
-import { CONTROLLER_TABLES } from './controller-tables';
-import { PROFILE_TABLES } from './profiles';
-import { RUN_PART_TABLES } from './run-parts';
-
 /**
- * The history of the `_tidemark` schema: entry n takes it from version n to n + 1. A released entry never changes;
+ * The history of the `_tidemark` schema: each entry takes it to the version of its number. A released entry never changes;
  * a change is a new entry.
  */
 export const MIGRATIONS: readonly (readonly string[])[] = [
+  // 1: Loaded tables, and runs.
   [
     `create table _tidemark.tables (
        target_schema text not null,
@@ -46,6 +40,7 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
        primary key (run_id, name)
      )`,
   ],
+  // 2: Rejected rows.
   [
     `create table _tidemark.rejects (
        id bigint generated always as identity primary key,
@@ -60,10 +55,82 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
      )`,
     `create index on _tidemark.rejects (object, id)`,
   ],
-  [...PROFILE_TABLES, `alter table _tidemark.run_objects add column details jsonb not null default '{}'`],
-  [...REPLICATION_TABLES, ...CONTROLLER_TABLES, ...CLEANED_ROWS_TABLES],
+  // 3: Profiles and samples.
   [
-    ...WORKSPACE_TABLES,
+    `create table _tidemark.profiles (
+     target_schema text not null,
+     target_table text not null,
+     profile jsonb not null,
+     basis text,
+     sample_columns jsonb,
+     primary key (target_schema, target_table)
+   )`,
+    `create table _tidemark.samples (
+     target_schema text not null,
+     target_table text not null,
+     position integer not null,
+     cells jsonb not null,
+     primary key (target_schema, target_table, position)
+   )`,
+    `alter table _tidemark.run_objects add column details jsonb not null default '{}'`,
+  ],
+  // 4: Replications. `merge_marks` has what is still needed of statistics that were removed.
+  [
+    `create table _tidemark.replicas (
+     id integer generated always as identity primary key,
+     name text not null unique,
+     active boolean not null default true,
+     cleaned boolean not null default false,
+     definition jsonb not null,
+     relations regclass[] not null default '{}',
+     highest text,
+     queue_floor xid8 not null default '0',
+     floor_epoch text
+   )`,
+    `create table _tidemark.merges (
+     id bigint generated always as identity primary key,
+     name text not null,
+     run_id text not null,
+     merged_at timestamptz not null,
+     seconds numeric not null,
+     read bigint not null,
+     inserted bigint not null,
+     updated bigint not null,
+     deleted bigint not null,
+     rejected bigint not null,
+     highest text
+   )`,
+    `create index on _tidemark.merges (name, id)`,
+    `create table _tidemark.backups (
+     id bigint generated always as identity primary key,
+     name text not null,
+     backup_schema text not null,
+     backup_table text not null,
+     made_at timestamptz not null,
+     latest boolean not null default true
+   )`,
+    `create table _tidemark.merge_marks (
+     name text not null,
+     id bigint not null,
+     merged_at timestamptz not null,
+     highest text,
+     primary key (name, id)
+   )`,
+    `create table _tidemark.cleaned_rows (
+     target_schema text not null,
+     target_table text not null,
+     hash text collate "C" not null,
+     identity jsonb not null,
+     outdated boolean not null default false
+   )`,
+    `create index on _tidemark.cleaned_rows (target_schema, target_table, hash)`,
+  ],
+  // 5: Workspaces, batches and live progress.
+  [
+    `create table _tidemark.workspaces (
+     name text primary key,
+     created_at timestamptz not null default now()
+   )`,
     `alter table _tidemark.runs
        add column details jsonb not null default '{}',
        add column live jsonb,
@@ -75,9 +142,29 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
        primary key (batch, schedule)
      )`,
   ],
+  // 6: Digests of the rows that a clean-up removed.
   [`alter table _tidemark.cleaned_rows add column digests jsonb not null default '{}'`],
+  // 7: The fields that a reject or a profile holds.
   ['alter table _tidemark.rejects add column held text', 'alter table _tidemark.profiles add column excluded jsonb'],
-  RUN_PART_TABLES,
+  // 8: The parts of a run that workers share.
+  [
+    `create table _tidemark.run_parts (
+     run_id text not null references _tidemark.runs on delete cascade,
+     name text not null,
+     position integer not null,
+     unit_name text,
+     lane integer,
+     unit integer,
+     width integer,
+     step_run_id text,
+     phase text not null default 'waiting',
+     rows bigint not null default 0,
+     estimated_rows double precision,
+     primary key (run_id, name)
+   )`,
+    `create index on _tidemark.run_parts (run_id, lane, unit)`,
+  ],
+  // 9: Ties and rejects of a merge.
   [
     // A publication for all tables refuses updates and deletes in a table that has neither this nor a primary key.
     'alter table _tidemark.cleaned_rows replica identity full',

@@ -1,26 +1,7 @@
-import type { Session, Value } from '../../db/session';
+import type { Session, Value } from '../../db/common/session';
 import type { Profile } from '../../protocol/levels';
-import { PER_OBJECT } from './per-object';
-import type { TableName } from './tables';
-
-/** A released migration: it never changes. */
-export const PROFILE_TABLES: string[] = [
-  `create table _tidemark.profiles (
-     target_schema text not null,
-     target_table text not null,
-     profile jsonb not null,
-     basis text,
-     sample_columns jsonb,
-     primary key (target_schema, target_table)
-   )`,
-  `create table _tidemark.samples (
-     target_schema text not null,
-     target_table text not null,
-     position integer not null,
-     cells jsonb not null,
-     primary key (target_schema, target_table, position)
-   )`,
-];
+import type { TableName } from '../target/inspect-table';
+import { PER_OBJECT } from '../target/sql';
 
 const OF_TABLE = 'target_schema = $1 and target_table = $2';
 

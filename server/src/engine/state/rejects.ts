@@ -1,7 +1,9 @@
-import type { Session } from '../../db/session';
+import { createHash } from 'node:crypto';
+import type { Session } from '../../db/common/session';
+import type { RejectedRow } from '../../db/common/source';
 import type { StoredReject } from '../../protocol/jobs';
-import type { HeldFields } from '../drift/held-fields';
-import { isoTime } from './iso-time';
+import { isoTime, storable } from '../target/sql';
+import type { HeldFields } from './held-fields';
 
 /** The columns that `storeRejects` takes, in order. */
 const REJECT_COLUMNS = ['run_id', 'object', 'kind', 'position', 'field', 'reason', 'raw', 'held'];
@@ -61,4 +63,18 @@ export async function removeRejects(session: Session, object: string, { text }: 
     object,
     text,
   ]);
+}
+
+const MOST_REMEMBERED = 200_000;
+
+/** Tells the rejected rows that an earlier load of the object met as they are now, and allowed. */
+export async function acceptedRejects(session: Session, object: string): Promise<(row: RejectedRow) => boolean> {
+  const { rows } = await session.query(
+    `select distinct left(encode(sha256(convert_to(r.raw, 'UTF8')), 'hex'), 16) as digest
+     from _tidemark.rejects r join _tidemark.run_objects o on o.run_id = r.run_id and o.name = r.object
+     where r.object = $1 and o.status = 'succeeded' limit ${MOST_REMEMBERED}`,
+    [object],
+  );
+  const digests = new Set(rows.map(({ digest }) => digest));
+  return ({ raw }) => digests.has(createHash('sha256').update(storable(raw)).digest('hex').slice(0, 16));
 }

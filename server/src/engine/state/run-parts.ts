@@ -1,25 +1,6 @@
 /** The plan and progress of a run that workers share: a batch's steps, or a step's objects. They go when it ends. */
-import type { Session } from '../../db/session';
-import type { ObjectProgress } from '../../protocol/jobs';
-
-/** A released migration: it never changes. */
-export const RUN_PART_TABLES: string[] = [
-  `create table _tidemark.run_parts (
-     run_id text not null references _tidemark.runs on delete cascade,
-     name text not null,
-     position integer not null,
-     unit_name text,
-     lane integer,
-     unit integer,
-     width integer,
-     step_run_id text,
-     phase text not null default 'waiting',
-     rows bigint not null default 0,
-     estimated_rows double precision,
-     primary key (run_id, name)
-   )`,
-  `create index on _tidemark.run_parts (run_id, lane, unit)`,
-];
+import type { Session } from '../../db/common/session';
+import type { ObjectProgress } from '../../protocol/runs';
 
 /** An object's place: its unit's name, and that unit's number within its lane, of which `width` run at once. */
 export interface Placement {

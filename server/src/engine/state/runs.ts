@@ -1,10 +1,8 @@
-import type { Session } from '../../db/session';
-import type { ObjectReport, RunReport } from '../../protocol/jobs';
-import { isoTime } from './iso-time';
-import { holdersOf, lockKey } from './locks';
-import { PER_OBJECT } from './per-object';
+import type { Session } from '../../db/common/session';
+import type { ObjectReport, RunReport } from '../../protocol/runs';
+import { holdersOf, lockKey } from '../target/locks';
+import { isoTime, PER_OBJECT, storable } from '../target/sql';
 import { readPartProgress } from './run-parts';
-import { storable } from './storable';
 
 export const RUNS_LISTED = 50;
 
@@ -39,11 +37,11 @@ export async function recordObjects(session: Session, runId: string, objects: Ob
     `insert into _tidemark.run_objects
      select $1, name, "table", status, read, inserted, updated, deleted, rejected, seconds, error, warnings,
        jsonb_strip_nulls(jsonb_build_object('loadType', "loadType", 'changes', changes, 'comparison', comparison,
-         'filter', filter, 'runId', "runId"))
+         'filter', filter, 'runId', "runId", 'failure', failure))
      from jsonb_to_recordset($2) as given (
        name text, "table" text, status text, read bigint, inserted bigint, updated bigint, deleted bigint,
        rejected bigint, seconds numeric, error text, warnings jsonb, "loadType" text, changes jsonb, comparison jsonb,
-       filter text, "runId" text)
+       filter text, "runId" text, failure jsonb)
      on conflict do nothing`,
     [runId, storableJson(objects)],
     PER_OBJECT,
@@ -132,15 +130,16 @@ export async function recordRunError(session: Session, runId: string, error: str
 
 export async function saveRun(session: Session, run: RunReport): Promise<void> {
   await session.query(
-    `${INSERT_RUN} update set status = excluded.status, finished_at = excluded.finished_at, error = excluded.error, live = null`,
+    `${INSERT_RUN} update set status = excluded.status, finished_at = excluded.finished_at, error = excluded.error,
+       details = runs.details || excluded.details, live = null`,
     [...runValues(run), null],
   );
 }
 
 function runValues(run: RunReport): (string | null)[] {
   const { runId, kind, status, environment, target, startedAt, finishedAt, error } = run;
-  const { batch, parentRunId, stepKey, restartOf, runTime, workflow } = run;
-  const details = storableJson({ batch, parentRunId, stepKey, restartOf, runTime, workflow });
+  const { batch, parentRunId, stepKey, restartOf, runTime, workflow, failure } = run;
+  const details = storableJson({ batch, parentRunId, stepKey, restartOf, runTime, workflow, failure });
   return [runId, kind, status, environment, target, startedAt, finishedAt, error && storable(error), details];
 }
 

@@ -1,14 +1,9 @@
-import type { MergeStrategy, WatermarkKind } from '../../catalog/model';
-import type { ServerState } from '../../db/same-database';
-import type { Session } from '../../db/session';
-import type { BlindSpot } from '../../db/source';
-import { lockForTransaction, lockKey } from './locks';
-import { PER_OBJECT } from './per-object';
-
-export interface TableName {
-  schema: string;
-  table: string;
-}
+import type { MergeStrategy, WatermarkKind } from '../../catalog/model/model';
+import type { ServerState, Session } from '../../db/common/session';
+import type { BlindSpot } from '../../db/common/source';
+import type { TableName } from '../target/inspect-table';
+import { lockForTransaction, lockKey } from '../target/locks';
+import { PER_OBJECT } from '../target/sql';
 
 /** What is remembered of a target table between loads. */
 export interface TableState {

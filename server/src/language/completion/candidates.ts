@@ -1,13 +1,13 @@
 /** What can be named at a place, the likeliest first. */
-import type { FieldMetadata, ObjectMetadata } from '../../catalog/metadata';
-import type { CatalogObject } from '../../catalog/model';
-import { parseName } from '../../catalog/name-pattern';
-import { entryName } from '../../catalog/names';
-import { indexOf } from '../../catalog/object-index';
-import { resolveObject } from '../../catalog/resolve-object';
-import { BUILT_IN_PARAMETERS } from '../../catalog/schema';
-import { entriesOf } from '../../catalog/tree';
-import type { Named } from '../../catalog/values';
+import { entryName } from '../../catalog/metadata/names';
+import { indexOf } from '../../catalog/metadata/object-index';
+import type { CatalogObject } from '../../catalog/model/model';
+import { BUILT_IN_PARAMETERS } from '../../catalog/schema/schema';
+import type { Named } from '../../catalog/schema/values';
+import { resolveObject } from '../../catalog/sources/resolve-object';
+import { entriesOf } from '../../catalog/yaml/tree';
+import { parseName } from '../../common/name-pattern';
+import type { FieldMetadata, ObjectMetadata } from '../../db/common/metadata';
 import { likelyKeys, likelyWatermarks } from '../fixes/likely-fields';
 import { metadataAt, objectsAt, type Knowledge } from '../knowledge';
 import { declarationsOf } from '../names/occurrences';
@@ -17,16 +17,8 @@ import { knownObjects, parametersAt, tablesAt } from '../populations';
 import { isMapShape, shapeOf, type Shape } from '../shapes';
 import { valueNames, type Site } from '../sites';
 import { fieldsFor, replicationNamed, stagingTablesAt } from '../staging';
+import type { Candidate } from './offer';
 import * as population from './population-candidates';
-
-export interface Candidate {
-  label: string;
-  kind: 'key' | 'value' | 'name' | 'object' | 'field' | 'parameter';
-  /** Called only for the few that are shown. Both texts are plain. */
-  describe?: () => { detail?: string; documentation?: string };
-  /** As a key, it is followed by a map and not by a value on its own line. */
-  opens?: boolean;
-}
 
 type Finder = (knowledge: Knowledge, site: Site, typed: string) => Candidate[];
 

@@ -1,10 +1,9 @@
-import type { CatalogFile } from '../../catalog/model';
-import type { Cursor, Knowledge, Replacement } from '../knowledge';
-import { isFilter, spotNames } from '../sites';
-import type { Candidate } from './candidates';
+import type { CatalogFile } from '../../catalog/yaml/tree';
+import type { Knowledge, Replacement } from '../knowledge';
+import { isFilter, spotNames, type Cursor } from '../sites';
 import { offerInFilter } from './in-filter';
 import { offerInYaml } from './in-yaml';
-import type { Offer } from './offer';
+import type { Candidate, Offer } from './offer';
 import { probe } from './probe';
 
 export interface Completion extends Pick<Candidate, 'label' | 'kind'> {

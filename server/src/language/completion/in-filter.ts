@@ -1,5 +1,5 @@
-import { cachedFilter, dialectOf } from '../../catalog/filter-cache';
-import { placeInScalar } from '../../catalog/scalar-place';
+import { cachedFilter, dialectOf } from '../../catalog/sources/filter-cache';
+import { placeInScalar } from '../../catalog/yaml/scalar-place';
 import type { Dialect, Span } from '../../sql/filter';
 import { quoteName, quoteNameIn } from '../../sql/quote';
 import { tokenizeIn } from '../../sql/tokens';

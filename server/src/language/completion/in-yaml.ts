@@ -1,13 +1,13 @@
-import { isStepKind, STEP_OPTIONS } from '../../catalog/batch-schema';
-import { entriesOf, scalarsOf } from '../../catalog/tree';
+import { isStepKind, STEP_OPTIONS } from '../../catalog/schema/batch-schema';
+import { entriesOf, scalarsOf } from '../../catalog/yaml/tree';
 import type { Knowledge } from '../knowledge';
 import { valueShape } from '../options';
 import { stepAt } from '../populations';
 import { scalarText } from '../scalar-text';
 import { isMapShape, shapeOf } from '../shapes';
 import { valueNames, type Site } from '../sites';
-import { choiceCandidates, keyCandidates, nameCandidates, type Candidate } from './candidates';
-import type { Offer } from './offer';
+import { choiceCandidates, keyCandidates, nameCandidates } from './candidates';
+import type { Candidate, Offer } from './offer';
 import { MARKER, type Probe } from './probe';
 
 /** Completes a whole key or value. */

@@ -1,15 +1,15 @@
 /** What can be named under `templates`, `workspaces` and `batches`. */
-import { groupBy } from '../../catalog/group-by';
-import type { CatalogObject } from '../../catalog/model';
-import { entryName } from '../../catalog/names';
-import { BUILT_IN_PARAMETERS } from '../../catalog/schema';
+import { entryName } from '../../catalog/metadata/names';
+import type { CatalogObject } from '../../catalog/model/model';
+import { BUILT_IN_PARAMETERS } from '../../catalog/schema/schema';
+import { groupBy } from '../../common/group-by';
 import type { Knowledge } from '../knowledge';
 import { allOccurrences } from '../names/occurrences';
 import { objectPhrase } from '../phrases';
 import { knownObjects, tablesAt } from '../populations';
 import type { Site } from '../sites';
 import { replicationNamed } from '../staging';
-import type { Candidate } from './candidates';
+import type { Candidate } from './offer';
 import { MARKER } from './probe';
 
 const SCHEDULES = {

@@ -2,12 +2,12 @@
  * Finds out what is being typed. Half-typed YAML seldom parses, so a marker goes in at the cursor, with whatever would
  * finish the line, and the catalog's own parser says where the marker landed.
  */
-import { parseCatalog } from '../../catalog';
-import type { Catalog, CatalogFile } from '../../catalog/model';
+import type { Catalog } from '../../catalog/model/model';
+import { parseCatalog } from '../../catalog/parse-catalog';
+import type { CatalogFile } from '../../catalog/yaml/tree';
 import type { Span } from '../../sql/filter';
-import type { Cursor } from '../knowledge';
 import { blanked, lineAt } from '../lines';
-import { spotAt, type Spot } from '../sites';
+import { spotAt, type Cursor, type Spot } from '../sites';
 
 export const MARKER = 'zqcursorqz';
 const MAX_BROKEN_LINES = 3;

@@ -1,6 +1,6 @@
-import type { Catalog } from '../../catalog/model';
-import { entriesOf, entriesUnder, itemsOf, scalarsOf, valueOf, type TreeNode } from '../../catalog/tree';
-import { nestedValue } from '../../catalog/values';
+import type { Catalog } from '../../catalog/model/model';
+import { nestedValue } from '../../catalog/schema/values';
+import { entriesOf, entriesUnder, itemsOf, scalarsOf, valueOf, type TreeNode } from '../../catalog/yaml/tree';
 import type { CatalogChange, SettingValue } from '../../protocol/edits';
 import { Failure } from '../../protocol/failure';
 import type { PopulateRequest, WorkspaceRequests } from '../../protocol/workspaces';

@@ -1,8 +1,8 @@
-import type { FieldMetadata } from '../../catalog/metadata';
-import { fieldsMatching, isFieldGlob, resolveFields } from '../../catalog/resolve-fields';
-import { DEFAULTS, FIELD_KEYS } from '../../catalog/schema';
-import type { TreeNode } from '../../catalog/tree';
-import { readValue } from '../../catalog/values';
+import { DEFAULTS, FIELD_KEYS } from '../../catalog/schema/schema';
+import { readValue } from '../../catalog/schema/values';
+import { fieldsMatching, isFieldGlob, resolveFields } from '../../catalog/sources/resolve-fields';
+import type { TreeNode } from '../../catalog/yaml/tree';
+import type { FieldMetadata } from '../../db/common/metadata';
 import { Failure } from '../../protocol/failure';
 import type { ObjectDraft } from './object-draft';
 import { isSame, mapOf, nodeOf, pairsOf } from './print';

@@ -1,5 +1,6 @@
 import { isAlias, parseDocument, visit } from 'yaml';
-import type { Place, TreeNode } from '../../catalog/tree';
+import type { Place } from '../../catalog/diagnostics/diagnostic';
+import type { TreeNode } from '../../catalog/yaml/tree';
 import { printInline } from './print';
 
 export type TextChange = Place & { text: string };

@@ -1,5 +1,5 @@
-import { groupBy } from '../../catalog/group-by';
-import { entriesOf, type Entry, type Path, type TreeNode } from '../../catalog/tree';
+import { entriesOf, type Entry, type Path, type TreeNode } from '../../catalog/yaml/tree';
+import { groupBy } from '../../common/group-by';
 import { Failure } from '../../protocol/failure';
 import { isSame, listOf, mapOf, nodeOf, pairsOf } from './print';
 
@@ -78,7 +78,7 @@ export class Draft {
   append(item: TreeNode): void {
     const old = this.value();
     if (old?.kind === 'map' || old?.kind === 'scalar') {
-      throw new Failure(`Nothing was changed, because "${this.entry?.key.text ?? ''}" is not a list. Mend it first.`);
+      throw new Failure(`Nothing was changed, because "${this.entry?.key.text ?? ''}" is not a list. Fix it first.`);
     }
     this.set(listOf([...(old?.kind === 'list' ? old.items : []), item]));
   }
@@ -86,7 +86,7 @@ export class Draft {
   setItem(index: number, item: TreeNode): void {
     const old = this.value();
     if (old?.kind !== 'list') {
-      throw new Failure(`Nothing was changed, because "${this.entry?.key.text ?? ''}" is not a list. Mend it first.`);
+      throw new Failure(`Nothing was changed, because "${this.entry?.key.text ?? ''}" is not a list. Fix it first.`);
     }
     this.set(listOf(old.items.map((each, at) => (at === index ? item : each))));
   }
@@ -95,7 +95,7 @@ export class Draft {
   private requireMap(): void {
     if (this.base?.kind === 'list' || this.base?.kind === 'scalar') {
       const place = this.entry ? `"${this.entry.key.text}" in ${this.entry.key.file}` : 'the value above the key';
-      throw new Failure(`Nothing was changed, because ${place} is not a map. Mend it first.`);
+      throw new Failure(`Nothing was changed, because ${place} is not a map. Fix it first.`);
     }
     this.parent?.requireMap();
   }

@@ -1,5 +1,5 @@
-import type { Catalog } from '../../catalog/model';
-import type { Path } from '../../catalog/tree';
+import type { Catalog } from '../../catalog/model/model';
+import type { Path } from '../../catalog/yaml/tree';
 import { Failure } from '../../protocol/failure';
 import type { TextChange } from './detach-aliases';
 import { Draft } from './draft';
@@ -12,7 +12,7 @@ export class Drafts {
   constructor(catalog: Catalog) {
     for (const [name, { text, root, problem }] of catalog.documents) {
       const cause = problem?.message ?? (root?.kind === 'list' || root?.kind === 'scalar' ? 'It is not a map.' : '');
-      if (cause) throw new Failure(`Nothing was changed, because ${name} can't be read. Mend it first. ${cause}`);
+      if (cause) throw new Failure(`Nothing was changed, because ${name} can't be read. Fix it first. ${cause}`);
       this.files.set(name, { text, root: new Draft(text, root) });
     }
   }

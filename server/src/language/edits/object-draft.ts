@@ -1,10 +1,10 @@
-import { applyLayers } from '../../catalog/layering';
-import type { CatalogObject } from '../../catalog/model';
-import { entryName } from '../../catalog/names';
-import type { Layer, ObjectOrigins } from '../../catalog/origins';
-import { DEFAULTS, OBJECT_KEYS } from '../../catalog/schema';
-import type { Path, TreeNode } from '../../catalog/tree';
-import { readValue } from '../../catalog/values';
+import { entryName } from '../../catalog/metadata/names';
+import type { CatalogObject } from '../../catalog/model/model';
+import type { Layer, ObjectOrigins } from '../../catalog/model/origins';
+import { DEFAULTS, OBJECT_KEYS } from '../../catalog/schema/schema';
+import { readValue } from '../../catalog/schema/values';
+import { applyLayers } from '../../catalog/sources/layering';
+import type { Path, TreeNode } from '../../catalog/yaml/tree';
 import type { Draft } from './draft';
 import type { Drafts } from './drafts';
 import { isSame, mapOf, nodeOf } from './print';

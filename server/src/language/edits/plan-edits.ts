@@ -1,12 +1,11 @@
-import type { Analysis } from '../../catalog';
-import type { Catalog } from '../../catalog/model';
-import { DEFAULTS, OBJECT_KEYS } from '../../catalog/schema';
-import type { Path, TreeNode } from '../../catalog/tree';
-import { readValue } from '../../catalog/values';
+import type { Analysis, Catalog } from '../../catalog/model/model';
+import { DEFAULTS, OBJECT_KEYS } from '../../catalog/schema/schema';
+import { readValue } from '../../catalog/schema/values';
+import type { Path, TreeNode } from '../../catalog/yaml/tree';
 import type { CatalogChange, SettingValue } from '../../protocol/edits';
 import { Failure } from '../../protocol/failure';
 import { changeField } from './change-field';
-import type { TextChange } from './detach-aliases';
+import { TextChange } from './detach-aliases';
 import { Drafts } from './drafts';
 import { ObjectDraft } from './object-draft';
 import { nodeOf } from './print';

@@ -1,5 +1,5 @@
 /** Values as YAML text that reads back the same. */
-import { entriesOf, type Entry, type ScalarNode, type TreeNode } from '../../catalog/tree';
+import { entriesOf, type Entry, type ScalarNode, type TreeNode } from '../../catalog/yaml/tree';
 import type { SettingValue } from '../../protocol/edits';
 
 const NOWHERE = { file: '', start: 0, end: 0 };

@@ -1,4 +1,4 @@
-import { entriesOf, type Entry, type MapNode, type TreeNode } from '../../catalog/tree';
+import { entriesOf, type Entry, type MapNode, type TreeNode } from '../../catalog/yaml/tree';
 import { detachAliases, type TextChange } from './detach-aliases';
 import type { Draft } from './draft';
 import { Layout } from './layout';

@@ -1,9 +1,9 @@
 /** Fixes that follow a change in the source. */
-import type { Diagnostic } from '../../catalog/diagnostic';
-import { groupBy } from '../../catalog/group-by';
-import type { CatalogObject } from '../../catalog/model';
-import { fieldsNamed, isFieldGlob } from '../../catalog/resolve-fields';
-import { listed } from '../../catalog/wording';
+import type { Diagnostic } from '../../catalog/diagnostics/diagnostic';
+import { listed } from '../../catalog/diagnostics/wording';
+import type { CatalogObject } from '../../catalog/model/model';
+import { fieldsNamed, isFieldGlob } from '../../catalog/sources/resolve-fields';
+import { groupBy } from '../../common/group-by';
 import type { CatalogChange } from '../../protocol/edits';
 import type { FileEdit, Fix, FixContext, Proposal } from './fix';
 import { markedNode, type Marked } from './marked-node';

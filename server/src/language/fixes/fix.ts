@@ -1,7 +1,5 @@
-import type { Analysis } from '../../catalog';
-import type { Diagnostic, Facts } from '../../catalog/diagnostic';
-import type { Catalog, CatalogObject } from '../../catalog/model';
-import type { Place } from '../../catalog/tree';
+import type { Diagnostic, Facts, Place } from '../../catalog/diagnostics/diagnostic';
+import type { Analysis, Catalog, CatalogObject } from '../../catalog/model/model';
 import type { CatalogChange } from '../../protocol/edits';
 import type { Marked } from './marked-node';
 

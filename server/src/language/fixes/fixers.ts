@@ -1,4 +1,4 @@
-import type { Code } from '../../catalog/codes';
+import type { Code } from '../../catalog/diagnostics/codes';
 import * as drift from './drift-fixes';
 import type { Fixer } from './fix';
 import * as levels from './level-fixes';
@@ -57,7 +57,7 @@ export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> 
   'schema-conflict': { offers: "Take a schema of the replication's own.", fixers: [replications.ownSchema] },
   'missing-watermark': WATERMARK,
   'watermark-type': WATERMARK,
-  'lookback-type': { offers: 'Add a unit; remove it.', fixers: [settings.mendLookback] },
+  'lookback-type': { offers: 'Add a unit; remove it.', fixers: [settings.fixLookback] },
   'disabled-field': { offers: 'Enable the field.', fixers: [settings.enableField] },
   'no-fields': { offers: 'Disable the object.', fixers: [settings.disableObject] },
   'target-collision': {

@@ -1,6 +1,6 @@
-import { locksAgainst } from '../../catalog/levels';
-import { OBJECT_KEYS } from '../../catalog/schema';
-import { readValue } from '../../catalog/values';
+import { OBJECT_KEYS } from '../../catalog/schema/schema';
+import { readValue } from '../../catalog/schema/values';
+import { locksAgainst } from '../../catalog/sources/levels';
 import type { CatalogChange } from '../../protocol/edits';
 import type { FixContext, Proposal } from './fix';
 

@@ -1,7 +1,7 @@
 /** Which fields would serve as an object's watermark or key, the likeliest first. */
-import type { FieldMetadata } from '../../catalog/metadata';
-import type { CatalogObject } from '../../catalog/model';
-import { watermarkKind } from '../../catalog/strategies';
+import type { CatalogObject } from '../../catalog/model/model';
+import { watermarkKind } from '../../catalog/model/strategies';
+import type { FieldMetadata } from '../../db/common/metadata';
 
 const CHANGED = /updat|modif|chang|edited|version|revision/i;
 const ADDED = /creat|insert|added|logged/i;

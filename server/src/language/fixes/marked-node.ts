@@ -1,4 +1,5 @@
-import { entriesOf, scalarsOf, type Entry, type Place, type ScalarNode, type TreeNode } from '../../catalog/tree';
+import type { Place } from '../../catalog/diagnostics/diagnostic';
+import { entriesOf, scalarsOf, type Entry, type ScalarNode, type TreeNode } from '../../catalog/yaml/tree';
 
 /** The scalar that a diagnostic starts in, with its surroundings. */
 export interface Marked {

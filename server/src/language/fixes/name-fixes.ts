@@ -1,10 +1,10 @@
 /** Fixes that put the right name in place of a wrong one. */
-import { cachedFilter, dialectOf } from '../../catalog/filter-cache';
-import { parseName } from '../../catalog/name-pattern';
-import { entryName } from '../../catalog/names';
-import { BUILT_IN_PARAMETERS } from '../../catalog/schema';
-import { nearestType } from '../../catalog/target-type';
-import { nearestName } from '../../catalog/wording';
+import { nearestName } from '../../catalog/diagnostics/wording';
+import { entryName } from '../../catalog/metadata/names';
+import { BUILT_IN_PARAMETERS } from '../../catalog/schema/schema';
+import { nearestType } from '../../catalog/schema/target-type';
+import { cachedFilter, dialectOf } from '../../catalog/sources/filter-cache';
+import { parseName } from '../../common/name-pattern';
 import type { Dialect } from '../../sql/filter';
 import { foldName } from '../../sql/find-field';
 import { quoteNameIn } from '../../sql/quote';

@@ -1,12 +1,12 @@
-import type { Analysis, Diagnostic } from '../../catalog';
-import type { Catalog } from '../../catalog/model';
+import type { Diagnostic } from '../../catalog/diagnostics/diagnostic';
+import type { Analysis, Catalog } from '../../catalog/model/model';
 import { Failure } from '../../protocol/failure';
 import { planEdits } from '../edits/plan-edits';
 import type { Fix, FixContext, Proposal } from './fix';
 import { FIXERS } from './fixers';
 import { markedNode } from './marked-node';
 
-/** The ways to mend one diagnostic, the likeliest first. */
+/** The ways to fix one diagnostic, the likeliest first. */
 export function quickFixes(catalog: Catalog, analysis: Analysis, found: Diagnostic): Fix[] {
   const document = catalog.documents.get(found.file);
   if (!document) return [];

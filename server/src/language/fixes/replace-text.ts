@@ -1,6 +1,6 @@
-import { placeInScalar } from '../../catalog/scalar-place';
-import { entriesOf } from '../../catalog/tree';
-import { readDocument } from '../../catalog/yaml-tree';
+import { placeInScalar } from '../../catalog/yaml/scalar-place';
+import { entriesOf } from '../../catalog/yaml/tree';
+import { readDocument } from '../../catalog/yaml/yaml-tree';
 import type { Span } from '../../sql/filter';
 import { textInside } from '../scalar-text';
 import type { FileEdit } from './fix';

@@ -1,6 +1,6 @@
 /** Fixes for what is wrong under `replications`. */
-import { EMPTY_FLAG } from '../../catalog/replication-schema';
-import type { ReplicatedTable } from '../../catalog/replication';
+import type { ReplicatedTable } from '../../catalog/model/replication';
+import { EMPTY_FLAG } from '../../catalog/schema/replication-schema';
 import { fieldsFor } from '../staging';
 import type { FixContext, Proposal } from './fix';
 

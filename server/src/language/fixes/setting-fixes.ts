@@ -1,9 +1,9 @@
 /** Fixes that set or remove a key. */
 import { keyName } from '../../catalog/checks/unknown-key';
-import type { CatalogObject } from '../../catalog/model';
-import { cutName, entryName, MAX_NAME_BYTES } from '../../catalog/names';
-import { settingOf } from '../../catalog/resolve-object';
-import { listed, nearestName } from '../../catalog/wording';
+import { listed, nearestName } from '../../catalog/diagnostics/wording';
+import { cutName, entryName, MAX_NAME_BYTES } from '../../catalog/metadata/names';
+import type { CatalogObject } from '../../catalog/model/model';
+import { settingOf } from '../../catalog/sources/resolve-object';
 import type { SettingValue } from '../../protocol/edits';
 import type { FixContext, Proposal } from './fix';
 import { likelyKeys, likelyWatermarks } from './likely-fields';
@@ -51,7 +51,7 @@ export function loadInFull({ objects }: FixContext): Proposal[] {
   return set(objects, 'Set loadStrategy to full', ['loadStrategy'], 'full');
 }
 
-export function mendLookback({ objects }: FixContext): Proposal[] {
+export function fixLookback({ objects }: FixContext): Proposal[] {
   const lookback = objects[0] && settingOf(objects[0].origins, 'lookback');
   const durations = lookback && 'count' in lookback ? ['s', 'm', 'h', 'd'].map((unit) => lookback.count + unit) : [];
   return [

@@ -1,4 +1,4 @@
-import { readDocument } from '../../catalog/yaml-tree';
+import { readDocument } from '../../catalog/yaml/yaml-tree';
 import type { Fix, FixContext } from './fix';
 import { quoted } from './replace-text';
 
@@ -6,18 +6,18 @@ import { quoted } from './replace-text';
 const MAX_LINE = 2000;
 
 /** Each pattern splits a line into what stays before, the part to change, and the rest. */
-const REPAIRS: { title: string; pattern: RegExp; mend: (part: string) => string }[] = [
-  { title: 'Put the glob in quotes', pattern: /^( *|.*[{,] *)(\*[^\s:]*)(?=:(?:\s|$))/, mend: quoted },
-  { title: 'Indent with spaces', pattern: /^()( *\t\s*)/, mend: (indent) => indent.replaceAll('\t', '  ') },
+const REPAIRS: { title: string; pattern: RegExp; fix: (part: string) => string }[] = [
+  { title: 'Put the glob in quotes', pattern: /^( *|.*[{,] *)(\*[^\s:]*)(?=:(?:\s|$))/, fix: quoted },
+  { title: 'Indent with spaces', pattern: /^()( *\t\s*)/, fix: (indent) => indent.replaceAll('\t', '  ') },
   {
     title: 'Use plain spaces',
     pattern: /^( *(?:-|[^\s:#]+:)?)((?! )\p{Zs}+)/u,
-    mend: (blanks) => ' '.repeat(blanks.length),
+    fix: (blanks) => ' '.repeat(blanks.length),
   },
   {
     title: 'Put the whole value in quotes',
     pattern: /^( *(?:where|description|businessName): +)((?:'[^']*'|"[^"]*"|[^'"])+?)(?=\s+#|\s*$)/,
-    mend: quoted,
+    fix: quoted,
   },
 ];
 
@@ -26,11 +26,11 @@ export function repairLine({ found: { file, start: at }, text }: FixContext): Fi
   const lineStart = text.slice(0, at).lastIndexOf('\n') + 1;
   const line = /^[^\r\n]*/.exec(text.slice(lineStart))?.[0] ?? '';
   if (line.length > MAX_LINE) return [];
-  return REPAIRS.flatMap(({ title, pattern, mend }) => {
+  return REPAIRS.flatMap(({ title, pattern, fix }) => {
     const [, before = '', part] = pattern.exec(line) ?? [];
     if (part === undefined) return [];
     const start = lineStart + before.length;
-    const edit = { file, start, end: start + part.length, text: mend(part) };
+    const edit = { file, start, end: start + part.length, text: fix(part) };
     const { problem } = readDocument({ name: file, text: text.slice(0, start) + edit.text + text.slice(edit.end) });
     const lineEnd = lineStart + line.length + edit.text.length - part.length;
     return problem && problem.start <= lineEnd ? [] : [{ title, preferred: true, edits: [edit] }];

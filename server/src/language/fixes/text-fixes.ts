@@ -2,9 +2,9 @@
 import { Lexer } from 'yaml';
 import { filterCut } from '../../catalog/checks/filter-cut';
 import { keyName } from '../../catalog/checks/unknown-key';
-import { cachedFilter } from '../../catalog/filter-cache';
-import { placeInScalar } from '../../catalog/scalar-place';
-import type { ScalarNode } from '../../catalog/tree';
+import { cachedFilter } from '../../catalog/sources/filter-cache';
+import { placeInScalar } from '../../catalog/yaml/scalar-place';
+import type { ScalarNode } from '../../catalog/yaml/tree';
 import type { Fix, FixContext } from './fix';
 import { quoted, replaceText } from './replace-text';
 
@@ -73,8 +73,8 @@ export function trimStatement({ marked }: FixContext): Fix[] {
   return [{ title: 'Remove the leading "where"', preferred: true, edits: [edit] }];
 }
 
-function improves(filter: string, mended: string): boolean {
-  return cachedFilter(mended).problems.length < cachedFilter(filter).problems.length;
+function improves(filter: string, fixed: string): boolean {
+  return cachedFilter(fixed).problems.length < cachedFilter(filter).problems.length;
 }
 
 /** A path can't say which of two equal keys is meant, so this one goes by its place. Comments among its lines stay. */

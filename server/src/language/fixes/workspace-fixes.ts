@@ -1,6 +1,6 @@
 /** Fixes for what is wrong under `templates`, `workspaces` and `batches`. */
-import { parseName } from '../../catalog/name-pattern';
-import { ObjectIndex } from '../../catalog/object-index';
+import { ObjectIndex } from '../../catalog/metadata/object-index';
+import { parseName } from '../../common/name-pattern';
 import type { FixContext, Proposal } from './fix';
 
 export function defineTemplate({ marked }: FixContext): Proposal[] {

@@ -1,9 +1,9 @@
-import type { Analysis } from '../../catalog';
-import { positionOf, sourceObjectsIn, type Diagnostic } from '../../catalog/diagnostic';
-import { showName } from '../../catalog/drift';
-import { addToGroup } from '../../catalog/group-by';
-import type { SourceMetadata } from '../../catalog/metadata';
-import type { Catalog, CatalogObject } from '../../catalog/model';
+import { sourceObjectsIn, type Diagnostic } from '../../catalog/diagnostics/diagnostic';
+import { showName } from '../../catalog/metadata/drift';
+import type { SourceMetadata } from '../../catalog/metadata/metadata';
+import type { Analysis, Catalog, CatalogObject } from '../../catalog/model/model';
+import { positionOf } from '../../catalog/yaml/positions';
+import { addToGroup } from '../../common/group-by';
 import type { CatalogGrid, ObjectRow, SettingCell } from '../../protocol/grid';
 import { objectDrift } from './drift-mark';
 import { settingCell } from './setting-cell';

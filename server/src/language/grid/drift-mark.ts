@@ -1,6 +1,6 @@
-import { describeDrift, driftOf, type Drift } from '../../catalog/drift';
-import type { SourceMetadata } from '../../catalog/metadata';
-import type { CatalogObject } from '../../catalog/model';
+import { describeDrift, driftOf } from '../../catalog/metadata/drift';
+import type { Drift, SourceMetadata } from '../../catalog/metadata/metadata';
+import type { CatalogObject } from '../../catalog/model/model';
 import type { DriftMark } from '../../protocol/catalogs';
 
 export function sourceDrift(metadata: SourceMetadata | undefined): DriftMark | undefined {

@@ -1,6 +1,7 @@
-import type { SourceKind, SourceMetadata } from '../../catalog/metadata';
-import type { CatalogField, CatalogObject } from '../../catalog/model';
-import { CONNECTOR_OPTIONS } from '../../catalog/schema';
+import type { SourceMetadata } from '../../catalog/metadata/metadata';
+import type { CatalogField, CatalogObject } from '../../catalog/model/model';
+import { CONNECTOR_OPTIONS } from '../../catalog/schema/schema';
+import type { SourceKind } from '../../db/common/metadata';
 import type { FieldRow, ObjectDetails, OptionRow } from '../../protocol/grid';
 import { likelyKeys, likelyWatermarks } from '../fixes/likely-fields';
 import { objectLabel } from './catalog-grid';

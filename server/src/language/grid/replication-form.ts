@@ -1,9 +1,10 @@
 /** The Replication Settings form follows the catalog's schema, so a new key needs nothing here. */
-import { isWithin, type Diagnostic } from '../../catalog/diagnostic';
-import type { Catalog } from '../../catalog/model';
-import { REPLICATION_KEYS, TABLE_KEYS } from '../../catalog/replication-schema';
-import type { ResolvedReplication, ResolvedTable } from '../../catalog/resolve-replication';
-import { entriesOf, scalarsOf, type Entry } from '../../catalog/tree';
+import type { Diagnostic } from '../../catalog/diagnostics/diagnostic';
+import type { Catalog } from '../../catalog/model/model';
+import type { ResolvedReplication, ResolvedTable } from '../../catalog/replications/resolve-replication';
+import { REPLICATION_KEYS, TABLE_KEYS } from '../../catalog/schema/replication-schema';
+import { isWithin } from '../../catalog/yaml/positions';
+import { entriesOf, scalarsOf, type Entry } from '../../catalog/yaml/tree';
 import type { FormSetting, ReplicationForm } from '../../protocol/grid-replications';
 import { shapeOf, type Shape } from '../shapes';
 import { diagnosticsOf, problemOf, replicationSummary } from './replication-summary';

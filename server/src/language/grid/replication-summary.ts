@@ -1,6 +1,6 @@
-import type { Diagnostic } from '../../catalog/diagnostic';
-import { entryName } from '../../catalog/names';
-import type { ResolvedReplication } from '../../catalog/resolve-replication';
+import type { Diagnostic } from '../../catalog/diagnostics/diagnostic';
+import { entryName } from '../../catalog/metadata/names';
+import type { ResolvedReplication } from '../../catalog/replications/resolve-replication';
 import type { Problem, ReplicationSummary } from '../../protocol/catalogs';
 
 export function replicationSummary(

@@ -1,5 +1,5 @@
-import type { Origin } from '../../catalog/origins';
-import { scalarsOf } from '../../catalog/tree';
+import type { Origin } from '../../catalog/model/origins';
+import { scalarsOf } from '../../catalog/yaml/tree';
 import { BUILT_IN, type SettingCell } from '../../protocol/grid';
 
 /** A setting as it is written, so that a wrong value is seen too, or else what holds without it. */

@@ -1,14 +1,14 @@
 /** A workspace as its form shows it: each key as written, and the tables that come of them. */
-import type { Analysis } from '../../catalog';
-import { knownParameters } from '../../catalog/check-workspaces';
-import { isWithin, type Diagnostic } from '../../catalog/diagnostic';
-import { cachedFilter } from '../../catalog/filter-cache';
-import type { Catalog } from '../../catalog/model';
-import { entryName } from '../../catalog/names';
-import type { Entry, TreeNode } from '../../catalog/tree';
-import type { Workspace, WorkspaceTable } from '../../catalog/workspace';
-import { WORKSPACE_KEYS } from '../../catalog/workspace-schema';
-import { planTables } from '../../catalog/workspace-tables';
+import { knownParameters } from '../../catalog/checks/check-workspaces';
+import type { Diagnostic } from '../../catalog/diagnostics/diagnostic';
+import { entryName } from '../../catalog/metadata/names';
+import type { Analysis, Catalog, WorkspaceTable } from '../../catalog/model/model';
+import type { Workspace } from '../../catalog/model/workspace';
+import { WORKSPACE_KEYS } from '../../catalog/schema/workspace-schema';
+import { cachedFilter } from '../../catalog/sources/filter-cache';
+import { planTables } from '../../catalog/workspaces/workspace-tables';
+import { isWithin } from '../../catalog/yaml/positions';
+import type { Entry, TreeNode } from '../../catalog/yaml/tree';
 import type { Problem } from '../../protocol/catalogs';
 import type { FormTable, WorkspaceForm, WorkspaceSetting, Written } from '../../protocol/workspace-form';
 import { shapeOf } from '../shapes';

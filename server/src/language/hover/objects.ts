@@ -1,10 +1,10 @@
-import { positionOf } from '../../catalog/diagnostic';
-import { groupBy } from '../../catalog/group-by';
-import type { Catalog, CatalogField, CatalogObject } from '../../catalog/model';
-import { entryName } from '../../catalog/names';
-import { OBJECT_KEYS } from '../../catalog/schema';
-import { usesSetting } from '../../catalog/strategies';
-import { scalarsOf, type Entry } from '../../catalog/tree';
+import { entryName } from '../../catalog/metadata/names';
+import type { Catalog, CatalogField, CatalogObject } from '../../catalog/model/model';
+import { usesSetting } from '../../catalog/model/strategies';
+import { OBJECT_KEYS } from '../../catalog/schema/schema';
+import { positionOf } from '../../catalog/yaml/positions';
+import { scalarsOf, type Entry } from '../../catalog/yaml/tree';
+import { groupBy } from '../../common/group-by';
 import { counted, objectPhrase, typePhrase, valuePhrase } from '../phrases';
 import { shapeOf } from '../shapes';
 import { escaped, paragraphs, table } from './markdown';

@@ -1,9 +1,9 @@
-import { positionOf } from '../../catalog/diagnostic';
-import type { Catalog } from '../../catalog/model';
-import { REPLICATION_DEFAULTS } from '../../catalog/replication-schema';
-import { fieldsNamed } from '../../catalog/resolve-fields';
-import type { ResolvedTable } from '../../catalog/resolve-replication';
-import { scalarsOf } from '../../catalog/tree';
+import type { Catalog } from '../../catalog/model/model';
+import type { ResolvedTable } from '../../catalog/replications/resolve-replication';
+import { REPLICATION_DEFAULTS } from '../../catalog/schema/replication-schema';
+import { fieldsNamed } from '../../catalog/sources/resolve-fields';
+import { positionOf } from '../../catalog/yaml/positions';
+import { scalarsOf } from '../../catalog/yaml/tree';
 import type { Knowledge } from '../knowledge';
 import { counted, objectPhrase, typePhrase } from '../phrases';
 import type { Spot } from '../sites';

@@ -1,6 +1,6 @@
-import type { Catalog } from '../../catalog/model';
-import type { Place } from '../../catalog/tree';
-import type { Cursor } from '../knowledge';
+import type { Place } from '../../catalog/diagnostics/diagnostic';
+import type { Catalog } from '../../catalog/model/model';
+import type { Cursor } from '../sites';
 import { occurrenceAt, occurrencesOf, type Occurrence } from './occurrences';
 
 /** Several, where files each give a part of it. */

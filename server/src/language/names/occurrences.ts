@@ -1,14 +1,14 @@
 /** Where the names that the catalog declares are declared and used. */
-import { cachedFilter } from '../../catalog/filter-cache';
-import type { Catalog } from '../../catalog/model';
-import { isGlob, matchPart, parseName, partText } from '../../catalog/name-pattern';
-import { placeInScalar } from '../../catalog/scalar-place';
-import { SOURCE_KEYS } from '../../catalog/schema';
-import { scalarsOf, type Place, type ScalarNode } from '../../catalog/tree';
-import { readValue, type Named } from '../../catalog/values';
-import type { Cursor } from '../knowledge';
+import type { Place } from '../../catalog/diagnostics/diagnostic';
+import type { Catalog } from '../../catalog/model/model';
+import { SOURCE_KEYS } from '../../catalog/schema/schema';
+import { readValue, type Named } from '../../catalog/schema/values';
+import { cachedFilter } from '../../catalog/sources/filter-cache';
+import { placeInScalar } from '../../catalog/yaml/scalar-place';
+import { scalarsOf, type ScalarNode } from '../../catalog/yaml/tree';
+import { isGlob, matchPart, parseName, partText } from '../../common/name-pattern';
 import { stepAt, workspacesAt } from '../populations';
-import { allSites, allTopSites, childSites, isFilter, spotAt, valueNames, type Site } from '../sites';
+import { allSites, allTopSites, childSites, isFilter, spotAt, valueNames, type Cursor, type Site } from '../sites';
 
 export interface Occurrence {
   kind: Named;

@@ -1,12 +1,13 @@
-import { parseCatalog, selectorSources } from '../../catalog';
-import { groupBy } from '../../catalog/group-by';
-import type { Catalog } from '../../catalog/model';
-import { entryName } from '../../catalog/names';
-import { entryOf, type Entry } from '../../catalog/tree';
+import { entryName } from '../../catalog/metadata/names';
+import type { Catalog } from '../../catalog/model/model';
+import { parseCatalog } from '../../catalog/parse-catalog';
+import { selectorSources } from '../../catalog/sources/selectors';
+import { entryOf, type Entry } from '../../catalog/yaml/tree';
+import { groupBy } from '../../common/group-by';
 import { Failure } from '../../protocol/failure';
-import type { Cursor, Replacement } from '../knowledge';
+import type { Replacement } from '../knowledge';
 import { scalarText } from '../scalar-text';
-import type { Site } from '../sites';
+import type { Cursor, Site } from '../sites';
 import { declarationsOf, followsName, isSameName, occurrenceAt, occurrencesOf, type Occurrence } from './occurrences';
 
 export type FileReplacement = Replacement & { file: string };
@@ -14,7 +15,7 @@ export type FileReplacement = Replacement & { file: string };
 /** The name at the cursor, if the catalog declares it. */
 export function renameTarget(catalog: Catalog, cursor: Cursor): Occurrence | undefined {
   const broken = [...catalog.documents.values()].find(({ problem }) => problem);
-  if (broken) throw new Failure(`${broken.name} can't be read, and may use this name. Mend its YAML first.`);
+  if (broken) throw new Failure(`${broken.name} can't be read, and may use this name. Fix its YAML first.`);
   const at = occurrenceAt(catalog, cursor);
   if (at?.kind === 'replication') {
     throw new Failure(

@@ -1,0 +1,67 @@
+import * as vscode from 'vscode';
+import type { JobKind, JobResults } from '../../../server/src/protocol/jobs';
+import { chooseCatalog } from '../catalogs/choose-catalog';
+import type { Environments } from '../catalogs/environments';
+import { scopeOf } from '../catalogs/job-scope';
+import type { LanguageServer } from '../catalogs/language-server';
+import type { Secrets } from '../catalogs/secrets';
+import type { Controllers } from './controllers';
+import type { JobRunner } from './job-runner';
+
+type Statuses = JobResults['replicationStatus'];
+
+/** What may add, merge or remove waiting records. */
+const CHANGING_JOBS: JobKind[] = ['merge', 'load', 'level', 'query', 'batchRun', 'batchRestart'];
+
+/** What each catalog's target says of its replications. The tree and the forms share one reading; typing never connects. */
+export class ReplicationStatuses implements vscode.Disposable {
+  private readonly outdated = new vscode.EventEmitter<void>();
+  readonly onDidOutdate = this.outdated.event;
+  private readonly readings = new Map<string, Promise<Statuses>>();
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly services: {
+      server: LanguageServer;
+      environments: Environments;
+      secrets: Secrets;
+      jobs: JobRunner;
+      controllers: Controllers;
+    },
+  ) {
+    this.subscriptions = vscode.Disposable.from(
+      this.outdated,
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
+      services.environments.onDidChange(() => this.refresh()),
+      services.jobs.onDidEndJob(({ kind, folder }) => CHANGING_JOBS.includes(kind) && this.refresh(folder)),
+      services.controllers.onDidWork((folder) => this.refresh(folder)),
+    );
+  }
+
+  of(folder: string): Promise<Statuses> {
+    const reading = this.readings.get(folder) ?? this.read(folder);
+    this.readings.set(folder, reading);
+    return reading;
+  }
+
+  /** Readings may end out of order. */
+  isLatest(folder: string, reading: Promise<Statuses>): boolean {
+    return this.readings.get(folder) === reading;
+  }
+
+  refresh(folder?: string): void {
+    if (folder === undefined) this.readings.clear();
+    else this.readings.delete(folder);
+    this.outdated.fire();
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private async read(folder: string): Promise<Statuses> {
+    const { server, jobs } = this.services;
+    const scope = await scopeOf(this.services, await chooseCatalog(server, folder));
+    return jobs.run('Counting waiting records', 'replicationStatus', { selectors: [] }, scope, { quiet: true });
+  }
+}

@@ -1,0 +1,30 @@
+import type { ObjectName } from '../../db/common/metadata';
+
+/** PostgreSQL silently cuts a longer name. */
+export const MAX_NAME_BYTES = 63;
+
+/** The name as PostgreSQL stores it. */
+export function targetName(name: string): string {
+  return cutName(name, MAX_NAME_BYTES);
+}
+
+/** As many whole characters as fit in `bytes` of UTF-8. */
+export function cutName(name: string, bytes: number): string {
+  if (Buffer.byteLength(name) <= bytes) return name;
+  const { read } = new TextEncoder().encodeInto(name, new Uint8Array(bytes));
+  return name.slice(0, read);
+}
+
+/** The selector that names just this object. */
+export function displayName(source: string, object: ObjectName): string {
+  return `${namePart(source)}.${entryName(object)}`;
+}
+
+/** The key under `objects` that names just this object. */
+export function entryName({ schema, name }: ObjectName): string {
+  return schema === undefined ? namePart(name) : `${namePart(schema)}.${namePart(name)}`;
+}
+
+function namePart(part: string): string {
+  return /^$|[.*"]/.test(part) ? `"${part.replaceAll('"', '""')}"` : part;
+}

@@ -1,0 +1,59 @@
+import type { Hint } from '../../db/common/hints';
+import type { JobRequests } from '../../protocol/jobs';
+
+export type WriteMode = 'overwrite' | 'append';
+
+export interface TableFilter {
+  /** In the dialect of each table that it applies to. */
+  filter: string;
+  /** Names or globs. */
+  tables: string[];
+}
+
+/** For every schema, or by target schema. */
+export type Prescript = string | Record<string, string>;
+
+/** What a workspace, a template or a single run can set. */
+export interface PopulationSettings {
+  readFrom: 'source' | 'target';
+  writeMode: WriteMode;
+  scope: 'all' | 'selective';
+  globalFilter: string[];
+  unfiltered: 'copy' | 'skip';
+  tableFilters: TableFilter[];
+  /** By lower-case name, still with their `${NAME}` references. */
+  parameters: Map<string, string | string[]>;
+  hints: { tables: string[]; source?: Hint; target?: Hint }[];
+  prescripts: { source?: Prescript; target?: Prescript };
+  fetchSize: number;
+  batchCommitSize: number;
+  /** `Infinity` for `unlimited`. */
+  rejectionThreshold: number;
+}
+
+/** A workspace, with its template laid over it. */
+export interface Workspace {
+  name: string;
+  purpose?: string;
+  /** Absent for the target. */
+  connection?: string;
+  template?: string;
+  /** Target schema, then source, then names or globs. */
+  schemas: Map<string, Map<string, string[]>>;
+  settings: PopulationSettings;
+}
+
+export interface Batch {
+  name: string;
+  /** A cron expression or one ISO date-time; absent for a batch that runs on demand. */
+  schedule?: string;
+  timezone: string;
+  steps: BatchStep[];
+}
+
+/** A command with its request, as the command line would make it. */
+export type BatchStep = { continueOnError: boolean; label: string } & {
+  [K in StepKind]: { kind: K; request: JobRequests[K] };
+}[StepKind];
+
+export type StepKind = 'extract' | 'load' | 'verify' | 'merge' | 'populate' | 'publish';

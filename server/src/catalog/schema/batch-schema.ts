@@ -1,0 +1,73 @@
+/** The keys under `batches`, with their descriptions and defaults. */
+import * as z from 'zod';
+import type { StepKind } from '../model/workspace';
+import { additionalParameters } from './overrides';
+import { isSchedule } from './schedules';
+import { key, naming } from './schema-keys';
+import * as value from './values';
+import { dottedName, listOf, TEMPLATE_KEYS } from './workspace-schema';
+
+export const DEFAULT_TIMEZONE = 'UTC';
+
+const selectors = naming('selector', listOf(dottedName(3), 0));
+
+export const STEP_KEYS = {
+  extract: key(naming('source', listOf(value.name, 0)), 'Records the structure of these sources; `[]` means all.'),
+  load: key(selectors, 'Loads these sources or objects; `[]` means all.'),
+  verify: key(selectors, 'Compares these sources or objects with the target; `[]` means all.'),
+  merge: key(
+    naming('replicationSelector', listOf(dottedName(2), 0)),
+    'Merges these replications or tables; `[]` means all.',
+  ),
+  populate: key(naming('workspace', value.name), 'Populates this workspace.'),
+  publish: key(naming('selector', dottedName(3)), "Writes this object's rows to a file."),
+  continueOnError: key(value.boolean, 'Whether later steps run when this one fails. The batch fails anyway.', false),
+  loadGroup: key(value.name, 'For `load`: only the objects of this group.'),
+  full: key(value.boolean, 'For `load`: reads everything, whatever the watermarks say.', false),
+  allowDeletes: key(value.boolean, 'For `load`: allows deletes beyond `maxDeletePercent`.', false),
+  jobs: key(value.count, 'For `load`: how many objects to load at once.'),
+  parameters: key(
+    TEMPLATE_KEYS.parameters,
+    'For `load`, `verify` and `populate`: values for `$name`, over all others.',
+  ),
+  additionalParameters: key(
+    z.union([value.text, additionalParameters]),
+    'For `populate`: what `--additional-parameters` takes, as a map or as JSON text.',
+  ),
+  globalFilter: key(TEMPLATE_KEYS.globalFilter, "For `populate`: replaces the workspace's global filters."),
+  tableFilters: key(TEMPLATE_KEYS.tableFilters, "For `populate`: replaces the workspace's table filters."),
+  yes: key(
+    value.boolean,
+    'For `populate`: allows overwriting tables that Tidemark did not create. For `merge`: confirms a change of settings that removes merged rows.',
+    false,
+  ),
+  to: key(value.name, "For `publish`: the .csv, .jsonl or .ndjson file to write, from the catalog's folder."),
+  where: key(value.text, 'For `publish`: a PostgreSQL condition on the rows.'),
+  raw: key(value.boolean, 'For `publish`: leaves CSV text as it is, even where it looks like a formula.', false),
+};
+
+/** What each command takes, beside `continueOnError`. */
+export const STEP_OPTIONS: Record<StepKind, (keyof typeof STEP_KEYS)[]> = {
+  extract: [],
+  load: ['loadGroup', 'full', 'allowDeletes', 'jobs', 'parameters'],
+  verify: ['parameters'],
+  merge: ['yes'],
+  populate: ['parameters', 'additionalParameters', 'globalFilter', 'tableFilters', 'yes'],
+  publish: ['to', 'where', 'raw'],
+};
+
+export function isStepKind(name: string): name is StepKind {
+  return Object.hasOwn(STEP_OPTIONS, name);
+}
+
+export const BATCH_KEYS = {
+  schedule: key(
+    naming(
+      'schedule',
+      value.textThat('a cron expression such as `0 2 * * *`, or a date-time such as `2030-01-31T02:00`', isSchedule),
+    ),
+    'When it runs: a cron expression, or one ISO date-time. By default only on demand.',
+  ),
+  timezone: key(value.timezone, 'The zone of the schedule, and of `$run_date` and `$run_time`.', DEFAULT_TIMEZONE),
+  steps: key(z.array(z.strictObject(STEP_KEYS).partial()), 'The commands to run, in order.'),
+};

@@ -1,0 +1,250 @@
+/** Every key of a catalog file, with its description and default. */
+import * as z from 'zod';
+import { parseName } from '../../common/name-pattern';
+import type { SourceKind } from '../../db/common/metadata';
+import type { Level, LevelSettings } from '../../protocol/levels';
+import { BATCH_KEYS } from './batch-schema';
+import * as csv from './csv-options';
+import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './replication-schema';
+import { declaring, key, naming } from './schema-keys';
+import { TEMPORAL_KEYS } from './temporal-settings';
+import * as value from './values';
+import { TEMPLATE_KEYS, WORKSPACE_KEYS } from './workspace-schema';
+
+export const CATALOG_VERSION = 1;
+
+export { BUILT_IN_PARAMETERS } from './values';
+
+export const DEFAULTS = {
+  drift: 'auto',
+  enabled: true,
+  mergeStrategy: 'full',
+  rejectionThreshold: 0,
+  maxDeletePercent: 50,
+  reread: 'auto',
+} as const;
+
+export const LEVEL_DEFAULTS: LevelSettings = {
+  lockToManaged: true,
+  default: 'managed',
+  lockDefault: false,
+  sampleProbability: 0.01,
+};
+
+const level = value.describedChoice<Level>({
+  managed: 'The target keeps the data, with its rejects, profile and sample.',
+  registered: 'A load reads the source and keeps a profile and a sample, but no copy.',
+  addressed: 'A load refreshes the metadata and reads no rows.',
+});
+
+export const FIELD_KEYS = {
+  enabled: key(value.boolean, 'Whether the field is read. A disabled field stays in the source.', DEFAULTS.enabled),
+  type: key(value.targetType, "The column's type in the target, in place of the one that follows from the source."),
+  businessName: key(value.text, 'What people call the field.'),
+  description: key(value.text, 'What the field holds.'),
+};
+
+const field = z.union([value.boolean, z.strictObject(FIELD_KEYS).partial()]);
+
+export const OBJECT_KEYS = {
+  enabled: key(
+    value.boolean,
+    'Whether the object is loaded. An object that no entry matches is not.',
+    DEFAULTS.enabled,
+  ),
+  level: key(level, "How much of the object the target keeps. By default the source's level."),
+  sampleProbability: key(
+    value.probability,
+    "The chance that a row goes into the sample; 0 keeps none. By default the source's.",
+  ),
+  mergeStrategy: key(
+    value.describedChoice({
+      full: 'Adds new rows and updates changed ones. With no key, it replaces all rows.',
+      incremental: 'Merges by key. Where the source lets a key repeat, the latest row by the watermark stays.',
+      fullDedupe: 'Keeps one row for each key: the latest by the watermark.',
+      direct: 'Merges by key without comparing versions: the incoming row replaces the stored one.',
+      append: 'Adds the rows that the target does not have yet. For logs and events.',
+    }),
+    'How the rows read are combined with those in the target.',
+    DEFAULTS.mergeStrategy,
+  ),
+  loadStrategy: key(
+    value.describedChoice({
+      full: 'Reads all rows and, except under `append`, deletes those it did not see.',
+      incremental: 'Reads on from the watermark, or all rows if there is none, and never deletes.',
+    }),
+    'Which rows are read. By default `full` under the merge strategies `full` and `fullDedupe`, and else `incremental`.',
+  ),
+  watermark: key(
+    naming('watermarkField', value.name),
+    'The timestamp, date or integer field that rises when a row changes.',
+  ),
+  lookback: key(
+    value.lookback,
+    'How far before the watermark to start: a duration such as `90s`, `5m`, `12h` or `30d`, or a count for an integer.',
+  ),
+  candidateKey: key(
+    naming('field', value.names),
+    'The fields that identify a row. By default the primary key, or else a unique index whose fields are never NULL.',
+  ),
+  where: key(naming('filter', value.text), 'A SQL condition that the source applies. `$name` stands for a parameter.'),
+  fields: key(
+    z.record(naming('field', value.name), field),
+    'Settings by field. `false` leaves a field out; `"*": false` leaves out all that are not listed.',
+  ),
+  table: key(value.name, "The target table's name. By default the object's own."),
+  description: key(value.text, "The target table's comment. By default the source's."),
+  options: key(z.record(naming('option', value.name), value.textOrList), "Options of the source's connector."),
+  loadGroup: key(value.name, 'A number or name that `load --group` selects.'),
+  rejectionThreshold: key(
+    value.countOrUnlimited,
+    'How many rows one load may reject without failing, or `unlimited`.',
+    DEFAULTS.rejectionThreshold,
+  ),
+  maxDeletePercent: key(
+    value.percent,
+    "The share of a table's rows that a load may delete without `--allow-deletes`. Under 100 rows, only emptying the table is stopped. 100 allows any.",
+    DEFAULTS.maxDeletePercent,
+  ),
+  reread: key(
+    value.describedChoice({ auto: 'The next load reads everything.', manual: 'Waits for `load --full`.' }),
+    'Whether a change that voids the watermark makes the next load read everything, or waits for `load --full`.',
+    DEFAULTS.reread,
+  ),
+  variations: key(z.unknown(), 'Reserved. It has no effect.'),
+};
+
+const POSTGRES_OPTIONS = {
+  rowSecurity: key(
+    value.describedChoice({ fail: 'The load fails.', accept: 'Loads the rows that the login can see.' }),
+    'Whether a load fails or goes on when row security could hide rows from the login.',
+    'fail',
+  ),
+};
+
+const CSV_OPTIONS = {
+  files: key(csv.files, 'Makes all files that match, such as `prices_*.csv`, one object with the name of this entry.'),
+  delimiter: key(csv.delimiter, 'The character between fields, or `tab`. By default it is detected.'),
+  quote: key(csv.quote, 'The character around a field: `double`, `single`, another, or `none`. By default `double`.'),
+  encoding: key(csv.encoding, 'The encoding of a file with no byte order mark, by any standard label.', 'utf-8'),
+  headerRow: key(csv.headerRow, 'The line of the header, counted from 1, or 0 for none. By default it is detected.'),
+  decimal: key(csv.decimal, 'The decimal mark: `point` or `comma`. By default it is detected.'),
+  dateFormat: key(csv.dateFormat, 'The order of day, month and year, as in `DD/MM/YYYY`. By default it is detected.'),
+  nullValues: key(value.textOrList, 'The values that stand for NULL where they have no quotes, beside the empty one.'),
+  totals: key(
+    csv.totals,
+    'Whether a row of totals is loaded. By default a clear one is left out, and a doubtful one fails.',
+  ),
+  units: key(csv.units, 'Whether a row of units under the header is loaded. By default a clear one is left out.'),
+};
+
+/** What `options` may hold, by connector. */
+export const CONNECTOR_OPTIONS: Partial<Record<SourceKind, Record<string, z.ZodType<string | string[]>>>> = {
+  postgres: POSTGRES_OPTIONS,
+  embedded: POSTGRES_OPTIONS,
+  csv: CSV_OPTIONS,
+};
+
+const object = z.strictObject(OBJECT_KEYS).partial();
+
+const objectName = value.textThat(
+  '`object` or `schema.object`, with a part that holds a dot in double quotes',
+  (name) => (parseName(name)?.length ?? Infinity) <= 2,
+);
+
+export const SOURCE_KEYS = {
+  connection: key(
+    naming('connection', value.name),
+    "The connection to read from. By default the one with the source's name.",
+  ),
+  schema: key(value.name, "The target schema for the source's tables. By default the source's name."),
+  timezone: key(value.sourceTimezone, "The zone of timestamps that carry none. By default the source server's."),
+  drift: key(
+    value.describedChoice({ auto: 'Follows the change.', hold: 'Fails until `extract` has recorded the change.' }),
+    'Whether a load follows a change of structure, or fails until `extract` has recorded it.',
+    DEFAULTS.drift,
+  ),
+  level: key(
+    level,
+    'The level that its objects inherit. By default the one it was loaded at, or else `settings.levels.default`.',
+  ),
+  sampleProbability: key(
+    value.probability,
+    'The chance that a row goes into its sample; 0 keeps none. By default `settings.levels.sampleProbability`.',
+  ),
+  defaults: key(object, 'Settings that every object of the source starts from.'),
+  objects: key(
+    z.record(naming('object', objectName), object),
+    'What to load, by name or glob. `"*"` takes every object.',
+  ),
+};
+
+const sourceName = value.textThat('usable as a file name, with none of / \\ : * ? " < > | and no leading dot', (name) =>
+  /^(?![. ])[^\p{Cc}/\\:*?"<>|]+$/u.test(name),
+);
+
+export const LEVEL_KEYS = {
+  lockToManaged: key(
+    value.boolean,
+    'Whether every object must be managed. Once a run has used a lower level, the target refuses `true`.',
+    LEVEL_DEFAULTS.lockToManaged,
+  ),
+  default: key(level, 'The level of a source that names none and has not been loaded yet.', LEVEL_DEFAULTS.default),
+  lockDefault: key(value.boolean, 'Whether the default level is the only one allowed.', LEVEL_DEFAULTS.lockDefault),
+  sampleProbability: key(
+    value.probability,
+    "The chance that a row goes into its object's sample, which holds 1,000 rows at most; 0 keeps none.",
+    LEVEL_DEFAULTS.sampleProbability,
+  ),
+};
+
+const SETTINGS_KEYS = {
+  levels: key(z.strictObject(LEVEL_KEYS).partial(), 'Which levels objects may have, and the size of samples.'),
+  temporal: key(
+    z.strictObject(TEMPORAL_KEYS).partial(),
+    'Runs batches on Temporal, over the machines that run `tidemark worker`.',
+  ),
+};
+
+export const CATALOG_KEYS = {
+  version: key(value.version, 'The format of this file.', CATALOG_VERSION),
+  connections: key(
+    z.record(declaring('connection', value.name), value.text),
+    'Databases by name. `${NAME}` and `${NAME:-default}` are filled in from the environment or `.env`.',
+  ),
+  target: key(
+    naming('connection', value.name),
+    'The PostgreSQL or embedded connection to load into. By default an embedded database.',
+  ),
+  parameters: key(
+    z.record(declaring('parameter', value.parameterName), value.textOrList),
+    'Values for `$name` in filters.',
+  ),
+  settings: key(z.strictObject(SETTINGS_KEYS).partial(), 'What holds for the whole catalog.'),
+  sources: key(
+    z.record(declaring('source', sourceName), z.strictObject(SOURCE_KEYS).partial()),
+    'What to read, by source name.',
+  ),
+  warehouses: key(
+    z.record(declaring('warehouse', value.name), z.strictObject(WAREHOUSE_KEYS).partial()),
+    'What merges can run with, by name: settings, a role, a connection.',
+  ),
+  replications: key(
+    z.record(declaring('replication', sourceName), z.strictObject(REPLICATION_KEYS).partial()),
+    'Staging tables of change records in the target, to merge into current tables.',
+  ),
+  templates: key(
+    z.record(declaring('template', value.name), z.strictObject(TEMPLATE_KEYS).partial()),
+    'Population settings by name, for workspaces to share.',
+  ),
+  workspaces: key(
+    z.record(declaring('workspace', value.name), z.strictObject(WORKSPACE_KEYS).partial()),
+    'Sandboxes by name, each filled with a filtered copy of source tables.',
+  ),
+  batches: key(
+    z.record(declaring('batch', value.name), z.strictObject(BATCH_KEYS).partial()),
+    'Commands that run in order, on demand or on a schedule.',
+  ),
+};
+
+export const catalogSchema = z.strictObject(CATALOG_KEYS).partial();

@@ -1,0 +1,44 @@
+/** What the catalog says about files before they have been read, which is what decides how they are read. */
+import { partText } from '../../common/name-pattern';
+import type { FieldMetadata, ObjectMetadata } from '../../db/common/metadata';
+import type { Catalog, CatalogObject, CatalogSource } from '../model/model';
+import type { Origin } from '../model/origins';
+import { isFileSet } from '../model/strategies';
+import { fieldsMatching, resolveFields } from './resolve-fields';
+import { resolveSource } from './resolve-source';
+
+/** The settings that objects of these names would get. */
+export function resolveFileObjects(catalog: Catalog, source: CatalogSource, names: string[]): CatalogObject[] {
+  const origins = catalog.origins.sources.get(source.name);
+  const objects = names.map((name): ObjectMetadata => ({ name, kind: 'file', fields: [] }));
+  return origins ? resolveSource(catalog, source, origins, { kind: 'csv', objects }).objects : [];
+}
+
+/** By name, the patterns of the exact entries that have the option `files`. */
+export function declaredFileSets(catalog: Catalog, source: CatalogSource): Map<string, string[]> {
+  const layers = catalog.origins.sources.get(source.name)?.layers ?? [];
+  const names = layers.flatMap(({ kind, parts }) =>
+    kind === 'exact' && parts.length === 1 ? parts.map(partText) : [],
+  );
+  const sets = resolveFileObjects(catalog, source, [...new Set(names)]).filter(isFileSet);
+  return new Map(sets.map(({ metadata, options }) => [metadata.name, [options.files ?? []].flat()]));
+}
+
+/**
+ * Picks the headings whose values may not be shown; undefined where these entries under `fields` disable nothing. Where
+ * an entry that disables matches no heading, its field may have any of them now.
+ */
+export function withheldFields(entries: Origin[]): ((names: string[]) => string[]) | undefined {
+  const disabling = entries.filter((entry) => !resolveFields(untypedFields([entry.key.text]), [entry])[0]?.enabled);
+  if (disabling.length === 0) return undefined;
+  return (names) => {
+    const fields = untypedFields(names);
+    if (disabling.some(({ key }) => fieldsMatching(key.text, fields).length === 0)) return names;
+    return resolveFields(fields, entries).flatMap(({ enabled, metadata }) => (enabled ? [] : metadata.name));
+  };
+}
+
+/** Stand-ins for columns of which only the headings are known. */
+export function untypedFields(names: string[]): FieldMetadata[] {
+  return names.map((name) => ({ name, type: 'text', targetType: 'text', nullable: true }));
+}

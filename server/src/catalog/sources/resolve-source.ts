@@ -1,0 +1,50 @@
+import { addToGroup } from '../../common/group-by';
+import type { ObjectMetadata, SourceKind } from '../../db/common/metadata';
+import { connectionKind } from '../connections/connection-text';
+import type { SourceMetadata } from '../metadata/metadata';
+import { indexOf } from '../metadata/object-index';
+import type { Catalog, CatalogObject, CatalogSource } from '../model/model';
+import type { Layer, SourceOrigins } from '../model/origins';
+import { resolveObject } from './resolve-object';
+
+export interface ResolvedSource {
+  source: CatalogSource;
+  origins: SourceOrigins;
+  metadata?: SourceMetadata;
+  /** Unknown where there is no metadata and a variable hides the connection. */
+  kind?: SourceKind;
+  objects: CatalogObject[];
+  /** What each key under `objects` matches. Several objects for an exact name mean that it is ambiguous. */
+  matches: Map<string, ObjectMetadata[]>;
+}
+
+export function resolveSource(
+  catalog: Catalog,
+  source: CatalogSource,
+  origins: SourceOrigins,
+  metadata: SourceMetadata | undefined,
+): ResolvedSource {
+  const matches = new Map<string, ObjectMetadata[]>();
+  if (!metadata) {
+    const kind = connectionKind(catalog.connections.get(source.connection) ?? '');
+    return { source, origins, kind, objects: [], matches };
+  }
+  const index = indexOf(metadata);
+  const entries = new Map<ObjectMetadata, Layer[]>();
+  // No glob takes an extension's object. Once that is listed by name, globs add their settings to it as to any other.
+  const named = new Set(origins.layers.flatMap(({ kind, parts }) => (kind === 'exact' ? index.find(parts) : [])));
+  for (const layer of origins.layers.filter(({ kind }) => kind !== 'defaults')) {
+    const found = index.find(layer.parts).filter((object) => !object.ofExtension || named.has(object));
+    matches.set(layer.key.text, found);
+    for (const object of found) addToGroup(entries, object, layer);
+  }
+  const defaults = origins.layers.filter(({ kind }) => kind === 'defaults');
+  const { gone = [], goneObjects = [] } = metadata;
+  const history = gone.length + goneObjects.length > 0 ? { gone, goneObjects } : undefined;
+  const objects = metadata.objects.map((object) => {
+    const own = entries.get(object);
+    const resolved = resolveObject(source, metadata.kind, object, own ? [...defaults, ...own] : []);
+    return history ? { ...resolved, history } : resolved;
+  });
+  return { source, origins, metadata, kind: metadata.kind, objects, matches };
+}

@@ -1,0 +1,131 @@
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { Failure, messageOf, UsageFailure } from '../../protocol/failure';
+import type { QueryReport, RejectsReport } from '../../protocol/jobs';
+import type { RowCounts, RunReport } from '../../protocol/runs';
+import type { Output } from '../display/output';
+import { countsShown, durationOf, showRun } from '../display/run';
+import { printFacts, printTable } from '../display/table';
+import { counted, grouped } from '../display/text';
+import { positiveInteger } from '../invocation/options';
+import { perform } from '../invocation/perform';
+import { terminalOf, type Terminal } from '../invocation/terminal';
+
+export function addQuery(program: Command): void {
+  program
+    .command('query')
+    .description('run SQL: read-only, except on an embedded database')
+    .argument('[sql]', 'one statement; on an embedded database, a script')
+    .option('--connection <name>', 'the connection to run it on (default: the target)')
+    .option('--file <file>', 'read the SQL from this file')
+    .action(async (sql: string | undefined, options: { connection?: string; file?: string }, command: Command) => {
+      const request = { connection: options.connection, sql: await sqlOf(sql, options.file, terminalOf(command).cwd) };
+      await perform(command, { kind: 'query', request, show: showQuery });
+    });
+}
+
+async function sqlOf(sql: string | undefined, file: string | undefined, cwd: string): Promise<string> {
+  if (sql !== undefined && file === undefined) return sql;
+  if (sql === undefined && file !== undefined) return readSql(file, cwd);
+  throw new UsageFailure('Give the SQL either as an argument or with --file.');
+}
+
+async function readSql(file: string, cwd: string): Promise<string> {
+  try {
+    // The decoder drops a BOM, and refuses bytes that it could only replace.
+    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(resolve(cwd, file)));
+  } catch (error) {
+    throw new Failure(`Cannot read ${file}: ${messageOf(error)}. --file takes a UTF-8 text file.`, { cause: error });
+  }
+}
+
+function showQuery({ columns, rows, rowCount }: QueryReport, { stdout }: Terminal): void {
+  if (columns.length === 0) return stdout.print(rowCount > 0 ? `Done: ${counted(rowCount, 'row')} changed.` : 'Done.');
+  const isNumeric = (index: number): boolean => rows.every((row) => /^-?\d+(\.\d+)?$/.test(row[index] ?? '0'));
+  printTable(
+    stdout,
+    columns.map((title, index) => ({ title, alignRight: isNumeric(index) })),
+    rows.map((row) => row.map((value) => value ?? 'NULL')),
+  );
+  stdout.print(`(${counted(rowCount, 'row')})`);
+}
+
+export function addRuns(program: Command): void {
+  program
+    .command('runs')
+    .description('list the latest runs, or show one')
+    .argument('[run]', "a run's id")
+    .action((runId: string | undefined, _options: object, command: Command) =>
+      perform(command, {
+        kind: 'runs',
+        request: { runId },
+        show: ({ runs }, { stdout }) =>
+          runId === undefined ? list(stdout, runs) : runs.forEach((run) => detail(stdout, run)),
+      }),
+    );
+}
+
+function list(stdout: Output, runs: RunReport[]): void {
+  if (runs.length === 0) return stdout.print('No runs yet.');
+  const texts = ['run', 'kind', 'status', 'environment', 'started'].map((title) => ({ title }));
+  const counts = countsShown(runs.flatMap((run) => run.objects));
+  const numbers = ['objects', ...counts, 'time'].map((title) => ({ title, alignRight: true }));
+  const rows = runs.map((run) => [
+    run.runId,
+    run.kind === 'batch' ? `batch ${run.batch}` : run.kind,
+    run.status,
+    run.environment,
+    run.startedAt.replace(/\.\d+/, ''),
+    grouped(run.objects.length + (run.progress?.length ?? 0)),
+    ...counts.map((count) => grouped(total(run, count))),
+    durationOf(run) ?? '',
+  ]);
+  printTable(stdout, [...texts, ...numbers], rows);
+}
+
+function total({ objects, progress = [] }: RunReport, count: keyof RowCounts): number {
+  const underWay = count === 'read' ? progress.map(({ rows }) => rows) : [];
+  return [...objects.map((object) => object[count]), ...underWay].reduce((sum, rows) => sum + rows, 0);
+}
+
+function showProgress(stdout: Output, { progress = [] }: RunReport): void {
+  if (progress.length === 0) return;
+  stdout.print();
+  const rows = progress.map(({ name, phase, rows }) => [name, phase, grouped(rows)]);
+  printTable(stdout, [{ title: 'under way' }, { title: 'phase' }, { title: 'rows', alignRight: true }], rows);
+}
+
+function detail(stdout: Output, run: RunReport): void {
+  printFacts(stdout, { Kind: run.kind, Started: run.startedAt, Environment: run.environment, Target: run.target });
+  showProgress(stdout, run);
+  showRun(run, { stdout, stderr: stdout });
+}
+
+export function addRejects(program: Command): void {
+  program
+    .command('rejects')
+    .description('list the rows that loads rejected, newest first')
+    .argument('[object]', 'a selector, such as shop.orders')
+    .option('--run <id>', 'only those of this run')
+    .option('--limit <n>', 'how many to list (default: 100)', positiveInteger)
+    .action((object: string | undefined, { run, limit }: { run?: string; limit?: number }, command: Command) =>
+      perform(command, {
+        kind: 'rejects',
+        request: { object, runId: run, limit },
+        show: (report, { stdout }) => showRejects(stdout, report, run),
+      }),
+    );
+}
+
+function showRejects(stdout: Output, { rejects, total, environment, target }: RejectsReport, run?: string): void {
+  const place = `${target}, environment ${environment}`;
+  if (total === 0) return stdout.print(`No rejected rows ${run === undefined ? '' : `of a run "${run}" `}in ${place}.`);
+  printTable(
+    stdout,
+    ['run', 'object', 'kind', 'position', 'field', 'reason', 'raw'].map((title) => ({ title })),
+    rejects.map((row) => [row.runId, row.object, row.kind, row.position, row.field ?? '', row.reason, row.raw]),
+  );
+  const more = rejects.length < total ? ' --limit shows more.' : '';
+  stdout.print(`${grouped(rejects.length)} of ${counted(total, 'rejected row')} in ${place}.${more}`);
+}

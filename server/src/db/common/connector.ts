@@ -1,0 +1,80 @@
+/** What a kind of source declares. The catalog and the engine go by this, and never by a kind's name. */
+import type { Variables } from '../../common/variables';
+import type { QueryReport } from '../../protocol/jobs';
+import type { Dialect } from '../../sql/filter';
+import type { SourceKind } from './metadata';
+import type { Keywords, UrlSyntax } from './server-url';
+import type { Session } from './session';
+import type { Source } from './source';
+
+/** A connection of the catalog with its variables filled in. It can hold a password: show `describeEndpoint` of it. */
+export interface Endpoint {
+  kind: SourceKind;
+  /** The connection's name in the catalog. */
+  name: string;
+}
+
+/** The editor loads this too, so it imports no client library: that is the driver's. */
+export interface Connector<E extends Endpoint = Endpoint> {
+  /** Stored in metadata files, so it never changes. */
+  kind: SourceKind;
+  /** How its connections begin, in lower case. */
+  prefixes: string[];
+  example: string;
+  /** Of a server, whose connections can hold a password. */
+  url?: UrlSyntax;
+  /** The SQL that its filters are written in. */
+  dialect: Dialect;
+  capabilities: Capabilities;
+  /** Throws a `Failure` for a text that no values of its variables could fix. Those stand in it as `HIDDEN`. */
+  check(text: string): void;
+  resolve(connection: WrittenConnection): Omit<E, keyof Endpoint>;
+  /** Where it points, without a password. */
+  address(endpoint: E): string;
+  /** The same for every login, where `address` names one. */
+  place?(endpoint: E): string;
+  /** The folder of a database that runs inside Tidemark's process. */
+  folder?(endpoint: E): string;
+  driver(): Promise<Driver<E>>;
+}
+
+export interface Capabilities {
+  /** Its driver has `openSession`, so it can be a target or a sandbox. */
+  writable: boolean;
+  /** It has one session, which serves one process and is never lost. */
+  singleSession: boolean;
+  /** Types come from scanning the values, so one new value can change a field's type. */
+  infersTypes: boolean;
+  /** It can send rows in COPY's binary format. */
+  binaryRows: boolean;
+}
+
+export interface WrittenConnection {
+  /** With its variables filled in. */
+  text: string;
+  /** The parts of a URL, in which a variable's value needs no escaping. */
+  keywords(syntax: UrlSyntax): Keywords;
+  variables: Variables;
+  /** The catalog's, from which a relative path starts. */
+  folder: string;
+}
+
+export interface OpenOptions {
+  /** Cancels the running statement; pending and later calls reject. */
+  signal?: AbortSignal;
+}
+
+export interface SessionOptions extends OpenOptions {
+  /** What becomes of an embedded database that does not exist yet. Without it, that is a failure. */
+  create?: 'yes' | 'in-memory';
+}
+
+export interface Driver<E extends Endpoint = Endpoint> {
+  openSource(endpoint: E, options: OpenOptions): Promise<Source>;
+  runQuery(endpoint: E, sql: string, options: OpenOptions): Promise<QueryReport>;
+  openSession?(endpoint: E, options: SessionOptions): Promise<Session>;
+  /** Of a database that is created at its first use. */
+  exists?(endpoint: E): boolean;
+  /** Of one that serves a single process: whether a process has it open. */
+  isInUse?(endpoint: E): boolean;
+}

@@ -1,0 +1,50 @@
+/** A source's structure, as its connector describes it. */
+
+/** The `kind` of one of the connectors. */
+export type SourceKind = string;
+
+export interface SourceStructure {
+  kind: SourceKind;
+  objects: ObjectMetadata[];
+}
+
+export interface ObjectName {
+  /** Absent where the source has no schemas. */
+  schema?: string;
+  name: string;
+}
+
+/** A table, view or routine of the target or of a sandbox, which always has a schema. */
+export type NameInSchema = Required<ObjectName>;
+
+export interface ObjectMetadata extends ObjectName {
+  kind: 'table' | 'view' | 'materializedView' | 'file';
+  /** Absent where the source has no estimate. */
+  estimatedRows?: number;
+  comment?: string;
+  /** It is in a schema that belongs to an extension, so no glob takes it. */
+  ofExtension?: boolean;
+  primaryKey?: string[];
+  /** Unique indexes over whole fields and all rows, nullable fields included. */
+  uniqueKeys?: string[][];
+  /** The tables that this one inherits from. */
+  parents?: ObjectName[];
+  fields: FieldMetadata[];
+}
+
+export interface FieldMetadata {
+  name: string;
+  /** The type as the source names it. */
+  type: string;
+  /** The built-in PostgreSQL type that holds all its values, spelt as `format_type` spells it. */
+  targetType: string;
+  nullable: boolean;
+  /** A number that the field keeps when it is renamed, where the source has one. */
+  id?: number;
+  comment?: string;
+}
+
+/** The fields that say where in a set of files a row came from. They are always loaded. */
+export const FILE_FIELD = '_file';
+
+export const LINE_FIELD = '_line';

@@ -1,0 +1,80 @@
+import { qualifiedName, quoteName, quoteText } from '../../../sql/quote';
+import { checksumStatement } from '../../common/checksums';
+import type { FieldMetadata, ObjectName } from '../../common/metadata';
+import type { ReadRequest } from '../../common/source';
+import { checksumOf } from './checksums';
+
+export function tableOf(object: ObjectName): string {
+  return qualifiedName(object.schema, object.name);
+}
+
+/** What to read from. A partitioned table has no rows of its own, so `only` would read it as empty. */
+function relationOf({ object, descendants }: ReadRequest, partitioned: boolean): string {
+  const whole = partitioned || descendants.length > 0 || object.kind !== 'table';
+  return `${whole ? '' : 'only '}${tableOf(object)}`;
+}
+
+export function readStatement(request: ReadRequest, partitioned: boolean): string {
+  const conditions = [
+    inheritanceCondition(request),
+    request.condition,
+    ...watermarkConditions(request),
+    keysCondition(request),
+    writtenCondition(request),
+  ].filter(Boolean);
+  const where = conditions.length > 0 ? `\nwhere ${conditions.join('\n  and ')}` : '';
+  const from = `\nfrom ${relationOf(request, partitioned)}${where}`;
+  const { fields, object, page, checksums } = request;
+  if (checksums) {
+    const names = fields.map((_, index) => `field_${index}`);
+    const values = fields.map((field, index) => `${selected(field)} as ${names[index]}`);
+    const checksum = checksumOf(checksums.of.map((field) => ({ value: selected(field), type: field.targetType })));
+    const rows = `select ${[...values, `${checksum} as checksum`].join(', ')}${from} offset 0`;
+    return checksumStatement(rows, names, checksums);
+  }
+  if (!page) return `select ${fields.map(selected).join(', ')}${from}`;
+  const values = fields.map((field) => `pg_catalog.left(${selected(field)}::text, ${page.characters})`);
+  return `select ${values.join(', ')}${from}${orderBy(object, page.orderBy)}\nlimit ${page.limit} offset ${page.offset}`;
+}
+
+export function orderBy(object: ObjectName, fields: string[]): string {
+  // Qualified, as a bare name could be taken for one of the selected values.
+  const keys = fields.map((name) => `${tableOf(object)}.${quoteName(name)}`);
+  return keys.length > 0 ? `\norder by ${keys.join(', ')}` : '';
+}
+
+function selected({ name, type, targetType }: FieldMetadata): string {
+  return type === targetType ? quoteName(name) : `${quoteName(name)}::${targetType}`;
+}
+
+// Reading through the parent, not a union of its children, needs a privilege on the parent alone.
+function inheritanceCondition({ object, descendants }: ReadRequest): string | undefined {
+  if (descendants.length === 0) return undefined;
+  return `tableoid in (${[object, ...descendants].map((table) => `${quoteText(tableOf(table))}::regclass`).join(', ')})`;
+}
+
+// The literal has no cast: one to `timestamp(0)` could round it up, past rows that are due.
+function watermarkConditions({ watermark }: ReadRequest): (string | false)[] {
+  if (!watermark) return [];
+  const { from, before } = watermark;
+  const field = quoteName(watermark.field.name);
+  return [
+    from !== undefined && `(${field} >= ${quoteText(from)} or ${field} is null)`,
+    before !== undefined && `${field} < ${quoteText(before)}`,
+  ];
+}
+
+function keysCondition({ keys }: ReadRequest): string | undefined {
+  if (!keys) return undefined;
+  const rows = keys.values.map(
+    (key) => `(${key.map((value, part) => `${quoteText(value)}::${keys.fields[part]?.targetType}`).join(', ')})`,
+  );
+  return `(${keys.fields.map(selected).join(', ')}) in (values ${rows.join(', ')})`;
+}
+
+/** A row from before the ids wrapped around can pass too, which only makes the list longer. */
+function writtenCondition({ checksums }: ReadRequest): string | undefined {
+  if (!checksums?.list || !('writtenSince' in checksums.list)) return undefined;
+  const horizon = `${quoteText(checksums.list.writtenSince)}::pg_catalog.xid8::pg_catalog.xid`;
+  return `pg_catalog.age(xmin) <= pg_catalog.age(${horizon})`;
+}

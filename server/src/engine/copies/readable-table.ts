@@ -1,0 +1,102 @@
+import { displayName, targetName } from '../../catalog/metadata/names';
+import type { CatalogObject } from '../../catalog/model/model';
+import { keepsVersions } from '../../catalog/model/strategies';
+import type { Session } from '../../db/common/session';
+import { Failure } from '../../protocol/failure';
+import { qualifiedName } from '../../sql/quote';
+import { loadedFields } from '../profiling/enabled-fields';
+import { filterDigest } from '../read/plan';
+import type { Project } from '../runtime/project';
+import { readTableState, type LastLoad } from '../state/tables';
+import { LOADED_AT, ROW_HASH, type Column } from '../target/columns';
+import { inspectTable } from '../target/inspect-table';
+import { keyColumns } from '../target/keys';
+
+/** Where an object's rows can be read in the target. */
+export interface ReadableTable {
+  object: CatalogObject;
+  /** Quoted and qualified. */
+  table: string;
+  /** Those of its enabled fields, in the source's order. */
+  columns: Column[];
+  /** The table's other columns, but for Tidemark's own: what disabled and removed fields left behind. */
+  withheld: string[];
+  /** Sorting by these gives the same order every time. Empty where there is no key. */
+  order: Column[];
+  warnings: string[];
+  /** Absent for a copy that this run has loaded. */
+  lastLoad?: LastLoad;
+}
+
+export function neverLoaded({ name }: CatalogObject): Failure {
+  return new Failure(`${name} is managed, but the target has no loaded copy of it.`, {
+    detail: { code: 'load-needed', object: name },
+  });
+}
+
+/** A managed object's table, as its last load left it. It fails where the catalog now asks for other rows or more fields. */
+export async function loadedTable(session: Session, project: Project, object: CatalogObject): Promise<ReadableTable> {
+  const name = { schema: object.source.schema, table: object.table };
+  const { lastLoad } = await readTableState(session, name);
+  const table = await inspectTable(session, name);
+  // A changed "table" can point at the rows of another object.
+  if (lastLoad?.object !== displayName('', object.metadata) || !table?.isTable) throw neverLoaded(object);
+  refuseOtherRows(object, lastLoad);
+
+  const loaded = loadedFields(project, object, lastLoad).map((column) => column.name);
+  const listed = object.fields.filter(({ enabled }) => enabled).map(({ metadata }) => targetName(metadata.name));
+  const columns = keyColumns(loaded, table.columns);
+  const shown = new Set(columns.map((column) => column.name));
+  if (shown.size === 0) throw neverLoaded(object);
+  const kept = new Set(table.columns.map((column) => column.name));
+  const excluded = new Set(lastLoad.excluded.map(targetName));
+  // A column that no load fills any more, and that was not disabled, is of a field that has left the source.
+  const lacking = [...listed, ...loaded].find((it) => !shown.has(it) && (excluded.has(it) || !kept.has(it)));
+  if (lacking !== undefined) {
+    throw new Failure(
+      `The loaded copy of ${object.name} lacks the field "${lacking}". Load it, or extract its source if that no longer has the field.`,
+      { detail: { code: 'load-needed', object: object.name } },
+    );
+  }
+  return {
+    object,
+    table: qualifiedName(name.schema, name.table),
+    columns,
+    withheld: [...kept].filter((column) => !shown.has(column) && column !== LOADED_AT && column !== ROW_HASH),
+    order: sortKey(object, columns),
+    lastLoad,
+    warnings: rejectedWarnings(object, await rejectedByLastLoad(session, object)),
+  };
+}
+
+function refuseOtherRows(object: CatalogObject, { filter, postponed }: LastLoad): void {
+  const reasons = filter === filterDigest(object) ? postponed : ['its "where" has changed since it was loaded'];
+  if (reasons.length === 0) return;
+  throw new Failure(`The loaded copy of ${object.name} is out of date, because ${reasons.join(', and ')}.`, {
+    detail: { code: 'full-load-needed', object: object.name },
+  });
+}
+
+/** Only an object with a `rejectionThreshold` can have had any. */
+async function rejectedByLastLoad(session: Session, { name, rejectionThreshold }: CatalogObject): Promise<number> {
+  if (rejectionThreshold === 0) return 0;
+  const { rows } = await session.query(
+    `select rejected from _tidemark.runs r join _tidemark.run_objects o using (run_id)
+     where kind = 'load' and name = $1 and o.status = 'succeeded' order by started_at desc limit 1`,
+    [name],
+  );
+  return Number(rows[0]?.rejected ?? 0);
+}
+
+function rejectedWarnings({ name }: CatalogObject, count: number): string[] {
+  if (count === 0) return [];
+  const rows = count === 1 ? '1 row' : `${count.toLocaleString('en')} rows`;
+  return [`Its last load rejected ${rows}, as its rejectionThreshold allows. See "tidemark rejects ${name}".`];
+}
+
+/** Under `append` a key repeats, so the other columns break its ties. */
+export function sortKey(object: CatalogObject, columns: Column[]): Column[] {
+  const key = keyColumns(object.key.map(targetName), columns);
+  if (key.length === 0 || !keepsVersions(object.mergeStrategy)) return key;
+  return [...key, ...columns.filter((column) => !key.includes(column))];
+}

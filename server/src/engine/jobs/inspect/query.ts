@@ -1,0 +1,29 @@
+import { resolveEndpoint } from '../../../catalog/connections/resolve-endpoint';
+import { openSource, runQuery } from '../../../db/connect';
+import { describeEndpoint } from '../../../db/registry';
+import { readVariables } from '../../../folder/environment';
+import type { JobRequests, JobResults, QueryReport } from '../../../protocol/jobs';
+import type { JobContext } from '../../runtime/context';
+import { Project } from '../../runtime/project';
+
+export async function query(request: JobRequests['query'], context: JobContext): Promise<QueryReport> {
+  const project = await Project.open(context);
+  const endpoint = request.connection === undefined ? project.target() : project.endpoint(request.connection);
+  return runQuery(endpoint, request.sql, { signal: context.signal });
+}
+
+/** Tries a connection that need not be in a catalog yet. */
+export async function testConnection(
+  { name, text }: JobRequests['testConnection'],
+  context: JobContext,
+): Promise<JobResults['testConnection']> {
+  const endpoint = resolveEndpoint(name, text, await readVariables(context), context.folder);
+  const source = await openSource(endpoint, { signal: context.signal });
+  try {
+    // With no object enabled, no file is scanned.
+    const { metadata } = await source.describe({ sets: new Map(), settings: () => new Map() });
+    return { place: describeEndpoint(endpoint), objects: metadata.objects.length };
+  } finally {
+    await source.close();
+  }
+}

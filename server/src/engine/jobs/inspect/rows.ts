@@ -1,0 +1,117 @@
+import { targetName } from '../../../catalog/metadata/names';
+import type { CatalogObject } from '../../../catalog/model/model';
+import { cutText } from '../../../common/cut-text';
+import { readCopyText } from '../../../db/common/copy-text';
+import type { FieldMetadata } from '../../../db/common/metadata';
+import type { Value } from '../../../db/common/session';
+import type { ReadRequest, Source } from '../../../db/common/source';
+import { databaseExists } from '../../../db/connect';
+import { Failure } from '../../../protocol/failure';
+import type { JobRequests } from '../../../protocol/jobs';
+import type { RowsReport } from '../../../protocol/runs';
+import { isFile, type LoadPlan } from '../../read/plan';
+import { planSourceRead } from '../../read/plan-work';
+import { readInto, readPage } from '../../read/read-into';
+import { STAGE } from '../../read/stage';
+import { withConnections, type Connections } from '../../runtime/connections';
+import type { JobContext } from '../../runtime/context';
+import { Project } from '../../runtime/project';
+import { checkPage, oneObject } from '../../runtime/selection';
+import { withExistingState } from '../../state/existing-state';
+import { disabledAmong } from '../../state/held-fields';
+import { readTableState } from '../../state/tables';
+import { columnOf, LOADED_AT, ROW_HASH } from '../../target/columns';
+import { Script } from '../../target/script';
+
+const MAX_CHARACTERS = 1000;
+
+type Page = NonNullable<ReadRequest['page']>;
+
+interface Preview {
+  fields: FieldMetadata[];
+  read(page: Omit<Page, 'orderBy'>): Promise<Value[][]>;
+}
+
+/** One page of an object's rows, as a load would read them or as it left them. */
+export async function rows(request: JobRequests['rows'], context: JobContext): Promise<RowsReport> {
+  const { offset, limit } = request;
+  checkPage(request);
+  const project = await Project.open(context);
+  return withConnections(context, 'in-memory', async (connections) => {
+    const preview = request.from === 'source' ? sourcePreview : targetPreview;
+    const { fields, read } = await preview(project, request.object, connections);
+    // One row and one character over, to tell whether there are more.
+    const found = await read({ offset, limit: limit + 1, characters: MAX_CHARACTERS + 1 });
+    return {
+      columns: fields.map(({ name, type }) => ({ name, type })),
+      rows: found.slice(0, limit).map((row) => row.map((value) => value && cutText(value, MAX_CHARACTERS))),
+      more: found.length > limit,
+      ...project.place,
+    };
+  });
+}
+
+async function sourcePreview(project: Project, selector: string, connections: Connections): Promise<Preview> {
+  const plan = await planSourceRead(project, selector, connections);
+
+  const fields = plan.columns.map(({ field }) => field);
+  if (isFile(plan) && plan.condition !== undefined) {
+    return { fields, read: (page) => filteredFilePage(project, plan, page, connections) };
+  }
+  const read: Preview['read'] = (page) =>
+    connections.sources.use(plan.snapshot.endpoint, (source) =>
+      readPage(source, plan, { ...page, orderBy: plan.object.key }),
+    );
+  return { fields, read };
+}
+
+/** Only the target can apply a file's filter, so the file is staged there as for a load, and that is rolled back. */
+function filteredFilePage(
+  project: Project,
+  plan: LoadPlan,
+  { offset, limit, characters }: Omit<Page, 'orderBy'>,
+  connections: Connections,
+): Promise<Value[][]> {
+  const stageAndRead = async (source: Source, script: Script): Promise<Value[][]> => {
+    await readInto({ source, script, plan });
+    const values = plan.columns.map((column) => `left(${columnOf(undefined, column)}::text, ${characters})`);
+    const { rows: found } = await script.session.query<{ row: string }>(
+      `select to_json(array[${values.join(', ')}]) as row from ${STAGE} order by ctid offset ${offset} limit ${limit}`,
+    );
+    return found.map(({ row }) => JSON.parse(row) as Value[]);
+  };
+  return connections.between(plan.snapshot.endpoint, project.target(), (source, target) =>
+    target.transaction(() => stageAndRead(source, new Script(target)), { rollBack: true }),
+  );
+}
+
+async function targetPreview(project: Project, selector: string, connections: Connections): Promise<Preview> {
+  const object = oneObject(project.analysis, selector);
+  const endpoint = project.target();
+  if (!(await databaseExists(endpoint))) throw notLoaded(project, object);
+  const { metadata } = await connections.sources.use(endpoint, (target) => target.describe());
+  const table = metadata.objects.find(({ schema, name }) => schema === object.source.schema && name === object.table);
+  if (!table) throw notLoaded(project, object);
+  const hidden = new Set(await disabledColumns(project, object, table.fields));
+  const fields = table.fields.filter(({ name }) => !hidden.has(name));
+  const key = object.key.map(targetName).filter((name) => fields.some((field) => field.name === name));
+  const request = { object: table, fields, descendants: [], options: {}, format: 'text' as const };
+  const read: Preview['read'] = (page) =>
+    connections.sources.use(endpoint, (source) =>
+      source.read({ ...request, page: { ...page, orderBy: key } }, ({ data }) => readCopyText(data)),
+    );
+  return { fields, read };
+}
+
+async function disabledColumns(project: Project, object: CatalogObject, columns: FieldMetadata[]): Promise<string[]> {
+  if (object.fields.every(({ enabled }) => enabled)) return [];
+  const state = await withExistingState(project.target(), undefined, (session) =>
+    readTableState(session, { schema: object.source.schema, table: object.table }),
+  );
+  const fields = columns.map(({ name }) => name).filter((name) => name !== LOADED_AT && name !== ROW_HASH);
+  return disabledAmong({ fields, excluded: state?.lastLoad?.excluded ?? [] }, object);
+}
+
+function notLoaded(project: Project, object: CatalogObject): Failure {
+  return new Failure(`${object.name} has not been loaded into ${project.targetLabel()} yet. Load it first.`);
+}

@@ -1,0 +1,65 @@
+import type { Session } from '../../../db/common/session';
+import type { Level } from '../../../protocol/levels';
+import { qualifiedName } from '../../../sql/quote';
+import { describeProfile, removeProfile } from '../../state/profiles';
+import { readTableState } from '../../state/tables';
+import { inspectTable, type TableName } from '../../target/inspect-table';
+import { isMadeByLoad } from '../../write/ownership';
+
+export interface Removal {
+  /** A phrase for each thing that goes. */
+  removes: string[];
+  /** What depends on the table, and so keeps it from going. */
+  dependents: string[];
+}
+
+export async function describeRemoval(session: Session, object: string, name: TableName, to: Level): Promise<Removal> {
+  const removes: string[] = [];
+  const table = await loadedTable(session, name);
+  if (table) removes.push(`the table ${name.schema}.${name.table} (${await count(session, 'row', table)})`);
+  const { watermark } = await readTableState(session, name);
+  if (watermark !== null) removes.push(`the watermark (${watermark})`);
+  const rejects = await count(session, 'rejected row', '_tidemark.rejects where object = $1', [object]);
+  if (!rejects.startsWith('0')) removes.push(rejects);
+  if (to === 'addressed') removes.push(...(await describeProfile(session, name)));
+  return { removes, dependents: table ? await dependentsOf(session, table) : [] };
+}
+
+/** Removes what the level `to` does not keep. The caller holds the table's lock. */
+export async function removeData(session: Session, object: string, name: TableName, to: Level): Promise<void> {
+  const table = await loadedTable(session, name);
+  if (table) await session.query(`drop table ${table} restrict`);
+  await session.query('delete from _tidemark.tables where target_schema = $1 and target_table = $2', [
+    name.schema,
+    name.table,
+  ]);
+  await session.query('delete from _tidemark.rejects where object = $1', [object]);
+  if (to === 'addressed') await removeProfile(session, name);
+}
+
+/** The quoted name of the table, if a load made it. Anything else of that name is somebody's own. */
+async function loadedTable(session: Session, name: TableName): Promise<string | undefined> {
+  const table = await inspectTable(session, name);
+  const { lastLoad } = await readTableState(session, name);
+  if (!table?.isTable || !lastLoad) return undefined;
+  return isMadeByLoad(table, lastLoad) ? qualifiedName(name.schema, name.table) : undefined;
+}
+
+async function count(session: Session, noun: string, from: string, parameters?: string[]): Promise<string> {
+  const { rows } = await session.query(`select count(*) as total from ${from}`, parameters);
+  const total = Number(rows[0]?.total);
+  return `${total.toLocaleString('en-US')} ${noun}${total === 1 ? '' : 's'}`;
+}
+
+async function dependentsOf(session: Session, table: string): Promise<string[]> {
+  const { rows } = await session.query<{ dependent: string }>(
+    `select distinct coalesce(pg_describe_object('pg_class'::regclass, r.ev_class, 0), pg_describe_object(classid, objid, 0)) as dependent
+     from pg_depend d left join pg_rewrite r on r.oid = d.objid and d.classid = 'pg_rewrite'::regclass
+     where d.refclassid = 'pg_class'::regclass and d.refobjid = $1::regclass and d.deptype = 'n' and not exists (
+       select from pg_depend own where (own.classid, own.objid) = (d.classid, d.objid)
+         and (own.refclassid, own.refobjid) = (d.refclassid, d.refobjid) and own.deptype in ('a', 'i'))
+     order by 1`,
+    [table],
+  );
+  return rows.map(({ dependent }) => dependent);
+}

@@ -1,0 +1,169 @@
+import type { Session } from '../../../db/common/session';
+import type { Source } from '../../../db/common/source';
+import type { ObjectReport } from '../../../protocol/runs';
+import { profileIsCurrent, refreshProfile, type LoadedTable } from '../../profiling/refresh-profile';
+import { readFirstRows, wasRefilled } from '../../read/changes/first-rows';
+import { readChanges, type Changes } from '../../read/changes/read-changes';
+import { decideScope } from '../../read/changes/scope';
+import { reasonsToReread } from '../../read/changes/staleness';
+import { heldBy, keepStoredTypes, type LoadPlan } from '../../read/plan';
+import type { RejectedRows } from '../../read/rejected-rows';
+import { incomingColumns } from '../../read/type-overrides';
+import { objectReport, secondsSince } from '../../runtime/reports';
+import type { Progress } from '../../runtime/run';
+import { recordObjects } from '../../state/runs';
+import { prepareTarget } from '../../state/schema';
+import { lookUpTable, type StoredTable } from '../../state/stored-table';
+import {
+  lockTable,
+  NO_STATE,
+  readTableState,
+  writeTableState,
+  type LoadShape,
+  type TableState,
+} from '../../state/tables';
+import { inspectTable, type TargetTable } from '../../target/inspect-table';
+import { Script } from '../../target/script';
+import { refuseForeignTable, refuseLostExclusion, refuseNonTable } from '../../write/ownership';
+import { checkPurge, purgeDisabled } from '../../write/purge';
+import { writeRows } from '../../write/write-rows';
+
+export interface ObjectLoad {
+  runId: string;
+  plan: LoadPlan;
+  source: Source;
+  target: Session;
+  progress: Progress;
+  rejects: RejectedRows;
+  /** Present when the columns of disabled fields are to go. */
+  purge?: { confirmed: boolean };
+  /** Runs once the table is locked, if the target records levels, and throws if it must not be loaded after all. */
+  vet?: () => Promise<void>;
+}
+
+/** One object's load, in one transaction of the target: its rows, its watermark and its result commit together. */
+export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
+  const { runId, plan, target, progress, rejects } = load;
+  const started = performance.now();
+  const script = new Script(target);
+  const table = `${plan.name.schema}.${plan.name.table}`;
+  const report: ObjectReport = { ...objectReport(plan.object.name, 'succeeded'), table, loadType: 'data' };
+  rejects.noteFields(heldBy(plan));
+  const work = async (): Promise<ObjectReport> => {
+    // A dry run has nothing prepared for it, as that too must be rolled back.
+    if (plan.dryRun) await prepareTarget(target, [plan.name.schema]);
+    await lockTable(target, plan.name, () => progress('waiting', 0));
+    const known = await lookUpTable(target, plan.name);
+    if (known.hasLevels) await load.vet?.();
+    const loaded = await bringUpToDate(load, known, script, report);
+    if (load.purge) report.warnings.push(...(await purgeDisabled(script, plan)));
+    if (loaded && (await needsProfile(load, report))) {
+      report.warnings.push(...(await refreshProfile(target, plan, loaded, rejects.count)));
+    }
+    report.seconds = secondsSince(started);
+    if (plan.dryRun) return { ...report, statements: script.statements };
+    await rejects.store(target);
+    await recordObjects(target, runId, [report]);
+    return report;
+  };
+  try {
+    return await target.transaction(work, { rollBack: plan.dryRun });
+  } catch (error) {
+    if (!plan.dryRun) await rejects.storeAfter(error, target);
+    throw error;
+  }
+}
+
+async function needsProfile(load: ObjectLoad, report: ObjectReport): Promise<boolean> {
+  if (load.plan.dryRun) return false;
+  if (report.inserted + report.updated + report.deleted > 0) return true;
+  return !(await profileIsCurrent(load.target, load.plan));
+}
+
+/** Answers with nothing if the load is skipped. */
+async function bringUpToDate(
+  load: ObjectLoad,
+  known: StoredTable,
+  script: Script,
+  report: ObjectReport,
+): Promise<LoadedTable | undefined> {
+  const { source, target, progress, rejects } = load;
+  const state = known.hasState ? await readTableState(target, load.plan.name) : NO_STATE;
+  const existing = known.hasRelation ? await inspectTable(target, load.plan.name) : undefined;
+  const plan = keepStoredTypes(load.plan, existing);
+  refuseLostExclusion(plan, state.lastLoad);
+  const incoming = await incomingColumns(script, plan);
+  const columns = incoming.map((column, index) => ({ ...column, id: plan.columns[index]?.field.id }));
+  const shape = { ...plan.shape, columns };
+  const reasons = await examineTable(script, plan, shape, state, existing);
+  const firstRows = await readFirstRows(source, plan);
+  const refilled = !!firstRows && reasons.length === 0 && (await wasRefilled(script, plan, state, firstRows));
+  if (load.purge) await checkPurge(script, plan, { table: existing, last: state.lastLoad }, load.purge.confirmed);
+  const scope = decideScope(plan, shape, state, reasons);
+  const fullLoad = { code: 'full-load-needed', object: plan.object.name } as const;
+  if (scope.skip) {
+    report.warnings.push(scope.warning ?? '');
+    report.status = 'skipped';
+    report.failure = fullLoad;
+    return undefined;
+  }
+
+  let changes!: Changes;
+  const { tableOid, stored, since, lineage } = await writeRows({
+    script,
+    source,
+    plan,
+    incoming,
+    existing,
+    last: state.lastLoad,
+    stale: reasons.length > 0 || !state.lastLoad,
+    report,
+    rejects,
+    async read(table, comparison) {
+      const job = { source, script, plan, incoming, rejects, progress, comparison, state, stored: existing?.columns };
+      changes = await readChanges({ ...job, refilled }, scope, table);
+      rejects.refusePast(plan.object.rejectionThreshold);
+      progress('merging', changes.rows);
+      report.rejected = rejects.count;
+      report.read = changes.rows + rejects.count;
+      const notes = [changes.scope.warning, rejects.count > 0 ? rejects.describe() : undefined, ...changes.warnings];
+      report.warnings.push(...new Set(notes.filter((note) => note !== undefined)));
+      if (changes.scope.postponed.length > 0) report.failure = fullLoad;
+      return changes;
+    },
+  });
+  await writeTableState(target, plan.name, {
+    ...changes.marks,
+    lastLoad: {
+      ...shape,
+      columns: columns.map((column, index) => ({
+        ...column,
+        stored: stored[index]?.type,
+        since: since.get(column.name),
+      })),
+      ...lineage,
+      tableOid,
+      cursor: changes.cursor,
+      firstRows: firstRows?.map(({ digest }) => digest),
+      hadRows: report.inserted > 0 || (await script.any(plan.table)),
+      postponed: changes.scope.postponed,
+      guard: await changes.guard(),
+    },
+  });
+  return { stored, rows: existing ? undefined : report.inserted, hasProfile: known.hasProfile };
+}
+
+/** Refuses a table that is not this load's to write, and answers with the reasons to distrust the saved state. */
+async function examineTable(
+  script: Script,
+  plan: LoadPlan,
+  shape: LoadShape,
+  { lastLoad }: TableState,
+  table: TargetTable | undefined,
+): Promise<string[]> {
+  if (!table) return lastLoad ? reasonsToReread(lastLoad, shape, undefined) : [];
+  refuseNonTable(plan, table);
+  const hasRows = await script.any(plan.table);
+  refuseForeignTable(plan, table, hasRows, lastLoad);
+  return lastLoad ? reasonsToReread(lastLoad, shape, { oid: table.oid, hasRows, columns: table.columns }) : [];
+}

@@ -1,0 +1,167 @@
+import type { Session } from '../../../db/common/session';
+import { capabilitiesOf } from '../../../db/registry';
+import { Failure } from '../../../protocol/failure';
+import type { LoadRequest } from '../../../protocol/jobs';
+import type { Level } from '../../../protocol/levels';
+import type { ObjectReport, RunReport } from '../../../protocol/runs';
+import { forgetDisabled, forgetDisabledAnew } from '../../profiling/forget-disabled';
+import { refuseHeldDrift, removedObjects } from '../../read/held-drift';
+import type { LoadPlan } from '../../read/plan';
+import { planWork } from '../../read/plan-work';
+import { RejectedRows } from '../../read/rejected-rows';
+import { saveFirstMetadata } from '../../read/saved-metadata';
+import { findWork, type Work } from '../../read/work';
+import type { JobContext } from '../../runtime/context';
+import { once } from '../../runtime/exactly-once';
+import { Project } from '../../runtime/project';
+import { failedReport, objectReport } from '../../runtime/reports';
+import { retrying } from '../../runtime/retry';
+import { withRun, type Run } from '../../runtime/run';
+import { sourcesNamed } from '../../runtime/selection';
+import { objectUnit, performUnits, type WorkUnit } from '../../runtime/units';
+import { confirmLevel } from '../../state/levels';
+import { prepareTarget } from '../../state/schema';
+import { settleLevels, type Settled } from '../../state/settle-levels';
+import { refuseSourceTable } from '../../write/ownership';
+import { explainLongKey } from '../../write/table/indexes';
+import { refreshAddressed } from './load-metadata';
+import { loadObject } from './load-object';
+import { loadStatistics } from './load-statistics';
+
+const DEFAULT_JOBS = 4;
+const LOAD_TYPES = { managed: 'data', registered: 'statistics' } as const;
+
+export async function load(request: LoadRequest, context: JobContext): Promise<RunReport> {
+  const project = await Project.open(context);
+  const target = project.target();
+  return withRun({ kind: 'load', project, context, dryRun: request.dryRun }, async (run) => {
+    const { units, order } = await planLoadRun(request, run);
+    const sessions = [target, ...units.flatMap(({ reads }) => reads)];
+    const isSerial = sessions.some((endpoint) => capabilitiesOf(endpoint).singleSession);
+    await performUnits(run, units, isSerial ? 1 : (request.jobs ?? DEFAULT_JOBS));
+    run.report.objects.sort((a, b) => (order.get(a.name) ?? -1) - (order.get(b.name) ?? -1));
+    return run.report;
+  });
+}
+
+/** All that comes before the objects' own transactions, which are the units. `order` is that of the report. */
+export async function planLoadRun(
+  request: LoadRequest,
+  run: Run,
+): Promise<{ units: WorkUnit[]; order: Map<string, number> }> {
+  const { project, context } = run;
+  const work = await findWork(run, request);
+  reportRemoved(run, request, work);
+  const plans = planWork(run, request, work, (object) =>
+    refuseHeldDrift(object, project.saved.metadata.get(object.source.name)),
+  );
+  const order = new Map(plans.map((plan, index) => [plan.object.name, index]));
+  // Also those that this load skips or cannot read.
+  const objects = sourcesNamed(project.catalog, request.selectors).flatMap(
+    ({ name }) => work.analysis.objects.get(name) ?? [],
+  );
+  if (plans.length === 0) {
+    // With the metadata, `check` and the editor show these errors too. The target is not set up just to record them.
+    const hasErrors = work.analysis.diagnostics.some(({ severity }) => severity === 'error');
+    if (hasErrors && !request.dryRun) await saveFirstMetadata(run, work.snapshots);
+    if (!request.dryRun) await forgetDisabledAnew(project, context, objects);
+    return { units: [], order };
+  }
+
+  const levels = await begin(run, plans);
+  if (!request.dryRun) {
+    await retrying({ context, name: project.target().name }, async () =>
+      forgetDisabled(await run.recorder(), project, objects),
+    );
+    await saveFirstMetadata(run, work.snapshots);
+  }
+  const addressed = await refreshAddressed(run, plansAt('addressed', plans, levels));
+  for (const report of [...heldBack(levels), ...addressed]) run.add(report);
+  const units = (['managed', 'registered'] as const).flatMap((level) =>
+    plansAt(level, plans, levels).map((plan) =>
+      objectUnit(plan.object.name, plan.snapshot.endpoint, (own) => loadOne(own, request, plan, level), {
+        loadType: LOAD_TYPES[level],
+      }),
+    ),
+  );
+  return { units, order };
+}
+
+function reportRemoved(run: Run, request: LoadRequest, work: Work): void {
+  for (const { name, source } of removedObjects(run.project.analysis, work.snapshots, request)) {
+    const message = 'was removed from the source, and its table is kept. An extraction accepts that.';
+    const detail = { code: 'extract-needed', source: source.name } as const;
+    if (source.drift === 'hold') work.refused.push(failedReport(name, new Failure(`It ${message}`, { detail })));
+    else run.context.emit({ type: 'notice', message: `${name} ${message}`, failure: detail });
+  }
+}
+
+/** Schemas are made before the parallel jobs start, and in one transaction, so that a refusal leaves nothing. */
+async function begin(run: Run, plans: LoadPlan[]): Promise<Map<string, Settled>> {
+  let opening: Promise<void> | undefined;
+  const prepare = async (session: Session): Promise<Map<string, Settled>> => {
+    opening ??= openAhead(run, plans);
+    const objects = plans.map((plan) => plan.object);
+    const levels = await settleLevels(session, run.project.catalog, objects, (message) => run.notify(message));
+    const schemas = plansAt('managed', plans, levels).map((plan) => plan.name.schema);
+    if (!run.report.dryRun) await prepareTarget(session, schemas);
+    return levels;
+  };
+  return run.begin(prepare).finally(() => opening);
+}
+
+/** Opens the first object's session while the run is being recorded. If that fails, the object's own attempt says why. */
+async function openAhead({ connections, project }: Run, plans: LoadPlan[]): Promise<void> {
+  const target = project.target();
+  if (capabilitiesOf(target).singleSession || plans.every(({ object }) => object.level === 'addressed')) return;
+  await connections.targets.use(target, () => Promise.resolve()).catch(() => undefined);
+}
+
+function plansAt(level: Level, plans: LoadPlan[], levels: Map<string, Settled>): LoadPlan[] {
+  return plans.filter(({ object }) => {
+    const settled = levels.get(object.name);
+    return settled?.level === level && !settled.refusal && !settled.pendingDemotion;
+  });
+}
+
+function heldBack(levels: Map<string, Settled>): ObjectReport[] {
+  return [...levels].flatMap(([name, { refusal, pendingDemotion }]) => {
+    if (refusal) return objectReport(name, 'failed', refusal);
+    if (!pendingDemotion) return [];
+    return { ...objectReport(name, 'skipped'), warnings: [pendingDemotion.message], failure: pendingDemotion.failure };
+  });
+}
+
+async function loadOne(run: Run, request: LoadRequest, plan: LoadPlan, level: Level): Promise<ObjectReport> {
+  const {
+    context,
+    connections,
+    report: { runId },
+  } = run;
+  const { name } = plan.object;
+  const endpoint = run.project.target();
+  const rejects = RejectedRows.of(runId, plan);
+  const attempt = (): Promise<ObjectReport> => {
+    rejects.reset();
+    return connections.between(plan.snapshot.endpoint, endpoint, async (source, target) => {
+      await refuseSourceTable(plan, target);
+      return (level === 'managed' ? loadObject : loadStatistics)({
+        runId,
+        plan,
+        source,
+        target,
+        rejects,
+        vet: plan.dryRun ? undefined : () => confirmLevel(target, name, level),
+        purge: request.purgeDisabled ? { confirmed: request.yes === true } : undefined,
+        progress: run.progressOf(plan.object),
+      });
+    });
+  };
+  try {
+    return await once({ context, name, runId, target: endpoint }, attempt);
+  } catch (error) {
+    return { ...run.failure(name, explainLongKey(error, plan)), rejected: rejects.count };
+  } finally {
+    rejects.discard();
+  }
+}

@@ -1,0 +1,62 @@
+import type { Comparison } from '../../../protocol/runs';
+import type { LoadPlan } from '../../read/plan';
+import { stagedRows } from '../../read/stage';
+import { cast } from '../../target/casts';
+import { columnOf, LOADED_AT, ROW_HASH, type Column } from '../../target/columns';
+import type { TargetTable } from '../../target/inspect-table';
+import type { Script } from '../../target/script';
+import { widen } from '../../target/widen';
+
+/** The staged rows and the stored ones, in types that hold the values of both. */
+export interface Sides {
+  script: Script;
+  plan: LoadPlan;
+  table: TargetTable;
+  /** The loaded columns, with the types that they arrive in and with those that they are compared in. */
+  incoming: Column[];
+  columns: Column[];
+  /** Those of `columns` that the table has, and the names of the rest. */
+  shared: Column[];
+  absent: string[];
+  /** Each a table or a bracketed query. The stored rows always have Tidemark's own columns, if only as NULL. */
+  rows: string;
+  stored: string;
+}
+
+export interface Findings {
+  comparison: Comparison;
+  /** Sentences on what else fails the object, and on what does not. */
+  problems?: string[];
+  notes?: string[];
+}
+
+const OWN_COLUMNS = { [LOADED_AT]: 'timestamptz', [ROW_HASH]: 'text' };
+
+/** `only` is a condition on the stored row `t`. */
+export function alignSides(
+  script: Script,
+  plan: LoadPlan,
+  table: TargetTable,
+  incoming: Column[],
+  only = 'true',
+): Sides {
+  const types = new Map(table.columns.map(({ name, type }) => [name, type]));
+  const columns = incoming.map(({ name, type }) => ({ name, type: widen(types.get(name) ?? type, type) }));
+  const shared = columns.filter(({ name }) => types.has(name));
+  const values = shared.map((column) => {
+    const name = columnOf(undefined, column);
+    return `${cast(name, types.get(column.name) ?? column.type, column.type, plan.timezone)} as ${name}`;
+  });
+  const own = Object.entries(OWN_COLUMNS).map(([name, type]) => (types.has(name) ? name : `null::${type} as ${name}`));
+  return {
+    script,
+    plan,
+    table,
+    incoming,
+    columns,
+    shared,
+    absent: columns.filter(({ name }) => !types.has(name)).map(({ name }) => name),
+    rows: stagedRows(plan, incoming, columns),
+    stored: `(select ${[...values, ...own].join(', ')} from ${plan.table} t where ${only})`,
+  };
+}

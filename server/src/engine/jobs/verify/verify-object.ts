@@ -1,0 +1,94 @@
+import type { Session } from '../../../db/common/session';
+import type { Source } from '../../../db/common/source';
+import type { ObjectReport } from '../../../protocol/runs';
+import { keepStoredTypes, type LoadPlan } from '../../read/plan';
+import { readInto } from '../../read/read-into';
+import type { RejectedRows } from '../../read/rejected-rows';
+import { STAGE } from '../../read/stage';
+import { incomingColumns } from '../../read/type-overrides';
+import { objectReport, secondsSince } from '../../runtime/reports';
+import type { Progress } from '../../runtime/run';
+import { lockTable } from '../../state/tables';
+import { columnList } from '../../target/columns';
+import { inspectTable } from '../../target/inspect-table';
+import { keyColumns } from '../../target/keys';
+import { Script } from '../../target/script';
+import { refuseNonTable } from '../../write/ownership';
+import { strategyNameOf, type StrategyName } from '../../write/strategies';
+import { compareAppended } from './appended';
+import { compareByKey, compareKeyless, withoutEarlierCopies } from './comparisons';
+import { alignSides, type Findings, type Sides } from './sides';
+import { describeAbsent, describeDifferences, describeExcessRejects, describeRejects } from './wording';
+
+export interface ObjectVerification {
+  plan: LoadPlan;
+  source: Source;
+  target: Session;
+  rejects: RejectedRows;
+  progress: Progress;
+}
+
+/** Stages the source as a full load would and compares it with the table, in a transaction that is rolled back. */
+export async function verifyObject(job: ObjectVerification): Promise<ObjectReport> {
+  const { plan, target, progress } = job;
+  const started = performance.now();
+  const work = async (): Promise<Partial<ObjectReport>> => {
+    // A load that committed after the source was read would show its newer rows as differences.
+    await lockTable(target, plan.name, () => progress('waiting', 0));
+    return examine(job);
+  };
+  const found = await target.transaction(work, { rollBack: true });
+  return {
+    ...objectReport(plan.object.name, found.error ? 'failed' : 'succeeded'),
+    ...found,
+    table: `${plan.name.schema}.${plan.name.table}`,
+    seconds: secondsSince(started),
+  };
+}
+
+async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> {
+  const { source, target, rejects, progress } = job;
+  const script = new Script(target);
+  const table = await inspectTable(target, job.plan.name);
+  const plan = keepStoredTypes(job.plan, table);
+  if (!table)
+    return {
+      error: 'It has not been loaded: its table is not in the target.',
+      failure: { code: 'load-needed', object: plan.object.name },
+    };
+  refuseNonTable(plan, table);
+  const incoming = await incomingColumns(script, plan);
+  const sides = alignSides(script, plan, table, incoming);
+  const { absent, shared } = sides;
+  if (shared.length === 0 || absent.some((name) => plan.key.includes(name))) return { error: describeAbsent(absent) };
+
+  const read = await readInto({ source, script, plan, incoming, rejects, progress });
+  progress('comparing', read.rows);
+  // Compiling a statement over a wide table takes far longer than running it.
+  await script.ask('set local jit = off');
+  // Nothing analyzes a temporary table but its own session, and the join's plan depends on its size.
+  await script.ask(
+    `analyze ${STAGE} (${columnList(plan.key.length > 0 ? keyColumns(plan.key, shared) : shared.slice(0, 1))})`,
+  );
+  const { comparison, problems = [], notes = [] } = await COMPARISONS[strategyNameOf(plan)](sides, rejects);
+  const differences = describeDifferences(plan, comparison);
+  const errors = [...differences, ...problems];
+  const needsFullLoad = problems.length > 0 || (differences.length > 0 && !plan.full);
+  errors.push(...describeExcessRejects(plan, rejects));
+  if (absent.length > 0) errors.push(describeAbsent(absent));
+  return {
+    comparison,
+    read: read.rows + rejects.count,
+    rejected: rejects.count,
+    error: errors.length > 0 ? errors.join(' ') : null,
+    ...(needsFullLoad && { failure: { code: 'full-load-needed', object: plan.object.name } }),
+    warnings: [...describeRejects(rejects, comparison), ...read.warnings, ...notes],
+  };
+}
+
+/** Each way of writing a table promises something else of it. */
+const COMPARISONS: Record<StrategyName, (sides: Sides, rejects: RejectedRows) => Promise<Findings>> = {
+  upsert: async (sides, rejects) => compareByKey(await withoutEarlierCopies(sides, rejects), rejects),
+  replace: async (sides, rejects) => compareKeyless(await withoutEarlierCopies(sides, rejects)),
+  append: compareAppended,
+};

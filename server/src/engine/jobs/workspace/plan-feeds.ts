@@ -1,0 +1,72 @@
+import type { CatalogObject, WorkspaceTable } from '../../../catalog/model/model';
+import { dialectOf } from '../../../catalog/sources/filter-cache';
+import type { ObjectName } from '../../../db/common/metadata';
+import type { ObjectStructure } from '../../../db/common/structure';
+import { TARGET_DIALECT } from '../../../sql/filter';
+import { parseFilter } from '../../../sql/parse-filter';
+import { qualifiedName } from '../../../sql/quote';
+import type { ReadableTable } from '../../copies/readable-table';
+import type { FilterValues, Parameters } from '../../read/parameters';
+import { planLoad, type LoadPlan } from '../../read/plan';
+import type { SchemaSnapshot } from '../../read/schema-snapshot';
+
+/** One source object on its way into one sandbox table. */
+export interface Feed extends WorkspaceTable {
+  /** Its name in the run's report. */
+  name: string;
+  /** Its `condition` is the effective filter. */
+  plan: LoadPlan;
+  /** The same, with no variable's value in it. */
+  shownFilter?: string;
+  warnings: string[];
+  /** Why its schema must not be populated. */
+  refusal?: string;
+  /** Those of its whole source. */
+  structures: ObjectStructure[];
+  /** What it is read from under `readFrom: target`. */
+  copy?: ReadableTable;
+}
+
+export interface FeedPlanning {
+  snapshot: SchemaSnapshot;
+  structures: ObjectStructure[];
+  descendants: ObjectName[];
+  parameters: Parameters;
+  fromTarget: boolean;
+}
+
+/** Binds every filter, so that a missing value is found before anything is written. */
+export function planFeed(table: WorkspaceTable, name: string, planning: FeedPlanning): Feed {
+  const { snapshot, descendants, parameters, fromTarget } = planning;
+  const { object, schema } = table;
+  const planWith = (where: CatalogObject['where'], values: FilterValues = parameters): LoadPlan =>
+    planLoad({ ...object, where }, snapshot, descendants, values, { selectors: [], full: true });
+  const dialect = fromTarget ? TARGET_DIALECT : dialectOf(snapshot.metadata.kind);
+  // A loaded copy has passed its object's `where` already.
+  const own = fromTarget ? undefined : object.where;
+  const filters = [own, ...table.filters.map(({ text }) => parseFilter(text, dialect))];
+  const parts = filters.map((filter) => planWith(filter));
+  const plan: LoadPlan = {
+    ...planWith(own),
+    name: { schema, table: table.table },
+    table: qualifiedName(schema, table.table),
+    condition: conditionOf(parts),
+    filterFields: [...new Set(parts.flatMap(({ filterFields }) => filterFields))],
+    watermark: undefined,
+  };
+  const shownFilter = conditionOf(filters.map((filter) => planWith(filter, parameters.asWritten())));
+  return { ...table, name, plan, shownFilter, warnings: [], structures: planning.structures };
+}
+
+function conditionOf(plans: LoadPlan[]): string | undefined {
+  return plans.flatMap(({ condition }) => condition ?? []).join(' and ') || undefined;
+}
+
+/** An object that goes to several schemas has a report for each. */
+export function reportNames(tables: WorkspaceTable[]): Map<WorkspaceTable, string> {
+  const uses = new Map<string, number>();
+  for (const { object } of tables) uses.set(object.name, (uses.get(object.name) ?? 0) + 1);
+  const nameOf = ({ object: { name }, schema }: WorkspaceTable): string =>
+    uses.get(name) === 1 ? name : `${name} (${schema})`;
+  return new Map(tables.map((table) => [table, nameOf(table)]));
+}

@@ -1,0 +1,92 @@
+import type { CatalogObject } from '../../catalog/model/model';
+import { expandVariables } from '../../common/variables';
+import type { LoadRequest } from '../../protocol/jobs';
+import type { RunTime } from '../../protocol/runs';
+import type { Project } from '../runtime/project';
+
+export type ParameterValues = Map<string, string | string[]>;
+
+export type FilterValues = Pick<Parameters, 'builtIn' | 'chosenFor' | 'givenFor'>;
+
+/** A run's parameter values, by lower-case name. Each is looked up only for a filter that uses it. */
+export class Parameters {
+  private readonly given: ParameterValues;
+  private readonly configured: ParameterValues;
+  readonly builtIn: ParameterValues;
+
+  constructor(
+    private readonly project: Project,
+    given: LoadRequest['parameters'],
+    /** The run's start in UTC, or its batch's time. */
+    time: string | RunTime,
+    /** A workspace's values, which come before the catalog's. */
+    private readonly inherited: ParameterValues = new Map(),
+  ) {
+    this.given = byLowerCaseName(Object.entries(given ?? {}));
+    this.configured = byLowerCaseName([...project.catalog.parameters]);
+    const startedAt = typeof time === 'string' ? time : inZone(time);
+    this.builtIn = new Map([
+      ['run_date', startedAt.slice(0, 10)],
+      ['run_time', startedAt],
+    ]);
+  }
+
+  /** The values that the user chose for the object's filter: those given for this run, else the catalog's. */
+  chosenFor(object: CatalogObject): ParameterValues {
+    return this.lookUp(object, (name) => this.fromCatalog(name));
+  }
+
+  /** The names of the filter's parameters that have their value for this run alone. */
+  givenFor(object: CatalogObject): string[] {
+    return [...this.lookUp(object, () => undefined).keys()];
+  }
+
+  /** The same values with their `${NAME}` references left in, to be shown: a variable can hold a secret. */
+  asWritten(): FilterValues {
+    const written = (name: string): string | string[] | undefined =>
+      this.inherited.get(name) ?? this.configured.get(name);
+    return {
+      builtIn: this.builtIn,
+      chosenFor: (object) => this.lookUp(object, written),
+      givenFor: (object) => this.givenFor(object),
+    };
+  }
+
+  private lookUp(object: CatalogObject, otherwise: (name: string) => string | string[] | undefined): ParameterValues {
+    const values: ParameterValues = new Map();
+    for (const name of new Set(object.where?.parameters.map((used) => used.name.toLowerCase()))) {
+      const value = this.given.get(name) ?? otherwise(name);
+      if (value !== undefined) values.set(name, value);
+    }
+    return values;
+  }
+
+  /** The names given for this run that none of the objects' filters uses, which are most likely misspelt. */
+  unusedBy(objects: CatalogObject[]): string[] {
+    const used = new Set(objects.flatMap((object) => object.where?.parameters.map((p) => p.name.toLowerCase()) ?? []));
+    return [...this.given.keys()].filter((name) => !used.has(name));
+  }
+
+  private fromCatalog(name: string): string | string[] | undefined {
+    if (!this.inherited.has(name)) this.project.refuseErrors((about) => about.parameter?.toLowerCase() === name);
+    const value = this.inherited.get(name) ?? this.configured.get(name);
+    const expand = (text: string): string => expandVariables(text, this.project.variables, `parameter "${name}"`);
+    return typeof value === 'string' ? expand(value) : value?.map(expand);
+  }
+}
+
+/** ISO 8601 with the zone's own wall-clock time and offset. */
+function inZone({ at, timezone }: RunTime): string {
+  const instant = new Date(at);
+  // A process's first format is slow to make.
+  if (timezone === 'UTC') return instant.toISOString();
+  const zoned = new Intl.DateTimeFormat('en-US', { timeZone: timezone, timeZoneName: 'longOffset' }).format(instant);
+  const offset = /[+-]\d\d:\d\d$/.exec(zoned)?.[0] ?? '+00:00';
+  if (offset === '+00:00') return instant.toISOString();
+  const shift = -Date.parse(`1970-01-01T00:00:00${offset}`);
+  return new Date(instant.getTime() + shift).toISOString().replace('Z', offset);
+}
+
+function byLowerCaseName(entries: [string, string | string[]][]): ParameterValues {
+  return new Map(entries.map(([name, value]) => [name.replace(/^\$|\$$/g, '').toLowerCase(), value]));
+}

@@ -1,0 +1,60 @@
+import { sourceObjectsIn } from '../../catalog/diagnostics/diagnostic';
+import type { CatalogObject } from '../../catalog/model/model';
+import { Failure, UsageFailure } from '../../protocol/failure';
+import type { LoadRequest } from '../../protocol/jobs';
+import type { Connections } from '../runtime/connections';
+import type { Project } from '../runtime/project';
+import type { Run } from '../runtime/run';
+import { oneObject, sourcesNamed } from '../runtime/selection';
+import { Parameters } from './parameters';
+import { assignDescendants, planLoad, type LoadPlan } from './plan';
+import { snapshotSchema } from './schema-snapshot';
+import type { Work } from './work';
+
+/**
+ * Plans each object of the work and starts the run's report. An object that cannot be planned, or that `vet` throws
+ * for, is reported as failed.
+ */
+export function planWork(
+  run: Run,
+  request: LoadRequest,
+  work: Work,
+  vet?: (object: CatalogObject) => void,
+): LoadPlan[] {
+  const parameters = new Parameters(run.project, request.parameters, run.time);
+  // What was refused may be just what uses it.
+  const unused = work.refused.length > 0 ? [] : parameters.unusedBy(work.objects.map(({ object }) => object));
+  for (const name of unused) run.notify(`No filter of these objects uses the parameter "${name}".`);
+  const descendants = new Map([...work.analysis.objects.values()].flatMap((all) => [...assignDescendants(all)]));
+  const refused = [...work.refused];
+  const plans = work.objects.flatMap(({ object, snapshot }) => {
+    try {
+      vet?.(object);
+      return planLoad(object, snapshot, descendants.get(object) ?? [], parameters, request);
+    } catch (error) {
+      refused.push(run.failure(object.name, error));
+      return [];
+    }
+  });
+  run.announce([...refused.map((report) => report.name), ...plans.map((plan) => plan.object.name)]);
+  for (const report of refused) run.add(report);
+  return plans;
+}
+
+/** Plans a read of one object as its source is now, outside any run. */
+export async function planSourceRead(project: Project, selector: string, connections: Connections): Promise<LoadPlan> {
+  const [source, ...others] = sourcesNamed(project.catalog, [selector]);
+  if (!source || others.length > 0) throw new UsageFailure(`"${selector}" matches several sources. Name one.`);
+  const snapshot = await snapshotSchema(project, source, connections, [selector]);
+  const analysis = project.analyseWith(new Map([[source.name, snapshot.metadata]]));
+  const object = oneObject(analysis, selector);
+  if (!object.enabled) throw new Failure(`${object.name} is disabled, so it is never read. Enable it first.`);
+  // An error may be an exclusion that no longer holds.
+  const errors = analysis.diagnostics.filter(
+    (it) => it.severity === 'error' && sourceObjectsIn(it.scope).includes(object.name),
+  );
+  if (errors.length > 0) throw new Failure(project.describe(errors));
+  const descendants = assignDescendants(analysis.objects.get(source.name) ?? []).get(object) ?? [];
+  const parameters = new Parameters(project, undefined, new Date().toISOString());
+  return planLoad(object, snapshot, descendants, parameters, { selectors: [] });
+}

@@ -1,0 +1,234 @@
+import { createHash } from 'node:crypto';
+import { displayName, targetName } from '../../catalog/metadata/names';
+import type { CatalogField, CatalogObject, WatermarkKind } from '../../catalog/model/model';
+import { isFileSet, usesSetting } from '../../catalog/model/strategies';
+import { unambiguousZone } from '../../common/time-zones';
+import { LINE_FIELD, type FieldMetadata, type ObjectName } from '../../db/common/metadata';
+import { capabilitiesOf } from '../../db/registry';
+import { Failure } from '../../protocol/failure';
+import type { LoadRequest } from '../../protocol/jobs';
+import { bindFilter } from '../../sql/bind-filter';
+import { findField } from '../../sql/find-field';
+import { qualifiedName } from '../../sql/quote';
+import type { HeldFields } from '../state/held-fields';
+import type { LoadShape } from '../state/tables';
+import { columnOf, hashOf, type Column } from '../target/columns';
+import type { TableName, TargetTable } from '../target/inspect-table';
+import { isText, TIMESTAMP, typeParts } from '../target/types';
+import type { FilterValues } from './parameters';
+import type { SchemaSnapshot } from './schema-snapshot';
+
+export interface PlannedColumn {
+  name: string;
+  field: FieldMetadata;
+  /** The type that the catalog asks for, as the user spelt it. */
+  override?: string;
+  comment?: string;
+}
+
+/** One object's load, decided as far as it can be without looking at the target. */
+export interface LoadPlan {
+  object: CatalogObject;
+  snapshot: SchemaSnapshot;
+  name: TableName;
+  /** Quoted and qualified. */
+  table: string;
+  columns: PlannedColumn[];
+  /** Column names; empty when rows are not matched by key. */
+  key: string[];
+  /** Whether the source itself keeps the key from repeating. A unique index lets keys with a NULL repeat. */
+  keyIsUnique: 'always' | 'unlessNull' | 'never';
+  watermark?: { column: PlannedColumn; kind: WatermarkKind };
+  /** The zone of the source's zoneless times. */
+  timezone: string;
+  /** Everything is read, and absent rows go unless the merge strategy is `append`. */
+  full: boolean;
+  condition?: string;
+  /** Disabled fields that a file's condition needs. They go no further than the stage. */
+  filterFields: FieldMetadata[];
+  descendants: ObjectName[];
+  /** The filter's parameters that have their value for this run alone. */
+  givenParameters: string[];
+  allowDeletes: boolean;
+  dryRun: boolean;
+  shape: Omit<LoadShape, 'columns'>;
+}
+
+export function planLoad(
+  object: CatalogObject,
+  snapshot: SchemaSnapshot,
+  descendants: ObjectName[],
+  parameters: FilterValues,
+  request: LoadRequest,
+): LoadPlan {
+  const { source, where, mergeStrategy } = object;
+  const live = snapshot.live.get(object.metadata);
+  const columns = object.fields.filter((field) => field.enabled).map(planColumn);
+  const excluded = object.fields.filter((field) => !field.enabled).map((field) => field.metadata);
+  const denied = new Set(live?.denied?.fields);
+  if (columns.some((column) => denied.has(column.field.name))) {
+    throw new Failure(`Permission denied: connection "${source.connection}" may not read it. ${live?.denied?.remedy}`);
+  }
+
+  const chosen = parameters.chosenFor(object);
+  const fieldNames = object.fields.map((field) => field.metadata.name);
+  const key = usesSetting(object, 'candidateKey') ? object.key.map(targetName) : [];
+  const timezone = unambiguousZone(source.timezone ?? snapshot.timezone);
+  const marked = columns.find((column) => column.field.name === object.watermark?.field);
+  const watermark = marked && object.watermark && { column: marked, kind: object.watermark.kind };
+  return {
+    object,
+    snapshot,
+    name: { schema: source.schema, table: object.table },
+    table: qualifiedName(source.schema, object.table),
+    columns,
+    key,
+    keyIsUnique: descendants.length > 0 || live?.hasChunks ? 'never' : uniqueness(object, columns),
+    watermark,
+    timezone,
+    full: request.full === true || object.loadStrategy === 'full',
+    condition: where && bindFilter(where, new Map([...parameters.builtIn, ...chosen]), fieldNames),
+    filterFields: filterFields(object),
+    descendants,
+    givenParameters: parameters.givenFor(object),
+    allowDeletes: request.allowDeletes ?? false,
+    dryRun: request.dryRun ?? false,
+    shape: {
+      object: displayName('', object.metadata),
+      database: snapshot.identity,
+      server: snapshot.server,
+      incarnation: live?.incarnation,
+      definition: live?.definition,
+      descendants: descendants.map((descendant) => displayName('', descendant)).sort(),
+      filter: filterDigest(object),
+      parameters: digest([...chosen].sort(([a], [b]) => (a < b ? -1 : 1))),
+      options: digest(Object.entries(object.options).sort(([a], [b]) => (a < b ? -1 : 1))),
+      excluded: excluded.map(({ name }) => name),
+      excludedIds: excluded.map(({ id }) => id ?? null),
+      mergeStrategy,
+      key,
+      conversionZone: columns.some(convertsZoneless) ? timezone : undefined,
+      watermark: watermark && {
+        field: watermark.column.name,
+        kind: watermark.kind,
+        timezone: watermark.kind === 'timestamp' || watermark.kind === 'date' ? timezone : undefined,
+      },
+    },
+  };
+}
+
+export function filterDigest({ where, source }: CatalogObject): string {
+  return digest([where?.text.trim(), where && source.timezone]);
+}
+
+export function convertsZoneless({ field, override }: PlannedColumn): boolean {
+  const { base } = typeParts(field.targetType);
+  return override !== undefined && (base === TIMESTAMP || base === 'date' || isText(base));
+}
+
+function filterFields({ metadata, where, fields }: CatalogObject): FieldMetadata[] {
+  if (metadata.kind !== 'file' || !where) return [];
+  const names = fields.map((field) => field.metadata.name);
+  const used = new Set(where.fields.map((reference) => findField(reference, names)));
+  return fields.filter((field) => !field.enabled && used.has(field.metadata.name)).map((field) => field.metadata);
+}
+
+function planColumn({ metadata, type, businessName, description }: CatalogField): PlannedColumn {
+  const comment = [businessName, description].filter(Boolean).join(': ') || metadata.comment;
+  return { name: targetName(metadata.name), field: metadata, override: type, comment };
+}
+
+function uniqueness({ metadata, key }: CatalogObject, columns: PlannedColumn[]): LoadPlan['keyIsUnique'] {
+  // A conversion can make two values one: the texts '7' and '07' as integers.
+  const asRead = new Map(columns.filter((column) => !column.override).map(({ field }) => [field.name, field]));
+  const enforced = [metadata.primaryKey ?? [], ...(metadata.uniqueKeys ?? [])].filter(
+    (fields) => fields.length > 0 && fields.every((name) => key.includes(name) && asRead.has(name)),
+  );
+  if (enforced.some((fields) => fields.every((name) => !asRead.get(name)?.nullable))) return 'always';
+  return enforced.length > 0 ? 'unlessNull' : 'never';
+}
+
+function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
+}
+
+/**
+ * For each enabled object of a source, the inheriting tables whose rows are read with it. A table that is not enabled
+ * goes with its nearest enabled ancestor, and with only one where it has several, so that each row is read once.
+ */
+export function assignDescendants(objects: CatalogObject[]): Map<CatalogObject, ObjectName[]> {
+  const id = ({ schema, name }: ObjectName): string => JSON.stringify([schema, name]);
+  const byName = new Map(objects.map((object) => [id(object.metadata), object]));
+  const parentsOf = (object: CatalogObject): CatalogObject[] =>
+    (object.metadata.parents ?? []).flatMap((parent) => byName.get(id(parent)) ?? []);
+
+  const assigned = new Map<CatalogObject, ObjectName[]>();
+  for (const object of objects) {
+    if (object.enabled) continue;
+    let generation = parentsOf(object);
+    while (generation.length > 0 && !generation.some((ancestor) => ancestor.enabled)) {
+      generation = [...new Set(generation.flatMap(parentsOf))];
+    }
+    const reader = generation.find((ancestor) => ancestor.enabled);
+    if (!reader) continue;
+    const { schema, name } = object.metadata;
+    assigned.set(reader, [...(assigned.get(reader) ?? []), { schema, name }]);
+  }
+  return assigned;
+}
+
+/**
+ * A file's types are inferred afresh from its values, but a column keeps its kind of type. Text stays text: as a
+ * boolean, a date or a number, the stored `TRUE`, `31.12.2024` or `1,50` would come back spelt another way. And a note
+ * among numbers is rejected, since a column that turned to text would break every query on it.
+ */
+export function keepStoredTypes(plan: LoadPlan, table: TargetTable | undefined): LoadPlan {
+  const live = plan.snapshot.live.get(plan.object.metadata);
+  if (!live?.fieldWithin || !table) return plan;
+  const types = new Map(table.columns.map(({ name, type }) => [name, type]));
+  const asStored = (column: PlannedColumn): PlannedColumn => {
+    const stored = types.get(column.name);
+    if (stored === undefined || column.override !== undefined) return column;
+    const { field } = column;
+    if (stored !== 'text') return { ...column, field: live.fieldWithin?.(field, stored) ?? field };
+    if (column === plan.watermark?.column) return column;
+    return { ...column, field: { ...field, type: 'text', targetType: 'text' } };
+  };
+  const columns = plan.columns.map(asStored);
+  const marked = columns.find(({ name }) => name === plan.watermark?.column.name);
+  return { ...plan, columns, watermark: plan.watermark && marked && { ...plan.watermark, column: marked } };
+}
+
+/** Whether one new value can change a field's type, while all the others stay as they were written. */
+export function infersTypes({ snapshot }: LoadPlan): boolean {
+  return capabilitiesOf(snapshot.endpoint).infersTypes;
+}
+
+/** A row's `_rowhash`. The columns go by name, so that their order in the source does not matter. */
+export function rowHash(plan: LoadPlan, columns: Column[], alias: string): string {
+  const sorted = hashedColumns(plan, columns).toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  return hashOf(sorted.map((column) => columnOf(alias, column)));
+}
+
+/** Not a row's line, or one line put into a file would make new rows of all that follow it. */
+export function hashedColumns<C extends Column>(plan: LoadPlan, columns: C[]): C[] {
+  return isFileSet(plan.object) ? columns.filter(({ name }) => name !== LINE_FIELD) : columns;
+}
+
+/** Whether the strategy chooses among the versions of a key by itself. */
+export function keepsNewest({ object }: LoadPlan): boolean {
+  return object.mergeStrategy === 'incremental' || object.mergeStrategy === 'fullDedupe';
+}
+
+/** Whether a key may be read more than once, so that one of its rows has to be chosen. */
+export function dedupes(plan: LoadPlan): boolean {
+  return plan.key.length > 0 && plan.keyIsUnique !== 'always' && (keepsNewest(plan) || isFileSet(plan.object));
+}
+
+export function heldBy({ columns, shape }: LoadPlan): HeldFields {
+  return { fields: columns.map(({ field }) => field.name), excluded: shape.excluded };
+}
+
+export function isFile(plan: LoadPlan): boolean {
+  return plan.object.metadata.kind === 'file';
+}

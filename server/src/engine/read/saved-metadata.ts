@@ -1,0 +1,47 @@
+import type { SourceHistory, SourceMetadata } from '../../catalog/metadata/metadata';
+import type { CatalogSource } from '../../catalog/model/model';
+import { entryRelyingOn, goneOf, withHistory } from '../../catalog/sources/gone-fields';
+import { filtersOf, namesField, namesObject } from '../../catalog/workspaces/workspace-history';
+import { writeMetadata } from '../../folder/metadata-store';
+import { messageOf } from '../../protocol/failure';
+import type { Project } from '../runtime/project';
+import type { Run } from '../runtime/run';
+import type { SchemaSnapshot } from './schema-snapshot';
+
+/** Writes the metadata file of each source that has none yet. */
+export async function saveFirstMetadata(
+  { context, project }: Run,
+  snapshots: Map<string, SchemaSnapshot>,
+): Promise<void> {
+  for (const [name, snapshot] of snapshots) {
+    if (project.saved.metadata.has(name)) continue;
+    // A catalog on a read-only disk can still be loaded.
+    await writeMetadata(context.folder, name, snapshot.metadata).catch((error) =>
+      context.emit({ type: 'notice', message: messageOf(error) }),
+    );
+  }
+}
+
+/** Rewrites the source's metadata file, and answers with its content and how that drifted. */
+export async function acceptMetadata(
+  project: Project,
+  source: CatalogSource,
+  live: SourceMetadata,
+  folder: string,
+): Promise<SourceMetadata> {
+  const metadata = withHistory(project.saved.metadata.get(source.name), live);
+  await writeMetadata(folder, source.name, { ...metadata, ...stillReliedOn(project, source, metadata) });
+  return metadata;
+}
+
+function stillReliedOn(project: Project, { name }: CatalogSource, metadata: SourceMetadata): SourceHistory {
+  if (!metadata.gone?.length && !metadata.goneObjects?.length) return {};
+  const objects = project.analyseWith(new Map([[name, metadata]])).objects.get(name) ?? [];
+  const filters = filtersOf(project.catalog);
+  return {
+    gone: objects.flatMap((object) =>
+      goneOf(metadata, object.metadata).filter((gone) => entryRelyingOn(object, gone) ?? namesField(filters, gone)),
+    ),
+    goneObjects: metadata.goneObjects?.filter((gone) => namesObject(filters, gone)),
+  };
+}

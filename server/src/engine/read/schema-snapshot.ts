@@ -1,0 +1,94 @@
+import type { CatalogObject, CatalogSource } from '../../catalog/model/model';
+import {
+  declaredFileSets,
+  resolveFileObjects,
+  untypedFields,
+  withheldFields,
+} from '../../catalog/sources/file-settings';
+import { fieldsNamed, resolveFields } from '../../catalog/sources/resolve-fields';
+import { settingOf } from '../../catalog/sources/resolve-object';
+import { selectObjects } from '../../catalog/sources/selectors';
+import type { Endpoint } from '../../db/common/connector';
+import type { ObjectMetadata } from '../../db/common/metadata';
+import { leadsTo } from '../../db/common/same-database';
+import type { Description, FileCatalog, FileSettings } from '../../db/common/source';
+import { capabilitiesOf, isSamePlace } from '../../db/registry';
+import type { Connections } from '../runtime/connections';
+import type { Project } from '../runtime/project';
+import { LOADED_AT } from '../target/columns';
+
+/** A source's structure as it is right now. */
+export interface SchemaSnapshot extends Description {
+  endpoint: Endpoint;
+  identity: string;
+}
+
+/** A source that must be scanned passes over the objects that `selectors` do not ask for. */
+export async function snapshotSchema(
+  project: Project,
+  source: CatalogSource,
+  connections: Connections,
+  selectors: string[] = [],
+): Promise<SchemaSnapshot> {
+  project.refuseErrors((about) => about.source === source.name && about.objects === undefined);
+  const endpoint = project.endpoint(source.connection);
+  const isScanned = capabilitiesOf(endpoint).infersTypes;
+  const snapshot = await connections.inspect(endpoint, async (opened) => ({
+    ...(await opened.describe(isScanned ? fileCatalog(project, source, selectors) : undefined)),
+    identity: await opened.identity(),
+    endpoint,
+  }));
+  // Otherwise "*" would take up the copies that the last load made, and load them onto themselves.
+  const isCopy = (object: ObjectMetadata): boolean =>
+    object.schema === source.schema && object.fields.some((field) => field.name === LOADED_AT);
+  if (!snapshot.metadata.objects.some(isCopy) || !(await isTargetToo(project, snapshot, connections))) return snapshot;
+  return {
+    ...snapshot,
+    metadata: { ...snapshot.metadata, objects: snapshot.metadata.objects.filter((o) => !isCopy(o)) },
+  };
+}
+
+function fileCatalog({ catalog, saved }: Project, source: CatalogSource, selectors: string[]): FileCatalog {
+  const savedFields = new Map(saved.metadata.get(source.name)?.objects.map(({ name, fields }) => [name, fields]));
+  const settingsOf = ({ metadata, enabled, options, origins }: CatalogObject): FileSettings => ({
+    enabled,
+    options,
+    saved: savedFields.get(metadata.name),
+    declaredTypes: (names) =>
+      new Map(
+        resolveFields(untypedFields(names), origins.fields).flatMap(({ metadata: { name }, type }) =>
+          type === undefined ? [] : [[name, type] as const],
+        ),
+      ),
+    withheld: withheldFields(origins.fields),
+    watermark: (names) => fieldsNamed(settingOf(origins, 'watermark') ?? '', untypedFields(names))[0]?.name,
+  });
+  return {
+    sets: declaredFileSets(catalog, source),
+    settings: (names) => {
+      const objects = resolveFileObjects(catalog, source, names);
+      // A first metadata file is written from this snapshot, so it needs every object.
+      const isNarrowed = selectors.length > 0 && saved.metadata.has(source.name);
+      const wanted = new Set(isNarrowed ? selectors.flatMap((it) => selectObjects(objects, it)) : objects);
+      return new Map(
+        objects.map((object) => [
+          object.metadata.name,
+          { ...settingsOf(object), enabled: object.enabled && wanted.has(object) },
+        ]),
+      );
+    },
+  };
+}
+
+async function isTargetToo(project: Project, snapshot: SchemaSnapshot, connections: Connections): Promise<boolean> {
+  try {
+    const target = project.target();
+    if (isSamePlace(target, snapshot.endpoint)) return true;
+    // The source may be the target's pooler or standby.
+    if (capabilitiesOf(target).singleSession || !snapshot.server) return false;
+    return await connections.targets.use(target, (session) => leadsTo(session, snapshot));
+  } catch {
+    // Extraction does not need a target that works.
+    return false;
+  }
+}

@@ -1,0 +1,45 @@
+import { columnOf, type Column } from './columns';
+import type { Script } from './script';
+import { comparable } from './types';
+
+export function keyColumns(names: string[], columns: Column[]): Column[] {
+  return names.flatMap((name) => columns.find((column) => column.name === name) ?? []);
+}
+
+/** The key as a list to group, sort or index by. */
+export function keyList(key: Column[], alias?: string): string {
+  return key.map((column) => comparable(columnOf(alias, column), column.type)).join(', ');
+}
+
+/**
+ * The condition that the rows `s` and `t` have the same key, where NULL matches NULL. `IS NOT DISTINCT FROM` can be
+ * neither hashed nor looked up in an index, so only the columns in `withNulls` get a slower form that can be hashed.
+ */
+export function keysMatch(key: Column[], withNulls: ReadonlySet<string>): string {
+  return key
+    .map((column) => {
+      const [s, t] = ['s', 't'].map((alias) => comparable(columnOf(alias, column), column.type));
+      return withNulls.has(column.name)
+        ? `array[${s}] = array[${t}] and (${s} is null) = (${t} is null)`
+        : `${s} = ${t}`;
+    })
+    .join(' and ');
+}
+
+/** The names of the `columns` that hold a NULL somewhere in `rows`. */
+export async function columnsWithNulls(script: Script, rows: string, columns: Column[]): Promise<Set<string>> {
+  if (columns.length === 0) return new Set();
+  const tests = columns.map((column, index) => `bool_or(${columnOf('s', column)} is null) as n${index}`);
+  const row = await script.ask(`select ${tests.join(', ')} from ${rows} s`);
+  return new Set(columns.filter((_, index) => row?.[`n${index}`] === 't').map((column) => column.name));
+}
+
+/** A key that occurs more than once in `rows`, as `(id, kind) = (7, NULL)`. */
+export async function findRepeatedKey(script: Script, rows: string, key: Column[]): Promise<string | undefined> {
+  const values = key.map((column) => `coalesce(${comparable(columnOf('s', column), column.type)}::text, 'NULL')`);
+  const row = await script.ask(
+    `select array_to_string(array[${values.join(', ')}], ', ') as key from ${rows} s
+     group by ${keyList(key, 's')} having count(*) > 1 limit 1`,
+  );
+  return row && `(${key.map((column) => column.name).join(', ')}) = (${row.key})`;
+}
