@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { startPostgres, type PostgresServer } from '../test/support/postgres';
 import { compare } from './compare';
-import { check, firstCheck } from './scenarios/check';
+import { check } from './scenarios/check';
 import { csvLoad } from './scenarios/csv-load';
 import { editorCompletion, editorDiagnostics } from './scenarios/editor';
 import { firstLoad } from './scenarios/first-load';
@@ -45,7 +45,6 @@ const SCENARIOS = [
   streamWriter,
   populate,
   check,
-  firstCheck,
   editorDiagnostics,
   editorCompletion,
 ];

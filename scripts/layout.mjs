@@ -18,7 +18,7 @@ export const LAYOUT = {
     ...['diagnostics', 'yaml', 'metadata', 'model', 'schema', 'connections'],
     ...['sources', 'replications', 'workspaces', 'batches', 'checks', '.'],
   ],
-  'server/src/language': ['.', 'edits', 'fixes', 'hover', 'names', 'completion', 'grid'],
+  'server/src/language': ['.', 'edits', 'hover', 'names', 'fixes', 'completion', 'grid'],
   'server/src/engine': [
     'target',
     'state',
@@ -37,7 +37,7 @@ export const LAYOUT = {
   'server/src/engine/jobs/workspace': ['structure', '.'],
   'server/src/engine/orchestration': ['temporal', 'batches', ['executors', 'worker'], 'schedules', '.'],
   'server/src/cli': ['display', 'invocation', 'commands', '.'],
-  client: [['src', 'webview']],
+  client: ['src', 'webview'],
   'client/src': ['common', 'catalogs', 'engine', 'jobs', 'panels', 'commands', 'forms', 'views', '.'],
   'client/webview': ['shared', ['*']],
 };

@@ -116,7 +116,7 @@ describe('a MariaDB source', () => {
       grant select on t to reading; create user staff identified by 'p'; grant reading to staff;
       set default role reading ${ON_MYSQL ? 'to' : 'for'} staff`);
     const { description, object, read } = await open({ ...endpoint, user: 'staff', password: 'p' });
-    assert.deepEqual([description.live.get(object), await read()], [{}, [['1']]]);
+    assert.deepEqual([description.live.get(object)?.denied, await read()], [undefined, [['1']]]);
   });
 
   it("names the server's zone as PostgreSQL takes it", async () => {

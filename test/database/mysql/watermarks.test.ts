@@ -68,6 +68,8 @@ describe('watermarks and filters on MariaDB', () => {
     assert.match(await warning().finally(() => source.query('set global read_only = 0')), /replica/);
     await source.query(`create user plain identified by 'p'; grant select on ${database}.* to plain`);
     project.env.SHOP_URL = server.url(database, { user: 'plain', password: 'p' });
+    // Such a login knows the table by another sign.
+    assert.match(await warning(), /Read everything again/);
     assert.match(await warning(), /PROCESS/);
   });
 

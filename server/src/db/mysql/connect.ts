@@ -4,7 +4,7 @@ import { userInfo } from 'node:os';
 import { createConnection, type Connection as Client } from 'mysql2';
 import { Failure, messageOf } from '../../protocol/failure';
 import { connectTimeoutMs } from '../common/peer-timeout';
-import { cancelledFailure, connectTimedOut } from '../postgres/common/failures';
+import { cancelledFailure, connectTimedOut } from '../common/connection-failures';
 import type { MysqlEndpoint } from './endpoint';
 import { connectFailure } from './failures';
 import { encryptionsFor, serverPublicKey, type Encryption } from './options';

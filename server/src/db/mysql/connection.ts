@@ -4,7 +4,7 @@ import { errorNumber } from '../common/database-failure';
 import { peerTimeoutMs } from '../common/peer-timeout';
 import { PeerWatch, type Verdict } from '../common/peer-watch';
 import type { Value } from '../common/session';
-import { cancelledFailure, closedFailure, lostFailure } from '../postgres/common/failures';
+import { cancelledFailure, closedFailure, lostFailure } from '../common/connection-failures';
 import { connect, type Line } from './connect';
 import type { MysqlEndpoint } from './endpoint';
 import { endsConnection, statementFailure } from './failures';

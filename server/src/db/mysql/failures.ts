@@ -1,7 +1,7 @@
 /** Turns what the server reports into a message with a cause and a remedy. */
 import { Failure, messageOf } from '../../protocol/failure';
 import { DatabaseFailure, errorNumber } from '../common/database-failure';
-import { connectFailure as systemConnectFailure } from '../postgres/common/failures';
+import { connectFailure as systemConnectFailure } from '../common/connection-failures';
 
 const TRY_AGAIN = 'Another session was in the way; run it again.';
 const GRANT = 'Have that privilege granted to the login, or use another login.';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { ObjectMetadata } from '../common/metadata';
 import type { Description, Reading, ReadRequest, Source } from '../common/source';
 import type { ObjectStructure } from '../common/structure';
-import { closedFailure } from '../postgres/common/failures';
+import { closedFailure } from '../common/connection-failures';
 import { withChecksums } from './checksums';
 import { Connection } from './connection';
 import { describe } from './describe';

@@ -5,7 +5,7 @@ import type { Value } from '../../common/session';
 import type { ReadRequest } from '../../common/source';
 import { chunksToRead } from './chunks';
 import { resultOf, type Connection } from './connection';
-import { isRowSecurityFailure } from './failures';
+import { isRowSecurityFailure } from '../../common/connection-failures';
 import { orderBy, readStatement, tableOf } from './read-statement';
 import { BUILT_INS_ONLY } from './settings';
 import { applyHints } from './tuning';

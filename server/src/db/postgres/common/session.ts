@@ -1,7 +1,7 @@
 import { DatabaseFailure } from '../../common/database-failure';
 import type { CopyDestination, QueryOptions, Result, Session, Value } from '../../common/session';
 import { abandon, resultOf, type Connection } from './connection';
-import { inDoubtFailure } from './failures';
+import { inDoubtFailure } from '../../common/connection-failures';
 
 /** A session over either kind of connection; they differ only in how rows are copied. */
 export function sessionOver(

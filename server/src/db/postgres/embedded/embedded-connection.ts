@@ -3,7 +3,7 @@ import { Failure, messageOf } from '../../../protocol/failure';
 import type { SessionOptions } from '../../common/connector';
 import type { Value } from '../../common/session';
 import type { Answer, Connection } from '../common/connection';
-import { cancelledFailure, closedFailure, lostFailure, statementFailure } from '../common/failures';
+import { cancelledFailure, closedFailure, lostFailure, statementFailure } from '../../common/connection-failures';
 import type { EmbeddedEndpoint } from './endpoint';
 import { lease, type Lease } from './instances';
 import { isCreated, refuseOtherMajor } from './layout';

@@ -1,7 +1,7 @@
 /** The embedded databases that this process has open. All who use one share its thread, and so its one session. */
 import { randomUUID } from 'node:crypto';
 import { realpathSync } from 'node:fs';
-import { cancelledFailure, closedFailure } from '../common/failures';
+import { cancelledFailure, closedFailure } from '../../common/connection-failures';
 import { pinStatement, TARGET_SETTINGS } from '../common/settings';
 import type { EmbeddedEndpoint } from './endpoint';
 import { beginCreation, dataFolder, finishCreation, isCreated, makeDirectory, readIdentity } from './layout';

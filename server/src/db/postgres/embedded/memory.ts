@@ -2,7 +2,7 @@
 import { Failure } from '../../../protocol/failure';
 import { readValue } from '../../common/copy-text';
 import type { CopyDestination } from '../../common/session';
-import type { ReportedError } from '../common/failures';
+import type { ReportedError } from '../../common/connection-failures';
 
 const MAX_ROW_MB = 250;
 /** As COPY text, in which a binary value takes twice its size. */

@@ -1,7 +1,7 @@
 /** What passes between the main thread and the worker that runs PGlite. Replies come in the order of the requests. */
 import type { Value } from '../../common/session';
 import type { Answer } from '../common/connection';
-import type { ReportedError } from '../common/failures';
+import type { ReportedError } from '../../common/connection-failures';
 
 export type Request =
   /** Without `folder`, the database lives in memory. */

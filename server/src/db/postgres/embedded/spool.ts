@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { open, rm, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
-import { cancelledFailure, statementFailure } from '../common/failures';
+import { cancelledFailure, statementFailure } from '../../common/connection-failures';
 import type { EmbeddedConnection } from './embedded-connection';
 
 const CHUNK_BYTES = 256 * 1024;

@@ -6,7 +6,7 @@ import { parentPort } from 'node:worker_threads';
 import { brotliDecompressSync } from 'node:zlib';
 import type * as Library from '@electric-sql/pglite';
 import type { Answer } from '../common/connection';
-import type { ReportedError } from '../common/failures';
+import type { ReportedError } from '../../common/connection-failures';
 import { anyStatements, NO_ANSWER, oneStatement } from '../common/wire';
 import { durableOptions } from './durability';
 import { exchange } from './exchange';

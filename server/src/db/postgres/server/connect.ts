@@ -3,7 +3,7 @@ import { DatabaseError, type Client, type ClientConfig } from 'pg';
 import { Failure, messageOf } from '../../../protocol/failure';
 import { DatabaseFailure } from '../../common/database-failure';
 import { connectTimeoutMs } from '../../common/peer-timeout';
-import { cancelledFailure, connectFailure, connectTimedOut } from '../common/failures';
+import { cancelledFailure, connectFailure, connectTimedOut } from '../../common/connection-failures';
 import { addressesOf, isSocket, socketPath, type Address, type Keywords } from './addresses';
 import type { BackendKey } from './cancel';
 import type { PostgresEndpoint } from './endpoint';

@@ -4,7 +4,7 @@ import { Abandoned } from '../../common/abandoned';
 import { peerTimeoutMs } from '../../common/peer-timeout';
 import type { QueryOptions, Value } from '../../common/session';
 import { abandon, onlyRow, type Answer, type Connection } from '../common/connection';
-import { cancelledFailure, closedFailure, lostFailure, statementFailure } from '../common/failures';
+import { cancelledFailure, closedFailure, lostFailure, statementFailure } from '../../common/connection-failures';
 import { BUILT_INS_ONLY, COMMON_SETTINGS, TARGET_SETTINGS, type Settings } from '../common/settings';
 import type { Address } from './addresses';
 import { terminate, type Backend } from './backend';

@@ -5,7 +5,7 @@ import { greatestWatermark } from '../common/binary-values';
 import { abandon } from '../common/connection';
 import { describe } from '../common/describe';
 import { describeStructures } from '../common/describe-structures';
-import { closedFailure } from '../common/failures';
+import { closedFailure } from '../../common/connection-failures';
 import { prepareRead } from '../common/prepare-read';
 import { counted, rowCounter } from '../common/row-counter';
 import { runPrescript } from '../common/tuning';

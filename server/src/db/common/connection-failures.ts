@@ -1,6 +1,6 @@
 /** Turns what a database, the driver or the system reports into a message with a cause and a remedy. */
-import { Failure, messageOf } from '../../../protocol/failure';
-import { DatabaseFailure, type Breakdown } from '../../common/database-failure';
+import { Failure, messageOf } from '../../protocol/failure';
+import { DatabaseFailure, type Breakdown } from './database-failure';
 
 /** The parts of an error that pg and Node fill in. */
 export interface ReportedError {
