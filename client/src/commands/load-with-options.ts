@@ -8,7 +8,7 @@ import { requireTrust } from '../engine/trust';
 import type { Services } from '../jobs/services';
 import { load, type LoadOptions } from './load';
 
-type Option = 'dryRun' | 'full' | 'allowDeletes' | 'group' | 'parameters';
+type Option = 'dryRun' | 'full' | 'allowDeletes' | 'range' | 'group' | 'parameters';
 
 const PAIR = /^\$?([\p{L}\p{N}_]+)\s*=\s*(.*)$/u;
 const CHOICES: (vscode.QuickPickItem & { option: Option })[] = [
@@ -19,6 +19,12 @@ const CHOICES: (vscode.QuickPickItem & { option: Option })[] = [
     label: 'Allow deletes',
     description: '--allow-deletes',
     detail: 'Go ahead even if that empties a table or passes its maxDeletePercent.',
+  },
+  {
+    option: 'range',
+    label: 'Backfill a range',
+    description: '--from --to',
+    detail: 'Load the rows between two values of the watermark; delete nothing.',
   },
   { option: 'group', label: 'One load group', description: '--group', detail: 'Load only the objects of a loadGroup.' },
   { option: 'parameters', label: 'Parameters', description: '--param', detail: 'Give values for this load alone.' },
@@ -34,10 +40,28 @@ export async function loadWithOptions(services: Services, subject: Subject): Pro
   const options: LoadOptions = {};
   for (const { option } of picked) {
     if (option === 'group') options.group = await askForGroup(title);
+    else if (option === 'range') Object.assign(options, await askForRange(title));
     else if (option === 'parameters') options.parameters = await askForValues(title);
     else options[option] = true;
   }
   return load(services, { ...subject, folder }, options);
+}
+
+async function askForRange(title: string): Promise<Pick<LoadOptions, 'from' | 'to'>> {
+  const from = await ask(title, {
+    key: 'from',
+    label: 'From',
+    prompt: 'The first watermark value to load. Leave it empty for no lower end.',
+  });
+  const problem = (text: string): string | undefined =>
+    from.trim() || text.trim() ? undefined : 'Give at least one end of the range.';
+  const to = await ask(title, {
+    key: 'to',
+    label: 'To',
+    prompt: 'The value to stop before. Leave it empty for no upper end.',
+    problem,
+  });
+  return { from: from.trim() || undefined, to: to.trim() || undefined };
 }
 
 function askForGroup(title: string): Promise<string> {

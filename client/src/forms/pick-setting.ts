@@ -12,15 +12,21 @@ export interface Picked {
 type Item = vscode.QuickPickItem & Picked;
 
 const MERGE_STRATEGIES = {
-  full: 'Reads every row, and deletes the rows that are gone',
+  full: 'Mirrors the source, deletions included',
   incremental: 'Reads on from the watermark, and merges by key',
+  history: 'Keeps every version of a row, with the times between which it held',
 };
 const ADVANCED_STRATEGIES = {
   fullDedupe: "Reads every row, and keeps each key's newest",
   direct: 'Each row read replaces the stored one with its key',
   append: 'Adds the rows read to those already there',
 };
-const LOAD_STRATEGIES = { full: 'Reads every row', incremental: 'Reads on from the watermark' };
+const DELETES = {
+  hard: 'Removes the row of a key that has left the source',
+  soft: 'Keeps that row, with the time in _deleted_at',
+  ignore: 'Keeps that row as it is',
+};
+const LOAD_STRATEGIES = { full: 'Takes every change', incremental: 'Reads on from the watermark' };
 
 export function showsAdvancedOptions(): boolean {
   return vscode.workspace.getConfiguration('tidemark').get('advancedOptions', false);
@@ -45,6 +51,11 @@ export async function pickSetting(
       return ask('Load strategy', [
         ...choices(LOAD_STRATEGIES),
         { label: 'Default', description: 'Follows from the merge strategy' },
+      ]);
+    case 'deletes':
+      return ask('Deletes', [
+        ...choices(DELETES),
+        { label: 'Default', description: 'hard for a full load, and else ignore' },
       ]);
     case 'watermark':
       return pickWatermark(details, subject, readProfile);

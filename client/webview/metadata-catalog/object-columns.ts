@@ -45,6 +45,7 @@ export function objectColumns(showDetails: (row: ObjectRow) => unknown): Column[
     },
     { ...pickedColumn('level', (row: ObjectRow) => changeLevel([row])), headerName: 'Level', width: 96 },
     { ...picked('mergeStrategy'), headerName: 'Merge Strategy', width: 136 },
+    { ...picked('deletes'), headerName: 'Deletes', width: 84 },
     { ...picked('watermark'), headerName: 'Watermark', width: 112 },
     { ...picked('candidateKey'), headerName: 'Candidate Key', width: 130 },
     {

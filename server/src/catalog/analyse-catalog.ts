@@ -5,6 +5,7 @@ import { checkBatches } from './checks/check-batches';
 import { checkReplications } from './checks/check-replications';
 import { checkWorkspaces } from './checks/check-workspaces';
 import { connectorOptions } from './checks/connector-options';
+import { deletesWithAppend } from './checks/deletes-with-append';
 import { disabledField } from './checks/disabled-field';
 import { duplicateEntry, duplicateKey } from './checks/duplicate-key';
 import { Findings } from './checks/findings';
@@ -22,7 +23,7 @@ import { noEffect } from './checks/no-effect';
 import { noFields } from './checks/no-fields';
 import { plainPassword } from './checks/plain-password';
 import { sqlSyntax } from './checks/sql-syntax';
-import { fieldCollision, schemaCollision, tableCollision } from './checks/target-collision';
+import { fieldCollision, schemaCollision, tableCollision, viewCollision } from './checks/target-collision';
 import { temporal } from './checks/temporal';
 import { unknownConnection } from './checks/unknown-connection';
 import { unknownField } from './checks/unknown-field';
@@ -62,6 +63,7 @@ const OBJECT_CHECKS = [
   unknownField,
   goneField,
   missingKey,
+  deletesWithAppend,
   missingWatermark,
   watermarkType,
   lookbackType,
@@ -122,6 +124,7 @@ function runChecks(
     for (const check of OBJECT_CHECKS) check(object, findings, metadata);
   }
   tableCollision(catalog, objects, findings);
+  viewCollision(objects, findings);
   checkReplications(catalog, [...replications.values()], objects, findings);
   checkWorkspaces(catalog, known, findings);
   checkBatches(catalog, known, findings);

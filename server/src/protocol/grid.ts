@@ -25,7 +25,15 @@ export interface CatalogGrid {
 }
 
 export type GridSetting =
-  'level' | 'mergeStrategy' | 'watermark' | 'candidateKey' | 'where' | 'loadStrategy' | 'loadGroup' | 'variations';
+  | 'level'
+  | 'mergeStrategy'
+  | 'watermark'
+  | 'candidateKey'
+  | 'where'
+  | 'deletes'
+  | 'loadStrategy'
+  | 'loadGroup'
+  | 'variations';
 
 /** What a value is inherited from when no file sets it. */
 export const BUILT_IN = 'the default';

@@ -48,12 +48,16 @@ export interface LoadRequest {
   /** The full names of objects to leave out, which a restart has no need to repeat. */
   except?: string[];
   full?: boolean;
+  /** A backfill: only the rows whose watermark is at or after `from`, and before `to`. */
+  from?: string;
+  to?: string;
   allowDeletes?: boolean;
   parameters?: Record<string, string | string[]>;
   jobs?: number;
   dryRun?: boolean;
   /** Drops the columns of disabled fields, if `yes` confirms it. */
   purgeDisabled?: boolean;
+  /** Also confirms the loss of a table's history. */
   yes?: boolean;
 }
 

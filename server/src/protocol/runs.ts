@@ -11,6 +11,8 @@ export interface RowCounts {
   rejected: number;
 }
 
+export type LoadMethod = 'everything' | 'transactions' | 'watermark' | 'files';
+
 export interface ObjectReport extends RowCounts {
   /** `source.schema.object`; the source's name alone when the source as a whole is meant. */
   name: string;
@@ -28,6 +30,10 @@ export interface ObjectReport extends RowCounts {
   runId?: string;
   /** Load: what the object's level had it bring. */
   loadType?: 'data' | 'statistics' | 'metadata';
+  /** Load: how it found the rows to read. */
+  method?: LoadMethod;
+  /** Load: why it read everything, where transaction ids could have served. */
+  methodReason?: string;
   /** Extract: one sentence for each difference from the metadata file. */
   changes?: string[];
   /** Verify: how source and target compare. Absent where they could not be compared. */

@@ -7,7 +7,7 @@ import type { ReplicationResults } from './replications';
 import type { ObjectProgress, ObjectReport, Outcome, RunReport } from './runs';
 import type { PopulatePage } from './workspace-form';
 
-export type PickedSetting = 'mergeStrategy' | 'loadStrategy' | 'watermark' | 'candidateKey';
+export type PickedSetting = 'mergeStrategy' | 'deletes' | 'loadStrategy' | 'watermark' | 'candidateKey';
 export type DataSide = 'source' | 'target' | 'sample';
 
 export interface PageRange {

@@ -28,7 +28,8 @@ export interface WorkspaceRequests {
    * step that exists keeps what `step` does not give.
    */
   createBatch: { batch: string; step: PopulateRequest; schedule?: string; keepOptions?: boolean };
-  batchRun: { name: string };
+  /** `date` is the day that `$run_date` stands for. */
+  batchRun: { name: string; date?: string };
   batchRestart: { runId: string };
   abort: { runId: string };
   /** Serves Temporal's task queue until it is aborted. */

@@ -4,7 +4,7 @@ import { BINARY_HEADER, RowCursor } from '../../../server/src/db/postgres/common
 import { Greatest, orderedType } from '../../../server/src/db/postgres/common/binary-values';
 import { rowCounter } from '../../../server/src/db/postgres/common/row-counter';
 import { CopyFrames } from '../../../server/src/db/postgres/server/copy-frames';
-import { RowMatcher } from '../../../server/src/engine/write/row-matcher';
+import { RowMatcher } from '../../../server/src/engine/read/changes/row-matcher';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const BIGINT = orderedType('bigint') ?? assert.fail();

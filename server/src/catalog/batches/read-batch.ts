@@ -32,7 +32,14 @@ export function readStep(entries: Entry[]): BatchStep | undefined {
     case 'load': {
       const options = { group: text('loadGroup'), full: flag('full'), allowDeletes: flag('allowDeletes'), parameters };
       const jobs = readValue(STEP_KEYS.jobs, valueOf(entries, 'jobs'));
-      return { ...step, kind, request: { selectors, ...withoutUnset({ ...options, jobs }) } };
+      return {
+        ...step,
+        kind,
+        request: {
+          selectors,
+          ...withoutUnset({ ...options, jobs, from: text('from'), to: text('to'), yes: flag('yes') }),
+        },
+      };
     }
     case 'verify':
       return { ...step, kind, request: { selectors, ...withoutUnset({ parameters }) } };

@@ -1,6 +1,6 @@
 import { relatedPlace, type Place } from '../diagnostics/diagnostic';
 import type { CatalogField, CatalogObject } from '../model/model';
-import { defaultKey, needsKey, usesSetting } from '../model/strategies';
+import { defaultKey, settingThatNeedsKey, usesSetting } from '../model/strategies';
 import { mayBeManaged } from '../sources/levels';
 import { fieldNamed } from '../sources/resolve-object';
 import { placeFor, type Findings } from './findings';
@@ -29,7 +29,7 @@ function disabledDefaultKey(object: CatalogObject, findings: Findings): void {
   const key = defaultKey(object.metadata);
   const field = object.fields.find(({ metadata, enabled }) => !enabled && key.includes(metadata.name));
   if (!field || !object.fields.some(({ enabled }) => enabled)) return;
-  const needed = needsKey(object);
+  const needed = settingThatNeedsKey(object) !== undefined;
   const effect = needed ? "can't match rows" : 'replaces all rows';
   const phrase = (objects: string): string =>
     `\`${field.metadata.name}\` is in the key of ${objects}, and with it disabled a load ${effect}. Enable it, or set \`candidateKey\`.`;

@@ -2,8 +2,9 @@ import { groupBy } from '../../common/group-by';
 import { SYSTEM_COLUMNS } from '../../sql/postgres-fields';
 import { relatedPlace } from '../diagnostics/diagnostic';
 import { listed, ticked } from '../diagnostics/wording';
-import { MAX_NAME_BYTES, targetName } from '../metadata/names';
+import { currentViewName, MAX_NAME_BYTES, targetName } from '../metadata/names';
 import type { Catalog, CatalogObject } from '../model/model';
+import { addedColumns } from '../model/strategies';
 import type { ResolvedReplication } from '../replications/resolve-replication';
 import type { ResolvedSource } from '../sources/resolve-source';
 import { placeFor, type Findings } from './findings';
@@ -55,6 +56,25 @@ export function tableCollision(catalog: Catalog, objects: CatalogObject[], findi
   }
 }
 
+export function viewCollision(objects: CatalogObject[], findings: Findings): void {
+  const enabled = objects.filter((object) => object.enabled);
+  const histories = enabled.filter(({ mergeStrategy }) => mergeStrategy === 'history');
+  const tables = new Map(
+    histories.length > 0 ? enabled.map((object) => [tableKey(object.source.schema, object.table), object]) : [],
+  );
+  for (const object of histories) {
+    const view = currentViewName(object.table);
+    const other = tables.get(tableKey(object.source.schema, view));
+    if (!other) continue;
+    const message = `The view ${object.source.schema}.${view} of ${object.name} would have the name of the table of ${other.name}. Set \`table\` on one of them.`;
+    const related = [relatedPlace(placeFor(other, 'table'), `The entry of ${other.name}.`)];
+    findings.forObject(object, 'target-collision', placeFor(object, 'table'), () => message, {
+      related,
+      facts: { setting: 'table' },
+    });
+  }
+}
+
 export function fieldCollision(object: CatalogObject, findings: Findings): void {
   const taken = new Map<string, string>();
   for (const { metadata, enabled } of object.fields) {
@@ -71,8 +91,8 @@ export function fieldCollision(object: CatalogObject, findings: Findings): void 
   }
 }
 
-function reservedFor(column: string, { mergeStrategy }: CatalogObject): string | undefined {
-  if (column === '_loaded_at' || (column === '_rowhash' && mergeStrategy === 'append')) return 'one that Tidemark adds';
+function reservedFor(column: string, object: CatalogObject): string | undefined {
+  if (addedColumns(object).includes(column)) return 'one that Tidemark adds';
   return SYSTEM_COLUMNS.has(column) ? 'a system column of PostgreSQL' : undefined;
 }
 

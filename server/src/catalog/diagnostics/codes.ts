@@ -44,6 +44,10 @@ export const CODES = {
     explanation: "A field's `type` has no schema, and is none of PostgreSQL's own.",
   },
   'ambiguous-name': { severity: 'error', explanation: 'The name fits several objects or fields.' },
+  'deletes-with-append': {
+    severity: 'error',
+    explanation: '`deletes` is `hard` or `soft` under `append`, which never removes a row.',
+  },
   'missing-key': {
     severity: 'error',
     explanation: 'The strategy or the replication needs a key and the table has none.',

@@ -28,3 +28,8 @@ export function entryName({ schema, name }: ObjectName): string {
 function namePart(part: string): string {
   return /^$|[.*"]/.test(part) ? `"${part.replaceAll('"', '""')}"` : part;
 }
+
+/** The view of a history table's current rows. */
+export function currentViewName(table: string): string {
+  return `${cutName(table, MAX_NAME_BYTES - '_current'.length)}_current`;
+}

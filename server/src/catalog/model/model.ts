@@ -9,7 +9,8 @@ import type { CatalogOrigins, ObjectOrigins, Origin } from './origins';
 import type { Replication, Warehouse } from './replication';
 import type { Batch, PopulationSettings, Workspace } from './workspace';
 
-export type MergeStrategy = 'full' | 'incremental' | 'fullDedupe' | 'direct' | 'append';
+export type MergeStrategy = 'full' | 'incremental' | 'fullDedupe' | 'direct' | 'append' | 'history';
+export type Deletes = 'hard' | 'soft' | 'ignore';
 export type LoadStrategy = 'full' | 'incremental';
 export type WatermarkKind = 'timestamptz' | 'timestamp' | 'date' | 'integer';
 export type Lookback = { seconds: number } | { count: string };
@@ -64,6 +65,8 @@ export interface CatalogObject {
   description?: string;
   mergeStrategy: MergeStrategy;
   loadStrategy: LoadStrategy;
+  /** Absent where the catalog leaves it to the kind of load. */
+  deletes?: Deletes;
   /** Empty when the object has none. */
   key: string[];
   watermark?: { field: string; kind: WatermarkKind };

@@ -1,14 +1,34 @@
 import type { FieldMetadata, ObjectMetadata } from '../../db/common/metadata';
-import type { CatalogObject, LoadStrategy, MergeStrategy, WatermarkKind } from './model';
+import type { CatalogObject, Deletes, LoadStrategy, MergeStrategy, WatermarkKind } from './model';
 
-type Strategies = Pick<CatalogObject, 'mergeStrategy' | 'loadStrategy'>;
+type Strategies = Pick<CatalogObject, 'mergeStrategy' | 'loadStrategy' | 'deletes'>;
 
 export function defaultLoadStrategy(mergeStrategy: MergeStrategy): LoadStrategy {
-  return mergeStrategy === 'full' || mergeStrategy === 'fullDedupe' ? 'full' : 'incremental';
+  return ['full', 'fullDedupe', 'history'].includes(mergeStrategy) ? 'full' : 'incremental';
 }
 
-export function needsKey({ mergeStrategy, loadStrategy }: Strategies): boolean {
-  return mergeStrategy === 'full' ? loadStrategy === 'incremental' : mergeStrategy !== 'append';
+/** The setting that can't do without a key, if there is one. */
+export function settingThatNeedsKey({
+  mergeStrategy,
+  loadStrategy,
+  deletes,
+}: Strategies): keyof Strategies | undefined {
+  if (mergeStrategy === 'append') return undefined;
+  if (mergeStrategy !== 'full') return 'mergeStrategy';
+  if (loadStrategy === 'incremental') return 'loadStrategy';
+  return deletes && 'deletes';
+}
+
+/** What a load does with a key that has left the source. `isFull` can be for one run alone. */
+export function deletesOf({ mergeStrategy, deletes }: Strategies, isFull: boolean): Deletes {
+  return mergeStrategy === 'append' ? 'ignore' : (deletes ?? (isFull ? 'hard' : 'ignore'));
+}
+
+/** The columns that Tidemark adds to the object's table. */
+export function addedColumns({ mergeStrategy, deletes }: Strategies): string[] {
+  if (mergeStrategy === 'append') return ['_loaded_at', '_rowhash'];
+  if (mergeStrategy === 'history') return ['_loaded_at', '_valid_from', '_valid_to'];
+  return deletes === 'soft' ? ['_loaded_at', '_deleted_at'] : ['_loaded_at'];
 }
 
 export function needsWatermark(mergeStrategy: MergeStrategy): boolean {
@@ -40,7 +60,7 @@ export function isFileSet({ metadata, options }: Pick<CatalogObject, 'metadata' 
   return metadata.kind === 'file' && options.files !== undefined;
 }
 
-/** Whether the table keeps a row's earlier versions, so that a key can be in it many times. */
+/** Whether a row's earlier versions stay among the table's present rows, so that a key can be there many times. */
 export function keepsVersions(mergeStrategy: MergeStrategy): boolean {
   return mergeStrategy === 'append';
 }

@@ -25,6 +25,7 @@ export const STEP_KEYS = {
   loadGroup: key(value.name, 'For `load`: only the objects of this group.'),
   full: key(value.boolean, 'For `load`: reads everything, whatever the watermarks say.', false),
   allowDeletes: key(value.boolean, 'For `load`: allows deletes beyond `maxDeletePercent`.', false),
+  from: key(value.name, 'For `load`: a backfill of the rows whose watermark is at or after this value.'),
   jobs: key(value.count, 'For `load`: how many objects to load at once.'),
   parameters: key(
     TEMPLATE_KEYS.parameters,
@@ -38,10 +39,13 @@ export const STEP_KEYS = {
   tableFilters: key(TEMPLATE_KEYS.tableFilters, "For `populate`: replaces the workspace's table filters."),
   yes: key(
     value.boolean,
-    'For `populate`: allows overwriting tables that Tidemark did not create. For `merge`: confirms a change of settings that removes merged rows.',
+    'For `populate`: allows overwriting tables that Tidemark did not create. For `merge`: confirms a change of settings that removes merged rows. For `load`: confirms the loss of a history.',
     false,
   ),
-  to: key(value.name, "For `publish`: the .csv, .jsonl or .ndjson file to write, from the catalog's folder."),
+  to: key(
+    value.name,
+    "For `publish`: the .csv, .jsonl or .ndjson file to write, from the catalog's folder. For `load`: a backfill of the rows whose watermark is before this value.",
+  ),
   where: key(value.text, 'For `publish`: a PostgreSQL condition on the rows.'),
   raw: key(value.boolean, 'For `publish`: leaves CSV text as it is, even where it looks like a formula.', false),
 };
@@ -49,7 +53,7 @@ export const STEP_KEYS = {
 /** What each command takes, beside `continueOnError`. */
 export const STEP_OPTIONS: Record<StepKind, (keyof typeof STEP_KEYS)[]> = {
   extract: [],
-  load: ['loadGroup', 'full', 'allowDeletes', 'jobs', 'parameters'],
+  load: ['loadGroup', 'full', 'allowDeletes', 'jobs', 'parameters', 'from', 'to', 'yes'],
   verify: ['parameters'],
   merge: ['yes'],
   populate: ['parameters', 'additionalParameters', 'globalFilter', 'tableFilters', 'yes'],

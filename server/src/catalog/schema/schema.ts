@@ -64,16 +64,25 @@ export const OBJECT_KEYS = {
       fullDedupe: 'Keeps one row for each key: the latest by the watermark.',
       direct: 'Merges by key without comparing versions: the incoming row replaces the stored one.',
       append: 'Adds the rows that the target does not have yet. For logs and events.',
+      history: 'Keeps each version of a row that a load saw, with `_valid_from` and `_valid_to`.',
     }),
     'How the rows read are combined with those in the target.',
     DEFAULTS.mergeStrategy,
   ),
   loadStrategy: key(
     value.describedChoice({
-      full: 'Reads all rows and, except under `append`, deletes those it did not see.',
-      incremental: 'Reads on from the watermark, or all rows if there is none, and never deletes.',
+      full: 'Mirrors the source, deletions included. From PostgreSQL it fetches only the rows that were written since.',
+      incremental: 'Reads on from the watermark, or all rows if there is none.',
     }),
-    'Which rows are read. By default `full` under the merge strategies `full` and `fullDedupe`, and else `incremental`.',
+    'Which rows are read. By default `full` under the merge strategies `full`, `fullDedupe` and `history`, and else `incremental`.',
+  ),
+  deletes: key(
+    value.describedChoice({
+      hard: 'Removes its row. Under `history`, closes its version.',
+      soft: 'Keeps its row, with the time in `_deleted_at`.',
+      ignore: 'Keeps its row as it is.',
+    }),
+    'What becomes of a key that has left the source or the filter. By default `hard` for a full load, and `ignore` for an incremental one.',
   ),
   watermark: key(
     naming('watermarkField', value.name),
@@ -81,7 +90,7 @@ export const OBJECT_KEYS = {
   ),
   lookback: key(
     value.lookback,
-    'How far before the watermark to start: a duration such as `90s`, `5m`, `12h` or `30d`, or a count for an integer.',
+    'How far before the watermark to start: a duration such as `90s`, `5m`, `12h` or `30d`, or a count for an integer. It replaces the check below the watermark.',
   ),
   candidateKey: key(
     naming('field', value.names),

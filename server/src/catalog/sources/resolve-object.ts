@@ -43,6 +43,7 @@ export function resolveObject(
     description: settingOf(origins, 'description'),
     mergeStrategy,
     loadStrategy: settingOf(origins, 'loadStrategy') ?? defaultLoadStrategy(mergeStrategy),
+    deletes: settingOf(origins, 'deletes'),
     key: resolveKey(settingOf(origins, 'candidateKey'), metadata, fields),
     watermark,
     lookback: resolveLookback(settingOf(origins, 'lookback'), watermark),

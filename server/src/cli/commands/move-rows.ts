@@ -16,13 +16,15 @@ export function addLoad(program: Command): void {
     .description('load objects into the target')
     .argument('[selector...]', 'shop, shop.orders, shop.public.orders or a glob; default: every enabled object')
     .option('--group <group>', 'only the objects with this loadGroup')
-    .option('--full', 'make this one load a full load')
+    .option('--full', 'read every row, and make this one load a full load')
+    .option('--from <value>', 'a backfill: only the rows whose watermark is at or after this')
+    .option('--to <value>', 'a backfill: only the rows whose watermark is before this')
     .option('--allow-deletes', 'let the load empty a table or pass maxDeletePercent')
     .option('--param <name=value>', "a parameter's value; repeat a name to give a list", addParameter)
     .option('--jobs <n>', 'how many objects to load at once', positiveInteger)
     .option('--dry-run', 'show the statements and the rows that would change, and change nothing')
     .option('--purge-disabled', 'drop the columns of disabled fields; lists them unless --yes is given')
-    .option('--yes', 'confirm --purge-disabled')
+    .option('--yes', "confirm --purge-disabled, or the end of a table's history")
     .action((selectors: string[], { param, ...options }: LoadOptions, command: Command) =>
       perform(command, {
         kind: 'load',

@@ -11,8 +11,9 @@ export function addBatch(program: Command): void {
     .command('run')
     .description("run a batch's steps in order")
     .argument('<name>', 'its name under "batches"')
-    .action((name: string, _options: object, command: Command) =>
-      perform(command, { kind: 'batchRun', request: { name }, show: showRun, failed: runFailed }),
+    .option('--date <day>', 'the day that $run_date stands for, such as 2024-01-31')
+    .action((name: string, { date }: { date?: string }, command: Command) =>
+      perform(command, { kind: 'batchRun', request: { name, date }, show: showRun, failed: runFailed }),
     );
   batch
     .command('restart')

@@ -59,9 +59,10 @@ export function showRun(run: RunReport, { stdout, stderr: problems }: Outputs): 
 
 function showDetails(
   stdout: Output,
-  { name, changes = [], statements = [], preview = [], comparison }: ObjectReport,
+  { name, changes = [], statements = [], preview = [], comparison, methodReason }: ObjectReport,
 ): void {
   const lines = [
+    ...(methodReason ? [`Every row was read, because ${methodReason}.`] : []),
     ...changes,
     ...statements.flatMap((statement) => `${statement};`.split('\n')),
     ...preview.map(({ change, row }) => `${CHANGE_MARKS[change]} ${row}`),
@@ -102,17 +103,25 @@ function showNumbers(
   numbersOf: (object: ObjectReport) => (number | undefined)[],
 ): void {
   const numbers = [...titles, 'time'].map((title) => ({ title, alignRight: true }));
+  const hasMethods = objects.some(({ method = 'everything' }) => method !== 'everything');
   const hasTypes = objects.some(({ loadType = 'data' }) => loadType !== 'data');
   const rows = objects.map((object) => [
     object.name,
     object.status,
     ...(hasTypes ? [object.loadType ?? ''] : []),
+    ...(hasMethods ? [object.method ?? ''] : []),
     ...numbersOf(object).map((count) => (count === undefined ? '' : grouped(count))),
     object.seconds === undefined ? '' : duration(object.seconds),
   ]);
   printTable(
     stdout,
-    [{ title: 'object' }, { title: 'status' }, ...(hasTypes ? [{ title: 'load' }] : []), ...numbers],
+    [
+      { title: 'object' },
+      { title: 'status' },
+      ...(hasTypes ? [{ title: 'load' }] : []),
+      ...(hasMethods ? [{ title: 'method' }] : []),
+      ...numbers,
+    ],
     rows,
   );
 }

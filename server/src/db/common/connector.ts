@@ -47,6 +47,8 @@ export interface Capabilities {
   infersTypes: boolean;
   /** It can send rows in COPY's binary format. */
   binaryRows: boolean;
+  /** A reading can tell which rows were written since an earlier one. */
+  tracksWrites: boolean;
 }
 
 export interface WrittenConnection {

@@ -13,8 +13,8 @@ export interface Source {
   /** Indexes, defaults and foreign keys. Absent where the source has none. */
   structures?(): Promise<ObjectStructure[]>;
   /**
-   * Runs `consume` on one read-only snapshot of an object, and ends the read whatever `consume` does. Once its data has
-   * ended, `consume` may start further reads, which see the same snapshot.
+   * Runs `consume` on one read-only snapshot of an object, and ends the read whatever `consume` does. Before its data has
+   * begun or once it has ended, `consume` may start further reads, which see the same snapshot.
    */
   read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T>;
   /**
@@ -89,6 +89,10 @@ export interface ReadRequest {
   watermark?: { field: FieldMetadata; from?: string; before?: string };
   /** Reads only the rows that have one of these keys, or one that the source takes for equal. Not for files. */
   keys?: KeySet;
+  /** Asks for the reading's `writes`. */
+  tracksWrites?: boolean;
+  /** Reads only the rows that were written since the `horizon` of an earlier reading's `writes`, and perhaps a few more. */
+  writtenSince?: string;
   /** Asks for checksums in place of rows, as text. Only where an earlier reading named a `hash`. */
   checksums?: ChecksumRequest;
   /** Asks for the rows in the order of these fields, if the source has that at hand. It never sorts them for this. */
@@ -162,6 +166,7 @@ export interface Reading {
   clock?: SourceClock;
   /** What the source's `checksums` are made with. Absent where it has none. */
   hash?: Hash;
+  writes?: Writes;
   /** The rows come in the `preferredOrder`. */
   ordered?: boolean;
   /** The greatest value of the watermark field that was read, as a constant in PostgreSQL's SQL. Known once `data` has ended. */
@@ -195,3 +200,16 @@ export interface BlindSpot {
   /** "read from the primary" */
   remedy?: string;
 }
+
+/** How a later reading can tell which rows have changed since this one. */
+export type Writes =
+  | {
+      /** Every transaction with a lower id had ended before the snapshot. */
+      horizon: string;
+      /** While it stays the same, no row has other values unless a transaction wrote it. */
+      signature: string;
+      /** Of the rows that pass the condition: all of them, and those that were written since an earlier horizon. */
+      count(since: string): Promise<{ rows: number; written: number }>;
+    }
+  /** Why it can't, as a clause. */
+  | { obstacle: string };

@@ -8,7 +8,7 @@ export const csv: Connector<FileEndpoint> = {
   example: 'csv:FOLDER',
   // The target applies a file's filter.
   dialect: TARGET_DIALECT,
-  capabilities: { writable: false, singleSession: false, infersTypes: true, binaryRows: false },
+  capabilities: { writable: false, singleSession: false, infersTypes: true, binaryRows: false, tracksWrites: false },
   ...BY_PATH,
   driver: async () => (await import('./driver.js')).driver,
 };

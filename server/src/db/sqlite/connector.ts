@@ -6,7 +6,7 @@ export const sqlite: Connector<FileEndpoint> = {
   prefixes: ['sqlite:'],
   example: 'sqlite:FILE',
   dialect: 'sqlite',
-  capabilities: { writable: false, singleSession: false, infersTypes: true, binaryRows: false },
+  capabilities: { writable: false, singleSession: false, infersTypes: true, binaryRows: false, tracksWrites: false },
   ...BY_PATH,
   driver: async () => (await import('./driver.js')).driver,
 };

@@ -7,8 +7,8 @@ import { qualifiedName } from '../../sql/quote';
 import { loadedFields } from '../profiling/enabled-fields';
 import { filterDigest } from '../read/plan';
 import type { Project } from '../runtime/project';
-import { readTableState, type LastLoad } from '../state/tables';
-import { LOADED_AT, ROW_HASH, type Column } from '../target/columns';
+import { endColumnOf, readTableState, type LastLoad } from '../state/tables';
+import { isPresent, OWN_COLUMNS, type Column } from '../target/columns';
 import { inspectTable } from '../target/inspect-table';
 import { keyColumns } from '../target/keys';
 
@@ -17,6 +17,8 @@ export interface ReadableTable {
   object: CatalogObject;
   /** Quoted and qualified. */
   table: string;
+  /** The condition that a row of it is one of the source's, and no deleted row or earlier version. */
+  present: string;
   /** Those of its enabled fields, in the source's order. */
   columns: Column[];
   /** The table's other columns, but for Tidemark's own: what disabled and removed fields left behind. */
@@ -62,8 +64,9 @@ export async function loadedTable(session: Session, project: Project, object: Ca
     object,
     table: qualifiedName(name.schema, name.table),
     columns,
-    withheld: [...kept].filter((column) => !shown.has(column) && column !== LOADED_AT && column !== ROW_HASH),
+    withheld: [...kept].filter((column) => !shown.has(column) && !OWN_COLUMNS.includes(column)),
     order: sortKey(object, columns),
+    present: isPresent(endColumnOf(lastLoad, table)),
     lastLoad,
     warnings: rejectedWarnings(object, await rejectedByLastLoad(session, object)),
   };

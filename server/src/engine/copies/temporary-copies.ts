@@ -65,7 +65,15 @@ async function planCopies(job: CopyJob, objects: CatalogObject[]): Promise<LoadP
     // The source can have lost its key since the metadata file was written.
     refuseUnmanageable(project, object);
     refuseHeldDrift(object, project.saved.metadata.get(source.name));
-    return planLoad(object, snapshot, descendants.get(object) ?? [], parameters, { selectors, full: true });
+    // One reading has no history.
+    const mergeStrategy = object.mergeStrategy === 'history' ? 'full' : object.mergeStrategy;
+    return planLoad(
+      { ...object, mergeStrategy, deletes: undefined },
+      snapshot,
+      descendants.get(object) ?? [],
+      parameters,
+      { selectors, full: true },
+    );
   });
 }
 
@@ -108,7 +116,15 @@ async function loadCopy(job: CopyJob, session: Session, source: Source, plan: Lo
       });
     });
     const order = sortKey(object, stored);
-    return { object, table: plan.table, columns: stored, withheld: [], order, warnings: report.warnings };
+    return {
+      object,
+      table: plan.table,
+      present: 'true',
+      columns: stored,
+      withheld: [],
+      order,
+      warnings: report.warnings,
+    };
   } catch (error) {
     throw explainLongKey(error, plan);
   } finally {

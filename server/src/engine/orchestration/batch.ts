@@ -1,6 +1,7 @@
+import { firstInstant } from '../../common/time-zones';
 import type { Session } from '../../db/common/session';
-import { Failure } from '../../protocol/failure';
-import type { RunReport } from '../../protocol/runs';
+import { Failure, UsageFailure } from '../../protocol/failure';
+import type { RunReport, RunTime } from '../../protocol/runs';
 import type { WorkspaceRequests } from '../../protocol/workspaces';
 import type { JobContext } from '../runtime/context';
 import { Project } from '../runtime/project';
@@ -11,10 +12,20 @@ import { executeOn } from './executors/temporal';
 import { findSettledRun } from './runs';
 import { temporalOf } from './temporal/server';
 
-export async function batchRun({ name }: WorkspaceRequests['batchRun'], context: JobContext): Promise<RunReport> {
+export async function batchRun({ name, date }: WorkspaceRequests['batchRun'], context: JobContext): Promise<RunReport> {
   const project = await Project.open(context);
   const job = { project, context, batch: batchNamed(project, name) };
-  return start(job, () => Promise.resolve({}));
+  const runTime = date === undefined ? undefined : startOfDay(date, job.batch.timezone);
+  return start(job, () => Promise.resolve({ runTime }));
+}
+
+function startOfDay(date: string, timezone: string): RunTime {
+  const midnight = Date.parse(`${date}T00:00:00Z`);
+  // The parser moves a day that its month lacks into the next month.
+  if (Number.isNaN(midnight) || new Date(midnight).toISOString().slice(0, 10) !== date) {
+    throw new UsageFailure(`"${date}" is no date. Give one such as 2024-01-31.`);
+  }
+  return { at: new Date(firstInstant(midnight, timezone)).toISOString(), timezone };
 }
 
 export async function batchRestart(

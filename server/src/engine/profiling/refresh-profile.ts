@@ -3,7 +3,7 @@ import { DatabaseFailure } from '../../db/common/database-failure';
 import type { Session } from '../../db/common/session';
 import type { LoadPlan } from '../read/plan';
 import { addProfile, readBasis, removeProfile } from '../state/profiles';
-import type { Column } from '../target/columns';
+import type { Column, EndColumn } from '../target/columns';
 import { nameDigest } from './enabled-fields';
 import { measure, sampleQuery, subjectOf, type Subject } from './subject';
 import { takeProfile } from './take-profile';
@@ -14,6 +14,7 @@ export interface LoadedTable {
   stored: Column[];
   /** Known only of a table that the load created. */
   rows?: number;
+  end: EndColumn;
   hasProfile: boolean;
 }
 
@@ -29,7 +30,7 @@ export async function profileIsCurrent(session: Session, plan: LoadPlan): Promis
 export async function refreshProfile(
   session: Session,
   plan: LoadPlan,
-  { stored, rows, hasProfile }: LoadedTable,
+  { stored, rows, end, hasProfile }: LoadedTable,
   rejected: number,
 ): Promise<string[]> {
   // The commit releases it.
@@ -40,7 +41,7 @@ export async function refreshProfile(
       field: plan.columns[index]?.field.name ?? column.name,
     }));
     if (hasProfile) await removeProfile(session, plan.name);
-    await storeProfile(session, plan, { ...subjectOf(plan.table, columns), rows }, rejected);
+    await storeProfile(session, plan, { ...subjectOf(plan.table, columns), rows, end }, rejected);
     return [];
   } catch (error) {
     if (!(error instanceof DatabaseFailure && session.usable)) throw error;

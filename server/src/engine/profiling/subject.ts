@@ -1,7 +1,7 @@
 import type { Session } from '../../db/common/session';
 import { readInto, type Read, type RowsRead } from '../read/read-into';
 import { convertedValues, STAGE } from '../read/stage';
-import { columnOf, type Column } from '../target/columns';
+import { columnOf, isPresent, type Column, type EndColumn } from '../target/columns';
 
 /** A table is counted unless it passes both. Some pages say little of one that deletions have left nearly empty. */
 const PAGES_COUNTED = 2000;
@@ -21,6 +21,8 @@ export interface ProfiledColumn extends Column {
 export interface Subject {
   /** Quoted. */
   table: string;
+  /** Where some of the table's rows are deleted ones, or earlier versions. */
+  end?: EndColumn;
   columns: ProfiledColumn[];
   /** A select list that gives the columns from the table's. */
   values: string[];
@@ -47,30 +49,31 @@ export async function measure(session: Session, subject: Subject): Promise<Popul
   );
   const pages = Number(rows[0]?.pages);
   if (known !== undefined) return { ...subject, rows: known, isCounted: true, pages };
-  const estimate = pages > PAGES_COUNTED ? await estimateRows(session, table, pages) : 0;
+  const estimate = pages > PAGES_COUNTED ? await estimateRows(session, subject, pages) : 0;
   if (estimate > ROWS_COUNTED) return { ...subject, rows: estimate, isCounted: false, pages };
-  const counted = await session.query(`select count(*) as rows from ${table}`);
+  const counted = await session.query(`select count(*) as rows from ${presentRows(subject)}`);
   return { ...subject, rows: Number(counted.rows[0]?.rows), isCounted: true, pages };
 }
 
 /**
  * From pages at even steps. TABLESAMPLE would leave their number to chance, which alone is an error of several percent.
  */
-async function estimateRows(session: Session, table: string, pages: number): Promise<number> {
+async function estimateRows(session: Session, { table, end }: Subject, pages: number): Promise<number> {
   const { rows } = await session.query(
     `select sum((select count(*) from ${table}
-       where ctid >= format('(%s,0)', page)::tid and ctid < format('(%s,0)', page + 1)::tid)) as rows
+       where ${isPresent(end)} and ctid >= format('(%s,0)', page)::tid and ctid < format('(%s,0)', page + 1)::tid)) as rows
      from generate_series(0, ${PAGES_DRAWN_FROM - 1}) as step, floor((step + 0.5) * ${pages} / ${PAGES_DRAWN_FROM}) as page`,
   );
   return Math.round((Number(rows[0]?.rows) * pages) / PAGES_DRAWN_FROM);
 }
 
 /** A FROM clause for about `wanted` rows from all over the table. It gives the same rows each time that it is used. */
-export function drawRows({ table, rows, pages }: Population, wanted: number): string {
-  if (wanted >= rows) return table;
+export function drawRows(population: Population, wanted: number): string {
+  const { table, end, rows, pages } = population;
+  if (wanted >= rows) return presentRows(population);
   const ofPages = Math.min(1, Math.max(PAGES_DRAWN_FROM / pages, (4 * wanted) / rows));
   const ofRows = wanted / rows / ofPages;
-  return `${somePages(table, ofPages)} where hashtid(ctid) & ${HASHES - 1} < ${Math.floor(ofRows * HASHES)}`;
+  return `${somePages(table, ofPages)} where ${isPresent(end)} and hashtid(ctid) & ${HASHES - 1} < ${Math.floor(ofRows * HASHES)}`;
 }
 
 function somePages(table: string, share: number): string {
@@ -131,4 +134,9 @@ export function sampleQuery(population: Population, probability: number): string
       : `${table} where ctid = any (array(select ctid from ${drawn} order by random() limit ${SAMPLE_ROWS}))`;
   return `select row_number() over (), to_jsonb(array[${cells.join(', ')}]::text[])
     from (select ${values.join(', ')} from ${chosen} limit ${SAMPLE_ROWS}) as sampled`;
+}
+
+/** A FROM clause for all the subject's rows. */
+export function presentRows({ table, end }: Subject): string {
+  return end ? `${table} where ${isPresent(end)}` : table;
 }

@@ -4,7 +4,7 @@ import { isSortable } from '../target/types';
 import { decimalText } from './decimal';
 import { tallyAtOnce, tallyByCursor } from './read-groups';
 import { scaleOf } from './scales';
-import { drawRows, type Population, type ProfiledColumn } from './subject';
+import { drawRows, presentRows, type Population, type ProfiledColumn } from './subject';
 import type { Tally } from './tally';
 
 /** An estimate rests on this many values in all, so a wide table gives fewer rows. */
@@ -23,11 +23,11 @@ export async function takeProfile(
   population: Population,
   { exact: forced, rejected }: { exact: boolean; rejected: number },
 ): Promise<Profile> {
-  const { table, columns, values, isCounted } = population;
+  const { columns, values, isCounted } = population;
   const wanted = Math.min(MOST_ROWS, Math.max(FEWEST_ROWS, CELLS / columns.length));
   const isSmall = isCounted && population.rows <= wanted * WHOLE_UP_TO;
   const exact = forced || isSmall;
-  const from = exact ? table : drawRows(population, wanted);
+  const from = exact ? presentRows(population) : drawRows(population, wanted);
   const tally = exact && !isSmall ? tallyByCursor : tallyAtOnce;
   const fitting = tally === tallyByCursor ? Infinity : Math.floor(CELLS_AT_ONCE / (exact ? population.rows : wanted));
   const step = Math.min(COLUMNS_AT_ONCE, fitting);

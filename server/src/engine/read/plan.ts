@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { displayName, targetName } from '../../catalog/metadata/names';
-import type { CatalogField, CatalogObject, WatermarkKind } from '../../catalog/model/model';
-import { isFileSet, usesSetting } from '../../catalog/model/strategies';
+import type { CatalogField, CatalogObject, Deletes, WatermarkKind } from '../../catalog/model/model';
+import { deletesOf, isFileSet, usesSetting } from '../../catalog/model/strategies';
 import { unambiguousZone } from '../../common/time-zones';
 import { LINE_FIELD, type FieldMetadata, type ObjectName } from '../../db/common/metadata';
 import { capabilitiesOf } from '../../db/registry';
@@ -41,8 +41,13 @@ export interface LoadPlan {
   watermark?: { column: PlannedColumn; kind: WatermarkKind };
   /** The zone of the source's zoneless times. */
   timezone: string;
-  /** Everything is read, and absent rows go unless the merge strategy is `append`. */
+  /** The table is to hold all the source's rows, and not only those from a watermark on. */
   full: boolean;
+  /** Every row has to be fetched, whatever is known of it. */
+  readsAll: boolean;
+  deletes: Deletes;
+  /** Of a backfill: the watermark's values, as the state would hold them. */
+  range?: { from?: string; to?: string };
   condition?: string;
   /** Disabled fields that a file's condition needs. They go no further than the stage. */
   filterFields: FieldMetadata[];
@@ -50,6 +55,8 @@ export interface LoadPlan {
   /** The filter's parameters that have their value for this run alone. */
   givenParameters: string[];
   allowDeletes: boolean;
+  /** The user has confirmed the loss of a history. */
+  confirmed: boolean;
   dryRun: boolean;
   shape: Omit<LoadShape, 'columns'>;
 }
@@ -73,6 +80,8 @@ export function planLoad(
   const chosen = parameters.chosenFor(object);
   const fieldNames = object.fields.map((field) => field.metadata.name);
   const key = usesSetting(object, 'candidateKey') ? object.key.map(targetName) : [];
+  const isBackfill = (request.from ?? request.to) !== undefined;
+  const full = !isBackfill && (request.full === true || object.loadStrategy === 'full');
   const timezone = unambiguousZone(source.timezone ?? snapshot.timezone);
   const marked = columns.find((column) => column.field.name === object.watermark?.field);
   const watermark = marked && object.watermark && { column: marked, kind: object.watermark.kind };
@@ -86,12 +95,15 @@ export function planLoad(
     keyIsUnique: descendants.length > 0 || live?.hasChunks ? 'never' : uniqueness(object, columns),
     watermark,
     timezone,
-    full: request.full === true || object.loadStrategy === 'full',
+    full,
+    readsAll: request.full === true,
+    deletes: isBackfill ? 'ignore' : deletesOf(object, full),
     condition: where && bindFilter(where, new Map([...parameters.builtIn, ...chosen]), fieldNames),
     filterFields: filterFields(object),
     descendants,
     givenParameters: parameters.givenFor(object),
     allowDeletes: request.allowDeletes ?? false,
+    confirmed: request.yes ?? false,
     dryRun: request.dryRun ?? false,
     shape: {
       object: displayName('', object.metadata),
@@ -231,4 +243,14 @@ export function heldBy({ columns, shape }: LoadPlan): HeldFields {
 
 export function isFile(plan: LoadPlan): boolean {
   return plan.object.metadata.kind === 'file';
+}
+
+/** The key's columns, in the key's order. */
+export function plannedKey({ key, columns }: LoadPlan): PlannedColumn[] {
+  return key.flatMap((name) => columns.find((column) => column.name === name) ?? []);
+}
+
+/** Whether the source's keys can be held against the stored ones without the rest of their rows. */
+export function hasComparableKey(plan: LoadPlan): boolean {
+  return plan.key.length > 0 && !isFile(plan) && plannedKey(plan).every(({ override }) => override === undefined);
 }

@@ -28,15 +28,21 @@ export interface Read {
   progress?: Progress;
   /** The watermark value to start at, and the files to pass over. With neither, everything is read. */
   from?: string;
+  /** A value that the source may stop at. */
+  before?: string;
   cursor?: string;
   hints?: Hint[];
   comparison?: RowComparison;
-  /** Can bring further rows of the same snapshot, by calling `more`. Answers with the number that it added. */
-  readMore?: (first: Reading, more: (rows: RowChoice) => Promise<number>) => Promise<number>;
+  /** Asks for the reading's `writes`. */
+  tracksWrites?: boolean;
+  /** Can bring other rows of the same snapshot in place of the first reading's. Answers with their number if it does. */
+  readInstead?: (first: Reading, more: ReadMore) => Promise<number | undefined>;
+  /** Can bring further rows of the same snapshot. Answers with the number that it added. */
+  readMore?: (first: Reading, more: ReadMore) => Promise<number>;
 }
 
-/** Some of an object's rows: a range of the watermark, a set of keys, or both. */
-export type RowChoice = Pick<ReadRequest, 'watermark' | 'keys'>;
+/** Brings some of the object's rows, and answers with their number. */
+export type ReadMore = (rows: Pick<ReadRequest, 'watermark' | 'keys' | 'writtenSince'>) => Promise<number>;
 
 /** Keeps the rows that the target already has out of the stage, if the source can send them in its order. */
 export interface RowComparison {
@@ -120,45 +126,46 @@ async function transfer(read: Read & { incoming: Column[] }, into: string | RowC
   const request = { ...readRequest(read), ...(!isTable && { format: into.format }) };
   const write = (reading: Reading): Promise<number> =>
     isTable ? copyRows(script, plan, into, reading) : into.consume(reading);
+  const shown = (reading: Reading, take: typeof write): Promise<number> => {
+    // A consumer knows better how far it has come.
+    if (!isTable) return take(reading);
+    script.statements.push(`-- from the source:\n${reading.statement.replace(/\(values .{2000,}\)/s, '(values ...)')}`);
+    const timer = setInterval(() => progress?.('reading', reading.rowsSoFar()), PROGRESS_EVERY_MS);
+    return take(reading).finally(() => clearInterval(timer));
+  };
   const warnings: string[] = [];
-  const more = (rows: RowChoice): Promise<number> =>
-    source.read({ ...request, preferredOrder: undefined, ...rows }, (reading) =>
-      write(reading).finally(() => warnings.push(...reading.warnings)),
+  const more: ReadMore = (rows) =>
+    source.read({ ...request, preferredOrder: undefined, tracksWrites: false, ...rows }, (reading) =>
+      shown(reading, write).finally(() => warnings.push(...reading.warnings)),
     );
 
   progress?.('reading', 0);
   return source.read(request, async (reading) => {
-    // A consumer knows better how far it has come.
-    const timer = isTable
-      ? setInterval(() => progress?.('reading', reading.rowsSoFar()), PROGRESS_EVERY_MS)
-      : undefined;
-    try {
-      if (isTable) script.statements.push(`-- from the source:\n${reading.statement}`);
-      const comparison = reading.ordered && reading.format === 'binary' ? read.comparison : undefined;
-      const first = await (comparison ? comparison.stageDifferences(reading) : write(reading));
-      return {
-        rows: first + ((await read.readMore?.(reading, more)) ?? 0),
-        incoming,
-        relation: comparison?.rowsRead() ?? (isTable ? into : STAGE),
-        greatest: needsStage(plan) ? undefined : reading.greatest?.(),
-        clock: reading.clock,
-        cursor: reading.cursor?.(),
-        warnings: [...reading.warnings, ...warnings],
-      };
-    } finally {
-      clearInterval(timer);
-    }
+    const instead = await read.readInstead?.(reading, more);
+    const isOrdered = instead === undefined && reading.ordered && reading.format === 'binary';
+    const comparison = isOrdered ? read.comparison : undefined;
+    const first = instead ?? (await shown(reading, comparison ? (it) => comparison.stageDifferences(it) : write));
+    return {
+      rows: first + ((await read.readMore?.(reading, more)) ?? 0),
+      incoming,
+      relation: comparison?.rowsRead() ?? (isTable ? into : STAGE),
+      greatest: needsStage(plan) || instead !== undefined ? undefined : reading.greatest?.(),
+      clock: reading.clock,
+      cursor: reading.cursor?.(),
+      warnings: [...reading.warnings, ...warnings],
+    };
   });
 }
 
 export function readRequest(read: Read & { incoming: Column[] }): ReadRequest {
-  const { script, plan, incoming, rejects = IGNORED, from, cursor, hints, comparison } = read;
+  const { script, plan, incoming, rejects = IGNORED, from, before, cursor, hints, comparison, tracksWrites } = read;
   const { object, watermark } = plan;
   const request = {
     object: object.metadata,
     fields: [...plan.columns.map((column) => column.field), ...plan.filterFields],
     descendants: plan.descendants,
-    watermark: watermark && { field: watermark.column.field, from },
+    watermark: watermark && { field: watermark.column.field, from, before },
+    tracksWrites,
     timezone: object.source.timezone,
     options: object.options,
     rejects,

@@ -18,6 +18,7 @@ export function columnsAsRead(plan: LoadPlan): Column[] {
 
 /** Whether rows can be rejected or filtered out in the target, for which they have to be staged. */
 export function needsStage(plan: LoadPlan): boolean {
+  if (plan.range) return true;
   return plan.columns.some(({ override }) => override !== undefined) || (isFile(plan) && plan.condition !== undefined);
 }
 

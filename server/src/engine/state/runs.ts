@@ -37,11 +37,13 @@ export async function recordObjects(session: Session, runId: string, objects: Ob
     `insert into _tidemark.run_objects
      select $1, name, "table", status, read, inserted, updated, deleted, rejected, seconds, error, warnings,
        jsonb_strip_nulls(jsonb_build_object('loadType', "loadType", 'changes', changes, 'comparison', comparison,
-         'filter', filter, 'runId', "runId", 'failure', failure))
+         'filter', filter, 'runId', "runId", 'failure', failure, 'method', method,
+         'methodReason', "methodReason"))
      from jsonb_to_recordset($2) as given (
        name text, "table" text, status text, read bigint, inserted bigint, updated bigint, deleted bigint,
        rejected bigint, seconds numeric, error text, warnings jsonb, "loadType" text, changes jsonb, comparison jsonb,
-       filter text, "runId" text, failure jsonb)
+       filter text, "runId" text, failure jsonb,
+       method text, "methodReason" text)
      on conflict do nothing`,
     [runId, storableJson(objects)],
     PER_OBJECT,

@@ -1,7 +1,8 @@
-import type { MergeStrategy, WatermarkKind } from '../../catalog/model/model';
+import type { Deletes, MergeStrategy, WatermarkKind } from '../../catalog/model/model';
 import type { ServerState, Session } from '../../db/common/session';
 import type { BlindSpot } from '../../db/common/source';
-import type { TableName } from '../target/inspect-table';
+import { DELETED_AT, VALID_TO, type EndColumn } from '../target/columns';
+import type { TableName, TargetTable } from '../target/inspect-table';
 import { lockForTransaction, lockKey } from '../target/locks';
 import { PER_OBJECT } from '../target/sql';
 
@@ -67,6 +68,36 @@ export interface LastLoad extends LoadShape {
   /** The run that last told the earlier copies of its rejected rows from deleted ones. */
   fullRunId?: string;
   guard?: WatermarkGuard;
+  /** The table's `_deleted_at` is Tidemark's, and some rows may have it set. */
+  flagsDeletes?: boolean;
+  /** Under `history`: when the latest version began or ended. */
+  versionedAt?: string;
+  mirror?: MirrorState;
+}
+
+/** Shows that the table was the source's exact copy at one moment, and lets the next load find what has changed since. */
+export interface MirrorState {
+  deletes: Deletes;
+  source: { horizon: string; signature: string };
+  target: {
+    horizon: string;
+    signature: string;
+    /** The loads' own transactions at or after the horizon. */
+    own: string[];
+    /** The present rows. */
+    rows: number;
+  };
+}
+
+export function endColumnAfter(last: LastLoad | null): EndColumn {
+  if (last?.mergeStrategy === 'history') return VALID_TO;
+  return last?.flagsDeletes ? DELETED_AT : undefined;
+}
+
+/** Someone may have dropped the column since. */
+export function endColumnOf(last: LastLoad | null, table: Pick<TargetTable, 'columns'> | undefined): EndColumn {
+  const end = endColumnAfter(last);
+  return table?.columns.some(({ name }) => name === end) ? end : undefined;
 }
 
 /** What the next load needs to tell whether rows came in below the watermark. */

@@ -12,7 +12,9 @@ export interface TargetTable {
   isTable: boolean;
   comment: string | null;
   columns: (Column & { comment: string | null })[];
+  /** Those over all rows. */
   indexes: TargetIndex[];
+  partialIndexes: TargetIndex[];
 }
 
 export interface TargetIndex {
@@ -29,6 +31,18 @@ function commentOn(column: string): string {
     where objoid = c.oid and classoid = 'pg_class'::regclass and objsubid = ${column})`;
 }
 
+function indexesWhere(condition: string): string {
+  return `array(
+         select json_build_object(
+           'name', (select relname from pg_class where oid = indexrelid),
+           'primary', indisprimary, 'unique', indisunique,
+           'columns', array(
+             select (select attname from pg_attribute where attrelid = c.oid and (attnum = part
+               or part = 0 and pg_get_indexdef(indexrelid, n::int, true) = format('(%I::text)', attname)))
+             from unnest(indkey[0:indnkeyatts - 1]) with ordinality as parts (part, n)))
+         from pg_index where indrelid = c.oid and indisvalid and ${condition})`;
+}
+
 export async function inspectTable(session: Session, name: TableName): Promise<TargetTable | undefined> {
   const { rows } = await session.query<{ found: string }>(
     `select json_build_object(
@@ -37,15 +51,7 @@ export async function inspectTable(session: Session, name: TableName): Promise<T
          select json_build_object(
            'name', attname, 'type', format_type(atttypid, atttypmod), 'comment', ${commentOn('attnum')})
          from pg_attribute where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum),
-       'indexes', array(
-         select json_build_object(
-           'name', (select relname from pg_class where oid = indexrelid),
-           'primary', indisprimary, 'unique', indisunique,
-           'columns', array(
-             select (select attname from pg_attribute where attrelid = c.oid and (attnum = part
-               or part = 0 and pg_get_indexdef(indexrelid, n::int, true) = format('(%I::text)', attname)))
-             from unnest(indkey[0:indnkeyatts - 1]) with ordinality as parts (part, n)))
-         from pg_index where indrelid = c.oid and indisvalid and indpred is null)) as found
+       'indexes', ${indexesWhere('indpred is null')}, 'partialIndexes', ${indexesWhere('indpred is not null')}) as found
      from pg_class c join pg_namespace n on n.oid = c.relnamespace
      where n.nspname = $1 and c.relname = $2`,
     [name.schema, name.table],

@@ -15,10 +15,14 @@ export function keyList(key: Column[], alias?: string): string {
  * The condition that the rows `s` and `t` have the same key, where NULL matches NULL. `IS NOT DISTINCT FROM` can be
  * neither hashed nor looked up in an index, so only the columns in `withNulls` get a slower form that can be hashed.
  */
-export function keysMatch(key: Column[], withNulls: ReadonlySet<string>): string {
+export function keysMatch(
+  key: Column[],
+  withNulls: ReadonlySet<string>,
+  valueOfS: (column: Column, place: number) => string = (column) => columnOf('s', column),
+): string {
   return key
-    .map((column) => {
-      const [s, t] = ['s', 't'].map((alias) => comparable(columnOf(alias, column), column.type));
+    .map((column, place) => {
+      const [s, t] = [valueOfS(column, place), columnOf('t', column)].map((value) => comparable(value, column.type));
       return withNulls.has(column.name)
         ? `array[${s}] = array[${t}] and (${s} is null) = (${t} is null)`
         : `${s} = ${t}`;
@@ -42,4 +46,13 @@ export async function findRepeatedKey(script: Script, rows: string, key: Column[
      group by ${keyList(key, 's')} having count(*) > 1 limit 1`,
   );
   return row && `(${key.map((column) => column.name).join(', ')}) = (${row.key})`;
+}
+
+/**
+ * At the default cost of a random read, the planner scans the whole table to find one row in a hundred, and again to
+ * update it, which takes three times as long as looking them up.
+ */
+export async function favourLookUps(script: Script): Promise<void> {
+  const cost = `least(current_setting('random_page_cost')::real, 1.1 * current_setting('seq_page_cost')::real)`;
+  await script.ask(`select set_config('random_page_cost', ${cost}::text, true)`);
 }

@@ -55,3 +55,8 @@ export function isSortable(type: string): boolean {
 export function comparable(value: string, type: string): string {
   return isSortable(type) ? value : `(${value}::text)`;
 }
+
+export function isTime(type: string): boolean {
+  const { base, array } = typeParts(type);
+  return !array && [TIMESTAMP, TIMESTAMPTZ, 'date'].includes(base);
+}

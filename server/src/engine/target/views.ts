@@ -1,5 +1,6 @@
 /** PostgreSQL will not retype a column that a view uses, so such views are dropped and made again as they were. */
 import { DatabaseFailure } from '../../db/common/database-failure';
+import type { Session } from '../../db/common/session';
 import { Failure } from '../../protocol/failure';
 import type { Script } from './script';
 
@@ -7,6 +8,8 @@ import type { Script } from './script';
 export interface Changing {
   relation: string;
   column?: string;
+  /** A view on the column that does not count. */
+  except?: string;
 }
 
 interface SavedView {
@@ -23,7 +26,8 @@ interface SavedView {
 /** Each view that is one of `$1` or depends on one, with its longest distance from there. */
 const DEPENDENT_VIEWS = `
   with recursive changing as (
-    select relation::regclass::oid, "column" from jsonb_to_recordset($1) as given (relation text, "column" text)),
+    select relation::regclass::oid, "column", to_regclass("except")::oid as excepted
+    from jsonb_to_recordset($1) as given (relation text, "column" text, "except" text)),
   dependent (view, path) as (
     select relation, array[relation] from changing where "column" is null
     union
@@ -31,6 +35,7 @@ const DEPENDENT_VIEWS = `
     join pg_attribute a on a.attrelid = relation and a.attname = "column"
     join pg_depend d on d.refclassid = 'pg_class'::regclass and d.refobjid = relation and d.refobjsubid = a.attnum
     join pg_rewrite r on d.classid = 'pg_rewrite'::regclass and r.oid = d.objid and r.ev_type = '1'
+    where r.ev_class is distinct from excepted
     union
     select r.ev_class, path || r.ev_class from dependent
     join pg_depend d on d.refclassid = 'pg_class'::regclass and d.refobjid = view
@@ -71,10 +76,10 @@ const ATTRIBUTES = [
 ];
 
 /** The names of the views that keep a column from being dropped, as a list; undefined when there is none. */
-export async function viewsUsing(script: Script, relation: string, column: string): Promise<string | undefined> {
+export async function viewsUsing(script: Script, column: Changing): Promise<string | undefined> {
   const row = await script.ask(
     `select string_agg(view::regclass::text, ', ' order by depth, view) as views from (${DEPENDENT_VIEWS}) d`,
-    [JSON.stringify([{ relation, column }])],
+    [JSON.stringify([column])],
   );
   return row?.views ?? undefined;
 }
@@ -128,4 +133,15 @@ async function saveViews(script: Script, changing: Changing[]): Promise<SavedVie
     [JSON.stringify(changing)],
   );
   return rows.map(({ saved }) => JSON.parse(saved) as SavedView);
+}
+
+/** Whether something of that name is a view that reads `table`. Both are quoted and qualified. */
+export async function isViewOf(session: Session, view: string, table: string): Promise<boolean> {
+  const { count } = await session.query(
+    `select from pg_rewrite r join pg_class v on v.oid = r.ev_class and v.relkind = 'v'
+     join pg_depend d on d.classid = r.tableoid and d.objid = r.oid
+     where v.oid = to_regclass($1) and d.refobjid = $2::regclass limit 1`,
+    [view, table],
+  );
+  return count > 0;
 }

@@ -1,4 +1,5 @@
 import { targetName } from '../../catalog/metadata/names';
+import { addedColumns } from '../../catalog/model/strategies';
 import { Failure } from '../../protocol/failure';
 import { quoteName } from '../../sql/quote';
 import type { LoadPlan } from '../read/plan';
@@ -7,10 +8,13 @@ import { groupRejects, removeRejects, type RejectGroup } from '../state/rejects'
 import { purgeHistory } from '../state/run-history';
 import type { LastLoad } from '../state/tables';
 import { dropColumn } from '../target/alter-table';
-import { LOADED_AT, ROW_HASH } from '../target/columns';
+import { ROW_HASH } from '../target/columns';
 import { inspectTable, type TargetTable } from '../target/inspect-table';
 import type { Script } from '../target/script';
 import { viewsUsing } from '../target/views';
+import { strategyOf } from './strategies';
+import { history } from './strategies/history';
+import { currentViewOf, defineCurrentView } from './table/current-view';
 import { renamedColumns } from './table/structure';
 
 /** Fails before anything is read, if there is something to remove and that is not confirmed or not possible. */
@@ -22,7 +26,11 @@ export async function checkPurge(
 ): Promise<void> {
   const columns = table ? disabledColumns(plan, table, renamedColumns(plan, table, last)) : [];
   for (const column of columns) {
-    const views = await viewsUsing(script, plan.table, column);
+    const views = await viewsUsing(script, {
+      relation: plan.table,
+      column,
+      except: isHistory(plan) ? currentViewOf(plan.name) : undefined,
+    });
     if (views === undefined) continue;
     throw new Failure(
       `Column "${column}" of ${plan.table} can't be dropped, as a view uses it: ${views}. ` +
@@ -45,7 +53,10 @@ export async function checkPurge(
 export async function purgeDisabled(script: Script, plan: LoadPlan): Promise<string[]> {
   const table = await inspectTable(script.session, plan.name);
   const columns = table ? disabledColumns(plan, table) : [];
-  for (const column of columns) await dropColumn(script, plan.table, column);
+  const drop = async (): Promise<void> => {
+    for (const column of columns) await dropColumn(script, plan.table, column);
+  };
+  await (isHistory(plan) && columns.length > 0 ? defineCurrentView(script, plan, drop) : drop());
   const rejects = await revealingRejects(script, plan);
   for (const group of rejects) await removeRejects(script.session, plan.object.name, group);
   await purgeHistory(script.session, plan.object);
@@ -68,8 +79,12 @@ function described(groups: RejectGroup[]): string {
 /** Not those of removed fields: their values may exist nowhere else. */
 function disabledColumns(plan: LoadPlan, table: TargetTable, renamed = new Map<string, string>()): string[] {
   const disabled = new Set(plan.shape.excluded.map(targetName));
-  const needed = new Set([LOADED_AT, ROW_HASH, ...plan.columns.map(({ name }) => name)]);
+  const needed = new Set([ROW_HASH, ...addedColumns(plan.object), ...plan.columns.map(({ name }) => name)]);
   return table.columns
     .map(({ name }) => name)
     .filter((name) => disabled.has(renamed.get(name) ?? name) && !needed.has(renamed.get(name) ?? name));
+}
+
+function isHistory(plan: LoadPlan): boolean {
+  return strategyOf(plan) === history;
 }

@@ -1,19 +1,21 @@
 import { Failure } from '../../protocol/failure';
 import type { ObjectReport } from '../../protocol/runs';
+import type { Gone } from '../read/changes/read-changes';
 import type { LoadPlan } from '../read/plan';
 import type { RejectedRows } from '../read/rejected-rows';
 import { needsStage, STAGE, stagedRows } from '../read/stage';
-import type { LastLoad, LoadedColumn } from '../state/tables';
-import { columnList, type Column } from '../target/columns';
+import { endColumnOf, type LastLoad } from '../state/tables';
+import { columnList, VALID_TO, type Column } from '../target/columns';
 import { inspectTable, type TargetTable } from '../target/inspect-table';
 import { keyColumns } from '../target/keys';
 import type { Script } from '../target/script';
-import { Comparison } from './comparison';
-import { preview, type Merge } from './merge/merge';
+import { preview, type Merge, type WriteResult, type WriteStrategy } from './merge/merge';
 import { refuseLostSpellings } from './merge/respell';
 import { refuseRepeatedKey } from './merge/version';
 import { strategyOf } from './strategies';
-import { addKeyIndex, dropOutdatedKey } from './table/indexes';
+import { endHistory, history, refuseLosingHistory } from './strategies/history';
+import { flagsDeletes, upsert } from './strategies/upsert';
+import { dropOutdatedKey } from './table/indexes';
 import {
   addOwnColumns,
   createTable,
@@ -35,35 +37,47 @@ export interface Writing {
   report: ObjectReport;
   rejects: RejectedRows;
   /** Reads the source into the given table, and counts the rows in the report. */
-  read(table: string, comparison?: Comparison): Promise<Pick<Merge, 'replaced'>>;
+  read(table: string): Promise<Pick<Merge, 'replaced' | 'gone'>>;
 }
 
-export interface Written {
-  tableOid: string;
+export interface Written extends WriteResult {
   /** The loaded columns, with the types that they have in the target. */
   stored: Column[];
-  since: Map<string, LoadedColumn['since']>;
-  lineage: Pick<LastLoad, 'mixedParameters' | 'mixedFilters' | 'fullRunId'>;
+  /** What the next load has to know of the table. */
+  facts: Pick<LastLoad, 'tableOid' | 'flagsDeletes' | 'mixedParameters' | 'mixedFilters' | 'fullRunId'>;
 }
+
+type Done = WriteResult & Pick<Merge, 'table' | 'columns' | 'gone'>;
 
 /** Takes the source's rows into the target table, which it creates or alters as needed. */
 export async function writeRows(writing: Writing): Promise<Written> {
-  const { plan, existing } = writing;
-  const asRead = !needsStage(plan) && strategyOf(plan).keepsRowsAsRead(plan);
-  const written = await (!existing && asRead ? copyStraightIn(writing) : stageAndMerge(writing));
-  return { ...written, lineage: lineageOf(writing) };
+  const { script, plan, existing, last } = writing;
+  if (existing) refuseLosingHistory(plan, existing, last);
+  const strategy = strategyOf(plan);
+  const isStraight = !existing && !needsStage(plan) && strategy.keepsRowsAsRead(plan);
+  const { table, columns, gone, ...result } = await (isStraight ? copyStraightIn : stageAndMerge)(writing, strategy);
+  await strategy.finish({ script, plan, table, columns });
+  await writeComments(script, plan, table);
+  // A hard delete that has looked at every key leaves no flagged row.
+  const keepsFlags = strategy === upsert && flagsDeletes({ plan, last, table }) && !(plan.deletes === 'hard' && gone);
+  return {
+    ...result,
+    stored: columns,
+    facts: { tableOid: table.oid, flagsDeletes: keepsFlags || undefined, ...lineageOf(writing, gone) },
+  };
 }
 
 /** What a later full load has to know of how the stored rows came to be there. */
-function lineageOf({ plan, existing, last, rejects }: Writing): Written['lineage'] {
-  if (plan.full || !existing) return { fullRunId: rejects.hasUnknownKeys ? rejects.runId : undefined };
+function lineageOf({ plan, existing, last, rejects }: Writing, gone: Gone | undefined): Partial<Written['facts']> {
+  const isExact = !existing || gone !== undefined || (plan.full && plan.object.deletes !== 'ignore');
+  if (isExact) return { fullRunId: rejects.hasUnknownKeys ? rejects.runId : undefined };
   const mixed = last !== null && last.parameters !== plan.shape.parameters;
   const mixedFilters = (last !== null && last.filter !== plan.shape.filter) || last?.mixedFilters;
   return { mixedParameters: mixed || last?.mixedParameters, mixedFilters, fullRunId: last?.fullRunId };
 }
 
 /** A first load that keeps every row as it is read needs no stage. */
-async function copyStraightIn(writing: Writing): Promise<Omit<Written, 'lineage'>> {
+async function copyStraightIn(writing: Writing, strategy: WriteStrategy): Promise<Done> {
   const { script, plan, incoming, report } = writing;
   const table = await newTable(writing);
   await writing.read(plan.table);
@@ -71,29 +85,31 @@ async function copyStraightIn(writing: Writing): Promise<Omit<Written, 'lineage'
   const key = keyColumns(plan.key, incoming);
   if (key.length > 0) await refuseRepeatedKey(script, plan, plan.table, key);
   await preview(writing, 'insert', `select ${columnList(incoming)} from ${plan.table}`);
-  await addOwnColumns(script, plan, table.columns, strategyOf(plan).ownColumns);
-  await addKeyIndex(script, plan, table, key);
-  await writeComments(script, plan, table);
-  return { tableOid: table.oid, stored: incoming, since: new Map() };
+  await addOwnColumns(script, plan, table.columns, strategy.ownColumns(plan));
+  return { table, columns: incoming, growth: report.inserted };
 }
 
 /** The table is altered only after the read, so that its readers are not locked out for that long. */
-async function stageAndMerge(writing: Writing): Promise<Omit<Written, 'lineage'>> {
+async function stageAndMerge(writing: Writing, strategy: WriteStrategy): Promise<Done> {
   const { script, plan, incoming, existing, last, report } = writing;
-  const strategy = strategyOf(plan);
-  const comparison = existing && (await Comparison.of(script, plan, existing));
-  const { replaced } = await writing.read(STAGE, comparison);
+  // Compiling the merge's statements does not pay, and takes minutes for a wide table.
+  if (existing) await script.ask('set local jit = off');
+  const { replaced, gone } = await writing.read(STAGE);
 
   let table = existing ?? (await newTable(writing));
+  if (strategy !== history && endColumnOf(last, existing) === VALID_TO) {
+    report.warnings.push(await endHistory(script, plan));
+    table = await foundTable(writing);
+  }
   let altered: Alterations = { columns: incoming, added: [], renamed: new Map(), warnings: [] };
-  if (existing) altered = await followSource(script, plan, existing, incoming, last);
+  if (existing) altered = await followSource(script, plan, table, incoming, last);
   if (altered.renamed.size > 0) table = await foundTable(writing);
   report.warnings.push(...altered.warnings);
-  await addOwnColumns(script, plan, table.columns, strategy.ownColumns);
+  await addOwnColumns(script, plan, table.columns, strategy.ownColumns(plan));
 
   const { columns } = altered;
   const key = keyColumns(plan.key, columns);
-  await dropOutdatedKey(script, plan, table, key);
+  await dropOutdatedKey(script, plan, table, strategy === upsert ? key : []);
   if (existing) await ensureReplicaIdentity(script, plan);
   // Nothing analyzes a temporary table but its own session, and the join's plan depends on its size.
   if (existing) await script.ask(`analyze ${STAGE} (${columnList(key.length > 0 ? key : columns.slice(0, 1))})`);
@@ -104,15 +120,10 @@ async function stageAndMerge(writing: Writing): Promise<Omit<Written, 'lineage'>
     table,
     altered,
     replaced,
-    absentKeys: comparison?.absentKeys,
+    gone,
   };
   await refuseLostSpellings(merge);
-  // Compiling the merge's statements does not pay, and takes minutes for a wide table.
-  if (existing) await script.ask('set local jit = off');
-  const since = (await strategy.write(merge)) ?? new Map();
-  await addKeyIndex(script, plan, table, key);
-  await writeComments(script, plan, table);
-  return { tableOid: table.oid, stored: columns, since };
+  return { ...(await strategy.write(merge)), table, columns, gone };
 }
 
 async function newTable(writing: Writing): Promise<TargetTable> {

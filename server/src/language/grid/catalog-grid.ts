@@ -2,6 +2,7 @@ import { sourceObjectsIn, type Diagnostic } from '../../catalog/diagnostics/diag
 import { showName } from '../../catalog/metadata/drift';
 import type { SourceMetadata } from '../../catalog/metadata/metadata';
 import type { Analysis, Catalog, CatalogObject } from '../../catalog/model/model';
+import { deletesOf } from '../../catalog/model/strategies';
 import { positionOf } from '../../catalog/yaml/positions';
 import { addToGroup } from '../../common/group-by';
 import type { CatalogGrid, ObjectRow, SettingCell } from '../../protocol/grid';
@@ -66,6 +67,7 @@ function objectRow(object: CatalogObject, problems: Diagnostic[]): ObjectRow {
       watermark: cell('watermark'),
       candidateKey: cell('candidateKey', object.key.join(', ')),
       where: cell('where'),
+      deletes: cell('deletes', deletesOf(object, object.loadStrategy === 'full')),
       loadStrategy: cell('loadStrategy', object.loadStrategy),
       loadGroup: cell('loadGroup'),
       variations: cell('variations'),

@@ -11,7 +11,7 @@ export const squares: Connector<ToyEndpoint> = {
   prefixes: ['squares:'],
   example: 'squares:COUNT',
   dialect: 'postgres',
-  capabilities: { writable: false, singleSession: false, infersTypes: false, binaryRows: false },
+  capabilities: { writable: false, singleSession: false, infersTypes: false, binaryRows: false, tracksWrites: false },
   check(text) {
     if (!/^squares:\d+$/.test(text)) throw new Failure('Write a whole number after the colon.');
   },

@@ -1,17 +1,19 @@
 import { Failure } from '../../../protocol/failure';
 import { quoteText } from '../../../sql/quote';
+import { isRowSecurityFailure } from '../../common/connection-failures';
 import { hintComment } from '../../common/hints';
 import type { Value } from '../../common/session';
 import type { ReadRequest } from '../../common/source';
 import { chunksToRead } from './chunks';
 import { resultOf, type Connection } from './connection';
-import { isRowSecurityFailure } from '../../common/connection-failures';
-import { orderBy, readStatement, tableOf } from './read-statement';
+import { fromClause, orderBy, readStatement, tableOf } from './read-statement';
 import { BUILT_INS_ONLY } from './settings';
 import { applyHints } from './tuning';
 
 export interface PreparedRead {
   statement: string;
+  /** The statement without its select list and its order. */
+  from: string;
   ordered: boolean;
   warnings: string[];
   /** The source's time, after the snapshot was taken. */
@@ -44,7 +46,8 @@ export async function prepareRead(connection: Connection, request: ReadRequest):
   const warnings = request.options.rowSecurity === 'accept' ? await acceptRowSecurity(connection, statement) : [];
   const inOrder = request.preferredOrder && statement + orderBy(request.object, request.preferredOrder);
   const ordered = inOrder !== undefined && !(await needsSort(connection, inOrder));
-  return { statement: ordered ? inOrder : statement, ordered, warnings, now: first.now };
+  const from = fromClause({ ...request, descendants }, partitioned);
+  return { statement: ordered ? inOrder : statement, from, ordered, warnings, now: first.now };
 }
 
 /** The planner sorts where no index has the order, and where following one would jump about a large table. */

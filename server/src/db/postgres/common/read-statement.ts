@@ -14,16 +14,23 @@ function relationOf({ object, descendants }: ReadRequest, partitioned: boolean):
   return `${whole ? '' : 'only '}${tableOf(object)}`;
 }
 
-export function readStatement(request: ReadRequest, partitioned: boolean): string {
+/** What follows the select list. */
+export function fromClause(request: ReadRequest, partitioned: boolean): string {
+  const { checksums, writtenSince } = request;
+  const since = checksums?.list && 'writtenSince' in checksums.list ? checksums.list.writtenSince : writtenSince;
   const conditions = [
     inheritanceCondition(request),
     request.condition,
     ...watermarkConditions(request),
     keysCondition(request),
-    writtenCondition(request),
+    since !== undefined && isWrittenSince(since),
   ].filter(Boolean);
   const where = conditions.length > 0 ? `\nwhere ${conditions.join('\n  and ')}` : '';
-  const from = `\nfrom ${relationOf(request, partitioned)}${where}`;
+  return `\nfrom ${relationOf(request, partitioned)}${where}`;
+}
+
+export function readStatement(request: ReadRequest, partitioned: boolean): string {
+  const from = fromClause(request, partitioned);
   const { fields, object, page, checksums } = request;
   if (checksums) {
     const names = fields.map((_, index) => `field_${index}`);
@@ -72,9 +79,13 @@ function keysCondition({ keys }: ReadRequest): string | undefined {
   return `(${keys.fields.map(selected).join(', ')}) in (values ${rows.join(', ')})`;
 }
 
-/** A row from before the ids wrapped around can pass too, which only makes the list longer. */
-function writtenCondition({ checksums }: ReadRequest): string | undefined {
-  if (!checksums?.list || !('writtenSince' in checksums.list)) return undefined;
-  const horizon = `${quoteText(checksums.list.writtenSince)}::pg_catalog.xid8::pg_catalog.xid`;
-  return `pg_catalog.age(xmin) <= pg_catalog.age(${horizon})`;
+/**
+ * The condition that a transaction at or after `horizon` wrote the row. Freezing leaves a row's id as it is, so one from
+ * before the ids wrapped around can pass too, which only has it read again.
+ */
+export function isWrittenSince(horizon: string): string {
+  const age = (id: string): string => `(select pg_catalog.age(${id}::pg_catalog.xid))`;
+  const next = 'pg_catalog.pg_snapshot_xmax(pg_catalog.pg_current_snapshot())';
+  const row = 'pg_catalog.age(xmin)';
+  return `(${row} <= ${age(`${quoteText(horizon)}::pg_catalog.xid8`)} and ${row} >= ${age(next)})`;
 }

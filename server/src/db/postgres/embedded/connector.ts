@@ -9,7 +9,7 @@ export const embedded: Connector<EmbeddedEndpoint> = {
   prefixes: ['embedded:'],
   example: 'embedded:NAME',
   dialect: 'postgres',
-  capabilities: { writable: true, singleSession: true, infersTypes: false, binaryRows: false },
+  capabilities: { writable: true, singleSession: true, infersTypes: false, binaryRows: false, tracksWrites: false },
   check: embeddedName,
   resolve: ({ text, folder }) => ({ directory: resolve(folder, '.tidemark', embeddedName(text)) }),
   address: ({ directory }) => `embedded:${basename(directory)}`,

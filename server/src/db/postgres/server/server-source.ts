@@ -1,3 +1,4 @@
+import { closedFailure } from '../../common/connection-failures';
 import type { ObjectMetadata } from '../../common/metadata';
 import type { Description, Reading, ReadRequest, Source } from '../../common/source';
 import type { ObjectStructure } from '../../common/structure';
@@ -5,7 +6,6 @@ import { greatestWatermark } from '../common/binary-values';
 import { abandon } from '../common/connection';
 import { describe } from '../common/describe';
 import { describeStructures } from '../common/describe-structures';
-import { closedFailure } from '../../common/connection-failures';
 import { prepareRead } from '../common/prepare-read';
 import { counted, rowCounter } from '../common/row-counter';
 import { runPrescript } from '../common/tuning';
@@ -17,6 +17,7 @@ import { serverState } from './server-state';
 import { BEGIN_SNAPSHOT, beginSharedSnapshot, beginSnapshot } from './snapshot';
 import { copyOutLeniently, hasStrayBytes } from './stray-bytes';
 import { explainRefusal, unsafeInBinary } from './versions';
+import { trackWrites } from './writes';
 
 export class ServerSource implements Source {
   private closed = false;
@@ -69,7 +70,8 @@ export class ServerSource implements Source {
       this.isReading = true;
       const open = request.watermark && !isReading ? await openTransactions(connection, request.object) : undefined;
       await (inSnapshot ? connection.runAll('savepoint reading') : beginSnapshot(connection, request));
-      const { now, ...prepared } = await prepareRead(connection, request);
+      const writesOf = request.tracksWrites ? await trackWrites(connection, request.object) : undefined;
+      const { now, from, ...prepared } = await prepareRead(connection, request);
       const { statement } = prepared;
       const isLenient = await hasStrayBytes(connection, request, statement);
       const format = isLenient ? 'text' : request.format;
@@ -86,6 +88,7 @@ export class ServerSource implements Source {
         data,
         rowsSoFar: () => counter.rows,
         clock,
+        writes: writesOf?.(from),
         hash: 'postgres',
         greatest: greatest && (() => greatest.constant()),
       });

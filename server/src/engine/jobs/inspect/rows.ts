@@ -20,7 +20,7 @@ import { checkPage, oneObject } from '../../runtime/selection';
 import { withExistingState } from '../../state/existing-state';
 import { disabledAmong } from '../../state/held-fields';
 import { readTableState } from '../../state/tables';
-import { columnOf, LOADED_AT, ROW_HASH } from '../../target/columns';
+import { columnOf, OWN_COLUMNS } from '../../target/columns';
 import { Script } from '../../target/script';
 
 const MAX_CHARACTERS = 1000;
@@ -108,7 +108,7 @@ async function disabledColumns(project: Project, object: CatalogObject, columns:
   const state = await withExistingState(project.target(), undefined, (session) =>
     readTableState(session, { schema: object.source.schema, table: object.table }),
   );
-  const fields = columns.map(({ name }) => name).filter((name) => name !== LOADED_AT && name !== ROW_HASH);
+  const fields = columns.map(({ name }) => name).filter((name) => !OWN_COLUMNS.includes(name));
   return disabledAmong({ fields, excluded: state?.lastLoad?.excluded ?? [] }, object);
 }
 

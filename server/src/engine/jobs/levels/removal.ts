@@ -2,9 +2,12 @@ import type { Session } from '../../../db/common/session';
 import type { Level } from '../../../protocol/levels';
 import { qualifiedName } from '../../../sql/quote';
 import { describeProfile, removeProfile } from '../../state/profiles';
-import { readTableState } from '../../state/tables';
+import { endColumnAfter, readTableState } from '../../state/tables';
+import { VALID_TO } from '../../target/columns';
 import { inspectTable, type TableName } from '../../target/inspect-table';
+import { isViewOf } from '../../target/views';
 import { isMadeByLoad } from '../../write/ownership';
+import { currentViewOf } from '../../write/table/current-view';
 
 export interface Removal {
   /** A phrase for each thing that goes. */
@@ -22,12 +25,14 @@ export async function describeRemoval(session: Session, object: string, name: Ta
   const rejects = await count(session, 'rejected row', '_tidemark.rejects where object = $1', [object]);
   if (!rejects.startsWith('0')) removes.push(rejects);
   if (to === 'addressed') removes.push(...(await describeProfile(session, name)));
-  return { removes, dependents: table ? await dependentsOf(session, table) : [] };
+  return { removes, dependents: table ? await dependentsOf(session, table, await ownView(session, name, table)) : [] };
 }
 
 /** Removes what the level `to` does not keep. The caller holds the table's lock. */
 export async function removeData(session: Session, object: string, name: TableName, to: Level): Promise<void> {
   const table = await loadedTable(session, name);
+  const view = table && (await ownView(session, name, table));
+  if (view) await session.query(`drop view ${view} restrict`);
   if (table) await session.query(`drop table ${table} restrict`);
   await session.query('delete from _tidemark.tables where target_schema = $1 and target_table = $2', [
     name.schema,
@@ -51,15 +56,23 @@ async function count(session: Session, noun: string, from: string, parameters?: 
   return `${total.toLocaleString('en-US')} ${noun}${total === 1 ? '' : 's'}`;
 }
 
-async function dependentsOf(session: Session, table: string): Promise<string[]> {
+/** That of a history. */
+async function ownView(session: Session, name: TableName, table: string): Promise<string | undefined> {
+  const { lastLoad } = await readTableState(session, name);
+  const view = currentViewOf(name);
+  return endColumnAfter(lastLoad) === VALID_TO && (await isViewOf(session, view, table)) ? view : undefined;
+}
+
+async function dependentsOf(session: Session, table: string, view: string | undefined): Promise<string[]> {
   const { rows } = await session.query<{ dependent: string }>(
     `select distinct coalesce(pg_describe_object('pg_class'::regclass, r.ev_class, 0), pg_describe_object(classid, objid, 0)) as dependent
      from pg_depend d left join pg_rewrite r on r.oid = d.objid and d.classid = 'pg_rewrite'::regclass
-     where d.refclassid = 'pg_class'::regclass and d.refobjid = $1::regclass and d.deptype = 'n' and not exists (
+     where d.refclassid = 'pg_class'::regclass and d.refobjid in ($1::regclass, $2::regclass) and d.deptype = 'n'
+       and (r.ev_class = $2::regclass) is not true and not exists (
        select from pg_depend own where (own.classid, own.objid) = (d.classid, d.objid)
          and (own.refclassid, own.refobjid) = (d.refclassid, d.refobjid) and own.deptype in ('a', 'i'))
      order by 1`,
-    [table],
+    [table, view ?? null],
   );
   return rows.map(({ dependent }) => dependent);
 }

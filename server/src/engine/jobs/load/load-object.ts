@@ -2,10 +2,12 @@ import type { Session } from '../../../db/common/session';
 import type { Source } from '../../../db/common/source';
 import type { ObjectReport } from '../../../protocol/runs';
 import { profileIsCurrent, refreshProfile, type LoadedTable } from '../../profiling/refresh-profile';
+import { stateAfterRange } from '../../read/changes/backfill';
 import { readFirstRows, wasRefilled } from '../../read/changes/first-rows';
 import { readChanges, type Changes } from '../../read/changes/read-changes';
 import { decideScope } from '../../read/changes/scope';
 import { reasonsToReread } from '../../read/changes/staleness';
+import { Mirror } from '../../read/changes/transactions';
 import { heldBy, keepStoredTypes, type LoadPlan } from '../../read/plan';
 import type { RejectedRows } from '../../read/rejected-rows';
 import { incomingColumns } from '../../read/type-overrides';
@@ -15,10 +17,13 @@ import { recordObjects } from '../../state/runs';
 import { prepareTarget } from '../../state/schema';
 import { lookUpTable, type StoredTable } from '../../state/stored-table';
 import {
+  endColumnAfter,
+  endColumnOf,
   lockTable,
   NO_STATE,
   readTableState,
   writeTableState,
+  type LastLoad,
   type LoadShape,
   type TableState,
 } from '../../state/tables';
@@ -108,8 +113,10 @@ async function bringUpToDate(
     return undefined;
   }
 
+  const stored = existing && { table: existing, end: endColumnOf(state.lastLoad, existing) };
+  const mirror = await Mirror.begin(script, plan, reasons.length === 0 ? state.lastLoad?.mirror : undefined);
   let changes!: Changes;
-  const { tableOid, stored, since, lineage } = await writeRows({
+  const written = await writeRows({
     script,
     source,
     plan,
@@ -119,38 +126,51 @@ async function bringUpToDate(
     stale: reasons.length > 0 || !state.lastLoad,
     report,
     rejects,
-    async read(table, comparison) {
-      const job = { source, script, plan, incoming, rejects, progress, comparison, state, stored: existing?.columns };
-      changes = await readChanges({ ...job, refilled }, scope, table);
+    async read(table) {
+      changes = await readChanges(
+        { source, script, plan, incoming, rejects, progress, state, stored, refilled, mirror },
+        scope,
+        table,
+      );
       rejects.refusePast(plan.object.rejectionThreshold);
       progress('merging', changes.rows);
-      report.rejected = rejects.count;
-      report.read = changes.rows + rejects.count;
-      const notes = [changes.scope.warning, rejects.count > 0 ? rejects.describe() : undefined, ...changes.warnings];
-      report.warnings.push(...new Set(notes.filter((note) => note !== undefined)));
+      reportReading(report, changes, rejects);
       if (changes.scope.postponed.length > 0) report.failure = fullLoad;
       return changes;
     },
   });
-  await writeTableState(target, plan.name, {
-    ...changes.marks,
-    lastLoad: {
-      ...shape,
-      columns: columns.map((column, index) => ({
-        ...column,
-        stored: stored[index]?.type,
-        since: since.get(column.name),
-      })),
-      ...lineage,
-      tableOid,
-      cursor: changes.cursor,
-      firstRows: firstRows?.map(({ digest }) => digest),
-      hadRows: report.inserted > 0 || (await script.any(plan.table)),
-      postponed: changes.scope.postponed,
-      guard: await changes.guard(),
-    },
-  });
-  return { stored, rows: existing ? undefined : report.inserted, hasProfile: known.hasProfile };
+  if (mirror && !mirror.followed && !plan.readsAll) report.methodReason = mirror.obstacle ?? reasons[0];
+
+  const lastLoad: LastLoad = {
+    ...shape,
+    columns: columns.map((column, index) => ({
+      ...column,
+      stored: written.stored[index]?.type,
+      since: written.since?.get(column.name),
+    })),
+    ...written.facts,
+    versionedAt: written.versionedAt,
+    cursor: changes.cursor,
+    firstRows: firstRows?.map(({ digest }) => digest),
+    hadRows: report.inserted > 0 || (await script.any(plan.table)),
+    postponed: changes.scope.postponed,
+    guard: await changes.guard(),
+    mirror: await mirror?.remembered(report, written.growth ?? 0),
+  };
+  const { watermark, newest } = changes.marks;
+  await writeTableState(
+    target,
+    plan.name,
+    plan.range ? stateAfterRange(state, lastLoad, reasons) : { watermark, newest, lastLoad },
+  );
+  const end = endColumnAfter(lastLoad);
+  return { stored: written.stored, end, rows: existing ? undefined : report.inserted, hasProfile: known.hasProfile };
+}
+
+function reportReading(report: ObjectReport, { method, rows, scope, warnings }: Changes, rejects: RejectedRows): void {
+  Object.assign(report, { method, read: rows + rejects.count, rejected: rejects.count });
+  const notes = [scope.warning, rejects.count > 0 ? rejects.describe() : undefined, ...warnings];
+  report.warnings.push(...new Set(notes.filter((note) => note !== undefined)));
 }
 
 /** Refuses a table that is not this load's to write, and answers with the reasons to distrust the saved state. */

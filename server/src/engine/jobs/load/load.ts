@@ -1,10 +1,12 @@
+import { mayBeManaged } from '../../../catalog/sources/levels';
 import type { Session } from '../../../db/common/session';
 import { capabilitiesOf } from '../../../db/registry';
-import { Failure } from '../../../protocol/failure';
+import { Failure, UsageFailure } from '../../../protocol/failure';
 import type { LoadRequest } from '../../../protocol/jobs';
 import type { Level } from '../../../protocol/levels';
 import type { ObjectReport, RunReport } from '../../../protocol/runs';
 import { forgetDisabled, forgetDisabledAnew } from '../../profiling/forget-disabled';
+import { withRange } from '../../read/changes/backfill';
 import { refuseHeldDrift, removedObjects } from '../../read/held-drift';
 import type { LoadPlan } from '../../read/plan';
 import { planWork } from '../../read/plan-work';
@@ -52,9 +54,10 @@ export async function planLoadRun(
   const { project, context } = run;
   const work = await findWork(run, request);
   reportRemoved(run, request, work);
-  const plans = planWork(run, request, work, (object) =>
+  const planned = planWork(run, request, work, (object) =>
     refuseHeldDrift(object, project.saved.metadata.get(object.source.name)),
   );
+  const plans = (request.from ?? request.to) === undefined ? planned : await withRanges(run, request, planned);
   const order = new Map(plans.map((plan, index) => [plan.object.name, index]));
   // Also those that this load skips or cannot read.
   const objects = sourcesNamed(project.catalog, request.selectors).flatMap(
@@ -85,6 +88,18 @@ export async function planLoadRun(
     ),
   );
   return { units, order };
+}
+
+/** One range that can't be read stops them all, before anything is written. */
+async function withRanges({ connections, project }: Run, request: LoadRequest, plans: LoadPlan[]): Promise<LoadPlan[]> {
+  if (request.full) throw new UsageFailure('A full load reads every row. Ask either for that, or for a range.');
+  const lower = plans.find(({ object }) => !mayBeManaged(object));
+  if (lower)
+    throw new Failure(`${lower.object.name} is ${lower.object.level}, so it has no table to load a range into.`);
+  const ranged: LoadPlan[] = [];
+  for (const plan of plans)
+    ranged.push(await connections.targets.use(project.target(), (session) => withRange(session, plan, request)));
+  return ranged;
 }
 
 function reportRemoved(run: Run, request: LoadRequest, work: Work): void {

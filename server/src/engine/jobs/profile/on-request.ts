@@ -14,7 +14,7 @@ import { RejectedRows } from '../../read/rejected-rows';
 import type { Run } from '../../runtime/run';
 import { withExistingState } from '../../state/existing-state';
 import { readProfile, writeProfile } from '../../state/profiles';
-import { lockTable, readTableState } from '../../state/tables';
+import { endColumnOf, lockTable, readTableState } from '../../state/tables';
 import { inspectTable, type TableName } from '../../target/inspect-table';
 import { Script } from '../../target/script';
 
@@ -42,10 +42,14 @@ async function profileLoaded(request: ProfileRequest, session: Session): Promise
   const { run, object, name, exact, stored } = request;
   await lockTable(session, name, () => run.progressOf(object)('waiting', 0));
   const { lastLoad } = await readTableState(session, name);
-  if (!lastLoad || !(await inspectTable(session, name))) return undefined;
+  const table = await inspectTable(session, name);
+  if (!lastLoad || !table) return undefined;
   const wanted = loadedFields(run.project, object, lastLoad);
   const subject = await tableSubject(session, qualifiedName(name.schema, name.table), wanted);
-  const taken = await takeProfile(session, await measure(session, subject), { exact, rejected: stored?.rejected ?? 0 });
+  const taken = await takeProfile(session, await measure(session, { ...subject, end: endColumnOf(lastLoad, table) }), {
+    exact,
+    rejected: stored?.rejected ?? 0,
+  });
   await writeProfile(session, name, taken);
   return taken;
 }

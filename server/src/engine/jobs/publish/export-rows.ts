@@ -39,7 +39,7 @@ function selectRows({ table, format, condition }: Export): string {
   const row = quoteName(table.object.table);
   return [
     `select ${format.values(table.columns, row)}`,
-    `from (select ${columnList(table.columns)} from ${table.table}) as ${row}`,
+    `from (select ${columnList(table.columns)} from ${table.table} where ${table.present}) as ${row}`,
     ...(condition === undefined ? [] : [`where ${condition}`]),
     ...(table.order.length === 0 ? [] : [`order by ${keyList(table.order, row)}`]),
   ].join('\n');

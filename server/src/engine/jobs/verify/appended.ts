@@ -4,7 +4,8 @@ import { hasCleanedRows, wasCleaned } from '../../state/cleaned-rows';
 import { stateVersion } from '../../state/schema';
 import { readTableState } from '../../state/tables';
 import { columnOf, LOADED_AT, ROW_HASH, type Column } from '../../target/columns';
-import { differ, label, namesWhere, summarise } from './differences';
+import { valuesDiffer } from '../../write/merge/keyed-changes';
+import { label, namesWhere, summarise } from './differences';
 import type { Findings, Sides } from './sides';
 import { rowsAre } from './wording';
 
@@ -63,7 +64,9 @@ async function columnAges({ script, plan }: Sides): Promise<Map<string, string |
 /** Numbers go by their value, since a row that was stored before its column was widened keeps its old scale. */
 function altered(column: Column, since: string | undefined): string {
   const unequal =
-    column.type === 'numeric' ? `${columnOf('s', column)} is distinct from ${columnOf('t', column)}` : differ([column]);
+    column.type === 'numeric'
+      ? `${columnOf('s', column)} is distinct from ${columnOf('t', column)}`
+      : valuesDiffer([column]);
   return since === undefined ? unequal : `t.${LOADED_AT} >= ${quoteText(since)} and ${unequal}`;
 }
 

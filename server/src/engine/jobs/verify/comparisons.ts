@@ -4,16 +4,19 @@ import { columnList, columnOf, hashOf, LOADED_AT, type Column } from '../../targ
 import { columnsWithNulls, findRepeatedKey, keyColumns, keysMatch } from '../../target/keys';
 import { comparable } from '../../target/types';
 import { findEarlierCopies, IS_EARLIER_COPY, stageRejectedKeys } from '../../write/merge/earlier-copies';
+import { valuesDiffer } from '../../write/merge/keyed-changes';
 import { unreadRows } from '../../write/merge/pairing';
 import { oneRowPerKey } from '../../write/merge/version';
 import { hasKeyIndex } from '../../write/table/indexes';
-import { differ, label, namesWhere, summarise } from './differences';
+import { label, namesWhere, summarise } from './differences';
 import { alignSides, type Findings, type Sides } from './sides';
 
 /** Pairs each stored row with the version of its key that a full load would choose. */
 export async function compareByKey(sides: Sides, rejects: RejectedRows): Promise<Findings> {
   const { script, plan, table, shared, stored } = sides;
   const key = keyColumns(plan.key, shared);
+  // No load would remove them.
+  const keepsGoneKeys = plan.object.deletes === 'ignore';
   const rows = await oneRowPerKey(sides, key);
   const match = keysMatch(key, await columnsWithNulls(script, sides.rows, key));
   const either = key.map((column, index) => {
@@ -27,12 +30,12 @@ export async function compareByKey(sides: Sides, rejects: RejectedRows): Promise
     `select kind, label, fields, 1, row_number() over (order by ${columnList(either)}) from (
 select case when t._tidemark_stored is null then 'missing' when s._tidemark_read is null then 'extra' else 'different' end as kind,
   case when s._tidemark_read then ${label(key, 's')} else ${label(key, 't')} end as label,
-  ${namesWhere(shared, (column) => differ([column]))} as fields,
+  ${namesWhere(shared, (column) => valuesDiffer([column]))} as fields,
   ${either.map(({ value, name }) => `${value} as ${name}`).join(', ')}
 from (select *, true as _tidemark_read from ${rows} s) s
 full join (select *, true as _tidemark_stored from ${stored} t) t on ${match}
-where t._tidemark_stored is null or s._tidemark_read is null or ${differ(shared)} offset 0) differing
-${rejects.count > 0 ? `where ${await notRejected(sides, key, rejects)}` : ''}`,
+where t._tidemark_stored is null or s._tidemark_read is null or ${valuesDiffer(shared)} offset 0) differing
+where ${rejects.count > 0 ? await notRejected(sides, key, rejects) : 'true'}${keepsGoneKeys ? ` and kind <> 'extra'` : ''}`,
   );
   const repeated = hasKeyIndex(table, plan, key) ? undefined : await findRepeatedKey(script, stored, key);
   if (repeated === undefined) return { comparison };
@@ -71,5 +74,5 @@ export async function withoutEarlierCopies(sides: Sides, rejects: RejectedRows):
   const columns = hashedColumns(plan, shared);
   const unread = unreadRows(sides, plan.key.length > 0 ? keyColumns(plan.key, shared) : columns);
   const copies = await findEarlierCopies({ ...sides, rejects, last: null }, columns, unread);
-  return copies ? alignSides(script, plan, table, incoming, `not ${IS_EARLIER_COPY}`) : sides;
+  return copies ? alignSides(script, plan, table, incoming, sides.end, `not ${IS_EARLIER_COPY}`) : sides;
 }

@@ -1,6 +1,6 @@
 import type { Comparison } from '../../../protocol/runs';
 import { quoteText } from '../../../sql/quote';
-import { columnList, columnOf, type Column } from '../../target/columns';
+import { columnOf, isPresent, type Column } from '../../target/columns';
 import type { Sides } from './sides';
 
 const DIFFERENCES_LISTED = 100;
@@ -13,11 +13,6 @@ export function label(columns: Column[], alias: string): string {
   return `${names} || array_to_string(array[${values.join(', ')}], ', ', 'NULL') || ')'`;
 }
 
-/** The condition that the rows `s` and `t` differ, by their stored images as in a load: 1.0 is not 1.00. */
-export function differ(columns: Column[]): string {
-  return `record_image_ne(row(${columnList(columns, 's')}), row(${columnList(columns, 't')}))`;
-}
-
 /** SQL for an array of the names of the columns that meet their condition. */
 export function namesWhere(columns: Column[], condition: (column: Column) => string): string {
   const names = columns.map((column) => `case when ${condition(column)} then ${quoteText(column.name)} end`);
@@ -28,12 +23,12 @@ export function namesWhere(columns: Column[], condition: (column: Column) => str
  * Counts the differences and fetches only the first few. `found` gives for each its kind, its label, the fields that
  * differ, how many rows it stands for, and something to sort by.
  */
-export async function summarise({ script, plan }: Sides, sourceRows: string, found: string): Promise<Comparison> {
+export async function summarise({ script, plan, end }: Sides, sourceRows: string, found: string): Promise<Comparison> {
   const total = (kind: string): string => `'${kind}', coalesce(sum(copies) filter (where kind = '${kind}'), 0)`;
   const row = await script.ask<{ comparison: string }>(
     `with found (kind, key, fields, copies, place) as materialized (${found})
 select json_strip_nulls(json_build_object(
-  'sourceRows', (select count(*) from ${sourceRows} s), 'targetRows', (select count(*) from ${plan.table}),
+  'sourceRows', (select count(*) from ${sourceRows} s), 'targetRows', (select count(*) from ${plan.table} where ${isPresent(end)}),
   ${['missing', 'extra', 'different'].map(total).join(', ')},
   'differences', array(
     select json_build_object('kind', kind, 'key', key, 'fields', case when kind = 'different' then fields end)

@@ -2,7 +2,7 @@ import type { Comparison } from '../../../protocol/runs';
 import type { LoadPlan } from '../../read/plan';
 import { stagedRows } from '../../read/stage';
 import { cast } from '../../target/casts';
-import { columnOf, LOADED_AT, ROW_HASH, type Column } from '../../target/columns';
+import { columnOf, isPresent, LOADED_AT, ROW_HASH, type Column, type EndColumn } from '../../target/columns';
 import type { TargetTable } from '../../target/inspect-table';
 import type { Script } from '../../target/script';
 import { widen } from '../../target/widen';
@@ -21,6 +21,7 @@ export interface Sides {
   /** Each a table or a bracketed query. The stored rows always have Tidemark's own columns, if only as NULL. */
   rows: string;
   stored: string;
+  end: EndColumn;
 }
 
 export interface Findings {
@@ -30,7 +31,7 @@ export interface Findings {
   notes?: string[];
 }
 
-const OWN_COLUMNS = { [LOADED_AT]: 'timestamptz', [ROW_HASH]: 'text' };
+const STORED_TOO = { [LOADED_AT]: 'timestamptz', [ROW_HASH]: 'text' };
 
 /** `only` is a condition on the stored row `t`. */
 export function alignSides(
@@ -38,6 +39,7 @@ export function alignSides(
   plan: LoadPlan,
   table: TargetTable,
   incoming: Column[],
+  end: EndColumn,
   only = 'true',
 ): Sides {
   const types = new Map(table.columns.map(({ name, type }) => [name, type]));
@@ -47,7 +49,7 @@ export function alignSides(
     const name = columnOf(undefined, column);
     return `${cast(name, types.get(column.name) ?? column.type, column.type, plan.timezone)} as ${name}`;
   });
-  const own = Object.entries(OWN_COLUMNS).map(([name, type]) => (types.has(name) ? name : `null::${type} as ${name}`));
+  const own = Object.entries(STORED_TOO).map(([name, type]) => (types.has(name) ? name : `null::${type} as ${name}`));
   return {
     script,
     plan,
@@ -57,6 +59,7 @@ export function alignSides(
     shared,
     absent: columns.filter(({ name }) => !types.has(name)).map(({ name }) => name),
     rows: stagedRows(plan, incoming, columns),
-    stored: `(select ${[...values, ...own].join(', ')} from ${plan.table} t where ${only})`,
+    stored: `(select ${[...values, ...own].join(', ')} from ${plan.table} t where ${isPresent(end, 't')} and ${only})`,
+    end,
   };
 }

@@ -8,7 +8,8 @@ import { STAGE } from '../../read/stage';
 import { incomingColumns } from '../../read/type-overrides';
 import { objectReport, secondsSince } from '../../runtime/reports';
 import type { Progress } from '../../runtime/run';
-import { lockTable } from '../../state/tables';
+import { stateVersion } from '../../state/schema';
+import { endColumnOf, lockTable, NO_STATE, readTableState } from '../../state/tables';
 import { columnList } from '../../target/columns';
 import { inspectTable } from '../../target/inspect-table';
 import { keyColumns } from '../../target/keys';
@@ -57,8 +58,9 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
       failure: { code: 'load-needed', object: plan.object.name },
     };
   refuseNonTable(plan, table);
+  const { lastLoad } = (await stateVersion(target)) > 0 ? await readTableState(target, plan.name) : NO_STATE;
   const incoming = await incomingColumns(script, plan);
-  const sides = alignSides(script, plan, table, incoming);
+  const sides = alignSides(script, plan, table, incoming, endColumnOf(lastLoad, table));
   const { absent, shared } = sides;
   if (shared.length === 0 || absent.some((name) => plan.key.includes(name))) return { error: describeAbsent(absent) };
 
@@ -91,4 +93,5 @@ const COMPARISONS: Record<StrategyName, (sides: Sides, rejects: RejectedRows) =>
   upsert: async (sides, rejects) => compareByKey(await withoutEarlierCopies(sides, rejects), rejects),
   replace: async (sides, rejects) => compareKeyless(await withoutEarlierCopies(sides, rejects)),
   append: compareAppended,
+  history: async (sides, rejects) => compareByKey(await withoutEarlierCopies(sides, rejects), rejects),
 };

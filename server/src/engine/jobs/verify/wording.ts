@@ -32,8 +32,8 @@ function remedy(plan: LoadPlan, { extra, different }: Comparison): string {
   if (extra > 0 && isFileSet(object)) {
     return 'An incremental load keeps the rows of files that were moved away or rewritten. A full load would delete them.';
   }
-  return extra > 0
-    ? 'An incremental load never deletes; a full load removes the extra rows, and reads all the others again.'
+  return extra > 0 && plan.deletes === 'ignore'
+    ? 'An incremental load deletes only with "deletes" set; a full load removes the extra rows, and reads all the others again.'
     : 'A load brings what changed since the last one, and a full load reads everything again.';
 }
 

@@ -60,7 +60,7 @@ export function copyReader(session: Session, copy: ReadableTable, prescript: str
       consume: (reading: Reading) => Promise<T>,
     ): Promise<T> {
       const values = fields.map(({ name }) => quoteName(name)).join(', ');
-      const from = `${copy.table} as ${quoteName(copy.object.metadata.name)}`;
+      const from = `(select * from ${copy.table} where ${copy.present}) as ${quoteName(copy.object.metadata.name)}`;
       const statement = `${hintComment(hints)}select ${values}\nfrom ${from}${condition ? `\nwhere ${condition}` : ''}`;
       return withSpooledRows(
         async (write) => {

@@ -5,21 +5,20 @@
 import { keepsVersions } from '../../../catalog/model/strategies';
 import { BUCKETS, checksumStatement, NO_CHECKSUM, type ChecksumRequest, type Hash } from '../../../db/common/checksums';
 import { readCopyText } from '../../../db/common/copy-text';
-import type { FieldMetadata } from '../../../db/common/metadata';
 import type { KeySet, ReadRequest, Source } from '../../../db/common/source';
 import { checksumOf, checksumText, type TypedValue } from '../../../db/postgres/common/checksums';
 import { capabilitiesOf } from '../../../db/registry';
 import { quoteName, quoteText } from '../../../sql/quote';
-import { columnDefinitions, columnList, columnOf, type Column } from '../../target/columns';
+import { columnDefinitions, columnList, columnOf, isPresent } from '../../target/columns';
 import type { Script } from '../../target/script';
-import { isFloat, isNumber, isText, TIMESTAMP, TIMESTAMPTZ, typeParts } from '../../target/types';
+import { isFloat, isNumber, isTime, TIMESTAMP, TIMESTAMPTZ, typeParts } from '../../target/types';
 import { dedupes, type LoadPlan, type PlannedColumn } from '../plan';
 import { STAGE } from '../stage';
+import { hasConstants, MOST_KEYS } from './compare-keys';
+import type { Stored } from './stored';
 
 const LISTED = 'pg_temp.tidemark_listed';
 const CHECKSUM = '_tidemark_checksum';
-/** They go into one statement. With more, it is quicker to read all the rows. */
-const MOST_KEYS = 50_000;
 /** A stamp with fewer digits after the second can stay the same when its row is written again. */
 const DISTINCT_STAMP_DIGITS = 3;
 
@@ -32,8 +31,7 @@ export interface Search {
   source: Pick<Source, 'read'>;
   /** The load's own read, narrowed to the rows below the watermark. */
   request: ReadRequest & { watermark: { before: string } };
-  /** The columns of the target table. */
-  stored: Column[];
+  stored: Stored;
   /** What the source makes checksums with, if it can. */
   hash: Hash | undefined;
   /** Compares every field, even where a row's stamp would show that it was written. */
@@ -175,7 +173,7 @@ export class LateRows {
       this.summed.map((column) => this.asStored(column)),
       hash,
     );
-    return `select ${checksum} as checksum from ${plan.table} t where ${range} and ${among}`;
+    return `select ${checksum} as checksum from ${plan.table} t where ${isPresent(this.search.stored.end, 't')} and ${range} and ${among}`;
   }
 
   /** Between a row `s` as it was read and a stored row `t`. */
@@ -193,7 +191,7 @@ export class LateRows {
   private asStored(column: PlannedColumn): TypedValue {
     const { plan, stored } = this.search;
     const [value, { targetType }] = [columnOf('t', column), column.field];
-    const type = stored.find(({ name }) => name === column.name)?.type ?? targetType;
+    const type = stored.table.columns.find(({ name }) => name === column.name)?.type ?? targetType;
     const [was, now] = [typeParts(targetType), typeParts(type)];
     if (now.array || now.base !== TIMESTAMPTZ || (was.base !== TIMESTAMP && was.base !== 'date'))
       return { value, type };
@@ -218,17 +216,6 @@ export function choosesNoVersion(plan: LoadPlan): boolean {
 
 function asRead(column: PlannedColumn, alias: string): TypedValue {
   return { value: columnOf(alias, column), type: column.field.targetType };
-}
-
-function isTime(type: string): boolean {
-  const { base, array } = typeParts(type);
-  return !array && [TIMESTAMP, TIMESTAMPTZ, 'date'].includes(base);
-}
-
-/** Every source finds a value of these types again by its text. */
-function hasConstants({ targetType: type }: FieldMetadata): boolean {
-  if (typeParts(type).array) return false;
-  return isText(type) || isTime(type) || type === 'uuid' || (isNumber(type) && !isFloat(type));
 }
 
 /** Whether a row that is written again with a new stamp is sure to differ in it. */

@@ -1,173 +1,129 @@
-/** One load's read: from the watermark on, with the rows that came late, or everything if the source started again. */
-import type { Reading, SourceClock } from '../../../db/common/source';
-import { quoteText } from '../../../sql/quote';
+/** One load's read: all rows, those written since, a range, or those from the watermark on with any that came late. */
+import type { LoadMethod } from '../../../protocol/runs';
+import { Comparison } from './comparison';
 import { acceptedRejects } from '../../state/rejects';
-import type { Marks, TableState, WatermarkGuard } from '../../state/tables';
-import { columnOf, type Column } from '../../target/columns';
-import { storableIn } from '../../target/encoding';
-import { keyColumns, keysMatch } from '../../target/keys';
-import { dedupes, isFile } from '../plan';
-import { readInto, readRequest, type Read, type RowChoice, type RowsRead } from '../read-into';
-import type { RejectedRows } from '../rejected-rows';
-import { columnsAsRead, STAGE } from '../stage';
-import { choosesNoVersion, LateRows } from './late-rows';
+import { NO_STATE, type Marks, type TableState, type WatermarkGuard } from '../../state/tables';
+import { isFile } from '../plan';
+import { readInto, type Read, type RowsRead } from '../read-into';
+import { needsStage, STAGE } from '../stage';
+import { readRange } from './backfill';
+import { BelowWatermark, rewritten, type CheckJob } from './below-watermark';
+import { compareKeys, type KeyDifferences } from './compare-keys';
+import { choosesNoVersion } from './late-rows';
 import { afterRestart, type ReadScope } from './scope';
+import type { Mirror } from './transactions';
 import { nextWatermark, startOfRead } from './watermarks';
 
-/** Transaction ids can be compared across half of their 32 bits. This leaves room for those that start meanwhile. */
-const FARTHEST_HORIZON = 2n ** 30n;
-
+const ABSENT_KEYS = 'pg_temp.tidemark_absent_keys';
 const REPLACED = 'old rows were replaced in the source';
+const MISSING = 'the target lacks rows from before the watermark';
+
+/** The stored rows that have left the source: those that were not read, or those with the keys in a table. */
+export type Gone = 'unread' | { keys: string };
 
 export interface Changes extends RowsRead {
+  method: LoadMethod;
   /** How much was read in the end. */
   scope: ReadScope;
   marks: Marks;
   /** The source's rows were all replaced since the last load. */
   replaced: boolean;
+  /** Absent where none has, or the load does not look. */
+  gone?: Gone;
   /** Call it after the merge. */
   guard(): Promise<WatermarkGuard | undefined>;
 }
 
-export interface ChangesJob extends Omit<Read, 'from' | 'cursor'> {
-  incoming: Column[];
-  rejects: RejectedRows;
+export interface ChangesJob extends CheckJob {
   state: TableState;
-  /** The columns of the target table, if there is one. */
-  stored: Column[] | undefined;
-  /** Some old rows are seen to have been replaced, so any may have been. */
-  refilled: boolean;
+  mirror: Mirror | undefined;
 }
 
 export async function readChanges(job: ChangesJob, scope: ReadScope, table: string): Promise<Changes> {
-  const { script, plan, state, rejects } = job;
-  const onward = scope.watermark !== null;
-  const before = onward ? state.lastLoad?.guard : undefined;
-  // A watermark that was set by hand is no row's own, and the rows below it were passed over on purpose.
-  const floor = onward && state.newest === null ? scope.watermark : (before?.floor ?? null);
-  const from = scope.watermark === null ? undefined : await startOfRead(script, plan, scope.watermark);
-  const check = new Check(job, scope, before, floor);
-  // A file is read whole anyway, and a new one can have rows of any age.
-  const takesOldRows = from !== undefined && isFile(plan) && check.isOn();
-  const start = takesOldRows ? (floor ?? undefined) : from;
-  const done = await readInto(
-    {
-      ...job,
-      from: start,
-      cursor: scope.cursor,
-      readMore: from === undefined ? undefined : (first, more) => check.run(first, from, more),
-    },
-    table,
-  );
-  if (takesOldRows && choosesNoVersion(plan)) done.rows -= await check.dropSuperseded(from);
-  const saved = { watermark: scope.watermark, newest: onward ? state.newest : null, floor };
-  const { marks, restart, warnings } = await nextWatermark(script, plan, done, saved);
-
-  const refilled = onward && job.refilled && !check.comparedAll ? REPLACED : undefined;
-  const reason = rewritten(before, done.clock) ?? restart ?? refilled;
-  const next = reason === undefined || scope.cursor !== undefined ? scope : afterRestart(plan, scope, reason);
-  if (next.watermark === null && onward) {
-    await script.run(table === STAGE ? `drop table ${table}` : `truncate ${table}`);
-    rejects.reset();
-    return readChanges(job, next, table);
+  const { plan, state } = job;
+  if (plan.range) {
+    const unmoved = { marks: state, replaced: false, guard: () => Promise.resolve(undefined) };
+    return { ...(await readRange(job)), ...unmoved, method: 'watermark', scope };
   }
+  const isOnward = scope.watermark !== null || scope.cursor !== undefined;
+  const changes = await (isOnward ? readOnward(job, scope, table) : readWhole(job, scope, table));
+  return { ...changes, gone: plan.deletes === 'ignore' ? undefined : changes.gone };
+}
+
+/** Every row, or what comes to the same. */
+async function readWhole(job: ChangesJob, scope: ReadScope, table: string): Promise<Changes> {
+  const { script, plan, state, stored, mirror } = job;
+  const tables = { differing: STAGE, absent: ABSENT_KEYS };
+  const comparison =
+    stored && plan.full && !needsStage(plan)
+      ? await Comparison.of(script, plan, stored, plan.columns, tables)
+      : undefined;
+  const readInstead: Read['readInstead'] = mirror && ((first, more) => mirror.read(job, stored, first, more));
+  const done = await readInto({ ...job, comparison, readInstead, tracksWrites: mirror !== undefined }, table);
+  const followed = mirror?.followed;
+  const saved = followed ? state : NO_STATE;
+  const { marks, warnings } = await nextWatermark(script, plan, done, { ...saved, floor: null });
+  const keys = followed ? followed.gone : comparison?.absentKeys;
+  const check = new BelowWatermark(job, scope, undefined, null);
   return {
     ...done,
-    scope: next,
-    replaced: job.refilled || rewritten(state.lastLoad?.guard, done.clock) !== undefined,
+    method: followed ? 'transactions' : 'everything',
+    scope,
     marks,
-    warnings: [...done.warnings, ...check.warnings, ...warnings],
-    guard: async () => plan.watermark && { ...(await check.remembered(done.clock)), floor: floor ?? undefined },
+    replaced: job.refilled || rewritten(state.lastLoad?.guard, done.clock) !== undefined,
+    gone: keys === undefined ? (followed ? undefined : 'unread') : { keys },
+    warnings: [...done.warnings, ...warnings],
+    guard: async () => plan.watermark && check.remembered(done.clock),
   };
 }
 
-function rewritten(before: WatermarkGuard | undefined, clock: SourceClock | undefined): string | undefined {
-  const files = Object.entries(clock?.files ?? {});
-  const moved = files.some(([table, file]) => (before?.files?.[table] ?? file) !== file);
-  return moved ? 'the source table was emptied or rewritten' : undefined;
-}
+/** From the watermark or the last files on, unless that shows that the source has started again. */
+async function readOnward(job: ChangesJob, scope: ReadScope, table: string): Promise<Changes> {
+  const { script, plan, state, rejects, stored } = job;
+  const hasMark = scope.watermark !== null;
+  const before = hasMark ? state.lastLoad?.guard : undefined;
+  // A watermark that was set by hand is no row's own, and the rows below it were passed over on purpose.
+  const floor = hasMark && state.newest === null ? scope.watermark : (before?.floor ?? null);
+  const from = scope.watermark === null ? undefined : await startOfRead(script, plan, scope.watermark);
+  const check = new BelowWatermark(job, scope, before, floor);
+  // A file is read whole anyway, and a new one can have rows of any age.
+  const takesOldRows = from !== undefined && isFile(plan) && check.isOn();
+  let keys: KeyDifferences | undefined;
+  const readMore: Read['readMore'] = async (first, more) => {
+    const late = from === undefined ? 0 : await check.run(first, from, more);
+    if (plan.deletes === 'ignore' || !stored || scope.postponed.length > 0) return late;
+    keys = await compareKeys({ ...job, stored }, first);
+    if (floor !== null) keys.missing = undefined;
+    if (!keys.missing || keys.missing === 'all') return late;
+    rejects.passOver(await acceptedRejects(script.session, plan.object.name));
+    const returned = await more({ watermark: undefined, keys: keys.missing });
+    return late + returned - (from !== undefined && choosesNoVersion(plan) ? await check.dropSuperseded(from) : 0);
+  };
+  const done = await readInto(
+    { ...job, from: takesOldRows ? (floor ?? undefined) : from, cursor: scope.cursor, readMore },
+    table,
+  );
+  if (takesOldRows && choosesNoVersion(plan)) done.rows -= await check.dropSuperseded(from);
 
-/** Decides whether a load looks below its watermark, and stages the rows that it finds there. */
-class Check {
-  readonly warnings: string[] = [];
-  /** Every field of the rows below the watermark was compared. */
-  comparedAll = false;
-  private late: LateRows | undefined;
-  private rows = 0;
-
-  constructor(
-    private readonly job: ChangesJob,
-    private readonly scope: ReadScope,
-    private readonly before: WatermarkGuard | undefined,
-    private readonly floor: string | null,
-  ) {}
-
-  /** Runs in the snapshot of `reading`, which started at `from`. Answers with the number of rows that it added. */
-  async run({ clock, hash }: Reading, from: string, more: (rows: RowChoice) => Promise<number>): Promise<number> {
-    const { job, before } = this;
-    const { script, plan, stored } = job;
-    const source = storableIn(script.session, job.source);
-    const blindSpot = this.blindSpot(clock) ?? before?.blindSpot;
-    if (!blindSpot || !stored || !this.isOn() || rewritten(before, clock)) return 0;
-    if (job.refilled && (!hash || dedupes(plan))) return 0;
-    this.comparedAll = job.refilled;
-
-    const whole = readRequest({ ...job, comparison: undefined });
-    const watermark = whole.watermark && { ...whole.watermark, from: this.floor ?? undefined, before: from };
-    if (!watermark) return 0;
-    const request = { ...whole, watermark };
-    const writtenSince = isWithinReach(before?.horizon, clock?.horizon) ? before?.horizon : undefined;
-    const accepted = before?.accepted ?? {};
-    const inFull = job.refilled || writtenSince !== undefined;
-    this.late = new LateRows({ script, plan, source, request, stored, hash, inFull, writtenSince, accepted });
-    const found = await this.late.find();
-    if (found) {
-      job.rejects.passOver(await acceptedRejects(script.session, plan.object.name));
-      this.rows = await more({ watermark, keys: found === 'all' ? undefined : found });
-      if (choosesNoVersion(plan)) this.rows -= await this.dropSuperseded(from);
-    }
-    const remedy = blindSpot.remedy === undefined ? '' : `${blindSpot.remedy}, or `;
-    this.warnings.push(
-      `Checked below the watermark, because ${blindSpot.cause}, and read ${this.rows} ${this.rows === 1 ? 'row' : 'rows'} ` +
-        `there. To avoid that scan, ${remedy}set a "lookback" that covers its longest transaction.`,
-    );
-    return this.rows;
+  const saved = { watermark: scope.watermark, newest: hasMark ? state.newest : null, floor };
+  const { marks, restart, warnings } = await nextWatermark(script, plan, done, saved);
+  const refilled = hasMark && job.refilled && !check.comparedAll ? REPLACED : undefined;
+  const reason =
+    rewritten(before, done.clock) ?? restart ?? refilled ?? (keys?.missing === 'all' ? MISSING : undefined);
+  const next = reason === undefined || scope.cursor !== undefined ? scope : afterRestart(plan, scope, reason);
+  if (next.watermark === null && hasMark) {
+    await script.run(table === STAGE ? `drop table ${table}` : `truncate ${table}`);
+    rejects.reset();
+    return readWhole(job, next, table);
   }
-
-  /** What the next load has to know. A load that did not check leaves it what an earlier one owed. */
-  async remembered(clock: SourceClock | undefined): Promise<WatermarkGuard> {
-    const files = clock?.files;
-    if (!this.isOn()) return { blindSpot: this.blindSpot(clock) ?? this.before?.blindSpot, files };
-    const accepted = await this.late?.accepted(this.rows > 0);
-    return { blindSpot: this.blindSpot(clock), files, horizon: clock?.horizon, accepted };
-  }
-
-  /** A `lookback` is the user's own bound. What `reread: manual` has put off is not to come in this way. */
-  isOn(): boolean {
-    return this.job.plan.object.lookback === undefined && this.scope.postponed.length === 0;
-  }
-
-  private blindSpot(clock: SourceClock | undefined): SourceClock['blindSpot'] {
-    const { plan } = this.job;
-    if (isFile(plan)) return undefined;
-    const { kind, column } = plan.watermark ?? {};
-    return kind === 'integer' ? { cause: `"${column?.field.name}" is an integer` } : clock?.blindSpot;
-  }
-
-  /** Such a version was loaded once and replaced, or would have been. */
-  dropSuperseded(from: string): Promise<number> {
-    const { script, plan } = this.job;
-    const [s, t] = ['s', 't'].map((alias) => plan.watermark && columnOf(alias, plan.watermark.column));
-    const sameKey = keysMatch(keyColumns(plan.key, columnsAsRead(plan)), new Set(plan.key));
-    return script.run(
-      `delete from ${STAGE} s where ${s} < ${quoteText(from)}
-  and exists (select from ${STAGE} t where ${sameKey} and (${t} > ${s} or ${t} is null))`,
-    );
-  }
-}
-
-function isWithinReach(then: string | undefined, now: string | undefined): boolean {
-  if (then === undefined || now === undefined) return false;
-  const distance = BigInt(now) - BigInt(then);
-  return distance >= 0n && distance < FARTHEST_HORIZON;
+  return {
+    ...done,
+    method: scope.cursor === undefined ? 'watermark' : 'files',
+    scope: next,
+    marks,
+    replaced: job.refilled || rewritten(state.lastLoad?.guard, done.clock) !== undefined,
+    gone: keys && { keys: keys.gone },
+    warnings: [...done.warnings, ...check.warnings, ...warnings],
+    guard: async () => plan.watermark && { ...(await check.remembered(done.clock)), floor: floor ?? undefined },
+  };
 }

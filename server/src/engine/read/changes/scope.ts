@@ -1,5 +1,5 @@
 import type { LoadShape, TableState } from '../../state/tables';
-import type { LoadPlan } from '../plan';
+import { hasComparableKey, type LoadPlan } from '../plan';
 import { sameWatermarkField } from './staleness';
 
 /** How much of the object this load reads. */
@@ -18,7 +18,8 @@ export interface ReadScope {
 const EVERYTHING: ReadScope = { watermark: null, postponed: [] };
 
 export function decideScope(plan: LoadPlan, shape: LoadShape, state: TableState, reasons: string[]): ReadScope {
-  if (plan.full) return EVERYTHING;
+  // Where keys can't be compared by themselves, the rows show which have gone.
+  if (plan.full || plan.range || (plan.deletes !== 'ignore' && !hasComparableKey(plan))) return EVERYTHING;
   const onward = { watermark: plan.watermark ? state.watermark : null, cursor: state.lastLoad?.cursor };
   if (reasons.length === 0) return { ...onward, postponed: [] };
   const canGoOn = state.lastLoad !== null && sameWatermarkField(state.lastLoad, shape);

@@ -1,6 +1,6 @@
 import { keepsVersions } from '../../../catalog/model/strategies';
 import { mayHaveDiverged } from '../../../db/common/same-database';
-import type { LastLoad, LoadedColumn, LoadShape } from '../../state/tables';
+import { endColumnAfter, type LastLoad, type LoadedColumn, type LoadShape } from '../../state/tables';
 import { ROW_HASH, type Column } from '../../target/columns';
 
 /** A field's id means something only while both loads saw the very same source object. */
@@ -46,6 +46,7 @@ export function reasonsToReread(
   const written = [
     ...before.columns.map(({ name }) => name),
     ...(keepsVersions(before.mergeStrategy) ? [ROW_HASH] : []),
+    ...[endColumnAfter(before) ?? []].flat(),
   ];
   const retyped = before.columns.some(({ name, stored }) => stored && types.has(name) && types.get(name) !== stored);
   const causes: [boolean, string][] = [

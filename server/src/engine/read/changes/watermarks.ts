@@ -60,8 +60,7 @@ export async function startOfRead(script: Script, plan: LoadPlan, saved: string)
   const { lookback } = plan.object;
   if (kind === 'integer') {
     const start = BigInt(saved) - BigInt(lookback && 'count' in lookback ? lookback.count : 0);
-    const bits = INTEGER_BITS[column.field.targetType];
-    return bits !== undefined && start < -(2n ** (bits - 1n)) ? undefined : start.toString();
+    return start < 0n && !fitsInteger(start, column.field.targetType) ? undefined : start.toString();
   }
   const value = `${quoteText(saved)}::${SQL_TYPES[kind]}`;
   const seconds = secondsOf(lookback);
@@ -192,4 +191,9 @@ function beforeRepeatedHour(value: string, timezone: string): string {
 function secondsOf(lookback: Lookback | undefined): number {
   if (!lookback) return 0;
   return 'seconds' in lookback ? lookback.seconds : Number(lookback.count) * SECONDS_A_DAY;
+}
+
+export function fitsInteger(value: bigint, type: string): boolean {
+  const bits = INTEGER_BITS[type];
+  return bits === undefined || BigInt.asIntN(Number(bits), value) === value;
 }

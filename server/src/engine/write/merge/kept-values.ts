@@ -1,7 +1,7 @@
 /** Replacing a keyless table's rows would wipe the columns that are no longer written, so their values are carried over. */
 import { targetName } from '../../../catalog/metadata/names';
 import { hashedColumns } from '../../read/plan';
-import { columnList, columnOf, hashOf, LOADED_AT, ROW_HASH, type Column } from '../../target/columns';
+import { columnList, columnOf, DELETED_AT, hashOf, LOADED_AT, ROW_HASH, type Column } from '../../target/columns';
 import { isBrakeReleased, tripBrake } from './brake';
 import type { Merge } from './merge';
 import { byValue } from './pairing';
@@ -22,7 +22,12 @@ export async function setAside(merge: Merge, replaced: string): Promise<KeptValu
      where attrelid = $1::regclass and attnum > 0 and not (attisdropped or atthasdef or attnotnull) order by attnum`,
     [plan.table],
   );
-  const written = new Set([LOADED_AT, ROW_HASH, ...merge.columns.map(({ name }) => name)]);
+  const written = new Set([
+    LOADED_AT,
+    ROW_HASH,
+    ...(last?.flagsDeletes ? [DELETED_AT] : []),
+    ...merge.columns.map(({ name }) => name),
+  ]);
   const columns = plain.filter(({ name }) => !written.has(name));
   if (columns.length === 0) return undefined;
   const loaded = last && new Set(last.columns.map(({ name }) => altered.renamed.get(name) ?? name));

@@ -1,5 +1,6 @@
 import type { Source } from '../../../db/common/source';
 import type { ObjectReport } from '../../../protocol/runs';
+import type { Gone } from '../../read/changes/read-changes';
 import type { LoadPlan } from '../../read/plan';
 import type { RejectedRows } from '../../read/rejected-rows';
 import type { LastLoad, LoadedColumn } from '../../state/tables';
@@ -29,8 +30,7 @@ export interface Merge {
   stale: boolean;
   /** The read showed that the source's rows were all replaced since the last load. */
   replaced: boolean;
-  /** Where unchanged rows were kept out of the stage: the table of the keys that the source lacks. */
-  absentKeys?: string;
+  gone?: Gone;
   rejects: RejectedRows;
   /** Where counts, warnings and a dry run's preview go. */
   report: ObjectReport;
@@ -52,9 +52,18 @@ export async function preview(
 /** One way to take staged rows into a table. */
 export interface WriteStrategy {
   /** The columns that it keeps beside the source's and `_loaded_at`. */
-  ownColumns: Column[];
+  ownColumns(plan: LoadPlan): Column[];
   /** Whether a new table's rows are just those that were read, so that they need no stage. */
   keepsRowsAsRead(plan: LoadPlan): boolean;
-  /** Counts what it changes in the report. Answers with the columns that older rows have no value for, if it knows any. */
-  write(merge: Merge): Promise<Map<string, LoadedColumn['since']> | void>;
+  /** Counts what it changes in the report. */
+  write(merge: Merge): Promise<WriteResult>;
+  /** Adds the indexes and views that the table lacks. An index is built after the rows are in, which is much faster. */
+  finish(written: Pick<Merge, 'script' | 'plan' | 'table' | 'columns'>): Promise<void>;
+}
+
+export interface WriteResult extends Pick<LastLoad, 'versionedAt'> {
+  /** The columns that older rows have no value for. */
+  since?: Map<string, LoadedColumn['since']>;
+  /** How many more present rows the table has, where they have a key. */
+  growth?: number;
 }

@@ -6,25 +6,30 @@ import { newestFirst } from './version';
 
 /**
  * Makes the stored rows unique by a key that they were not loaded under, so that the merge duplicates nothing.
- * Answers with the number of rows that had to go.
+ * Answers with the number of rows `among` them that had to go, by a statement that starts with `removal`.
  */
-export async function rekey(merge: Merge, key: Column[]): Promise<number> {
+export async function rekey(
+  merge: Merge,
+  key: Column[],
+  among = 'true',
+  removal = `delete from ${merge.plan.table} t using`,
+): Promise<number> {
   const { script, plan } = merge;
   await fillNewKeyColumns(merge, key);
-  const repeated = await findRepeatedKey(script, plan.table, key);
+  const repeated = await findRepeatedKey(script, `(select * from ${plan.table} t where ${among})`, key);
   if (repeated === undefined) return 0;
   if (!plan.full) {
     throw new Failure(
       `${plan.table} holds the key ${repeated} more than once, as it was loaded under another key or strategy, and ` +
-        'an incremental load never deletes. One full load keeps one row per key.',
+        'an incremental load does not choose among them. One full load keeps one row per key.',
       { detail: { code: 'full-load-needed', object: plan.object.name } },
     );
   }
   return script.run(
-    `delete from ${plan.table} t
-using (select t.tableoid as part, t.ctid as place,
+    `${removal}
+  (select t.tableoid as part, t.ctid as place,
          row_number() over (partition by ${keyList(key, 't')} order by ${newestFirst(merge, 't')}t.ctid desc) as n
-       from ${plan.table} t) ranked
+       from ${plan.table} t where ${among}) ranked
 where ranked.n > 1 and ranked.part = t.tableoid and ranked.place = t.ctid`,
   );
 }

@@ -1,24 +1,29 @@
 import { rowHash } from '../../read/plan';
 import { wasCleaned } from '../../state/cleaned-rows';
-import type { LoadedColumn } from '../../state/tables';
+import { identifyByWholeRow } from '../../target/alter-table';
 import { columnList, ROW_HASH } from '../../target/columns';
-import { preview, type Merge, type WriteStrategy } from '../merge/merge';
+import { preview, type Merge, type WriteResult, type WriteStrategy } from '../merge/merge';
 import { followCleanedRows } from '../row-hashes/cleaned';
 import { rehash } from '../row-hashes/rehash';
 import { indexName } from '../table/indexes';
 
 /** Keeps every row that was ever read, and knows each by a hash of its values. */
 export const append: WriteStrategy = {
-  ownColumns: [{ name: ROW_HASH, type: 'text collate "C"' }],
+  ownColumns: () => [{ name: ROW_HASH, type: 'text collate "C"' }],
   keepsRowsAsRead: () => false,
   write: appendRows,
+  async finish({ script, plan, table }) {
+    if (table.isNew) await identifyByWholeRow(script, plan.table);
+    if (table.indexes.some((index) => index.columns[0] === ROW_HASH)) return;
+    await script.run(`create index ${indexName(plan, table, 'hash')} on ${plan.table} (${ROW_HASH})`);
+  },
 };
 
 /**
  * Adds the copies of each row that were read beyond the number that the table has. A row that a replication's clean-up
- * removed counts as still there. Answers with the columns that older rows have no value for.
+ * removed counts as still there.
  */
-async function appendRows(merge: Merge): Promise<Map<string, LoadedColumn['since']>> {
+async function appendRows(merge: Merge): Promise<WriteResult> {
   const { script, plan, rows, table, report } = merge;
   const since = await rehash(merge);
   const cleaned = await followCleanedRows(merge);
@@ -29,10 +34,7 @@ async function appendRows(merge: Merge): Promise<Map<string, LoadedColumn['since
   report.inserted = await script.run(
     `insert into ${plan.table} (${columns}, ${ROW_HASH})\nselect ${columns}, ${ROW_HASH} from ${fresh}`,
   );
-  if (!table.indexes.some((index) => index.columns[0] === ROW_HASH)) {
-    await script.run(`create index ${indexName(plan, table, 'hash')} on ${plan.table} (${ROW_HASH})`);
-  }
-  return since;
+  return { since };
 }
 
 /** In the order in which they were read, by which a replication breaks its ties. */

@@ -1,18 +1,24 @@
 import { Failure } from '../../../protocol/failure';
 import { hashedColumns } from '../../read/plan';
+import { identifyByWholeRow } from '../../target/alter-table';
 import { columnList } from '../../target/columns';
 import { applyBrake, brakesAtFirstDeletion } from '../merge/brake';
 import { sharedColumns } from '../merge/changed-fields';
 import { IS_EARLIER_COPY, keepEarlierCopies } from '../merge/earlier-copies';
 import { guardKeptValues, insertWithKept, setAside } from '../merge/kept-values';
-import { preview, type Merge, type WriteStrategy } from '../merge/merge';
+import { preview, type Merge, type WriteResult, type WriteStrategy } from '../merge/merge';
 import { unreadRows } from '../merge/pairing';
 
 /** A full load with no key. */
-export const replace: WriteStrategy = { ownColumns: [], keepsRowsAsRead: () => true, write: replaceRows };
+export const replace: WriteStrategy = {
+  ownColumns: () => [],
+  keepsRowsAsRead: () => true,
+  write: replaceRows,
+  finish: async ({ script, plan, table }) => (table.isNew ? identifyByWholeRow(script, plan.table) : undefined),
+};
 
 /** DELETE rather than TRUNCATE, after which a reader with an older snapshot sees no rows. */
-async function replaceRows(merge: Merge): Promise<void> {
+async function replaceRows(merge: Merge): Promise<WriteResult> {
   const { script, plan, rows, table, rejects, report } = merge;
   const columns = columnList(merge.columns);
   await refuseCascade(merge);
@@ -30,6 +36,7 @@ async function replaceRows(merge: Merge): Promise<void> {
   report.inserted = kept
     ? await insertWithKept(merge, kept)
     : await script.run(`insert into ${plan.table} (${columns})\nselect ${columns} from ${rows} s`);
+  return {};
 }
 
 /** Every row is deleted on the way, changed or not, and a foreign key that acts on that would reach other tables. */

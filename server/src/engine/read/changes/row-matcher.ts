@@ -1,5 +1,5 @@
-import { RowBatch, RowCursor } from '../../db/postgres/common/binary-rows';
-import { compareValues, type OrderedType } from '../../db/postgres/common/binary-values';
+import { RowBatch, RowCursor } from '../../../db/postgres/common/binary-rows';
+import { compareValues, type OrderedType } from '../../../db/postgres/common/binary-values';
 
 /** A field of the key, which is never NULL. */
 export interface KeyPart {

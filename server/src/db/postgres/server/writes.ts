@@ -1,0 +1,75 @@
+/**
+ * A row's `xmin` is the transaction that wrote it, but what is read of a row can also change with no transaction
+ * writing it. Each such way is either part of the signature here, or rules the table out.
+ */
+import { createHash } from 'node:crypto';
+import type { ObjectName } from '../../common/metadata';
+import type { Value } from '../../common/session';
+import type { Writes } from '../../common/source';
+import { quoteText } from '../../../sql/quote';
+import { baseTablesQuery, involvedRelations } from '../common/base-tables';
+import { onlyRow, type Connection } from '../common/connection';
+import { isWrittenSince, tableOf } from '../common/read-statement';
+import { BUILT_INS_ONLY } from '../common/settings';
+
+/** The table's own types, and all that those are made of. */
+const TYPES = `types (oid) as (
+  select atttypid from pg_attribute where attrelid in (select oid from involved) and attnum > 0 and not attisdropped
+  union
+  select part from types join pg_type t using (oid), lateral (
+    select t.typelem union all select t.typbasetype
+    union all select atttypid from pg_attribute where attrelid = t.typrelid and attnum > 0 and not attisdropped
+    union all select rngsubtype from pg_range r where t.oid::text in (rngtypid::text, to_jsonb(r) ->> 'rngmultitypid')
+  ) as parts (part) where part <> 0)`;
+
+const SIGNATURE = [
+  // Files that are put back while the server is down take its transaction ids back too.
+  'extract(epoch from pg_postmaster_start_time())',
+  // A table that is attached or inherits brings rows with old ids.
+  `array(select row(oid, relfilenode)::text from pg_class join involved using (oid) order by 1)`,
+  `array(select row(inhrelid, i.xmin)::text from pg_inherits i join involved on oid = inhrelid order by 1)`,
+  // Adding, dropping, renaming and some retyping of a column, or of a composite type's attribute, writes no row.
+  `array(select row(attrelid, attnum, attname, atttypid, atttypmod, attmissingval::text)::text from pg_attribute
+    where attnum > 0 and attrelid = any (array(
+      select oid from involved union all select typrelid from pg_type join types using (oid))) order by 1)`,
+  // These change how a stored value is spelt.
+  `array(select row(e.oid, enumlabel)::text from pg_enum e join types t on t.oid = enumtypid order by 1)`,
+  `array(select row(extname, extversion)::text from pg_extension order by 1)`,
+  `current_setting('lc_monetary')`,
+];
+
+const OBSTACLES = {
+  "a field's values are names of other objects, which can change": `select from pg_type join types using (oid)
+    where typnamespace = 'pg_catalog'::regnamespace and (typname ~ '^reg' or typname = 'aclitem')`,
+  'a field is computed when it is read': `select from pg_attribute join involved on oid = attrelid where attgenerated = 'v'`,
+  "a field's type has a cast of its own to text": `select from pg_cast c join types t on t.oid = castsource
+    join pg_proc p on p.oid = castfunc where casttarget = 'text'::regtype and pronamespace <> 'pg_catalog'::regnamespace`,
+};
+
+/** Call it in the read's snapshot, before its settings are made. The answer takes what the read selects from. */
+export async function trackWrites(connection: Connection, object: ObjectName): Promise<(from: string) => Writes> {
+  const root = `to_regclass(${quoteText(tableOf(object))})::oid`;
+  const obstacles = Object.entries(OBSTACLES).map(([why, rows]) => `when exists (${rows}) then ${quoteText(why)}`);
+  const { horizon, signature, obstacle } = onlyRow<Record<string, Value>>(
+    await connection.runAll(`set local search_path = ${BUILT_INS_ONLY}; set local jit = off;
+      ${involvedRelations(root)}, ${TYPES}
+      select (select horizon from (${baseTablesQuery(object)}) as tables), row(${SIGNATURE.join(', ')}) as signature,
+        case ${obstacles.join(' ')} end as obstacle`),
+  );
+  return (from) => {
+    if (!horizon)
+      return { obstacle: 'its rows are not all in ordinary tables, or the login may read only some columns' };
+    if (obstacle) return { obstacle };
+    return {
+      horizon,
+      signature: createHash('sha256')
+        .update(signature ?? '')
+        .digest('hex'),
+      async count(since) {
+        const counts = `pg_catalog.count(*), pg_catalog.count(*) filter (where ${isWrittenSince(since)})`;
+        const [rows, written] = (await connection.run(`select ${counts}${from}`)).rows[0] ?? [];
+        return { rows: Number(rows), written: Number(written) };
+      },
+    };
+  };
+}
