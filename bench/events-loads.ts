@@ -10,6 +10,7 @@ export const EVENTS_CATALOG = loadCatalog('public.events: { mergeStrategy: incre
 /** A source with the events table and a catalog for it, and the loads that scenarios time. Each checks its rows. */
 export class EventsLoads {
   private expected: Row[] = [];
+  private loaded = 'app.events';
 
   private constructor(
     private readonly bench: Bench,
@@ -42,8 +43,15 @@ export class EventsLoads {
     this.sourceUrl = this.source.urlFor(login);
   }
 
+  /** From here on, the catalog has this entry for the table, and the source's rows are looked for in `loaded`. */
+  useEntry(entry: string, loaded = 'app.events'): this {
+    writeCatalog(this.bench.folder, loadCatalog(`public.events: ${entry}`));
+    this.loaded = loaded;
+    return this;
+  }
+
   load(target: Database, ...flags: string[]): Promise<Measurement> {
-    return this.measure(target, 'app.events', () => this.tidemark(target, ['load', ...flags]));
+    return this.measure(target, this.loaded, () => this.tidemark(target, ['load', ...flags]));
   }
 
   async loadedTarget(): Promise<Database> {

@@ -30,7 +30,7 @@ export function fingerprint(database: Database, table: string): Promise<Row[]> {
   return database.query(`
     select count(*),
       sum(hashtextextended((id, account, kind, email, note, amount, settled, due, updated_at)::text, 0)),
-      (select count(*) from pg_index where indrelid = '${table}'::regclass and indisunique)
+      (select count(*) from pg_index where indrelid = '${table.replace(/_current$/, '')}'::regclass and indisunique)
     from ${table}`);
 }
 

@@ -17,9 +17,10 @@ import {
   reload,
 } from './scenarios/later-loads';
 import { manyTables } from './scenarios/many-tables';
-import { mariadbChecked, mariadbLoad } from './scenarios/mariadb-load';
+import { mariadbChecked, mariadbDeletes, mariadbLoad } from './scenarios/mariadb-load';
 import { memoryLongValues, memoryManyRows } from './scenarios/memory';
 import { merge, mergeByCall } from './scenarios/merge';
+import { history, incrementalDeletes, mirrorChanged, mirrorDeleted, mirrorUnchanged } from './scenarios/mirror';
 import { populate } from './scenarios/populate';
 import { profiling } from './scenarios/profiling';
 import { smallMerge } from './scenarios/small-merge';
@@ -28,11 +29,17 @@ import { streamWriter } from './scenarios/stream-writer';
 const SCENARIOS = [
   firstLoad,
   reload,
+  mirrorUnchanged,
+  mirrorChanged,
+  mirrorDeleted,
+  history,
   incremental,
+  incrementalDeletes,
   incrementalRecent,
   incrementalPlain,
   incrementalChecksums,
   mariadbChecked,
+  mariadbDeletes,
   memoryManyRows,
   memoryLongValues,
   profiling,

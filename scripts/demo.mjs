@@ -25,6 +25,10 @@ const steps = [
     ],
   ],
   [
+    'Products are loaded as a history, so the pack that changed has two versions.',
+    ['query', 'select id, grams, _valid_from, _valid_to from shop.products where id = 1 order by _valid_from'],
+  ],
+  [
     'Four more records came from the courier. The view shows their effect before they are merged.',
     [
       'query',
@@ -44,7 +48,9 @@ const steps = [
 function play(folder) {
   return steps.every(([story, args]) => {
     console.log(`\n# ${story}\n$ tidemark ${args.map((arg) => (arg.includes(' ') ? `"${arg}"` : arg)).join(' ')}`);
-    return spawnSync(process.execPath, [cli, ...args], { cwd: folder, stdio: 'inherit' }).status === 0;
+    return (
+      spawnSync(process.execPath, [...process.execArgv, cli, ...args], { cwd: folder, stdio: 'inherit' }).status === 0
+    );
   });
 }
 

@@ -91,6 +91,8 @@ function testFiles(folder, wanted = () => true) {
 function mocha(files, hooks) {
   const reporter = ['--reporter', './test/support/counting-reporter.ts'];
   return [
+    // The tests' embedded databases are too small to gain from optimised WebAssembly, which doubles their time.
+    '--liftoff-only',
     'node_modules/mocha/bin/mocha.js',
     ...reporter,
     ...(hooks ? ['--require', 'tsx/cjs', '--require', hooks] : []),
@@ -123,10 +125,10 @@ export const suites = [
   {
     name: 'temporal',
     needs: [postgres, openssl, temporal, temporalPackages],
-    parts: () => [mocha(testFiles('test/temporal'), './test/temporal/hooks.ts')],
+    parts: () => inParts(testFiles('test/temporal'), 4, './test/temporal/hooks.ts'),
   },
   { name: 'mariadb', needs: [postgres, mariadb, openssl], parts: () => database(needsMariaDb, 8) },
-  { name: 'model', needs: [postgres, mariadb, sqlite], parts: () => [mocha(testFiles('test/model'))] },
+  { name: 'model', needs: [postgres, mariadb, sqlite], parts: () => inParts(testFiles('test/model'), 1) },
   { name: 'released', needs: [postgres, mariadb, sqlite, git], parts: () => database(isUpgrade, 8) },
   { name: 'faults', needs: [postgres], parts: () => [mocha(testFiles('test/faults'))] },
   { name: 'package', needs: [git], parts: () => [mocha(testFiles('test/package'))] },

@@ -13,7 +13,7 @@ function rowVersions(target: Database): Promise<Row[]> {
 
 export const reload: Scenario = {
   name: 'reload',
-  description: 'a full load of a table in which nothing has changed',
+  description: 'load --full of a table in which nothing has changed',
   goals: { ratio: 1.7, megabytes: 200 },
 
   async prepare(setting) {

@@ -51,34 +51,63 @@ async function startEvents(setting: Setting) {
   return { bench, mariadb, name, session };
 }
 
-export const mariadbChecked: Scenario = {
-  name: 'mariadb-checked',
-  description: 'an incremental load from MariaDB after 1% of the rows changed, as a login with only SELECT',
-  goals: { megabytes: 250 },
+type Change = (turn: number) => string;
 
-  async prepare(setting) {
-    const { bench, mariadb, name, session } = await startEvents(setting);
-    await session.query(`create user plain identified by 'p'; grant select on ${name}.* to plain`);
-    const url = mariadb.url(name, { user: 'plain', password: 'p' });
-    const target = await bench.server.createDatabase();
-    async function load(...flags: string[]): Promise<Measurement> {
-      const measurement = await runTidemark(bench, ['load', ...flags], { SOURCE_URL: url, TARGET_URL: target.url });
-      assert.deepEqual(await targetSum(target, 'app.events'), await session.query(SOURCE_SUM));
-      return measurement;
-    }
-    await load();
-    let turns = 0;
-    async function run(): Promise<Measurement> {
-      const stamp = `timestamp '2025-06-01 00:00:00' + interval ${turns} day + interval id microsecond`;
-      await session.query(`update events set amount = amount + 1, updated_at = ${stamp} where id % 100 = ${turns++}`);
-      return load();
-    }
-    return {
-      tidemark: { name: 'tidemark', run, close: mariadb.remove },
-      peer: { name: 'load --full', run: () => load('--full') },
-    };
+/** An incremental load after a change, beside `load --full`. The login has these privileges. */
+function besideFullLoad(facts: Omit<Scenario, 'prepare'>, entry: string, privileges: string, change: Change): Scenario {
+  return {
+    ...facts,
+
+    async prepare(setting) {
+      const { bench, mariadb, name, session } = await startEvents(setting);
+      writeCatalog(
+        bench.folder,
+        loadCatalog(`events: { mergeStrategy: incremental, watermark: updated_at, ${entry} }`),
+      );
+      await session.query(`create user plain identified by 'p'; grant ${privileges} on *.* to plain`);
+      const url = mariadb.url(name, { user: 'plain', password: 'p' });
+      const target = await bench.server.createDatabase();
+      async function load(...flags: string[]): Promise<Measurement> {
+        const measurement = await runTidemark(bench, ['load', ...flags], { SOURCE_URL: url, TARGET_URL: target.url });
+        assert.deepEqual(await targetSum(target, 'app.events'), await session.query(SOURCE_SUM));
+        return measurement;
+      }
+      await load();
+      let turns = 0;
+      async function run(): Promise<Measurement> {
+        await session.query(change(turns++));
+        return load();
+      }
+      return {
+        tidemark: { name: 'tidemark', run, close: mariadb.remove },
+        peer: { name: 'load --full', run: () => load('--full') },
+      };
+    },
+  };
+}
+
+export const mariadbChecked = besideFullLoad(
+  {
+    name: 'mariadb-checked',
+    description: 'an incremental load from MariaDB after 1% of the rows changed, as a login with only SELECT',
+    goals: { megabytes: 250 },
   },
-};
+  '',
+  'select',
+  (turn) => `update events set amount = amount + 1,
+    updated_at = timestamp '2025-06-01 00:00:00' + interval ${turn} day + interval id microsecond where id % 100 = ${turn}`,
+);
+
+export const mariadbDeletes = besideFullLoad(
+  {
+    name: 'mariadb-deletes',
+    description: 'an incremental load from MariaDB with "deletes: hard", with 1% of the rows deleted',
+    goals: { ratio: 0.33, megabytes: 150 },
+  },
+  'deletes: hard',
+  'select, process',
+  (turn) => `delete from events where id % 100 = ${turn}`,
+);
 
 export const mariadbLoad: Scenario = {
   name: 'mariadb-load',

@@ -22,7 +22,8 @@ update public.orders set status = 'shipped', updated_at = now() where id in (971
 update public.orders set status = 'cancelled', total = 0, updated_at = now() where id = 1000;
 delete from public.order_lines where order_id = 1000;
 
--- A price goes up, and a shelf is counted.
+-- A tea comes in a larger pack at a higher price, and a shelf is counted.
+update public.products set grams = 125 where id = 1;
 insert into public.price_history (product_id, price) values (1, 5.60);
 update public.stock set on_hand = 240, counted_at = now() where product_id = 1 and depot = 'Antwerp';
 

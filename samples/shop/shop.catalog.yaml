@@ -1,4 +1,4 @@
-# A tea merchant's database, loaded with each of the five merge strategies.
+# A tea merchant's database, loaded with each of the six merge strategies.
 #
 #   tidemark load                                         copy it
 #   tidemark query "select * from shop.orders limit 5"    look at the copy
@@ -28,7 +28,9 @@ sources:
         fields:
           card_number: false # never leaves the source
 
+      # history: keep every version of a row. The view shop.products_current has the current ones.
       public.products:
+        mergeStrategy: history
         loadGroup: reference
 
       # fullDedupe: of all the rows with one key, keep the newest.
@@ -47,8 +49,10 @@ sources:
         where: status <> 'draft' and created_at >= $since
         loadGroup: sales
 
+      # A line that is deleted in the source stays in the target, with the time in _deleted_at.
       public.order_lines:
         mergeStrategy: full
+        deletes: soft
         loadGroup: sales
 
       # direct: the row that is read replaces the one with its key, with no comparing of versions.

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { JobKind, JobResults } from '../../server/src/protocol/jobs';
 import type { RunReport } from '../../server/src/protocol/runs';
-import { jsonOf, startCli } from '../support/cli';
+import { jsonOf, runCli } from '../support/cli';
 import { changes } from '../support/project';
 
 const ROOT = join(__dirname, '..', '..');
@@ -25,7 +25,7 @@ describe('the sample', () => {
   let folder: string;
 
   async function tidemark<K extends JobKind>(command: K, ...args: string[]): Promise<JobResults[K]> {
-    const result = await startCli(folder, [command, ...args, '--json']).done;
+    const result = await runCli(folder, [command, ...args, '--json']);
     assert.equal(result.code, 0, result.stdout + result.stderr);
     return jsonOf(result);
   }
@@ -72,6 +72,7 @@ describe('the sample', () => {
     await tidemark('query', '--connection', 'shop', '--file', 'changes.sql');
     assert.deepEqual(moved(await tidemark('load')), {
       customers: { inserted: 1, updated: 1 },
+      products: { updated: 1 },
       price_history: { updated: 1 },
       orders: { inserted: 1, updated: 4 },
       order_lines: { inserted: 1, deleted: 1 },
@@ -106,15 +107,18 @@ describe('the sample', () => {
       'products',
     ]);
     assert.deepEqual(await customers(), [['12']]);
-    const batch = await startCli(folder, ['batch', 'run', 'nightly']).done;
+    const batch = await runCli(folder, ['batch', 'run', 'nightly']);
     assert.equal(batch.code, 0, batch.stdout + batch.stderr);
     assert.deepEqual(await customers(), [['7']]);
   });
 
   it('plays as the demo, which shows the orders and parcels that moved', () => {
-    const demo = spawnSync(process.execPath, [join(ROOT, 'scripts', 'demo.mjs')], { encoding: 'utf8' });
+    const demo = spawnSync(process.execPath, ['--liftoff-only', join(ROOT, 'scripts', 'demo.mjs')], {
+      encoding: 'utf8',
+    });
     assert.equal(demo.status, 0, demo.stdout + demo.stderr);
     assert.match(demo.stdout, /^1001 +paid +16\.80 /m);
+    assert.match(demo.stdout, /^ +1 +125 +\S+ \S+ +NULL/im);
     assert.match(demo.stdout, /^\(5 rows\)$/m);
     assert.match(demo.stdout, /^ +973 +in transit +Hamburg/m);
   });

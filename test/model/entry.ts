@@ -4,6 +4,8 @@ import type { Table, Values } from './table';
 
 export interface Entry extends Pick<Settings, 'mergeStrategy' | 'watermark' | 'filter'> {
   loadStrategy: 'full' | 'incremental';
+  /** Absent where the load's kind decides. */
+  deletes: 'hard' | 'soft' | 'ignore' | undefined;
   /** Empty where there is none. */
   key: string[];
   keyIsEnforced: boolean;
@@ -26,9 +28,11 @@ export const FILTERS: Record<Settings['filter'], (row: Values) => boolean> = {
 /** A valid entry: where the strategy needs a key and the table has none, it names `id`. */
 export function entryFor(settings: Settings, { primaryKey }: Table, disabled: string | undefined): Entry {
   const { mergeStrategy, watermark, filter } = settings;
-  const byDefault = mergeStrategy === 'full' || mergeStrategy === 'fullDedupe' ? 'full' : 'incremental';
+  const byDefault = ['full', 'fullDedupe', 'history'].includes(mergeStrategy) ? 'full' : 'incremental';
   const loadStrategy = settings.loadStrategy === 'default' ? byDefault : settings.loadStrategy;
-  const needsKey = mergeStrategy === 'full' ? loadStrategy === 'incremental' : mergeStrategy !== 'append';
+  const deletes = settings.deletes === 'default' || mergeStrategy === 'append' ? undefined : settings.deletes;
+  const needsKey =
+    mergeStrategy === 'full' ? loadStrategy === 'incremental' || deletes !== undefined : mergeStrategy !== 'append';
   const named = settings.key === 'default' ? (needsKey && !primaryKey ? ['id'] : undefined) : settings.key.split(',');
   const key = mergeStrategy === 'append' ? [] : (named ?? (primaryKey ? ['id'] : []));
   const timed = watermark === 'at';
@@ -36,6 +40,7 @@ export function entryFor(settings: Settings, { primaryKey }: Table, disabled: st
   return {
     mergeStrategy,
     loadStrategy,
+    deletes,
     watermark,
     filter,
     key,
@@ -46,6 +51,7 @@ export function entryFor(settings: Settings, { primaryKey }: Table, disabled: st
       mergeStrategy,
       loadStrategy: settings.loadStrategy === 'default' ? undefined : loadStrategy,
       candidateKey: named,
+      deletes,
       watermark,
       lookback: lookback === undefined || !timed ? lookback : `${lookback}s`,
       where: filter === 'none' ? undefined : filter,

@@ -6,7 +6,8 @@ export type SourceKind = (typeof SOURCE_KINDS)[number];
 
 /** The object's entry in the catalog, and the login that reads it. */
 export interface Settings {
-  mergeStrategy: 'full' | 'incremental' | 'fullDedupe' | 'direct' | 'append';
+  mergeStrategy: 'full' | 'incremental' | 'fullDedupe' | 'direct' | 'append' | 'history';
+  deletes: 'default' | 'hard' | 'soft' | 'ignore';
   loadStrategy: 'default' | 'full' | 'incremental';
   key: 'default' | 'id' | 'grp' | 'id,grp';
   /** A time, a number that every write draws anew, and a number that only an insert draws. */
@@ -60,7 +61,8 @@ export interface History {
 const oneOf = fc.constantFrom;
 
 const SETTINGS: { [K in keyof Settings]: fc.Arbitrary<Settings[K]> } = {
-  mergeStrategy: oneOf('incremental', 'incremental', 'direct', 'append', 'append', 'full', 'fullDedupe'),
+  mergeStrategy: oneOf('incremental', 'incremental', 'direct', 'append', 'append', 'full', 'fullDedupe', 'history'),
+  deletes: oneOf('default', 'default', 'default', 'hard', 'soft', 'ignore'),
   loadStrategy: oneOf('default', 'default', 'default', 'incremental', 'incremental', 'full'),
   key: oneOf('default', 'default', 'default', 'default', 'default', 'default', 'id', 'id,grp', 'grp'),
   watermark: oneOf('at', 'at', 'seq', 'id'),
@@ -115,12 +117,13 @@ const round = record<Round>({
   flag: weighted<Round['flag']>([8, oneOf('none')], [1, oneOf('--allow-deletes')], [1, oneOf('--full')]),
 });
 
-export function histories(sources: readonly SourceKind[]): fc.Arbitrary<History> {
-  return record<History>({
+export function histories(sources: readonly SourceKind[], plain = false): fc.Arbitrary<History> {
+  const all = record<History>({
     source: oneOf(...sources),
     primaryKey: oneOf(true, true, false),
     rows: fc.integer({ min: 1, max: 4 }),
     settings: record(SETTINGS),
     rounds: fc.array(round, { minLength: 1, maxLength: 4, size: 'max' }),
   });
+  return plain ? all.filter((history) => !/"(history|hard|soft|ignore)"/.test(JSON.stringify(history))) : all;
 }

@@ -1,4 +1,4 @@
-// npm run model -- [--histories N] [--seed N] [--from N] [--sources KIND...] [--checkout FOLDER] [--no-shrink]
+// npm run model -- [--histories N] [--seed N] [--from N] [--sources KIND...] [--checkout FOLDER] [--plain] [--no-shrink]
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { SOURCE_KINDS } from './history';
 import { newTally, search, type Search } from './search';
@@ -41,6 +41,7 @@ void new Command('npm run model --')
   .option('--from <n>', 'the number of the first history', parseWhole, 0)
   .addOption(new Option('--sources <kind...>', 'the kinds of source').choices(SOURCE_KINDS).default(SOURCE_KINDS))
   .option('--checkout <folder>', 'test the engine of another checkout, which must be built')
+  .option('--plain', 'leave out "deletes" and "history", for a checkout that has neither')
   .option('--no-shrink', 'show a history that fails as it was drawn')
   .action(model)
   .parseAsync();

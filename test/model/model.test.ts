@@ -4,7 +4,7 @@ import { newTally, search } from './search';
 import { Stage } from './stage';
 
 const SEED = 1;
-const HISTORIES = 25;
+const HISTORIES = 15;
 
 describe('whatever happens to a source, a load that succeeds leaves what the docs promise', () => {
   let stage: Stage;

@@ -1,7 +1,7 @@
 /** What the docs promise of a load's outcome. Nothing here comes from the engine. */
 import assert from 'node:assert/strict';
 import { FILTERS } from './entry';
-import { isFull, mustRead, startedAgain, type Situation } from './promise';
+import { isFull, looksRefilled, mustRead, removesRows, startedAgain, type Situation } from './promise';
 import { rank, type Values } from './table';
 
 interface Candidate {
@@ -42,8 +42,11 @@ export function refusalsOf(situation: Situation): Refusal[] {
     const promised = candidates.filter((candidate) => candidate.promised);
     refusals.push({ message: /more than once/, certain: repeatsKey(valuesOf(promised), key) });
   }
-  if (!isFull(load) && repeatsKey(stored, key)) refusals.push({ message: /load --full/, certain: true });
-  const empties = isFull(load) && mergeStrategy !== 'append' && stored.length > 0 && candidates.length === 0;
+  if (mergeStrategy === 'history' && situation.earlier.at(-1)?.entry.mergeStrategy === 'append') {
+    refusals.push({ message: /can't become a history/, certain: true });
+  }
+  if (!isFull(load) && repeatsKey(stored, key)) refusals.push({ message: /more than once.*full load/, certain: true });
+  const empties = removesRows(load) && stored.length > 0 && candidates.length === 0;
   if (empties && load.flag !== '--allow-deletes') refusals.push({ message: /would empty/, certain: true });
   return refusals;
 }
@@ -115,7 +118,7 @@ function outcomesForKey(situation: Situation, old: Values | undefined, versions:
   const { load } = situation;
   const { mergeStrategy, watermark, keyIsEnforced } = load.entry;
   const unchanged = old ? [old] : [];
-  if (versions.length === 0) return [isFull(load) ? [] : unchanged];
+  if (versions.length === 0) return [removesRows(load) ? [] : unchanged];
   const age = ({ [watermark]: stamp }: Values): number => (stamp == null ? -Infinity : rank(stamp));
   const promised = valuesOf(versions.filter((version) => version.promised));
   const newest = valuesOf(versions).filter((row) => promised.every((other) => age(other) <= age(row)));
@@ -125,7 +128,7 @@ function outcomesForKey(situation: Situation, old: Values | undefined, versions:
     const taken = [{ ...old, ...only(row, load.fields) }];
     if (!old || !comparesWithStored || age(old) <= age(row) || situation.replaced) return [taken];
     // A table whose newest row was deleted looks like one that started again, and either row may then win.
-    return startedAgain(situation) ? [taken, unchanged] : [unchanged];
+    return startedAgain(situation) || looksRefilled(situation) ? [taken, unchanged] : [unchanged];
   });
   return promised.length > 0 ? outcomes : [...outcomes, unchanged];
 }

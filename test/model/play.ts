@@ -156,6 +156,8 @@ class Player {
     const lost = columns.filter((name) => !name.startsWith('_') && !target.columns.includes(name));
     assert.ok(lost.length === 0, `The target lacks the columns ${lost.join(', ')}.`);
     checkTarget(situation, target.rows);
+    // A flagged row that returns is counted as updated.
+    if (target.columns.includes('_deleted_at')) return;
     const { inserted, deleted } = outcome.report;
     const growth = target.rows.length - this.target.rows.length;
     assert.equal(

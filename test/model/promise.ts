@@ -36,6 +36,16 @@ export function isFull({ entry, flag }: Load): boolean {
   return entry.loadStrategy === 'full' || flag === '--full';
 }
 
+export function removesRows(load: Load): boolean {
+  const { deletes, mergeStrategy } = load.entry;
+  return mergeStrategy !== 'append' && (deletes ? deletes !== 'ignore' : isFull(load));
+}
+
+/** Where a table can be refilled unseen, one that has none of its old rows left looks as if it was. */
+export function looksRefilled({ traits, rows, stored }: Situation): boolean {
+  return !traits.followsRenames && stored.every(({ v }) => !rows.some(({ values }) => values.v === v));
+}
+
 export function startedAgain({ load, rows, replaced, saved }: Situation): boolean {
   const top = highest(
     rows.map(({ values }) => values),

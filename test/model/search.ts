@@ -11,6 +11,8 @@ export interface Search {
   /** The number of the first history, from 0. */
   from?: number;
   shrink?: boolean;
+  /** Leaves out `deletes` and `history`, for a checkout that has neither. */
+  plain?: boolean;
 }
 
 export interface Finding {
@@ -35,7 +37,7 @@ function linesOf({ rounds, ...start }: History): string[] {
 /** Plays histories until one fails, and shrinks that one. */
 export async function search(stage: Stage, options: Search, tally: Tally): Promise<Finding | undefined> {
   const { sources, seed, from = 0, shrink = true } = options;
-  const property = fc.asyncProperty(histories(sources), (history) => play(stage, history, tally));
+  const property = fc.asyncProperty(histories(sources, options.plain), (history) => play(stage, history, tally));
   const { failed, counterexample, counterexamplePath, errorInstance } = await fc.check(property, {
     seed,
     path: String(from),

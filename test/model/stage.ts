@@ -63,7 +63,7 @@ export class Stage {
 
   /** Has an error exactly where the command line exits 1. */
   async load(folder: string, flag: Round['flag']): Promise<Outcome> {
-    const request = { selectors: [], full: flag === '--full', allowDeletes: flag === '--allow-deletes' };
+    const request = { selectors: [], full: flag === '--full', allowDeletes: flag === '--allow-deletes', yes: true };
     try {
       const run = await this.run('load', request, { folder, signal: new AbortController().signal, emit() {} });
       const [report] = run.objects;
@@ -74,11 +74,15 @@ export class Stage {
     }
   }
 
+  /** A row that is flagged as deleted, and a version that has ended, are left out. */
   async read(table: string): Promise<Target> {
     const names = `select attname from pg_attribute where attrelid = to_regclass($1) and attnum > 0 and not attisdropped`;
     const columns = (await this.session.query(`${names} order by attnum`, [`shop.${table}`])).map(String);
     if (columns.length === 0) return { columns, rows: [], saved: null };
-    const rows = await this.session.query(`select * from shop.${table} t order by t::text`);
+    const present = ['_deleted_at', '_valid_to'].filter((name) => columns.includes(name)).join();
+    const rows = await this.session.query(
+      `select * from shop.${table} t where coalesce(${present || 'null'}) is null order by t::text`,
+    );
     const saved = await this.session.query('select watermark from _tidemark.tables where target_table = $1', [table]);
     const spelt = (name: string, value: string | null) => (name === 'at' && value ? timeText(rank(value)) : value);
     return {
@@ -89,7 +93,7 @@ export class Stage {
   }
 
   async drop(table: string): Promise<void> {
-    await this.session.query(`drop table if exists shop.${table}`);
+    await this.session.query(`drop table if exists shop.${table} cascade`);
   }
 
   async remove(): Promise<void> {

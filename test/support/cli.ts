@@ -24,7 +24,7 @@ export interface RunningCli {
 
 /** Starts the built command line. The folder is its home too, so no `PG*` variable or `.pgpass` of the developer's applies. */
 export function startCli(folder: string, args: string[], env: Record<string, string> = {}): RunningCli {
-  const child = spawn(process.execPath, [CLI, ...args], {
+  const child = spawn(process.execPath, ['--liftoff-only', CLI, ...args], {
     cwd: folder,
     env: { PATH: process.env.PATH, HOME: folder, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -10,6 +10,8 @@ import { until } from './until';
 
 const SETTINGS = {
   'telemetry.telemetryLevel': 'off',
+  // A page that finishes loading takes the focus, which would close the palette.
+  'workbench.quickOpen.closeOnFocusLost': false,
   'update.mode': 'none',
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,

@@ -4,8 +4,6 @@ import { readText } from './editor-files';
 import { until } from './until';
 
 const SCREENSHOTS = join(__dirname, '..', '..', 'out', 'screenshots');
-const ATTEMPTS = 4;
-const ATTEMPT_MS = 15_000;
 const SAVE_MS = 30_000;
 
 const THEME_CLASSES = { light: 'vs', dark: 'vs-dark', 'high-contrast': 'hc-black' };
@@ -21,13 +19,16 @@ export class Workbench {
     return this.page.locator('.quick-input-box input');
   }
 
-  /** Runs a command by its whole title in the palette, which closes whenever a page that is loading takes the focus. */
-  command(title: string): Promise<void> {
-    return retried(async (options) => {
-      await this.page.keyboard.press('F1');
-      await this.input.fill(`>${title}`, options);
-      await this.entry(title).click({ ...options, noWaitAfter: true });
-    });
+  /** Runs a command by its whole title in the palette. */
+  async command(title: string): Promise<void> {
+    await this.openPalette(`>${title}`);
+    await this.entry(title).click({ noWaitAfter: true });
+  }
+
+  /** The key goes to the window itself, since a page that is still loading has the focus but passes no key on. */
+  private async openPalette(text: string): Promise<void> {
+    await this.page.locator('.monaco-workbench').dispatchEvent('keydown', { key: 'F1', code: 'F1', keyCode: 112 });
+    await this.input.fill(text);
   }
 
   /** Clicks an entry of the open quick pick. */
@@ -71,21 +72,26 @@ export class Workbench {
 
   /** Types over a text on a line, both counted from 1. */
   async replace(at: { line: number; column: number }, length: number, text: string): Promise<void> {
-    await this.page.keyboard.press('F1');
-    await this.input.fill(`:${at.line}:${at.column}`);
+    await this.openPalette(`:${at.line}:${at.column}`);
     await this.page.locator('.quick-input-list', { hasText: `line ${at.line}` }).waitFor();
     await this.input.press('Enter');
+    await this.editorHasFocus();
     for (let selected = 0; selected < length; selected++) await this.page.keyboard.press('Shift+ArrowRight');
     await this.page.keyboard.insertText(text);
   }
 
-  /** Asks for completions until one is listed: VS Code drops a request when the focus or the cursor moves. */
+  /** Asks for completions, and waits for this one. VS Code drops a request when the focus moves. */
   async suggestion(label: string): Promise<void> {
-    const row = this.page.locator('.suggest-widget.visible .label-name').filter({ hasText: exactly(label) });
-    await retried(async (options) => {
-      await this.page.keyboard.press('Control+Space');
-      await row.waitFor(options);
-    });
+    await this.editorHasFocus();
+    await this.page.keyboard.press('Control+Space');
+    await this.page
+      .locator('.suggest-widget.visible .label-name')
+      .filter({ hasText: exactly(label) })
+      .waitFor();
+  }
+
+  private editorHasFocus(): Promise<void> {
+    return this.page.locator('.editor-instance .monaco-editor.focused').first().waitFor();
   }
 
   get squiggles(): Locator {
@@ -211,18 +217,6 @@ export class Workbench {
   close(): Promise<void> {
     return this.page.close();
   }
-}
-
-/** Each attempt but the last gives up early. */
-async function retried(attempt: (options: { timeout?: number }) => Promise<void>): Promise<void> {
-  for (let left = ATTEMPTS - 1; left > 0; left--) {
-    try {
-      return await attempt({ timeout: ATTEMPT_MS });
-    } catch {
-      // The last attempt reports what is wrong.
-    }
-  }
-  return attempt({});
 }
 
 function exactly(text: string): RegExp {

@@ -32,7 +32,7 @@ describe('a worker', function () {
     const elsewhere = await cluster.report('batch', 'run', 'night', '--env', 'prod');
     assert.match(elsewhere.objects[0]?.error ?? '', /its environment differs from the caller's/);
     assert.deepEqual(await project.targetSchemas(), ['_tidemark']);
-    assert.equal((await cluster.report('batch', 'restart', refused.runId)).status, 'succeeded');
+    assert.equal((await cluster.report('batch', 'run', 'night')).status, 'succeeded');
   });
 
   it('writes nothing to a target that is not the one of the run', async () => {

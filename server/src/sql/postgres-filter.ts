@@ -1,4 +1,5 @@
 /** Checks a filter with PostgreSQL's own grammar. */
+import { setFlagsFromString } from 'node:v8';
 import type * as PgQuery from 'libpg-query';
 import { sqlSyntax, tooDeep, type FieldReference, type FilterProblem, type Parsed } from './filter';
 import { misspeltParameter } from './misspelt-parameter';
@@ -8,6 +9,8 @@ import { isToken } from './tokens';
 
 const PREFIX = 'select where ';
 
+const TIERING_BUDGET = { grammar: 1_000_000_000, usual: 1_800_000 };
+
 let parser: typeof PgQuery | undefined;
 
 export class GrammarNotLoaded extends Error {
@@ -15,10 +18,17 @@ export class GrammarNotLoaded extends Error {
 }
 
 export async function loadPostgresGrammar(): Promise<void> {
-  // Importing the module starts compiling its WebAssembly, which a command without filters should not pay for.
-  const loaded = await import('libpg-query');
-  await loaded.loadModule();
-  parser = loaded;
+  if (parser) return;
+  // V8 would optimise the grammar after its first use, and a command would wait a third of a second for that as it exits.
+  setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGET.grammar}`);
+  try {
+    // Importing the module starts compiling its WebAssembly, which a command without filters should not pay for.
+    const loaded = await import('libpg-query');
+    await loaded.loadModule();
+    parser = loaded;
+  } finally {
+    setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGET.usual}`);
+  }
 }
 
 /** `code` is the filter's tokens without its comments. */

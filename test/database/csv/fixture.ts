@@ -21,8 +21,11 @@ export const csvSource: SourceKindFixture = {
   enforcesKeys: false,
   async open(project) {
     pointAtFolder(project);
-    // A row of nothing but empty fields would be a blank row.
-    project.write('nulls.catalog.yaml', 'sources: { shop: { defaults: { options: { nullValues: nil } } } }\n');
+    // A row of nothing but empty fields would be a blank row, and one with a few could be a total.
+    project.write(
+      'nulls.catalog.yaml',
+      'sources: { shop: { defaults: { options: { nullValues: nil, totals: keep } } } }\n',
+    );
     const setRows = async ({ name, fields }: { name: string; fields: object }, rows: (string | null)[][] = []) => {
       const lines = [Object.keys(fields), ...rows].map((row) => `${row.map((value) => value ?? 'nil').join()}\n`);
       project.write(`drops/${name}.csv`, lines.join(''));

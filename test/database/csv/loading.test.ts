@@ -108,7 +108,8 @@ describe('loading a CSV file', () => {
     for (const name of ['t', 'renamed']) writeFileSync(join(project.folder, `drops/${name}.csv`), bytes);
     const run = await project.failedRun();
     assert.match(objectNamed(run, 't').error ?? '', /line 2 .*"encoding".*windows-1250 \("1,Łódź"\)/);
-    assert.ok(objectNamed(run, 't').choices?.values.includes('windows-1250'));
+    const { failure } = objectNamed(run, 't');
+    assert.ok(failure?.code === 'option-needed' && failure.values.includes('windows-1250'));
     assert.doesNotMatch(JSON.stringify(run), /secret/);
     project.catalog({ t: { ...t, options: { encoding: 'x-cp1250' } } });
     await project.load();

@@ -1,8 +1,10 @@
-import { historySuite } from '../load/history-suite';
+import { deletesSuite } from '../load/deletes-suite';
+import { editsSuite } from '../load/edits-suite';
 import { strategySuite } from '../load/strategy-suite';
 import { csvSource } from './fixture';
 
 describe('merge strategies from CSV', () => {
   strategySuite(csvSource);
-  historySuite(csvSource);
+  editsSuite(csvSource);
+  deletesSuite(csvSource);
 });

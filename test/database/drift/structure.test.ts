@@ -62,7 +62,7 @@ describe('a load after the structure changed', () => {
     project.catalog({ t: { fields: { v: false } } });
     assert.match(await project.loadError('--purge-disabled', '--yes'), /"v".*view uses it: public.report/);
     await project.target.query('drop view report');
-    assert.match(await project.loadError('--purge-disabled'), /"v"\. Add --yes/);
+    assert.match(await project.loadError('--purge-disabled'), /"v"\..*add --yes/);
     assert.match((await project.load('--purge-disabled', '--dry-run')).statements.join(), /drop column "v"/);
     assert.equal(await loaded(project), '1:a 2:b');
   });

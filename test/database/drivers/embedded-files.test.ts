@@ -35,9 +35,9 @@ describe("an embedded database's files", () => {
     beginCreation(endpoint.directory);
     mkdirSync(dataFolder(endpoint.directory));
     writeFileSync(join(dataFolder(endpoint.directory), 'PG_VERSION'), '');
-    assert.equal(databaseExists(endpoint), false);
+    assert.equal(await databaseExists(endpoint), false);
     await runQuery(endpoint, 'create table t ()');
-    assert.equal(databaseExists(endpoint), true);
+    assert.equal(await databaseExists(endpoint), true);
     assert.deepEqual(readdirSync(endpoint.directory).sort(), ['data', 'identity']);
     assert.equal(readFileSync(join(endpoint.directory, '../.gitignore'), 'utf8'), '*\n');
   });

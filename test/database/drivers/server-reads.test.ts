@@ -42,7 +42,7 @@ describe('reading from a server', () => {
   it('names the blind spot of a login that cannot see other sessions', async () => {
     await database.query(`grant select on t to ${login.user}`);
     const source = await open.source(endpointOf(database, login));
-    assert.match((await clockOf(source)).blindSpot, /pg_read_all_stats/);
+    assert.match((await clockOf(source)).blindSpot.remedy, /pg_read_all_stats/);
     await database.query(`grant pg_read_all_stats to ${login.user}`);
     assert.equal((await clockOf(source)).blindSpot, undefined);
   });

@@ -153,7 +153,8 @@ describe('a source that started again', () => {
     const project = await projectWith(SERIAL, { ...APPEND, reread: 'manual' });
     await project.load();
     await project.source.query(`truncate t restart identity; insert into t (v) values ('x')`);
-    for (let turn = 0; turn < 2; turn++) assert.match((await project.load()).warnings.join(), /emptied.*load --full/);
+    for (let turn = 0; turn < 2; turn++)
+      assert.match((await project.load()).warnings.join(), /emptied.*load shop.public.t --full/);
     await project.load('--full');
     assert.equal(await loaded(project), '1:a 1:x 2:b 3:c');
     assert.deepEqual((await project.load()).warnings, []);

@@ -1,8 +1,10 @@
 import { postgresSource } from '../../support/source-fixture';
-import { historySuite } from './history-suite';
+import { deletesSuite } from './deletes-suite';
+import { editsSuite } from './edits-suite';
 import { strategySuite } from './strategy-suite';
 
 describe('merge strategies on a PostgreSQL source', () => {
   strategySuite(postgresSource);
-  historySuite(postgresSource);
+  editsSuite(postgresSource);
+  deletesSuite(postgresSource);
 });

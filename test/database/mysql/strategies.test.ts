@@ -1,9 +1,11 @@
 import { closeMariaDbSessions, mariaDbSource } from '../../support/mariadb-project';
-import { historySuite } from '../load/history-suite';
+import { deletesSuite } from '../load/deletes-suite';
+import { editsSuite } from '../load/edits-suite';
 import { strategySuite } from '../load/strategy-suite';
 
 describe('merge strategies on a MariaDB source', () => {
   afterEach(closeMariaDbSessions);
   strategySuite(mariaDbSource);
-  historySuite(mariaDbSource);
+  editsSuite(mariaDbSource);
+  deletesSuite(mariaDbSource);
 });

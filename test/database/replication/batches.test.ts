@@ -18,7 +18,7 @@ describe("a merge's batch", () => {
         )
         .join(''),
     );
-    replicate(project, Object.fromEntries(tables.map(([name]) => [name, {}])));
+    replicate(project, Object.fromEntries(tables.map(([name]) => [name, { rejectionThreshold: 1 }])));
     await project.json('merge');
     for (const [name, [, low, high]] of tables) {
       await project.target.query(`insert into sap.${name} values (4, '${low}', 'I')`);

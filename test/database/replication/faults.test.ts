@@ -7,7 +7,7 @@ import { until } from '../../support/until';
 /** Record 1 is merged and record 2 waits. The next merge stops at the gate, with its records read. */
 async function gated(): Promise<{ project: Project; gate: Gate }> {
   const project = await createStaging(`${stagingTable('t')} insert into sap.t values (1, 1, 'I', 'a')`);
-  replicate(project, { t: {} });
+  replicate(project, { t: { rejectionThreshold: 1 } });
   await project.json('merge');
   await project.target.query(`${GATE_FUNCTION}
     create trigger gate before insert on sap.t_merge for each row execute function public.gate_trigger();

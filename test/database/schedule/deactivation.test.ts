@@ -46,7 +46,7 @@ describe('deactivation', () => {
 
       replicate(project, { t: {} }, settings);
       const { errors } = await controller.attempt(13 * DAY);
-      if (cleanupStaging) assert.match(errors.join(), /backup/);
+      if (cleanupStaging) assert.match(errors[0]?.message ?? '', /backup/);
       else assert.equal(await column(project, 'select v from sap.t_merge order by id'), 'a,b');
     });
   }

@@ -31,7 +31,8 @@ describe('settings that change under the controller', () => {
     replicate(project, { t: {} }, { deleteType: 'hard' });
     const { runs, errors } = await controller.attempt(DAY);
     assert.deepEqual(runs, []);
-    assert.match(errors.join(), /removes 1 row of sap\.t_merge.*merge --yes/);
+    assert.match(errors[0]?.message ?? '', /removes 1 row of sap\.t_merge/);
+    assert.equal(errors[0]?.failure?.code, 'unconfirmed-merge');
     assert.match((await failedMerge(project)).error, /merge --yes/);
     assert.match(onlyObject(await project.json('merge', '--dry-run')).warnings.join(), /1 row.*needs --yes/);
     assert.equal(await column(project, MERGED), 'a,b');

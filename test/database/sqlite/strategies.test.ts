@@ -1,8 +1,10 @@
-import { historySuite } from '../load/history-suite';
+import { deletesSuite } from '../load/deletes-suite';
+import { editsSuite } from '../load/edits-suite';
 import { strategySuite } from '../load/strategy-suite';
 import { sqliteSource } from './fixture';
 
 describe('merge strategies on a SQLite source', () => {
   strategySuite(sqliteSource);
-  historySuite(sqliteSource);
+  editsSuite(sqliteSource);
+  deletesSuite(sqliteSource);
 });

@@ -99,7 +99,7 @@ describe('from an empty folder to loaded rows', function () {
     await query("update products set name = 'Renamed' where id = 1", '--connection', 'shop');
     await editor.treeAction('public.products', 'Load');
     assert.match(await editor.outcomeOf('Load'), /succeeded: 1 object, .* 1 updated/);
-    assert.deepEqual(await query('select name from shop.products where id = 1'), [['Renamed']]);
+    assert.deepEqual(await query('select name from shop.products_current where id = 1'), [['Renamed']]);
   });
 
   it('sets, shows and resets a watermark', async () => {

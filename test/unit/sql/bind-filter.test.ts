@@ -38,7 +38,10 @@ describe('binding a filter', () => {
   });
 
   it('says how to give a missing value', () => {
-    assert.throws(() => bind('a > $since'), { name: 'Failure', message: /--param since=.*"parameters"/ });
+    assert.throws(() => bind('a > $since'), {
+      message: /"parameters"/,
+      detail: { code: 'missing-parameter', name: 'since' },
+    });
   });
 
   it('refuses a filter with an error, a list where one value belongs, and a NUL', () => {

@@ -31,6 +31,11 @@ export class Parameters {
     ]);
   }
 
+  /** The text with `$run_date` and `$run_time` filled in. */
+  withRunTime(text: string): string {
+    return text.replace(/\$(\w+)/g, (written, name: string) => String(this.builtIn.get(name.toLowerCase()) ?? written));
+  }
+
   /** The values that the user chose for the object's filter: those given for this run, else the catalog's. */
   chosenFor(object: CatalogObject): ParameterValues {
     return this.lookUp(object, (name) => this.fromCatalog(name));

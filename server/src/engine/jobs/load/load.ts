@@ -8,6 +8,7 @@ import type { ObjectReport, RunReport } from '../../../protocol/runs';
 import { forgetDisabled, forgetDisabledAnew } from '../../profiling/forget-disabled';
 import { withRange } from '../../read/changes/backfill';
 import { refuseHeldDrift, removedObjects } from '../../read/held-drift';
+import { Parameters } from '../../read/parameters';
 import type { LoadPlan } from '../../read/plan';
 import { planWork } from '../../read/plan-work';
 import { RejectedRows } from '../../read/rejected-rows';
@@ -91,14 +92,17 @@ export async function planLoadRun(
 }
 
 /** One range that can't be read stops them all, before anything is written. */
-async function withRanges({ connections, project }: Run, request: LoadRequest, plans: LoadPlan[]): Promise<LoadPlan[]> {
+async function withRanges(run: Run, request: LoadRequest, plans: LoadPlan[]): Promise<LoadPlan[]> {
+  const { connections, project } = run;
   if (request.full) throw new UsageFailure('A full load reads every row. Ask either for that, or for a range.');
   const lower = plans.find(({ object }) => !mayBeManaged(object));
   if (lower)
     throw new Failure(`${lower.object.name} is ${lower.object.level}, so it has no table to load a range into.`);
+  const parameters = new Parameters(project, undefined, run.time);
+  const [from, to] = [request.from, request.to].map((end) => end && parameters.withRunTime(end));
   const ranged: LoadPlan[] = [];
   for (const plan of plans)
-    ranged.push(await connections.targets.use(project.target(), (session) => withRange(session, plan, request)));
+    ranged.push(await connections.targets.use(project.target(), (session) => withRange(session, plan, { from, to })));
   return ranged;
 }
 

@@ -74,7 +74,7 @@ function expectedTarget(
 }
 
 /** Declares the test that compares random source histories with a model. They share each load, to keep it quick. */
-export function historySuite(kind: SourceKindFixture): void {
+export function editsSuite(kind: SourceKindFixture): void {
   it('ends each load of a random source history with the rows of an in-memory model', async () => {
     const project = await createProject();
     const source = await kind.open(project);

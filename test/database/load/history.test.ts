@@ -1,0 +1,71 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { changes } from '../../support/project';
+import { columnsOf, loaded, projectWith, TWO_ROWS } from './tables';
+
+const HISTORY = { mergeStrategy: 'history' };
+
+describe('a history', () => {
+  it('makes no version for a column that is added, and shows it in the view', async () => {
+    const project = await projectWith(TWO_ROWS, HISTORY);
+    await project.load();
+    await project.source.query(`alter table t add n int default 7; update t set v = 'x' where id = 2`);
+    await project.json('extract');
+    await project.load();
+    assert.deepEqual((await project.rows('t', 'id, v, n')).map(String), ['1,a,7', '2,b,', '2,x,7']);
+    assert.deepEqual((await project.rows('t_current', 'id, v, n')).map(String), ['1,a,7', '2,x,7']);
+
+    await project.source.query('alter table t alter n type bigint; alter table t rename v to w');
+    await project.json('extract');
+    assert.deepEqual(changes(await project.load()), {});
+    assert.deepEqual((await project.rows('t_current', 'id, w')).map(String), ['1,a', '2,x']);
+  });
+
+  it('begins in place, and ends only with --yes', async () => {
+    const project = await projectWith(TWO_ROWS);
+    await project.load();
+    const since = await project.rows('t', 'id, _loaded_at');
+    project.catalog({ t: HISTORY });
+    assert.deepEqual(changes(await project.load()), {});
+    assert.deepEqual(await project.rows('t', 'id, _valid_from'), since);
+    await project.source.query(`update t set v = 'x' where id = 2`);
+    await project.load();
+
+    project.catalog({ t: {} });
+    assert.match(await project.loadError(), /would lose all versions.*--yes/);
+    assert.match((await project.load('--dry-run')).warnings.join(), /1 earlier version/);
+    assert.equal(await loaded(project), '1:a 2:b 2:x');
+    await project.load('--yes');
+    assert.equal(await loaded(project), '1:a 2:x');
+    assert.deepEqual(await columnsOf(project), ['_loaded_at', 'at', 'id', 'v']);
+    assert.equal(await project.target.value(`select to_regclass('shop.t_current')`), null);
+  });
+
+  it('is not made of an appended table', async () => {
+    const project = await projectWith(TWO_ROWS, { mergeStrategy: 'append', watermark: 'at' });
+    await project.load();
+    project.catalog({ t: HISTORY });
+    assert.match(await project.loadError(), /can't become a history.*another "table"/);
+  });
+
+  for (const settings of [HISTORY, { deletes: 'soft' }]) {
+    it(`is published with only the rows that the source has, like ${JSON.stringify(settings)}`, async () => {
+      const project = await projectWith(TWO_ROWS, { ...settings, fields: { at: false } });
+      await project.load();
+      await project.source.query(`delete from t where id = 1; update t set v = 'x'`);
+      const dryRun = await project.load('--dry-run');
+      assert.equal(await loaded(project), '1:a 2:b');
+      assert.deepEqual([dryRun, await project.load()].map(changes), Array(2).fill({ updated: 1, deleted: 1 }));
+      await project.json('publish', 'shop.t', '--to', 't.csv');
+      assert.match(readFileSync(join(project.folder, 't.csv'), 'utf8'), /^id,v[^\n]*\n2,x[^\n]*\n$/);
+    });
+
+    it(`needs a key, like ${JSON.stringify(settings)}`, async () => {
+      const project = await projectWith('create table t (v text)', settings);
+      const { code, stdout, stderr } = await project.run('load');
+      assert.deepEqual([code, /missing-key/.test(stdout + stderr)], [1, true]);
+      assert.ok(!(await project.targetSchemas()).includes('shop'));
+    });
+  }
+});
