@@ -21,7 +21,12 @@ const entries = {
     source: 'server/src/cli/main.ts',
     executable: true,
     copyAssets: copyCliAssets,
-    options: { ...COMPACT, plugins: [separately({ 'mysql-client': /^mysql2$/, 'stdio-server': /\/lsp\/stdio\.js$/ })] },
+    options: {
+      ...COMPACT,
+      // Node 20 has no `navigator`, and `pg` then loads all of `fetch` to tell where it runs.
+      banner: { js: "'use strict';globalThis.navigator ??= { userAgent: 'Node.js' };" },
+      plugins: [separately({ 'mysql-client': /^mysql2$/, 'stdio-server': /\/lsp\/stdio\.js$/ })],
+    },
   },
   server: { source: 'server/src/lsp/main.ts', copyAssets: copyFilterParser, options: WITHOUT_DRIVERS },
   extension: { source: 'client/src/extension.ts', copyAssets: buildWebviews },

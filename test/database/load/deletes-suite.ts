@@ -83,6 +83,15 @@ export function deletesSuite(kind: SourceKindFixture): void {
     });
   }
 
+  it('finds deleted keys that are negative, or far apart', async () => {
+    const { project, load } = await start({ loadStrategy: 'incremental', deletes: 'hard' });
+    await load([-1, 'n', 31], [31, 'p', 31], [32, 'q', 31], C);
+    assert.deepEqual(await load([32, 'q', 31], C), { deleted: 2 });
+    await load([2_000_000_000, 'far', 32], [32, 'q', 31], C);
+    assert.deepEqual(await load([2_000_000_000, 'far', 32], C), { deleted: 1 });
+    assert.equal(await loaded(project), '3:c 2000000000:far');
+  });
+
   it('brakes an incremental load that would flag every row', async () => {
     const { project, put } = await start({ loadStrategy: 'incremental', deletes: 'soft' });
     await put();

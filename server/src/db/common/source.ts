@@ -95,6 +95,8 @@ export interface ReadRequest {
   writtenSince?: string;
   /** Asks for checksums in place of rows, as text. Only where an earlier reading named a `hash`. */
   checksums?: ChecksumRequest;
+  /** Asks for the one integer field's bitmap in place of rows, as text. Only where an earlier reading named a `hash`. */
+  bitmap?: boolean;
   /** Asks for the rows in the order of these fields, if the source has that at hand. It never sorts them for this. */
   preferredOrder?: string[];
   /** The zone that the condition is evaluated in; UTC when absent. */

@@ -8,7 +8,7 @@ interface TypedValue {
 }
 
 /** The request with the fields that the answer has. */
-export function withChecksums(request: ReadRequest): ReadRequest {
+export function withSummaryFields(request: ReadRequest): ReadRequest {
   const number = { name: 'checksum', type: 'bigint', targetType: 'bigint', nullable: false };
   return { ...request, fields: request.checksums?.list ? [...request.fields, number] : [number, number] };
 }

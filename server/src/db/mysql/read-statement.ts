@@ -1,3 +1,4 @@
+import { bitmapStatement } from '../common/bitmaps';
 import { quoteTextIn } from '../../sql/quote';
 import { checksumStatement } from '../common/checksums';
 import { hintComment } from '../common/hints';
@@ -31,6 +32,7 @@ export function readStatement(request: ReadRequest, facts: ReadFacts): string {
     Boolean,
   );
   const from = `\nfrom ${table}${conditions.length > 0 ? `\nwhere ${conditions.join('\n  and ')}` : ''}`;
+  if (request.bitmap && fields[0]) return bitmapStatement('mysql', selected(fields[0], facts), from);
   if (checksums) {
     const names = fields.map((_, index) => `field_${index}`);
     const values = fields.map((field, index) => `${selected(field, facts)} as ${names[index]}`);

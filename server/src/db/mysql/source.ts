@@ -3,7 +3,7 @@ import type { ObjectMetadata } from '../common/metadata';
 import type { Description, Reading, ReadRequest, Source } from '../common/source';
 import type { ObjectStructure } from '../common/structure';
 import { closedFailure } from '../common/connection-failures';
-import { withChecksums } from './checksums';
+import { withSummaryFields } from './checksums';
 import { Connection } from './connection';
 import { describe } from './describe';
 import { describeStructures } from './describe-structures';
@@ -71,7 +71,10 @@ export class MysqlSource implements Source {
       if (!inSnapshot) await connection.run(BEGIN_SNAPSHOT);
       await applyHints(connection, request.hints);
       const { statement, now } = await prepareRead(connection, request);
-      const stream = new RowStream(connection, request.checksums ? withChecksums(request) : request);
+      const stream = new RowStream(
+        connection,
+        request.checksums || request.bitmap ? withSummaryFields(request) : request,
+      );
       return await consume({
         format: 'text',
         data: stream.read(statement),

@@ -1,4 +1,5 @@
 /** The one door through which a source's rows come in, for every job. */
+import { readAhead } from '../../common/read-ahead';
 import { readCopyText } from '../../db/common/copy-text';
 import type { Hint } from '../../db/common/hints';
 import type { CopyFormat, Value } from '../../db/common/session';
@@ -136,7 +137,7 @@ async function transfer(read: Read & { incoming: Column[] }, into: string | RowC
   const warnings: string[] = [];
   const more: ReadMore = (rows) =>
     source.read({ ...request, preferredOrder: undefined, tracksWrites: false, ...rows }, (reading) =>
-      shown(reading, write).finally(() => warnings.push(...reading.warnings)),
+      shown({ ...reading, data: readAhead(reading.data) }, write).finally(() => warnings.push(...reading.warnings)),
     );
 
   progress?.('reading', 0);

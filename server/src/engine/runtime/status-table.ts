@@ -21,10 +21,16 @@ export class StatusTable implements StatusStore {
   private readonly interruption = new AbortController();
   private session?: Session;
   private posted = false;
+  private posting = false;
 
   constructor(private readonly target: Endpoint) {}
 
-  async post(run: RunReport): Promise<boolean> {
+  post(run: RunReport): Promise<boolean> {
+    this.posting = true;
+    return this.record(run).finally(() => (this.posting = false));
+  }
+
+  private async record(run: RunReport): Promise<boolean> {
     if (!this.session?.usable) {
       await this.session?.close();
       this.session = await openSession(this.target, { signal: this.interruption.signal });
@@ -37,13 +43,15 @@ export class StatusTable implements StatusStore {
   }
 
   interrupt(): void {
-    this.interruption.abort();
+    if (this.posting) this.interruption.abort();
   }
 
   async close(ended: RunReport): Promise<void> {
     try {
       // A post may have added the row of a run that never began.
-      if (this.posted) await withExistingState(this.target, undefined, (session) => recordRunEnd(session, ended));
+      const record = (session: Session): Promise<void> => recordRunEnd(session, ended);
+      const anew = (): Promise<unknown> => withExistingState(this.target, undefined, record);
+      if (this.posted) await (this.session?.usable ? record(this.session).catch(anew) : anew());
     } finally {
       await this.session?.close();
     }

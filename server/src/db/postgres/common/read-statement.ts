@@ -1,3 +1,4 @@
+import { bitmapStatement } from '../../common/bitmaps';
 import { qualifiedName, quoteName, quoteText } from '../../../sql/quote';
 import { checksumStatement } from '../../common/checksums';
 import type { FieldMetadata, ObjectName } from '../../common/metadata';
@@ -32,6 +33,7 @@ export function fromClause(request: ReadRequest, partitioned: boolean): string {
 export function readStatement(request: ReadRequest, partitioned: boolean): string {
   const from = fromClause(request, partitioned);
   const { fields, object, page, checksums } = request;
+  if (request.bitmap && fields[0]) return bitmapStatement('postgres', selected(fields[0]), from);
   if (checksums) {
     const names = fields.map((_, index) => `field_${index}`);
     const values = fields.map((field, index) => `${selected(field)} as ${names[index]}`);

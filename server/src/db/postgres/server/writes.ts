@@ -20,6 +20,8 @@ const TYPES = `types (oid) as (
     select t.typelem union all select t.typbasetype
     union all select atttypid from pg_attribute where attrelid = t.typrelid and attnum > 0 and not attisdropped
     union all select rngsubtype from pg_range r where t.oid::text in (rngtypid::text, to_jsonb(r) ->> 'rngmultitypid')
+      and t.typtype in ('r', 'm')
+    offset 0
   ) as parts (part) where part <> 0)`;
 
 const SIGNATURE = [

@@ -12,6 +12,7 @@ import { plannedKey } from '../plan';
 import { readRequest, type Read } from '../read-into';
 import type { RejectedRows } from '../rejected-rows';
 import { STAGE } from '../stage';
+import { compareBitmaps } from './key-bitmaps';
 import { hasKeyAsRead, type Stored } from './stored';
 
 const SOURCE_KEYS = 'pg_temp.tidemark_source_keys';
@@ -36,10 +37,29 @@ export const MOST_KEYS = 50_000;
 
 /** Call it in the snapshot of `first`, once the changed rows are staged. */
 export async function compareKeys(search: KeySearch, first: Reading): Promise<KeyDifferences> {
+  const { script, plan, progress } = search;
+  const asRead = plannedKey(plan).map(({ name, field }) => ({ name, type: field.targetType }));
+  await script.run(`create temporary table ${SOURCE_KEYS} (${columnDefinitions(asRead)}) on commit drop`);
+  progress?.('comparing', 0);
+  const tables = { gone: GONE_KEYS, unmatched: UNMATCHED };
+  if (!first.hash || !(await compareBitmaps(search, keysRequest(search), tables))) await compareLists(search);
+  await script.ask(`analyze ${GONE_KEYS}, ${UNMATCHED}`);
+  const missing = await missingKeys(search, asRead, first);
+  await script.run(`drop table ${SOURCE_KEYS}, ${UNMATCHED}`);
+  return { gone: GONE_KEYS, missing };
+}
+
+function keysRequest(search: KeySearch, comparison?: Comparison): ReadRequest {
+  return {
+    ...readRequest({ ...search, rejects: undefined, comparison, tracksWrites: false }),
+    fields: plannedKey(search.plan).map(({ field }) => field),
+    watermark: undefined,
+  };
+}
+
+async function compareLists(search: KeySearch): Promise<void> {
   const { script, plan, stored } = search;
   const key = plannedKey(plan);
-  const asRead = key.map(({ name, field }) => ({ name, type: field.targetType }));
-  await script.run(`create temporary table ${SOURCE_KEYS} (${columnDefinitions(asRead)}) on commit drop`);
   const comparison = await Comparison.of(script, plan, stored, key, { differing: SOURCE_KEYS, absent: GONE_KEYS });
   await listKeys(search, comparison);
   await script.ask(`analyze ${SOURCE_KEYS}`);
@@ -62,25 +82,15 @@ where s._tidemark_listed is null or t._tidemark_stored is null`,
       `create temporary table ${GONE_KEYS} on commit drop as select ${values.join(', ')} from ${UNMATCHED} where _tidemark_listed is null`,
     );
   }
-  await script.ask(`analyze ${GONE_KEYS}, ${UNMATCHED}`);
-  const missing = await missingKeys(search, asRead, first);
-  await script.run(`drop table ${SOURCE_KEYS}, ${UNMATCHED}`);
-  return { gone: GONE_KEYS, missing };
 }
 
 /** A key that can't be delivered is in no target either, so it is only left out. */
 async function listKeys(search: KeySearch, comparison: Comparison | undefined): Promise<void> {
-  const { script, plan, progress } = search;
+  const { script, plan } = search;
   const key = plannedKey(plan);
-  const request: ReadRequest = {
-    ...readRequest({ ...search, rejects: undefined, comparison, tracksWrites: false }),
-    fields: key.map(({ field }) => field),
-    watermark: undefined,
-  };
-  await storableIn(script.session, search.source).read(request, (reading) => {
+  await storableIn(script.session, search.source).read(keysRequest(search, comparison), (reading) => {
     const { format, data, statement, ordered } = reading;
     script.statements.push(`-- the source's keys:\n${statement}`);
-    progress?.('comparing', 0);
     if (comparison && ordered && format === 'binary') return comparison.stageDifferences(reading);
     return script.session.copyIn({ table: SOURCE_KEYS, columns: key.map(({ name }) => quoteName(name)), format }, data);
   });

@@ -25,6 +25,8 @@ import { hasKeyAsRead, isWithinReach, type Stored } from './stored';
 /** Past both, comparing all the rows as they pass is quicker than staging those that were written. */
 const MOST_WRITTEN = { rows: 20_000, share: 0.3 };
 
+const EDITED = 'the target table was changed by something else';
+
 /** Nothing for a table whose rows can change unseen, or within the load's own transaction. */
 const TARGET_SIGNATURE = `
   select row(relfilenode, array(
@@ -90,22 +92,30 @@ export class Mirror {
     ) {
       return this.giveUp('the transaction ids of the last load are out of reach');
     }
-    const [counting, checking] = [writes.count(last.source.horizon), this.isUnedited(last, stored)];
-    await Promise.allSettled([counting, checking]);
-    const [{ rows, written }, isUnedited] = [await counting, await checking];
-    if (!isUnedited) return this.giveUp('the target table was changed by something else');
-    if (written > MOST_WRITTEN.rows && written > rows * MOST_WRITTEN.share)
-      return this.giveUp('many rows have changed');
+    const { horizon } = last.source;
+    const fetch = async (): Promise<{ rows: number; staged?: number }> => {
+      const { rows, written } = await writes.count(horizon);
+      if (written > MOST_WRITTEN.rows && written > rows * MOST_WRITTEN.share) return { rows };
+      return { rows, staged: written > 0 ? await more({ watermark: undefined, writtenSince: horizon }) : 0 };
+    };
+    const startOver = async (obstacle: string): Promise<undefined> => {
+      await script.run(`truncate ${STAGE}`);
+      search.rejects.reset();
+      return this.giveUp(obstacle);
+    };
+    if ((await this.targetSignature()) !== last.target.signature) return this.giveUp(EDITED);
+    // Each side scans its table while the other does.
+    const [checking, fetching] = [this.isUnedited(last, stored), fetch()];
+    await Promise.allSettled([checking, fetching]);
+    if (!(await checking)) return startOver(EDITED);
+    const { rows, staged: written } = await fetching;
+    if (written === undefined) return this.giveUp('many rows have changed');
 
-    let staged = written > 0 ? await more({ watermark: undefined, writtenSince: last.source.horizon }) : 0;
+    let staged = written;
     const found = (await this.keysMayDiffer(search.rejects, stored, staged, rows - last.target.rows))
       ? await compareKeys({ ...search, stored }, first)
       : undefined;
-    if (found?.missing === 'all') {
-      await script.run(`truncate ${STAGE}`);
-      search.rejects.reset();
-      return this.giveUp('rows that were not written now pass the filter');
-    }
+    if (found?.missing === 'all') return startOver('rows that were not written now pass the filter');
     if (found?.missing) staged += await more({ watermark: undefined, keys: found.missing });
     this.followed = { gone: found?.gone };
     this.rowsBefore = last.target.rows;
@@ -141,7 +151,6 @@ export class Mirror {
 
   /** An insert or an update leaves a later transaction's id, and a delete leaves fewer rows. */
   private async isUnedited({ target }: MirrorState, { end }: Stored): Promise<boolean> {
-    if ((await this.targetSignature()) !== target.signature) return false;
     const isOthers = target.own.map((id) => `not xmin = ${quoteText(String(BigInt(id) % 2n ** 32n))} and `).join('');
     const found = await this.script.ask(
       `select count(*) filter (where ${isPresent(end)}) as rows,
@@ -156,7 +165,7 @@ export class Mirror {
     const hasPolicy = plan.snapshot.live.get(plan.object.metadata)?.definition !== undefined;
     if (plan.condition !== undefined || hasPolicy || rejects.count > 0) return true;
     if (plan.deletes === 'ignore') return false;
-    if (growth < 0 || staged === 0) return growth !== 0;
+    if (growth < 0 || growth >= staged) return growth !== staged;
     await script.ask(`analyze ${STAGE} (${columnList(plannedKey(plan))})`);
     await favourLookUps(script);
     const isStored = `${isPresent(stored.end, 't')} and ${hasKeyAsRead(plan, stored)}`;

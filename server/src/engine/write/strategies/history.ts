@@ -133,6 +133,8 @@ async function finish({
     await script.run(
       `create unique index ${indexName(plan, table, 'current')} on ${plan.table} (${key}) nulls not distinct where ${isPresent(VALID_TO)}`,
     );
+    // Until it knows that most versions are current, the planner reads this whole index to find a few keys.
+    await script.ask(`analyze ${plan.table} (${VALID_TO})`);
   }
   if (table.isNew) await identifyByWholeRow(script, plan.table);
   await defineCurrentView(script, plan);
