@@ -21,6 +21,7 @@ import { mariadbChecked, mariadbDeletes, mariadbLoad } from './scenarios/mariadb
 import { memoryLongValues, memoryManyRows } from './scenarios/memory';
 import { merge, mergeByCall } from './scenarios/merge';
 import { history, incrementalDeletes, mirrorChanged, mirrorDeleted, mirrorUnchanged } from './scenarios/mirror';
+import { masks, subset } from './scenarios/sandboxes';
 import { populate } from './scenarios/populate';
 import { profiling } from './scenarios/profiling';
 import { smallMerge } from './scenarios/small-merge';
@@ -51,6 +52,8 @@ const SCENARIOS = [
   smallMerge,
   streamWriter,
   populate,
+  subset,
+  masks,
   check,
   editorDiagnostics,
   editorCompletion,

@@ -37,9 +37,10 @@ const steps = [
   ],
   ['The second merge reads only those four.', ['merge']],
   [
-    "A sandbox for support: one customer's orders, with the tables' keys and defaults.",
+    'A sandbox for support: one customer, and the rows that belong to them or that those need.',
     ['populate', 'support', '--param', 'customer=12'],
   ],
+  ['Their name and address are masked.', ['query', 'select id, name, email from support.customers']],
   ['A batch loads, merges and populates in one go, on demand or on its schedule.', ['batch', 'run', 'nightly']],
   ['The target keeps a record of every run.', ['runs']],
 ];

@@ -53,7 +53,7 @@ const temporalPackages = { name: "Temporal's packages", found: hasTemporalPackag
 const chromium = {
   name: 'Chromium',
   found: findChromium,
-  remedy: 'Install it (Debian: apt-get install chromium), or set TIDEMARK_CHROMIUM to its program.',
+  remedy: 'Install it (Debian: apt-get install chromium-headless-shell), or set TIDEMARK_CHROMIUM to its program.',
 };
 const codeServer = {
   name: 'code-server',

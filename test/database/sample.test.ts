@@ -103,6 +103,7 @@ describe('the sample', () => {
     const customers = async () => (await tidemark('query', 'select distinct customer_id from support.orders')).rows;
     assert.deepEqual(Object.keys(moved(await tidemark('populate', 'support', '--param', 'customer=12'))).sort(), [
       'customers',
+      'order_lines',
       'orders',
       'products',
     ]);
@@ -119,6 +120,7 @@ describe('the sample', () => {
     assert.equal(demo.status, 0, demo.stdout + demo.stderr);
     assert.match(demo.stdout, /^1001 +paid +16\.80 /m);
     assert.match(demo.stdout, /^ +1 +125 +\S+ \S+ +NULL/im);
+    assert.match(demo.stdout, /^ *12 .*@example\.com/m);
     assert.match(demo.stdout, /^\(5 rows\)$/m);
     assert.match(demo.stdout, /^ +973 +in transit +Hamburg/m);
   });

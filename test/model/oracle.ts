@@ -38,7 +38,7 @@ export function refusalsOf(situation: Situation): Refusal[] {
   if (disabled !== undefined && !situation.fields.includes(disabled)) {
     refusals.push({ message: new RegExp(`\\b${disabled}\\b.*unknown-field`), certain: true });
   }
-  if ((mergeStrategy === 'full' || mergeStrategy === 'direct') && repeatsKey(valuesOf(candidates), key)) {
+  if (['full', 'direct', 'history'].includes(mergeStrategy) && repeatsKey(valuesOf(candidates), key)) {
     const promised = candidates.filter((candidate) => candidate.promised);
     refusals.push({ message: /more than once/, certain: repeatsKey(valuesOf(promised), key) });
   }
@@ -126,6 +126,8 @@ function outcomesForKey(situation: Situation, old: Values | undefined, versions:
     !keyIsEnforced && (mergeStrategy === 'incremental' || (mergeStrategy === 'fullDedupe' && !isFull(load)));
   const outcomes = newest.flatMap((row) => {
     const taken = [{ ...old, ...only(row, load.fields) }];
+    // A new version has no value for a field that is not loaded.
+    if (mergeStrategy === 'history' && old?.v !== row.v) return [[only(row, load.fields)]];
     if (!old || !comparesWithStored || age(old) <= age(row) || situation.replaced) return [taken];
     // A table whose newest row was deleted looks like one that started again, and either row may then win.
     return startedAgain(situation) || looksRefilled(situation) ? [taken, unchanged] : [unchanged];

@@ -12,7 +12,9 @@ export function findCodeServer(): { node: string; entry: string } | undefined {
 export function findChromium(): string | undefined {
   const chosen = process.env.TIDEMARK_CHROMIUM;
   const folders = (process.env.PATH ?? '').split(delimiter);
-  const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) => folders.map((f) => join(f, name)));
+  const onPath = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
+    folders.map((f) => join(f, name)),
+  );
   return (chosen ? [chosen] : onPath).find((path) => existsSync(path));
 }
 

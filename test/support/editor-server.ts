@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { chromium, type Browser } from 'playwright-core';
+import { chromium, type BrowserContext } from 'playwright-core';
 import { findChromium, findCodeServer } from './editor-programs';
 import { freePort } from './postgres';
 import { until } from './until';
@@ -26,6 +26,9 @@ const SETTINGS = {
   // code-server saves by itself, where a desktop does not.
   'files.autoSave': 'off',
   'editor.minimap.enabled': false,
+  // Each frame is drawn by the processor.
+  'editor.cursorBlinking': 'solid',
+  'workbench.reduceMotion': 'on',
 };
 const SERVER_FLAGS = [
   '--auth=none',
@@ -88,8 +91,10 @@ function createProfile() {
   return { folder, paths, env };
 }
 
-export function launchBrowser(): Promise<Browser> {
+/** Its windows share one profile, so that VS Code is fetched and compiled once. */
+export function launchBrowser(): Promise<BrowserContext> {
   const executablePath = findChromium();
   if (!executablePath) throw new Error('Chromium was not found. `npm test` says how to get it.');
-  return chromium.launch({ executablePath, args: BROWSER_FLAGS });
+  const viewport = { width: 1280, height: 800 };
+  return chromium.launchPersistentContext('', { executablePath, args: BROWSER_FLAGS, viewport, colorScheme: 'dark' });
 }

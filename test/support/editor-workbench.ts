@@ -214,8 +214,10 @@ export class Workbench {
     }
   }
 
-  close(): Promise<void> {
-    return this.page.close();
+  /** Leaving the page first ends its extension host, which would otherwise wait for it to return. */
+  async close(): Promise<void> {
+    await this.page.goto('about:blank').catch(() => undefined);
+    await this.page.close();
   }
 }
 

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Browser } from 'playwright-core';
+import type { BrowserContext } from 'playwright-core';
 import { writeFiles, type Files } from './editor-files';
 import { launchBrowser, startCodeServer, type CodeServer } from './editor-server';
 import { Workbench } from './editor-workbench';
@@ -15,7 +15,7 @@ const WAIT_MS = Number(process.env.TIDEMARK_EDITOR_WAIT_MS) || (process.env.CI =
 // Each is made on first use and lasts for the whole run.
 let scratch: string | undefined;
 let vsix: Promise<string> | undefined;
-let browser: Promise<Browser> | undefined;
+let browser: Promise<BrowserContext> | undefined;
 const servers = new Map<boolean, Promise<CodeServer>>();
 const windows = new Set<Workbench>();
 
@@ -43,7 +43,10 @@ export async function openWorkbench(files: Files = {}, { untrusted = false } = {
   const folder = join(mkdtempSync(join(scratchFolder(), 'window-')), 'café data');
   mkdirSync(folder);
   writeFiles(folder, files);
-  const page = await chromium.newPage({ viewport: { width: 1280, height: 800 }, colorScheme: 'dark' });
+  const page = await chromium.newPage();
+  // What an earlier window remembers: its layout, its secrets and its answers.
+  const storage = { origin: `http://${server.address}`, storageTypes: 'cookies,local_storage,indexeddb' };
+  if (windows.size === 0) await (await chromium.newCDPSession(page)).send('Storage.clearDataForOrigin', storage);
   page.setDefaultTimeout(WAIT_MS);
   const workbench = new Workbench(page, folder);
   windows.add(workbench);

@@ -40,6 +40,6 @@ export async function load(services: Services, subject: Subject, options: LoadOp
 
 async function confirmLosses({ environment, target }: RunReport, waiting: ObjectReport[]): Promise<boolean> {
   const detail = [...waiting.map(({ error }) => error), '', `Environment ${environment}, target ${target}.`].join('\n');
-  const question = `Remove the history of ${counted(waiting.length, 'table')}?`;
+  const question = `Remove rows of ${counted(waiting.length, 'table')} that the source may no longer have?`;
   return (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Remove and Load')) !== undefined;
 }

@@ -1,3 +1,4 @@
+import { describeSubset } from '../../../server/src/protocol/subset-text';
 import type { JobKind } from '../../../server/src/protocol/jobs';
 import type {
   Comparison,
@@ -138,6 +139,8 @@ function objectLines(kind: JobKind, report: ObjectReport): string[] {
   const details = [
     ...(report.error === null ? [] : [`error: ${report.error}`]),
     ...report.warnings.map((warning) => `warning: ${warning}`),
+    ...(report.methodReason ? [`Every row was read, because ${report.methodReason}.`] : []),
+    ...(report.subset?.length ? describeSubset(report.subset) : []),
     ...(report.changes ?? []),
     ...differenceLines(report),
     ...(report.statements ?? []),

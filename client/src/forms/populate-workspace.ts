@@ -100,7 +100,7 @@ async function pickOrCreate(services: Services, folder: string): Promise<string>
   }
   const name = await ask('New Workspace', nameQuestion('A short code for the sandbox, such as qa.', names));
   await applyChanges(services, folder, [
-    { kind: 'key', path: ['workspaces', name], value: { writeMode: 'overwrite' } },
+    { kind: 'key', path: ['workspaces', name], value: { writeMode: 'overwrite', subset: true } },
   ]);
   return name;
 }

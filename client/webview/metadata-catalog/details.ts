@@ -116,6 +116,13 @@ export class Details {
       { field: 'role', headerName: 'Role', width: 90 },
       { field: 'sourceType', headerName: 'Source Type', flex: 2, minWidth: 110 },
       { ...typed('type'), headerName: 'Target Type', flex: 2, minWidth: 110 },
+      {
+        ...typed('mask'),
+        headerName: 'Mask',
+        width: 104,
+        cellEditor: 'agSelectCellEditor',
+        cellEditorParams: () => ({ values: ['', ...(this.shown?.masks ?? [])] }),
+      },
       { ...typed('businessName'), headerName: 'Business Name', flex: 2, minWidth: 120 },
       { ...typed('description'), headerName: 'Description', flex: 3, minWidth: 110 },
     ];

@@ -45,7 +45,6 @@ export function objectColumns(showDetails: (row: ObjectRow) => unknown): Column[
     },
     { ...pickedColumn('level', (row: ObjectRow) => changeLevel([row])), headerName: 'Level', width: 96 },
     { ...picked('mergeStrategy'), headerName: 'Merge Strategy', width: 136 },
-    { ...picked('deletes'), headerName: 'Deletes', width: 84 },
     { ...picked('watermark'), headerName: 'Watermark', width: 112 },
     { ...picked('candidateKey'), headerName: 'Candidate Key', width: 130 },
     {
@@ -69,6 +68,7 @@ export function objectColumns(showDetails: (row: ObjectRow) => unknown): Column[
       getQuickFilterText: () => '',
       ...link(({ fields }) => `${fields.enabled} of ${fields.total}`),
     },
+    { ...picked('deletes'), headerName: 'Deletes', width: 84 },
     { field: 'options', headerName: 'Options', width: 80, ...link(({ options }) => options || 'default') },
     {
       colId: 'problems',

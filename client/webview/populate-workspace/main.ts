@@ -10,7 +10,8 @@ import { tableList } from './table-list';
 
 const SECTIONS = {
   Workspace: ['purpose', 'connection', 'template', 'readFrom', 'writeMode', 'schemas'],
-  Filters: ['scope', 'unfiltered', 'globalFilter', 'tableFilters', 'parameters'],
+  Filters: ['subset', 'scope', 'unfiltered', 'globalFilter', 'tableFilters', 'whole', 'parameters'],
+  Masks: ['masks'],
   Tuning: ['fetchSize', 'batchCommitSize', 'rejectionThreshold', 'hints', 'prescripts'],
 };
 

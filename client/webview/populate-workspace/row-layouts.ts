@@ -51,6 +51,11 @@ function parseHint(text: string): Written {
   return pairs.length === parts.length ? Object.fromEntries(pairs) : text;
 }
 
+function parseMask(text: string): Written {
+  const value = /^value\s*[=:]\s*(.*)$/s.exec(text)?.[1];
+  return value === undefined ? text : { value };
+}
+
 function parseParameter(text: string): Written {
   if (!/^\[.*\]$/.test(text)) return text;
   return parseNames(text.slice(1, -1)).map((item) => item.replace(/^"(.*)"$/, '$1'));
@@ -128,7 +133,31 @@ export const ROW_LAYOUTS: Record<string, RowLayout | undefined> = {
       return filters.length === 1 ? textOf(filters[0]) : filters;
     },
   },
-  tableFilters: { noun: 'Table Filter', columns: [FILTER, TABLES], ...listOfMaps((row) => row.filter ?? row.tables) },
+  tableFilters: {
+    noun: 'Table Filter',
+    columns: [
+      FILTER,
+      TABLES,
+      { key: 'percent', label: 'Percent', example: 'All' },
+      { key: 'limit', label: 'Limit', example: 'None' },
+    ],
+    ...listOfMaps((row) => row.filter ?? row.tables),
+  },
+  whole: {
+    noun: 'Whole Table',
+    columns: [{ key: 'table', label: 'Table', example: 'countries, or plan_*' }],
+    rowsOf: (value) => itemsOf(value).map((table) => ({ table })),
+    valueOf: (rows) => rows.flatMap(({ table }) => table ?? []),
+  },
+  masks: {
+    noun: 'Mask',
+    columns: [
+      { key: 'field', label: 'Field', example: 'customers.email, or *.email' },
+      { key: 'mask', label: 'Mask', example: 'email, name, scramble, permute, hash, value = x, …', parse: parseMask },
+    ],
+    rowsOf: (all) => pairsOf(all).map(([field, mask]) => ({ field, mask })),
+    valueOf: (rows) => mapOf(rows, 'field', 'mask'),
+  },
   parameters: {
     noun: 'Parameter',
     columns: [

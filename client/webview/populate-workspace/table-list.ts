@@ -1,3 +1,4 @@
+import { describeSubset } from '../../../server/src/protocol/subset-text';
 import type { ObjectReport, RunReport } from '../../../server/src/protocol/runs';
 import type { FormTable } from '../../../server/src/protocol/workspace-form';
 import { element, type Child } from '../shared/dom';
@@ -8,12 +9,17 @@ const KINDS = { where: "the object's own", global: 'global', table: 'table filte
 export function tableList(tables: FormTable[], counted: RunReport | null): HTMLElement {
   if (tables.length === 0) return element('div', { className: 'muted' }, 'Add a schema and choose its objects.');
   const reports = new Map(counted?.objects.map((report) => [report.name, report]));
+  const hasMasks = tables.some(({ masks }) => masks.length > 0);
   const lines = tables.map((it) => {
     // An object that feeds several schemas is reported once for each.
     const report = reports.get(it.object) ?? reports.get(`${it.object} (${it.schema})`);
-    return lineOf('td', [`${it.schema}.${it.table}`], [it.object], filterOf(it), [rowsOf(report)]);
+    const why = report?.subset ? describeSubset(report.subset).map((line) => element('div', {}, line)) : [];
+    const masks = hasMasks ? [masksOf(it, report)] : [];
+    return lineOf('td', [`${it.schema}.${it.table}`], [it.object], [...filterOf(it), ...why], ...masks, [
+      rowsOf(report),
+    ]);
   });
-  const headings = lineOf('th', ['Table'], ['From'], ['Effective filter'], ['Rows']);
+  const headings = lineOf('th', ['Table'], ['From'], ['Effective filter'], ...(hasMasks ? [['Masks']] : []), ['Rows']);
   return element('table', { ariaLabel: 'Tables' }, element('thead', {}, headings), element('tbody', {}, ...lines));
 }
 
@@ -21,10 +27,12 @@ function lineOf(tag: 'td' | 'th', ...cells: Child[][]): HTMLElement {
   return element('tr', {}, ...cells.map((content) => element(tag, {}, ...content)));
 }
 
-function filterOf({ filters, skipped }: FormTable): Child[] {
-  if (skipped !== undefined) return [element('span', { className: 'inherited' }, `Skipped: ${skipped}`)];
-  if (filters.length === 0) return [element('span', { className: 'inherited' }, 'None: copied whole')];
-  return filters.map(({ kind, text }, at) =>
+const STARTS = { whole: 'Copied whole', none: 'Only related rows', filtered: undefined };
+
+function filterOf({ filters, skipped, start, sample }: FormTable): Child[] {
+  const note = (text: string): HTMLElement => element('div', { className: 'inherited' }, text);
+  if (skipped !== undefined) return [note(`Skipped: ${skipped}`)];
+  const conditions = filters.map(({ kind, text }, at) =>
     element(
       'div',
       {},
@@ -33,6 +41,22 @@ function filterOf({ filters, skipped }: FormTable): Child[] {
       element('span', { className: 'muted' }, ` ${KINDS[kind]}`),
     ),
   );
+  const scope = start ? (sample ?? STARTS[start]) : filters.length === 0 ? 'None: copied whole' : undefined;
+  return scope === undefined ? conditions : [...conditions, note(scope)];
+}
+
+/** With the first few masked values, once a dry run has read them. */
+function masksOf({ masks, skipped }: FormTable, report: ObjectReport | undefined): Child[] {
+  return (skipped === undefined ? masks : []).map(({ field, mask, through }) => {
+    const values = report?.masked?.find((it) => it.field === field)?.values ?? [];
+    return element(
+      'div',
+      {},
+      element('code', {}, field),
+      ` ${mask}${through === undefined ? '' : `, as ${through}`}`,
+      values.length > 0 && element('div', { className: 'muted' }, values.map((value) => value ?? 'NULL').join(', ')),
+    );
+  });
 }
 
 function rowsOf(report: ObjectReport | undefined): string {

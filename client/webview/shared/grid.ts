@@ -10,6 +10,7 @@ import {
   RowSelectionModule,
   RowStyleModule,
   ScrollApiModule,
+  SelectEditorModule,
   TextEditorModule,
   themeQuartz,
   type GridApi,
@@ -28,6 +29,7 @@ const modules = [
   RowSelectionModule,
   RowStyleModule,
   ScrollApiModule,
+  SelectEditorModule,
   TextEditorModule,
 ];
 

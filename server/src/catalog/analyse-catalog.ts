@@ -15,6 +15,7 @@ import { invalidConnection } from './checks/invalid-connection';
 import { invalidValue } from './checks/invalid-value';
 import { levelLocked, lockedDefault } from './checks/level-locked';
 import { lookbackType } from './checks/lookback-type';
+import { plainSecret, sourceMasks } from './checks/masks';
 import { missingKey } from './checks/missing-key';
 import { missingParameter } from './checks/missing-parameter';
 import { missingWatermark, missingWatermarkByName } from './checks/missing-watermark';
@@ -22,6 +23,7 @@ import { movingFilter } from './checks/moving-filter';
 import { noEffect } from './checks/no-effect';
 import { noFields } from './checks/no-fields';
 import { plainPassword } from './checks/plain-password';
+import { references } from './checks/references';
 import { sqlSyntax } from './checks/sql-syntax';
 import { fieldCollision, schemaCollision, tableCollision, viewCollision } from './checks/target-collision';
 import { temporal } from './checks/temporal';
@@ -45,6 +47,7 @@ const CATALOG_CHECKS = [
   invalidConnection,
   unknownConnection,
   plainPassword,
+  plainSecret,
   ambiguousDate,
   lockedDefault,
   temporal,
@@ -57,6 +60,7 @@ const SOURCE_CHECKS = [
   missingWatermarkByName,
   idleExclusion,
   unknownType,
+  references,
 ];
 /** For enabled objects only: nothing reads the others. */
 const OBJECT_CHECKS = [
@@ -116,6 +120,7 @@ function runChecks(
     for (const check of SOURCE_CHECKS) check(source, findings);
     duplicateEntry(catalog, source, findings);
     levelLocked(catalog, source, findings);
+    sourceMasks(catalog, source, findings);
     checkFilters(catalog, source, findings);
   }
   const objects = [...sources.values()].flatMap((source) => source.objects);

@@ -14,7 +14,7 @@ import { readTemporalSettings } from './schema/temporal-settings';
 import { readValue, text, textOrList } from './schema/values';
 import { readLevelSettings } from './sources/levels';
 import { readSettings, readWorkspace } from './workspaces/read-workspace';
-import { entriesOf, entriesUnder, type CatalogFile, type Entry } from './yaml/tree';
+import { entriesOf, entriesUnder, itemsOf, type CatalogFile, type Entry } from './yaml/tree';
 import { readDocument } from './yaml/yaml-tree';
 
 /** Takes whatever is valid and never throws; `analyseCatalog` reports the rest. */
@@ -28,6 +28,7 @@ export function parseCatalog(files: CatalogFile[]): Catalog {
   const templates = new Map([...origins.templates].map(([name, { entries }]) => [name, readSettings(entries)]));
   return {
     levels,
+    maskSecret: readValue(text, origins.maskSecret?.value),
     temporal: readTemporalSettings(origins.temporal),
     connections: readEach(origins.connections, text),
     target: readValue(CATALOG_KEYS.target, origins.target?.value),
@@ -52,7 +53,8 @@ export function parseCatalog(files: CatalogFile[]): Catalog {
 function findOrigins(top: Entry[]): CatalogOrigins {
   const sources = new Map<string, SourceOrigins>();
   for (const [name, { key, entries }] of sections(top, 'sources')) {
-    sources.set(name, { key, settings: byKey(entries), layers: findLayers(name, entries) });
+    const references = entries.flatMap((entry) => (entry.key.text === 'references' ? itemsOf(entry.value) : []));
+    sources.set(name, { key, settings: byKey(entries), references, layers: findLayers(name, entries) });
   }
   const replications = new Map<string, ReplicationOrigins>();
   for (const [name, { key, entries }] of sections(top, 'replications')) {
@@ -62,6 +64,7 @@ function findOrigins(top: Entry[]): CatalogOrigins {
     target: byKey(top).get('target'),
     connections: byKey(entriesUnder(top, 'connections')),
     parameters: byKey(entriesUnder(top, 'parameters')),
+    maskSecret: byKey(entriesUnder(top, 'settings')).get('maskSecret'),
     levels: byKey(entriesUnder(entriesUnder(top, 'settings'), 'levels')),
     temporal: byKey(entriesUnder(entriesUnder(top, 'settings'), 'temporal')),
     sources,

@@ -64,7 +64,7 @@ export interface FieldRow {
   enabled: boolean;
   role: string;
   drift?: DriftMark;
-  settings: Partial<Record<'type' | 'businessName' | 'description', SettingCell>>;
+  settings: Partial<Record<'type' | 'mask' | 'businessName' | 'description', SettingCell>>;
 }
 
 export interface OptionRow {
@@ -84,4 +84,5 @@ export interface ObjectDetails extends ObjectId {
   /** Field names, the likeliest first. */
   likelyKey: string[];
   watermarks: string[];
+  masks: string[];
 }

@@ -26,6 +26,10 @@ export interface ObjectReport extends RowCounts {
   seconds?: number;
   /** Populate: the condition that chose its rows. */
   filter?: string;
+  /** Populate: why a subset has the table's rows. Empty where nothing reaches the table. */
+  subset?: SubsetPart[];
+  /** Populate, in a dry run: the first few values of each masked field, as masked. */
+  masked?: { field: string; mask: string; values: (string | null)[] }[];
   /** A batch's step: its own run, once that has started. */
   runId?: string;
   /** Load: what the object's level had it bring. */
@@ -42,6 +46,16 @@ export interface ObjectReport extends RowCounts {
   statements?: string[];
   /** Dry run: the first few rows of each kind of change, as JSON text. */
   preview?: { change: 'insert' | 'update' | 'delete'; row: string }[];
+}
+
+export interface SubsetPart {
+  /** Starting rows, all rows, those that refer to others, or those that were added because others refer to them. */
+  why: 'filter' | 'whole' | 'down' | 'up';
+  rows: number;
+  /** The tables from a starting one to this one. */
+  chain: string[];
+  /** The last reference in that chain, as `table (fields)`. */
+  reference?: string;
 }
 
 export interface Comparison {

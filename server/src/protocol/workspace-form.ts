@@ -24,6 +24,11 @@ export interface FormTable {
   table: string;
   /** All of them apply. `where` is the object's own. */
   filters: { kind: 'where' | 'global' | 'table'; text: string }[];
+  /** Of a subset: which rows it has before any reference is followed. */
+  start?: 'filtered' | 'whole' | 'none';
+  /** Such as "5% of them". */
+  sample?: string;
+  masks: { field: string; mask: string; through?: string }[];
   skipped?: string;
 }
 

@@ -6,7 +6,7 @@ export interface PopulationOverrides {
   parameters?: Record<string, string | string[]>;
   /** Each replaces the configured filters of its kind. */
   globalFilter?: string[];
-  tableFilters?: { filter: string; tables: string[] }[];
+  tableFilters?: { filter?: string; tables: string[]; percent?: number; limit?: number }[];
   writeMode?: 'overwrite' | 'append';
   fetchSize?: number;
   batchCommitSize?: number;

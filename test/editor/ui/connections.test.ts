@@ -94,10 +94,10 @@ describe('loading from a server', function () {
     await editor.answer('Parameter', 'least = 9');
     await editor.page.getByText('Given so far: least').waitFor();
     await editor.answer('Parameter');
-    await editor.notification('--allow-deletes').waitFor();
+    await editor.notification('allow deletes').waitFor();
     assert.deepEqual(await ids(prod), ['1', '2', '3']);
     await editor.screenshot('brake');
-    await editor.takeNotification('--allow-deletes');
+    await editor.takeNotification('allow deletes');
   });
 
   it('leaves the target as it was on Cancel', async () => {
@@ -114,7 +114,7 @@ describe('loading from a server', function () {
   it('leads from the brake on deletes to the option that releases it', async () => {
     writeFiles(editor.folder, { 'main.catalog.yaml': catalog(source.port, source.name, 'id > 9') });
     await editor.command('Tidemark: Load');
-    await editor.notificationAction('--allow-deletes', 'Load with Options...');
+    await editor.notificationAction('allow deletes', 'Load with Options...');
     await editor.pick('Allow deletes');
     await editor.answer('Load shop.public.orders in environment prod');
     assert.match(await editor.outcomeOf('Load'), /succeeded.*3 deleted/);

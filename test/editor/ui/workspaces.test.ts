@@ -8,6 +8,7 @@ const CATALOG = `connections:
   shop: \${SHOP}
   lake: \${LAKE}
 target: lake # stays
+settings: { maskSecret: '\${MASK_SECRET}' }
 sources:
   shop:
     connection: shop
@@ -35,9 +36,14 @@ describe('workspaces in the editor', function () {
   before(async () => {
     const shop = await (await sharedPostgres()).createDatabase();
     lake = await (await sharedPostgres()).createDatabase();
-    await shop.query(`create table customers as select id from generate_series(1, 5) id;
-      create table orders as select id, id % 3 as day from generate_series(1, 36) id`);
-    editor = await openWorkbench({ 'main.catalog.yaml': CATALOG, '.env': `SHOP=${shop.url}\nLAKE=${lake.url}\n` });
+    await shop.query(`create table customers as select id, 'c' || id || '@shop.test' as email from generate_series(1, 5) id;
+      alter table customers add primary key (id);
+      create table orders as select id, id % 3 as day, id % 4 + 1 as customer from generate_series(1, 36) id;
+      alter table orders add foreign key (customer) references customers`);
+    editor = await openWorkbench({
+      'main.catalog.yaml': CATALOG,
+      '.env': `SHOP=${shop.url}\nLAKE=${lake.url}\nMASK_SECRET=a secret of the tests\n`,
+    });
     await editor.statusItem('default').waitFor();
     await editor.command('Tidemark: Extract Metadata');
     await editor.takeNotification(/succeeded/);
@@ -59,8 +65,24 @@ describe('workspaces in the editor', function () {
     await type('Parameters', 'ids', '[1, 2]');
     await editor.saved(/ids: \[1, 2\]/);
     await table('qa_sales.customers').getByText('id in ($ids)').waitFor();
+    await table('qa_sales.orders').getByText('Only related rows').waitFor();
+    assert.match(editor.catalog, /# stays[^]*subset: true[^]*purpose: Regression data/);
+  });
+
+  it('counts a subset, says why its rows are in, and shows masked values', async () => {
+    await editor.field('Schemas').getByText('Likely personal data').waitFor();
+    await editor.press('Add Mask');
+    await type('Masks', '*.email', 'email');
+    await editor.saved(/email.?: email/);
+    await table('qa_sales.customers').getByText('email', { exact: true }).waitFor();
+    await editor.press('Count Rows');
+    await table('qa_sales.orders').getByText('18 rows down from customers').waitFor();
+    await table('qa_sales.customers').getByText('@example.com').waitFor();
+    await table('qa_sales.orders').scrollIntoViewIfNeeded();
+    await editor.screenshotThemes('populate subset');
+    await editor.field('Subset').getByRole('combobox').click();
+    await editor.field('Subset').getByRole('option', { name: 'false' }).click();
     await table('qa_sales.orders').getByText('copied whole').waitFor();
-    assert.match(editor.catalog, /# stays[^]*purpose: Regression data/);
   });
 
   it('saves hints and prescripts, and creates the tables without their rows', async () => {
@@ -150,7 +172,7 @@ describe('workspaces in the editor', function () {
   });
 
   it('asks again before it overwrites a table that it did not create', async () => {
-    await lake.query('drop table qa_sales.customers; create table qa_sales.customers as select 99 as id');
+    await lake.query('drop table qa_sales.customers cascade; create table qa_sales.customers as select 99 as id');
     await editor.command('Tidemark: Populate');
     await editor.pick('qa');
     await editor.answer('$day', '2');

@@ -20,6 +20,14 @@ export const EXAMPLES = [
   [workspace('schemas: { s: { «unknown-source|shpo»: [orders] } }'), 'Change to', '{ shop: [orders]'],
   [workspace('schemas: { s: { shop: [«unknown-object|ordres»] } }'), 'Change to', '[orders]'],
   [workspace('schemas: { s: { shop: [«disabled-object|customers»] } }'), 'Enable', 'customers:'],
+  [orders('fields: { status: { mask: «missing-secret|hash» } }'), 'Take the secret', 'maskSecret: ${MASK_SECRET}'],
+  [`${orders('fields: { id: { mask: «unfit-mask|blank» } }')}`],
+  [
+    `${entries('t:')}workspaces:\n  qa:\n    schemas: { s: { shop: [«personal-data|t»] } }\n`,
+    'Mask the field',
+    't.email: email',
+    only('id int, email text'),
+  ],
   [workspace(`${CHOSEN}, template: «unknown-template|day»`), 'Define', 'day: {}'],
   [workspace(`${CHOSEN}, hints: [{ tables: [«unknown-table|ordres»], source: x }]`), 'Change to', 'tables: [orders]'],
   [

@@ -89,7 +89,7 @@ function checkPopulation(
   const own = filterNodes(entries);
   if (own.length > 0) placeProblems(planTables(workspace, settings, known).problems, entries, { batch }, findings);
   for (const node of own) missingParameter(node, parameters, () => ({ batch }), findings);
-  const missing = [...settings.globalFilter, ...settings.tableFilters.map(({ filter }) => filter)]
+  const missing = [...settings.globalFilter, ...settings.tableFilters.flatMap(({ filter }) => filter ?? [])]
     .filter((text) => !own.some((node) => node.text === text))
     .flatMap((text) => cachedFilter(text).parameters.map(({ name }) => name))
     .filter((name) => !parameters.has(name.toLowerCase()));

@@ -7,6 +7,7 @@ import { isSet } from '../workspaces/read-workspace';
 import { planTables } from '../workspaces/workspace-tables';
 import { entriesOf, entriesUnder, valueOf, type Entry } from '../yaml/tree';
 import type { Findings } from './findings';
+import { workspaceMasks } from './masks';
 import { missingParameter } from './missing-parameter';
 import { filterNodes, incompleteItems, placeProblems } from './population';
 import { sandboxConnection, sandboxSchemas } from './sandbox-place';
@@ -31,7 +32,9 @@ export function checkWorkspaces(catalog: Catalog, known: Omit<Analysis, 'diagnos
     sandboxConnection(catalog, workspace, entries, findings);
     sandboxSchemas(catalog, known, workspace, entries, findings);
     const inForce = withTemplate(catalog, workspace, entries);
-    placeProblems(planTables(workspace, workspace.settings, known).problems, inForce, scope, findings);
+    const { tables, problems } = planTables(workspace, workspace.settings, known);
+    placeProblems(problems, inForce, scope, findings);
+    workspaceMasks(catalog, workspace, tables, inForce, findings);
     const parameters = knownParameters(catalog, workspace.settings);
     for (const node of filterNodes(inForce)) missingParameter(node, parameters, () => scope, findings);
   }

@@ -24,7 +24,9 @@ const NEEDED_KEYS = { tableFilters: ['filter', 'tables'], hints: ['tables'] };
 export function incompleteItems(entries: Entry[], path: Path, findings: Findings): void {
   for (const [list, keys] of Object.entries(NEEDED_KEYS)) {
     for (const item of itemsOf(valueOf(entries, list)).filter(({ kind }) => kind === 'map')) {
-      for (const key of keys.filter((name) => !isSet(entriesOf(item), name))) {
+      const has = (name: string): boolean => isSet(entriesOf(item), name);
+      const isSample = has('percent') || has('limit');
+      for (const key of keys.filter((name) => !has(name) && !(name === 'filter' && isSample))) {
         const message = `Each item of ${ticked(list)} needs ${ticked(key)}. Add it, or take the item out.`;
         findings.atPath(path, 'missing-setting', entriesOf(item)[0]?.key ?? item, message);
       }
@@ -65,6 +67,10 @@ function candidates(subject: WorkspaceProblem['subject'], entries: Entry[]): Sca
       return inItems(entries, 'tableFilters', 'filter');
     case 'filteredTable':
       return inItems(entries, 'tableFilters', 'tables');
+    case 'wholeTable':
+      return scalarsOf(valueOf(entries, 'whole'));
+    case 'mask':
+      return entriesUnder(entries, 'masks').map(({ key }) => key);
     case 'hintedTable':
       return inItems(entries, 'hints', 'tables');
   }

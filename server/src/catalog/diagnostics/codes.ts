@@ -27,8 +27,25 @@ export const CODES = {
     explanation:
       "A workspace's filter no longer reaches a table, since a field or the table was renamed, removed or disabled.",
   },
+  'unfit-mask': {
+    severity: 'error',
+    explanation:
+      "A mask does not fit its field's type, length, NOT NULL or unique key, is on a watermark, or differs from its key's.",
+  },
+  'lost-mask': {
+    severity: 'error',
+    explanation: "A field or table that a workspace's mask matched was renamed or replaced.",
+  },
+  'missing-secret': { severity: 'error', explanation: 'A mask needs `settings.maskSecret`.' },
+  'personal-data': {
+    severity: 'hint',
+    explanation: 'A workspace copies a field unmasked whose name suggests personal data.',
+  },
   'invalid-step': { severity: 'error', explanation: 'A step has no command, two, or a key of another command.' },
-  'plain-password': { severity: 'warning', explanation: 'A password is written in the file, not in a variable.' },
+  'plain-password': {
+    severity: 'warning',
+    explanation: 'A password or the mask secret is written in the file, not in a variable.',
+  },
   'unknown-object': {
     severity: 'error',
     explanation:

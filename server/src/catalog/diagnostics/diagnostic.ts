@@ -29,6 +29,8 @@ export interface Facts {
   successors?: string[];
   /** Where the mistake is in its scalar's text, when it is only a part of it. */
   span?: Span;
+  /** The masks that would fix it, by `table.field`. */
+  masks?: Record<string, string>;
   /** The setting that would fix it. */
   setting?: 'schema' | 'table' | 'fields';
 }

@@ -1,5 +1,5 @@
 /** The text of `metadata/<source>.json`. The same structure always gives the same text, so a diff shows only drift. */
-import type { FieldMetadata, ObjectMetadata, ObjectName, SourceKind } from '../../db/common/metadata';
+import type { FieldMetadata, KeyReference, ObjectMetadata, ObjectName, SourceKind } from '../../db/common/metadata';
 import { CONNECTORS } from '../../db/registry';
 import { Failure } from '../../protocol/failure';
 import type { GoneField, GoneObject, SourceMetadata } from './metadata';
@@ -54,12 +54,15 @@ function compareText(a: string, b: string): number {
 }
 
 function formatObject(object: ObjectMetadata): string {
-  const { schema, name, kind, comment, ofExtension, primaryKey, uniqueKeys } = object;
+  const { schema, name, kind, comment, ofExtension, primaryKey, uniqueKeys, foreignKeys = [] } = object;
   // Two significant digits, so that the ordinary growth of a table seldom changes the file.
   const estimatedRows = object.estimatedRows && Number(Math.round(object.estimatedRows).toPrecision(2));
   const parents = object.parents?.map((parent) => ({ schema: parent.schema, name: parent.name }));
   const lines = [
     ...formatProperties({ schema, name, kind, estimatedRows, comment, ofExtension, primaryKey, uniqueKeys, parents }),
+    ...(foreignKeys.length > 0
+      ? [`"foreignKeys": ${formatList(foreignKeys.map(formatForeignKey).sort(), '      ')}`]
+      : []),
     `"fields": ${formatList(object.fields.map(formatField), '      ')}`,
   ];
   return `{\n      ${lines.join(',\n      ')}\n    }`;
@@ -67,6 +70,10 @@ function formatObject(object: ObjectMetadata): string {
 
 function formatField({ name, type, targetType, nullable, id, comment }: FieldMetadata): string {
   return `{ ${formatProperties({ name, type, targetType, nullable, id, comment }).join(', ')} }`;
+}
+
+function formatForeignKey({ fields, parent: { schema, name }, parentFields }: KeyReference): string {
+  return `{ ${formatProperties({ fields, parent: { schema, name }, parentFields }).join(', ')} }`;
 }
 
 function formatGone({ object, name, renamedTo, successors }: GoneField): string {
@@ -103,9 +110,14 @@ function isObject(value: unknown): value is ObjectMetadata {
     isOptional(value.ofExtension, 'boolean') &&
     (value.primaryKey === undefined || isKey(value.primaryKey)) &&
     (value.uniqueKeys === undefined || isListOf(value.uniqueKeys, isKey)) &&
+    (value.foreignKeys === undefined || isListOf(value.foreignKeys, isForeignKey)) &&
     (value.parents === undefined || isListOf(value.parents, isNamed)) &&
     isListOf(value.fields, isField)
   );
+}
+
+function isForeignKey(value: unknown): boolean {
+  return isRecord(value) && isKey(value.fields) && isNamed(value.parent) && isKey(value.parentFields);
 }
 
 function isGoneList(value: unknown): value is GoneField[] {

@@ -1,10 +1,12 @@
 /** A source's structure: what `extract` writes to `metadata/<source>.json`, and all that the editor knows of it. */
-import type { ObjectMetadata, ObjectName, SourceStructure } from '../../db/common/metadata';
+import type { KeyReference, ObjectMetadata, ObjectName, SourceStructure } from '../../db/common/metadata';
 
 export interface SourceMetadata extends SourceStructure {
   /** Remembered until the catalog stops relying on them, since nothing else would show that they were ever there. */
   gone?: GoneField[];
   goneObjects?: GoneObject[];
+  /** By `nameKey`, the foreign keys that the metadata file has. Masks follow them until an extraction. Not a part of the file. */
+  savedKeys?: Map<string, KeyReference[]>;
   /** How it differs from the extraction before. Not a part of the metadata file. */
   drift?: Drift[];
 }

@@ -1,13 +1,14 @@
 import type { Hint } from '../../db/common/hints';
-import type { FieldMetadata, ObjectMetadata, SourceKind } from '../../db/common/metadata';
+import type { FieldMetadata, KeyReference, ObjectMetadata, SourceKind } from '../../db/common/metadata';
 import type { Level, LevelSettings } from '../../protocol/levels';
 import type { Filter } from '../../sql/filter';
 import type { Diagnostic } from '../diagnostics/diagnostic';
 import type { SourceHistory } from '../metadata/metadata';
 import type { CatalogDocument } from '../yaml/yaml-tree';
+import type { Mask } from './masks';
 import type { CatalogOrigins, ObjectOrigins, Origin } from './origins';
 import type { Replication, Warehouse } from './replication';
-import type { Batch, PopulationSettings, Workspace } from './workspace';
+import type { Batch, PopulationSettings, TableFilter, Workspace } from './workspace';
 
 export type MergeStrategy = 'full' | 'incremental' | 'fullDedupe' | 'direct' | 'append' | 'history';
 export type Deletes = 'hard' | 'soft' | 'ignore';
@@ -22,6 +23,7 @@ export interface Catalog {
   target?: string;
   parameters: Map<string, string | string[]>;
   levels: LevelSettings;
+  maskSecret?: string;
   temporal?: TemporalSettings;
   sources: Map<string, CatalogSource>;
   warehouses: Map<string, Warehouse>;
@@ -74,6 +76,8 @@ export interface CatalogObject {
   where?: Filter;
   /** Every field of the object, in the source's order. */
   fields: CatalogField[];
+  /** Its foreign keys, and those that the catalog declares. */
+  references: Reference[];
   options: Record<string, string | string[]>;
   loadGroup?: string;
   /** `Infinity` for `unlimited`. */
@@ -83,11 +87,21 @@ export interface CatalogObject {
   origins: ObjectOrigins;
 }
 
+export interface Reference extends KeyReference {
+  /** Only the rows that meet this condition refer to the parent. */
+  where?: Filter;
+  /** A subset follows it only from the referring row to the parent. */
+  upOnly?: boolean;
+  /** The database has no such foreign key. */
+  undeclared?: boolean;
+}
+
 export interface CatalogField {
   metadata: FieldMetadata;
   enabled: boolean;
   /** The target type that the catalog asks for, in place of the metadata's. */
   type?: string;
+  mask?: Mask;
   businessName?: string;
   description?: string;
   /** The entry in force for each of its settings; absent where `fields` says nothing about it. */
@@ -119,6 +133,12 @@ export interface WorkspaceTable {
   object: CatalogObject;
   /** The filters that apply to it beside the object's own `where`, to be joined by AND. */
   filters: { kind: 'global' | 'table'; text: string }[];
+  /** Of a subset: it is copied entire. */
+  whole?: boolean;
+  /** Of a subset: how many of the rows that pass its filters are starting rows. */
+  sample?: Pick<TableFilter, 'percent' | 'limit'>;
+  /** It is a view that could show a masked field, and so is skipped. */
+  withheld?: boolean;
   /** Why it is not copied, as a clause; absent when it is. */
   skipped?: string;
   hints: { source: Hint[]; target: Hint[] };

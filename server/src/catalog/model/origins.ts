@@ -1,11 +1,12 @@
 /** Where the catalog's settings are written. */
 import type { NamePart } from '../../common/name-pattern';
-import type { Entry, Path, ScalarNode } from '../yaml/tree';
+import type { Entry, Path, ScalarNode, TreeNode } from '../yaml/tree';
 
 export interface CatalogOrigins {
   target?: Entry;
   connections: Map<string, Entry>;
   parameters: Map<string, Entry>;
+  maskSecret?: Entry;
   /** The entries under `settings.levels`. */
   levels: Map<string, Entry>;
   /** The entries under `settings.temporal`. */
@@ -39,6 +40,8 @@ export interface SourceOrigins {
   /** The source's name, in the first file that has it. */
   key: ScalarNode;
   settings: Map<string, Entry>;
+  /** The items under `references`, of all files. */
+  references: TreeNode[];
   /** In the order in which they apply: defaults, globs, exact entries. */
   layers: Layer[];
 }

@@ -1,13 +1,16 @@
 import type { Hint } from '../../db/common/hints';
 import type { JobRequests } from '../../protocol/jobs';
+import type { WrittenMask } from './masks';
 
 export type WriteMode = 'overwrite' | 'append';
 
 export interface TableFilter {
   /** In the dialect of each table that it applies to. */
-  filter: string;
+  filter?: string;
   /** Names or globs. */
   tables: string[];
+  percent?: number;
+  limit?: number;
 }
 
 /** For every schema, or by target schema. */
@@ -21,6 +24,10 @@ export interface PopulationSettings {
   globalFilter: string[];
   unfiltered: 'copy' | 'skip';
   tableFilters: TableFilter[];
+  subset: boolean;
+  whole: string[];
+  /** By `table.field`, either of which can be a glob. */
+  masks: Map<string, WrittenMask>;
   /** By lower-case name, still with their `${NAME}` references. */
   parameters: Map<string, string | string[]>;
   hints: { tables: string[]; source?: Hint; target?: Hint }[];
@@ -57,3 +64,7 @@ export type BatchStep = { continueOnError: boolean; label: string } & {
 }[StepKind];
 
 export type StepKind = 'extract' | 'load' | 'verify' | 'merge' | 'populate' | 'publish';
+
+export function choosesRows({ filter, percent, limit }: Partial<TableFilter>): boolean {
+  return (filter ?? percent ?? limit) !== undefined;
+}

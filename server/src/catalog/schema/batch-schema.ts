@@ -39,7 +39,7 @@ export const STEP_KEYS = {
   tableFilters: key(TEMPLATE_KEYS.tableFilters, "For `populate`: replaces the workspace's table filters."),
   yes: key(
     value.boolean,
-    'For `populate`: allows overwriting tables that Tidemark did not create. For `merge`: confirms a change of settings that removes merged rows. For `load`: confirms the loss of a history.',
+    'For `populate`: allows overwriting tables that Tidemark did not create. For `merge`: confirms a change of settings that removes merged rows. For `load`: confirms the loss of a history, or of rows that a new mask replaces.',
     false,
   ),
   to: key(

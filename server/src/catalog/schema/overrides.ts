@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { UsageFailure } from '../../protocol/failure';
 import type { PopulationOverrides } from '../../protocol/workspaces';
 import { didYouMean, ticked } from '../diagnostics/wording';
-import type { TableFilter } from '../model/workspace';
+import { choosesRows, type TableFilter } from '../model/workspace';
 import { key } from './schema-keys';
 import * as value from './values';
 import { tableFilter, TEMPLATE_KEYS } from './workspace-schema';
@@ -28,7 +28,9 @@ export const additionalParameters = z
   })
   .partial();
 
-const tableFilters = z.array(tableFilter.required({ filter: true, tables: true }));
+const tableFilters = z.array(
+  tableFilter.required({ tables: true }).refine(choosesRows, { path: ['filter'], error: 'given' }),
+);
 
 const KNOWN_KEYS = [additionalParameters, dynamicParameter, tableFilter].flatMap(({ shape }) => Object.keys(shape));
 
@@ -55,7 +57,10 @@ export function readAdditionalParameters(given: unknown): PopulationOverrides {
 
 export function parseTableFilters(json: string): TableFilter[] {
   const given = [parseJson(json, FILTERS)].flat();
-  return validate(tableFilters, given, FILTERS).map(({ filter, tables }) => ({ filter, tables }));
+  return validate(tableFilters, given, FILTERS).map(({ filter, tables, percent, limit }) => ({
+    ...withoutUnset({ filter, percent, limit }),
+    tables,
+  }));
 }
 
 export function withoutUnset<T extends object>(values: T): Partial<T> {

@@ -5,6 +5,7 @@ import type { SourceKind } from '../../db/common/metadata';
 import type { Level, LevelSettings } from '../../protocol/levels';
 import { BATCH_KEYS } from './batch-schema';
 import * as csv from './csv-options';
+import { mask } from './mask';
 import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './replication-schema';
 import { declaring, key, naming } from './schema-keys';
 import { TEMPORAL_KEYS } from './temporal-settings';
@@ -40,6 +41,7 @@ const level = value.describedChoice<Level>({
 export const FIELD_KEYS = {
   enabled: key(value.boolean, 'Whether the field is read. A disabled field stays in the source.', DEFAULTS.enabled),
   type: key(value.targetType, "The column's type in the target, in place of the one that follows from the source."),
+  mask: key(mask, 'Replaces its values as they are read, in every copy and in the fields that refer to it.'),
   businessName: key(value.text, 'What people call the field.'),
   description: key(value.text, 'What the field holds.'),
 };
@@ -161,6 +163,22 @@ const objectName = value.textThat(
   (name) => (parseName(name)?.length ?? Infinity) <= 2,
 );
 
+export const REFERENCE_KEYS = {
+  from: key(naming('referenceObject', objectName), 'The object whose rows refer to others.'),
+  fields: key(naming('referenceField', value.names), 'Its fields that hold the key of the other object.'),
+  to: key(naming('referenceObject', objectName), 'The object that they refer to.'),
+  toFields: key(naming('referenceField', value.names), "That object's key. By default its primary key."),
+  where: key(value.text, 'A SQL condition on the referring row, where only some rows refer to that object.'),
+  follow: key(
+    value.describedChoice({
+      both: 'A subset also takes the rows that refer to its rows.',
+      up: 'A subset only adds the rows that its rows refer to.',
+    }),
+    'Which way a subset follows it. It can be set for a foreign key of the database too.',
+    'both',
+  ),
+};
+
 export const SOURCE_KEYS = {
   connection: key(
     naming('connection', value.name),
@@ -180,6 +198,10 @@ export const SOURCE_KEYS = {
   sampleProbability: key(
     value.probability,
     'The chance that a row goes into its sample; 0 keeps none. By default `settings.levels.sampleProbability`.',
+  ),
+  references: key(
+    z.array(z.strictObject(REFERENCE_KEYS).partial()),
+    "Foreign keys that the database doesn't declare, for subsets and masks to follow.",
   ),
   defaults: key(object, 'Settings that every object of the source starts from.'),
   objects: key(
@@ -208,6 +230,10 @@ export const LEVEL_KEYS = {
 };
 
 const SETTINGS_KEYS = {
+  maskSecret: key(
+    value.text,
+    'What masks are keyed by: 16 characters or more, as `${NAME}`. Another secret gives other values.',
+  ),
   levels: key(z.strictObject(LEVEL_KEYS).partial(), 'Which levels objects may have, and the size of samples.'),
   temporal: key(
     z.strictObject(TEMPORAL_KEYS).partial(),

@@ -29,6 +29,9 @@ export type Named =
   | 'workspaceObject'
   | 'workspaceTable'
   | 'workspaceFilter'
+  | 'workspaceField'
+  | 'referenceObject'
+  | 'referenceField'
   | 'selector'
   | 'replicationSelector'
   | 'schedule';

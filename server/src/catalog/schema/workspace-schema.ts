@@ -1,6 +1,7 @@
 /** The keys under `templates` and `workspaces`, with their descriptions and defaults. */
 import * as z from 'zod';
 import { parseName } from '../../common/name-pattern';
+import { mask } from './mask';
 import { key, naming } from './schema-keys';
 import * as value from './values';
 
@@ -9,6 +10,7 @@ export const POPULATION_DEFAULTS = {
   writeMode: 'overwrite',
   scope: 'all',
   unfiltered: 'copy',
+  subset: false,
   fetchSize: 10_000,
   batchCommitSize: 50_000,
   rejectionThreshold: 0,
@@ -38,6 +40,8 @@ const TABLE_FILTER_KEYS = {
   id: key(value.text, 'A label of your own. It has no effect.'),
   filter: key(naming('workspaceFilter', condition), 'A SQL condition. `$name` stands for a parameter.'),
   tables: key(tables, 'The tables that it applies to, by name or glob, in any letter case.'),
+  percent: key(value.percent, 'In a subset: starts from this share of the rows that pass, the same ones each time.'),
+  limit: key(value.count, 'In a subset: starts from at most this many of the rows that pass, the same ones each time.'),
 };
 
 export const tableFilter = z.strictObject(TABLE_FILTER_KEYS).partial();
@@ -68,6 +72,10 @@ export const PRESCRIPT_KEYS = {
   target: key(prescript, 'SQL to run in the sandbox before a schema is written; or a map of it by target schema.'),
 };
 
+const maskedField = value.textThat('`table.field`, where either can be a glob', (name) =>
+  [2, 3, 4].includes(parseName(name)?.length ?? 0),
+);
+
 export const TEMPLATE_KEYS = {
   readFrom: key(
     value.describedChoice({ source: 'Reads the sources.', target: 'Reads the copies that loads have made.' }),
@@ -96,6 +104,19 @@ export const TEMPLATE_KEYS = {
   tableFilters: key(
     z.array(tableFilter),
     'Conditions for named tables. A table gets all of its own, in place of the global filter.',
+  ),
+  subset: key(
+    value.boolean,
+    'Whether the filters choose only the starting rows, from which references are followed. The other tables then get only related rows.',
+    POPULATION_DEFAULTS.subset,
+  ),
+  whole: key(
+    naming('workspaceTable', listOf(dottedName(3), 0)),
+    'The tables that a subset copies entire, by name or glob.',
+  ),
+  masks: key(
+    z.record(naming('workspaceField', maskedField), mask),
+    'Masks for this workspace alone, by `table.field`.',
   ),
   parameters: key(
     z.record(naming('parameter', value.parameterName), value.textOrList),

@@ -1,7 +1,8 @@
 /** What the catalog says about files before they have been read, which is what decides how they are read. */
-import { partText } from '../../common/name-pattern';
+import { globMatches, partText, type NamePart } from '../../common/name-pattern';
 import type { FieldMetadata, ObjectMetadata } from '../../db/common/metadata';
-import type { Catalog, CatalogObject, CatalogSource } from '../model/model';
+import { hides } from '../model/masks';
+import type { Catalog, CatalogField, CatalogObject, CatalogSource } from '../model/model';
 import type { Origin } from '../model/origins';
 import { isFileSet } from '../model/strategies';
 import { fieldsMatching, resolveFields } from './resolve-fields';
@@ -25,16 +26,23 @@ export function declaredFileSets(catalog: Catalog, source: CatalogSource): Map<s
 }
 
 /**
- * Picks the headings whose values may not be shown; undefined where these entries under `fields` disable nothing. Where
+ * Picks the headings whose values may not be shown; undefined where these entries under `fields` disable and mask nothing,
+ * and no workspace has `masked` names. Where
  * an entry that disables matches no heading, its field may have any of them now.
  */
-export function withheldFields(entries: Origin[]): ((names: string[]) => string[]) | undefined {
-  const disabling = entries.filter((entry) => !resolveFields(untypedFields([entry.key.text]), [entry])[0]?.enabled);
-  if (disabling.length === 0) return undefined;
+export function withheldFields(
+  entries: Origin[],
+  masked: NamePart[] = [],
+): ((names: string[]) => string[]) | undefined {
+  const isWithheld = ({ enabled, mask }: CatalogField): boolean => !enabled || hides(mask);
+  const disabling = entries.filter((entry) => resolveFields(untypedFields([entry.key.text]), [entry]).some(isWithheld));
+  if (disabling.length + masked.length === 0) return undefined;
   return (names) => {
     const fields = untypedFields(names);
     if (disabling.some(({ key }) => fieldsMatching(key.text, fields).length === 0)) return names;
-    return resolveFields(fields, entries).flatMap(({ enabled, metadata }) => (enabled ? [] : metadata.name));
+    return resolveFields(fields, entries)
+      .filter((field) => isWithheld(field) || masked.some((part) => globMatches(part, field.metadata.name)))
+      .map(({ metadata }) => metadata.name);
   };
 }
 

@@ -8,10 +8,11 @@ import { listed, ticked } from '../diagnostics/wording';
 import { compareMetadata, driftOf, nameKey } from '../metadata/drift';
 import { goneObjectsSince } from '../metadata/gone-objects';
 import type { Drift, GoneField, SourceHistory, SourceMetadata } from '../metadata/metadata';
+import { hides } from '../model/masks';
 import type { CatalogObject } from '../model/model';
 import type { Origin } from '../model/origins';
 import { FIELD_KEYS } from '../schema/schema';
-import { readValue } from '../schema/values';
+import { readNested, readValue } from '../schema/values';
 import { entryOf, type TreeNode } from '../yaml/tree';
 import { fieldsMatching, isFieldGlob } from './resolve-fields';
 
@@ -25,7 +26,8 @@ export function withHistory(saved: SourceMetadata | undefined, live: SourceMetad
     const old = before.get(nameKey(renamed?.from ?? object));
     return old ? goneBetween(old, object, goneOf(saved, old), driftOf(now, object)) : [];
   });
-  return { ...now, gone, goneObjects: goneObjectsSince(saved, now.drift) };
+  const savedKeys = new Map(saved.objects.map((object) => [nameKey(object), object.foreignKeys ?? []]));
+  return { ...now, gone, goneObjects: goneObjectsSince(saved, now.drift), savedKeys };
 }
 
 function goneBetween(old: ObjectMetadata, now: ObjectMetadata, earlier: GoneField[], drift: Drift[]): GoneField[] {
@@ -68,7 +70,7 @@ export function entryRelyingOn(object: CatalogObject, gone: GoneField): Origin |
   const exposed = undecided(object, gone).length > 0;
   if (!named) {
     const glob = entries.at(-1);
-    return exposed && excludes(glob?.value) ? glob : undefined;
+    return exposed && (excludes(glob?.value) || setsMask(glob?.value)) ? glob : undefined;
   }
   if (unsets(named.value)) return undefined;
   if (named.layer.kind === 'exact' && fieldsMatching(named.key.text, fields).length === 0) return undefined;
@@ -81,7 +83,13 @@ export function undecided({ fields, metadata, origins }: CatalogObject, { succes
     .filter(({ key, value }) => value.kind !== 'null' && !isFieldGlob(key.text, metadata.fields))
     .flatMap(({ key }) => fieldsMatching(key.text, metadata.fields));
   return fields
-    .filter((field) => field.enabled && successors.includes(field.metadata.name) && !named.includes(field.metadata))
+    .filter(
+      (field) =>
+        field.enabled &&
+        !hides(field.mask) &&
+        successors.includes(field.metadata.name) &&
+        !named.includes(field.metadata),
+    )
     .map((field) => field.metadata.name);
 }
 
@@ -89,12 +97,17 @@ export function undecided({ fields, metadata, origins }: CatalogObject, { succes
 export function goneRemedy(object: CatalogObject, gone: GoneField): string {
   const names = undecided(object, gone).map(ticked);
   return names.length > 0
-    ? `So that nothing is loaded by accident, set ${listed(names)} to \`false\` or \`true\` under \`fields\`.`
+    ? `So that nothing is loaded by accident, set ${listed(names)} to \`false\` or \`true\` under \`fields\`${object.origins.fields.some(({ value }) => setsMask(value)) ? ', or give it a `mask`' : ''}.`
     : `Remove it from \`fields\`, or write ${ticked(`${gone.name}: null`)} under the object's own \`fields\`.`;
 }
 
 export function excludes(value: TreeNode | undefined): boolean {
   return readValue(FIELD_KEYS.enabled, value?.kind === 'map' ? entryOf(value, 'enabled')?.value : value) === false;
+}
+
+export function setsMask(value: TreeNode | undefined): boolean {
+  const mask = readNested(FIELD_KEYS.mask, entryOf(value, 'mask')?.value);
+  return mask !== undefined && mask !== 'none';
 }
 
 export function unsets(value: TreeNode): boolean {

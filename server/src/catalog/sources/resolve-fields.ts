@@ -4,9 +4,10 @@ import { FILE_FIELD, LINE_FIELD, type FieldMetadata } from '../../db/common/meta
 import type { CatalogField } from '../model/model';
 import type { Origin } from '../model/origins';
 import { DEFAULTS, FIELD_KEYS } from '../schema/schema';
-import { readValue } from '../schema/values';
+import { readNested, readValue } from '../schema/values';
 import { entriesOf } from '../yaml/tree';
 import { layOver, originOf } from './layering';
+import { maskFor } from './mask-fit';
 
 /** The fields that a key under `fields` can mean. A field that is really called so beats a reading as a glob. */
 export function fieldsMatching(written: string, fields: readonly FieldMetadata[]): FieldMetadata[] {
@@ -34,7 +35,7 @@ export function resolveFields(fields: FieldMetadata[], entries: Origin[]): Catal
     const own = byField.size > 0 ? byField.get(metadata) : undefined;
     if (!own) return { metadata, enabled: DEFAULTS.enabled };
     const field = resolveField(metadata, layerField(own, fields));
-    return isAddedToSet(metadata, fields) ? { ...field, enabled: true, type: undefined } : field;
+    return isAddedToSet(metadata, fields) ? { ...field, enabled: true, type: undefined, mask: undefined } : field;
   });
 }
 
@@ -73,10 +74,14 @@ function applyEntry(settings: Map<string, Origin>, entry: Origin): void {
 }
 
 function resolveField(metadata: FieldMetadata, origins: Map<string, Origin>): CatalogField {
+  const type = readValue(FIELD_KEYS.type, origins.get('type')?.value);
+  const node = origins.get('mask')?.value;
+  const written = readNested(FIELD_KEYS.mask, node);
   return {
     metadata,
     enabled: readValue(FIELD_KEYS.enabled, origins.get('enabled')?.value) ?? DEFAULTS.enabled,
-    type: readValue(FIELD_KEYS.type, origins.get('type')?.value),
+    type,
+    mask: node && written && maskFor({ metadata, type }, written, node),
     businessName: readValue(FIELD_KEYS.businessName, origins.get('businessName')?.value),
     description: readValue(FIELD_KEYS.description, origins.get('description')?.value),
     origins,

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { ObjectMetadata, SourceKind } from '../../db/common/metadata';
 import { displayName, targetName } from '../metadata/names';
-import type { CatalogField, CatalogObject, CatalogSource, Lookback } from '../model/model';
+import type { CatalogField, CatalogObject, CatalogSource, Lookback, Reference } from '../model/model';
 import type { Layer, ObjectOrigins } from '../model/origins';
 import { defaultKey, defaultLoadStrategy, watermarkKind } from '../model/strategies';
 import { CONNECTOR_OPTIONS, DEFAULTS, OBJECT_KEYS } from '../schema/schema';
@@ -13,6 +13,8 @@ import { fieldsNamed, resolveFields } from './resolve-fields';
 type Settings = { [K in keyof typeof OBJECT_KEYS]: z.output<(typeof OBJECT_KEYS)[K]> };
 
 const SCHEMAS: { [K in keyof Settings]: z.ZodType<Settings[K]> } = OBJECT_KEYS;
+
+const NO_REFERENCES: Reference[] = [];
 
 export function settingOf<K extends keyof Settings>(origins: ObjectOrigins, key: K): Settings[K] | undefined {
   return readValue(SCHEMAS[key], origins.settings.get(key)?.value);
@@ -49,6 +51,7 @@ export function resolveObject(
     lookback: resolveLookback(settingOf(origins, 'lookback'), watermark),
     where: where === undefined ? undefined : cachedFilter(where, kind),
     fields,
+    references: metadata.foreignKeys ?? NO_REFERENCES,
     options: resolveOptions(origins, kind),
     loadGroup: settingOf(origins, 'loadGroup'),
     rejectionThreshold: settingOf(origins, 'rejectionThreshold') ?? DEFAULTS.rejectionThreshold,

@@ -5,7 +5,9 @@ import type { SourceMetadata } from '../metadata/metadata';
 import { indexOf } from '../metadata/object-index';
 import type { Catalog, CatalogObject, CatalogSource } from '../model/model';
 import type { Layer, SourceOrigins } from '../model/origins';
+import { resolveReferences, type ReferenceProblem } from './references';
 import { resolveObject } from './resolve-object';
+import { spreadMasks } from './spread-masks';
 
 export interface ResolvedSource {
   source: CatalogSource;
@@ -16,6 +18,7 @@ export interface ResolvedSource {
   objects: CatalogObject[];
   /** What each key under `objects` matches. Several objects for an exact name mean that it is ambiguous. */
   matches: Map<string, ObjectMetadata[]>;
+  referenceProblems?: ReferenceProblem[];
 }
 
 export function resolveSource(
@@ -41,10 +44,13 @@ export function resolveSource(
   const defaults = origins.layers.filter(({ kind }) => kind === 'defaults');
   const { gone = [], goneObjects = [] } = metadata;
   const history = gone.length + goneObjects.length > 0 ? { gone, goneObjects } : undefined;
+  const { byObject, problems } = resolveReferences(origins.references, metadata);
   const objects = metadata.objects.map((object) => {
     const own = entries.get(object);
     const resolved = resolveObject(source, metadata.kind, object, own ? [...defaults, ...own] : []);
+    resolved.references = byObject.get(object) ?? resolved.references;
     return history ? { ...resolved, history } : resolved;
   });
-  return { source, origins, metadata, kind: metadata.kind, objects, matches };
+  const masked = spreadMasks(objects, metadata.savedKeys);
+  return { source, origins, metadata, kind: metadata.kind, objects: masked, matches, referenceProblems: problems };
 }

@@ -114,7 +114,10 @@ function presentFields(text: string, it: Filterable): string[] {
 }
 
 /** A name that still fits other tables, as a glob does, hides that one of its tables was renamed. */
-export function lostTableFilter({ filter, tables: names }: TableFilter, tables: Filterable[]): WorkspaceProblem[] {
+export function lostTableFilter(
+  { filter = 'true', tables: names }: TableFilter,
+  tables: Filterable[],
+): WorkspaceProblem[] {
   const formers = new Map<WorkspaceTable, WorkspaceTable>();
   for (const it of tables.filter(isGloballyFiltered)) {
     const { object } = it.table;

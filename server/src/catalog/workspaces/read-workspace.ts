@@ -1,6 +1,7 @@
 /** Takes what is valid of a workspace or a template; the checks report the rest. */
 import { targetName } from '../metadata/names';
-import type { PopulationSettings, TableFilter, Workspace } from '../model/workspace';
+import { choosesRows, type PopulationSettings, type TableFilter, type Workspace } from '../model/workspace';
+import { mask } from '../schema/mask';
 import { withoutUnset } from '../schema/overrides';
 import { readNested, readValue, textOrList } from '../schema/values';
 import {
@@ -27,16 +28,26 @@ export function readWorkspace(name: string, entries: Entry[], templates: Map<str
   };
 }
 
-/** Over the defaults, the last one winning. Parameters and prescripts layer name by name. */
+/** Over the defaults, the last one winning. Parameters, masks and prescripts layer name by name. */
 export function layerSettings(...layers: Settings[]): PopulationSettings {
   return layers.reduce<PopulationSettings>(
     (below, above) => ({
       ...below,
       ...withoutUnset(above),
       parameters: new Map([...below.parameters, ...(above.parameters ?? [])]),
+      masks: new Map([...below.masks, ...(above.masks ?? [])]),
       prescripts: { ...below.prescripts, ...above.prescripts },
     }),
-    { ...POPULATION_DEFAULTS, globalFilter: [], tableFilters: [], parameters: new Map(), hints: [], prescripts: {} },
+    {
+      ...POPULATION_DEFAULTS,
+      globalFilter: [],
+      tableFilters: [],
+      whole: [],
+      masks: new Map(),
+      parameters: new Map(),
+      hints: [],
+      prescripts: {},
+    },
   );
 }
 
@@ -50,6 +61,9 @@ export function readSettings(entries: Entry[]): Settings {
     globalFilter: readValue(KEYS.globalFilter, valueOf(entries, 'globalFilter')),
     unfiltered: readValue(KEYS.unfiltered, valueOf(entries, 'unfiltered')),
     tableFilters: readTableFilters(entries),
+    subset: readValue(KEYS.subset, valueOf(entries, 'subset')),
+    whole: readValue(KEYS.whole, valueOf(entries, 'whole')),
+    masks: readMasks(entries),
     parameters: parameters.length > 0 ? new Map(parameters.map(([name, it]) => [name.toLowerCase(), it])) : undefined,
     hints: readHints(entries),
     prescripts: readPrescripts(entriesUnder(entries, 'prescripts')),
@@ -74,9 +88,18 @@ export function isSet(entries: Entry[], name: string): boolean {
 function readTableFilters(entries: Entry[]): TableFilter[] | undefined {
   if (!isSet(entries, 'tableFilters')) return undefined;
   return itemsOf(valueOf(entries, 'tableFilters')).flatMap((item) => {
-    const { filter, tables } = readNested(tableFilter, item) ?? {};
-    return filter !== undefined && tables ? { filter, tables } : [];
+    const { filter, tables, percent, limit } = readNested(tableFilter, item) ?? {};
+    const choice = withoutUnset({ filter, percent, limit });
+    return choosesRows(choice) && tables ? { ...choice, tables } : [];
   });
+}
+
+function readMasks(entries: Entry[]): Settings['masks'] {
+  const pairs = entriesUnder(entries, 'masks').flatMap(({ key, value }) => {
+    const read = readNested(mask, value);
+    return read === undefined ? [] : [[key.text, read] as const];
+  });
+  return pairs.length > 0 ? new Map(pairs) : undefined;
 }
 
 function readHints(entries: Entry[]): Settings['hints'] {

@@ -46,7 +46,7 @@ export function fitGlobalFilter(
 }
 
 export function isGloballyFiltered({ table }: Filterable): boolean {
-  return table.skipped === undefined && table.filters.every(({ kind }) => kind !== 'table');
+  return table.skipped === undefined && !table.whole && table.filters.every(({ kind }) => kind !== 'table');
 }
 
 function fitsNone(subject: Subject, missing: FieldReference[], tables: Filterable[]): WorkspaceProblem[] {

@@ -1,5 +1,5 @@
 /** Which source objects a workspace chooses, and which of its tables a name means. */
-import { globMatches, isGlob, parseName } from '../../common/name-pattern';
+import { globMatches, isGlob, parseName, type NamePart } from '../../common/name-pattern';
 import { didYouMean, listed, ticked } from '../diagnostics/wording';
 import { entryName } from '../metadata/names';
 import { ObjectIndex } from '../metadata/object-index';
@@ -69,8 +69,11 @@ function choose(text: string, source: string, found: CatalogObject[], all: Catal
 
 /** Letter case is ignored. So is a schema or source before the name, unless it tells tables of that name apart. */
 export function tablesNamed(text: string, tables: WorkspaceTable[]): WorkspaceTable[] {
-  const parts = parseName(text) ?? [];
-  const name = parts.pop();
+  return tablesMatching(parseName(text) ?? [], tables);
+}
+
+export function tablesMatching(dotted: NamePart[], tables: WorkspaceTable[]): WorkspaceTable[] {
+  const [parts, name] = [dotted.slice(0, -1), dotted.at(-1)];
   if (!name) return [];
   const alike = tables.filter(
     ({ table, object }) => globMatches(name, table) || globMatches(name, object.metadata.name),

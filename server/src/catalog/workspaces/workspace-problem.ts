@@ -8,7 +8,7 @@ export interface WorkspaceProblem {
   message: string;
   subject:
     | { kind: 'object'; text: string; schema: string; source: string }
-    | { kind: 'globalFilter' | 'tableFilter' | 'filteredTable' | 'hintedTable'; text: string };
+    | { kind: 'globalFilter' | 'tableFilter' | 'filteredTable' | 'hintedTable' | 'wholeTable' | 'mask'; text: string };
   facts?: Facts;
   /** Present where only these schemas fail, and the workspace's others can be populated. */
   schemas?: string[];

@@ -4,10 +4,11 @@ import type { PopulationOverrides } from '../../protocol/workspaces';
 import { didYouMean, ticked } from '../diagnostics/wording';
 import { entryName } from '../metadata/names';
 import type { Analysis, WorkspaceTable } from '../model/model';
-import type { PopulationSettings, Workspace } from '../model/workspace';
+import type { PopulationSettings, TableFilter, Workspace } from '../model/workspace';
 import { lostTableFilter, unappliedGlobalFilter } from './lost-filters';
 import { layerSettings } from './read-workspace';
 import { fitGlobalFilter, isGloballyFiltered, tableFilterProblems, type Filterable } from './workspace-filters';
+import { applyMasks } from './workspace-masks';
 import { chosenTables, tablesNamed } from './workspace-objects';
 import type { WorkspaceProblem } from './workspace-problem';
 
@@ -54,7 +55,7 @@ export function workspaceTables(
     tables,
     warnings: [
       ...told(({ severity }) => severity === 'warning'),
-      ...settings.globalFilter.flatMap((text) => copiedWithout(text, copied)),
+      ...(settings.subset ? [] : settings.globalFilter).flatMap((text) => copiedWithout(text, copied)),
     ],
     errors: [...unknown, ...told(({ severity, schemas }) => severity === 'error' && !schemas)],
     refusals,
@@ -66,12 +67,27 @@ export function planTables(workspace: Workspace, settings: PopulationSettings, a
   const tables = chosenTables(workspace, analysis.objects, problems);
   const sources = new Set([...workspace.schemas.values()].flatMap((bySource) => [...bySource.keys()]));
   const plan = { tables, problems, unread: [...sources].filter((source) => !analysis.objects.has(source)) };
-  const readable = tables.filter(({ object }) => object.enabled).map((table) => asRead(table, settings, analysis));
-  for (const { filter: text, tables: names } of settings.tableFilters) {
+  applyMasks(workspace, settings, analysis.objects, plan);
+  const whole = settings.subset ? findTables(settings.whole, 'wholeTable', plan) : [];
+  for (const table of whole) table.whole = true;
+  const readable = tables
+    .filter(({ object, withheld }) => object.enabled && !withheld)
+    .map((table) => asRead(table, settings, analysis));
+
+  for (const choice of settings.tableFilters) {
+    const { filter: text, tables: names } = choice;
     const named = findTables(names, 'filteredTable', plan);
     const filtered = readable.filter(({ table }) => named.has(table));
-    for (const { table } of filtered) table.filters.push({ kind: 'table', text });
-    problems.push(...tableFilterProblems(text, filtered));
+    // With only a share or a limit, the table still has a table filter, and so no global one.
+    for (const { table } of filtered) table.filters.push({ kind: 'table', text: text ?? 'true' });
+    if (text !== undefined) problems.push(...tableFilterProblems(text, filtered));
+    problems.push(
+      ...applySample(
+        choice,
+        settings,
+        filtered.map(({ table }) => table),
+      ),
+    );
   }
   if (settings.scope === 'selective') skipUnfiltered(tables, 'it has no table filter, and the scope is selective');
   const fits = settings.globalFilter.map((text) => ({ text, ...fitGlobalFilter(text, readable) }));
@@ -107,11 +123,52 @@ export function asRead(
   };
 }
 
-function skipUnfiltered(tables: WorkspaceTable[], reason: string): void {
-  for (const table of tables) if (table.filters.length === 0) table.skipped ??= reason;
+function applySample(
+  choice: TableFilter,
+  { subset, readFrom }: PopulationSettings,
+  tables: WorkspaceTable[],
+): WorkspaceProblem[] {
+  const { percent = 100, limit = Infinity } = choice;
+  const isSample = (choice.percent ?? choice.limit) !== undefined;
+  return tables.flatMap((table): WorkspaceProblem | [] => {
+    const { object, sample } = table;
+    if (isSample)
+      table.sample = {
+        percent: Math.min(percent, sample?.percent ?? 100),
+        limit: Math.min(limit, sample?.limit ?? Infinity),
+      };
+    const faults: [boolean, string][] = [
+      [
+        table.whole === true,
+        `${object.name} is under \`whole\`, and has a table filter too. Take it out of one of them.`,
+      ],
+      [isSample && !subset, '`percent` and `limit` choose the starting rows of a subset. Set `subset: true`.'],
+      [
+        isSample && object.metadata.kind === 'file' && readFrom === 'source',
+        `${object.name} is a file, which takes no \`percent\` or \`limit\`. Use a filter, or \`readFrom: target\`.`,
+      ],
+      [
+        isSample && object.key.length === 0,
+        `\`percent\` and \`limit\` choose rows by their key, and ${object.name} has none. Set its \`candidateKey\`.`,
+      ],
+    ];
+    const message = faults.find(([holds]) => holds)?.[1];
+    const text = choice.tables.find((name) => tablesNamed(name, tables).includes(table)) ?? '';
+    return message === undefined
+      ? []
+      : { code: 'invalid-value', severity: 'error', message, subject: { kind: 'filteredTable', text } };
+  });
 }
 
-function findTables(names: string[], kind: 'filteredTable' | 'hintedTable', plan: Plan): Set<WorkspaceTable> {
+function skipUnfiltered(tables: WorkspaceTable[], reason: string): void {
+  for (const table of tables) if (table.filters.length === 0 && !table.whole) table.skipped ??= reason;
+}
+
+function findTables(
+  names: string[],
+  kind: 'filteredTable' | 'hintedTable' | 'wholeTable',
+  plan: Plan,
+): Set<WorkspaceTable> {
   const found = names.flatMap((text) => {
     const named = tablesNamed(text, plan.tables);
     if (named.length > 0 || plan.unread.length > 0) return named;
@@ -141,4 +198,9 @@ function copiedWithout(text: string, tables: WorkspaceTable[]): string[] {
 
 export function tell({ message, subject, facts }: WorkspaceProblem): string {
   return facts?.span ? `In the filter ${ticked(subject.text)}: ${message}` : message;
+}
+
+/** A subset with nothing to start from has nothing to be cut down to, and takes every table whole. */
+export function hasStart(tables: WorkspaceTable[]): boolean {
+  return tables.some(({ filters, whole }) => filters.length > 0 || whole);
 }

@@ -1,4 +1,5 @@
 import type { Comparison, ObjectReport, RowCounts, RunReport } from '../../protocol/runs';
+import { describeSubset } from '../../protocol/subset-text';
 import type { Output, Outputs } from './output';
 import { printTable } from './table';
 import { counted, duration, grouped, printableLine } from './text';
@@ -59,11 +60,25 @@ export function showRun(run: RunReport, { stdout, stderr: problems }: Outputs): 
 
 function showDetails(
   stdout: Output,
-  { name, changes = [], statements = [], preview = [], comparison, methodReason }: ObjectReport,
+  {
+    name,
+    changes = [],
+    statements = [],
+    preview = [],
+    comparison,
+    methodReason,
+    subset = [],
+    masked = [],
+  }: ObjectReport,
 ): void {
   const lines = [
     ...(methodReason ? [`Every row was read, because ${methodReason}.`] : []),
     ...changes,
+    ...(subset.length > 0 ? describeSubset(subset) : []),
+    ...masked.map(
+      ({ field, mask, values }) =>
+        `${field} is masked by ${mask}: ${values.map((value) => value ?? 'NULL').join(', ')}`,
+    ),
     ...statements.flatMap((statement) => `${statement};`.split('\n')),
     ...preview.map(({ change, row }) => `${CHANGE_MARKS[change]} ${row}`),
     ...(comparison?.differences ?? []).map(describeDifference),

@@ -27,9 +27,23 @@ export interface ObjectMetadata extends ObjectName {
   primaryKey?: string[];
   /** Unique indexes over whole fields and all rows, nullable fields included. */
   uniqueKeys?: string[][];
+  foreignKeys?: KeyReference[];
   /** The tables that this one inherits from. */
   parents?: ObjectName[];
   fields: FieldMetadata[];
+}
+
+/** Some fields of an object hold the values of `parentFields` in a row of `parent`. */
+export interface KeyReference {
+  fields: string[];
+  parent: ObjectName;
+  parentFields: string[];
+}
+
+/** The property of an object that has these foreign keys, without their rules. */
+export function withForeignKeys(keys: KeyReference[]): Pick<ObjectMetadata, 'foreignKeys'> {
+  const foreignKeys = keys.map(({ fields, parent, parentFields }) => ({ fields, parent, parentFields }));
+  return foreignKeys.length > 0 ? { foreignKeys } : {};
 }
 
 export interface FieldMetadata {

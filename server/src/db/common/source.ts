@@ -131,7 +131,7 @@ export interface FileRequest {
   positions: boolean;
   /** By field name, the types that the catalog asks for, so that the file's spellings are put as PostgreSQL's. */
   wantedTypes: Record<string, string>;
-  /** The fields that are disabled. One may be read for the condition's sake, but never shows in a reject. */
+  /** The fields that are disabled or masked. They may be read, but never show in a reject or a warning. */
   withheld: string[];
 }
 

@@ -1,5 +1,5 @@
 /** Takes the rows whose text cannot be delivered out of a read in COPY's text format, and rejects them. */
-import { readValue } from './copy-text';
+import { readValue, wholeRows } from './copy-text';
 import type { ReadRequest, RejectedRow } from './source';
 
 const NEWLINE = 0x0a;
@@ -27,18 +27,6 @@ export async function* withoutUglyRows(
       else request.rejects?.add(uglyRow(request, split(line, TAB), number, flawOf));
     }
     yield Buffer.concat(kept);
-  }
-}
-
-async function* wholeRows(data: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let begun: Buffer[] = [];
-  for await (const chunk of data) {
-    const end = chunk.lastIndexOf(NEWLINE) + 1;
-    if (end > 0) {
-      yield Buffer.concat([...begun, chunk.subarray(0, end)]);
-      begun = [];
-    }
-    begun.push(chunk.subarray(end));
   }
 }
 

@@ -1,2 +1,2 @@
 /** Stands for a part of a reject. */
-export const WITHHELD = '(withheld, as it could show a disabled field)';
+export const WITHHELD = '(withheld, as it could show a disabled or masked field)';

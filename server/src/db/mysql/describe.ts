@@ -1,8 +1,9 @@
 import { groupBy } from '../../common/group-by';
-import type { FieldMetadata, ObjectMetadata } from '../common/metadata';
+import { withForeignKeys, type FieldMetadata, type ObjectMetadata } from '../common/metadata';
 import type { Value } from '../common/session';
 import type { Description, LiveObject } from '../common/source';
 import type { Connection } from './connection';
+import { foreignKeysByTable } from './describe-structures';
 import { incarnations } from './incarnations';
 import { quoteName, quoteText } from './quote';
 import { serverZone } from './server-zone';
@@ -53,13 +54,15 @@ export async function describe(connection: Connection): Promise<Description> {
   const objects = await connection.run<ObjectRow>(OBJECTS);
   const fields = groupBy(await liveFields(connection), (row) => row.object);
   const keys = groupBy(await connection.run<KeyRow>(KEYS), (row) => row.object);
+  const foreignKeys = await foreignKeysByTable(connection);
   const login = await connection.value('select current_user()');
   const incarnationOf = await incarnations(connection);
   const live = new Map<ObjectMetadata, LiveObject>();
   for (const row of objects.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const own = fields.get(row.name) ?? [];
     const denied = denialOf(row, own, login);
-    live.set(objectOf(row, own, keys.get(row.name) ?? []), {
+    const object = { ...objectOf(row, own, keys.get(row.name) ?? []), ...withForeignKeys(foreignKeys(row.name)) };
+    live.set(object, {
       ...incarnationOf.get(row.name),
       ...(denied && { denied }),
     });

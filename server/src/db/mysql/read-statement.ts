@@ -103,6 +103,7 @@ function keysCondition({ keys }: ReadRequest, facts: ReadFacts): string | undefi
 function constant({ type }: FieldMetadata, value: string): string {
   const { form } = mappingOf(type);
   if (form === 'plain' && /^-?\d+(\.\d+)?$/.test(value)) return value;
+  if (form === 'binary') return `X'${value.slice(2).replace(/[^\da-f]/gi, '')}'`;
   if (isTemporal(form)) return `cast(${quoteTextIn('mysql', value.replace(/\+00$/, ''))} as datetime(6))`;
   return quoteTextIn('mysql', value);
 }

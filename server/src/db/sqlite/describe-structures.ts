@@ -1,13 +1,8 @@
 import type { Database } from 'node-sqlite3-wasm';
-import { groupBy } from '../../common/group-by';
-import {
-  defaultOf,
-  referenceAction,
-  type FieldDefault,
-  type ForeignKey,
-  type ObjectStructure,
-} from '../common/structure';
-import { indexedFields, select, unlessUnusable } from './describe';
+import { defaultOf, type FieldDefault, type ObjectStructure } from '../common/structure';
+import { indexedFields, unlessUnusable } from './describe';
+import { foreignKeysOf } from './foreign-keys';
+import { select } from './select';
 
 interface Column {
   name: string;
@@ -18,15 +13,13 @@ interface Column {
   hidden: number;
 }
 
-interface ReferencePart {
-  id: number;
-  table: string;
-  from: string;
-  /** NULL where the parent's primary key is meant. */
-  to: string | null;
-  on_update: string;
-  on_delete: string;
-}
+/** SQLite keeps a table's checks only in the text that made it. */
+const OTHERS = `select iif(type = 'table', 'its checks', 'the ' || type || ' ' || name) as what from sqlite_schema s
+  where tbl_name = ? collate nocase and case type
+    when 'table' then lower(sql) glob '*[ ,(]check[ (]*'
+    when 'index' then exists (select 1 from pragma_index_list(tbl_name) l where l.name = s.name and partial)
+      or exists (select 1 from pragma_index_info(s.name) where cid = -2)
+    else type = 'trigger' end order by what`;
 
 export function describeStructures(database: Database): ObjectStructure[] {
   const listed = select<{ name: string; wr: number }>(
@@ -41,6 +34,7 @@ export function describeStructures(database: Database): ObjectStructure[] {
         indexes: indexedFields(database, name, 'not "unique"'),
         foreignKeys: foreignKeysOf(database, name, tables),
         defaults: defaultsOf(columnsOf(database, name), !wr),
+        others: select<{ what: string }>(database, OTHERS, name).map(({ what }) => what),
       })) ?? [],
   );
 }
@@ -59,29 +53,5 @@ function defaultsOf(columns: Column[], hasRowid: boolean): ObjectStructure['defa
   return columns.flatMap((column) => {
     const value = valueOf(column);
     return value ? [{ field: column.name, value }] : [];
-  });
-}
-
-/** A reference keeps the letter case that it was written in, which need not be the parent's own. */
-function foreignKeysOf(database: Database, table: string, tables: string[]): ForeignKey[] {
-  const all = select<ReferencePart>(database, 'select * from pragma_foreign_key_list(?) order by id, seq', table);
-  return [...groupBy(all, ({ id }) => String(id)).values()].flatMap((parts) => {
-    const [first] = parts;
-    const parent = tables.find((name) => name.toLowerCase() === first?.table.toLowerCase());
-    if (!first || parent === undefined) return [];
-    const columns = columnsOf(database, parent);
-    const parentFields = parts.flatMap(
-      ({ to }, index) =>
-        columns.find(({ name, pk }) => (to === null ? pk === index + 1 : name.toLowerCase() === to.toLowerCase()))
-          ?.name ?? [],
-    );
-    if (parentFields.length < parts.length) return [];
-    return {
-      fields: parts.map(({ from }) => from),
-      parent: { name: parent },
-      parentFields,
-      onUpdate: referenceAction(first.on_update),
-      onDelete: referenceAction(first.on_delete),
-    };
   });
 }

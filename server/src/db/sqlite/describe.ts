@@ -1,7 +1,9 @@
 import { SQLite3Error, type Database } from 'node-sqlite3-wasm';
 import { quoteNameIn } from '../../sql/quote';
-import type { FieldMetadata, ObjectMetadata } from '../common/metadata';
+import { withForeignKeys, type FieldMetadata, type ObjectMetadata } from '../common/metadata';
 import type { FileSettings } from '../common/source';
+import { foreignKeysOf } from './foreign-keys';
+import { select } from './select';
 import { targetTypeOf, timeKind } from './stored-types';
 
 interface Column {
@@ -39,10 +41,14 @@ export function listObjects(database: Database): Listed[] {
 /** Without `interests`, every object is scanned. */
 export function describeObjects(database: Database, interests?: Map<string, Interest>): DescribedObject[] {
   database.function('tidemark_time_kind', (text) => timeKind(String(text)) ?? 'text', { deterministic: true });
-  return listObjects(database).map((listed) => {
+  const objects = listObjects(database);
+  const tables = objects.filter(({ kind }) => kind === 'table').map(({ name }) => name);
+  const blank = new Set<FieldMetadata>();
+  const described = objects.map((listed): DescribedObject => {
     const interest = interests?.get(listed.name) ?? { enabled: !interests };
     try {
-      return { metadata: describeObject(database, listed, interest) };
+      const metadata = describeObject(database, listed, interest, blank);
+      return { metadata: { ...metadata, ...withForeignKeys(foreignKeysOf(database, listed.name, tables)) } };
     } catch (error) {
       if (!isUnusable(error)) throw error;
       // The fields last seen stay, so that it does not pass for one that lost them.
@@ -54,9 +60,35 @@ export function describeObjects(database: Database, interests?: Map<string, Inte
       };
     }
   });
+  takeTypesOfKeys(
+    described.map(({ metadata }) => metadata),
+    blank,
+  );
+  return described;
 }
 
-function describeObject(database: Database, listed: Listed, { enabled, saved }: Interest): ObjectMetadata {
+/** A field that has no value yet will hold those of the key that it refers to. */
+function takeTypesOfKeys(objects: ObjectMetadata[], blank: Set<FieldMetadata>): void {
+  const fieldOf = (object: ObjectMetadata | undefined, name?: string): FieldMetadata | undefined =>
+    object?.fields.find((field) => field.name === name);
+  for (const object of objects) {
+    for (const { fields, parent, parentFields } of object.foreignKeys ?? []) {
+      const other = objects.find(({ name }) => name === parent.name);
+      for (const [at, name] of fields.entries()) {
+        const [field, key] = [fieldOf(object, name), fieldOf(other, parentFields[at])];
+        if (field && key && blank.has(field)) field.targetType = key.targetType;
+      }
+    }
+  }
+}
+
+/** Adds the fields in which it found no value to `blank`. */
+function describeObject(
+  database: Database,
+  listed: Listed,
+  { enabled, saved }: Interest,
+  blank: Set<FieldMetadata>,
+): ObjectMetadata {
   const { name, kind } = listed;
   const columns = select<Column>(database, 'select * from pragma_table_xinfo(?) where hidden <> 1', name);
   // What an earlier scan found is a better guess than the first rows give, and shows no drift where there is none.
@@ -74,12 +106,14 @@ function describeObject(database: Database, listed: Listed, { enabled, saved }: 
   const keyHolds = key.length > 0 && !key.some(mayBeNull);
   const fields = columns.map((column, index): FieldMetadata => {
     const stored = (kinds[index] ?? []).filter((kind) => kind !== 'null');
-    return {
+    const field = {
       name: column.name,
       type: typeOf(column),
       targetType: known[index]?.targetType ?? targetTypeOf(column.type, stored),
       nullable: !column.notnull && !(keyHolds && column.pk > 0),
     };
+    if (!known[index] && stored.length === 0) blank.add(field);
+    return field;
   });
   const uniqueKeys = indexedFields(database, name, `"unique" and origin <> 'pk'`);
   return {
@@ -135,8 +169,4 @@ export function unlessUnusable<T>(work: () => T): T | undefined {
 
 function isUnusable(error: unknown): error is SQLite3Error {
   return error instanceof SQLite3Error && !/disk|not a database|out of memory/.test(error.message);
-}
-
-export function select<Row>(database: Database, sql: string, ...values: string[]): Row[] {
-  return database.all(sql, values) as Row[];
 }

@@ -67,8 +67,19 @@ function fromWatermark(field: FieldMetadata, from: string, timezone: string | un
   return `coalesce(unixepoch(${value}) >= unixepoch(${quoteTextIn('sqlite', start)}${margin}), 1)`;
 }
 
-/** For integers alone, as no other value is sure to be stored the way that PostgreSQL spells it. */
+/** The values are those that a read gave: integers, or else texts as they are stored. */
 function keysCondition({ fields, values }: KeySet): string {
-  const rows = values.map((key) => `(${key.map((value) => BigInt(value)).join(', ')})`);
-  return `(${fields.map(({ name }) => quoted(name)).join(', ')}) in (values ${rows.join(', ')})`;
+  const constant = ({ targetType }: FieldMetadata, value: string): string => {
+    if (targetType === 'bytea') return `x'${value.slice(2).replace(/[^\da-f]/gi, '')}'`;
+    const isNumber =
+      ['bigint', 'numeric', 'double precision'].includes(targetType) && /^-?\d[\d.]*(e[+-]?\d+)?$/.test(value);
+    // A read adds the zone to a time that has none.
+    const stored = targetType === TIME_TYPES.timestamptz ? value.replace(/(?<=\d) [A-Za-z]\S+$/, '') : value;
+    return isNumber ? value : quoteTextIn('sqlite', stored);
+  };
+  // A field with no declared type converts nothing that it is compared with.
+  const compared = ({ name, type, targetType }: FieldMetadata): string =>
+    targetType === 'text' && /^(any|blob)$/.test(type) ? `cast(${quoted(name)} as text)` : quoted(name);
+  const rows = values.map((key) => `(${fields.map((field, part) => constant(field, key[part] ?? '')).join(', ')})`);
+  return `(${fields.map(compared).join(', ')}) in (values ${rows.join(', ')})`;
 }

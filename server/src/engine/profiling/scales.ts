@@ -1,3 +1,4 @@
+import { dateText, dayOf, padded, pairAt } from '../../common/calendar';
 import { INTEGER_DIGITS, isNumber, isText, TIMESTAMP, TIMESTAMPTZ, typeParts } from '../target/types';
 import { Decimal, decimalText } from './decimal';
 
@@ -11,11 +12,7 @@ export interface Scale {
   textAt(place: Decimal): string;
 }
 
-const DAY_MS = 86_400_000;
 const DAY_MICROS = 86_400_000_000n;
-/** The calendar repeats after these, which brings all of PostgreSQL's years within those of a `Date`. */
-const CYCLE = { years: 400, days: 146_097 };
-const ZERO = '0'.charCodeAt(0);
 
 const NUMBERS: Scale = {
   kind: 'number',
@@ -74,35 +71,10 @@ export function scaleOf(type: string): Scale | undefined {
   return isNumber(base) ? NUMBERS : TIME_SCALES.get(base);
 }
 
-/** Counted from 1970. */
-function dayOf(text: string): number | undefined {
-  const dash = text.indexOf('-', 1);
-  if (dash < 0) return undefined;
-  const year = text.endsWith('BC') ? 1 - parseInt(text) : parseInt(text);
-  const cycles = Math.floor((year - 2000) / CYCLE.years);
-  return (
-    Date.UTC(year - cycles * CYCLE.years, pairAt(text, dash + 1) - 1, pairAt(text, dash + 4)) / DAY_MS +
-    cycles * CYCLE.days
-  );
-}
-
 function microsOf(text: string): number {
   const colon = text.indexOf(':');
   const minutes = pairAt(text, colon - 2) * 60 + pairAt(text, colon + 1);
   return minutes * 60e6 + Math.round(parseFloat(text.slice(colon + 4)) * 1e6);
-}
-
-/** The number that two digits make. */
-function pairAt(text: string, index: number): number {
-  return (text.charCodeAt(index) - ZERO) * 10 + text.charCodeAt(index + 1) - ZERO;
-}
-
-function dateText(day: number, time: string): string {
-  const cycles = Math.floor(day / CYCLE.days);
-  const date = new Date((day - cycles * CYCLE.days) * DAY_MS);
-  const year = date.getUTCFullYear() + cycles * CYCLE.years;
-  const rest = `-${padded(date.getUTCMonth() + 1, 2)}-${padded(date.getUTCDate(), 2)}${time}`;
-  return year > 0 ? padded(year, 4) + rest : `${padded(1 - year, 4)}${rest} BC`;
 }
 
 function clockText(micros: number): string {
@@ -110,8 +82,4 @@ function clockText(micros: number): string {
   const parts = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
   const fraction = padded(micros % 1e6, 6).replace(/0{1,6}$/, '');
   return parts.map((part) => padded(part, 2)).join(':') + (fraction && `.${fraction}`);
-}
-
-function padded(value: number, length: number): string {
-  return String(value).padStart(length, '0');
 }

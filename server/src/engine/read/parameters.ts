@@ -2,11 +2,12 @@ import type { CatalogObject } from '../../catalog/model/model';
 import { expandVariables } from '../../common/variables';
 import type { LoadRequest } from '../../protocol/jobs';
 import type { RunTime } from '../../protocol/runs';
+import { MaskSecret } from '../masks/secret';
 import type { Project } from '../runtime/project';
 
 export type ParameterValues = Map<string, string | string[]>;
 
-export type FilterValues = Pick<Parameters, 'builtIn' | 'chosenFor' | 'givenFor'>;
+export type FilterValues = Pick<Parameters, 'builtIn' | 'chosenFor' | 'givenFor' | 'maskSecret'>;
 
 /** A run's parameter values, by lower-case name. Each is looked up only for a filter that uses it. */
 export class Parameters {
@@ -31,6 +32,9 @@ export class Parameters {
     ]);
   }
 
+  /** Is looked up only for a mask that needs it. */
+  readonly maskSecret = (): MaskSecret => MaskSecret.of(this.project);
+
   /** The text with `$run_date` and `$run_time` filled in. */
   withRunTime(text: string): string {
     return text.replace(/\$(\w+)/g, (written, name: string) => String(this.builtIn.get(name.toLowerCase()) ?? written));
@@ -52,6 +56,7 @@ export class Parameters {
       this.inherited.get(name) ?? this.configured.get(name);
     return {
       builtIn: this.builtIn,
+      maskSecret: this.maskSecret,
       chosenFor: (object) => this.lookUp(object, written),
       givenFor: (object) => this.givenFor(object),
     };

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { displayName, targetName } from '../../catalog/metadata/names';
+import { hides } from '../../catalog/model/masks';
 import type { CatalogField, CatalogObject, Deletes, WatermarkKind } from '../../catalog/model/model';
 import { deletesOf, isFileSet, usesSetting } from '../../catalog/model/strategies';
+import { isMadeText, whyUnfit } from '../../catalog/sources/mask-fit';
 import { unambiguousZone } from '../../common/time-zones';
 import { LINE_FIELD, type FieldMetadata, type ObjectName } from '../../db/common/metadata';
 import { capabilitiesOf } from '../../db/registry';
@@ -10,6 +12,9 @@ import type { LoadRequest } from '../../protocol/jobs';
 import { bindFilter } from '../../sql/bind-filter';
 import { findField } from '../../sql/find-field';
 import { qualifiedName } from '../../sql/quote';
+import type { Maskers } from '../masks/masked-reader';
+import { maskerFor, type Masker } from '../masks/maskers';
+import { masksOf } from '../masks/stored-masks';
 import type { HeldFields } from '../state/held-fields';
 import type { LoadShape } from '../state/tables';
 import { columnOf, hashOf, type Column } from '../target/columns';
@@ -34,6 +39,7 @@ export interface LoadPlan {
   /** Quoted and qualified. */
   table: string;
   columns: PlannedColumn[];
+  maskers: Maskers;
   /** Column names; empty when rows are not matched by key. */
   key: string[];
   /** Whether the source itself keeps the key from repeating. A unique index lets keys with a NULL repeat. */
@@ -91,6 +97,7 @@ export function planLoad(
     name: { schema: source.schema, table: object.table },
     table: qualifiedName(source.schema, object.table),
     columns,
+    maskers: maskersOf(object, parameters),
     key,
     keyIsUnique: descendants.length > 0 || live?.hasChunks ? 'never' : uniqueness(object, columns),
     watermark,
@@ -119,6 +126,7 @@ export function planLoad(
       excludedIds: excluded.map(({ id }) => id ?? null),
       mergeStrategy,
       key,
+      masks: masksOf(object, parameters.maskSecret),
       conversionZone: columns.some(convertsZoneless) ? timezone : undefined,
       watermark: watermark && {
         field: watermark.column.name,
@@ -145,9 +153,31 @@ function filterFields({ metadata, where, fields }: CatalogObject): FieldMetadata
   return fields.filter((field) => !field.enabled && used.has(field.metadata.name)).map((field) => field.metadata);
 }
 
-function planColumn({ metadata, type, businessName, description }: CatalogField): PlannedColumn {
+function planColumn(field: CatalogField): PlannedColumn {
+  const { metadata, type, businessName, description } = field;
   const comment = [businessName, description].filter(Boolean).join(': ') || metadata.comment;
-  return { name: targetName(metadata.name), field: metadata, override: type, comment };
+  return { name: targetName(metadata.name), field: asMasked(field), override: type, comment };
+}
+
+function asMasked(field: CatalogField): FieldMetadata {
+  return hides(field.mask) && isMadeText(field) ? { ...field.metadata, targetType: 'text' } : field.metadata;
+}
+
+/** A filter of a workspace is checked here, where it stands as the object's `where`. */
+function maskersOf(object: CatalogObject, { maskSecret }: FilterValues): Maskers {
+  const maskers = new Map<string, Masker>();
+  for (const field of object.fields) {
+    const { mask, enabled, metadata } = field;
+    if (!enabled || !hides(mask)) continue;
+    const why = whyUnfit(object, field);
+    if (why !== undefined) throw new Failure(`Field "${metadata.name}" can't have the mask "${mask.kind}": ${why}`);
+    maskers.set(metadata.name, maskerFor(mask, metadata.targetType, maskSecret));
+  }
+  return maskers;
+}
+
+export function isMasked({ maskers }: LoadPlan, { field }: PlannedColumn): boolean {
+  return maskers.has(field.name);
 }
 
 function uniqueness({ metadata, key }: CatalogObject, columns: PlannedColumn[]): LoadPlan['keyIsUnique'] {
@@ -200,7 +230,7 @@ export function keepStoredTypes(plan: LoadPlan, table: TargetTable | undefined):
   const types = new Map(table.columns.map(({ name, type }) => [name, type]));
   const asStored = (column: PlannedColumn): PlannedColumn => {
     const stored = types.get(column.name);
-    if (stored === undefined || column.override !== undefined) return column;
+    if (stored === undefined || column.override !== undefined || isMasked(plan, column)) return column;
     const { field } = column;
     if (stored !== 'text') return { ...column, field: live.fieldWithin?.(field, stored) ?? field };
     if (column === plan.watermark?.column) return column;

@@ -1,9 +1,11 @@
 /** The one door through which a source's rows come in, for every job. */
+import { hides } from '../../catalog/model/masks';
 import { readAhead } from '../../common/read-ahead';
 import { readCopyText } from '../../db/common/copy-text';
 import type { Hint } from '../../db/common/hints';
 import type { CopyFormat, Value } from '../../db/common/session';
-import type { Reading, ReadRequest, RejectSink, Source, SourceClock } from '../../db/common/source';
+import type { KeySet, Reading, ReadRequest, RejectSink, Source, SourceClock } from '../../db/common/source';
+import { maskedReader } from '../masks/masked-reader';
 import type { Progress } from '../runtime/run';
 import type { Column } from '../target/columns';
 import { storableIn } from '../target/encoding';
@@ -33,6 +35,8 @@ export interface Read {
   before?: string;
   cursor?: string;
   hints?: Hint[];
+  /** Reads only the rows that have these keys. */
+  keys?: KeySet;
   comparison?: RowComparison;
   /** Asks for the reading's `writes`. */
   tracksWrites?: boolean;
@@ -114,7 +118,7 @@ export function readPage(
     source: { timezone },
   } = object;
   const fields = columns.map(({ field }) => field);
-  return source.read(
+  return maskedReader(source, plan.maskers).read(
     { object: metadata, fields, descendants, condition, timezone, options, page, format: 'text' },
     ({ data }) => readCopyText(data),
   );
@@ -122,7 +126,7 @@ export function readPage(
 
 async function transfer(read: Read & { incoming: Column[] }, into: string | RowConsumer): Promise<RowsRead> {
   const { script, plan, incoming, progress } = read;
-  const source = storableIn(script.session, read.source);
+  const source = readerFor(read);
   const isTable = typeof into === 'string';
   const request = { ...readRequest(read), ...(!isTable && { format: into.format }) };
   const write = (reading: Reading): Promise<number> =>
@@ -130,7 +134,7 @@ async function transfer(read: Read & { incoming: Column[] }, into: string | RowC
   const shown = (reading: Reading, take: typeof write): Promise<number> => {
     // A consumer knows better how far it has come.
     if (!isTable) return take(reading);
-    script.statements.push(`-- from the source:\n${reading.statement.replace(/\(values .{2000,}\)/s, '(values ...)')}`);
+    script.statements.push(`-- from the source:\n${reading.statement.replace(/( in \().{2000,}\)/s, '$1...)')}`);
     const timer = setInterval(() => progress?.('reading', reading.rowsSoFar()), PROGRESS_EVERY_MS);
     return take(reading).finally(() => clearInterval(timer));
   };
@@ -158,8 +162,25 @@ async function transfer(read: Read & { incoming: Column[] }, into: string | RowC
   });
 }
 
+/** Gives the source's rows masked, and only those that the target can store. */
+export function readerFor({ source, script, plan }: Pick<Read, 'source' | 'script' | 'plan'>): Pick<Source, 'read'> {
+  return storableIn(script.session, maskedReader(source, plan.maskers));
+}
+
 export function readRequest(read: Read & { incoming: Column[] }): ReadRequest {
-  const { script, plan, incoming, rejects = IGNORED, from, before, cursor, hints, comparison, tracksWrites } = read;
+  const {
+    script,
+    plan,
+    incoming,
+    rejects = IGNORED,
+    from,
+    before,
+    cursor,
+    hints,
+    keys,
+    comparison,
+    tracksWrites,
+  } = read;
   const { object, watermark } = plan;
   const request = {
     object: object.metadata,
@@ -171,6 +192,7 @@ export function readRequest(read: Read & { incoming: Column[] }): ReadRequest {
     options: object.options,
     rejects,
     hints,
+    keys,
     preferredOrder: comparison?.order,
     format: script.session.copyFormat,
     targetVersion: script.session.version,
@@ -180,7 +202,9 @@ export function readRequest(read: Read & { incoming: Column[] }): ReadRequest {
   );
   const wantedTypes = Object.fromEntries(wanted);
   if (!isFile(plan)) return { ...request, condition: plan.condition, wantedTypes };
-  const withheld = object.fields.filter(({ enabled }) => !enabled).map(({ metadata }) => metadata.name);
+  const withheld = object.fields
+    .filter(({ enabled, mask }) => !enabled || hides(mask))
+    .map(({ metadata }) => metadata.name);
   return {
     ...request,
     files: { cursor, positions: hasPositions(plan), wantedTypes, withheld },

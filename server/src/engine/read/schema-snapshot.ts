@@ -8,6 +8,8 @@ import {
 import { fieldsNamed, resolveFields } from '../../catalog/sources/resolve-fields';
 import { settingOf } from '../../catalog/sources/resolve-object';
 import { selectObjects } from '../../catalog/sources/selectors';
+import { filtersOf } from '../../catalog/workspaces/workspace-history';
+import { maskNames } from '../../catalog/workspaces/workspace-masks';
 import type { Endpoint } from '../../db/common/connector';
 import type { ObjectMetadata } from '../../db/common/metadata';
 import { leadsTo } from '../../db/common/same-database';
@@ -50,6 +52,7 @@ export async function snapshotSchema(
 
 function fileCatalog({ catalog, saved }: Project, source: CatalogSource, selectors: string[]): FileCatalog {
   const savedFields = new Map(saved.metadata.get(source.name)?.objects.map(({ name, fields }) => [name, fields]));
+  const masked = maskNames(filtersOf(catalog).masks).map(({ field }) => field);
   const settingsOf = ({ metadata, enabled, options, origins }: CatalogObject): FileSettings => ({
     enabled,
     options,
@@ -60,7 +63,7 @@ function fileCatalog({ catalog, saved }: Project, source: CatalogSource, selecto
           type === undefined ? [] : [[name, type] as const],
         ),
       ),
-    withheld: withheldFields(origins.fields),
+    withheld: withheldFields(origins.fields, masked),
     watermark: (names) => fieldsNamed(settingOf(origins, 'watermark') ?? '', untypedFields(names))[0]?.name,
   });
   return {

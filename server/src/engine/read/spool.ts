@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { createCipheriv, createDecipheriv, randomBytes, randomFillSync, randomUUID, type Cipher } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -9,18 +9,24 @@ import { Failure, messageOf } from '../../protocol/failure';
 
 const HELD_CHARACTERS = 1 << 20;
 const READ_BYTES = 1 << 16;
+const CIPHER = 'aes-256-ctr';
+/** Each key serves one file. */
+const COUNTER = Buffer.alloc(16);
 
-/** Text that is kept for later in bounded memory: past a megabyte, in a private temporary file. */
+/** Text that is kept for later in bounded memory: past a megabyte, in a private temporary file. That is encrypted
+ * with a key that only this process has, as it can hold values that are yet to be masked. */
 export class Spool {
   private held = '';
   private descriptor: number | undefined;
   /** Counts whole writes only, so that what a full disk cut short is never read back. */
   private size = 0;
+  private readonly key = randomBytes(32);
+  private cipher: Cipher | undefined;
 
   write(text: string): void {
     this.held += text;
     if (this.held.length < HELD_CHARACTERS) return;
-    const bytes = Buffer.from(this.held);
+    const bytes = (this.cipher ??= createCipheriv(CIPHER, this.key, COUNTER)).update(this.held);
     try {
       this.descriptor ??= namelessFile();
       for (let done = 0; done < bytes.length;) {
@@ -37,19 +43,21 @@ export class Spool {
   }
 
   async *read(): AsyncGenerator<Buffer> {
+    const decipher = createDecipheriv(CIPHER, this.key, COUNTER);
     for (let position = 0; this.descriptor !== undefined && position < this.size;) {
       const chunk = Buffer.allocUnsafe(Math.min(READ_BYTES, this.size - position));
       const length = readSync(this.descriptor, chunk, 0, chunk.length, position);
       if (length === 0) throw new Error('A temporary file is shorter than what was written to it.');
       position += length;
-      yield await Promise.resolve(chunk.subarray(0, length));
+      yield await Promise.resolve(decipher.update(chunk.subarray(0, length)));
     }
     yield Buffer.from(this.held);
   }
 
   discard(): void {
     if (this.descriptor !== undefined) closeSync(this.descriptor);
-    [this.held, this.descriptor, this.size] = ['', undefined, 0];
+    [this.held, this.descriptor, this.size, this.cipher] = ['', undefined, 0, undefined];
+    randomFillSync(this.key);
   }
 }
 

@@ -39,8 +39,12 @@ export interface LoadShape {
   watermark?: { field: string; kind: WatermarkKind; timezone?: string };
   /** The zone that fields with a `type` take their zoneless times to be in, if there are any. */
   conversionZone?: string;
+  masks?: StoredMasks;
   columns: LoadedColumn[];
 }
+
+/** By column: its mask, and the fingerprint of the secret if it takes one. */
+export type StoredMasks = Record<string, { mask: string; secret?: string }>;
 
 export interface LoadedColumn {
   name: string;

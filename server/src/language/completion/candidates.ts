@@ -5,7 +5,7 @@ import type { CatalogObject } from '../../catalog/model/model';
 import { BUILT_IN_PARAMETERS } from '../../catalog/schema/schema';
 import type { Named } from '../../catalog/schema/values';
 import { resolveObject } from '../../catalog/sources/resolve-object';
-import { entriesOf } from '../../catalog/yaml/tree';
+import { entriesOf, entryOf, scalarsOf } from '../../catalog/yaml/tree';
 import { parseName } from '../../common/name-pattern';
 import type { FieldMetadata, ObjectMetadata } from '../../db/common/metadata';
 import { likelyKeys, likelyWatermarks } from '../fixes/likely-fields';
@@ -39,6 +39,14 @@ const FINDERS: Partial<Record<Named, Finder>> = {
   parameter: population.parameterNameCandidates,
   workspaceObject: population.chosenObjectCandidates,
   workspaceTable: population.tableCandidates,
+  workspaceField: population.maskedFieldCandidates,
+  referenceObject: (knowledge, site) =>
+    (metadataAt(knowledge, site)?.objects ?? []).map((object) => ({
+      label: entryName({ name: object.name }),
+      kind: 'object',
+      describe: () => ({ detail: objectPhrase(object), documentation: object.comment }),
+    })),
+  referenceField: referenceFields,
   selector: population.selectorCandidates,
   replicationSelector: population.replicationSelectorCandidates,
   schedule: population.scheduleCandidates,
@@ -113,6 +121,13 @@ function objectCandidates(knowledge: Knowledge, site: Site): Candidate[] {
       opens: true,
       describe: () => ({ detail: objectPhrase(object), documentation: object.comment }),
     }));
+}
+
+function referenceFields(knowledge: Knowledge, site: Site): Candidate[] {
+  const metadata = metadataAt(knowledge, site);
+  const [name] = scalarsOf(entryOf(site.holder.node, site.entry.key.text === 'fields' ? 'from' : 'to')?.value);
+  const objects = metadata && name ? indexOf(metadata).find(parseName(name.text) ?? []) : [];
+  return commonFirst(objects.map(({ fields }) => fields));
 }
 
 function stagingTableCandidates(knowledge: Knowledge, site: Site): Candidate[] {

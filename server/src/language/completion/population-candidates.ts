@@ -5,7 +5,7 @@ import { BUILT_IN_PARAMETERS } from '../../catalog/schema/schema';
 import { groupBy } from '../../common/group-by';
 import type { Knowledge } from '../knowledge';
 import { allOccurrences } from '../names/occurrences';
-import { objectPhrase } from '../phrases';
+import { objectPhrase, typePhrase } from '../phrases';
 import { knownObjects, tablesAt } from '../populations';
 import type { Site } from '../sites';
 import { replicationNamed } from '../staging';
@@ -39,6 +39,19 @@ export function tableCandidates(knowledge: Knowledge, site: Site): Candidate[] {
   const tables = tablesAt(knowledge.catalog, knownObjects(knowledge), site);
   const byName = new Map(tables.map(({ table, object }) => [entryName({ name: table }), object]));
   return [...byName].map(([label, object]) => objectCandidate(label, object));
+}
+
+export function maskedFieldCandidates(knowledge: Knowledge, site: Site): Candidate[] {
+  const fields = tablesAt(knowledge.catalog, knownObjects(knowledge), site).flatMap(({ table, object }) =>
+    object.fields
+      .filter(({ enabled }) => enabled)
+      .map(({ metadata }) => [entryName({ schema: table, name: metadata.name }), metadata] as const),
+  );
+  return [...new Map(fields)].map(([label, field]) => ({
+    label,
+    kind: 'field',
+    describe: () => ({ detail: typePhrase(field), documentation: field.comment }),
+  }));
 }
 
 export function selectorCandidates(knowledge: Knowledge, site: Site): Candidate[] {

@@ -64,7 +64,9 @@ function stepOf(step: PopulateRequest): Settings {
     parameters: unlessEmpty(parameters),
     // An empty list stays: it takes the configured filters away.
     globalFilter: globalFilter?.length === 1 ? globalFilter[0] : globalFilter,
-    tableFilters: tableFilters?.map(({ filter, tables }) => ({ filter, tables })),
+    tableFilters: tableFilters?.map(({ filter, tables, percent, limit }) =>
+      given({ filter, tables, percent: percent?.toString(), limit: limit?.toString() }),
+    ),
     yes: step.yes || undefined,
     additionalParameters: unlessEmpty(additional),
   });

@@ -53,6 +53,8 @@ export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> 
     fixers: [names.nearestChoice, workspaces.defineTemplate],
   },
   'disabled-object': { offers: 'Enable the object.', fixers: [workspaces.enableChosenObject] },
+  'missing-secret': { offers: 'Take it from a variable.', fixers: [workspaces.addMaskSecret] },
+  'personal-data': { offers: 'Mask the fields; keep them unmasked.', fixers: [workspaces.maskPersonalData] },
   'flag-overlap': { offers: 'Take the flag out.', fixers: [replications.dropSharedFlags] },
   'schema-conflict': { offers: "Take a schema of the replication's own.", fixers: [replications.ownSchema] },
   'missing-watermark': WATERMARK,

@@ -1,8 +1,10 @@
 import type { SourceMetadata } from '../../catalog/metadata/metadata';
+import { MASKS, maskText, type Mask } from '../../catalog/model/masks';
 import type { CatalogField, CatalogObject } from '../../catalog/model/model';
+import type { Origin } from '../../catalog/model/origins';
 import { CONNECTOR_OPTIONS } from '../../catalog/schema/schema';
 import type { SourceKind } from '../../db/common/metadata';
-import type { FieldRow, ObjectDetails, OptionRow } from '../../protocol/grid';
+import type { FieldRow, ObjectDetails, OptionRow, SettingCell } from '../../protocol/grid';
 import { likelyKeys, likelyWatermarks } from '../fixes/likely-fields';
 import { objectLabel } from './catalog-grid';
 import { fieldDrift } from './drift-mark';
@@ -19,12 +21,13 @@ export function objectDetails(object: CatalogObject, source: SourceMetadata): Ob
     })),
     options: optionRows(object, source.kind),
     key: object.key,
+    masks: Object.keys(MASKS),
     likelyKey: likelyKeys(object).flat(),
     watermarks: likelyWatermarks(object).map(({ name }) => name),
   };
 }
 
-function fieldRow({ key, watermark }: CatalogObject, { metadata, enabled, origins }: CatalogField): FieldRow {
+function fieldRow({ key, watermark }: CatalogObject, { metadata, enabled, origins, mask }: CatalogField): FieldRow {
   const { name } = metadata;
   const roles = [key.includes(name) && 'key', watermark?.field === name && 'watermark'];
   return {
@@ -34,10 +37,18 @@ function fieldRow({ key, watermark }: CatalogObject, { metadata, enabled, origin
     role: roles.filter(Boolean).join(', '),
     settings: {
       type: settingCell(origins?.get('type'), metadata.targetType),
+      mask: mask?.through
+        ? { text: mask.kind, inherited: `the key ${mask.through}` }
+        : maskCell(origins?.get('mask'), mask),
       businessName: settingCell(origins?.get('businessName')),
       description: settingCell(origins?.get('description'), metadata.comment),
     },
   };
+}
+
+function maskCell(origin: Origin | undefined, mask: Mask | undefined): SettingCell | undefined {
+  const cell = settingCell(origin);
+  return cell && mask?.kind === 'value' ? { ...cell, text: maskText(mask) } : cell;
 }
 
 function optionRows({ origins }: CatalogObject, kind: SourceKind): OptionRow[] {

@@ -2,11 +2,12 @@
 import { knownParameters } from '../../catalog/checks/check-workspaces';
 import type { Diagnostic } from '../../catalog/diagnostics/diagnostic';
 import { entryName } from '../../catalog/metadata/names';
+import { hides } from '../../catalog/model/masks';
 import type { Analysis, Catalog, WorkspaceTable } from '../../catalog/model/model';
 import type { Workspace } from '../../catalog/model/workspace';
 import { WORKSPACE_KEYS } from '../../catalog/schema/workspace-schema';
 import { cachedFilter } from '../../catalog/sources/filter-cache';
-import { planTables } from '../../catalog/workspaces/workspace-tables';
+import { hasStart, planTables } from '../../catalog/workspaces/workspace-tables';
 import { isWithin } from '../../catalog/yaml/positions';
 import type { Entry, TreeNode } from '../../catalog/yaml/tree';
 import type { Problem } from '../../protocol/catalogs';
@@ -32,10 +33,11 @@ export function workspaceForm(catalog: Catalog, analysis: Analysis, workspace: W
       choices: named ? [...named.keys()] : meta.choices && [...meta.choices],
       own: merged(under(own)),
       fromTemplate: merged(under(above)),
-      fallback: typeof meta.default === 'string' || typeof meta.default === 'number' ? `${meta.default}` : undefined,
+      fallback: meta.default?.toString(),
       problems: found.filter((it) => isWithinAny(it, under([...own, ...above]))).map(problemOf),
     };
   });
+  const isCut = workspace.settings.subset && hasStart(tables);
   const known = [...own, ...above].filter(({ key }) => Object.hasOwn(WORKSPACE_KEYS, key.text));
   return {
     name,
@@ -46,7 +48,7 @@ export function workspaceForm(catalog: Catalog, analysis: Analysis, workspace: W
       name: source,
       objects: (analysis.objects.get(source) ?? []).filter((it) => it.enabled).map((it) => entryName(it.metadata)),
     })),
-    tables: tables.map(formTable),
+    tables: tables.map((table) => formTable(table, isCut)),
     missingParameters: missingParameters(catalog, analysis, workspace, tables),
     problems: [...found.filter((it) => !isWithinAny(it, known)).map(problemOf), ...unread.map(notExtracted)],
   };
@@ -56,9 +58,27 @@ function notExtracted(source: string): Problem {
   return { severity: 'warning', message: `The objects of ${source} are not known. Run "Tidemark: Extract Metadata".` };
 }
 
-function formTable({ schema, table, object, filters, skipped }: WorkspaceTable): FormTable {
+function formTable(
+  { schema, table, object, filters, skipped, whole, sample }: WorkspaceTable,
+  isCut: boolean,
+): FormTable {
   const where: FormTable['filters'] = object.where ? [{ kind: 'where', text: object.where.text }] : [];
-  return { object: object.name, schema, table, filters: [...where, ...filters], skipped };
+  const { percent = 100, limit = Infinity } = sample ?? {};
+  const share = [percent < 100 && `${percent}% of the rows`, limit < Infinity && `at most ${limit} rows`].filter(
+    Boolean,
+  );
+  return {
+    object: object.name,
+    schema,
+    table,
+    filters: [...where, ...filters.filter(({ text }) => !sample || text !== 'true')],
+    start: isCut ? (whole ? 'whole' : filters.length > 0 ? 'filtered' : 'none') : undefined,
+    sample: share.join(', ') || undefined,
+    masks: object.fields.flatMap(({ enabled, mask, metadata }) =>
+      enabled && hides(mask) ? { field: metadata.name, mask: mask.kind, through: mask.through } : [],
+    ),
+    skipped,
+  };
 }
 
 function missingParameters(

@@ -1,7 +1,8 @@
 import { groupBy } from '../../../common/group-by';
 import { qualifiedName, quoteName } from '../../../sql/quote';
-import type { FieldMetadata, ObjectMetadata, SourceKind } from '../../common/metadata';
+import { withForeignKeys, type FieldMetadata, type ObjectMetadata, type SourceKind } from '../../common/metadata';
 import type { Description, LiveObject } from '../../common/source';
+import { foreignKeysByTable } from './describe-structures';
 import { onlyRow, resultOf, type Connection } from './connection';
 import {
   DEFINITIONS,
@@ -34,12 +35,16 @@ export async function describe(connection: Connection, kind: SourceKind): Promis
   const fields = await rowsByObject<FieldRow>(connection, FIELDS);
   const keys = await rowsByObject<KeyRow>(connection, KEYS);
   const parents = await rowsByObject<ParentRow>(connection, PARENTS);
+  const foreignKeys = await foreignKeysByTable(connection);
   const hasDefinitions = objects.some((row) => row.has_definition === 't');
   const definitions = hasDefinitions ? await rowsByObject<DefinitionRow>(connection, DEFINITIONS) : () => [];
 
   const live = new Map<ObjectMetadata, LiveObject>();
   for (const row of objects) {
-    const object = objectOf(row, fields(row.oid), keys(row.oid), parents(row.oid));
+    const object = {
+      ...objectOf(row, fields(row.oid), keys(row.oid), parents(row.oid)),
+      ...withForeignKeys(foreignKeys(row.oid)),
+    };
     const denied = denialOf(row, fields(row.oid), login);
     const definition = definitions(row.oid)[0]?.definition;
     live.set(object, {

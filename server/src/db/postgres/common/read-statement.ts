@@ -73,12 +73,21 @@ function watermarkConditions({ watermark }: ReadRequest): (string | false)[] {
   ];
 }
 
-function keysCondition({ keys }: ReadRequest): string | undefined {
+/** A list in an array is parsed many times faster than one of rows. */
+export function keysCondition({ keys }: Pick<ReadRequest, 'keys'>): string | undefined {
   if (!keys) return undefined;
-  const rows = keys.values.map(
-    (key) => `(${key.map((value, part) => `${quoteText(value)}::${keys.fields[part]?.targetType}`).join(', ')})`,
-  );
-  return `(${keys.fields.map(selected).join(', ')}) in (values ${rows.join(', ')})`;
+  const compared = keys.fields.map((field) => {
+    if (/(^|\.)citext$/.test(field.type)) return { value: quoteName(field.name), type: field.type };
+    // The key may come from a wider field, so it is neither cut nor out of range.
+    const type = /^(smallint|integer)$/.test(field.targetType) ? 'bigint' : field.targetType.replace(/\(.*\)/, '');
+    return { value: selected(field), type: { character: 'bpchar', bit: 'varbit' }[type] ?? type };
+  });
+  const lists = compared.map(({ type }, part) => {
+    const items = keys.values.map((key) => `"${key[part]?.replace(/["\\]/g, '\\$&')}"`);
+    return `pg_catalog.unnest(${quoteText(`{${items.join()}}`)}::${type.endsWith('[]') ? 'text' : type}[])`;
+  });
+  const values = compared.map(({ value, type }) => (type.endsWith('[]') ? `${value}::text` : value));
+  return `(${values.join(', ')}) in (select ${lists.join(', ')})`;
 }
 
 /**

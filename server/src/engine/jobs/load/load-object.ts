@@ -29,8 +29,10 @@ import {
 } from '../../state/tables';
 import { inspectTable, type TargetTable } from '../../target/inspect-table';
 import { Script } from '../../target/script';
+import { applyBrake } from '../../write/merge/brake';
 import { refuseForeignTable, refuseLostExclusion, refuseNonTable } from '../../write/ownership';
 import { checkPurge, purgeDisabled } from '../../write/purge';
+import { emptyIfRemasked, keptMasks } from '../../write/remask';
 import { writeRows } from '../../write/write-rows';
 
 export interface ObjectLoad {
@@ -93,14 +95,17 @@ async function bringUpToDate(
   report: ObjectReport,
 ): Promise<LoadedTable | undefined> {
   const { source, target, progress, rejects } = load;
-  const state = known.hasState ? await readTableState(target, load.plan.name) : NO_STATE;
+  const saved = known.hasState ? await readTableState(target, load.plan.name) : NO_STATE;
   const existing = known.hasRelation ? await inspectTable(target, load.plan.name) : undefined;
   const plan = keepStoredTypes(load.plan, existing);
-  refuseLostExclusion(plan, state.lastLoad);
+  refuseLostExclusion(plan, saved.lastLoad);
   const incoming = await incomingColumns(script, plan);
   const columns = incoming.map((column, index) => ({ ...column, id: plan.columns[index]?.field.id }));
   const shape = { ...plan.shape, columns };
-  const reasons = await examineTable(script, plan, shape, state, existing);
+  const reasons = await examineTable(script, plan, shape, saved, existing);
+  const emptied =
+    existing && saved.lastLoad ? await emptyIfRemasked(script, plan, existing, saved.lastLoad) : undefined;
+  const state = emptied === undefined ? saved : afterEmptying(saved);
   const firstRows = await readFirstRows(source, plan);
   const refilled = !!firstRows && reasons.length === 0 && (await wasRefilled(script, plan, state, firstRows));
   if (load.purge) await checkPurge(script, plan, { table: existing, last: state.lastLoad }, load.purge.confirmed);
@@ -139,6 +144,10 @@ async function bringUpToDate(
       return changes;
     },
   });
+  if (emptied) {
+    report.deleted += emptied;
+    applyBrake({ plan, report, last: state.lastLoad }, emptied, emptied - report.inserted, report.inserted);
+  }
   if (mirror && !mirror.followed && !plan.readsAll) report.methodReason = mirror.obstacle ?? reasons[0];
 
   const lastLoad: LastLoad = {
@@ -148,6 +157,7 @@ async function bringUpToDate(
       stored: written.stored[index]?.type,
       since: written.since?.get(column.name),
     })),
+    masks: keptMasks(plan, emptied === undefined ? state.lastLoad : null),
     ...written.facts,
     versionedAt: written.versionedAt,
     cursor: changes.cursor,
@@ -165,6 +175,12 @@ async function bringUpToDate(
   );
   const end = endColumnAfter(lastLoad);
   return { stored: written.stored, end, rows: existing ? undefined : report.inserted, hasProfile: known.hasProfile };
+}
+
+/** Nothing is left to go on from, whatever `reread` says. */
+function afterEmptying({ lastLoad }: TableState): TableState {
+  const forgotten = { cursor: undefined, mirror: undefined, guard: undefined, firstRows: undefined };
+  return { ...NO_STATE, lastLoad: lastLoad && { ...lastLoad, ...forgotten } };
 }
 
 function reportReading(report: ObjectReport, { method, rows, scope, warnings }: Changes, rejects: RejectedRows): void {

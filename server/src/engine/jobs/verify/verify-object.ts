@@ -1,6 +1,7 @@
 import type { Session } from '../../../db/common/session';
 import type { Source } from '../../../db/common/source';
 import type { ObjectReport } from '../../../protocol/runs';
+import { refuseOtherMasks } from '../../masks/stored-masks';
 import { keepStoredTypes, type LoadPlan } from '../../read/plan';
 import { readInto } from '../../read/read-into';
 import type { RejectedRows } from '../../read/rejected-rows';
@@ -59,6 +60,10 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
     };
   refuseNonTable(plan, table);
   const { lastLoad } = (await stateVersion(target)) > 0 ? await readTableState(target, plan.name) : NO_STATE;
+  if (lastLoad) {
+    const stored = plan.columns.map(({ name }) => name).filter((name) => table.columns.some((it) => it.name === name));
+    refuseOtherMasks(plan.object, stored, lastLoad.masks, plan.shape.masks);
+  }
   const incoming = await incomingColumns(script, plan);
   const sides = alignSides(script, plan, table, incoming, endColumnOf(lastLoad, table));
   const { absent, shared } = sides;

@@ -1,3 +1,4 @@
+import { keepsVersions } from '../../../catalog/model/strategies';
 import { groupBy } from '../../../common/group-by';
 import { incomingColumns } from '../../read/type-overrides';
 import type { Script } from '../../target/script';
@@ -12,7 +13,14 @@ export async function designChosenTables(script: Script, schema: string, feeds: 
     for (const { object, plan, structures, copy } of own) {
       const columns = await incomingColumns(script, plan);
       const mayRepeatKeys = plan.descendants.length > 0 || copy !== undefined;
-      table.feeds.push({ object, columns, structures, mayRepeatKeys, timezone: plan.timezone });
+      table.feeds.push({
+        object,
+        columns,
+        structures,
+        mayRepeatKeys,
+        keepsVersions: copy !== undefined && keepsVersions(object.mergeStrategy),
+        timezone: plan.timezone,
+      });
     }
     chosen.push(table);
   }

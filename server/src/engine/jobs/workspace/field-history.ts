@@ -2,17 +2,23 @@
  * A sandbox table remembers the fields that its objects have had. So a filter that has lost its field is noticed also
  * where the metadata file cannot show it: after it was deleted, or for a filter that is given with the run.
  */
-import type { CatalogObject } from '../../../catalog/model/model';
+import { isDeepStrictEqual } from 'node:util';
+import type { CatalogObject, WorkspaceTable } from '../../../catalog/model/model';
 import type { PopulationSettings } from '../../../catalog/model/workspace';
 import { lostGlobalFilter } from '../../../catalog/workspaces/lost-filters';
+import { lostMasks } from '../../../catalog/workspaces/workspace-masks';
 import { asRead, tell } from '../../../catalog/workspaces/workspace-tables';
 import { Failure } from '../../../protocol/failure';
+import { qualifiedName } from '../../../sql/quote';
+import { remaskedColumns } from '../../masks/stored-masks';
+import { inspectTable } from '../../target/inspect-table';
 import type { Script } from '../../target/script';
 import type { Feed } from './plan-feeds';
 import type { SandboxName } from './structure/design';
-import { readNote, writeNote } from './structure/ownership';
+import { ownershipOf, readNote, writeNote } from './structure/ownership';
 
-/** By object: the fields of its first population, and then those that each later one found new. */
+/** By object: the fields of its first population, and then those that each later one found new. Under
+ * another key, each of its masked columns with the mask and the secret's fingerprint. */
 export type FieldHistory = Map<string, string[][]>;
 
 const HEADING = 'Fields that Tidemark has seen: ';
@@ -26,10 +32,17 @@ export async function extendFieldHistory(
   script: Script,
   table: SandboxName,
   history: FieldHistory,
-  objects: CatalogObject[],
+  feeds: Feed[],
 ): Promise<void> {
-  const extended = objects.map((object) => [object.name, withNewFields(history, object)] as const);
-  if (extended.every(([name, arrivals]) => arrivals.length === history.get(name)?.length)) return;
+  const extended = feeds.flatMap(({ object, plan }): [string, string[][]][] => {
+    const masks = Object.entries(plan.shape.masks ?? {}).map(([name, { mask, secret = '' }]) => [name, mask, secret]);
+    const hasMasks = masks.length > 0 || history.has(masksKey(object));
+    return [
+      [object.name, withNewFields(history, object)],
+      ...(hasMasks ? [[masksKey(object), masks] as [string, string[][]]] : []),
+    ];
+  });
+  if (extended.every(([name, noted]) => isDeepStrictEqual(noted, history.get(name)))) return;
   await writeNote(script, table, HEADING + JSON.stringify([...new Map([...history, ...extended])]));
 }
 
@@ -43,8 +56,50 @@ export function refuseLostFilters(feed: Feed, history: FieldHistory, settings: P
   );
   const kinds = new Map([[feed.object.source.name, feed.plan.snapshot.metadata.kind]]);
   const table = asRead(feed, settings, { kinds });
-  const problems = settings.globalFilter.flatMap((text) => lostGlobalFilter(text, table, lost) ?? []);
+  const problems = [
+    ...settings.globalFilter.flatMap((text) => lostGlobalFilter(text, table, lost) ?? []),
+    ...lostMasks(settings, feed, lost),
+  ];
   if (problems.length > 0) throw new Failure(problems.map(tell).join('\n'));
+}
+
+/** The rows that stay would keep real values, or ones that no longer join. */
+export async function refuseMixedMasks(
+  script: Script,
+  table: SandboxName,
+  { object, plan }: Feed,
+  history: FieldHistory,
+): Promise<void> {
+  const noted = (history.get(masksKey(object)) ?? []).map(
+    ([name = '', mask = '', secret]) => [name, { mask, secret }] as const,
+  );
+  const [column] = remaskedColumns(
+    plan.columns.map(({ name }) => name),
+    Object.fromEntries(noted),
+    plan.shape.masks,
+  );
+  if (column === undefined || !(await isOwnTable(script, table)) || !(await script.any(table.table))) return;
+  throw new Failure(
+    `The mask of "${column}" or its secret has changed, and appending would keep the rows that ${table.table} has. ` +
+      'Populate once with "writeMode: overwrite".',
+  );
+}
+
+/** A view that is no longer copied may have left real values. */
+export async function emptyWithheldViews(script: Script, schema: string, views: WorkspaceTable[]): Promise<void> {
+  for (const { table: name } of views.filter((view) => view.schema === schema)) {
+    const table = qualifiedName(schema, name);
+    if (await isOwnTable(script, { schema, name, table })) await script.run(`delete from ${table}`);
+  }
+}
+
+async function isOwnTable(script: Script, table: SandboxName): Promise<boolean> {
+  const found = await inspectTable(script.session, { schema: table.schema, table: table.name });
+  return found?.isTable === true && (await ownershipOf(script, table)) === 'created';
+}
+
+function masksKey({ name }: CatalogObject): string {
+  return `masks of ${name}`;
 }
 
 function withNewFields(history: FieldHistory, object: CatalogObject): string[][] {

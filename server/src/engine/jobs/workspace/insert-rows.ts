@@ -10,6 +10,8 @@ import { RowBatch, RowFeed, type FeedSizes } from './row-feed';
 /** The states that one row can cause: a value, a constraint, a trigger's exception, an index entry that is too long. */
 const ROW_ERROR = /^(22|23|P0001|P0004|54000)/;
 
+const TOO_LONG = '54000';
+
 export interface Insertion {
   session: Session;
   /** Quoted and qualified. */
@@ -20,6 +22,8 @@ export interface Insertion {
   sizes: FeedSizes;
   /** Throws if that was one too many. */
   reject(row: RejectedRow): void;
+  /** Takes the indexes out of the way that may be too small for a value. Answers whether there were any. */
+  dropLongIndexes(): Promise<boolean>;
   /** Called now and then with the rows so far. Throws if the source has rejected too many. */
   onProgress(inserted: number): void;
 }
@@ -43,6 +47,10 @@ export async function insertRows(job: Insertion, data: AsyncIterable<Buffer>): P
 
 /** Halves refused rows until each bad one stands alone, which takes about twice the logarithm of their number. */
 async function bisect(job: Insertion, rows: Buffer, refusal: DatabaseFailure): Promise<number> {
+  if (refusal.code === TOO_LONG && (await job.dropLongIndexes())) {
+    const outcome = await attempt(job, Readable.from([rows]));
+    return typeof outcome === 'number' ? outcome : bisect(job, rows, outcome);
+  }
   const middle = middleOf(rows);
   if (middle === 0) {
     job.reject(rejectedRow(job, rows, refusal));

@@ -1,7 +1,10 @@
+import { targetName } from '../../../catalog/metadata/names';
+import { maskText } from '../../../catalog/model/masks';
 import { keepsVersions } from '../../../catalog/model/strategies';
 import { hintComment } from '../../../db/common/hints';
 import type { Session } from '../../../db/common/session';
 import type { Reading, ReadRequest, Source } from '../../../db/common/source';
+import { keysCondition } from '../../../db/postgres/common/read-statement';
 import { applyHints, runPrescript } from '../../../db/postgres/common/tuning';
 import { quoteName } from '../../../sql/quote';
 import type { ReadableTable } from '../../copies/readable-table';
@@ -16,10 +19,20 @@ export function fromLoadedCopy(feed: Feed, copy: ReadableTable): Feed {
   const columns = copy.columns.map(({ name, type }) => {
     // A load can have brought a field that the metadata file does not list yet.
     const { field, comment } = planned.get(name) ?? { field: { type, nullable: true }, comment: undefined };
-    return { name, comment, field: { ...field, name, targetType: type } };
+    return { name, comment, field: { ...field, name, type, targetType: type } };
   });
   const object = { ...feed.object, metadata: { ...feed.object.metadata, kind: 'table' as const } };
-  const copied = { ...feed, copy, plan: { ...feed.plan, object, columns, filterFields: [] } };
+  // The copy has its object's own masks already.
+  const stored = new Map(copy.object.fields.map(({ metadata, mask }) => [metadata.name, maskText(mask)]));
+  const maskers = object.fields.flatMap(({ metadata: { name }, mask }) => {
+    const masker = feed.plan.maskers.get(name);
+    return masker && maskText(mask) !== stored.get(name) ? [[targetName(name), masker] as const] : [];
+  });
+  const copied = {
+    ...feed,
+    copy,
+    plan: { ...feed.plan, object, columns, maskers: new Map(maskers), filterFields: [] },
+  };
   return keepsVersions(object.mergeStrategy) ? asHistory(copied) : copied;
 }
 
@@ -56,9 +69,10 @@ export function copyReader(session: Session, copy: ReadableTable, prescript: str
   const run = (sql: string): Promise<unknown> => session.query(sql);
   return {
     read<T>(
-      { fields, condition, hints, timezone }: ReadRequest,
+      { fields, condition: filter, keys, hints, timezone }: ReadRequest,
       consume: (reading: Reading) => Promise<T>,
     ): Promise<T> {
+      const condition = [filter, keysCondition({ keys })].filter(Boolean).join(' and ');
       const values = fields.map(({ name }) => quoteName(name)).join(', ');
       const from = `(select * from ${copy.table} where ${copy.present}) as ${quoteName(copy.object.metadata.name)}`;
       const statement = `${hintComment(hints)}select ${values}\nfrom ${from}${condition ? `\nwhere ${condition}` : ''}`;

@@ -1,8 +1,8 @@
 import type { CatalogObject, WorkspaceTable } from '../../../catalog/model/model';
 import { dialectOf } from '../../../catalog/sources/filter-cache';
 import type { ObjectName } from '../../../db/common/metadata';
-import type { ObjectStructure } from '../../../db/common/structure';
-import { TARGET_DIALECT } from '../../../sql/filter';
+import type { ObjectStructure, OwnType } from '../../../db/common/structure';
+import { TARGET_DIALECT, type Dialect } from '../../../sql/filter';
 import { parseFilter } from '../../../sql/parse-filter';
 import { qualifiedName } from '../../../sql/quote';
 import type { ReadableTable } from '../../copies/readable-table';
@@ -16,7 +16,12 @@ export interface Feed extends WorkspaceTable {
   name: string;
   /** Its `condition` is the effective filter. */
   plan: LoadPlan;
-  /** The same, with no variable's value in it. */
+  /** The object's own `where` alone. */
+  bound?: string;
+  dialect: Dialect;
+  /** In a subset: the workspace's tables in other schemas, which references can lead through. */
+  related: Feed[];
+  /** The effective filter, with no variable's value in it. */
   shownFilter?: string;
   warnings: string[];
   /** Why its schema must not be populated. */
@@ -39,15 +44,19 @@ export interface FeedPlanning {
 export function planFeed(table: WorkspaceTable, name: string, planning: FeedPlanning): Feed {
   const { snapshot, descendants, parameters, fromTarget } = planning;
   const { object, schema } = table;
-  const planWith = (where: CatalogObject['where'], values: FilterValues = parameters): LoadPlan =>
-    planLoad({ ...object, where }, snapshot, descendants, values, { selectors: [], full: true });
+  // The filters of a loaded copy are applied to a table, even if it is that of a file.
+  const filtered = fromTarget
+    ? { ...object, fields: object.fields.map((field) => ({ ...field, mask: undefined })) }
+    : object;
+  const planWith = (where: CatalogObject['where'], values: FilterValues = parameters, of = filtered): LoadPlan =>
+    planLoad({ ...of, where }, snapshot, descendants, values, { selectors: [], full: true });
   const dialect = fromTarget ? TARGET_DIALECT : dialectOf(snapshot.metadata.kind);
   // A loaded copy has passed its object's `where` already.
   const own = fromTarget ? undefined : object.where;
   const filters = [own, ...table.filters.map(({ text }) => parseFilter(text, dialect))];
   const parts = filters.map((filter) => planWith(filter));
   const plan: LoadPlan = {
-    ...planWith(own),
+    ...planWith(own, parameters, object),
     name: { schema, table: table.table },
     table: qualifiedName(schema, table.table),
     condition: conditionOf(parts),
@@ -55,7 +64,17 @@ export function planFeed(table: WorkspaceTable, name: string, planning: FeedPlan
     watermark: undefined,
   };
   const shownFilter = conditionOf(filters.map((filter) => planWith(filter, parameters.asWritten())));
-  return { ...table, name, plan, shownFilter, warnings: [], structures: planning.structures };
+  return {
+    ...table,
+    name,
+    plan,
+    bound: parts[0]?.condition,
+    dialect,
+    related: [],
+    shownFilter,
+    warnings: [],
+    structures: planning.structures,
+  };
 }
 
 function conditionOf(plans: LoadPlan[]): string | undefined {
@@ -69,4 +88,8 @@ export function reportNames(tables: WorkspaceTable[]): Map<WorkspaceTable, strin
   const nameOf = ({ object: { name }, schema }: WorkspaceTable): string =>
     uses.get(name) === 1 ? name : `${name} (${schema})`;
   return new Map(tables.map((table) => [table, nameOf(table)]));
+}
+
+export function ownTypesOf({ structures, object: { metadata } }: Feed): OwnType[] {
+  return structures.find(({ schema, name }) => schema === metadata.schema && name === metadata.name)?.ownTypes ?? [];
 }

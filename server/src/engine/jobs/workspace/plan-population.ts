@@ -54,6 +54,8 @@ export async function planPopulation(job: Population, connections: Connections):
   if (errors.length > 0) throw new Failure(errors.join('\n'));
 
   const plan: PopulationPlan = { feeds: [], skipped: [], snapshots };
+  job.withheld = tables.filter(({ withheld }) => withheld);
+  job.loaded = new Map([...analysis.objects.values()].flat().map((object) => [object.name, object]));
   const descendants = descendantsOf(analysis, tables);
   for (const [table, name] of reportNames(tables)) {
     const { object, skipped } = table;
@@ -79,6 +81,7 @@ export async function planPopulation(job: Population, connections: Connections):
       throw error instanceof Failure ? new Failure(`${name}: ${error.message}`, { cause: error }) : error;
     }
   }
+  if (settings.subset) relate(plan.feeds);
   for (const message of warnings) context.emit({ type: 'notice', message });
   noteMissedGlobalFilter(job, plan.feeds);
   return plan;
@@ -140,12 +143,21 @@ function descendantsOf(analysis: Analysis, tables: WorkspaceTable[]): Map<Worksp
   return found;
 }
 
+function relate(feeds: Feed[]): void {
+  for (const own of groupBy(feeds, ({ schema }) => schema).values()) {
+    const isOwn = ({ object }: Feed): boolean => own.some((feed) => feed.object.name === object.name);
+    const near = feeds.filter((feed) => !isOwn(feed) && own.some(({ object }) => object.source === feed.object.source));
+    const related = [...new Map(near.toReversed().map((feed) => [feed.object.name, feed])).values()];
+    for (const feed of own) feed.related = related;
+  }
+}
+
 function withoutFilters(table: WorkspaceTable): WorkspaceTable {
   return { ...table, filters: [], object: { ...table.object, where: undefined } };
 }
 
 function noteMissedGlobalFilter({ settings, request }: Population, feeds: Feed[]): void {
-  if (settings.globalFilter.length === 0 || request.structureOnly) return;
+  if (settings.globalFilter.length === 0 || settings.subset || request.structureOnly) return;
   for (const feed of feeds.filter(({ filters }) => filters.length === 0)) {
     feed.warnings.push('It lacks a field of the global filter, and so is copied without it.');
   }

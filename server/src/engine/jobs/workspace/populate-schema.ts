@@ -9,13 +9,14 @@ import { retrying } from '../../runtime/retry';
 import { lockForTransaction } from '../../target/locks';
 import { Script } from '../../target/script';
 import { recordCommit, schemaLock, unrecordedCommit } from './completed-schemas';
-import type { Feed } from './plan-feeds';
+import { ownTypesOf, type Feed } from './plan-feeds';
 import { prescriptFor, type Population } from './population';
 import { forgetPrescript, runSandboxPrescript } from './sandbox-session';
 import { SandboxBusy, SandboxWaits } from './sandbox-waits';
 import { SchemaFeeds, type WithReaders } from './schema-feeds';
 import { withReaders, type Copies } from './schema-readers';
 import { mayStream, StreamRefused } from './stream-rows';
+import { addNewLabels } from './structure/own-types';
 
 /** Time for whoever has queued behind the locks in a source. */
 const BUSY_PAUSE_MS = 1000;
@@ -49,7 +50,8 @@ export class SchemaPopulation {
         this.startAfresh();
         committed = await unrecordedCommit(job, schema);
         if (committed) return;
-        const refusal = this.feeds.find((feed) => feed.refusal !== undefined)?.refusal;
+        const stale = copies ? (this.feeds[0]?.related ?? []) : [];
+        const refusal = [...this.feeds, ...stale].find((feed) => feed.refusal !== undefined)?.refusal;
         if (refusal !== undefined) throw new Failure(refusal);
         await settled<unknown>(this.unit, () => this.write(copies), this.isStep ? readMarker : takeMarker);
         committed = this.latest.reports;
@@ -106,7 +108,8 @@ export class SchemaPopulation {
     const prescript = dryRun || structureOnly ? undefined : prescriptFor(job, 'target', schema);
     const session = await job.run.connections.open(job.sandbox);
     const script = new Script(session);
-    const read: WithReaders = (use) => waits.briefly(session, () => withReaders(job, schema, feeds, copies, use));
+    const read: WithReaders = (use) =>
+      waits.briefly(session, () => withReaders(job, schema, [...feeds, ...(feeds[0]?.related ?? [])], copies, use));
     const steps = async (): Promise<ObjectReport[]> => {
       const wait = (): void => feeds.forEach((feed) => job.run.progressOf(feed.object, feed.name)('waiting', 0));
       // Before the snapshots, so that of two runs the later to commit has the newer rows.
@@ -117,6 +120,7 @@ export class SchemaPopulation {
     };
     const work = (): Promise<ObjectReport[]> => waits.watch(session, steps);
     try {
+      if (!dryRun) await addNewLabels(session, schema, feeds.flatMap(ownTypesOf));
       await (dryRun
         ? session.transaction(work, { rollBack: true })
         : commitWithMarker(session, this.unit, work, { keepMarker: this.isStep }));

@@ -120,14 +120,17 @@ async function populateSchemas(job: Population, feeds: Feed[], copies?: Copies):
 }
 
 async function populateFromCopies(job: Population, feeds: Feed[], inTarget: boolean): Promise<void> {
-  const objects = [...new Set(feeds.map(({ object }) => object))];
+  const names = new Set(feeds.flatMap((feed) => [feed, ...feed.related]).map(({ object }) => object.name));
+  const objects = [...names].flatMap((name) => job.loaded?.get(name) ?? []);
   const parameters = Object.fromEntries(objects.flatMap((object) => [...job.parameters.chosenFor(object)]));
   return withTemporaryPromotion({ run: job.run, parameters }, objects, ({ session, tables }) => {
-    const copied = feeds.map((feed) => {
+    const fromCopy = (feed: Feed): Feed => {
       const copy = tables.get(feed.object.name);
       if (!copy) throw new Error(`${feed.object.name} was given no table to read.`);
       return { ...fromLoadedCopy(feed, copy), refusal: feed.refusal ?? whyStale(job, feed, copy) };
-    });
+    };
+    const related = new Map([...new Set(feeds.map((feed) => feed.related))].map((list) => [list, list.map(fromCopy)]));
+    const copied = feeds.map((feed) => ({ ...fromCopy(feed), related: related.get(feed.related) ?? [] }));
     const isSandboxSession = inTarget && capabilitiesOf(job.sandbox).singleSession;
     return populateSchemas(job, copied, { session, isSandboxSession });
   });

@@ -1,3 +1,4 @@
+import type { CatalogObject, WorkspaceTable } from '../../../catalog/model/model';
 import type { PopulationSettings, Workspace } from '../../../catalog/model/workspace';
 import type { Endpoint } from '../../../db/common/connector';
 import type { PopulateRequest } from '../../../protocol/workspaces';
@@ -17,6 +18,10 @@ export interface Population {
   settings: PopulationSettings;
   parameters: Parameters;
   sandbox: Endpoint;
+  /** Once planned: the views that could show a masked field. */
+  withheld?: WorkspaceTable[];
+  /** Once planned: by name, the objects as they are loaded, without the workspace's masks. */
+  loaded?: Map<string, CatalogObject>;
 }
 
 export function prescriptFor({ settings }: Population, side: 'source' | 'target', schema: string): string | undefined {

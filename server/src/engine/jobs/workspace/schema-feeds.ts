@@ -8,7 +8,14 @@ import type { Script } from '../../target/script';
 import { designChosenTables } from './chosen-tables';
 import { copyFeed, countFeed, type FeedCopy } from './copy-feed';
 import { clearDisabledColumns } from './disabled-columns';
-import { extendFieldHistory, readFieldHistory, refuseLostFilters, type FieldHistory } from './field-history';
+import {
+  emptyWithheldViews,
+  extendFieldHistory,
+  readFieldHistory,
+  refuseLostFilters,
+  refuseMixedMasks,
+  type FieldHistory,
+} from './field-history';
 import type { RowReader } from './loaded-copies';
 import type { Feed } from './plan-feeds';
 import { prescriptFor, type Population } from './population';
@@ -16,9 +23,12 @@ import { withHints } from './sandbox-session';
 import type { TableDesign } from './structure/design';
 import { refuseMissingPrivileges } from './structure/privileges';
 import { finishTables, prepareTables } from './structure/sandbox';
+import { Subset } from './subset/subset';
 
 /** Opens the sources, in their snapshots, for as long as `use` takes. */
 export type WithReaders = (use: (readers: Map<Feed, RowReader>) => Promise<void>) => Promise<void>;
+
+const UNREACHED = 'Nothing in the subset reaches it, so it is empty. To copy all of it, list it under "whole".';
 
 interface Part {
   feed: Feed;
@@ -32,6 +42,7 @@ export class SchemaFeeds {
   private readonly tables: Map<string, Part[]>;
   /** Whose rows are being copied, and so whom a failure is about. */
   private current: Part | undefined;
+  private subset: Subset | undefined;
 
   constructor(
     private readonly job: Population,
@@ -73,13 +84,16 @@ export class SchemaFeeds {
       yes: this.job.request.yes === true,
     });
     for (const [name, table] of this.job.request.structureOnly ? [] : sandbox.tables) {
-      const objects = (this.tables.get(name) ?? []).map(({ feed }) => feed.object);
+      const feeds = (this.tables.get(name) ?? []).map(({ feed }) => feed);
+      const objects = feeds.map(({ object }) => object);
       const history = histories.get(name) ?? new Map<string, string[][]>();
       if (table.own && !overwrite)
         table.warnings.push(...(await clearDisabledColumns(script, table, objects, history)));
-      await extendFieldHistory(script, table.design, history, objects);
+      await extendFieldHistory(script, table.design, history, feeds);
     }
+    if (!this.job.request.structureOnly) await emptyWithheldViews(script, schema, this.job.withheld ?? []);
     await read(async (readers) => {
+      await this.findSubset(script, readers);
       for (const [name, table] of sandbox.tables) {
         await this.copyTable(name, table.deleted, script, readers, (copy) =>
           withHints(script.session, copy.feed.hints.target, () => copyFeed(copy, table, sandbox.streams)),
@@ -99,8 +113,19 @@ export class SchemaFeeds {
       deleted.set(name, existing?.isTable ? await script.count(table) : 0);
     }
     await read(async (readers) => {
+      await this.findSubset(script, readers);
       for (const [name, rows] of deleted) await this.copyTable(name, rows, script, readers, countFeed);
     });
+  }
+
+  private async findSubset(script: Script, readers: Map<Feed, RowReader>): Promise<void> {
+    if (!this.job.settings.subset || readers.size === 0) return;
+    const members = [...readers].map(([feed, source]) => ({ ...feed, source }));
+    this.subset = await Subset.find(script, members, ({ object }) => {
+      this.current = this.parts.find(({ feed }) => feed.object.name === object.name);
+      if (this.current) this.job.run.progressOf(object, this.current.feed.name)('comparing', 0);
+    });
+    this.current = undefined;
   }
 
   private get overwrite(): boolean {
@@ -121,7 +146,10 @@ export class SchemaFeeds {
     const histories = new Map<string, FieldHistory>();
     for (const design of job.request.structureOnly ? [] : designs) {
       const history = await readFieldHistory(script, design);
-      for (const { feed } of this.tables.get(design.name) ?? []) refuseLostFilters(feed, history, job.settings);
+      for (const { feed } of this.tables.get(design.name) ?? []) {
+        refuseLostFilters(feed, history, job.settings);
+        if (!overwrite) await refuseMixedMasks(script, design, feed, history);
+      }
       histories.set(design.name, history);
     }
     return { designs, histories };
@@ -143,7 +171,9 @@ export class SchemaFeeds {
       this.current = part;
       const checkThreshold = (): void => this.refusePastThreshold(part, parts);
       const progress = this.job.run.progressOf(feed.object, feed.name);
-      await copy({ ...part, source, script, settings: this.job.settings, progress, checkThreshold });
+      const { reads, warnings = [] } = this.subset?.readsOf(feed.object.name) ?? {};
+      report.warnings.push(...warnings, ...(reads?.length === 0 ? [UNREACHED] : []));
+      await copy({ ...part, reads, source, script, settings: this.job.settings, progress, checkThreshold });
       checkThreshold();
       report.read = report.inserted + rejects.count;
       report.rejected = rejects.count;
@@ -171,7 +201,14 @@ export class SchemaFeeds {
     const consequence = `Schema "${this.schema}" was rolled back, because ${this.current?.feed.name} failed.`;
     for (const part of this.parts) {
       const own = !this.current || part === this.current || status === 'aborted';
-      Object.assign(part.report, { status, error: own ? error : consequence, inserted: 0, deleted: 0, warnings: [] });
+      Object.assign(part.report, {
+        status,
+        error: own ? error : consequence,
+        inserted: 0,
+        deleted: 0,
+        warnings: [],
+        subset: undefined,
+      });
       if (own && failure) part.report.failure = failure;
       part.report.rejected = part.rejects.count;
     }

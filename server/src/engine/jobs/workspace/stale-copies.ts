@@ -1,5 +1,6 @@
 /** A loaded copy is read in place of its source only if it gives the rows that the catalog now asks for. */
 import { targetName } from '../../../catalog/metadata/names';
+import { hides } from '../../../catalog/model/masks';
 import { keepsVersions } from '../../../catalog/model/strategies';
 import { TARGET_DIALECT } from '../../../sql/filter';
 import { findField } from '../../../sql/find-field';
@@ -14,6 +15,7 @@ export function whyStale(job: Population, feed: Feed, copy: ReadableTable): stri
   if (job.request.structureOnly) return undefined;
   return (
     unloadedFilterField(feed, copy) ??
+    maskedFilterField(feed, copy) ??
     unknownFilterField(job, feed, copy) ??
     otherParameters(job, feed, copy) ??
     leftoverRows(job, feed, copy)
@@ -28,6 +30,15 @@ function unloadedFilterField({ object, filters }: Feed, copy: ReadableTable): st
   return (
     field &&
     `A filter names "${field}", which the last load of ${object.name} did not bring. Run "tidemark load ${object.name}" first.`
+  );
+}
+
+function maskedFilterField({ filters }: Feed, { object }: ReadableTable): string | undefined {
+  const masked = object.fields.filter(({ mask }) => hides(mask)).map(({ metadata }) => metadata.name);
+  const [field] = filters.flatMap(({ text }) => fieldsAmong(text, masked));
+  return (
+    field &&
+    `A filter names "${field}", of which the loaded copy of ${object.name} has only masked values. Set "readFrom: source".`
   );
 }
 

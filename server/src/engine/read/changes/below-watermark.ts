@@ -3,10 +3,9 @@ import { quoteText } from '../../../sql/quote';
 import { acceptedRejects } from '../../state/rejects';
 import type { WatermarkGuard } from '../../state/tables';
 import { columnOf } from '../../target/columns';
-import { storableIn } from '../../target/encoding';
 import { keyColumns, keysMatch } from '../../target/keys';
 import { dedupes, isFile } from '../plan';
-import { readRequest, type ReadMore } from '../read-into';
+import { readerFor, readRequest, type ReadMore } from '../read-into';
 import { columnsAsRead, STAGE } from '../stage';
 import type { KeySearch } from './compare-keys';
 import { choosesNoVersion, LateRows } from './late-rows';
@@ -39,7 +38,7 @@ export class BelowWatermark {
   async run({ clock, hash }: Reading, from: string, more: ReadMore): Promise<number> {
     const { job, before } = this;
     const { script, plan, stored } = job;
-    const source = storableIn(script.session, job.source);
+    const source = readerFor(job);
     const blindSpot = this.blindSpot(clock) ?? before?.blindSpot;
     if (!blindSpot || !stored || !this.isOn() || rewritten(before, clock)) return 0;
     if (job.refilled && (!hash || dedupes(plan))) return 0;

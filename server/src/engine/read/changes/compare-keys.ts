@@ -2,16 +2,15 @@
 import type { FieldMetadata } from '../../../db/common/metadata';
 import type { Value } from '../../../db/common/session';
 import type { KeySet, Reading, ReadRequest } from '../../../db/common/source';
-import { Comparison } from './comparison';
 import { quoteName } from '../../../sql/quote';
 import { columnDefinitions, columnList, columnOf, isPresent, type Column } from '../../target/columns';
-import { storableIn } from '../../target/encoding';
 import { keysMatch } from '../../target/keys';
 import { INTEGER_DIGITS, isFloat, isNumber, isText, isTime, typeParts } from '../../target/types';
 import { plannedKey } from '../plan';
-import { readRequest, type Read } from '../read-into';
+import { readerFor, readRequest, type Read } from '../read-into';
 import type { RejectedRows } from '../rejected-rows';
 import { STAGE } from '../stage';
+import { Comparison } from './comparison';
 import { compareBitmaps } from './key-bitmaps';
 import { hasKeyAsRead, type Stored } from './stored';
 
@@ -88,7 +87,7 @@ where s._tidemark_listed is null or t._tidemark_stored is null`,
 async function listKeys(search: KeySearch, comparison: Comparison | undefined): Promise<void> {
   const { script, plan } = search;
   const key = plannedKey(plan);
-  await storableIn(script.session, search.source).read(keysRequest(search, comparison), (reading) => {
+  await readerFor(search).read(keysRequest(search, comparison), (reading) => {
     const { format, data, statement, ordered } = reading;
     script.statements.push(`-- the source's keys:\n${statement}`);
     if (comparison && ordered && format === 'binary') return comparison.stageDifferences(reading);
@@ -117,7 +116,7 @@ async function missingKeys(
   const fields = plannedKey(plan).map(({ field }) => field);
   // A source with no checksums finds only integers again by their text.
   const isFound = (field: FieldMetadata): boolean =>
-    hash ? hasConstants(field) : INTEGER_DIGITS.has(field.targetType);
+    !plan.maskers.has(field.name) && (hash ? hasConstants(field) : INTEGER_DIGITS.has(field.targetType));
   const isWhole = (parts: Value[]): parts is string[] => !parts.includes(null);
   return rows.length <= MOST_KEYS && fields.every(isFound) && values.every(isWhole) ? { fields, values } : 'all';
 }

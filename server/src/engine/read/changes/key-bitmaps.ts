@@ -5,7 +5,7 @@ import type { ReadRequest } from '../../../db/common/source';
 import { capabilitiesOf } from '../../../db/registry';
 import { columnOf, isPresent } from '../../target/columns';
 import { INTEGER_DIGITS } from '../../target/types';
-import { plannedKey } from '../plan';
+import { isMasked, plannedKey } from '../plan';
 import type { Read } from '../read-into';
 import { storedKey, type Stored } from './stored';
 
@@ -27,7 +27,7 @@ export async function compareBitmaps(
 ): Promise<boolean> {
   const { script, plan, source, stored } = search;
   const [[read, ...others], [column]] = [plannedKey(plan), storedKey(plan, stored)];
-  if (!read || !column || others.length > 0 || read.field.nullable) return false;
+  if (!read || !column || others.length > 0 || read.field.nullable || isMasked(plan, read)) return false;
   if (!INTEGER_DIGITS.has(read.field.targetType) || !INTEGER_DIGITS.has(column.type)) return false;
   if (capabilitiesOf(plan.snapshot.endpoint).singleSession) return false;
   const key = columnOf(undefined, column);

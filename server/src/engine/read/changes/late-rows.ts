@@ -12,7 +12,7 @@ import { quoteName, quoteText } from '../../../sql/quote';
 import { columnDefinitions, columnList, columnOf, isPresent } from '../../target/columns';
 import type { Script } from '../../target/script';
 import { isFloat, isNumber, isTime, TIMESTAMP, TIMESTAMPTZ, typeParts } from '../../target/types';
-import { dedupes, type LoadPlan, type PlannedColumn } from '../plan';
+import { dedupes, isMasked, type LoadPlan, type PlannedColumn } from '../plan';
 import { STAGE } from '../stage';
 import { hasConstants, MOST_KEYS } from './compare-keys';
 import type { Stored } from './stored';
@@ -47,6 +47,8 @@ export class LateRows {
   /** What a row is read by: its key, or else its stamp. */
   private readonly key: PlannedColumn[];
   private readonly summed: PlannedColumn[];
+  /** Two versions of a row can differ in nothing but fields that can't be compared. */
+  private readonly isBlind: boolean;
   private sourceSums: Sums | undefined;
   private storedSums: Sums = {};
 
@@ -55,16 +57,22 @@ export class LateRows {
     if (!plan.watermark) throw new Error(`${plan.object.name} has no watermark to check below.`);
     this.stamp = plan.watermark.column;
     const key = plan.object.key.flatMap((name) => plan.columns.find(({ field }) => field.name === name) ?? []);
-    const isUsable = hash !== undefined && key.length > 0 && key.every(({ field }) => hasConstants(field));
+    const isUsable =
+      hash !== undefined &&
+      key.length > 0 &&
+      key.every((column) => hasConstants(column.field) && !isMasked(plan, column));
     this.key = isUsable ? key : [this.stamp];
     const stampTellsAll = !hash || (!inFull && isDistinctive(this.stamp, key));
-    this.summed = stampTellsAll ? [...new Set([...key, this.stamp])] : plan.columns;
+    const compared = stampTellsAll ? [...new Set([...key, this.stamp])] : plan.columns;
+    // The source sums up real values, and the target has only masked ones.
+    this.summed = hash ? compared.filter((column) => !isMasked(plan, column)) : compared;
+    this.isBlind = !stampTellsAll && this.summed.length < compared.length;
   }
 
   /** The keys of the rows that the target lacks, `all` if only reading every row will do, or nothing. */
   async find(): Promise<KeySet | 'all' | undefined> {
     const { script, plan, hash, writtenSince } = this.search;
-    if (!this.isComparable()) return 'all';
+    if (!this.isComparable() || (this.isBlind && writtenSince === undefined)) return 'all';
     const list = writtenSince === undefined ? hash && (await this.differingBuckets()) : { writtenSince };
     if (list && 'buckets' in list && list.buckets.length === 0) return undefined;
     const listed = await this.list(list || undefined);
@@ -141,7 +149,8 @@ export class LateRows {
     const asListed = this.summed.map((column) => asRead(column, 's'));
     const listed = `(select *, ${hash ? CHECKSUM : checksumOf(asListed)} as _tidemark_sum from ${LISTED} s offset 0)`;
     const mayRepeat = keepsVersions(plan.object.mergeStrategy) && !hasPrimaryKey(plan, this.key);
-    const isLacking = mayRepeat && writtenSince !== undefined ? 'true' : 'coalesce(t.copies, 0) < s._tidemark_copies';
+    const isLacking =
+      (mayRepeat || this.isBlind) && writtenSince !== undefined ? 'true' : 'coalesce(t.copies, 0) < s._tidemark_copies';
     const stored = this.storedChecksums(`exists (select from ${LISTED} s where ${this.sameValues(this.key)})`);
     return `select distinct ${key}
       from (select *, count(*) over (partition by _tidemark_sum) as _tidemark_copies from ${listed} s) s

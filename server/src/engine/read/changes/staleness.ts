@@ -1,5 +1,6 @@
 import { keepsVersions } from '../../../catalog/model/strategies';
 import { mayHaveDiverged } from '../../../db/common/same-database';
+import { remaskedColumns } from '../../masks/stored-masks';
 import { endColumnAfter, type LastLoad, type LoadedColumn, type LoadShape } from '../../state/tables';
 import { ROW_HASH, type Column } from '../../target/columns';
 
@@ -85,6 +86,14 @@ export function reasonsToReread(
       conversionZoneChanged(before, now) ||
         (sameWatermarkField(before, now) && before.watermark?.timezone !== now.watermark?.timezone),
       "the source's time zone changed",
+    ],
+    [
+      remaskedColumns(
+        now.columns.map(({ name }) => name),
+        before.masks,
+        now.masks,
+      ).length > 0,
+      'a mask or its secret changed',
     ],
     [!sameColumns(before, now), 'the set of fields or their types changed'],
   ];

@@ -1,8 +1,10 @@
 /** What a sandbox table should look like, given all that feeds it. */
+import { isDeepStrictEqual } from 'node:util';
 import { targetName } from '../../../../catalog/metadata/names';
+import { hides } from '../../../../catalog/model/masks';
 import type { CatalogObject } from '../../../../catalog/model/model';
 import type { NameInSchema, ObjectName } from '../../../../db/common/metadata';
-import type { FieldDefault, ForeignKey, ObjectStructure } from '../../../../db/common/structure';
+import type { Definition, FieldDefault, ForeignKey, ObjectStructure, OwnType } from '../../../../db/common/structure';
 import { qualifiedName, quoteText } from '../../../../sql/quote';
 import type { Column } from '../../../target/columns';
 import { INTEGER_DIGITS, isSortable } from '../../../target/types';
@@ -17,6 +19,8 @@ export interface Feed {
   structures: ObjectStructure[];
   /** The object's keys do not hold for what is read, as with the rows of inheriting tables. */
   mayRepeatKeys: boolean;
+  /** It is read from a copy that has every version of a row, which no constraint of the source holds for. */
+  keepsVersions: boolean;
   timezone: string;
 }
 
@@ -28,11 +32,18 @@ export interface ChosenTable {
 export interface ColumnDesign extends Column {
   notNull: boolean;
   default?: FieldDefault;
+  ownType?: OwnType;
+  /** Its expression in the source, which a sandbox can repeat if it is `portable`. */
+  generated?: { expression: string; portable: boolean };
+  /** A masked field that its real values would show, as they are computed from that. */
+  reveals?: string;
 }
 
 export interface IndexDesign {
   kind: 'primary' | 'unique' | 'plain';
   columns: string[];
+  nullsNotDistinct?: boolean;
+  deferrable?: ForeignKey['deferrable'];
 }
 
 export interface SandboxName extends NameInSchema {
@@ -45,6 +56,9 @@ export interface TableDesign extends SandboxName {
   indexes: IndexDesign[];
   /** In the sandbox's names. */
   foreignKeys: ForeignKey[];
+  definitions: Definition[];
+  /** What the source has that no sandbox gets. */
+  others: string[];
   /** No two incoming rows can share a key, so the keys can be built after the rows are in. */
   keysHold: boolean;
   timezone: string;
@@ -68,6 +82,8 @@ export function designTable(schema: string, { name, feeds }: ChosenTable, chosen
     columns,
     indexes,
     foreignKeys: feeds.flatMap((feed) => foreignKeysOf(feed, chosen)),
+    definitions: sharedBy(feeds, (feed) => (feed.keepsVersions ? [] : structureOf(feed)?.definitions)),
+    others: [...new Set(feeds.flatMap((feed) => structureOf(feed)?.others ?? []))],
     keysHold: feeds.length === 1 && feeds.every((feed) => keysHold(feed, indexes)),
     timezone: feeds[0]?.timezone ?? 'UTC',
   };
@@ -89,12 +105,39 @@ function designColumn(name: string, feeds: Feed[]): ColumnDesign {
     object.metadata.fields.some((field) => targetName(field.name) === name && !field.nullable);
   // A default would make up values for the rows of a source that lacks the column.
   const inAll = types.length === feeds.length;
+  const isAsInSource = feeds.every(({ object }) =>
+    object.fields.every(
+      ({ metadata, type, mask }) => targetName(metadata.name) !== name || (type === undefined && !hides(mask)),
+    ),
+  );
+  const only = <T extends { field: string }>(items: (structure: ObjectStructure) => T[] | undefined): T | undefined =>
+    sharedBy(feeds, (feed) => [structureOf(feed) ?? []].flat().flatMap((it) => items(it) ?? [])).find(
+      ({ field }) => targetName(field) === name,
+    );
   return {
     name,
+    ownType: isAsInSource ? only(({ ownTypes }) => ownTypes) : undefined,
+    generated: isAsInSource ? only(({ generated }) => generated) : undefined,
+    reveals: feeds.flatMap((feed) => maskedBehind(name, feed) ?? [])[0],
     type: types.reduce((a, b) => widen(a, b)),
     notNull: inAll && feeds.every(required),
     default: inAll ? defaults.find(({ field }) => targetName(field) === name)?.value : undefined,
   };
+}
+
+/** The items that every feed has. */
+function sharedBy<T>([first, ...others]: Feed[], itemsOf: (feed: Feed) => T[] | undefined): T[] {
+  const isIn = (feed: Feed, item: T): boolean => itemsOf(feed)?.some((it) => isDeepStrictEqual(it, item)) === true;
+  return ((first && itemsOf(first)) ?? []).filter((item) => others.every((feed) => isIn(feed, item)));
+}
+
+function maskedBehind(name: string, feed: Feed): string | undefined {
+  const { fields } = feed.object;
+  const generated = structureOf(feed)?.generated?.find(({ field }) => targetName(field) === name);
+  if (!generated || fields.some(({ metadata, mask }) => metadata.name === generated.field && mask)) return undefined;
+  const words =
+    generated.expression.match(/"[^"]*"|`[^`]*`|[\p{L}\d_$]+/gu)?.map((word) => word.replace(/^["`]|["`]$/g, '')) ?? [];
+  return fields.find(({ metadata, mask }) => hides(mask) && words.includes(metadata.name))?.metadata.name;
 }
 
 /** A key counts only where every source has it. */
@@ -106,7 +149,12 @@ function designIndexes(feeds: Feed[]): IndexDesign[] {
     ].filter((key) => hasColumns(feed, key.columns));
   const shared = (key: IndexDesign): boolean =>
     feeds.every((feed) => keysOf(feed).some((it) => it.kind === key.kind && sameColumns(it.columns, key.columns)));
-  const keys = feeds.flatMap(keysOf).filter(shared);
+  const rules = sharedBy(feeds, (feed) => structureOf(feed)?.keyRules);
+  const withRules = (key: IndexDesign): IndexDesign => {
+    const found = rules.find(({ fields }) => sameColumns(fields.map(targetName), key.columns));
+    return found ? { ...key, nullsNotDistinct: found.nullsNotDistinct, deferrable: found.deferrable } : key;
+  };
+  const keys = feeds.flatMap(keysOf).filter(shared).map(withRules);
   const plain = feeds.flatMap((feed) => structureOf(feed)?.indexes ?? []).map((fields) => indexOn('plain', fields));
   return [...keys, ...plain].filter(
     (index, place, all) => all.findIndex((it) => sameColumns(it.columns, index.columns)) === place,

@@ -1,5 +1,6 @@
+import { targetName } from '../../../../catalog/metadata/names';
 import type { NameInSchema } from '../../../../db/common/metadata';
-import { columnNames } from '../../../../db/postgres/common/describe-structures';
+import { columnNames } from '../../../../db/postgres/common/structure-queries';
 import { qualifiedName, quoteName } from '../../../../sql/quote';
 import { alterTable, tryAlterTable } from '../../../target/alter-table';
 import type { Script } from '../../../target/script';
@@ -73,13 +74,14 @@ export function wantedLinks({ schema, name, foreignKeys }: TableDesign): Link[] 
   return foreignKeys.map((key) => {
     const parent = { schema, name: key.parent.name, columns: key.parentFields };
     const timing = key.deferrable ? ` deferrable initially ${key.deferrable}` : '';
+    const set = key.setOnDelete ? ` (${list(key.setOnDelete.map(targetName))})` : '';
     return {
       name: ownName(name, [...key.fields, parent.name], 'fkey'),
       child: { schema, name, columns: key.fields },
       parent,
       definition:
         `foreign key (${list(key.fields)}) references ${tableOf(parent)} (${list(parent.columns)}) ` +
-        `on update ${key.onUpdate} on delete ${key.onDelete}${timing}`,
+        `${key.matchFull ? 'match full ' : ''}on update ${key.onUpdate} on delete ${key.onDelete}${set}${timing}`,
     };
   });
 }

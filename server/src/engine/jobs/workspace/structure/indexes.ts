@@ -3,8 +3,9 @@ import { qualifiedName, quoteName } from '../../../../sql/quote';
 import { tryAlterTable } from '../../../target/alter-table';
 import { inspectTable, isPublished } from '../../../target/inspect-table';
 import { attempt, type Script } from '../../../target/script';
+import { isNumber, isTime } from '../../../target/types';
 import { sameColumns, type IndexDesign, type TableDesign } from './design';
-import { OWN_NAME, ownName } from './own-names';
+import { DEFINED_NAME, OWN_NAME, ownName } from './own-names';
 
 const PURPOSES = { primary: 'pkey', unique: 'key', plain: 'idx' };
 const WORDS = { primary: 'primary key', unique: 'unique key', plain: 'index' };
@@ -18,7 +19,7 @@ export async function dropIndexes(script: Script, design: TableDesign, emptied: 
   for (const { name, ...index } of await presentIndexes(script, design)) {
     if (!OWN_NAME.test(name)) continue;
     if (index.kind !== 'plain') {
-      const wanted = design.indexes.some((it) => it.kind === index.kind && sameColumns(it.columns, index.columns));
+      const wanted = design.indexes.some((it) => nameOf(design, it) === name);
       if (wanted && !(emptied && design.keysHold)) continue;
       // A published table's rows cannot be deleted without the key that names them.
       if (wanted && (await isPublished(script, design.table))) continue;
@@ -47,26 +48,43 @@ export async function buildIndexes(script: Script, design: TableDesign, wanted: 
   return warnings;
 }
 
-function build(
-  script: Script,
-  { name, table }: TableDesign,
-  { kind, columns }: IndexDesign,
-): Promise<DatabaseFailure | undefined> {
-  const own = quoteName(ownName(name, columns, PURPOSES[kind]));
+function build(script: Script, design: TableDesign, index: IndexDesign): Promise<DatabaseFailure | undefined> {
+  const { kind, columns, nullsNotDistinct, deferrable } = index;
+  const own = quoteName(nameOf(design, index));
   const list = columns.map(quoteName).join(', ');
-  if (kind === 'plain') return attempt(script, `create index ${own} on ${table} (${list})`);
-  return tryAlterTable(
-    script,
-    table,
-    `add constraint ${own} ${kind === 'primary' ? 'primary key' : 'unique'} (${list})`,
-  );
+  if (kind === 'plain') return attempt(script, `create index ${own} on ${design.table} (${list})`);
+  const key = kind === 'primary' ? 'primary key' : `unique${nullsNotDistinct ? ' nulls not distinct' : ''}`;
+  const timing = deferrable ? ` deferrable initially ${deferrable}` : '';
+  return tryAlterTable(script, design.table, `add constraint ${own} ${key} (${list})${timing}`);
+}
+
+/** A key with other rules has another name, and so is made anew. */
+function nameOf({ name }: TableDesign, { kind, columns, nullsNotDistinct, deferrable }: IndexDesign): string {
+  return ownName(name, columns, [PURPOSES[kind], nullsNotDistinct && 'nulls', deferrable].filter(Boolean).join('_'));
+}
+
+/** Drops those of Tidemark's own that a long value may not fit into, and answers with them. */
+export async function dropIndexesOnText(script: Script, design: TableDesign): Promise<IndexDesign[]> {
+  const isLong = (name: string): boolean =>
+    design.columns.some((column) => column.name === name && !isNumber(column.type) && !isTime(column.type));
+  const dropped: IndexDesign[] = [];
+  for (const { name, ...index } of await presentIndexes(script, design)) {
+    if (!OWN_NAME.test(name) || !index.columns.some(isLong)) continue;
+    const refusal = await (index.kind === 'plain'
+      ? attempt(script, `drop index ${qualifiedName(design.schema, name)}`)
+      : tryAlterTable(script, design.table, `drop constraint ${quoteName(name)}`));
+    if (!refusal) dropped.push(design.indexes.find((it) => nameOf(design, it) === name) ?? index);
+  }
+  return dropped;
 }
 
 async function presentIndexes(script: Script, design: TableDesign): Promise<(IndexDesign & { name: string })[]> {
   const table = await inspectTable(script.session, { schema: design.schema, table: design.name });
-  return (table?.indexes ?? []).map(({ name, columns, primary, unique }) => ({
-    name,
-    kind: primary ? 'primary' : unique ? 'unique' : 'plain',
-    columns: columns.map((column) => column ?? ''),
-  }));
+  return (table?.indexes ?? [])
+    .filter(({ name }) => !DEFINED_NAME.test(name))
+    .map(({ name, columns, primary, unique }) => ({
+      name,
+      kind: primary ? 'primary' : unique ? 'unique' : 'plain',
+      columns: columns.map((column) => column ?? ''),
+    }));
 }

@@ -5,7 +5,8 @@ import { lacksReplicaIdentity, tryAlterTable } from '../../../target/alter-table
 import type { Column } from '../../../target/columns';
 import { inspectTable, isPublished } from '../../../target/inspect-table';
 import type { Script } from '../../../target/script';
-import { alterColumns, createTable, writableColumns } from './columns';
+import { alterColumns, createTable, lostDefaults, writableColumns } from './columns';
+import { addDefinitions, dropDefinitions } from './definitions';
 import { relations, type IndexDesign, type TableDesign } from './design';
 import { emptyTables, parentsFirst, refuseOutsideLinks, truncateTables } from './emptying';
 import {
@@ -20,7 +21,9 @@ import {
   type TableWarning,
 } from './foreign-keys';
 import { advanceSequences } from './fresh-ids';
-import { buildIndexes, dropIndexes } from './indexes';
+import { refuseRevealing } from './generated-columns';
+import { buildIndexes, dropIndexes, dropIndexesOnText } from './indexes';
+import { useOwnTypes } from './own-types';
 import { confirmOverwrite, ownershipOf, type Ownership } from './ownership';
 
 export interface SandboxTable {
@@ -97,12 +100,27 @@ export async function finishTables(script: Script, { schema, tables, droppedLink
   const all: TableWarning[] = [];
   for (const [name, { table, design, laterIndexes, warnings, own }] of tables) {
     const messages = [...warnings, ...(await buildIndexes(script, design, laterIndexes))];
+    if (own) {
+      messages.push(...(await addDefinitions(script, design)));
+      const lost = [...(await lostDefaults(script, design)), ...design.others];
+      if (lost.length > 0) messages.push(`Not carried over: ${lost.join(', ')}.`);
+    }
     all.push(...messages.map((message) => ({ table: name, message })));
-    await advanceSequences(script, table);
     if (own) await giveReplicaIdentity(script, table);
   }
+  await advanceSequences(
+    script,
+    [...tables.values()].map(({ table }) => table),
+  );
   const wanted = [...tables.values()].flatMap(({ design }) => wantedLinks(design));
   return [...all, ...(await addLinks(script, schema, [...wanted, ...droppedLinks]))];
+}
+
+/** Lets a row in that is too long for an index. They are built again after the rows, or else left out. */
+export async function dropLongIndexes(script: Script, table: SandboxTable): Promise<boolean> {
+  const dropped = await dropIndexesOnText(script, table.design);
+  table.laterIndexes.unshift(...dropped);
+  return dropped.length > 0;
 }
 
 /** The lock keeps out writers, whose rows an overwrite would miss, and new foreign keys. */
@@ -137,11 +155,14 @@ async function shapeTable(
 ): Promise<SandboxTable> {
   const created = ownership === undefined;
   const own = created || ownership === 'created';
+  if (own) await useOwnTypes(script, design);
+  if (ownership === 'created') await dropDefinitions(script, design);
   const dropped = ownership === 'created' ? await dropIndexes(script, design, overwrite) : [];
   if (created) await createTable(script, design);
   else if (own && (await isPublished(script, design.table))) await giveReplicaIdentity(script, design.table);
   const warnings = created ? [] : await alterColumns(script, design, own);
-  const columns = await writableColumns(script, design.table);
+  const columns = await writableColumns(script, design);
+  refuseRevealing(design, columns);
   const laterIndexes = own ? [...design.indexes, ...dropped] : [];
   return { table: design.table, columns, created, own, isFresh: created, deleted: 0, design, laterIndexes, warnings };
 }

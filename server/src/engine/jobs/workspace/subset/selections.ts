@@ -1,0 +1,51 @@
+/** Turns values that were found into reads of a source. */
+import { groupBy } from '../../../../common/group-by';
+import type { FieldMetadata } from '../../../../db/common/metadata';
+import type { Value } from '../../../../db/common/session';
+import type { KeySet } from '../../../../db/common/source';
+import { quoteNameIn } from '../../../../sql/quote';
+import { INTEGER_DIGITS } from '../../../target/types';
+import type { Node } from './graph';
+
+/** Some of a table's rows. */
+export interface Selection {
+  condition?: string;
+  keys?: KeySet;
+}
+
+export function allOf(...conditions: (string | undefined)[]): string | undefined {
+  return conditions.filter((it) => it !== undefined).join(' and ') || undefined;
+}
+
+/** The rows that have one of the values in these fields. A reference with a NULL in it leads nowhere. */
+export function referredTo(fields: FieldMetadata[], found: Value[][], condition: string | undefined): Selection[] {
+  const values = found.filter((key): key is string[] => key.every((value, at) => canHold(fields[at], value)));
+  return values.length > 0 ? [{ condition, keys: { fields, values } }] : [];
+}
+
+/** A reference that the catalog declares can lead from text to a number, which the source would fail to convert. */
+function canHold(field: FieldMetadata | undefined, value: Value): boolean {
+  if (value === null) return false;
+  if (INTEGER_DIGITS.has(field?.targetType ?? '')) return /^-?\d{1,18}$/.test(value) || isBigint(value);
+  return field?.targetType !== 'uuid' || /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i.test(value);
+}
+
+function isBigint(value: string): boolean {
+  return /^-?\d{19}$/.test(value) && BigInt.asIntN(64, BigInt(value)) === BigInt(value);
+}
+
+/** The rows that have one of these identities. No `in` finds a NULL, so each pattern of them is a read of its own. */
+export function identifiedBy({ identity, member }: Node, found: Value[][], condition: string | undefined): Selection[] {
+  const patterns = groupBy(found, (values) =>
+    values.includes(null) ? values.map((value) => value === null).join() : '',
+  );
+  return [...patterns.values()].map((rows) => {
+    const isNull = (at: number): boolean => rows[0]?.[at] === null;
+    const fields = identity.filter((_, at) => !isNull(at));
+    const nulls = identity
+      .filter((_, at) => isNull(at))
+      .map(({ name }) => `${quoteNameIn(member.dialect, name)} is null`);
+    const values = rows.map((row) => row.filter((value) => value !== null));
+    return { condition: allOf(condition, ...nulls), keys: fields.length > 0 ? { fields, values } : undefined };
+  });
+}
