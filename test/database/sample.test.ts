@@ -41,6 +41,14 @@ describe('the sample', () => {
     assert.deepEqual(await tidemark('check'), { diagnostics: [] });
   });
 
+  it('counts its subset before there is a target', async () => {
+    const { objects } = await tidemark('populate', 'support', '--dry-run');
+    assert.deepEqual(
+      objects.map(({ subset }) => subset?.[0]?.why),
+      ['filter', 'down', 'down', 'up'],
+    );
+  });
+
   it('loads at once, less the filtered rows and what is disabled', async () => {
     assert.deepEqual(moved(await tidemark('load')), {
       customers: { inserted: 300 },

@@ -24,7 +24,7 @@ export function addLoad(program: Command): void {
     .option('--jobs <n>', 'how many objects to load at once', positiveInteger)
     .option('--dry-run', 'show the statements and the rows that would change, and change nothing')
     .option('--purge-disabled', 'drop the columns of disabled fields; lists them unless --yes is given')
-    .option('--yes', "confirm --purge-disabled, or the end of a table's history")
+    .option('--yes', 'confirm --purge-disabled, the end of a history, or emptying a table for a new mask')
     .action((selectors: string[], { param, ...options }: LoadOptions, command: Command) =>
       perform(command, {
         kind: 'load',

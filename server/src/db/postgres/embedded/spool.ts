@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { open, rm, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { cancelledFailure, statementFailure } from '../../common/connection-failures';
@@ -44,7 +46,8 @@ export class Spool {
 
 /** The file loses its name at once, so nothing is left of it however the process ends. */
 async function openNameless(connection: EmbeddedConnection, directory: string): Promise<FileHandle> {
-  const file = join(directory, `spool.${randomUUID()}`);
+  // The database of a dry run may be only in memory.
+  const file = join(existsSync(directory) ? directory : tmpdir(), `spool.${randomUUID()}`);
   try {
     return await open(file, 'wx+', 0o600);
   } catch (error) {
