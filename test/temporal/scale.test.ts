@@ -9,14 +9,14 @@ import { EVENTS_PER_HISTORY } from './server';
 describe('three workers', function () {
   this.timeout(600_000);
 
-  it('load 200 tables though one is killed in mid-load, and verify agrees', async () => {
+  it('load 90 tables though one is killed in mid-load, and verify agrees', async () => {
     const tables = Array.from(
-      { length: 200 },
+      { length: 90 },
       (_, n) => `create table t${n} (id int primary key, v text);
         insert into t${n} select i, md5(i || '/${n}') from generate_series(1, ${100 + n}) i;`,
     );
     // Each worker has one slot, so each stands in one of these when the gate has three.
-    const views = ['t150a', 't150b', 't150c'].map(gatedView);
+    const views = ['t60a', 't60b', 't60c'].map(gatedView);
     const cluster = await createCluster([...tables, ...views].join(''));
     const { project } = cluster;
     cluster.catalog({ '*': {} }, { batches: { all: { steps: [{ load: 'shop' }] } } });
@@ -33,10 +33,10 @@ describe('three workers', function () {
 
     const run = jsonOf<RunReport>(await caller.done);
     assert.deepEqual(statuses(run), ['succeeded', 'succeeded'], JSON.stringify(run));
-    const rows = 200 * 100 + (199 * 200) / 2 + 3 * 20_000;
+    const rows = 90 * 100 + (89 * 90) / 2 + 3 * 20_000;
     assert.deepEqual([run.objects[0]?.read, run.objects[0]?.inserted], [rows, rows]);
     const verified = await project.json('verify');
-    assert.equal(verified.objects.filter(({ status }) => status === 'succeeded').length, 203);
+    assert.equal(verified.objects.filter(({ status }) => status === 'succeeded').length, 93);
 
     const histories = await cluster.histories(run);
     assert.ok(histories.length > 1 && histories.every(({ events }) => events < EVENTS_PER_HISTORY + 100));

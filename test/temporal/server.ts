@@ -12,7 +12,7 @@ export interface Temporal {
   stop(): Promise<void>;
 }
 
-/** Histories are cut short early, so that two hundred tables show what thousands would. */
+/** Histories are cut short early, so that ninety tables show what thousands would. */
 export const EVENTS_PER_HISTORY = 400;
 
 let shared: Promise<Temporal> | undefined;

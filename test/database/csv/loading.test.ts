@@ -20,6 +20,34 @@ describe('loading a CSV file', () => {
     ]);
   });
 
+  for (const [what, text, message] of [
+    [
+      'a title as wide as the table',
+      'Account,Main\nCurrency,EUR\n\nname,city\nAnn,Cork\n',
+      /line 1 or line 4 .*headerRow/,
+    ],
+    ['a title over the name of a disabled field', 'Staff,,HR\nname,city,ssn\nAnn,Cork,secret\n', /headerRow/],
+    ['a total over a footer', 'name,amount\na,5\nb,6\nTotal,11\nExported by Bob,\n', /line 4 could be a total/],
+    ['a total over its rows', 'name,amount\nTotal,11\na,5\nb,6\n', /line 2 could be a total/],
+    ['a disabled heading that is repeated', 'id,ssn,ssn\n1,secret,secret\n', /"ssn_2" may be "ssn"/],
+  ] as const) {
+    it(`asks about ${what}`, async () => {
+      const project = await csvProject({ 't.csv': text }, { '*': { fields: { ssn: false } } });
+      assert.match(await project.loadError(), message);
+    });
+  }
+
+  it('does not load a disabled field that a later file of a set has renamed', async () => {
+    const set = (fields: object) => ({ t: { options: { files: 't_*.csv' }, fields: { ssn: false, ...fields } } });
+    const project = await csvProject({ 't_1.csv': 'id,ssn\n1,secret\n' }, set({}));
+    await project.load();
+    project.write('drops/t_2.csv', 'id,tax_id\n2,secret\n');
+    assert.match(await project.loadError(), /"tax_id" may be "ssn"/);
+    project.catalog(set({ tax_id: false }));
+    await project.load();
+    assert.deepEqual(await project.rows('t', 'id'), [['1'], ['2']]);
+  });
+
   it('refuses headings that would share a column, before any write', async () => {
     const long = 'x'.repeat(63);
     const project = await csvProject({ 't.csv': `${long}a,${long}b\n1,2\n` }, { t: {} });

@@ -35,6 +35,19 @@ describe('a MariaDB object that was replaced', () => {
     });
   }
 
+  it('is found out by a plain login, though its first thousand rows are as before', async () => {
+    const fill = (late: string) => `insert into t (v) select if(seq > 1200, '${late}', 'same') from seq_1_to_1500`;
+    const { project, source, server, database } = await mariaDbProject(
+      `create table t (id serial primary key, v text); ${fill('old')}`,
+    );
+    await source.query(`create user ${database} identified by 'p'; grant select on ${database}.* to ${database}`);
+    project.env.SHOP_URL = server.url(database, { user: database, password: 'p' });
+    project.catalog({ t: { mergeStrategy: 'incremental', watermark: 'id' } });
+    await project.load();
+    await source.query(`truncate t; ${fill('new')}`);
+    assert.equal((await project.load()).updated, 300);
+  });
+
   it('is told from one that was made within the same second', async () => {
     const { project, source, server, database } = await mariaDbProject('do 0');
     await source.query(`create user ${database} identified by 'p'; grant select on ${database}.* to ${database}`);

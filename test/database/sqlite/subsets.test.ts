@@ -15,6 +15,15 @@ describe('a sandbox from SQLite', () => {
     await assertChinookSubset(project);
   });
 
+  it('follows a key that ignores letter case', async () => {
+    const project =
+      await sqliteProject(`create table p (k text collate nocase primary key); insert into p values ('Ab'), ('c');
+      create table c (id integer primary key, k text references p); insert into c values (1, 'aB'), (2, 'c')`);
+    sandboxOf(project, { subset: true, tableFilters: [{ tables: ['p'], filter: "k = 'ab'" }] });
+    await project.json('populate', 'qa');
+    assert.deepEqual(await project.target.query('select id from box.c'), [['1']]);
+  });
+
   it('gives a field with no values the type of the key that it refers to', async () => {
     const project =
       await sqliteProject(`create table days (day text primary key); insert into days values ('2024-01-31');

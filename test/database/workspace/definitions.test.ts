@@ -44,6 +44,13 @@ describe("a sandbox with PostgreSQL's own structure", () => {
     );
   });
 
+  it('follows a default that has changed', async () => {
+    const project = await populated('create table t (id int, v int default 1, w text)');
+    await project.source.query(`alter table t alter v set default 2, alter w set default 'new'`);
+    await project.json('populate', 'qa');
+    assert.deepEqual(await project.target.query('insert into box.t (id) values (1) returning v, w'), [['2', 'new']]);
+  });
+
   it('has keys that behave as in the source', async function () {
     if (postgresMajor('source') < 15) this.skip();
     const project = await populated(`create extension citext;

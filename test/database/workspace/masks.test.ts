@@ -99,12 +99,15 @@ describe('masks', () => {
       )?.length,
       3,
     );
+    assert.match(await printedBy(project, 'profile shop.orders'), /mask of "person"/);
     assert.deepEqual(changes(objectNamed(await project.json('load'), 'orders')), { inserted: 1, deleted: 1 });
     assert.doesNotMatch(dumpOf(project), REAL);
 
     const first = await valuesOf(project, 'shop.people', 'email');
     assert.deepEqual((await project.json('load')).objects.map(changes), [{}, {}]);
     project.env.MASK_SECRET = 'another secret, as long';
+    await project.json('load', 'shop.people');
+    assert.match(await refusal(project), /copy of shop.public.orders is out of date/);
     await project.json('load');
     assert.notEqual(await valuesOf(project, 'shop.people', 'email'), first);
     project.env.MASK_SECRET = 'short';

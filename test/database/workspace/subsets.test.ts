@@ -83,6 +83,20 @@ describe('a subset', () => {
     assert.match(warnings.join(), /\(country\) to public.countries was not followed.*1 orphan row/);
   });
 
+  for (const readFrom of ['source', 'target']) {
+    it(`follows and masks keys that are equal but spelt differently, from the ${readFrom}`, async () => {
+      const project = await createProject(`create extension citext;
+        create table p (id int primary key, code char(20) unique, mail citext unique); insert into p values (1, 'ab', 'Ab'), (2, 'c', 'c');
+        create table c (id int primary key, code text references p (code), mail citext references p (mail));
+        insert into c values (1, 'ab', null), (2, 'ab ', null), (3, null, 'aB'), (4, 'c', 'c')`);
+      const masks = { 'p.code': 'hash', 'p.mail': 'email' };
+      sandboxOf(project, { subset: true, readFrom, tableFilters: [{ tables: ['p'], filter: 'id = 1' }], masks });
+      await project.json('load');
+      await project.json('populate', 'qa');
+      assert.deepEqual([await valuesOf(project, 'box.c'), await foreignKeysIn(project)], ['1 2 3', '2']);
+    });
+  }
+
   it('follows references through the tables of another schema', async () => {
     const project = await createProject(SHOP);
     sandboxOf(project, { ...FIRST, schemas: { box: { shop: ['customers'] }, sales: { shop: ['orders'] } } });

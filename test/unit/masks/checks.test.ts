@@ -43,7 +43,7 @@ describe('the checks of masks and subsets', () => {
   before(loadFilterParser);
 
   for (const [message, catalog] of [
-    [/people.id can't have the mask `email`: it is `integer`/, { people: masked({ id: 'email' }) }],
+    [/people.id can't have the mask `email`: it is read as `integer`/, { people: masked({ id: 'email' }) }],
     [/holds 5 characters, and the mask needs 7/, { people: masked({ nick: 'firstName' }) }],
     [/holds 5 characters, and the mask needs 6/, { people: masked({ nick: { value: 'hidden' } }) }],
     [/`soon` is no `date`/, { people: masked({ at: { value: 'soon' } }) }],

@@ -72,8 +72,8 @@ function formatField({ name, type, targetType, nullable, id, comment }: FieldMet
   return `{ ${formatProperties({ name, type, targetType, nullable, id, comment }).join(', ')} }`;
 }
 
-function formatForeignKey({ fields, parent: { schema, name }, parentFields }: KeyReference): string {
-  return `{ ${formatProperties({ fields, parent: { schema, name }, parentFields }).join(', ')} }`;
+function formatForeignKey({ fields, parent: { schema, name }, parentFields, ignoresCase }: KeyReference): string {
+  return `{ ${formatProperties({ fields, parent: { schema, name }, parentFields, ignoresCase }).join(', ')} }`;
 }
 
 function formatGone({ object, name, renamedTo, successors }: GoneField): string {

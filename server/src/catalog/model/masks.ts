@@ -23,6 +23,8 @@ export interface Mask {
   value?: string;
   /** Of a hash: the length of the field that it was put on, which the fields that refer to that one keep. */
   length?: number;
+  /** Of a key that takes other spellings for equal, and of the fields that refer to it: what is ignored before masking. */
+  ignores?: 'case' | 'padding';
   /** Where it is written: under an object's `fields`, or by this name under a workspace's `masks`. */
   origin: TreeNode | string;
   /** The field, as `table.field`, from which this one has it. */
@@ -45,5 +47,5 @@ export function needsSecret({ kind }: Mask): boolean {
 export function maskText(mask: Mask | undefined): string {
   if (!hides(mask)) return 'none';
   const detail = mask.value ?? mask.length;
-  return detail === undefined ? mask.kind : `${mask.kind}: ${detail}`;
+  return `${mask.kind}${detail === undefined ? '' : `: ${detail}`}${mask.ignores === 'case' ? ', in any case' : ''}`;
 }

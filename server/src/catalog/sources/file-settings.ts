@@ -5,7 +5,7 @@ import { hides } from '../model/masks';
 import type { Catalog, CatalogField, CatalogObject, CatalogSource } from '../model/model';
 import type { Origin } from '../model/origins';
 import { isFileSet } from '../model/strategies';
-import { fieldsMatching, resolveFields } from './resolve-fields';
+import { fieldsMatching, isFieldGlob, resolveFields } from './resolve-fields';
 import { resolveSource } from './resolve-source';
 
 /** The settings that objects of these names would get. */
@@ -34,7 +34,6 @@ export function withheldFields(
   entries: Origin[],
   masked: NamePart[] = [],
 ): ((names: string[]) => string[]) | undefined {
-  const isWithheld = ({ enabled, mask }: CatalogField): boolean => !enabled || hides(mask);
   const disabling = entries.filter((entry) => resolveFields(untypedFields([entry.key.text]), [entry]).some(isWithheld));
   if (disabling.length + masked.length === 0) return undefined;
   return (names) => {
@@ -49,4 +48,22 @@ export function withheldFields(
 /** Stand-ins for columns of which only the headings are known. */
 export function untypedFields(names: string[]): FieldMetadata[] {
   return names.map((name) => ({ name, type: 'text', targetType: 'text', nullable: true }));
+}
+
+export function exposureOf(entries: Origin[], names: string[]): { hidden: string[]; undecided: string[] } {
+  const fields = untypedFields(names);
+  const named = entries
+    .filter(({ key }) => !isFieldGlob(key.text, fields))
+    .flatMap(({ key }) => fieldsMatching(key.text, fields));
+  const hidden = resolveFields(fields, entries)
+    .filter(isWithheld)
+    .map(({ metadata }) => metadata.name);
+  return {
+    hidden,
+    undecided: fields.filter((it) => !named.includes(it) && !hidden.includes(it.name)).map(({ name }) => name),
+  };
+}
+
+function isWithheld({ enabled, mask }: CatalogField): boolean {
+  return !enabled || hides(mask);
 }

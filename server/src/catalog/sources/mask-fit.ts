@@ -58,7 +58,7 @@ function whyNotOfType(field: CatalogField, mask: Mask): string | undefined {
   const { targetType, nullable } = field.metadata;
   const length = textLength(field);
   const needs = (what: string, remedy = 'Choose another mask.'): string =>
-    `it is ${ticked(field.type ?? targetType)}, and the mask is for ${what}. ${remedy}`;
+    `it is read as ${ticked(targetType)}, and the mask is for ${what}. ${remedy}`;
   const holds = (characters: number): string | undefined => {
     if (length === undefined) return needs('text', 'Choose another mask, or give the field `type: text`.');
     return characters > length

@@ -71,10 +71,11 @@ function resolveItem(item: TreeNode, metadata: SourceMetadata, { byObject, probl
   if (!fields || !to) return refuse('missing-setting', NEEDED);
   const parentFields = toFields ?? defaultKey(to);
   if (parentFields.length !== fields.length) {
-    const key = `${to.name} has the key (${parentFields.join(', ')})`;
+    const key =
+      parentFields.length > 0 ? `The key of ${to.name} is (${parentFields.join(', ')})` : `${to.name} has no key`;
     return refuse(
       'invalid-value',
-      `${key}, which does not match (${fields.join(', ')}). Give \`toFields\` a field for each of \`fields\`.`,
+      `${key}, and so does not match (${fields.join(', ')}). Give \`toFields\` a field for each of \`fields\`.`,
     );
   }
   const parent = { schema: to.schema, name: to.name };

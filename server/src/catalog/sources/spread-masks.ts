@@ -17,6 +17,7 @@ interface Link {
   child: End;
   parent: End;
   inherits: boolean;
+  ignoresCase?: boolean;
 }
 
 export interface MaskProblem {
@@ -38,15 +39,21 @@ export function spreadMasks(objects: CatalogObject[], savedKeys?: Map<string, Ke
   const own = ends.filter(({ field }) => hides(field.mask) && field.mask.through === undefined);
   const spread = new Map<CatalogField, Mask>();
   for (const start of own) {
+    const { mask: written, metadata } = start.field;
+    if (!written || spread.get(start.field)?.through !== undefined) continue;
+    const links = below.get(start.field) ?? [];
+    const padding = /^character\(/.test(metadata.targetType) ? 'padding' : undefined;
+    const ignores = links.some(({ ignoresCase }) => ignoresCase) && isOfText(written) ? 'case' : padding;
+    const given: Mask = links.length > 0 && ignores ? { ...written, ignores } : written;
+    if (given !== written) spread.set(start.field, given);
     const reached = [start.field];
     for (const field of reached) {
       for (const { child } of below.get(field) ?? []) {
         const { mask } = child.field;
-        // A hash takes the length that it has in the key.
-        const keepsOwn =
-          mask && mask.through === undefined && !(mask.kind === 'hash' && start.field.mask?.kind === 'hash');
-        if (!start.field.mask || spread.has(child.field) || keepsOwn || child.field === start.field) continue;
-        spread.set(child.field, { ...start.field.mask, through: nameOf(start) });
+        // One of the same kind takes the key's length, and its view of what is equal.
+        const keepsOwn = mask && mask.through === undefined && !(isOfText(mask) && mask.kind === given.kind);
+        if (keepsOwn || child.field === start.field || spread.get(child.field)?.through !== undefined) continue;
+        spread.set(child.field, { ...given, through: nameOf(start) });
         reached.push(child.field);
       }
     }
@@ -89,6 +96,10 @@ export function maskProblems(objects: CatalogObject[], read: Set<CatalogObject>,
   return [...unfit, ...conflicts];
 }
 
+function isOfText({ kind }: Mask): boolean {
+  return kind === 'hash' || kind === 'email';
+}
+
 function linksAmong(objects: CatalogObject[], savedKeys?: Map<string, KeyReference[]>): Link[] {
   const byName = new Map(objects.map((object) => [nameKey(object.metadata), object]));
   const endOf = (object: CatalogObject | undefined, name: string | undefined): End | undefined => {
@@ -96,10 +107,10 @@ function linksAmong(objects: CatalogObject[], savedKeys?: Map<string, KeyReferen
     return object && field && { object, field };
   };
   return objects.flatMap((object) => {
-    const linksOf = ({ fields, parent, parentFields }: KeyReference, inherits: boolean): Link[] =>
+    const linksOf = ({ fields, parent, parentFields, ignoresCase }: KeyReference, inherits: boolean): Link[] =>
       fields.flatMap((name, at) => {
         const [child, key] = [endOf(object, name), endOf(byName.get(nameKey(parent)), parentFields[at])];
-        return child && key ? { child, parent: key, inherits } : [];
+        return child && key ? { child, parent: key, inherits, ignoresCase } : [];
       });
     const { parents = [], fields } = object.metadata;
     const keys = [...object.references, ...(savedKeys?.get(nameKey(object.metadata)) ?? [])];

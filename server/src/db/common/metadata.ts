@@ -38,11 +38,19 @@ export interface KeyReference {
   fields: string[];
   parent: ObjectName;
   parentFields: string[];
+  /** Texts that differ only in letter case are the same key. */
+  ignoresCase?: boolean;
 }
 
 /** The property of an object that has these foreign keys, without their rules. */
-export function withForeignKeys(keys: KeyReference[]): Pick<ObjectMetadata, 'foreignKeys'> {
-  const foreignKeys = keys.map(({ fields, parent, parentFields }) => ({ fields, parent, parentFields }));
+export function withForeignKeys(
+  keys: KeyReference[],
+  isCaseless: (key: KeyReference) => boolean,
+): Pick<ObjectMetadata, 'foreignKeys'> {
+  const foreignKeys = keys.map((key) => {
+    const { fields, parent, parentFields } = key;
+    return { fields, parent, parentFields, ...(isCaseless(key) && { ignoresCase: true }) };
+  });
   return foreignKeys.length > 0 ? { foreignKeys } : {};
 }
 
@@ -62,3 +70,7 @@ export interface FieldMetadata {
 export const FILE_FIELD = '_file';
 
 export const LINE_FIELD = '_line';
+
+export function isCitext({ type }: Pick<FieldMetadata, 'type'>): boolean {
+  return /(^|\.)citext$/.test(type);
+}

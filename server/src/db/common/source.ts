@@ -43,6 +43,8 @@ export interface FileSettings {
   watermark(fields: string[]): string | undefined;
   /** Of these fields, the ones whose values no message may show. Absent where the catalog disables none. */
   withheld?: (fields: string[]) => string[];
+  /** Of these fields, the ones that are disabled or masked, and the ones that the catalog does not mention. */
+  exposure(fields: string[]): { hidden: string[]; undecided: string[] };
 }
 
 export interface Description {
@@ -122,6 +124,8 @@ export interface KeySet {
   fields: FieldMetadata[];
   /** At least one key, each value as PostgreSQL's text for its field's `targetType`. */
   values: string[][];
+  /** Texts match in any letter case, as they do in MySQL anyway. */
+  ignoresCase?: boolean;
 }
 
 export interface FileRequest {

@@ -22,6 +22,7 @@ export interface FieldRow {
   type: string;
   nullable: string;
   charset: Value;
+  collation: Value;
   comment: Value;
   privileges: string;
 }
@@ -43,7 +44,7 @@ const KEYS = `select table_name as object, index_name as name, column_name as fi
 /** The fields of one object, or of all. */
 export function liveFields(connection: Connection, object?: string): Promise<FieldRow[]> {
   return connection.run<FieldRow>(`select table_name as object, column_name as name, column_type as type,
-      is_nullable as nullable, character_set_name as charset, column_comment as comment, privileges as privileges
+      is_nullable as nullable, character_set_name as charset, collation_name as collation, column_comment as comment, privileges as privileges
     from information_schema.columns
     where table_schema = database() ${object === undefined ? '' : `and table_name = ${quoteText(object)}`}
     order by ordinal_position`);
@@ -61,7 +62,12 @@ export async function describe(connection: Connection): Promise<Description> {
   for (const row of objects.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const own = fields.get(row.name) ?? [];
     const denied = denialOf(row, own, login);
-    const object = { ...objectOf(row, own, keys.get(row.name) ?? []), ...withForeignKeys(foreignKeys(row.name)) };
+    const object = {
+      ...objectOf(row, own, keys.get(row.name) ?? []),
+      ...withForeignKeys(foreignKeys(row.name), (key) =>
+        own.some((it) => key.fields.includes(it.name) && it.collation?.endsWith('_ci')),
+      ),
+    };
     live.set(object, {
       ...incarnationOf.get(row.name),
       ...(denied && { denied }),

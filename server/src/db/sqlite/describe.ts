@@ -2,7 +2,7 @@ import { SQLite3Error, type Database } from 'node-sqlite3-wasm';
 import { quoteNameIn } from '../../sql/quote';
 import { withForeignKeys, type FieldMetadata, type ObjectMetadata } from '../common/metadata';
 import type { FileSettings } from '../common/source';
-import { foreignKeysOf } from './foreign-keys';
+import { foreignKeysOf, ignoresCase } from './foreign-keys';
 import { select } from './select';
 import { targetTypeOf, timeKind } from './stored-types';
 
@@ -48,7 +48,12 @@ export function describeObjects(database: Database, interests?: Map<string, Inte
     const interest = interests?.get(listed.name) ?? { enabled: !interests };
     try {
       const metadata = describeObject(database, listed, interest, blank);
-      return { metadata: { ...metadata, ...withForeignKeys(foreignKeysOf(database, listed.name, tables)) } };
+      return {
+        metadata: {
+          ...metadata,
+          ...withForeignKeys(foreignKeysOf(database, listed.name, tables), (key) => ignoresCase(database, key)),
+        },
+      };
     } catch (error) {
       if (!isUnusable(error)) throw error;
       // The fields last seen stay, so that it does not pass for one that lost them.

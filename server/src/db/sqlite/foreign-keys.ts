@@ -1,5 +1,6 @@
 import type { Database } from 'node-sqlite3-wasm';
 import { groupBy } from '../../common/group-by';
+import type { KeyReference } from '../common/metadata';
 import { referenceAction, type ForeignKey } from '../common/structure';
 import { select } from './select';
 
@@ -39,4 +40,9 @@ export function foreignKeysOf(database: Database, table: string, tables: string[
       onDelete: referenceAction(first.on_delete),
     };
   });
+}
+
+export function ignoresCase(database: Database, { parent, parentFields }: KeyReference): boolean {
+  const sql = `select x.name from pragma_index_list(?) l, pragma_index_xinfo(l.name) x where l."unique" and upper(x.coll) = 'NOCASE'`;
+  return select<{ name: string }>(database, sql, parent.name).some(({ name }) => parentFields.includes(name));
 }

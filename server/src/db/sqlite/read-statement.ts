@@ -68,7 +68,7 @@ function fromWatermark(field: FieldMetadata, from: string, timezone: string | un
 }
 
 /** The values are those that a read gave: integers, or else texts as they are stored. */
-function keysCondition({ fields, values }: KeySet): string {
+function keysCondition({ fields, values, ignoresCase }: KeySet): string {
   const constant = ({ targetType }: FieldMetadata, value: string): string => {
     if (targetType === 'bytea') return `x'${value.slice(2).replace(/[^\da-f]/gi, '')}'`;
     const isNumber =
@@ -81,5 +81,5 @@ function keysCondition({ fields, values }: KeySet): string {
   const compared = ({ name, type, targetType }: FieldMetadata): string =>
     targetType === 'text' && /^(any|blob)$/.test(type) ? `cast(${quoted(name)} as text)` : quoted(name);
   const rows = values.map((key) => `(${fields.map((field, part) => constant(field, key[part] ?? '')).join(', ')})`);
-  return `(${fields.map(compared).join(', ')}) in (values ${rows.join(', ')})`;
+  return `(${fields.map((field) => `${compared(field)}${ignoresCase ? ' collate nocase' : ''}`).join(', ')}) in (values ${rows.join(', ')})`;
 }

@@ -4,7 +4,7 @@ import { keepsVersions } from '../../catalog/model/strategies';
 import type { Session } from '../../db/common/session';
 import { Failure } from '../../protocol/failure';
 import { qualifiedName } from '../../sql/quote';
-import { masksOf, refuseOtherMasks } from '../masks/stored-masks';
+import { masksKnownTo, refuseOtherMasks } from '../masks/stored-masks';
 import { loadedFields } from '../profiling/enabled-fields';
 import { filterDigest } from '../read/plan';
 import type { Project } from '../runtime/project';
@@ -47,7 +47,7 @@ export async function loadedTable(session: Session, project: Project, object: Ca
   refuseOtherRows(object, lastLoad);
 
   const loaded = loadedFields(project, object, lastLoad).map((column) => column.name);
-  refuseOtherMasks(object, loaded, lastLoad.masks, masksOf(object));
+  refuseOtherMasks(object, loaded, lastLoad.masks, masksKnownTo(project, object));
   const listed = object.fields.filter(({ enabled }) => enabled).map(({ metadata }) => targetName(metadata.name));
   const columns = keyColumns(loaded, table.columns);
   const shown = new Set(columns.map((column) => column.name));

@@ -39,7 +39,9 @@ export function maskerFor(mask: Mask, type: string, secretOf: () => MaskSecret):
   };
   const masker = maskers[kind]();
   // Only PostgreSQL sends the spaces that fill such a field up.
-  return typeParts(type).base === 'character' ? (real) => masker(real.replace(/(?<! ) +$/, '')) : masker;
+  const unpadded: Masker = (real) => masker(real.replace(/(?<! ) +$/, ''));
+  if (mask.ignores === 'case') return (real) => unpadded(real.toLowerCase());
+  return mask.ignores === 'padding' || typeParts(type).base === 'character' ? unpadded : masker;
 }
 
 /** Every letter and digit becomes another. Letters beyond a to z become one of those. */

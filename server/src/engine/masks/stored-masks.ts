@@ -2,9 +2,11 @@
 import { targetName } from '../../catalog/metadata/names';
 import { hides, maskText, needsSecret } from '../../catalog/model/masks';
 import type { CatalogObject } from '../../catalog/model/model';
+import type { Session } from '../../db/common/session';
 import { Failure } from '../../protocol/failure';
-import type { StoredMasks } from '../state/tables';
-import type { MaskSecret } from './secret';
+import type { Project } from '../runtime/project';
+import { readTableState, type StoredMasks } from '../state/tables';
+import { MaskSecret } from './secret';
 
 /** Nothing for an object that has no mask. Without `secretOf`, a change of the secret will not show. */
 export function masksOf({ fields }: CatalogObject, secretOf?: () => MaskSecret): StoredMasks | undefined {
@@ -40,4 +42,23 @@ export function refuseOtherMasks(
       detail: { code: 'load-needed', object: name },
     },
   );
+}
+
+/** A machine that only reads copies may be without the secret, and then can't tell that it has changed. */
+export function masksKnownTo(project: Project, object: CatalogObject): StoredMasks | undefined {
+  try {
+    return masksOf(object, () => MaskSecret.of(project));
+  } catch (error) {
+    if (error instanceof Failure) return masksOf(object);
+    throw error;
+  }
+}
+
+/** For those who show what a load has stored of a table: its rows, its profile or its sample. */
+export async function refuseUnmaskedCopy(session: Session, object: CatalogObject): Promise<void> {
+  const masks = masksOf(object);
+  if (!masks) return;
+  const { lastLoad } = await readTableState(session, { schema: object.source.schema, table: object.table });
+  const loaded = lastLoad?.columns.map(({ name }) => name).filter((name) => Object.hasOwn(masks, name)) ?? [];
+  refuseOtherMasks(object, loaded, lastLoad?.masks, masks);
 }

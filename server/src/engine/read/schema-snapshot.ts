@@ -1,6 +1,7 @@
 import type { CatalogObject, CatalogSource } from '../../catalog/model/model';
 import {
   declaredFileSets,
+  exposureOf,
   resolveFileObjects,
   untypedFields,
   withheldFields,
@@ -64,6 +65,7 @@ function fileCatalog({ catalog, saved }: Project, source: CatalogSource, selecto
         ),
       ),
     withheld: withheldFields(origins.fields, masked),
+    exposure: (names) => exposureOf(origins.fields, names),
     watermark: (names) => fieldsNamed(settingOf(origins, 'watermark') ?? '', untypedFields(names))[0]?.name,
   });
   return {

@@ -71,6 +71,7 @@ async function describeGroup(
   const options = csvOptions(settings?.options ?? {});
   try {
     const members = await profileGroup(group, options, settings, signal);
+    if (settings?.enabled) refuseExposure(members, settings);
     const counts = members.map(({ profile }) => profile.rows);
     const estimatedRows = counts.includes(undefined) ? undefined : counts.reduce((a = 0, b = 0) => a + b, 0);
     const fields = fieldsOf(members, options, settings);
@@ -123,6 +124,26 @@ async function profileGroup(
       ? `${files[0].name} has no header: it is empty${options.headerRow ? ' from the line of "headerRow" on' : ''}. Give it one.`
       : `No file matches the option "files" of "${name}". Check the pattern, which includes the ending.`,
   );
+}
+
+/** A disabled field can come back under another name: in a later file of a set, or as a repeated heading. */
+function refuseExposure(members: Member[], settings: FileSettings): void {
+  const { hidden, undecided } = settings.exposure([...new Set(members.flatMap(({ columns }) => [...columns.keys()]))]);
+  for (const name of hidden) {
+    const having = members.filter(({ columns }) => columns.has(name));
+    for (const { file, columns, profile } of members) {
+      const isRepeat = (other: string): boolean =>
+        profile.layout?.header?.values[profile.layout.names.indexOf(other)]?.trim() === name;
+      const takesItsPlace = (other: string): boolean =>
+        !columns.has(name) && !having.some((it) => it.columns.has(other));
+      const suspect = undecided.find((other) => columns.has(other) && (isRepeat(other) || takesItsPlace(other)));
+      if (suspect === undefined) continue;
+      throw new Failure(
+        `In ${file.name}, "${suspect}" may be "${name}", which is disabled or masked. So that nothing is loaded by accident, ` +
+          `set "${suspect}" to false or true under "fields".`,
+      );
+    }
+  }
 }
 
 /** A heading takes the letter case that an earlier file of the set gave it. */

@@ -1,6 +1,7 @@
 /** Finds a file's delimiter and header in its first lines. */
 import { Failure } from '../../../protocol/failure';
 import type { Value } from '../../common/session';
+import type { FileSettings } from '../../common/source';
 import type { CsvOptions } from './options';
 import { hasNul, isBlank, MAX_RECORD_CHARACTERS, Scanner, type CsvRecord, type Syntax } from './scanner';
 import { DATE, NUMBER, traitsOf } from './traits';
@@ -8,6 +9,7 @@ import { DATE, NUMBER, traitsOf } from './traits';
 export const SAMPLE_CHARACTERS = 100_000;
 const DELIMITERS = [',', ';', '\t', '|'];
 const SAMPLE_RECORDS = 200;
+const TITLE_ROWS = 4;
 const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(?:\r|\n|$)/i;
 
 export interface Layout extends Syntax {
@@ -33,11 +35,12 @@ export async function layoutOf(
   file: string,
   text: () => AsyncIterable<string>,
   options: CsvOptions,
+  withheld?: FileSettings['withheld'],
 ): Promise<Layout | undefined> {
-  const layout = detectLayout(await sampleOf(file, text(), SAMPLE_CHARACTERS), options);
+  const layout = detectLayout(await sampleOf(file, text(), SAMPLE_CHARACTERS), options, withheld);
   if (layout) return layout;
   const sample = await sampleOf(file, text(), MAX_RECORD_CHARACTERS);
-  return detectLayout({ ...sample, whole: true }, options);
+  return detectLayout({ ...sample, whole: true }, options, withheld);
 }
 
 async function sampleOf(file: string, pieces: AsyncIterable<string>, characters: number): Promise<Sample> {
@@ -50,7 +53,7 @@ async function sampleOf(file: string, pieces: AsyncIterable<string>, characters:
 }
 
 /** Undefined for a file with nothing in it. */
-function detectLayout(sample: Sample, options: CsvOptions): Layout | undefined {
+function detectLayout(sample: Sample, options: CsvOptions, withheld: FileSettings['withheld']): Layout | undefined {
   const declared = SEPARATOR_LINE.exec(sample.text)?.[1];
   const from = options.headerRow || (declared === undefined ? 1 : 2);
   const delimiter = options.delimiter ?? declared ?? detectDelimiter(sample, from, options.quote);
@@ -59,6 +62,7 @@ function detectLayout(sample: Sample, options: CsvOptions): Layout | undefined {
   const records = recordsOf(sample, { delimiter, quote }, from);
   const found = options.headerRow === undefined ? findHeader(sample.file, records) : records[0];
   if (!found) return undefined;
+  if (options.headerRow === undefined) refuseRivalHeader(sample.file, records.slice(records.indexOf(found)), withheld);
   const padded = found.values.length > 1 && found.values.slice(1).every((value) => value?.startsWith(' '));
   const [first = found, ...rows] = recordsOf(sample, { delimiter, quote, padded }, found.line);
   if (first.broken !== undefined || hasNul(first.raw)) {
@@ -139,6 +143,27 @@ function findHeader(file: string, records: CsvRecord[]): CsvRecord | undefined {
   throw new Failure(
     `${file}, line ${header.line}: ${doubt}. Set the option "headerRow" to the header's line, or to 0 if there is ` +
       'none. If the fields are split wrongly, set "delimiter".',
+  );
+}
+
+/** A title can be as wide as the table. Then a blank line is under it, or the real header has the name of a disabled field. */
+function refuseRivalHeader(file: string, [header, ...rows]: CsvRecord[], withheld: FileSettings['withheld']): void {
+  if (!header || header.values.length < 2) return;
+  const lastLine = ({ line, raw }: CsvRecord): number => line + (raw.match(/\r\n?|\n/g)?.length ?? 0);
+  const afterGaps = rows.filter((row, at) => row.line > lastLine(rows[at - 1] ?? header) + 1);
+  const namesHidden = ({ values }: CsvRecord): boolean => {
+    const count = withheld?.(namesOf(values)).length ?? 0;
+    return count > 0 && count < values.length;
+  };
+  const couldBeHeader = (row: CsvRecord): boolean =>
+    row !== rows.at(-1) && filled(row) >= filled(header) && !row.values.some(isData);
+  const isRival = (row: CsvRecord): boolean =>
+    row.raw !== header.raw &&
+    ((afterGaps.length === 1 && afterGaps[0] === row) || (namesHidden(row) && !namesHidden(header)));
+  const rival = rows.slice(0, TITLE_ROWS).find((row) => couldBeHeader(row) && isRival(row));
+  if (!rival) return;
+  throw new Failure(
+    `${file}: line ${header.line} or line ${rival.line} could be the header. Set the option "headerRow" to the header's line.`,
   );
 }
 

@@ -44,7 +44,7 @@ export async function profileFile(file: CsvFile, request: ProfileRequest): Promi
 async function profileText(file: CsvFile, encoding: string, request: ProfileRequest): Promise<FileProfile> {
   const { options, whole, signal } = request;
   const text = (): AsyncIterable<string> => textOf(bytesOf(file, signal), encoding);
-  const layout = await layoutOf(file.name, text, options);
+  const layout = await layoutOf(file.name, text, options, request.withheld);
   if (!layout) return { encoding, columns: [], leftOut: new Map(), rows: 0, digest: '' };
 
   const declared = request.declared(layout.names);
@@ -102,15 +102,24 @@ async function findTotals(
   { lastTotal }: Suspects,
   options: CsvOptions,
 ): Promise<void> {
-  const totals = new Totals(file.name, structuredClone(columns), options);
+  const fresh = (): Totals => new Totals(file.name, structuredClone(columns), options);
+  const totals = fresh();
+  const isLeftOut = (among: Totals, row: CsvRecord, isLast: boolean): boolean => {
+    if (among.isTotal(row, isLast)) leftOut.set(row.line, 'totals');
+    else observe(columns, row, options);
+    return leftOut.has(row.line);
+  };
+  let rows = 0;
+  /** A total can stand above its rows too. */
+  let first: { row: CsvRecord; below: Totals } | undefined;
   const pass = visitRows(file.name, text, layout, options, (row) => {
     if (row.broken !== undefined || leftOut.has(row.line)) return;
     const isLast = row.line === lastTotal?.line;
-    if (isLast || hasTotalLabel(row)) {
-      if (totals.isTotal(row, isLast)) return void leftOut.set(row.line, 'totals');
-      observe(columns, row, options);
-    }
+    if (++rows === 1 && !isLast && hasTotalLabel(row)) first = { row, below: fresh() };
+    else if ((isLast || hasTotalLabel(row)) && isLeftOut(totals, row, isLast)) return;
+    else first?.below.addData(row);
     totals.addData(row);
   });
   while (!(await pass.next()).done);
+  if (first) isLeftOut(first.below, first.row, false);
 }

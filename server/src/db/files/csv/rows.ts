@@ -44,5 +44,5 @@ function faultOf({ values, raw }: CsvRecord, { named, width, header }: Layout): 
     const fields = values.length === 1 ? '1 field' : `${values.length} fields`;
     return `The row has ${fields}, where the ${header ? 'header' : 'first row'} has ${values.length < named ? named : width}.`;
   }
-  return width > 1 && raw === header?.raw ? 'The row repeats the header.' : undefined;
+  return width > 1 && raw.replace(/^\ufeff/, '') === header?.raw ? 'The row repeats the header.' : undefined;
 }

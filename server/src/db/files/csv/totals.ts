@@ -164,8 +164,19 @@ function judgeUnlabelled({ gaps, sums, strongSums, otherNumbers, rows }: Signs):
 }
 
 /** Data go on after it, so it takes more to be a total. */
-function judgeInner({ label = '', misplaced, gaps, sums, otherNumbers, ownValues }: Signs): Verdict {
+function judgeInner({
+  label = '',
+  misplaced,
+  gaps,
+  sums,
+  strongSums,
+  otherNumbers,
+  sharedTexts,
+  ownValues,
+}: Signs): Verdict {
   if (sums === 0 || otherNumbers > 0 || ownValues > 0) return 'data';
   if (misplaced || UNMISTAKABLE_LABEL.test(label)) return 'total';
-  return gaps.length > 0 ? 'doubtful' : 'data';
+  // A footer, or an average, may be all that follows.
+  const isPlain = PLAIN_LABEL.test(label) && strongSums > 0 && sharedTexts === 0;
+  return isPlain || gaps.length > 0 ? 'doubtful' : 'data';
 }

@@ -33,7 +33,7 @@ const FOREIGN_KEYS = `select conrelid as oid, json_strip_nulls(json_build_object
     'onUpdate', ${action('confupdtype')}, 'onDelete', ${action('confdeltype')},
     'setOnDelete', nullif(${columnNames('conrelid', DELETE_SETS)}, '{}'), 'matchFull', nullif(confmatchtype = 'f', false),
     'deferrable', case when condeferred then 'deferred' when condeferrable then 'immediate' end)) as found
-  from pg_constraint k join pg_class p on p.oid = confrelid join pg_namespace n on n.oid = p.relnamespace
+  from pg_constraint k join pg_class p on p.oid = coalesce(pg_partition_root(confrelid), confrelid) join pg_namespace n on n.oid = p.relnamespace
   where contype = 'f' and conparentid = 0
     and not (to_jsonb(k) @> '{"conperiod": true}' or to_jsonb(k) @> '{"conenforced": false}')
   order by conname`;

@@ -1,8 +1,13 @@
 import { groupBy } from '../../../common/group-by';
 import { qualifiedName, quoteName } from '../../../sql/quote';
-import { withForeignKeys, type FieldMetadata, type ObjectMetadata, type SourceKind } from '../../common/metadata';
+import {
+  isCitext,
+  withForeignKeys,
+  type FieldMetadata,
+  type ObjectMetadata,
+  type SourceKind,
+} from '../../common/metadata';
 import type { Description, LiveObject } from '../../common/source';
-import { foreignKeysByTable } from './describe-structures';
 import { onlyRow, resultOf, type Connection } from './connection';
 import {
   DEFINITIONS,
@@ -18,6 +23,7 @@ import {
   type ObjectRow,
   type ParentRow,
 } from './describe-queries';
+import { foreignKeysByTable } from './describe-structures';
 import { BUILT_INS_ONLY } from './settings';
 
 const KINDS: Record<string, ObjectMetadata['kind']> = { v: 'view', m: 'materializedView' };
@@ -43,7 +49,9 @@ export async function describe(connection: Connection, kind: SourceKind): Promis
   for (const row of objects) {
     const object = {
       ...objectOf(row, fields(row.oid), keys(row.oid), parents(row.oid)),
-      ...withForeignKeys(foreignKeys(row.oid)),
+      ...withForeignKeys(foreignKeys(row.oid), (key) =>
+        fields(row.oid).some((it) => key.fields.includes(it.name) && isCitext(it)),
+      ),
     };
     const denied = denialOf(row, fields(row.oid), login);
     const definition = definitions(row.oid)[0]?.definition;

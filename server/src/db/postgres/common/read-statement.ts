@@ -1,7 +1,7 @@
-import { bitmapStatement } from '../../common/bitmaps';
 import { qualifiedName, quoteName, quoteText } from '../../../sql/quote';
+import { bitmapStatement } from '../../common/bitmaps';
 import { checksumStatement } from '../../common/checksums';
-import type { FieldMetadata, ObjectName } from '../../common/metadata';
+import { isCitext, type FieldMetadata, type ObjectName } from '../../common/metadata';
 import type { ReadRequest } from '../../common/source';
 import { checksumOf } from './checksums';
 
@@ -77,7 +77,7 @@ function watermarkConditions({ watermark }: ReadRequest): (string | false)[] {
 export function keysCondition({ keys }: Pick<ReadRequest, 'keys'>): string | undefined {
   if (!keys) return undefined;
   const compared = keys.fields.map((field) => {
-    if (/(^|\.)citext$/.test(field.type)) return { value: quoteName(field.name), type: field.type };
+    if (isCitext(field)) return { value: quoteName(field.name), type: field.type };
     // The key may come from a wider field, so it is neither cut nor out of range.
     const type = /^(smallint|integer)$/.test(field.targetType) ? 'bigint' : field.targetType.replace(/\(.*\)/, '');
     return { value: selected(field), type: { character: 'bpchar', bit: 'varbit' }[type] ?? type };
@@ -87,7 +87,11 @@ export function keysCondition({ keys }: Pick<ReadRequest, 'keys'>): string | und
     return `pg_catalog.unnest(${quoteText(`{${items.join()}}`)}::${type.endsWith('[]') ? 'text' : type}[])`;
   });
   const values = compared.map(({ value, type }) => (type.endsWith('[]') ? `${value}::text` : value));
-  return `(${values.join(', ')}) in (select ${lists.join(', ')})`;
+  const folded = (sql: string, part: number): string =>
+    keys.ignoresCase && /^(text|character varying)$/.test(compared[part]?.type ?? '')
+      ? `pg_catalog.lower(${sql})`
+      : sql;
+  return `(${values.map(folded).join(', ')}) in (select ${lists.map(folded).join(', ')})`;
 }
 
 /**

@@ -47,6 +47,9 @@ export const OTHERS = `select oid, to_json(what) as found from (
     union all select ev_class, 'the rule ' || rulename from pg_rewrite where ev_type <> '1'
     union all select polrelid, 'the policy ' || polname from pg_policy
     union all select conrelid, 'the check ' || conname from pg_constraint where contype = 'c' and ${IS_VOLATILE}
+    union all select coalesce(f.adrelid, d.refobjid), format('the step of the sequence %s', seqrelid::regclass) from pg_sequence
+      join pg_depend d on d.classid = 'pg_attrdef'::regclass and d.refobjid = seqrelid or d.objid = seqrelid and deptype = 'i'
+      left join pg_attrdef f on f.tableoid = d.classid and f.oid = d.objid where seqincrement <> 1
     union all select attrelid, format('the domain %s of "%s"', typname, attname) from pg_attribute
       join pg_type t on t.oid = atttypid where typtype = 'd' and t.oid >= 16384 and not attisdropped
   ) as others (oid, what) order by what`;

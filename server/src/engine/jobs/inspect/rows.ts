@@ -1,5 +1,6 @@
 import { targetName } from '../../../catalog/metadata/names';
 import type { CatalogObject } from '../../../catalog/model/model';
+import { hasMasks } from '../../../catalog/sources/spread-masks';
 import { cutText } from '../../../common/cut-text';
 import { readCopyText } from '../../../db/common/copy-text';
 import type { FieldMetadata } from '../../../db/common/metadata';
@@ -9,6 +10,7 @@ import { databaseExists } from '../../../db/connect';
 import { Failure } from '../../../protocol/failure';
 import type { JobRequests } from '../../../protocol/jobs';
 import type { RowsReport } from '../../../protocol/runs';
+import { refuseUnmaskedCopy } from '../../masks/stored-masks';
 import { isFile, type LoadPlan } from '../../read/plan';
 import { planSourceRead } from '../../read/plan-work';
 import { readInto, readPage } from '../../read/read-into';
@@ -92,6 +94,7 @@ async function targetPreview(project: Project, selector: string, connections: Co
   const { metadata } = await connections.sources.use(endpoint, (target) => target.describe());
   const table = metadata.objects.find(({ schema, name }) => schema === object.source.schema && name === object.table);
   if (!table) throw notLoaded(project, object);
+  if (hasMasks(object)) await withExistingState(endpoint, undefined, (session) => refuseUnmaskedCopy(session, object));
   const hidden = new Set(await disabledColumns(project, object, table.fields));
   const fields = table.fields.filter(({ name }) => !hidden.has(name));
   const key = object.key.map(targetName).filter((name) => fields.some((field) => field.name === name));

@@ -2,6 +2,7 @@ import type { CatalogObject } from '../../../catalog/model/model';
 import { cutText } from '../../../common/cut-text';
 import { Failure } from '../../../protocol/failure';
 import type { LevelRequests, LevelResults, Profile } from '../../../protocol/levels';
+import { refuseUnmaskedCopy } from '../../masks/stored-masks';
 import { enabledAmong, fieldsDigested } from '../../profiling/enabled-fields';
 import { PROFILE_CHARACTERS } from '../../profiling/read-groups';
 import { withSupportedTops } from '../../profiling/take-profile';
@@ -52,6 +53,7 @@ function storedProfile(
   signal: AbortSignal,
 ): Promise<Profile | undefined> {
   return withExistingState(project.target(), signal, async (session) => {
+    await refuseUnmaskedCopy(session, object);
     const stored = await readProfile(session, name);
     if (!stored) return undefined;
     const excluded = fieldsDigested(object, await readExcluded(session, name));

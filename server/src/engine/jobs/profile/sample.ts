@@ -2,6 +2,7 @@ import { cutText } from '../../../common/cut-text';
 import { Failure } from '../../../protocol/failure';
 import type { LevelRequests } from '../../../protocol/levels';
 import type { RowsReport } from '../../../protocol/runs';
+import { refuseUnmaskedCopy } from '../../masks/stored-masks';
 import { enabledAmong, fieldsDigested } from '../../profiling/enabled-fields';
 import { SAMPLE_CHARACTERS } from '../../profiling/subject';
 import type { JobContext } from '../../runtime/context';
@@ -24,9 +25,10 @@ export async function sample(request: LevelRequests['sample'], context: JobConte
   if (object.sampleProbability === 0) {
     throw new Failure(`${object.name} keeps no sample. Give it a "sampleProbability" above 0, and load it.`);
   }
-  const found = await withExistingState(project.target(), context.signal, (session) =>
-    readSample(session, name, { offset, limit: limit + 1 }),
-  );
+  const found = await withExistingState(project.target(), context.signal, async (session) => {
+    await refuseUnmaskedCopy(session, object);
+    return readSample(session, name, { offset, limit: limit + 1 });
+  });
   if (!found) throw new Failure(`${object.name} has no sample in ${project.targetLabel()} yet. Load it first.`);
   const names = found.columns.map((column) => column.name);
   const enabled = enabledAmong(project, object, { fields: names, excluded: fieldsDigested(object, found.excluded) });

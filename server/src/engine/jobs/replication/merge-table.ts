@@ -10,11 +10,13 @@ import { prepareTarget } from '../../state/schema';
 import { lockForTransaction } from '../../target/locks';
 import { Script } from '../../target/script';
 import { deactivateTable } from './deactivate';
-import { labelOf, nameOf } from './definition';
+import { labelOf, nameOf, type Definition } from './definition';
 import { deploy, planDeployment, type DeployPlan } from './deploy';
 import { countRemoved, readMergeReport } from './recorded-merge';
+import { countUnmerged } from './rejects';
 import { readDeployment, replicaLock } from './state';
 import { RUN_SETTING } from './task';
+import { refuseMisorderedText } from './text-order';
 
 export interface DeployJob {
   project: Project;
@@ -79,12 +81,15 @@ async function deployAndMerge(
   runner: Session,
 ): Promise<ObjectReport> {
   const { session, runId, dryRun, yes } = job;
+  let definition: Definition | undefined;
   const prepare = async (): Promise<{ warnings: string[]; merged?: ObjectReport }> => {
     await lockTable(session, table);
     const plan = await planFor(script, table, runner);
     if (plan && !yes && !dryRun) refuseLosses(plan);
     const { warnings, removed } = plan ? await deploy(script, plan) : { warnings: [], removed: 0 };
     warnings.push(...(plan?.losses ?? []).map((loss) => (yes ? loss : `${loss} That needs --yes.`)));
+    definition = (await readDeployment(session, table.name))?.definition;
+    if (definition) await refuseMisorderedText(script, definition);
     if (!dryRun && !plan?.isRebuild) return { warnings };
     await callTask(session, table, runId);
     await countRemoved(session, table, runId, removed);
@@ -96,7 +101,14 @@ async function deployAndMerge(
   };
   const { warnings, merged } = await session.transaction(prepare, { rollBack: dryRun });
   const report = merged ?? (await runner.transaction(merge));
-  return { ...report, warnings: [...warnings, ...report.warnings] };
+  const unmerged =
+    definition && !dryRun && report.status === 'succeeded'
+      ? await countUnmerged(script, definition, table.rejectionThreshold)
+      : 0;
+  const error =
+    `The records of this merge are in, but ${unmerged} that an earlier one rejected ${unmerged === 1 ? 'is' : 'are'} not. ` +
+    `"tidemark rejects ${table.name}" lists them; add a flag, delete them from staging, or raise rejectionThreshold.`;
+  return { ...report, ...(unmerged > 0 && { status: 'failed', error }), warnings: [...warnings, ...report.warnings] };
 }
 
 async function deactivate(

@@ -37,16 +37,28 @@ export function isNewOrValid(definition: Definition, alias: string): string {
 /** Takes off the list the records that the settings accept by now, and that staging has therefore given to the queue. */
 export async function forgetAcceptedRejects(script: Script, definition: Definition): Promise<void> {
   if (!(await script.any(rejectsOf(definition)))) return;
+  await script.run(
+    `delete from _tidemark.rejects where id in (${stagedRejects(definition, 'true', isValid(definition, 's'))})`,
+  );
+}
+
+/** The rejects of merges that failed for them, which staging still has. Trying again must not hide those. */
+export async function countUnmerged(script: Script, definition: Definition, threshold: number): Promise<number> {
+  if (threshold === Infinity) return 0;
+  const failed = `run_id in (select run_id from ${rejectsOf(definition)} group by 1 having count(*) > ${threshold})`;
+  if (!(await script.any(`${rejectsOf(definition)} and ${failed}`))) return 0;
+  return script.count(`(${stagedRejects(definition, failed, `not ${isValid(definition, 's')}`)}) as unmerged`);
+}
+
+/** A query for the ids of the `listed` rejects whose record is among the `staged` ones, `s`. */
+function stagedRejects(definition: Definition, listed: string, staged: string): string {
   const fields = identityColumns(definition);
   const stored = fields.map(({ name }) => `r.record ->> ${quoteText(name)}`);
-  const staged = fields.map((column) => `${columnOf('s', column)}::text collate "C"`);
-  await script.run(
-    `with listed as materialized (
-       select id, substring(raw from ${quoteText(RECORD)})::jsonb as record from ${rejectsOf(definition)})
-     delete from _tidemark.rejects where id in (
-       select r.id from listed r where array[${stored.join(', ')}] in (
-         select array[${staged.join(', ')}] from ${stagingRows(definition)} s where ${isValid(definition, 's')}))`,
-  );
+  const values = fields.map((column) => `${columnOf('s', column)}::text collate "C"`);
+  return `with listed as materialized (
+  select id, substring(raw from ${quoteText(RECORD)})::jsonb as record from ${rejectsOf(definition)} and ${listed})
+select r.id from listed r where array[${stored.join(', ')}] in (
+  select array[${values.join(', ')}] from ${stagingRows(definition)} s where ${staged})`;
 }
 
 /** A reject is found again by its fields' names, so they follow a rename in staging. */

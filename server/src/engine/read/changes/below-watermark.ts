@@ -50,7 +50,9 @@ export class BelowWatermark {
     const request = { ...whole, watermark };
     const writtenSince = isWithinReach(before?.horizon, clock?.horizon) ? before?.horizon : undefined;
     const accepted = before?.accepted ?? {};
-    const inFull = job.refilled || writtenSince !== undefined;
+    // A refill that spares the first rows shows only in the others' values.
+    const refillsUnseen = plan.snapshot.live.get(plan.object.metadata)?.refillsUnseen === true;
+    const inFull = job.refilled || refillsUnseen || writtenSince !== undefined;
     this.late = new LateRows({ script, plan, source, request, stored, hash, inFull, writtenSince, accepted });
     const found = await this.late.find();
     if (found) {

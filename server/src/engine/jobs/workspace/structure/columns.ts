@@ -9,6 +9,8 @@ import { giveFreshIds } from './fresh-ids';
 import { definitionOf, dropStaleExpressions, workingExpressions } from './generated-columns';
 import { marker } from './ownership';
 
+const TRIAL = 'pg_temp.tidemark_defaults';
+
 interface PresentColumn extends Column {
   required: string;
   generated: string;
@@ -41,7 +43,24 @@ export async function alterColumns(script: Script, design: TableDesign, own: boo
   const { added, warnings } = await alignColumns(script, { table, present, wanted, timezone, dropsDefaults: true });
   for (const column of wanted)
     if (added.includes(column.name) || isShared(column)) await setDefault(script, design, column);
+  if (own) await followDefaults(script, design);
   return warnings;
+}
+
+/** Altering a table locks its readers out, so the defaults are tried on another first, to see which differ. */
+async function followDefaults(script: Script, design: TableDesign): Promise<void> {
+  const columns = design.columns.filter(
+    ({ default: value }) => value && value.kind !== 'id' && value.kind !== 'computed',
+  );
+  if (columns.length === 0) return;
+  await script.ask(`create temporary table ${TRIAL} (like ${design.table})`);
+  for (const column of columns) await setDefault(script, { ...design, table: TRIAL }, column);
+  const defaultsOf = (table: string): string => `select attname as name, pg_get_expr(adbin, adrelid) from pg_attribute
+    join pg_attrdef on adrelid = attrelid and adnum = attnum where attrelid = ${quoteText(table)}::regclass`;
+  const { rows } = await script.session.query(`${defaultsOf(TRIAL)} except ${defaultsOf(design.table)}`);
+  await script.ask(`drop table ${TRIAL}`);
+  for (const column of columns)
+    if (rows.some(({ name }) => name === column.name)) await setDefault(script, design, column);
 }
 
 function isShared({ default: value }: ColumnDesign): boolean {

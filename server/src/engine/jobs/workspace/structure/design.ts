@@ -114,9 +114,12 @@ function designColumn(name: string, feeds: Feed[]): ColumnDesign {
     sharedBy(feeds, (feed) => [structureOf(feed) ?? []].flat().flatMap((it) => items(it) ?? [])).find(
       ({ field }) => targetName(field) === name,
     );
+  const ownType = only(({ ownTypes }) => ownTypes);
   return {
     name,
-    ownType: isAsInSource ? only(({ ownTypes }) => ownTypes) : undefined,
+    // A mask's values are no labels of an enum.
+    ownType:
+      isAsInSource || (ownType && !ownType.labels && types.every((type) => type === 'text')) ? ownType : undefined,
     generated: isAsInSource ? only(({ generated }) => generated) : undefined,
     reveals: feeds.flatMap((feed) => maskedBehind(name, feed) ?? [])[0],
     type: types.reduce((a, b) => widen(a, b)),

@@ -4,8 +4,8 @@ import type { FieldMetadata } from '../../../../db/common/metadata';
 import type { Value } from '../../../../db/common/session';
 import type { KeySet } from '../../../../db/common/source';
 import { quoteNameIn } from '../../../../sql/quote';
-import { INTEGER_DIGITS } from '../../../target/types';
-import type { Node } from './graph';
+import { INTEGER_DIGITS, isText, typeParts } from '../../../target/types';
+import type { Edge, Node } from './graph';
 
 /** Some of a table's rows. */
 export interface Selection {
@@ -17,10 +17,20 @@ export function allOf(...conditions: (string | undefined)[]): string | undefined
   return conditions.filter((it) => it !== undefined).join(' and ') || undefined;
 }
 
-/** The rows that have one of the values in these fields. A reference with a NULL in it leads nowhere. */
-export function referredTo(fields: FieldMetadata[], found: Value[][], condition: string | undefined): Selection[] {
+/** The rows at one end of a reference that have one of these values. A reference with a NULL in it leads nowhere. */
+export function linkedBy(edge: Edge, end: 'child' | 'parent', found: Value[][]): Selection[] {
+  const { child, parent, parentFields, reference } = edge;
+  // The key's type decides what is equal, and a `char` ignores spaces at the end.
+  const asKey = (field: FieldMetadata, at: number): FieldMetadata =>
+    child.member.dialect === 'postgres' &&
+    typeParts(parentFields[at]?.targetType ?? '').base === 'character' &&
+    isText(field.targetType)
+      ? { ...field, targetType: 'bpchar' }
+      : field;
+  const fields = end === 'child' ? edge.fields.map(asKey) : parentFields;
+  const condition = end === 'child' ? allOf(child.member.bound, edge.condition) : parent.member.bound;
   const values = found.filter((key): key is string[] => key.every((value, at) => canHold(fields[at], value)));
-  return values.length > 0 ? [{ condition, keys: { fields, values } }] : [];
+  return values.length > 0 ? [{ condition, keys: { fields, values, ignoresCase: reference.ignoresCase } }] : [];
 }
 
 /** A reference that the catalog declares can lead from text to a number, which the source would fail to convert. */

@@ -13,7 +13,7 @@ import { isMasked } from '../../../read/plan';
 import type { Script } from '../../../target/script';
 import { FoundRows, Veil, type Page } from './found-rows';
 import { graphOf, type Edge, type Member, type Node } from './graph';
-import { allOf, identifiedBy, referredTo, type Selection } from './selections';
+import { allOf, identifiedBy, linkedBy, type Selection } from './selections';
 
 interface Table {
   node: Node;
@@ -138,15 +138,13 @@ export class Subset {
   }
 
   private async below(edge: Edge, parents: FoundRows, page: Page): Promise<Selection[]> {
-    const keys = await parents.values(edge.parentFields, page);
-    return referredTo(edge.fields, keys, allOf(edge.child.member.bound, edge.condition));
+    return linkedBy(edge, 'child', await parents.values(edge.parentFields, page));
   }
 
   private async above(edge: Edge, children: FoundRows, parents: FoundRows, page: Page): Promise<Selection[]> {
-    const { child, parent, fields, parentFields, condition } = edge;
+    const { child, fields, parentFields, condition } = edge;
     const notIn = { rows: parents, fields: parentFields };
-    if (condition === undefined)
-      return referredTo(parentFields, await children.values(fields, page, { notIn }), parent.member.bound);
+    if (condition === undefined) return linkedBy(edge, 'parent', await children.values(fields, page, { notIn }));
     // Only the source can tell which of the rows meet the condition.
     const keys = new Map<string, Value[]>();
     for (const selection of identifiedBy(
@@ -156,7 +154,7 @@ export class Subset {
     )) {
       for (const key of await this.read(child, fields, selection, readCopyText)) keys.set(JSON.stringify(key), key);
     }
-    return referredTo(parentFields, [...keys.values()], parent.member.bound);
+    return linkedBy(edge, 'parent', [...keys.values()]);
   }
 
   /** The sandbox has no foreign key for a reference that the catalog declares, and so would not show its orphans. */
