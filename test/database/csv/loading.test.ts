@@ -182,6 +182,29 @@ describe('loading daily CSV drops', () => {
   const DAYS = { 'p_1.csv': 'id,v\n1,1.5\n2,2.5\n', 'p_2.csv': 'V;id\n9,5;2\n' };
   const options = { files: 'p_*.csv' };
 
+  it('goes back to the earlier file for a key whose later file has gone, with "deletes"', async () => {
+    const t = { options, mergeStrategy: 'incremental', candidateKey: 'id', deletes: 'hard' };
+    const project = await csvProject({ 'p_1.csv': 'id,v\n1,a\n2,b\n', 'p_2.csv': 'id,v\n2,B\n' }, { t });
+    await project.load();
+    project.write('drops/p_2.csv', 'id,v\n3,c\n');
+    await project.load();
+    assert.deepEqual((await project.rows('t', 'id, v')).map(String), ['1,a', '2,b', '3,c']);
+  });
+
+  it('makes no version of a row that has only moved', async () => {
+    const t = { options, mergeStrategy: 'history', candidateKey: 'id' };
+    const project = await csvProject({ 'p_1.csv': 'id,v\n1,a\n2,b\n3,c\n' }, { t });
+    await project.load();
+    project.write('drops/p_1.csv', 'id,v\n2,b\n');
+    project.write('drops/p_2.csv', 'id,v\n3,c\n');
+    await project.load();
+    assert.deepEqual((await project.rows('t', 'id, _file, _line, _valid_to is null')).map(String), [
+      '1,p_1.csv,2,f',
+      '2,p_1.csv,2,t',
+      '3,p_2.csv,2,t',
+    ]);
+  });
+
   it('reads new and changed files, and lets the later file win', async () => {
     const t = { options, mergeStrategy: 'incremental', candidateKey: 'id', fields: { '*': false, id: true, v: true } };
     const project = await csvProject(DAYS, { '*': {}, t });

@@ -13,9 +13,9 @@ describe('a backfill', () => {
       assert.equal(await loaded(project), '1:a 2:b');
       return stdout + stderr;
     };
-    assert.match(await refusal('--from', 'soon'), /soon/);
+    assert.match(await refusal('--from', 'soon'), /shop.public.t: "soon"/);
     assert.match(await refusal('--from', '2024-01-02', '--to', '2024-01-01'), /ends before it starts/);
-    assert.match(await refusal('--from', '2024-01-01', '--full'), /--full/);
+    assert.match(await refusal('--from', '2024-01-01', '--full'), /full load.*or for a range/);
     project.catalog({ t: { ...INCREMENTAL, watermark: 'id' } });
     assert.match(await refusal('--to', '2024-01-01'), /2024-01-01/);
     project.catalog({ t: {} });
@@ -35,5 +35,12 @@ describe('a backfill', () => {
     await project.json('batch', 'run', 'again', '--date', '2024-01-02');
     assert.equal(await loaded(project), '2:b');
     assert.equal((await project.run('batch', 'run', 'again', '--date', '2024-02-30')).code, 2);
+  });
+
+  it('takes no time of day for a date, and says when a range is empty', async () => {
+    const project = await projectWith(`${TWO_ROWS}; alter table t alter at type date`, INCREMENTAL);
+    assert.match((await project.run('load', 'shop.t', '--from', '2024-01-01 12:00')).stderr, /time of day/);
+    const { warnings } = await project.load('shop.t', '--from', '2024-01-01 00:00', '--to', '2024-01-01');
+    assert.match(warnings.join(), /range is empty/);
   });
 });

@@ -68,4 +68,57 @@ describe('a history', () => {
       assert.ok(!(await project.targetSchemas()).includes('shop'));
     });
   }
+
+  it('keeps the recorded value of a field that comes back with another', async () => {
+    const project = await projectWith(TWO_ROWS, HISTORY);
+    await project.load();
+    project.catalog({ t: { ...HISTORY, fields: { v: false } } });
+    await project.source.query(`update t set v = 'new' where id = 1`);
+    await project.load();
+    project.catalog({ t: HISTORY });
+    assert.deepEqual(changes(await project.load()), { updated: 1 });
+    assert.equal(await loaded(project), '1:a 1:new 2:b');
+  });
+
+  it('makes no version for a column that first arrives in a backfill, and one for a later change', async () => {
+    const project = await projectWith(TWO_ROWS, { ...HISTORY, watermark: 'at' });
+    await project.load();
+    await project.source.query('alter table t add n int default 7');
+    await project.json('extract');
+    await project.load('shop.t', '--to', '2024-01-02');
+    await project.source.query('update t set n = 8 where id = 1');
+    await project.load();
+    assert.deepEqual((await project.rows('t', 'id, n')).map(String), ['1,7', '1,8', '2,7']);
+  });
+
+  it('is not ended by a backfill', async () => {
+    const project = await projectWith(TWO_ROWS, HISTORY);
+    await project.load();
+    project.catalog({ t: { mergeStrategy: 'incremental', watermark: 'at' } });
+    assert.match(await project.loadError('shop.t', '--to', '2024-01-02', '--yes'), /without a range first/);
+  });
+});
+
+describe('the column _deleted_at', () => {
+  it('is not given to soft deletes while it holds values of the source', async () => {
+    const project = await projectWith(`${TWO_ROWS}; alter table t add _deleted_at timestamptz default now()`);
+    await project.load();
+    project.catalog({ t: { deletes: 'soft', fields: { _deleted_at: false } } });
+    assert.match(await project.loadError(), /values of its own in _deleted_at/);
+  });
+
+  it('keeps its meaning while rows are flagged', async () => {
+    const project = await projectWith(TWO_ROWS, { deletes: 'soft' });
+    await project.load();
+    await project.source.query('delete from t where id = 1');
+    await project.load();
+    project.catalog({ t: { mergeStrategy: 'append', watermark: 'at' } });
+    assert.match(await project.loadError(), /soft-deleted rows.*"append"/);
+    await project.source.query('alter table t add _deleted_at timestamptz');
+    project.catalog({ t: { deletes: 'ignore' } });
+    assert.match(await project.loadError(), /soft-deleted rows.*the source now has/);
+    project.catalog({ t: { deletes: 'hard' } });
+    await project.load();
+    assert.equal(await loaded(project), '2:b');
+  });
 });

@@ -60,4 +60,17 @@ describe('a full load by transaction ids', () => {
     await project.json('load');
     assert.match(`${await loaded(project)} ${await loaded(project, 'w')}`, /^1:\S*renamed 1:\S*renamed$/);
   });
+
+  it('updates a kept row that changed while a filter hid it', async () => {
+    const project = await projectWith(`${TWO_ROWS}; create table allowed as select id from t`, {
+      where: 'id in (select id from allowed)',
+      deletes: 'ignore',
+    });
+    await project.load();
+    await project.source.query(`delete from allowed where id = 1; update t set v = 'new' where id = 1`);
+    await project.load();
+    await project.source.query('insert into allowed values (1)');
+    await project.load();
+    assert.equal(await loaded(project), '1:new 2:b');
+  });
 });

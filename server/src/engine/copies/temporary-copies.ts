@@ -14,7 +14,7 @@ import { objectReport } from '../runtime/reports';
 import type { Run } from '../runtime/run';
 import { Script } from '../target/script';
 import { explainLongKey } from '../write/table/indexes';
-import { writeRows } from '../write/write-rows';
+import { writeRows, type Writing } from '../write/write-rows';
 import { refuseUnmanageable } from './managed-checks';
 import { sortKey, type ReadableTable } from './readable-table';
 
@@ -96,12 +96,12 @@ async function loadCopy(job: CopyJob, session: Session, source: Source, plan: Lo
   try {
     const { stored } = await session.transaction(async () => {
       const incoming = await incomingColumns(script, plan);
-      const read = async (table: string): Promise<{ replaced: boolean }> => {
+      const read = async (table: string): ReturnType<Writing['read']> => {
         const done = await readInto({ source, script, plan, incoming, rejects, progress }, table);
         refuseRejects(object, rejects);
         progress('merging', done.rows);
         report.warnings.push(...(rejects.count > 0 ? [rejects.describe()] : []), ...done.warnings);
-        return { replaced: false };
+        return { replaced: false, method: 'everything' };
       };
       return writeRows({
         script,

@@ -52,7 +52,7 @@ export interface LoadedColumn {
   id?: number;
   /** The target column's type, which can be wider. */
   stored?: string;
-  /** Under `append`: rows loaded before this time lack the source's value here. */
+  /** Under `append` and `history`: rows loaded before this time lack the source's value here. */
   since?: string;
 }
 

@@ -14,7 +14,7 @@ import { refuseLostSpellings } from './merge/respell';
 import { refuseRepeatedKey } from './merge/version';
 import { strategyOf } from './strategies';
 import { endHistory, history, refuseLosingHistory } from './strategies/history';
-import { flagsDeletes, upsert } from './strategies/upsert';
+import { flagsDeletes, refuseMixedFlags, upsert } from './strategies/upsert';
 import { dropOutdatedKey } from './table/indexes';
 import {
   addOwnColumns,
@@ -37,7 +37,7 @@ export interface Writing {
   report: ObjectReport;
   rejects: RejectedRows;
   /** Reads the source into the given table, and counts the rows in the report. */
-  read(table: string): Promise<Pick<Merge, 'replaced' | 'gone'>>;
+  read(table: string): Promise<Pick<Merge, 'replaced' | 'gone' | 'method'>>;
 }
 
 export interface Written extends WriteResult {
@@ -53,6 +53,7 @@ type Done = WriteResult & Pick<Merge, 'table' | 'columns' | 'gone'>;
 export async function writeRows(writing: Writing): Promise<Written> {
   const { script, plan, existing, last } = writing;
   if (existing) refuseLosingHistory(plan, existing, last);
+  if (existing) await refuseMixedFlags(script, plan, existing, last);
   const strategy = strategyOf(plan);
   const isStraight = !existing && !needsStage(plan) && strategy.keepsRowsAsRead(plan);
   const { table, columns, gone, ...result } = await (isStraight ? copyStraightIn : stageAndMerge)(writing, strategy);
@@ -94,7 +95,7 @@ async function stageAndMerge(writing: Writing, strategy: WriteStrategy): Promise
   const { script, plan, incoming, existing, last, report } = writing;
   // Compiling the merge's statements does not pay, and takes minutes for a wide table.
   if (existing) await script.ask('set local jit = off');
-  const { replaced, gone } = await writing.read(STAGE);
+  const { replaced, gone, method } = await writing.read(STAGE);
 
   let table = existing ?? (await newTable(writing));
   if (strategy !== history && endColumnOf(last, existing) === VALID_TO) {
@@ -121,6 +122,7 @@ async function stageAndMerge(writing: Writing, strategy: WriteStrategy): Promise
     altered,
     replaced,
     gone,
+    method,
   };
   await refuseLostSpellings(merge);
   return { ...(await strategy.write(merge)), table, columns, gone };

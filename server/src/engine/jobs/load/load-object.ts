@@ -2,7 +2,7 @@ import type { Session } from '../../../db/common/session';
 import type { Source } from '../../../db/common/source';
 import type { ObjectReport } from '../../../protocol/runs';
 import { profileIsCurrent, refreshProfile, type LoadedTable } from '../../profiling/refresh-profile';
-import { stateAfterRange } from '../../read/changes/backfill';
+import { refuseRangeAfterChange, stateAfterRange } from '../../read/changes/backfill';
 import { readFirstRows, wasRefilled } from '../../read/changes/first-rows';
 import { readChanges, type Changes } from '../../read/changes/read-changes';
 import { decideScope } from '../../read/changes/scope';
@@ -99,6 +99,7 @@ async function bringUpToDate(
   const existing = known.hasRelation ? await inspectTable(target, load.plan.name) : undefined;
   const plan = keepStoredTypes(load.plan, existing);
   refuseLostExclusion(plan, saved.lastLoad);
+  if (plan.range && existing && saved.lastLoad) refuseRangeAfterChange(plan, saved.lastLoad);
   const incoming = await incomingColumns(script, plan);
   const columns = incoming.map((column, index) => ({ ...column, id: plan.columns[index]?.field.id }));
   const shape = { ...plan.shape, columns };

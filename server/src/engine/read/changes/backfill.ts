@@ -1,16 +1,21 @@
 /** A load of the rows in a range of the watermark. */
 import { keepsVersions } from '../../../catalog/model/strategies';
+import { DatabaseFailure } from '../../../db/common/database-failure';
 import type { Session } from '../../../db/common/session';
 import { Failure } from '../../../protocol/failure';
 import type { LoadRequest } from '../../../protocol/jobs';
 import { quoteText } from '../../../sql/quote';
+import { remaskedColumns } from '../../masks/stored-masks';
 import type { LastLoad, TableState } from '../../state/tables';
 import { columnOf } from '../../target/columns';
 import { infersTypes, type LoadPlan } from '../plan';
 import { readInto, type Read, type RowsRead } from '../read-into';
 import { STAGE } from '../stage';
-import { sameWatermarkField } from './staleness';
+import { sameSet, sameWatermarkField } from './staleness';
 import { fitsInteger, isBefore, parseWatermark } from './watermarks';
+
+/** Other than midnight. */
+const TIME_OF_DAY = /\d[ T]+[\d:.]*[1-9]/;
 
 /** Gives the plan its range. It fails for one that can't be meant, and changes nothing. */
 export async function withRange(
@@ -24,8 +29,18 @@ export async function withRange(
   if (plan.key.length === 0 && !keepsVersions(object.mergeStrategy)) {
     throw new Failure(`${object.name} has no key to merge a range by. Set a "candidateKey", or use "append".`);
   }
-  const parse = (text: string | undefined): Promise<string> | undefined =>
-    text === undefined ? undefined : parseWatermark(session, text, watermark.kind, object.source.timezone);
+  const parse = async (text: string | undefined): Promise<string | undefined> => {
+    if (text === undefined) return undefined;
+    try {
+      if (watermark.kind === 'date' && TIME_OF_DAY.test(text))
+        throw new Failure(`"${text}" has a time of day, and the watermark is a date. Give only the date.`);
+      return await parseWatermark(session, text, watermark.kind, object.source.timezone);
+    } catch (error) {
+      throw error instanceof Failure && !(error instanceof DatabaseFailure)
+        ? new Failure(`${object.name}: ${error.message}`)
+        : error;
+    }
+  };
   return session.transaction(
     async () => {
       const [from, to] = [await parse(asked.from), await parse(asked.to)];
@@ -56,7 +71,21 @@ export async function readRange(read: Read): Promise<RowsRead> {
   const bound = (value: string): string => `${quoteText(value)}${kind === 'integer' ? '::numeric' : ''}`;
   const within = [from !== undefined && `${stamp} >= ${bound(from)}`, to !== undefined && `${stamp} < ${bound(to)}`];
   done.rows -= await script.run(`delete from ${STAGE} where (${within.filter(Boolean).join(' and ')}) is not true`);
+  if (from === to) done.warnings.push(`The range is empty, since its end, ${to}, is not part of it.`);
   return done;
+}
+
+/** A backfill deletes nothing, and taking up these changes can. */
+export function refuseRangeAfterChange({ object, shape, columns }: LoadPlan, last: LastLoad): void {
+  const names = columns.map(({ name }) => name);
+  const isSame =
+    last.mergeStrategy === shape.mergeStrategy &&
+    sameSet(last.key, shape.key) &&
+    remaskedColumns(names, last.masks, shape.masks).length === 0;
+  if (isSame) return;
+  throw new Failure(
+    `The merge strategy, the key or a mask of ${object.name} has changed since its last load. Load it without a range first.`,
+  );
 }
 
 /** What a backfill leaves of the last load: all that says where the next one starts, and its reasons to start afresh. */

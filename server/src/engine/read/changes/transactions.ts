@@ -25,6 +25,7 @@ import { hasKeyAsRead, isWithinReach, type Stored } from './stored';
 /** Past both, comparing all the rows as they pass is quicker than staging those that were written. */
 const MOST_WRITTEN = { rows: 20_000, share: 0.3 };
 
+const HIDDEN = 'with "deletes: ignore", a kept row can change while a filter or a policy hides it';
 const EDITED = 'the target table was changed by something else';
 
 /** Nothing for a table whose rows can change unseen, or within the load's own transaction. */
@@ -38,6 +39,11 @@ const TARGET_SIGNATURE = `
     and not exists (select from pg_constraint where conrelid = c.oid and confrelid = c.oid)
     and not exists (select from pg_attribute join pg_type t on t.oid = atttypid
       where attrelid = c.oid and (typnamespace <> 'pg_catalog'::regnamespace or typname ~ '^_?reg'))`;
+
+/** A filter or a policy can let other rows through with no row written. */
+function hidesRows({ condition, snapshot, object }: LoadPlan): boolean {
+  return condition !== undefined || snapshot.live.get(object.metadata)?.definition !== undefined;
+}
 
 export class Mirror {
   /** Why every row is read, as a clause, where the last load left what could have saved that. */
@@ -79,13 +85,14 @@ export class Mirror {
     const { script, plan, last } = this;
     const { writes } = first;
     if (!writes || 'obstacle' in writes) return this.giveUp(writes?.obstacle);
+    if (plan.deletes === 'ignore' && hidesRows(plan)) return this.giveUp(HIDDEN);
     this.source = { horizon: writes.horizon, signature: writes.signature };
     if (!stored) return undefined;
     if (plan.deletes === 'ignore') this.rowsBefore = await script.count(`${plan.table} where ${isPresent(stored.end)}`);
     if (!last) return undefined;
     if (last.deletes !== plan.deletes) return this.giveUp('"deletes" has changed');
     if (last.source.signature !== writes.signature)
-      return this.giveUp('the source was restarted, or the table or one of its types was altered');
+      return this.giveUp('the source was restarted, or the table was altered or rewritten');
     if (
       !isWithinReach(last.source.horizon, writes.horizon) ||
       !isWithinReach(last.target.horizon, this.target.horizon)
@@ -159,11 +166,9 @@ export class Mirror {
     return Number(found?.rows) === target.rows && found?.edited === '0';
   }
 
-  /** A filter or a policy can let other rows through with no row written, so then the counts prove nothing. */
   private async keysMayDiffer(rejects: RejectedRows, stored: Stored, staged: number, growth: number): Promise<boolean> {
     const { script, plan } = this;
-    const hasPolicy = plan.snapshot.live.get(plan.object.metadata)?.definition !== undefined;
-    if (plan.condition !== undefined || hasPolicy || rejects.count > 0) return true;
+    if (hidesRows(plan) || rejects.count > 0) return true;
     if (plan.deletes === 'ignore') return false;
     if (growth < 0 || growth >= staged) return growth !== staged;
     await script.ask(`analyze ${STAGE} (${columnList(plannedKey(plan))})`);

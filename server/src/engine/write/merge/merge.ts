@@ -1,5 +1,5 @@
 import type { Source } from '../../../db/common/source';
-import type { ObjectReport } from '../../../protocol/runs';
+import type { LoadMethod, ObjectReport } from '../../../protocol/runs';
 import type { Gone } from '../../read/changes/read-changes';
 import type { LoadPlan } from '../../read/plan';
 import type { RejectedRows } from '../../read/rejected-rows';
@@ -31,6 +31,7 @@ export interface Merge {
   /** The read showed that the source's rows were all replaced since the last load. */
   replaced: boolean;
   gone?: Gone;
+  method: LoadMethod;
   rejects: RejectedRows;
   /** Where counts, warnings and a dry run's preview go. */
   report: ObjectReport;

@@ -37,14 +37,18 @@ export function newestFirst(merge: Versions, alias: string): string {
 /**
  * The condition under which the stored row `t` outranks the row read, `s`. It never does where the source holds one
  * row per key: a transaction that commits late writes an older stamp onto the newer values. Nor does it where
- * the stored rows are another source's, or in a full load, unless the catalog sets that beside `incremental`.
+ * the stored rows are another source's, or in a load that mirrors all rows, unless the catalog sets that beside `incremental`.
  */
-export function incomingIsOlder(merge: Versions & Pick<Merge, 'last' | 'replaced'>, key: Column[]): string | undefined {
+export function incomingIsOlder(
+  merge: Versions & Pick<Merge, 'last' | 'replaced' | 'gone'>,
+  key: Column[],
+): string | undefined {
   const { plan, last } = merge;
   const { mergeStrategy, loadStrategy } = plan.object;
   const asksForNewest = mergeStrategy === 'incremental' && loadStrategy === 'full' && plan.watermark !== undefined;
   const isAnotherSource = merge.replaced || (last !== null && !isSameSource(last, plan.shape));
-  if (!dedupes(plan) || (plan.full && !asksForNewest) || isAnotherSource) return undefined;
+  const isExact = plan.full || merge.gone === 'unread';
+  if (!dedupes(plan) || (isExact && !asksForNewest) || isAnotherSource) return undefined;
   const stored = versionOf(merge, 't');
   const older = versionOf(merge, 's').reduceRight(
     (onTie, read, index) =>

@@ -1,16 +1,18 @@
 /** Keeps each version of a key that a load saw. The current one has no `_valid_to`, and a view shows those. */
-import { keepsVersions } from '../../../catalog/model/strategies';
+import { isFileSet, keepsVersions } from '../../../catalog/model/strategies';
+import { FILE_FIELD, LINE_FIELD } from '../../../db/common/metadata';
 import { Failure } from '../../../protocol/failure';
 import { qualifiedName, quoteText } from '../../../sql/quote';
 import { sameSet } from '../../read/changes/staleness';
 import { dedupes, type LoadPlan } from '../../read/plan';
 import { endColumnOf, type LastLoad } from '../../state/tables';
 import { dropColumn, identifyByWholeRow } from '../../target/alter-table';
-import { DELETED_AT, isPresent, LOADED_AT, VALID_FROM, VALID_TO, type Column } from '../../target/columns';
+import { columnOf, DELETED_AT, isPresent, LOADED_AT, VALID_FROM, VALID_TO, type Column } from '../../target/columns';
 import type { TargetIndex, TargetTable } from '../../target/inspect-table';
 import { keyColumns, keyList } from '../../target/keys';
 import type { Script } from '../../target/script';
 import { isViewOf } from '../../target/views';
+import { sharedColumns } from '../merge/changed-fields';
 import {
   applyChanges,
   findChanges,
@@ -64,12 +66,13 @@ export async function endHistory(script: Script, plan: LoadPlan): Promise<string
   if (await isViewOf(script.session, view, plan.table)) await script.run(`drop view ${view}`);
   const versions = await script.run(`delete from ${plan.table} t where not (${IS_CURRENT})`);
   for (const column of [VALID_FROM, VALID_TO]) await dropColumn(script, plan.table, column);
-  const needsYes = plan.confirmed ? '' : ' That has to be confirmed.';
-  return `The history ended, and its ${versions} earlier ${versions === 1 ? 'version was' : 'versions were'} removed.${needsYes}`;
+  const earlier = `its ${versions} earlier ${versions === 1 ? 'version' : 'versions'}`;
+  if (!plan.dryRun) return `The history ended, and ${earlier} ${versions === 1 ? 'was' : 'were'} removed.`;
+  return `The history would end, and lose ${earlier}.${plan.confirmed ? '' : ' The load fails unless that is confirmed.'}`;
 }
 
 async function addVersions(merge: Merge): Promise<WriteResult> {
-  const { script, plan, table, report, columns, altered, last } = merge;
+  const { script, plan, table, report, columns, last } = merge;
   const key = keyColumns(plan.key, columns);
   const rows = await oneRowPerKey(merge, key);
   if (table.isNew) return insertAll(merge, rows);
@@ -77,21 +80,17 @@ async function addVersions(merge: Merge): Promise<WriteResult> {
   await respellKeys(merge, key);
   // The transaction may have begun before an earlier load's, and a clock can be set back.
   const later = `greatest(clock_timestamp(), $1::timestamptz + interval '1 microsecond')`;
-  const versionedAt = (await script.ask(`select ${later} as at`, [last?.versionedAt ?? null]))?.at ?? undefined;
+  const times = await script.ask(`select ${later} as at, now() as began`, [last?.versionedAt ?? null]);
+  const versionedAt = times?.at ?? undefined;
   const now = `${quoteText(versionedAt ?? '')}::timestamptz`;
   const closing = `${VALID_TO} = ${now}`;
   const surplus = currentIndex(plan, table) ? 0 : await closeSurplus(merge, key, closing);
 
-  const loaded = last && new Set(last.columns.map(({ name }) => altered.renamed.get(name) ?? name));
-  const known = columns.filter(({ name }) => !altered.added.includes(name) && (loaded?.has(name) ?? true));
+  const unfilled = unfilledColumns(merge);
   const counts = await findChanges(merge, rows, key, {
     among: IS_CURRENT,
     deletable: 'true',
-    // A column that is new has no earlier value to differ from.
-    kinds: {
-      older: incomingIsOlder(merge, key) ?? 'false',
-      filled: known.length < columns.length ? `not ${valuesDiffer(known)}` : 'false',
-    },
+    kinds: { older: incomingIsOlder(merge, key) ?? 'false', filled: isSameVersion(merge, unfilled) },
   });
   await reportChanges(merge, counts, IS_CURRENT, surplus);
   await applyChanges(merge, counts, [
@@ -99,7 +98,34 @@ async function addVersions(merge: Merge): Promise<WriteResult> {
     updateStep(merge, ['filled'], newValues(columns)),
     insertStep(merge, ['update', 'insert'], { [VALID_FROM]: now }),
   ]);
-  return { growth: counts.insert - report.deleted, versionedAt };
+  const hasReadAll = merge.method === 'everything';
+  const since = new Map(hasReadAll ? [] : [...unfilled].map(([name, time]) => [name, time ?? times?.began ?? '']));
+  return { growth: counts.insert - report.deleted, versionedAt, since };
+}
+
+/** The columns that some versions were stored without, each with the time when it began to be loaded, if it has. */
+function unfilledColumns(merge: Merge): Map<string, string | undefined> {
+  const unfilled = new Map<string, string | undefined>(merge.columns.map(({ name }) => [name, undefined]));
+  for (const { name, since } of sharedColumns(merge)) {
+    if (since === undefined) unfilled.delete(name);
+    else unfilled.set(name, since);
+  }
+  return unfilled;
+}
+
+/** For rows that differ: whether that is only in a value that was never stored, or in the row's place in its files. */
+function isSameVersion({ plan, columns }: Merge, unfilled: Map<string, string | undefined>): string {
+  const places = isFileSet(plan.object) ? [FILE_FIELD, LINE_FIELD] : [];
+  if (unfilled.size + places.length === 0) return 'false';
+  const known = columns.filter(({ name }) => !unfilled.has(name) && !places.includes(name));
+  const alike = columns
+    .filter(({ name }) => unfilled.has(name))
+    .map((column) => {
+      const since = unfilled.get(column.name);
+      const isOld = since === undefined ? 'true' : `t.${LOADED_AT} < ${quoteText(since)}`;
+      return `(${columnOf('t', column)} is null and ${isOld} or not ${valuesDiffer([column])})`;
+    });
+  return [`not ${valuesDiffer(known)}`, ...alike].join(' and ');
 }
 
 /** Each stored row becomes its key's first version, from when it was loaded until it was flagged as deleted. */

@@ -1,7 +1,11 @@
-import { dedupes } from '../../read/plan';
-import { endColumnOf } from '../../state/tables';
+import { keepsVersions } from '../../../catalog/model/strategies';
+import { Failure } from '../../../protocol/failure';
+import { dedupes, type LoadPlan } from '../../read/plan';
+import { endColumnOf, type LastLoad } from '../../state/tables';
 import { DELETED_AT, isPresent } from '../../target/columns';
+import type { TargetTable } from '../../target/inspect-table';
 import { keyColumns } from '../../target/keys';
+import type { Script } from '../../target/script';
 import {
   applyChanges,
   CHANGES,
@@ -71,6 +75,33 @@ async function mergeByKey(merge: Merge): Promise<WriteResult> {
 export function flagsDeletes({ plan, last, table }: Pick<Merge, 'plan' | 'last' | 'table'>): boolean {
   if (plan.columns.some(({ name }) => name === DELETED_AT)) return false;
   return plan.deletes === 'soft' || endColumnOf(last, table) === DELETED_AT;
+}
+
+/** Fails where Tidemark's flags would pass for the source's values or rows, or other values for its flags. */
+export async function refuseMixedFlags(
+  script: Script,
+  plan: LoadPlan,
+  table: TargetTable,
+  last: LastLoad | null,
+): Promise<void> {
+  const hasValues = async (): Promise<boolean> =>
+    table.columns.some(({ name }) => name === DELETED_AT) &&
+    (await script.any(`${plan.table} where ${DELETED_AT} is not null`));
+  if (!last?.flagsDeletes) {
+    if (!last || plan.object.deletes !== 'soft' || !(await hasValues())) return;
+    throw new Failure(
+      `${plan.table} has values of its own in ${DELETED_AT}, which "deletes: soft" would overwrite. ` +
+        'Rename or drop that column, or set another "table" on the object.',
+    );
+  }
+  const isAppend = keepsVersions(plan.object.mergeStrategy);
+  const isTaken = plan.columns.some(({ name }) => name === DELETED_AT) && !(plan.full && plan.deletes === 'hard');
+  if (!(isAppend || isTaken) || !(await hasValues())) return;
+  const cause = isAppend ? '"append" has no such rows' : `the source now has a field ${DELETED_AT} too`;
+  throw new Failure(
+    `${plan.table} has soft-deleted rows, which would pass for present ones, since ${cause}. ` +
+      'First remove them with a full load under "deletes: hard", or set another "table" on the object.',
+  );
 }
 
 function addFlagged({ script, plan }: Merge): Promise<number> {
