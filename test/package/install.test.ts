@@ -29,7 +29,7 @@ describe('the command line, installed outside the checkout', function () {
     before(async () => {
       project = folder('from tarball');
       installed = join(project, 'node_modules', 'tidemark');
-      await pack(join(project, 'tidemark.tgz'));
+      await pack(join(project, 'tidemark.tgz'), '--no-build');
       writeFileSync(join(project, 'package.json'), '{}');
       await npm(project, 'install', './tidemark.tgz');
     });

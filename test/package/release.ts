@@ -31,5 +31,5 @@ export function npm(folder: string, ...args: string[]) {
 }
 
 export function pack(file: string, ...flags: string[]) {
-  return npm(ROOT, 'run', 'package', '--', '--no-build', '--out', file, ...flags);
+  return npm(ROOT, 'run', 'package', '--', '--out', file, ...flags);
 }

@@ -46,7 +46,8 @@ function choiceActions(services: Services, catalog: CatalogSummary, objects: Obj
       Load: () => vscode.commands.executeCommand('tidemark.load', subject),
     });
   };
-  return Object.fromEntries(values.map((value) => [value, () => choose(value)]));
+  // Side by side, buttons show about nine characters, which the Windows code pages have in common.
+  return Object.fromEntries(values.map((value) => [value.replace(/^windows-/, ''), () => choose(value)]));
 }
 
 function subjectOf(

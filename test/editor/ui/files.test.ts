@@ -134,7 +134,7 @@ sources:
     await editor.command('Tidemark: Load');
     await editor.notification('1,Łódź').waitFor();
     await editor.screenshot('encodings');
-    await editor.notificationAction('Load failed', 'windows-1250');
+    await editor.notificationAction('Load failed', '1250');
     await editor.saved(/encoding: windows-1250/);
     await editor.notificationAction('Set encoding', 'Load');
     assert.match(await editor.outcomeOf('Load'), /succeeded/);

@@ -5,8 +5,11 @@ import { runInEngine } from '../invocation/perform';
 
 type Start = Extract<ToJob, { type: 'start' }>;
 
-/** How long a job whose editor has gone may take to roll back. After that the database does it, on losing the process. */
-const ORPHAN_GRACE_MS = 10_000;
+/**
+ * How long a job whose editor has gone may take to roll back, and to reopen an embedded database for its record.
+ * After that the database rolls back, on losing the process.
+ */
+const ORPHAN_GRACE_MS = 40_000;
 
 /** The editor forks this command for each job, and talks to it over IPC. */
 export function addJob(program: Command): void {
