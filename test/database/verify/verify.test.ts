@@ -58,7 +58,7 @@ describe('verify', () => {
       { kind: 'extra', key: '(id) = (1)' },
       { kind: 'missing', key: '(id) = (3)' },
     ]);
-    assert.match(error, /never deletes.*load shop.public.t --full/);
+    assert.match(error, /deletes only with "deletes".*load shop.public.t --full/);
     assert.equal(await loaded(project), '1:a 2:b');
   });
 
