@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { createProject, objectNamed } from '../../support/project';
 import type { FixtureTable, SourceKindFixture } from '../../support/source-fixture';
@@ -60,8 +61,8 @@ function expectedTarget(
   source: Version[],
 ): Version[] {
   if (mergeStrategy === 'append') {
-    const known = new Set(target.map((row) => JSON.stringify(row)));
-    return [...target, ...source.filter((row) => !known.has(JSON.stringify(row)))];
+    const copies = (rows: Version[], row: Version) => rows.filter((other) => isDeepStrictEqual(other, row)).length;
+    return [...target, ...source.filter((row, at) => copies(source.slice(0, at), row) >= copies(target, row))];
   }
   if (key === 'none') return source;
   const mirrors = mergeStrategy === 'fullDedupe' && loadStrategy === 'full';
