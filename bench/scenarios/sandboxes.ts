@@ -93,7 +93,8 @@ export const subset: Scenario = {
     const into = (schema: string, work: (target: Database) => Promise<Measurement>) => (): Promise<Measurement> =>
       intoEmptyTarget(bench, work, async (target) => {
         assert.deepEqual(await fingerprints(target, (name) => `${schema}.${name}`), expected);
-        assert.equal(await target.value(`select count(*) from pg_constraint where contype = 'f'`), '4');
+        const keys = `select count(*) from pg_constraint where contype = 'f' and connamespace = '${schema}'::regnamespace`;
+        assert.equal(await target.value(keys), '4');
       });
     return {
       tidemark: { name: 'tidemark', run: into('box', (target) => populate(bench, source, target, 'qa')) },

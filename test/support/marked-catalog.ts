@@ -70,6 +70,11 @@ function mark(text, diagnostics) {
 /** Analyses texts by file name, with no marks in them. */
 export function analyse(texts, tables = { shop: SHOP }) {
   const catalog = parseCatalog(Object.entries(texts).map(([name, text]) => ({ name, text })));
-  const metadata = new Map(Object.entries(tables).map(([name, objects]) => [name, { kind: 'postgres', objects }]));
+  const metadata = new Map(
+    Object.entries(tables).map(([name, objects]) => [
+      name,
+      { kind: 'postgres', ...(Array.isArray(objects) ? { objects } : objects) },
+    ]),
+  );
   return { catalog, analysis: analyseCatalog(catalog, metadata) };
 }

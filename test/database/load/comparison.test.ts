@@ -30,7 +30,7 @@ describe('a full load that compares rows as they pass', () => {
     const versions = 'select ctid, xmin, xmax from shop.t order by id';
     const before = await project.target.query(versions);
     assert.ok(await isCompared(project));
-    const report = await project.load();
+    const report = await project.load('--full');
     assert.deepEqual([report.read, changes(report)], [3000, {}]);
     assert.deepEqual(await project.target.query(versions), before);
   });
@@ -42,8 +42,8 @@ describe('a full load that compares rows as they pass', () => {
       update t set n = 1.00 where id = 10; update t set doc = '{"a":1}' where id = 20;
       update t set v = null where id = 30; update t set at = at + interval '1 microsecond' where id = 19980`);
     const expected = { inserted: 4, updated: 4, deleted: 103 };
-    assert.deepEqual(changes(await project.load('--dry-run')), expected);
-    const report = await project.load();
+    assert.deepEqual(changes(await project.load('--full', '--dry-run')), expected);
+    const report = await project.load('--full');
     assert.deepEqual([report.read, changes(report)], [2901, expected]);
     await assertMirrored(project);
   });
@@ -52,7 +52,7 @@ describe('a full load that compares rows as they pass', () => {
     const project = await loadedOnce(ROWS);
     await project.target.query(`update shop.t set v = 'mine' where id = 10; delete from shop.t where id = 20;
       insert into shop.t (id) values (15), (99999)`);
-    assert.deepEqual(changes(await project.load()), { inserted: 1, updated: 1, deleted: 2 });
+    assert.deepEqual(changes(await project.load('--full')), { inserted: 1, updated: 1, deleted: 2 });
     await assertMirrored(project);
   });
 
@@ -60,7 +60,7 @@ describe('a full load that compares rows as they pass', () => {
     const project = await loadedOnce(ROWS);
     project.catalog({ t: { where: 'id % 30 = 0 or id % 70 = 0' } });
     assert.match(await project.loadError(), /remove 1715 of the 3000 rows/);
-    assert.deepEqual(changes(await project.load('--allow-deletes')), { deleted: 1715 });
+    assert.deepEqual(changes(await project.load('--full', '--allow-deletes')), { deleted: 1715 });
   });
 
   it('deletes nothing when the read fails half-way', async () => {
@@ -75,9 +75,9 @@ describe('a full load that compares rows as they pass', () => {
     await project.source.query(`update t set v = repeat(v, 2000) where id > 0;
       update t set v = repeat('x', 5000000) where id in (-500, -490);
       insert into t (id, v) select n, repeat('y', 1000000) from generate_series(1, 9) n`);
-    assert.deepEqual(changes(await project.load()), { inserted: 9, updated: 2001 });
+    assert.deepEqual(changes(await project.load('--full')), { inserted: 9, updated: 2001 });
     await assertMirrored(project);
-    assert.deepEqual(changes(await project.load()), {});
+    assert.deepEqual(changes(await project.load('--full')), {});
   });
 
   it('takes the watermark from the rows that were read, changed or not', async () => {
@@ -110,7 +110,7 @@ describe('a full load that compares rows as they pass', () => {
       await project.source.query('delete from t where n % 100 = 0; update t set v = 1 where n % 100 = 1');
       await project.target.query('delete from shop.t where n % 100 = 2');
       assert.ok(await isCompared(project));
-      assert.deepEqual(changes(await project.load()), { inserted: 15, updated: 15, deleted: 30 });
+      assert.deepEqual(changes(await project.load('--full')), { inserted: 15, updated: 15, deleted: 30 });
       await assertMirrored(project, `n, v, ${key}`);
     });
   }
@@ -120,14 +120,14 @@ describe('a full load that compares rows as they pass', () => {
     await project.source.query(`alter database ${project.source.name} set enable_indexscan = off;
       delete from t where id = 10`);
     assert.equal(await isCompared(project), false);
-    assert.deepEqual(changes(await project.load()), { deleted: 1 });
+    assert.deepEqual(changes(await project.load('--full')), { deleted: 1 });
   });
 
   it('stages every row when a column changes its type', async () => {
     const project = await loadedOnce(ROWS);
     await project.source.query('alter table t alter id type bigint; delete from t where id = 10; analyze t');
     assert.equal(await isCompared(project), false);
-    assert.deepEqual(changes(await project.load()), { deleted: 1 });
+    assert.deepEqual(changes(await project.load('--full')), { deleted: 1 });
     await assertMirrored(project);
   });
 });

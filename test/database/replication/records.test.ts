@@ -29,7 +29,9 @@ describe('records that a merge rejects', () => {
 
     await project.target.query('alter table sap.t add extra text; alter table sap.t rename op to flag');
     replicate(project, { t: {} }, { changeField: 'flag', insertFlag: 'I,r' });
-    assert.deepEqual(changes(await merge(project)), { inserted: 1, updated: 1 });
+    const partly = await failedMerge(project);
+    assert.match(partly.error, /1 that an earlier one rejected/);
+    assert.deepEqual(changes(partly), { inserted: 1, updated: 1 });
     assert.deepEqual(await values(project), ['} {"later', 'odd', 'tied']);
     assert.deepEqual(await listed(project), ['(id) = (3)']);
 

@@ -20,7 +20,14 @@ export async function readFile(content: string | Buffer, setup: Setup = {}) {
   try {
     writeFileSync(join(path, name), content);
     const source = await driver.openSource({ kind: 'csv', name: 'drops', path }, {});
-    const settings = { enabled: true, options, withheld, declaredTypes: () => new Map(), watermark: () => undefined };
+    const settings = {
+      enabled: true,
+      options,
+      withheld,
+      declaredTypes: () => new Map(),
+      watermark: () => undefined,
+      exposure: () => ({ hidden: [], undecided: [] }),
+    };
     const { metadata } = await source.describe({ sets: new Map(), settings: () => new Map([['t', settings]]) });
     setup.afterDescribing?.(join(path, name));
     const object = metadata.objects[0]!;

@@ -19,7 +19,7 @@ export const EXAMPLES = [
   [orders(`where: «filter-too-large|${'('.repeat(1001)}id = 1${')'.repeat(1001)}»`)],
   [workspace('schemas: { s: { «unknown-source|shpo»: [orders] } }'), 'Change to', '{ shop: [orders]'],
   [workspace('schemas: { s: { shop: [«unknown-object|ordres»] } }'), 'Change to', '[orders]'],
-  [workspace('schemas: { s: { shop: [«disabled-object|customers»] } }'), 'Enable', 'customers:'],
+  [workspace('schemas: { s: { shop: [«disabled-object|log_b»] } }'), 'Enable', 'log_b:'],
   [orders('fields: { status: { mask: «missing-secret|hash» } }'), 'Take the secret', 'maskSecret: ${MASK_SECRET}'],
   [`${orders('fields: { id: { mask: «unfit-mask|blank» } }')}`],
   [
@@ -27,6 +27,19 @@ export const EXAMPLES = [
     'Mask the field',
     't.email: email',
     only('id int, email text'),
+  ],
+  [
+    `${entries('t:')}workspaces:\n  qa: { schemas: { s: { shop: [t] } }, masks: { «lost-mask|t.*_note»: blank } }\n`,
+    undefined,
+    undefined,
+    {
+      shop: {
+        objects: only('id int, a_note text, remark text').shop,
+        gone: [
+          { object: { schema: 'public', name: 't' }, name: 'b_note', renamedTo: 'remark', successors: ['remark'] },
+        ],
+      },
+    },
   ],
   [workspace(`${CHOSEN}, template: «unknown-template|day»`), 'Define', 'day: {}'],
   [workspace(`${CHOSEN}, hints: [{ tables: [«unknown-table|ordres»], source: x }]`), 'Change to', 'tables: [orders]'],

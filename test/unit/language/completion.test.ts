@@ -12,7 +12,7 @@ const TABLES = [
 ];
 const ORDERS = ['id', 'status', 'größe', 'day', 'at'];
 const LATER_KEYS = ['templates', 'workspaces', 'batches'];
-const STRATEGIES = ['full', 'incremental', 'fullDedupe', 'direct', 'append'];
+const STRATEGIES = ['full', 'incremental', 'fullDedupe', 'direct', 'append', 'history'];
 
 function offered(text, tables = TABLES) {
   const { files, metadata, cursor } = marked(text, tables);

@@ -45,7 +45,7 @@ describe('workspaces and batches in the editor', () => {
     'enabled objects': [workspace('schemas: { s: { shop: [orders, ‸'), ['customers', 'log_a']],
     templates: [qa('template: ‸'), ['day']],
     tables: [qa('tableFilters:\n  - { filter: id = 1, tables: [‸'), ['orders', 'customers']],
-    'the keys of a new table filter': [qa('tableFilters:\n  - ‸'), ['id', 'filter', 'tables']],
+    'the keys of a new table filter': [qa('tableFilters:\n  - ‸'), ['id', 'filter', 'tables', 'percent', 'limit']],
     'the fields of all tables, the shared ones first': [
       qa('template: day\nglobalFilter: ‸'),
       ['id', 'at', 'status', 'größe', 'day', 'name', 'email', 'card', '$since', ...BUILT_IN],

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { loadFilterParser } from '../../../server/src/sql/parse-filter';
 import { check, entries } from '../../support/marked-catalog';
 
-const SHOP = entries('customers:\norders:\nlog_a:');
+const SHOP = entries('customers: { fields: { name: false, email: false, card: false } }\norders:\nlog_a:');
 const ALL = 'schemas: { qa: { shop: "*" } }';
 const indent = (lines, by) => lines.replace(/^/gm, ' '.repeat(by));
 const workspace = (lines, more = '') => `${SHOP}workspaces:\n  qa:\n${indent(lines, 4)}\n${more}`;

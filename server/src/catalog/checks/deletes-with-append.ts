@@ -6,5 +6,10 @@ export function deletesWithAppend(object: CatalogObject, findings: Findings): vo
   if (mergeStrategy !== 'append' || deletes === 'ignore') return;
   const phrase = (objects: string): string =>
     `\`append\` never removes a row of ${objects}, so it can't have \`deletes: ${deletes}\`. Set \`deletes: ignore\`, or keep deleted rows with \`mergeStrategy: history\`.`;
-  findings.forObject(object, 'deletes-with-append', placeFor(object, 'deletes'), phrase);
+  findings.forObject(
+    object,
+    'deletes-with-append',
+    object.origins.settings.get('deletes')?.key ?? placeFor(object),
+    phrase,
+  );
 }
