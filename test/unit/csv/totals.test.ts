@@ -33,7 +33,7 @@ describe('rows of a CSV file that are no data', () => {
       'name,n|Shell,10|BP,25|Total,7',
       'name,n|Shell,10|BP,25|Total,70',
       'name,n|Shell,10|BP,20|Total Energies,30',
-      'name,n|Shell,10|BP,20|Total,30|Eni,5',
+      'name,n|Shell,10|BP,20|Total,31|Eni,5',
       'name,land,n|Shell,NL,10|BP,UK,20|Total,FR,30',
       'name,land,n|Shell,NL,10|BP,UK,20|Total,,7',
       'id,name,n|1,Shell,10|2,BP,20|3,Total,30',
@@ -54,6 +54,7 @@ describe('rows of a CSV file that are no data', () => {
   it('asks about a row that could be either, and follows the answer', async () => {
     for (const table of [
       'name,unit,n|a,EUR,10|b,EUR,25|~Total,EUR,35',
+      'name,n|a,10|b,20|~Total,30|Average,15',
       'name,note,n|a,x,10|b,y,25|~Total,,99',
       'name,note,n|a,x,10|b,y,25|c,z,1|~Kokku,,36',
       'name,note,n|a,x,10|b,y,25|~East Total,,35|c,z,1',
