@@ -22,9 +22,7 @@ export function linkedBy(edge: Edge, end: 'child' | 'parent', found: Value[][]):
   const { child, parent, parentFields, reference } = edge;
   // The key's type decides what is equal, and a `char` ignores spaces at the end.
   const asKey = (field: FieldMetadata, at: number): FieldMetadata =>
-    child.member.dialect === 'postgres' &&
-    typeParts(parentFields[at]?.targetType ?? '').base === 'character' &&
-    isText(field.targetType)
+    typeParts(parentFields[at]?.targetType ?? '').base === 'character' && isText(field.targetType)
       ? { ...field, targetType: 'bpchar' }
       : field;
   const fields = end === 'child' ? edge.fields.map(asKey) : parentFields;
