@@ -41,9 +41,17 @@ export function removesRows(load: Load): boolean {
   return mergeStrategy !== 'append' && (deletes ? deletes !== 'ignore' : isFull(load));
 }
 
-/** Where a table can be refilled unseen, one that has none of its old rows left looks as if it was. */
-export function looksRefilled({ traits, rows, stored }: Situation): boolean {
-  return !traits.followsRenames && stored.every(({ v }) => !rows.some(({ values }) => values.v === v));
+/** Where a table can be refilled unseen, it looks so when no old row is left, or one has changed and its stamp is old. */
+export function looksRefilled({ traits, rows, stored, saved, earlier, load }: Situation): boolean {
+  const { key, watermark } = load.entry;
+  const changedUnstamped = ({ values, committedAfter }: SourceRow): boolean => {
+    const stamp = values[watermark];
+    const isOld = stamp != null && saved !== null && rank(stamp) < rank(saved);
+    const isKnown = stored.some((old) => key.every((field) => old[field] === values[field]));
+    return committedAfter === earlier.length && isOld && isKnown;
+  };
+  const noneLeft = stored.every(({ v }) => !rows.some(({ values }) => values.v === v));
+  return !traits.followsRenames && (noneLeft || rows.some(changedUnstamped));
 }
 
 export function startedAgain({ load, rows, replaced, saved }: Situation): boolean {
