@@ -45,7 +45,9 @@ export async function forgetAcceptedRejects(script: Script, definition: Definiti
 /** The rejects of merges that failed for them, which staging still has. Trying again must not hide those. */
 export async function countUnmerged(script: Script, definition: Definition, threshold: number): Promise<number> {
   if (threshold === Infinity) return 0;
-  const failed = `run_id in (select run_id from ${rejectsOf(definition)} group by 1 having count(*) > ${threshold})`;
+  // A merge that had no threshold to fail by recorded no first reject.
+  const failed = `run_id in (select run_id from _tidemark.merges
+    where name = ${quoteText(definition.name)} and rejected > ${threshold} and first_reject is not null)`;
   if (!(await script.any(`${rejectsOf(definition)} and ${failed}`))) return 0;
   return script.count(`(${stagedRejects(definition, failed, `not ${isValid(definition, 's')}`)}) as unmerged`);
 }
