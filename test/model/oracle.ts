@@ -46,6 +46,10 @@ export function refusalsOf(situation: Situation): Refusal[] {
     refusals.push({ message: /can't become a history/, certain: true });
   }
   if (!isFull(load) && repeatsKey(stored, key)) refusals.push({ message: /more than once.*full load/, certain: true });
+  const keepsValues = keptColumns(situation, stored).some((name) => stored.some((row) => row[name] !== null));
+  if (mergeStrategy === 'full' && key.length === 0 && keepsValues && load.flag !== '--allow-deletes') {
+    refusals.push({ message: /With no key to tell which/, certain: false });
+  }
   const empties = removesRows(load) && stored.length > 0 && candidates.length === 0;
   if (empties && load.flag !== '--allow-deletes') refusals.push({ message: /would empty/, certain: true });
   return refusals;
