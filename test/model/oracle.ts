@@ -134,7 +134,9 @@ function outcomesForKey(situation: Situation, old: Values | undefined, versions:
     if (mergeStrategy === 'history' && old?.v !== row.v) return [[only(row, load.fields)]];
     if (!old || !comparesWithStored || age(old) <= age(row) || situation.replaced) return [taken];
     // A table whose newest row was deleted looks like one that started again, and either row may then win.
-    return startedAgain(situation) || looksRefilled(situation) ? [taken, unchanged] : [unchanged];
+    // So it may with "deletes", where a load that reads everything follows the source.
+    const mayMirror = removesRows(load) && !isFull(load);
+    return mayMirror || startedAgain(situation) || looksRefilled(situation) ? [taken, unchanged] : [unchanged];
   });
   return promised.length > 0 ? outcomes : [...outcomes, unchanged];
 }

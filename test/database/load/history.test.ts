@@ -107,6 +107,15 @@ describe('the column _deleted_at', () => {
     assert.match(await project.loadError(), /values of its own in _deleted_at/);
   });
 
+  it('is cleared for a returning key as the only other leaves, with no brake', async () => {
+    const project = await projectWith(TWO_ROWS, { deletes: 'soft' });
+    await project.load();
+    await project.source.query('delete from t where id = 1');
+    await project.load();
+    await project.source.query('update t set id = 1');
+    assert.deepEqual(changes(await project.load()), { updated: 1, deleted: 1 });
+  });
+
   it('keeps its meaning while rows are flagged', async () => {
     const project = await projectWith(TWO_ROWS, { deletes: 'soft' });
     await project.load();

@@ -136,7 +136,12 @@ export function newValues(columns: Column[]): string[] {
 }
 
 /** Counts the changes in the report, and applies the brake. `surplus` rows have gone already. */
-export async function reportChanges(merge: Merge, counts: Counts, among: string, surplus: number): Promise<void> {
+export async function reportChanges(
+  merge: Merge,
+  counts: Counts & { returned?: number },
+  among: string,
+  surplus: number,
+): Promise<void> {
   const { script, plan, report } = merge;
   Object.assign(report, { inserted: counts.insert, updated: counts.update, deleted: counts.delete + surplus });
   if (report.deleted === 0 || isBrakeReleased(plan)) return;
@@ -144,7 +149,7 @@ export async function reportChanges(merge: Merge, counts: Counts, among: string,
   const enough = Math.ceil((report.deleted * 100) / plan.object.maxDeletePercent) + 1;
   const limit = Number.isFinite(enough) && !brakesAtFirstDeletion(merge) ? ` limit ${Math.max(enough, 100)}` : '';
   const before = (await script.count(`(select from ${plan.table} t where ${among}${limit}) counted`)) + surplus;
-  applyBrake(merge, before, report.deleted, before - report.deleted + report.inserted);
+  applyBrake(merge, before, report.deleted, before - report.deleted + report.inserted + (counts.returned ?? 0));
 }
 
 /** The rows of a table that this load has made. */
