@@ -1,5 +1,6 @@
 import { Command, Help } from 'commander';
 import { version } from '../../../package.json';
+import { addObjects, addSuggest } from './commands/advice';
 import { addJob, addLsp } from './commands/editors';
 import { addAudit, addLevel } from './commands/levels';
 import { addQuery, addRejects, addRuns } from './commands/look';
@@ -12,7 +13,7 @@ import { attachTerminal, type Terminal } from './invocation/terminal';
 
 /** By their heading in the help. */
 const COMMANDS = {
-  'Set up:': [addInit, addExtract, addCheck],
+  'Set up:': [addInit, addExtract, addObjects, addSuggest, addCheck],
   'Move rows:': [addLoad, addMerge, addPopulate, addPublish],
   'Look at the result:': [addQuery, addVerify, addRuns, addRejects, addProfile],
   'Change what is loaded:': [addWatermark, addLevel, addAudit],

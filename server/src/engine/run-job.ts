@@ -13,6 +13,8 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   verify: async () => (await import('./jobs/verify/verify.js')).verify,
   rejects: async () => (await import('./jobs/inspect/rejects.js')).rejects,
   watermark: async () => (await import('./jobs/watermark/watermark.js')).watermark,
+  objects: async () => (await import('./jobs/advice/objects.js')).objects,
+  suggest: async () => (await import('./jobs/advice/suggest.js')).suggest,
   runs: async () => (await import('./orchestration/runs.js')).runs,
   query: async () => (await import('./jobs/inspect/query.js')).query,
   rows: async () => (await import('./jobs/inspect/rows.js')).rows,

@@ -1,22 +1,26 @@
 /** What the command line and the editor ask of the engine, and what it answers. Answers are also the `--json` output. */
+import type { AdviceRequests, AdviceResults } from './advice';
 import type { FailureDetail } from './failure';
 import type { LevelRequests, LevelResults } from './levels';
+import type { OperationRequests, OperationResults } from './operations';
 import type { ReplicationRequests, ReplicationResults } from './replications';
 import type { JobEvent, RowsReport, RunReport } from './runs';
 import type { WorkspaceRequests, WorkspaceResults } from './workspaces';
 
-export interface JobRequests extends LevelRequests, ReplicationRequests, WorkspaceRequests {
+export interface JobRequests extends AdviceRequests, LevelRequests, OperationRequests, ReplicationRequests, WorkspaceRequests {
   /** Creates a catalog in the job's folder. */
   init: { sample: boolean };
   check: Record<string, never>;
-  extract: { sources: string[] };
+  /** With `check` it writes nothing, and a source that has drifted fails. */
+  extract: { sources: string[]; check?: boolean };
   load: LoadRequest;
-  verify: { selectors: string[]; parameters?: LoadRequest['parameters'] };
+  /** `settled` leaves out the rows that have changed in the source since the last load. */
+  verify: { selectors: string[]; parameters?: LoadRequest['parameters']; settled?: boolean };
   /** `object` is a selector. Newest first; `limit` defaults to 100. */
   rejects: { object?: string; runId?: string; offset?: number; limit?: number };
   /** A later value needs `yes`. A `dryRun` of `set` changes nothing, and needs none. */
   watermark: { object: string; set?: string; reset?: boolean; yes?: boolean; dryRun?: boolean };
-  runs: { runId?: string };
+  runs: RunsRequest;
   /** `connection` defaults to the target. */
   query: { connection?: string; sql: string };
   /** `object` is a selector for one object. */
@@ -25,7 +29,7 @@ export interface JobRequests extends LevelRequests, ReplicationRequests, Workspa
   testConnection: { name: string; text: string };
 }
 
-export interface JobResults extends LevelResults, ReplicationResults, WorkspaceResults {
+export interface JobResults extends AdviceResults, LevelResults, OperationResults, ReplicationResults, WorkspaceResults {
   init: { folder: string; files: string[] };
   check: { diagnostics: ReportedDiagnostic[] };
   extract: RunReport;
@@ -59,6 +63,16 @@ export interface LoadRequest {
   purgeDisabled?: boolean;
   /** Also confirms the loss of a table's history. */
   yes?: boolean;
+}
+
+export interface RunsRequest {
+  runId?: string;
+  /** A selector for objects or replicated tables, or a batch's name. */
+  object?: string;
+  status?: RunReport['status'];
+  /** A duration before now, a date or a date-time. */
+  since?: string;
+  limit?: number;
 }
 
 export interface ReportedDiagnostic {

@@ -22,7 +22,18 @@ export interface LevelRequests {
   /** With `stored`, only what a load left, and no source is read. */
   profile: { object: string; exact?: boolean; stored?: boolean };
   sample: { object: string; offset: number; limit: number };
-  publish: { object: string; to: string; where?: string; raw?: boolean };
+  publish: PublishRequest;
+}
+
+export interface PublishRequest {
+  object: string;
+  /** `$name` stands for a parameter, and `$$` for a `$`. */
+  to: string;
+  /** Where a relative `to` starts. By default the catalog's folder. */
+  folder?: string;
+  where?: string;
+  raw?: boolean;
+  parameters?: Record<string, string | string[]>;
 }
 
 export interface LevelResults {

@@ -40,12 +40,32 @@ export interface ObjectReport extends RowCounts {
   methodReason?: string;
   /** Extract: one sentence for each difference from the metadata file. */
   changes?: string[];
+  /** Load: one sentence for each change of the source's structure since the load before. */
+  drift?: string[];
+  /** Load: the checks that failed, as errors or as warnings. */
+  checks?: FailedCheck[];
+  /** Load: it read only a range, and so has not brought the table up to date. */
+  backfill?: true;
+  /** Of a source that failed as a whole: the objects that were left undone. */
+  affects?: string[];
+  /** A `run` step: the end of what its program printed, with secrets hidden. */
+  output?: string;
   /** Verify: how source and target compare. Absent where they could not be compared. */
   comparison?: Comparison;
   /** Dry run: what would run, in order. */
   statements?: string[];
   /** Dry run: the first few rows of each kind of change, as JSON text. */
   preview?: { change: 'insert' | 'update' | 'delete'; row: string }[];
+}
+
+export interface FailedCheck {
+  /** As the catalog has it: `notNull: customer_id`. */
+  check: string;
+  severity: 'error' | 'warning';
+  /** Those that fail it; for `minRows`, those that the table has. */
+  rows: number;
+  /** The first of them, as `(id) = (7)`. */
+  keys: string[];
 }
 
 export interface SubsetPart {
@@ -65,13 +85,15 @@ export interface Comparison {
   missing: number;
   extra: number;
   different: number;
+  /** With `settled`: the rows that were left out, having changed in the source since the last load. */
+  unsettled?: number;
   /** The first of them. `key` reads `(id) = (7)`, or is the whole row where there is no key. */
   differences: { kind: 'missing' | 'extra' | 'different'; key: string; fields?: string[] }[];
 }
 
 export interface RunReport {
   runId: string;
-  kind: 'extract' | 'load' | 'verify' | 'level' | 'profile' | 'publish' | 'merge' | 'populate' | 'batch';
+  kind: 'extract' | 'load' | 'verify' | 'level' | 'profile' | 'publish' | 'merge' | 'populate' | 'sql' | 'run' | 'batch';
   status: Outcome | 'running';
   /** The name given with `--env`, or `default`. */
   environment: string;
@@ -134,5 +156,5 @@ export type JobEvent =
   | { type: 'object.finished'; report: ObjectReport }
   /** Comes once the run is recorded. */
   | { type: 'run.finished'; report: RunReport }
-  /** `failed` marks a problem that the scheduler outlives. */
-  | { type: 'notice'; message: string; failed?: boolean; failure?: FailureDetail };
+  /** `failed` marks a problem that the scheduler outlives, and `warning` one that fails nothing. */
+  | { type: 'notice'; message: string; failed?: boolean; warning?: boolean; failure?: FailureDetail };

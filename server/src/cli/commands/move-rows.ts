@@ -53,8 +53,9 @@ export function addVerify(program: Command): void {
     .description('compare the target with its sources, and list the keys that differ')
     .argument('[selector...]', 'shop, shop.orders, shop.public.orders or a glob; default: every enabled object')
     .option('--param <name=value>', "a parameter's value; repeat a name to give a list", addParameter)
-    .action((selectors: string[], { param }: { param?: ParameterValues }, command: Command) =>
-      perform(command, { kind: 'verify', request: { selectors, parameters: param }, show: showRun, failed: runFailed }),
+    .option('--settled', 'leave out the rows that have changed in the source since the last load')
+    .action((selectors: string[], { param, settled }: { param?: ParameterValues; settled?: boolean }, command: Command) =>
+      perform(command, { kind: 'verify', request: { selectors, parameters: param, settled }, show: showRun, failed: runFailed }),
     );
 }
 

@@ -40,8 +40,9 @@ export function addExtract(program: Command): void {
     .command('extract')
     .description("read the sources' structure into metadata/<source>.json")
     .argument('[source...]', 'default: every source')
-    .action((sources: string[], _options: object, command: Command) =>
-      perform(command, { kind: 'extract', request: { sources }, show: showRun, failed: runFailed }),
+    .option('--check', 'write nothing, and fail if a source differs from its metadata file')
+    .action((sources: string[], { check }: { check?: boolean }, command: Command) =>
+      perform(command, { kind: 'extract', request: { sources, check }, show: showRun, failed: runFailed }),
     );
 }
 
