@@ -2,6 +2,7 @@ import { groupBy } from '../common/group-by';
 import { ambiguousDate } from './checks/ambiguous-date';
 import { caseCollision } from './checks/case-collision';
 import { checkBatches } from './checks/check-batches';
+import { checkNotifications } from './checks/check-notifications';
 import { checkReplications } from './checks/check-replications';
 import { checkWorkspaces } from './checks/check-workspaces';
 import { connectorOptions } from './checks/connector-options';
@@ -22,6 +23,7 @@ import { missingWatermark, missingWatermarkByName } from './checks/missing-water
 import { movingFilter } from './checks/moving-filter';
 import { noEffect } from './checks/no-effect';
 import { noFields } from './checks/no-fields';
+import { uncheckable, writtenChecks } from './checks/object-checks';
 import { plainPassword } from './checks/plain-password';
 import { references } from './checks/references';
 import { sqlSyntax } from './checks/sql-syntax';
@@ -51,6 +53,7 @@ const CATALOG_CHECKS = [
   ambiguousDate,
   lockedDefault,
   temporal,
+  checkNotifications,
 ];
 const SOURCE_CHECKS = [
   schemaCollision,
@@ -75,6 +78,7 @@ const OBJECT_CHECKS = [
   noFields,
   fieldCollision,
   movingFilter,
+  uncheckable,
 ];
 
 /** Needs `loadFilterParser` to have finished. */
@@ -116,12 +120,14 @@ function runChecks(
     if (root) invalidValue(catalogSchema, root, root, [], findings);
   }
   for (const check of CATALOG_CHECKS) check(catalog, findings);
+  const parameters = new Set([...BUILT_IN_PARAMETERS, ...catalog.parameters.keys()].map((name) => name.toLowerCase()));
   for (const source of sources.values()) {
     for (const check of SOURCE_CHECKS) check(source, findings);
     duplicateEntry(catalog, source, findings);
     levelLocked(catalog, source, findings);
     sourceMasks(catalog, source, findings);
-    checkFilters(catalog, source, findings);
+    checkFilters(source, parameters, findings);
+    writtenChecks(source, parameters, findings);
   }
   const objects = [...sources.values()].flatMap((source) => source.objects);
   for (const object of objects.filter(({ enabled }) => enabled)) {
@@ -137,8 +143,7 @@ function runChecks(
 }
 
 /** A filter's syntax needs no metadata. A bad one blocks the objects that end up with it, not those that override it. */
-function checkFilters(catalog: Catalog, { source, origins, objects }: ResolvedSource, findings: Findings): void {
-  const parameters = new Set([...BUILT_IN_PARAMETERS, ...catalog.parameters.keys()].map((name) => name.toLowerCase()));
+function checkFilters({ source, origins, objects }: ResolvedSource, parameters: Set<string>, findings: Findings): void {
   const users = groupBy(objects, (object) => object.origins.settings.get('where')?.value);
   for (const node of new Set(origins.layers.map((layer) => entryOf(layer.value, 'where')?.value))) {
     if (node?.kind !== 'scalar') continue;

@@ -3,18 +3,19 @@ import { groupBy } from '../common/group-by';
 import { isGlob, parseName } from '../common/name-pattern';
 import type { LevelSettings } from '../protocol/levels';
 import { readBatch } from './batches/read-batch';
+import { readNotification } from './batches/read-notification';
 import { refuseNewerVersion } from './checks/newer-version';
 import { targetName } from './metadata/names';
 import type { Catalog, CatalogSource } from './model/model';
 import type { CatalogOrigins, Layer, ReplicationOrigins, Section, SourceOrigins } from './model/origins';
 import { stagingMetadataName, type Replication, type Warehouse } from './model/replication';
 import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './schema/replication-schema';
-import { CATALOG_KEYS, DEFAULTS, SOURCE_KEYS } from './schema/schema';
+import { CATALOG_KEYS, DEFAULTS, SETTINGS_KEYS, SOURCE_KEYS } from './schema/schema';
 import { readTemporalSettings } from './schema/temporal-settings';
 import { readValue, text, textOrList } from './schema/values';
 import { readLevelSettings } from './sources/levels';
 import { readSettings, readWorkspace } from './workspaces/read-workspace';
-import { entriesOf, entriesUnder, itemsOf, type CatalogFile, type Entry } from './yaml/tree';
+import { entriesOf, entriesUnder, itemsOf, valueOf, type CatalogFile, type Entry } from './yaml/tree';
 import { readDocument } from './yaml/yaml-tree';
 
 /** Takes whatever is valid and never throws; `analyseCatalog` reports the rest. */
@@ -29,6 +30,14 @@ export function parseCatalog(files: CatalogFile[]): Catalog {
   return {
     levels,
     maskSecret: readValue(text, origins.maskSecret?.value),
+    openLineage: readValue(text, origins.openLineage?.value),
+    historyRetention: readValue(
+      SETTINGS_KEYS.historyRetention,
+      valueOf(entriesUnder(top, 'settings'), 'historyRetention'),
+    ),
+    notifications: new Map(
+      [...origins.notifications].map(([name, { entries }]) => [name, readNotification(name, entries)]),
+    ),
     temporal: readTemporalSettings(origins.temporal),
     connections: readEach(origins.connections, text),
     target: readValue(CATALOG_KEYS.target, origins.target?.value),
@@ -65,6 +74,7 @@ function findOrigins(top: Entry[]): CatalogOrigins {
     connections: byKey(entriesUnder(top, 'connections')),
     parameters: byKey(entriesUnder(top, 'parameters')),
     maskSecret: byKey(entriesUnder(top, 'settings')).get('maskSecret'),
+    openLineage: byKey(entriesUnder(top, 'settings')).get('openLineage'),
     levels: byKey(entriesUnder(entriesUnder(top, 'settings'), 'levels')),
     temporal: byKey(entriesUnder(entriesUnder(top, 'settings'), 'temporal')),
     sources,
@@ -73,6 +83,7 @@ function findOrigins(top: Entry[]): CatalogOrigins {
     templates: sections(top, 'templates'),
     workspaces: sections(top, 'workspaces'),
     batches: sections(top, 'batches'),
+    notifications: sections(top, 'notifications'),
   };
 }
 
@@ -128,6 +139,7 @@ function readSource(name: string, settings: Map<string, Entry>, levels: LevelSet
     schema: targetName(readValue(SOURCE_KEYS.schema, settings.get('schema')?.value) ?? name),
     timezone: readValue(SOURCE_KEYS.timezone, settings.get('timezone')?.value),
     drift: readValue(SOURCE_KEYS.drift, settings.get('drift')?.value) ?? DEFAULTS.drift,
+    readers: readValue(SOURCE_KEYS.readers, settings.get('readers')?.value) ?? [],
     level: level ?? levels.default,
     levelIsDefault: level === undefined,
     sampleProbability:

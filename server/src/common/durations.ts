@@ -6,3 +6,9 @@ export function secondsOf(duration: string): number | undefined {
   const seconds = UNIT_SECONDS[unit];
   return seconds === undefined ? undefined : Number(digits) * seconds;
 }
+
+/** In the largest unit that leaves a whole number. */
+export function spellDuration(seconds: number): string {
+  const [unit, size] = Object.entries(UNIT_SECONDS).findLast(([, each]) => seconds % each === 0) ?? ['s', 1];
+  return `${seconds / size}${unit}`;
+}

@@ -1,7 +1,11 @@
 /** `${NAME}` and `${NAME:-default}` in connections and parameters. */
 import { Failure } from '../protocol/failure';
 
-export type Variables = (name: string) => string | undefined;
+export interface Variables {
+  (name: string): string | undefined;
+  /** Where one that is missing belongs. By default `.env`. */
+  file?: string;
+}
 
 export interface VariableReference {
   /** The whole of `${...}`. */
@@ -36,7 +40,7 @@ export function variableValue({ name, fallback }: VariableReference, variables: 
   if (fallback !== undefined && !value) return fallback;
   if (value !== undefined) return value;
   throw new Failure(
-    `The variable ${name} is not set, and ${what} needs it. Set it in the environment, or add a line ${name}=... to the .env file beside the catalog.`,
+    `The variable ${name} is not set, and ${what} needs it. Set it in the environment, or add a line ${name}=... to the ${variables.file ?? '.env'} file beside the catalog.`,
   );
 }
 

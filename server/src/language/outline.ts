@@ -1,7 +1,7 @@
 import { readStep } from '../catalog/batches/read-batch';
 import type { Place } from '../catalog/diagnostics/diagnostic';
 import type { Catalog } from '../catalog/model/model';
-import { isStepKind } from '../catalog/schema/batch-schema';
+import { isStepCommand } from '../catalog/schema/batch-schema';
 import type { Named } from '../catalog/schema/values';
 import { entriesOf } from '../catalog/yaml/tree';
 import { stepAt } from './populations';
@@ -39,7 +39,7 @@ export function outline(catalog: Catalog, file: string): OutlineSymbol[] {
 
 function stepSymbols(list: Site, text: string): OutlineSymbol[] {
   return writtenChildren(list).flatMap((site) => {
-    const step = stepAt(site) === site && isStepKind(site.entry.key.text) && readStep(entriesOf(site.holder.node));
+    const step = stepAt(site) === site && isStepCommand(site.entry.key.text) && readStep(entriesOf(site.holder.node));
     if (!step) return [];
     return { name: step.label, kind: 'step', place: site.entry.key, extent: extentOf(site.entry, text), children: [] };
   });

@@ -85,7 +85,7 @@ export interface BatchSummary {
   /** ISO 8601. Absent when it will not be due again. */
   nextAt?: string;
   steps: {
-    kind: 'extract' | 'load' | 'verify' | 'merge' | 'populate' | 'publish';
+    kind: 'extract' | 'load' | 'verify' | 'merge' | 'populate' | 'publish' | 'sql' | 'run';
     label: string;
     continueOnError: boolean;
   }[];

@@ -22,7 +22,7 @@ export interface StatusLine {
   name: string;
   kind: 'object' | 'replication' | 'batch';
   state: State;
-  /** ISO 8601: when the last run that succeeded began. */
+  /** ISO 8601: when it last succeeded. */
   lastSuccess: string | null;
   /** Of its table; for a batch, those that its last success read. */
   rows: number | null;
@@ -46,7 +46,7 @@ export interface Leftover {
   table: string | null;
   /** A phrase for each thing that goes. */
   removes: string[];
-  status: 'listed' | 'removed' | 'kept';
+  status: 'listed' | 'removed' | 'kept' | 'failed';
   /** Why it, or its table, stays. */
   reason: string | null;
 }
@@ -56,5 +56,8 @@ export type NotificationEvent = (typeof NOTIFICATION_EVENTS)[number];
 
 /** What a webhook gets. */
 export type Notice =
-  | ({ event: Exclude<NotificationEvent, 'stale'> } & Omit<RunReport, 'runId'> & { runId: string | null })
+  | ({ event: Exclude<NotificationEvent, 'stale'> } & Omit<RunReport, 'runId' | 'kind'> & {
+        runId: string | null;
+        kind: RunReport['kind'] | 'schedule';
+      })
   | { event: 'stale' | 'test'; environment: string; target: string; objects: StatusLine[] };

@@ -13,16 +13,24 @@ export function bindFilter(filter: Filter, values: ReadonlyMap<string, Value>, f
   const error = firstError(filter);
   if (error) throw new Failure(`The filter can't be used. ${error.message}`);
   const tokens = tokensOf(filter);
-  const code = withoutComments(tokens);
-  const tokenAt = new Map(code.map((token) => [token.start, token]));
-  const bound = new Map(filter.parameters.map((each) => [tokenAt.get(each.start), valueOf(each, values)]));
-  const binding = { code, values: bound };
+  const binding = bindingOf(withoutComments(tokens), filter.parameters, values);
   const edits =
     filter.dialect === 'postgres'
       ? [...fieldEdits(filter, fieldNames), ...valueEdits(binding)]
       : looseValueEdits(filter.dialect, binding);
   const endsInLineComment = tokens.at(-1)?.kind === 'comment' && !tokens.at(-1)?.text.startsWith('/*');
   return `(${applyEdits(filter.text, edits)}${endsInLineComment ? '\n' : ''})`;
+}
+
+/** The statements with their values as literals, which also stand where PostgreSQL takes no `$1`. */
+export function bindScript(text: string, parameters: ParameterReference[], values: ReadonlyMap<string, Value>): string {
+  const code = withoutComments(tokenizeIn('postgres', text, 'quotes'));
+  return applyEdits(text, valueEdits(bindingOf(code, parameters, values)));
+}
+
+function bindingOf(code: Token[], parameters: ParameterReference[], values: ReadonlyMap<string, Value>): Binding {
+  const tokenAt = new Map(code.map((token) => [token.start, token]));
+  return { code, values: new Map(parameters.map((each) => [tokenAt.get(each.start), valueOf(each, values)])) };
 }
 
 /** The tokens as the parser read them: it alone knows whether a pair of `$tag$` was a string. */
@@ -37,7 +45,7 @@ function valueOf({ name }: ParameterReference, values: ReadonlyMap<string, Value
   const value = values.get(name.toLowerCase());
   if (value === undefined) {
     throw new Failure(
-      `The filter's parameter $${name} has no value. Set it under "parameters" in the catalog, or give the run one.`,
+      `The parameter $${name} has no value. Set it under "parameters" in the catalog, or give the run one.`,
       { detail: { code: 'missing-parameter', name } },
     );
   }

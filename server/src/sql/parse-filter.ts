@@ -1,7 +1,12 @@
 import { shapeProblem } from './condition-shape';
 import { sqlSyntax, type Dialect, type Filter, type FilterProblem, type Parsed } from './filter';
 import { parseLooseCondition } from './loose-filter';
-import { GrammarNotLoaded, loadPostgresGrammar, parsePostgresCondition } from './postgres-filter';
+import {
+  GrammarNotLoaded,
+  loadPostgresGrammar,
+  parsePostgresCondition,
+  postgresScriptProblem,
+} from './postgres-filter';
 import type { Token } from './token-patterns';
 import { parametersIn, tokenizeIn, withoutComments, type PairedTags } from './tokens';
 
@@ -53,6 +58,18 @@ export function parseInAnyDialect(text: string): Filter {
   return others.find(isSure) ?? { ...postgres, problems: doubts };
 }
 
+/** PostgreSQL statements, in which a pair of `$tag$` is always a string. */
+export function parseScript(text: string): Pick<Filter, 'parameters' | 'problems'> {
+  const code = withoutComments(tokenizeIn('postgres', text, 'quotes'));
+  const empty = sqlSyntax({ start: 0, end: text.length }, 'There is no statement here. Write one.');
+  const problem = code.length === 0 ? empty : (nulProblem(text) ?? postgresScriptProblem(text, code));
+  return { parameters: parametersOf(code), problems: problem ? [problem] : [] };
+}
+
+function parametersOf(code: Token[]): Filter['parameters'] {
+  return code.flatMap((token) => (token.kind === 'parameter' ? parametersIn(token.text, token.start) : []));
+}
+
 export function firstError(filter: Filter): FilterProblem | undefined {
   return filter.problems.find(({ severity }) => severity === 'error');
 }
@@ -68,7 +85,7 @@ function read(text: string, dialect: Dialect, pairedTags: PairedTags): Filter {
     text,
     dialect,
     fields: parsed.fields ?? [],
-    parameters: code.flatMap((token) => (token.kind === 'parameter' ? parametersIn(token.text, token.start) : [])),
+    parameters: parametersOf(code),
     problems: [
       ...(parsed.problem ? [parsed.problem] : []),
       ...tokens.flatMap((token) => quotedParameters(token, dialect)),
@@ -81,6 +98,10 @@ function textProblem(text: string): FilterProblem | undefined {
     const message = `The filter is longer than ${MAX_LENGTH} characters. Put long lists in a parameter or a table.`;
     return { code: 'filter-too-large', severity: 'error', message, start: 0, end: text.length };
   }
+  return nulProblem(text);
+}
+
+function nulProblem(text: string): FilterProblem | undefined {
   const start = text.indexOf('\0');
   if (start < 0) return undefined;
   const message = "SQL can't hold a NUL character. Remove it.";

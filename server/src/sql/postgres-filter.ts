@@ -52,6 +52,34 @@ export function parsePostgresCondition(text: string, code: Token[]): Parsed {
   }
 }
 
+/** The first thing in a script that its step could not run. `code` is its tokens without its comments. */
+export function postgresScriptProblem(text: string, code: Token[]): FilterProblem | undefined {
+  if (!parser) throw new GrammarNotLoaded();
+  const script = withBlankValues(text, code);
+  try {
+    for (const { stmt = {}, stmt_location: bytes = 0 } of parser.parseSync(script).stmts ?? []) {
+      const message = refusalOf(stmt as PgQuery.Node);
+      if (message === undefined) continue;
+      const offset = Buffer.from(script).subarray(0, bytes).toString().length;
+      return sqlSyntax(code.find(({ end }) => end > offset) ?? { start: 0, end: text.length }, message);
+    }
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof parser.SqlError)) throw error;
+    const offset = Array.from(script)
+      .slice(0, error.sqlDetails?.cursorPosition ?? 0)
+      .join('').length;
+    return syntaxProblem(error.message, offset, code, 'statement');
+  }
+}
+
+function refusalOf(statement: PgQuery.Node): string | undefined {
+  if ('TransactionStmt' in statement && !/SAVEPOINT|RELEASE|ROLLBACK_TO/.test(statement.TransactionStmt.kind ?? '')) {
+    return 'The step is one transaction already. Remove this statement.';
+  }
+  return 'CopyStmt' in statement ? "A step can't run COPY. Use INSERT, or a `load` or `publish` step." : undefined;
+}
+
 /** Puts an empty literal of the same length where each parameter is, as binding will put its value. */
 function withBlankValues(text: string, code: Token[]): string {
   let result = '';
@@ -74,7 +102,7 @@ function fieldsOf(columns: PgQuery.ColumnRef[], condition: string, code: Token[]
     .sort((a, b) => a.start - b.start);
 }
 
-function syntaxProblem(message: string, offset: number, code: Token[]): FilterProblem {
+function syntaxProblem(message: string, offset: number, code: Token[], what = 'condition'): FilterProblem {
   const token = code.find(({ end }) => end > offset);
   const span = token ?? code.at(-1) ?? { start: 0, end: 0 };
   const unterminated = /^unterminated (.*?) at or near/.exec(message)?.[1];
@@ -82,7 +110,7 @@ function syntaxProblem(message: string, offset: number, code: Token[]): FilterPr
   if (!token) {
     const unclosed =
       code.filter((each) => isToken(each, '(')).length > code.filter((each) => isToken(each, ')')).length;
-    return sqlSyntax(span, `The condition ends too soon. ${unclosed ? 'Add the missing ")".' : 'Complete it.'}`);
+    return sqlSyntax(span, `The ${what} ends too soon. ${unclosed ? 'Add the missing ")".' : 'Complete it.'}`);
   }
   const cause = token.kind === 'parameter' ? `${token.text} is a value, and no value can stand here` : message;
   return sqlSyntax(span, `This is not valid SQL: ${cause}. Correct it here or just before.`);

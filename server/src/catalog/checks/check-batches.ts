@@ -4,22 +4,28 @@ import { additionalParametersOf, readStep } from '../batches/read-batch';
 import type { Place } from '../diagnostics/diagnostic';
 import { listed, ticked } from '../diagnostics/wording';
 import type { Catalog } from '../model/model';
-import type { StepKind } from '../model/workspace';
-import { isStepKind, STEP_KEYS, STEP_OPTIONS } from '../schema/batch-schema';
+import type { StepCommand } from '../model/workspace';
+import { isStepCommand, STEP_KEYS, STEP_OPTIONS } from '../schema/batch-schema';
 import { cachedFilter } from '../sources/filter-cache';
 import { isSet } from '../workspaces/read-workspace';
 import { planTables, withOverrides } from '../workspaces/workspace-tables';
 import { entriesOf, itemsOf, scalarsOf, valueOf, type Entry, type TreeNode } from '../yaml/tree';
+import { checkPublishStep, checkRunStep, checkSqlStep } from './check-steps';
 import { knownParameters } from './check-workspaces';
 import type { Findings } from './findings';
 import { missingParameter } from './missing-parameter';
 import { filterNodes, incompleteItems, placeProblems } from './population';
-import { sqlSyntax } from './sql-syntax';
 import { stepSelector, type StepContext } from './step-selector';
 
 const COMMANDS = Object.keys(STEP_OPTIONS).map(ticked).join(', ');
 
-const NEEDED_KEYS: Partial<Record<StepKind, string[]>> = { populate: ['populate'], publish: ['publish', 'to'] };
+const NEEDED_KEYS: Partial<Record<StepCommand, string[]>> = {
+  populate: ['populate'],
+  publish: ['publish', 'to'],
+  sql: ['sql'],
+  sqlFile: ['sqlFile'],
+  run: ['run'],
+};
 
 export function checkBatches(catalog: Catalog, known: StepContext['known'], findings: Findings): void {
   for (const [batch, { key, entries }] of catalog.origins.batches) {
@@ -35,9 +41,9 @@ function checkStep(step: TreeNode, batch: string, context: StepContext): void {
   const { path, findings } = context;
   if (step.kind === 'scalar' || step.kind === 'list') return;
   const entries = entriesOf(step);
-  const [command, ...others] = entries.filter(({ key }) => isStepKind(key.text));
+  const [command, ...others] = entries.filter(({ key }) => isStepCommand(key.text));
   const kind = command?.key.text ?? '';
-  if (!command || !isStepKind(kind)) {
+  if (!command || !isStepCommand(kind)) {
     // A misspelt command is reported as an unknown key.
     if (entries.some(({ key }) => !Object.hasOwn(STEP_KEYS, key.text))) return;
     return findings.atPath(
@@ -53,14 +59,15 @@ function checkStep(step: TreeNode, batch: string, context: StepContext): void {
   }
   if (others.length > 0) return;
   checkOptions(kind, command.key, entries, context);
+  if (kind === 'sql' || kind === 'sqlFile') return checkSqlStep(command, entries, context);
+  if (kind === 'run') return checkRunStep(command, entries, context);
   for (const node of scalarsOf(command.value)) stepSelector(kind, node, context);
   const read = readStep(entries);
   if (read?.kind === 'populate') checkPopulation(read.request, command.value, entries, batch, context);
-  if (kind === 'publish')
-    for (const node of scalarsOf(valueOf(entries, 'where'))) sqlSyntax(node, () => ({ batch }), findings);
+  if (kind === 'publish') checkPublishStep(entries, context);
 }
 
-function checkOptions(kind: StepKind, command: Place, entries: Entry[], { path, findings }: StepContext): void {
+function checkOptions(kind: StepCommand, command: Place, entries: Entry[], { path, findings }: StepContext): void {
   const allowed = [kind, 'continueOnError', ...STEP_OPTIONS[kind]];
   for (const { key } of entries) {
     if (allowed.includes(key.text) || !Object.hasOwn(STEP_KEYS, key.text)) continue;

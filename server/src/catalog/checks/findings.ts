@@ -73,6 +73,7 @@ export class Findings {
     if (section === 'templates') return { template: name };
     if (section === 'workspaces') return { workspace: name };
     if (section === 'batches') return { batch: name };
+    if (section === 'notifications') return { notification: name };
     if (section === 'replications') {
       if (key !== 'tables' || entry === undefined) return { replication: name };
       const tables = this.replications.get(name)?.tables ?? [];

@@ -4,7 +4,7 @@ import { didYouMean, listed, ticked } from '../diagnostics/wording';
 import { displayName } from '../metadata/names';
 import { ObjectIndex } from '../metadata/object-index';
 import type { Analysis, Catalog } from '../model/model';
-import type { StepKind } from '../model/workspace';
+import type { JobStepKind } from '../model/workspace';
 import { selectorSources } from '../sources/selectors';
 import { placeInScalar } from '../yaml/scalar-place';
 import type { Path, ScalarNode } from '../yaml/tree';
@@ -18,7 +18,7 @@ export interface StepContext {
   findings: Findings;
 }
 
-export function stepSelector(kind: StepKind, node: ScalarNode, context: StepContext): void {
+export function stepSelector(kind: JobStepKind, node: ScalarNode, context: StepContext): void {
   const { catalog, path, findings } = context;
   const [first, ...rest] = parseName(node.text) ?? [];
   const [sources, replications] = [[...catalog.sources.keys()], [...catalog.replications.keys()]];

@@ -1,7 +1,7 @@
 import type { Place } from '../diagnostics/diagnostic';
 import { didYouMean, ticked } from '../diagnostics/wording';
 import type { Catalog } from '../model/model';
-import { entriesOf, valueOf, type Path } from '../yaml/tree';
+import { entriesOf, itemsOf, valueOf, type Path } from '../yaml/tree';
 import type { Findings } from './findings';
 
 export function unknownConnection({ target, sources, origins }: Catalog, findings: Findings): void {
@@ -27,6 +27,12 @@ export function unknownConnection({ target, sources, origins }: Catalog, finding
   for (const [name, { entries }] of origins.workspaces) {
     const written = valueOf(entries, 'connection');
     if (written?.kind === 'scalar') check(written.text, written, ['workspaces', name]);
+  }
+  for (const [name, { entries }] of origins.batches) {
+    for (const step of itemsOf(valueOf(entries, 'steps'))) {
+      const written = valueOf(entriesOf(step), 'connection');
+      if (written?.kind === 'scalar') check(written.text, written, ['batches', name]);
+    }
   }
   for (const [name, { key, settings }] of origins.sources) {
     const written = settings.get('connection')?.value;

@@ -1,5 +1,5 @@
 import type { FieldMetadata } from '../../db/common/metadata';
-import type { FieldReference, Span } from '../../sql/filter';
+import type { FieldReference, Filter, Span } from '../../sql/filter';
 import { findField, foldName } from '../../sql/find-field';
 import { quoteName } from '../../sql/quote';
 import type { Place } from '../diagnostics/diagnostic';
@@ -8,6 +8,7 @@ import { driftOf } from '../metadata/drift';
 import type { Drift, SourceMetadata } from '../metadata/metadata';
 import type { CatalogObject } from '../model/model';
 import { usesSetting } from '../model/strategies';
+import { targetCondition } from '../sources/filter-cache';
 import { unsets, whatBecameOf } from '../sources/gone-fields';
 import { fieldsMatching, fieldsNamed, isFieldGlob } from '../sources/resolve-fields';
 import { placeInScalar } from '../yaml/scalar-place';
@@ -42,10 +43,20 @@ export function unknownField(object: CatalogObject, findings: Findings, source: 
     if (!fine) expectOne(subject, key.text, key, found, findings);
   }
   const where = object.origins.settings.get('where')?.value;
-  if (where?.kind !== 'scalar' || filterCut(where)) return;
-  const names = fields.map(({ name }) => name);
-  for (const reference of object.where?.fields ?? []) {
-    if (findField(reference, names) !== undefined || isWholeRow(subject, reference)) continue;
+  if (where?.kind === 'scalar' && object.where) fieldsOfCondition(subject, where, object.where, findings);
+  for (const check of object.checks) {
+    if (check.kind === 'condition')
+      fieldsOfCondition(subject, check.condition, targetCondition(check.condition.text), findings);
+    for (const node of 'fields' in check ? check.fields : [])
+      expectOne(subject, node.text, node, fieldsNamed(node.text, fields), findings);
+  }
+}
+
+function fieldsOfCondition(subject: Subject, where: ScalarNode, filter: Filter, findings: Findings): void {
+  if (filterCut(where)) return;
+  const names = subject.object.metadata.fields.map(({ name }) => name);
+  for (const reference of filter.fields) {
+    if (findField(reference, names) !== undefined || isWholeRow(subject, filter, reference)) continue;
     const alike = names.find((name) => name.toLowerCase() === reference.name.toLowerCase());
     const remedy = alike === undefined ? undefined : `In SQL, write it as ${quoteName(alike)}.`;
     reportUnknown(
@@ -60,8 +71,8 @@ export function unknownField(object: CatalogObject, findings: Findings, source: 
 }
 
 /** PostgreSQL takes the table's own name for its row, as in `to_jsonb(orders)`. A field that had that name is missed. */
-function isWholeRow({ object, drift }: Subject, { name, quoted }: FieldReference): boolean {
-  if (object.where?.dialect !== 'postgres' || changeOf(name, drift)) return false;
+function isWholeRow({ object, drift }: Subject, { dialect }: Filter, { name, quoted }: FieldReference): boolean {
+  if (dialect !== 'postgres' || changeOf(name, drift)) return false;
   return (quoted ? name : foldName(name)) === object.metadata.name;
 }
 

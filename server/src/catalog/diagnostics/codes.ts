@@ -42,9 +42,11 @@ export const CODES = {
     explanation: 'A workspace copies a field unmasked whose name suggests personal data.',
   },
   'invalid-step': { severity: 'error', explanation: 'A step has no command, two, or a key of another command.' },
+  'invalid-check': { severity: 'error', explanation: 'An item under `checks` has no check, or two.' },
+  'source-written': { severity: 'error', explanation: 'A `sql` step would run on a connection that a source reads.' },
   'plain-password': {
     severity: 'warning',
-    explanation: 'A password or the mask secret is written in the file, not in a variable.',
+    explanation: "A password, a webhook's URL or the mask secret is written in the file, not in a variable.",
   },
   'unknown-object': {
     severity: 'error',
@@ -72,7 +74,7 @@ export const CODES = {
   'missing-watermark': { severity: 'error', explanation: 'The merge strategy needs a `watermark`.' },
   'watermark-type': { severity: 'error', explanation: 'The watermark is not a timestamp, a date or an integer.' },
   'lookback-type': { severity: 'error', explanation: 'The `lookback` is not of the kind that the watermark takes.' },
-  'disabled-field': { severity: 'error', explanation: 'A field of the key, or the watermark, is disabled.' },
+  'disabled-field': { severity: 'error', explanation: 'A field of the key, of a check, or the watermark is disabled.' },
   'no-fields': { severity: 'error', explanation: 'An enabled object has no enabled field.' },
   'target-collision': { severity: 'error', explanation: 'A name in the target is taken twice, reserved or too long.' },
   'missing-setting': {

@@ -50,6 +50,8 @@ export interface Scope {
   template?: string;
   workspace?: string;
   batch?: string;
+  /** Blocks no run, since a run that can't be told of is better than none. */
+  notification?: string;
   /** The name of each `CatalogObject` or `ReplicatedTable` affected. */
   objects?: string[];
   connection?: string;

@@ -6,6 +6,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic';
 import type { SourceHistory } from '../metadata/metadata';
 import type { CatalogDocument } from '../yaml/yaml-tree';
 import type { Mask } from './masks';
+import type { Check, Notification } from './operations';
 import type { CatalogOrigins, ObjectOrigins, Origin } from './origins';
 import type { Replication, Warehouse } from './replication';
 import type { Batch, PopulationSettings, TableFilter, Workspace } from './workspace';
@@ -24,6 +25,10 @@ export interface Catalog {
   parameters: Map<string, string | string[]>;
   levels: LevelSettings;
   maskSecret?: string;
+  openLineage?: string;
+  /** In seconds. */
+  historyRetention?: number;
+  notifications: Map<string, Notification>;
   temporal?: TemporalSettings;
   sources: Map<string, CatalogSource>;
   warehouses: Map<string, Warehouse>;
@@ -44,6 +49,7 @@ export interface CatalogSource {
   schema: string;
   timezone?: string;
   drift: 'auto' | 'hold';
+  readers: string[];
   /** What its objects inherit: its own, or else the catalog's default. */
   level: Level;
   levelIsDefault: boolean;
@@ -84,6 +90,9 @@ export interface CatalogObject {
   rejectionThreshold: number;
   maxDeletePercent: number;
   reread: 'auto' | 'manual';
+  checks: Check[];
+  /** In seconds. */
+  freshness?: number;
   origins: ObjectOrigins;
 }
 

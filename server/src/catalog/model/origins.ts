@@ -7,6 +7,7 @@ export interface CatalogOrigins {
   connections: Map<string, Entry>;
   parameters: Map<string, Entry>;
   maskSecret?: Entry;
+  openLineage?: Entry;
   /** The entries under `settings.levels`. */
   levels: Map<string, Entry>;
   /** The entries under `settings.temporal`. */
@@ -18,6 +19,7 @@ export interface CatalogOrigins {
   templates: Map<string, Section>;
   workspaces: Map<string, Section>;
   batches: Map<string, Section>;
+  notifications: Map<string, Section>;
 }
 
 /** A named part of the catalog. */

@@ -40,6 +40,7 @@ export interface ReplicatedTable {
   rejectionThreshold: number;
   warehouse?: Warehouse;
   mergePeriod: number;
+  freshness?: number;
   deltaSize?: number;
   controllerPeriod: number;
   /** Where its four objects go, with suffixes and custom schemas applied. */

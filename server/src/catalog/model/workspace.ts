@@ -55,15 +55,30 @@ export interface Batch {
   /** A cron expression or one ISO date-time; absent for a batch that runs on demand. */
   schedule?: string;
   timezone: string;
+  /** In seconds. */
+  freshness?: number;
   steps: BatchStep[];
 }
 
 /** A command with its request, as the command line would make it. */
 export type BatchStep = { continueOnError: boolean; label: string } & {
-  [K in StepKind]: { kind: K; request: JobRequests[K] };
+  [K in StepKind]: { kind: K; request: StepRequests[K] };
 }[StepKind];
 
-export type StepKind = 'extract' | 'load' | 'verify' | 'merge' | 'populate' | 'publish';
+export type JobStepKind = 'extract' | 'load' | 'verify' | 'merge' | 'populate' | 'publish';
+export type StepKind = keyof StepRequests;
+/** The key that says what a step does. */
+export type StepCommand = StepKind | 'sqlFile';
+
+export interface StepRequests extends Pick<JobRequests, JobStepKind> {
+  /** `connection` defaults to the target. */
+  sql: { text?: string; file?: string; connection?: string; parameters?: Record<string, string | string[]> };
+  run: { command: string[]; env?: Record<string, string> };
+}
+
+export function isDryRun({ request }: BatchStep): boolean {
+  return 'dryRun' in request && request.dryRun === true;
+}
 
 export function choosesRows({ filter, percent, limit }: Partial<TableFilter>): boolean {
   return (filter ?? percent ?? limit) !== undefined;

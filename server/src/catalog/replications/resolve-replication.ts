@@ -114,6 +114,7 @@ function resolveTable(
     rejectionThreshold: setting('rejectionThreshold'),
     warehouse: warehouses.get(written('warehouse') ?? ''),
     mergePeriod: setting('mergePeriod'),
+    freshness: written('freshness'),
     deltaSize: written('deltaSize'),
     controllerPeriod: setting('controllerPeriod'),
     objects: { table: object('table'), view: object('view'), stream: object('stream'), task: object('task') },

@@ -1,6 +1,5 @@
 /** The keys under `warehouses` and `replications`, with their descriptions and defaults. */
 import * as z from 'zod';
-import { secondsOf } from '../../common/durations';
 import { isGlob, parseName } from '../../common/name-pattern';
 import type { ReplicaKind } from '../model/replication';
 import { key, naming } from './schema-keys';
@@ -32,16 +31,6 @@ export const DEFAULT_SUFFIXES: Record<ReplicaKind, string> = {
   stream: '_stream',
   task: '_task',
 };
-
-const period = value.fromText('a duration above zero, such as `90s`, `5m`, `12h` or `30d`', (text) => {
-  const seconds = secondsOf(text);
-  return seconds === 0 ? undefined : seconds;
-});
-
-const retention = value.fromText(
-  'a number of days, or a duration such as `12h` or `30d`',
-  (text) => secondsOf(text) ?? secondsOf(`${text}d`),
-);
 
 const FLAGS = `one or more values, as a list or with commas between them, with \`${EMPTY_FLAG}\` for a blank one`;
 
@@ -105,9 +94,10 @@ export const TABLE_KEYS = {
     defaults.rejectionThreshold,
   ),
   warehouse: key(naming('warehouse', value.name), 'The entry under `warehouses` that merges run with.'),
-  mergePeriod: key(period, 'How often the controller merges.', defaults.mergePeriod),
+  mergePeriod: key(value.period, 'How often the controller merges.', defaults.mergePeriod),
   deltaSize: key(value.count, 'The number of waiting records at which the controller merges ahead of the period.'),
-  controllerPeriod: key(period, 'How often the controller looks for work.', defaults.controllerPeriod),
+  controllerPeriod: key(value.period, 'How often the controller looks for work.', defaults.controllerPeriod),
+  freshness: key(value.period, 'How old its last merge may be while records wait, before `status` calls it stale.'),
   suffixes: key(
     byKind((kind) => key(value.text, `Ends the name of ${KINDS[kind]}.`, DEFAULT_SUFFIXES[kind])),
     "What follows the staging table's name in the name of each object.",
@@ -118,17 +108,17 @@ export const TABLE_KEYS = {
   ),
   cleanupStaging: key(value.boolean, 'Whether the controller removes merged staging rows.', defaults.cleanupStaging),
   stagingRetention: key(
-    retention,
+    value.retention,
     'How long merged rows stay in staging under `cleanupStaging`. A bare number is days.',
     defaults.stagingRetention,
   ),
   backupRetention: key(
-    retention,
+    value.retention,
     "How long a backup is kept. A bare number is days. Unless this is set, the only copy of a table's rows stays.",
     defaults.backupRetention,
   ),
   statisticsRetention: key(
-    retention,
+    value.retention,
     "How long a merge's statistics are kept. A bare number is days.",
     defaults.statisticsRetention,
   ),

@@ -59,7 +59,7 @@ function parseCron(text: string): Cron | undefined {
 }
 
 /** NaN where the text is no date-time. */
-function dateTime(text: string, timezone: string): number {
+export function dateTime(text: string, timezone: string): number {
   const [, day, time, seconds = ':00', utc, hours, minutes = '00'] = DATE_TIME.exec(text) ?? [];
   if (day === undefined || time === undefined) return NaN;
   const local = `${day}T${time}${seconds}`;

@@ -4,8 +4,10 @@ import { parseName } from '../../common/name-pattern';
 import type { SourceKind } from '../../db/common/metadata';
 import type { Level, LevelSettings } from '../../protocol/levels';
 import { BATCH_KEYS } from './batch-schema';
+import { checks } from './check-schema';
 import * as csv from './csv-options';
 import { mask } from './mask';
+import { NOTIFICATION_KEYS } from './notification-schema';
 import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './replication-schema';
 import { declaring, key, naming } from './schema-keys';
 import { TEMPORAL_KEYS } from './temporal-settings';
@@ -122,6 +124,11 @@ export const OBJECT_KEYS = {
     'Whether a change that voids the watermark makes the next load read everything, or waits for `load --full`.',
     DEFAULTS.reread,
   ),
+  checks: key(
+    checks,
+    'What the table must pass before a load commits. They add to those of `defaults` and of globs; `[]` drops those.',
+  ),
+  freshness: key(value.period, 'How old its last successful load may be before `status` calls it stale.'),
   variations: key(z.unknown(), 'Reserved. It has no effect.'),
 };
 
@@ -199,6 +206,7 @@ export const SOURCE_KEYS = {
     value.probability,
     'The chance that a row goes into its sample; 0 keeps none. By default `settings.levels.sampleProbability`.',
   ),
+  readers: key(value.names, 'Roles of the target that may read the target schema, also its later tables.'),
   references: key(
     z.array(z.strictObject(REFERENCE_KEYS).partial()),
     "Foreign keys that the database doesn't declare, for subsets and masks to follow.",
@@ -229,7 +237,15 @@ export const LEVEL_KEYS = {
   ),
 };
 
-const SETTINGS_KEYS = {
+export const SETTINGS_KEYS = {
+  openLineage: key(
+    value.text,
+    "The URL that gets an OpenLineage event at each run's start and end. Empty turns it off.",
+  ),
+  historyRetention: key(
+    value.retention,
+    'How long the target keeps runs and rejected rows. A bare number is days. By default they stay.',
+  ),
   maskSecret: key(
     value.text,
     'What masks are keyed by: 16 characters or more, as `${NAME}`. Another secret gives other values.',
@@ -279,6 +295,10 @@ export const CATALOG_KEYS = {
   batches: key(
     z.record(declaring('batch', value.name), z.strictObject(BATCH_KEYS).partial()),
     'Commands that run in order, on demand or on a schedule.',
+  ),
+  notifications: key(
+    z.record(declaring('notification', value.name), z.strictObject(NOTIFICATION_KEYS).partial()),
+    'Who is told of failed runs and other events, by name.',
   ),
 };
 

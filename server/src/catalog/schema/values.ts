@@ -21,6 +21,10 @@ export type Named =
   | 'watermarkField'
   | 'option'
   | 'filter'
+  | 'condition'
+  | 'script'
+  | 'checkField'
+  | 'notification'
   | 'timezone'
   | 'type'
   | 'template'
@@ -40,7 +44,16 @@ declare module 'zod' {
   interface GlobalMeta {
     names?: Named;
     /** On the key of a record whose entries define such names. */
-    declares?: 'connection' | 'source' | 'parameter' | 'warehouse' | 'replication' | 'template' | 'workspace' | 'batch';
+    declares?:
+      | 'connection'
+      | 'source'
+      | 'parameter'
+      | 'warehouse'
+      | 'replication'
+      | 'template'
+      | 'workspace'
+      | 'batch'
+      | 'notification';
     choices?: readonly string[];
     /** The `choices` are only the usual values. */
     takesOthers?: boolean;
@@ -184,3 +197,13 @@ export const timezone = textThat('a time zone such as `Europe/Berlin` or `UTC`',
 export const sourceTimezone = timezone
   .refine(isDatabaseZone, { error: 'a time zone that databases know, such as `America/Los_Angeles` or `Asia/Kolkata`' })
   .meta({ names: 'timezone' });
+
+export const period = fromText('a duration above zero, such as `90s`, `5m`, `12h` or `30d`', (text) => {
+  const seconds = secondsOf(text);
+  return seconds === 0 ? undefined : seconds;
+});
+
+export const retention = fromText(
+  'a number of days, or a duration such as `12h` or `30d`',
+  (text) => secondsOf(text) ?? secondsOf(`${text}d`),
+);

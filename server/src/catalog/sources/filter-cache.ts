@@ -5,11 +5,18 @@ import { parseFilter, parseInAnyDialect } from '../../sql/parse-filter';
 
 const MAX_CACHED_CHARACTERS = 8_000_000;
 
+export const TARGET_KIND: SourceKind = 'postgres';
+
 const filters = new Map<string, Filter>();
 let cachedCharacters = 0;
 
 export function dialectOf(kind: SourceKind | undefined): Dialect {
   return kind === undefined ? TARGET_DIALECT : connectorOf({ kind }).dialect;
+}
+
+/** A condition that the target evaluates. */
+export function targetCondition(text: string): Filter {
+  return cachedFilter(text, TARGET_KIND);
 }
 
 export function anyFilterWasRead(): boolean {

@@ -8,6 +8,7 @@ import { CONNECTOR_OPTIONS, DEFAULTS, OBJECT_KEYS } from '../schema/schema';
 import { readValue } from '../schema/values';
 import { cachedFilter } from './filter-cache';
 import { applyLayers } from './layering';
+import { resolveChecks } from './resolve-checks';
 import { fieldsNamed, resolveFields } from './resolve-fields';
 
 type Settings = { [K in keyof typeof OBJECT_KEYS]: z.output<(typeof OBJECT_KEYS)[K]> };
@@ -57,6 +58,8 @@ export function resolveObject(
     rejectionThreshold: settingOf(origins, 'rejectionThreshold') ?? DEFAULTS.rejectionThreshold,
     maxDeletePercent: settingOf(origins, 'maxDeletePercent') ?? DEFAULTS.maxDeletePercent,
     reread: settingOf(origins, 'reread') ?? DEFAULTS.reread,
+    checks: resolveChecks(layers),
+    freshness: settingOf(origins, 'freshness'),
     origins,
   };
 }

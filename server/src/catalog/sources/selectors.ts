@@ -1,5 +1,5 @@
 import { groupBy } from '../../common/group-by';
-import { isGlob, matchUnambiguous, parseName, type NamePart } from '../../common/name-pattern';
+import { globMatcher, isGlob, matchUnambiguous, parseName, partText, type NamePart } from '../../common/name-pattern';
 import { Failure } from '../../protocol/failure';
 import { listed } from '../diagnostics/wording';
 import { ObjectIndex } from '../metadata/object-index';
@@ -32,6 +32,16 @@ export function selectObjects(objects: CatalogObject[], selector: string): Catal
   const enabled = selected.filter((object) => object.enabled);
   if (enabled.length === 1) return enabled;
   throw new Failure(`${selector} fits ${listed(selected.map(({ name }) => name))}. Give the full name of one.`);
+}
+
+/** Whether a selector takes the object or replicated table with this full name, for which there may be no metadata. */
+export function nameSelector(selector: string): (name: string) => boolean {
+  const [first, ...rest] = (parseName(selector) ?? []).map(globMatcher);
+  return (name) => {
+    const [owner = '', ...parts] = (parseName(name) ?? []).map(partText);
+    const skipped = parts.length - rest.length;
+    return !!first?.(owner) && skipped >= 0 && rest.every((matches, at) => matches(parts[skipped + at] ?? ''));
+  };
 }
 
 function matchSources(part: NamePart, sources: CatalogSource[]): CatalogSource[] {

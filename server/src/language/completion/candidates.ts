@@ -32,6 +32,8 @@ const FINDERS: Partial<Record<Named, Finder>> = {
   object: objectCandidates,
   field: (knowledge, site) =>
     site.keyMeta.names === 'field' ? fieldCandidates(knowledge, site) : keyFields(knowledge, site),
+  checkField: (knowledge, site) => fieldCandidates(knowledge, site),
+  script: () => [],
   watermarkField: (knowledge, site) => commonFirst(sample(knowledge, site).map(likelyWatermarks)),
   stagingTable: stagingTableCandidates,
   stagingField: (knowledge, site) =>

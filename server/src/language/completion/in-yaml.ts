@@ -1,4 +1,4 @@
-import { isStepKind, STEP_OPTIONS } from '../../catalog/schema/batch-schema';
+import { isStepCommand, STEP_OPTIONS } from '../../catalog/schema/batch-schema';
 import { entriesOf, scalarsOf } from '../../catalog/yaml/tree';
 import type { Knowledge } from '../knowledge';
 import { valueShape } from '../options';
@@ -43,7 +43,7 @@ function keysAt(knowledge: Knowledge, site: Site, typed: string): Candidate[] {
 
 /** A step has one command, and only that command's options. */
 function suitsStep(key: string, present: string[]): boolean {
-  const kind = present.find(isStepKind);
+  const kind = present.find(isStepCommand);
   return kind === undefined || key === 'continueOnError' || STEP_OPTIONS[kind].some((option) => option === key);
 }
 

@@ -17,9 +17,6 @@ export function batchChanges(
     const known = [...workspaces.keys()].join(', ') || 'none';
     throw new Failure(`There is no workspace "${step.workspace}". Add it under "workspaces" (defined: ${known}).`);
   }
-  if (step.structureOnly || step.dryRun) {
-    throw new Failure("A batch's step always copies rows. Leave out --structure-only and --dry-run.");
-  }
   const path = ['batches', batch];
   const steps = [...path, 'steps'];
   const old = existingStep(catalog, batch, step.workspace);
@@ -67,6 +64,7 @@ function stepOf(step: PopulateRequest): Settings {
     tableFilters: tableFilters?.map(({ filter, tables, percent, limit }) =>
       given({ filter, tables, percent: percent?.toString(), limit: limit?.toString() }),
     ),
+    structureOnly: step.structureOnly || undefined,
     yes: step.yes || undefined,
     additionalParameters: unlessEmpty(additional),
   });

@@ -33,6 +33,7 @@ const DESCRIBERS: Partial<Record<Named, Describer>> = {
   object: (analysed, { site }) => describeObjects(analysed.catalog, resolvedAt(analysed, site)),
   field: describeField,
   watermarkField: describeField,
+  checkField: describeField,
   warehouse: describeWarehouse,
   replication: describeReplication,
   stagingTable: describeStagingTable,

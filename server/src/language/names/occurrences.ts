@@ -76,7 +76,7 @@ function occurrencesIn(catalog: Catalog, site: Site): Occurrence[] {
 
 function inValue(catalog: Catalog, site: Site, node: ScalarNode): Occurrence[] {
   const names = valueNames(site);
-  if (isFilter(names)) return parametersIn(node);
+  if (isFilter(names) || names === 'script') return parametersIn(node);
   if (names === 'selector') return qualifier('source', node, catalog.sources);
   if (names === 'replicationSelector') return qualifier('replication', node, catalog.replications);
   if (names === 'workspaceTable')
