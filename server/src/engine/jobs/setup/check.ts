@@ -2,7 +2,6 @@ import { analyseCatalog } from '../../../catalog/analyse-catalog';
 import { invalidMetadata } from '../../../catalog/checks/invalid-metadata';
 import { listed } from '../../../catalog/diagnostics/wording';
 import { reportDiagnostic } from '../../../catalog/yaml/positions';
-import { checkEnvironment } from '../../../folder/environment';
 import type { JobRequests, JobResults } from '../../../protocol/jobs';
 import { withFilterParser } from '../../../sql/parse-filter';
 import type { JobContext } from '../../runtime/context';
@@ -10,7 +9,6 @@ import { readCatalog } from '../../runtime/project';
 
 export async function check(_request: JobRequests['check'], context: JobContext): Promise<JobResults['check']> {
   const { catalog, metadata, problems } = await readCatalog(context.folder);
-  if (context.environment !== undefined) await checkEnvironment(context.folder, context.environment);
   const analysis = await withFilterParser(() => analyseCatalog(catalog, metadata));
   const diagnostics = [...analysis.diagnostics, ...problems.map(invalidMetadata)];
   const unchecked = [...catalog.sources.keys()].filter((name) => !metadata.has(name));
