@@ -25,7 +25,9 @@ const entries = {
       ...COMPACT,
       // Node 20 has no `navigator`, and `pg` then loads all of `fetch` to tell where it runs.
       banner: { js: "'use strict';globalThis.navigator ??= { userAgent: 'Node.js' };" },
-      plugins: [separately({ 'mysql-client': /^mysql2$/, 'stdio-server': /\/lsp\/stdio\.js$/ })],
+      plugins: [
+        separately({ 'mysql-client': /^mysql2$/, 'mail-client': /^nodemailer$/, 'stdio-server': /\/lsp\/stdio\.js$/ }),
+      ],
     },
   },
   server: { source: 'server/src/lsp/main.ts', copyAssets: copyFilterParser, options: WITHOUT_DRIVERS },
@@ -45,6 +47,7 @@ const READABLE = {
 /** What an entry loads, most of it only when a catalog needs it. */
 const parts = {
   'mysql-client': { source: 'mysql2', options: COMPACT },
+  'mail-client': { source: 'nodemailer', options: COMPACT },
   'stdio-server': { source: 'server/src/lsp/stdio.ts', options: { ...COMPACT, ...WITHOUT_DRIVERS } },
   'mysql-grammar': { source: 'node-sql-parser/build/mysql.js' },
   'sqlite-grammar': { source: 'node-sql-parser/build/sqlite.js' },
@@ -58,7 +61,8 @@ const parts = {
 
 async function copyCliAssets() {
   await copyFilterParser();
-  for (const part of ['mysql-client', 'stdio-server', 'sqlite-worker', 'temporal-workflows']) await buildEntry(part);
+  for (const part of ['mysql-client', 'mail-client', 'stdio-server', 'sqlite-worker', 'temporal-workflows'])
+    await buildEntry(part);
   await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
 }
 

@@ -28,7 +28,7 @@ export async function publish(services: Services, subject: Subject): Promise<voi
       filters: { CSV: ['csv'], 'JSON Lines': ['jsonl'] },
     }),
   );
-  const request = { object, to: file.fsPath, where: where.trim() || undefined };
+  const request = { object, to: file.fsPath.replaceAll('$', () => '$$'), where: where.trim() || undefined };
   const report = await services.jobs.run('Publishing', 'publish', request, await prepareScope(services, folder));
   const place = `Environment ${report.environment}, target ${report.target}.`;
   if (report.status !== 'succeeded') {

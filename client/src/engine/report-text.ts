@@ -20,6 +20,8 @@ const RUN_TITLES: Record<RunReport['kind'], string> = {
   publish: 'Publish',
   merge: 'Merge',
   populate: 'Populate',
+  sql: 'SQL',
+  run: 'Program',
   batch: 'Batch',
 };
 const OBJECT_NOUNS: Partial<Record<RunReport['kind'], string>> = {

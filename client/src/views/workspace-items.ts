@@ -28,6 +28,8 @@ const STEP_ICONS: Record<BatchSummary['steps'][number]['kind'], string> = {
   merge: 'git-merge',
   populate: 'beaker',
   publish: 'export',
+  sql: 'database',
+  run: 'terminal',
 };
 
 export function workspaceItemOf(node: WorkspaceNode): TreeItem {

@@ -5,6 +5,7 @@ import { addJob, addLsp } from './commands/editors';
 import { addAudit, addLevel } from './commands/levels';
 import { addQuery, addRejects, addRuns } from './commands/look';
 import { addLoad, addMerge, addPublish, addVerify, addWatermark } from './commands/move-rows';
+import { addNotify, addPrune, addStatus } from './commands/operations';
 import { addPopulate } from './commands/populate';
 import { addProfile } from './commands/profile';
 import { addCheck, addExtract, addInit } from './commands/set-up';
@@ -15,9 +16,9 @@ import { attachTerminal, type Terminal } from './invocation/terminal';
 const COMMANDS = {
   'Set up:': [addInit, addExtract, addObjects, addSuggest, addCheck],
   'Move rows:': [addLoad, addMerge, addPopulate, addPublish],
-  'Look at the result:': [addQuery, addVerify, addRuns, addRejects, addProfile],
-  'Change what is loaded:': [addWatermark, addLevel, addAudit],
-  'Run unattended:': [addBatch, addSchedule, addWorker, addAbort],
+  'Look at the result:': [addStatus, addQuery, addVerify, addRuns, addRejects, addProfile],
+  'Change what is loaded:': [addWatermark, addLevel, addAudit, addPrune],
+  'Run unattended:': [addBatch, addSchedule, addWorker, addAbort, addNotify],
   'Other:': [addLsp, addJob],
 };
 

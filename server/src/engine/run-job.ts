@@ -1,4 +1,5 @@
 import type { JobKind, JobRequests, JobResults } from '../protocol/jobs';
+import type { RunReport } from '../protocol/runs';
 import { loadFilterParser } from '../sql/parse-filter';
 import type { JobContext } from './runtime/context';
 
@@ -33,11 +34,39 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   batchRun: async () => (await import('./orchestration/batch.js')).batchRun,
   batchRestart: async () => (await import('./orchestration/batch.js')).batchRestart,
   worker: async () => (await import('./orchestration/worker/worker.js')).worker,
+  status: async () => (await import('./orchestration/status/status.js')).status,
+  notify: async () => (await import('./orchestration/notifications/notify.js')).notify,
+  prune: async () => (await import('./jobs/prune/prune.js')).prune,
   abort: async () => (await import('./orchestration/runs.js')).abort,
 };
 
 /** These meet no filter but the catalog's, so reading the catalog shows whether they need the parser. */
-const CATALOG_FILTERS_ONLY: JobKind[] = ['check', 'extract', 'load', 'verify', 'merge', 'runs', 'query', 'abort'];
+const CATALOG_FILTERS_ONLY: JobKind[] = [
+  'check',
+  'extract',
+  'load',
+  'verify',
+  'merge',
+  'runs',
+  'query',
+  'abort',
+  'status',
+  'notify',
+  'prune',
+];
+
+/** The jobs that are runs, by the kind that one has which fails before it has begun. */
+const RUN_KINDS: Partial<Record<JobKind, RunReport['kind']>> = {
+  extract: 'extract',
+  load: 'load',
+  verify: 'verify',
+  merge: 'merge',
+  populate: 'populate',
+  publish: 'publish',
+  batchRun: 'batch',
+  batchRestart: 'batch',
+};
+const WITH_RUNS: JobKind[] = ['level', 'profile', 'schedule', 'worker'];
 
 /** The engine's one entrance. A job that cannot start throws a `Failure`; a run that started answers with its report. */
 export async function runJob<K extends JobKind>(
@@ -47,5 +76,17 @@ export async function runJob<K extends JobKind>(
 ): Promise<JobResults[K]> {
   if (!CATALOG_FILTERS_ONLY.includes(kind)) await loadFilterParser();
   const job: Job<K> = await JOBS[kind]();
-  return job(request, context);
+  const runKind = RUN_KINDS[kind];
+  if (!runKind && !WITH_RUNS.includes(kind)) return job(request, context);
+  const { JobWatcher } = await import('./orchestration/notifications/job-watcher.js');
+  const watcher = new JobWatcher(context, kind === 'schedule');
+  try {
+    return await job(request, { ...context, watcher });
+  } catch (error) {
+    const { dryRun, name } = request as { dryRun?: boolean; name?: string };
+    if (runKind && !dryRun) await watcher.failedToStart(runKind, error, name);
+    throw error;
+  } finally {
+    await watcher.announcer.drain();
+  }
 }

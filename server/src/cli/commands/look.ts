@@ -1,13 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { Failure, messageOf, UsageFailure } from '../../protocol/failure';
-import type { QueryReport, RejectsReport } from '../../protocol/jobs';
+import type { QueryReport, RejectsReport, RunsRequest } from '../../protocol/jobs';
 import type { RowCounts, RunReport } from '../../protocol/runs';
 import type { Output } from '../display/output';
 import { countsShown, durationOf, showRun } from '../display/run';
 import { printFacts, printTable } from '../display/table';
-import { counted, grouped } from '../display/text';
+import { counted, grouped, shortTime } from '../display/text';
 import { positiveInteger } from '../invocation/options';
 import { perform } from '../invocation/perform';
 import { terminalOf, type Terminal } from '../invocation/terminal';
@@ -56,18 +56,38 @@ export function addRuns(program: Command): void {
     .command('runs')
     .description('list the latest runs, or show one')
     .argument('[run]', "a run's id")
-    .action((runId: string | undefined, _options: object, command: Command) =>
-      perform(command, {
+    .option('--object <selector>', 'only those of these objects, or of this batch')
+    .addOption(
+      new Option('--status <status>', 'only those with this status').choices([
+        'running',
+        'succeeded',
+        'failed',
+        'aborted',
+      ]),
+    )
+    .option('--since <time>', 'only those that started since: 12h, 7d, 2024-01-31 or 2024-01-31T08:00')
+    .option('--limit <n>', 'how many to list (default: 50)', positiveInteger)
+    .action((runId: string | undefined, filter: RunsRequest, command: Command) => {
+      const isFiltered = Object.keys(filter).length > 0;
+      if (runId !== undefined && isFiltered)
+        throw new UsageFailure("Give either a run's id, or options that filter the list.");
+      return perform(command, {
         kind: 'runs',
-        request: { runId },
-        show: ({ runs }, { stdout }) =>
-          runId === undefined ? list(stdout, runs) : runs.forEach((run) => detail(stdout, run)),
-      }),
-    );
+        request: { ...filter, runId },
+        show: ({ runs }, { stdout, env = process.env }) => {
+          if (runId !== undefined) runs.forEach((run) => detail(stdout, run));
+          else if (runs.length === 0) stdout.print(isFiltered ? 'No run matches.' : 'No runs yet.');
+          else list(stdout, runs, stdout.stream.columns || Number(env.COLUMNS) || WIDTH_OF_A_LOG);
+        },
+      });
+    });
 }
 
-function list(stdout: Output, runs: RunReport[]): void {
-  if (runs.length === 0) return stdout.print('No runs yet.');
+const WIDTH_OF_A_LOG = 120;
+/** In the order in which they give way. A run's id has its start too. */
+const DISPENSABLE = ['started', 'environment', 'objects', 'deleted', 'updated', 'inserted', 'rejected', 'read', 'time'];
+
+function list(stdout: Output, runs: RunReport[], width: number): void {
   const texts = ['run', 'kind', 'status', 'environment', 'started'].map((title) => ({ title }));
   const counts = countsShown(runs.flatMap((run) => run.objects));
   const numbers = ['objects', ...counts, 'time'].map((title) => ({ title, alignRight: true }));
@@ -76,12 +96,12 @@ function list(stdout: Output, runs: RunReport[]): void {
     run.kind === 'batch' ? `batch ${run.batch}` : run.kind,
     run.status,
     run.environment,
-    run.startedAt.replace(/\.\d+/, ''),
+    shortTime(run.startedAt),
     grouped(run.objects.length + (run.progress?.length ?? 0)),
     ...counts.map((count) => grouped(total(run, count))),
     durationOf(run) ?? '',
   ]);
-  printTable(stdout, [...texts, ...numbers], rows);
+  printTable(stdout, [...texts, ...numbers], rows, { width, dispensable: DISPENSABLE });
 }
 
 function total({ objects, progress = [] }: RunReport, count: keyof RowCounts): number {
@@ -99,7 +119,7 @@ function showProgress(stdout: Output, { progress = [] }: RunReport): void {
 function detail(stdout: Output, run: RunReport): void {
   printFacts(stdout, { Kind: run.kind, Started: run.startedAt, Environment: run.environment, Target: run.target });
   showProgress(stdout, run);
-  showRun(run, { stdout, stderr: stdout });
+  showRun(run, { stdout, stderr: stdout }, true);
 }
 
 export function addRejects(program: Command): void {

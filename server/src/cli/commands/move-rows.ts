@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import type { JobResults, LoadRequest, WatermarkReport } from '../../protocol/jobs';
 import { runFailed, showRun } from '../display/run';
@@ -54,8 +53,14 @@ export function addVerify(program: Command): void {
     .argument('[selector...]', 'shop, shop.orders, shop.public.orders or a glob; default: every enabled object')
     .option('--param <name=value>', "a parameter's value; repeat a name to give a list", addParameter)
     .option('--settled', 'leave out the rows that have changed in the source since the last load')
-    .action((selectors: string[], { param, settled }: { param?: ParameterValues; settled?: boolean }, command: Command) =>
-      perform(command, { kind: 'verify', request: { selectors, parameters: param, settled }, show: showRun, failed: runFailed }),
+    .action(
+      (selectors: string[], { param, settled }: { param?: ParameterValues; settled?: boolean }, command: Command) =>
+        perform(command, {
+          kind: 'verify',
+          request: { selectors, parameters: param, settled },
+          show: showRun,
+          failed: runFailed,
+        }),
     );
 }
 
@@ -89,15 +94,21 @@ export function addPublish(program: Command): void {
     .command('publish')
     .description("write an object's rows to a CSV or JSON Lines file")
     .argument('<object>', 'shop.orders or shop.public.orders')
-    .requiredOption('--to <file>', 'the file to write, ending in .csv, .jsonl or .ndjson')
+    .requiredOption('--to <file>', 'the file to write, ending in .csv, .jsonl or .ndjson; $name stands for a parameter')
+    .option('--param <name=value>', "a parameter's value; repeat a name to give a list", addParameter)
     .option('--where <sql>', 'only the rows that meet this PostgreSQL condition')
     .option('--raw', 'leave CSV text as it is, even where a spreadsheet would run it as a formula')
-    .action((object: string, { to, where, raw }: { to: string; where?: string; raw?: boolean }, command: Command) =>
-      perform(command, {
-        kind: 'publish',
-        request: { object, to: resolve(terminalOf(command).cwd, to), where, raw },
-        show: showPublish,
-      }),
+    .action(
+      (
+        object: string,
+        { param, ...options }: { to: string; where?: string; raw?: boolean; param?: ParameterValues },
+        command: Command,
+      ) =>
+        perform(command, {
+          kind: 'publish',
+          request: { ...options, object, folder: terminalOf(command).cwd, parameters: param },
+          show: showPublish,
+        }),
     );
 }
 

@@ -35,7 +35,9 @@ export class Progress {
         this.total = 0;
         return this.erase();
       case 'notice':
-        return this.say(this.stderr, event.message);
+        if (!event.warning) return this.say(this.stderr, event.message);
+        this.erase();
+        return this.stderr.labelled('warning', event.message);
       case 'object.progress':
         return void this.active.set(event.name, event);
       case 'object.finished':

@@ -20,6 +20,8 @@ const TABLES = {
   profile: showReads,
   publish: showReads,
   merge: showCounts,
+  sql: showCounts,
+  run: showLevels,
   batch: showCounts,
   populate: showCounts,
 };
@@ -45,15 +47,22 @@ export function durationOf({ startedAt, finishedAt }: RunReport): string | undef
   return finishedAt === null ? undefined : duration((Date.parse(finishedAt) - Date.parse(startedAt)) / 1000);
 }
 
-export function showRun(run: RunReport, { stdout, stderr: problems }: Outputs): void {
-  for (const object of run.objects) showDetails(stdout, object);
+/** A program's output has been shown as it came, unless the run is a past one or was on another machine. */
+export function showRun(
+  run: RunReport,
+  { stdout, stderr: problems }: Outputs,
+  withOutput = run.workflow !== undefined,
+): void {
+  for (const object of run.objects) showDetails(stdout, withOutput ? object : { ...object, output: undefined });
   if (run.objects.length > 0) {
     stdout.print();
     TABLES[run.kind](stdout, run.objects);
     stdout.print();
   }
   for (const text of distinct(run.objects, ({ warnings }) => warnings)) problems.labelled('warning', text);
-  const errors = distinct(run.objects, ({ error }) => (error === null || error === run.error ? [] : [error]));
+  const errors = distinct(run.objects, ({ error }) =>
+    error === null || error === run.error ? [] : run.kind === 'batch' ? error.split('\n') : [error],
+  );
   for (const text of run.error === null ? errors : [...errors, run.error]) problems.labelled('error', text);
   stdout.print(summary(run));
 }
@@ -69,11 +78,13 @@ function showDetails(
     methodReason,
     subset = [],
     masked = [],
+    output,
   }: ObjectReport,
 ): void {
   const lines = [
     ...(methodReason ? [`Every row was read, because ${methodReason}.`] : []),
     ...changes,
+    ...(output ? output.trimEnd().split('\n') : []),
     ...(subset.length > 0 ? describeSubset(subset) : []),
     ...masked.map(
       ({ field, mask, values }) =>

@@ -10,12 +10,27 @@ export interface Column {
 /** A longer value is shown whole, but does not widen every other row. */
 const WIDEST_COLUMN = 80;
 
-export function printTable(output: Output, columns: Column[], rows: string[][]): void {
+/** Columns with these titles are left out, one by one, until the table is no wider than this. */
+interface Fit {
+  width: number;
+  dispensable: string[];
+}
+
+export function printTable(output: Output, columns: Column[], rows: string[][], fit?: Fit): void {
   const titles = columns.map(({ title }) => printableLine(title));
   const cells = rows.map((row) => row.map(printableLine));
   const widths = titles.map((title, index) =>
     cells.reduce((widest, row) => Math.max(widest, Math.min(widthOf(row[index] ?? ''), WIDEST_COLUMN)), widthOf(title)),
   );
+  const spare = titles.indexOf(fit?.dispensable.find((title) => titles.includes(title)) ?? '\0');
+  if (fit && spare >= 0 && widths.reduce((total, width) => total + width + 2, -2) > fit.width) {
+    return printTable(
+      output,
+      columns.toSpliced(spare, 1),
+      rows.map((row) => row.toSpliced(spare, 1)),
+      fit,
+    );
+  }
   const layOut = (row: string[]): string =>
     row
       .map((cell, index) => {

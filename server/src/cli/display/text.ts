@@ -30,3 +30,8 @@ export function duration(seconds: number): string {
   const whole = Math.round(seconds);
   return `${Math.floor(whole / 60)}m ${whole % 60}s`;
 }
+
+/** An ISO 8601 time, to the second. */
+export function shortTime(time: string): string {
+  return time.replace(/\.\d+/, '');
+}

@@ -85,11 +85,9 @@ function refuseOtherRows(object: CatalogObject, { filter, postponed }: LastLoad)
 /** Only an object with a `rejectionThreshold` can have had any. */
 async function rejectedByLastLoad(session: Session, { name, rejectionThreshold }: CatalogObject): Promise<number> {
   if (rejectionThreshold === 0) return 0;
-  const { rows } = await session.query(
-    `select rejected from _tidemark.runs r join _tidemark.run_objects o using (run_id)
-     where kind = 'load' and name = $1 and o.status = 'succeeded' order by started_at desc limit 1`,
-    [name],
-  );
+  const { rows } = await session.query(`select rejected from _tidemark.outcomes where kind = 'load' and name = $1`, [
+    name,
+  ]);
   return Number(rows[0]?.rejected ?? 0);
 }
 

@@ -1,4 +1,5 @@
 import type { CatalogObject } from '../../catalog/model/model';
+import { targetCondition } from '../../catalog/sources/filter-cache';
 import { expandVariables } from '../../common/variables';
 import type { LoadRequest } from '../../protocol/jobs';
 import type { RunTime } from '../../protocol/runs';
@@ -6,6 +7,9 @@ import { MaskSecret } from '../masks/secret';
 import type { Project } from '../runtime/project';
 
 export type ParameterValues = Map<string, string | string[]>;
+
+/** Whatever has parameters: an object's filter, a condition, a script or a path. */
+type Parameterised = { where?: { parameters: { name: string }[] } };
 
 export type FilterValues = Pick<Parameters, 'builtIn' | 'chosenFor' | 'givenFor' | 'maskSecret'>;
 
@@ -41,7 +45,7 @@ export class Parameters {
   }
 
   /** The values that the user chose for the object's filter: those given for this run, else the catalog's. */
-  chosenFor(object: CatalogObject): ParameterValues {
+  chosenFor(object: Parameterised): ParameterValues {
     return this.lookUp(object, (name) => this.fromCatalog(name));
   }
 
@@ -62,7 +66,7 @@ export class Parameters {
     };
   }
 
-  private lookUp(object: CatalogObject, otherwise: (name: string) => string | string[] | undefined): ParameterValues {
+  private lookUp(object: Parameterised, otherwise: (name: string) => string | string[] | undefined): ParameterValues {
     const values: ParameterValues = new Map();
     for (const name of new Set(object.where?.parameters.map((used) => used.name.toLowerCase()))) {
       const value = this.given.get(name) ?? otherwise(name);
@@ -73,7 +77,13 @@ export class Parameters {
 
   /** The names given for this run that none of the objects' filters uses, which are most likely misspelt. */
   unusedBy(objects: CatalogObject[]): string[] {
-    const used = new Set(objects.flatMap((object) => object.where?.parameters.map((p) => p.name.toLowerCase()) ?? []));
+    const conditions = objects.flatMap(({ where, checks }) => [
+      where,
+      ...checks.map((check) => (check.kind === 'condition' ? targetCondition(check.condition.text) : undefined)),
+    ]);
+    const used = new Set(
+      conditions.flatMap((condition) => condition?.parameters.map(({ name }) => name.toLowerCase()) ?? []),
+    );
     return [...this.given.keys()].filter((name) => !used.has(name));
   }
 

@@ -21,6 +21,7 @@ import { columnOf, hashOf, type Column } from '../target/columns';
 import type { TableName, TargetTable } from '../target/inspect-table';
 import { isText, TIMESTAMP, typeParts } from '../target/types';
 import type { FilterValues } from './parameters';
+import { planChecks, type PlannedCheck } from './planned-checks';
 import type { SchemaSnapshot } from './schema-snapshot';
 
 export interface PlannedColumn {
@@ -40,6 +41,8 @@ export interface LoadPlan {
   table: string;
   columns: PlannedColumn[];
   maskers: Maskers;
+  /** Only a load asks for them, and so needs their parameters. */
+  planChecks(): PlannedCheck[];
   /** Column names; empty when rows are not matched by key. */
   key: string[];
   /** Whether the source itself keeps the key from repeating. A unique index lets keys with a NULL repeat. */
@@ -98,6 +101,7 @@ export function planLoad(
     table: qualifiedName(source.schema, object.table),
     columns,
     maskers: maskersOf(object, parameters),
+    planChecks: () => planChecks(object, parameters),
     key,
     keyIsUnique: descendants.length > 0 || live?.hasChunks ? 'never' : uniqueness(object, columns),
     watermark,

@@ -2,7 +2,7 @@ import { sourceObjectsIn, type Diagnostic } from '../../catalog/diagnostics/diag
 import type { SourceMetadata } from '../../catalog/metadata/metadata';
 import type { Analysis, CatalogObject } from '../../catalog/model/model';
 import { withHistory } from '../../catalog/sources/gone-fields';
-import { isExactSelector } from '../../catalog/sources/selectors';
+import { isExactSelector, nameSelector } from '../../catalog/sources/selectors';
 import { Failure } from '../../protocol/failure';
 import type { LoadRequest } from '../../protocol/jobs';
 import type { ObjectReport } from '../../protocol/runs';
@@ -71,8 +71,25 @@ export async function findWork(
     if (unmatched.length > 0) refused.push(objectReport(source, 'failed', project.describe(unmatched)));
   }
   if (work.objects.length + refused.length === 0) throw nothingSelected(group);
+  const done = new Set([...work.objects.map(({ object }) => object), ...refused].map(({ name }) => name));
+  for (const report of refused) noteAffected(report, project.analysis, { selectors, group }, done);
   const left = new Set(except);
   return { ...work, objects: work.objects.filter(({ object }) => !left.has(object.name)) };
+}
+
+/** A source that fails as a whole stands for the selected objects that get no report of their own. */
+function noteAffected(
+  report: ObjectReport,
+  saved: Analysis,
+  { selectors, group }: LoadRequest,
+  done: Set<string>,
+): void {
+  const isSelected = selectors.map(nameSelector);
+  const affects = (saved.objects.get(report.name) ?? [])
+    .filter(({ name, enabled, loadGroup }) => enabled && !done.has(name) && (group ?? loadGroup) === loadGroup)
+    .map(({ name }) => name)
+    .filter((name) => selectors.length === 0 || isSelected.some((takes) => takes(name)));
+  if (affects.length > 0) report.affects = affects;
 }
 
 /** Changes that an extraction has accepted still explain the lines that they broke. */

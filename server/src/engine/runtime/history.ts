@@ -10,23 +10,21 @@ import { statusFilesOf } from './status-files';
 
 type Reader = (state: Session, runId: string | undefined) => Promise<RunReport[]>;
 
-export async function findRuns(
-  project: Project,
-  signal: AbortSignal,
-  runId?: string,
-  read: Reader = readRuns,
-): Promise<RunReport[]> {
+/** Those that the process which has an embedded target open shows beside it. */
+export async function findPostedRuns(project: Project): Promise<RunReport[]> {
   const target = project.target();
   const files = statusFilesOf(target);
-  if (files && ((await isInUse(target)) || (await files.liveRuns()).length > 0)) {
-    const posted = (await files.runs()).filter((run) => runId === undefined || run.runId === runId);
-    if (posted.length > 0) return posted;
-  }
-  return (await withExistingState(target, signal, (state) => read(state, runId))) ?? [];
+  return files && ((await isInUse(target)) || (await files.liveRuns()).length > 0) ? files.runs() : [];
 }
 
-export async function findRun(project: Project, signal: AbortSignal, runId: string, read?: Reader): Promise<RunReport> {
-  const [run] = await findRuns(project, signal, runId, read);
+export async function findRun(
+  project: Project,
+  signal: AbortSignal,
+  runId: string,
+  read: Reader = readRuns,
+): Promise<RunReport> {
+  const posted = (await findPostedRuns(project)).find((run) => run.runId === runId);
+  const run = posted ?? (await withExistingState(project.target(), signal, (state) => read(state, runId)))?.[0];
   if (run) return run;
   throw new Failure(`There is no run "${runId}" in ${project.targetLabel()}. "tidemark runs" lists the recent ones.`);
 }

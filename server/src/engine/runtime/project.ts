@@ -24,6 +24,8 @@ export interface CatalogOnDisk extends Awaited<ReturnType<typeof readMetadata>> 
   catalog: Catalog;
 }
 
+type ProjectScope = JobScope & { catalog?: CatalogOnDisk; env?: NodeJS.ProcessEnv };
+
 export async function readCatalog(folder: string): Promise<CatalogOnDisk> {
   const files = await readCatalogFiles(folder);
   if (files.length === 0) throw await missingCatalog(folder);
@@ -48,13 +50,19 @@ export class Project {
     this.analysis = analyseCatalog(saved.catalog, saved.metadata);
   }
 
-  static async open(scope: JobScope & { catalog?: CatalogOnDisk; env?: NodeJS.ProcessEnv }): Promise<Project> {
+  static async open(scope: ProjectScope): Promise<Project> {
+    const project = await Project.openAsItIs(scope);
+    project.refuseErrors((about) => Object.values(about).every((part) => part === undefined));
+    return project;
+  }
+
+  /** Also with errors that block every job, of which someone may have to be told. */
+  static async openAsItIs(scope: ProjectScope): Promise<Project> {
     const saved = scope.catalog ?? (await readCatalog(scope.folder));
     const variables = await readVariables(scope);
     const project = await withFilterParser(() => new Project(saved, variables, scope));
     // The live source may be of another kind than its metadata says, and its filters are then read anew.
     if (anyFilterWasRead()) await loadFilterParser();
-    project.refuseErrors((about) => Object.values(about).every((part) => part === undefined));
     return project;
   }
 
@@ -87,6 +95,16 @@ export class Project {
       throw new Failure(`There is no connection "${name}". Add it under "connections" (defined: ${known}).`);
     }
     return resolveEndpoint(name, text, this.variables, this.scope.folder);
+  }
+
+  /** Nothing for one that lacks a variable, or has a mistake. */
+  usableEndpoint(name: string): Endpoint | undefined {
+    try {
+      return this.endpoint(name);
+    } catch (error) {
+      if (error instanceof Failure) return undefined;
+      throw error;
+    }
   }
 
   target(): Endpoint {

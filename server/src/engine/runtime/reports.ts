@@ -39,17 +39,33 @@ export function failureReport(name: string, error: unknown, context: JobContext)
 const COUNTS: (keyof RowCounts)[] = ['read', 'inserted', 'updated', 'deleted', 'rejected'];
 
 /** A step's line in its batch's report, from the step's own run. */
-export function summed(name: string, { runId, kind, status, error, objects }: RunReport): ObjectReport {
-  const errors = [
-    error ?? [],
-    objects.flatMap((object) => (object.error === null ? [] : `${object.name}: ${object.error}`)),
-  ];
+export function summed(name: string, { runId, kind, status, error, objects, dryRun }: RunReport): ObjectReport {
+  const named = (textsOf: (object: ObjectReport) => string[]): string[] =>
+    objects.flatMap((object) => textsOf(object).map((text) => `${object.name}: ${text}`));
+  const errors = [error ?? [], named((object) => object.error?.split('\n') ?? [])];
   const report = objectReport(name, status === 'running' ? 'failed' : status, errors.flat().join('\n') || null);
   // What an extract counts is objects, not rows.
   for (const count of kind === 'extract' ? [] : COUNTS) report[count] = sum(objects.map((object) => object[count]));
-  const warnings = objects.flatMap((object) => object.warnings.map((warning) => `${object.name}: ${warning}`));
+  const warnings = [
+    ...(dryRun ? ['It was a dry run, so nothing was changed.'] : []),
+    ...named((object) => object.warnings),
+  ];
   const failure = objects.find((object) => object.error !== null)?.failure;
-  return { ...report, runId, warnings, ...(failure && { failure }) };
+  const drift = named(driftOf);
+  const output = objects[0]?.output;
+  return {
+    ...report,
+    runId,
+    warnings,
+    ...(failure && { failure }),
+    ...(drift.length > 0 && { drift }),
+    ...(output && { output }),
+  };
+}
+
+/** The changes of structure that a load has followed, or that an extraction has found. */
+export function driftOf({ drift = [], changes = [] }: ObjectReport): string[] {
+  return [...drift, ...changes];
 }
 
 export function sum(numbers: number[]): number {

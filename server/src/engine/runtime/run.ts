@@ -41,6 +41,8 @@ export async function withRun<T>(start: RunStart, work: (run: Run) => Promise<T>
   const report = newRunReport(start);
   const heartbeat = start.part ? undefined : new Heartbeat(report, start.project, start.context);
   const run = new Run(report, start, heartbeat?.context ?? start.context);
+  const watcher = start.part || start.dryRun ? undefined : start.context.watcher;
+  watcher?.started(report, start.project);
   try {
     const result = await work(run);
     if (!start.part) await run.end();
@@ -51,6 +53,7 @@ export async function withRun<T>(start: RunStart, work: (run: Run) => Promise<T>
   } finally {
     await run.close();
     await heartbeat?.stop();
+    await watcher?.ended(report, start.project);
   }
 }
 
@@ -172,7 +175,9 @@ export class Run {
     }
   }
 
+  /** For work that has more to do once its end is recorded. */
   async end(): Promise<void> {
+    if (this.report.status !== 'running') return;
     Object.assign(this.report, finished(this.report));
     await this.recordEnd();
   }

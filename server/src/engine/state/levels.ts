@@ -85,8 +85,7 @@ async function sourcesLoaded(session: Session, sources: string[]): Promise<Set<s
   if (sources.length === 0) return new Set();
   const { rows } = await session.query<{ source: string }>(
     `select source from jsonb_array_elements_text($1) as wanted (source) where exists (
-       select from _tidemark.run_objects o join _tidemark.runs r using (run_id)
-       where r.kind = 'load' and o.status = 'succeeded' and starts_with(o.name, source || '.'))`,
+       select from _tidemark.outcomes where kind = 'load' and last_success is not null and starts_with(name, source || '.'))`,
     [JSON.stringify(sources)],
   );
   return new Set(rows.map(({ source }) => source));

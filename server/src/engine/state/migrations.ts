@@ -173,4 +173,55 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
        add column unfilled bigint not null default 0,
        add column first_reject text`,
   ],
+  // 10: What outlives the runs' history, and what `status`, notifications, readers and `prune` go by.
+  [
+    `create table _tidemark.outcomes (
+       kind text not null,
+       name text not null,
+       status text not null,
+       previous text,
+       run_id text not null,
+       started_at timestamptz not null,
+       error text,
+       last_success timestamptz,
+       read bigint,
+       rejected bigint,
+       told_stale boolean not null default false,
+       primary key (kind, name)
+     )`,
+    `with results as (
+       select kind, name, o.status, run_id, started_at, finished_at, o.error, read, rejected
+       from _tidemark.run_objects o join _tidemark.runs using (run_id)
+       where kind <> 'batch' and o.status in ('succeeded', 'failed')
+       union all
+       select kind, details ->> 'batch', replace(status, 'aborted', 'failed'), run_id, started_at, finished_at, error, null, null
+       from _tidemark.runs where kind = 'batch' and status <> 'running' and details ? 'batch'),
+     latest as (select distinct on (kind, name) * from results order by kind, name, started_at desc),
+     success as (
+       select distinct on (kind, name) * from results where status = 'succeeded' order by kind, name, started_at desc)
+     insert into _tidemark.outcomes (kind, name, status, run_id, started_at, error, last_success, read, rejected)
+     select kind, name, l.status, l.run_id, l.started_at, l.error, coalesce(s.finished_at, s.started_at), s.read, s.rejected
+     from latest l left join success s using (kind, name)`,
+    `create table _tidemark.owners (
+       target_schema text not null,
+       target_table text not null,
+       object text not null,
+       in_metadata boolean not null default false,
+       catalog jsonb,
+       primary key (target_schema, target_table, object)
+     )`,
+    `insert into _tidemark.owners (target_schema, target_table, object)
+     select distinct t.target_schema, t.target_table, o.name
+     from _tidemark.tables t join _tidemark.run_objects o on o.target_table = t.target_schema || '.' || t.target_table
+     join _tidemark.runs r using (run_id) where r.kind = 'load'`,
+    `create table _tidemark.readers (
+       source text not null,
+       target_schema text not null,
+       role text not null,
+       primary key (source, target_schema, role)
+     )`,
+    `create table _tidemark.expired_rejects (object text not null, digest text not null, primary key (object, digest))`,
+    'alter table _tidemark.runs add column announced boolean not null default true',
+    'alter table _tidemark.runs alter column announced set default false',
+  ],
 ];

@@ -65,14 +65,18 @@ export async function removeRejects(session: Session, object: string, { text }: 
   ]);
 }
 
+/** Stands for a reject once `historyRetention` has removed it. */
+export const REJECT_DIGEST = `left(encode(sha256(convert_to(raw, 'UTF8')), 'hex'), 16)`;
+
 const MOST_REMEMBERED = 200_000;
 
 /** Tells the rejected rows that an earlier load of the object met as they are now, and allowed. */
 export async function acceptedRejects(session: Session, object: string): Promise<(row: RejectedRow) => boolean> {
   const { rows } = await session.query(
-    `select distinct left(encode(sha256(convert_to(r.raw, 'UTF8')), 'hex'), 16) as digest
+    `select ${REJECT_DIGEST} as digest
      from _tidemark.rejects r join _tidemark.run_objects o on o.run_id = r.run_id and o.name = r.object
-     where r.object = $1 and o.status = 'succeeded' limit ${MOST_REMEMBERED}`,
+     where r.object = $1 and o.status = 'succeeded'
+     union select digest from _tidemark.expired_rejects where object = $1 limit ${MOST_REMEMBERED}`,
     [object],
   );
   const digests = new Set(rows.map(({ digest }) => digest));

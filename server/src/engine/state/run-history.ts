@@ -37,10 +37,18 @@ export async function purgeHistory(session: Session, object: CatalogObject): Pro
       [runId, before.name, after],
     );
   }
+  const latest = await session.query<{ kind: string; name: string; error: string }>(
+    'select kind, name, error from _tidemark.outcomes where error is not null and (name = $1 or strpos(error, $1) > 0)',
+    [object.name],
+  );
+  for (const { kind, name, error } of latest.rows) {
+    const shown = withheld({ name, error, warnings: [] }, [object]).error;
+    await session.query('update _tidemark.outcomes set error = $3 where kind = $1 and name = $2', [kind, name, shown]);
+  }
 }
 
 /** A batch's step repeats the messages of its objects, each after the object's name. */
-function withheld<Report extends Messages>(report: Report, objects: CatalogObject[]): Report {
+export function withheld<Report extends Messages>(report: Report, objects: CatalogObject[]): Report {
   const shown = (text: string): string => {
     const about = objects.filter(({ name }) => name === report.name || text.includes(`${name}: `));
     const first = [...text.matchAll(QUOTED_FIELDS)].find(([, field, list]) => {

@@ -2,9 +2,23 @@ import type { Session } from '../../db/common/session';
 import type { ObjectReport, RunReport } from '../../protocol/runs';
 import { holdersOf, lockKey } from '../target/locks';
 import { isoTime, PER_OBJECT, storable } from '../target/sql';
+import { recordBatchOutcome, recordOutcomes } from './outcomes';
 import { readPartProgress } from './run-parts';
 
 export const RUNS_LISTED = 50;
+
+export const PROCESS_ENDED =
+  'Its process ended before the run did. What had not committed was rolled back; run it again.';
+
+/** Which runs to list. */
+export interface RunFilter {
+  /** Those that worked on one of these objects, or are runs of one of these batches. */
+  names?: string[];
+  status?: RunReport['status'];
+  /** ISO 8601. */
+  since?: string;
+  limit?: number;
+}
 
 const INSERT_RUN = `
   insert into _tidemark.runs (run_id, kind, status, environment, target, started_at, finished_at, error, details, live)
@@ -31,38 +45,46 @@ export async function recordRunEnd(session: Session, run: RunReport): Promise<vo
   });
 }
 
+/** A check's keys are left out: its error has them, and is withheld should their field be disabled. */
+const RECORD_OBJECTS = `
+  with given as (
+    select * from jsonb_to_recordset($2) as given (
+      name text, "table" text, status text, read bigint, inserted bigint, updated bigint, deleted bigint,
+      rejected bigint, seconds numeric, error text, warnings jsonb, "loadType" text, changes jsonb, comparison jsonb,
+      filter text, "runId" text, failure jsonb, method text, "methodReason" text, drift jsonb, checks jsonb,
+      output text, backfill boolean, affects jsonb)),
+  added as (
+    insert into _tidemark.run_objects
+    select $1, name, "table", status, read, inserted, updated, deleted, rejected, seconds, error, warnings,
+      jsonb_strip_nulls(jsonb_build_object('loadType', "loadType", 'changes', changes, 'comparison', comparison,
+        'filter', filter, 'runId', "runId", 'failure', failure, 'method', method, 'methodReason', "methodReason",
+        'drift', drift, 'output', output, 'backfill', backfill,
+        'checks', (select jsonb_agg(failed || '{"keys": []}') from jsonb_array_elements(checks) as failed)))
+    from given on conflict do nothing returning name)
+  ${recordOutcomes(`
+    select kind, subject as name, g.status, run_id, started_at, g.error, read, rejected
+    from added join given g using (name) join _tidemark.runs on run_id = $1,
+      jsonb_array_elements_text(coalesce(affects, jsonb_build_array(name))) as subject
+    where kind not in ('batch', 'sql', 'run') and g.status in ('succeeded', 'failed') and backfill is null`)}`;
+
 /** A result that is already there stays: it committed with the object's rows, even if the answer to that was lost. */
 export async function recordObjects(session: Session, runId: string, objects: ObjectReport[]): Promise<void> {
-  await session.query(
-    `insert into _tidemark.run_objects
-     select $1, name, "table", status, read, inserted, updated, deleted, rejected, seconds, error, warnings,
-       jsonb_strip_nulls(jsonb_build_object('loadType', "loadType", 'changes', changes, 'comparison', comparison,
-         'filter', filter, 'runId', "runId", 'failure', failure, 'method', method,
-         'methodReason', "methodReason"))
-     from jsonb_to_recordset($2) as given (
-       name text, "table" text, status text, read bigint, inserted bigint, updated bigint, deleted bigint,
-       rejected bigint, seconds numeric, error text, warnings jsonb, "loadType" text, changes jsonb, comparison jsonb,
-       filter text, "runId" text, failure jsonb,
-       method text, "methodReason" text)
-     on conflict do nothing`,
-    [runId, storableJson(objects)],
-    PER_OBJECT,
-  );
+  await session.query(RECORD_OBJECTS, [runId, storableJson(objects)], PER_OBJECT);
 }
 
 /**
  * The one named, or else those that are running and the latest to end. One that was given to Temporal needs no process
  * to be alive.
  */
-export async function readRuns(session: Session, runId: string | undefined): Promise<RunReport[]> {
-  const runs = await (runId === undefined ? selectListed(session) : selectRun(session, runId));
+export async function readRuns(session: Session, runId: string | undefined, filter?: RunFilter): Promise<RunReport[]> {
+  const runs = await (runId === undefined ? selectListed(session, filter) : selectRun(session, runId));
   for (const [index, run] of runs.entries()) {
     if (run.status === 'running' && run.workflow) run.progress = await readPartProgress(session, run.runId);
     if (run.status !== 'running' || run.workflow || (await isHeld(session, run.runId))) continue;
     // It may have ended properly since it was selected.
     const [latest = run] = await selectRun(session, run.runId);
-    const error = 'Its process ended before the run did. What had not committed was rolled back; run it again.';
-    runs[index] = latest.status === 'running' ? { ...latest, status: 'failed', error, progress: undefined } : latest;
+    runs[index] =
+      latest.status === 'running' ? { ...latest, status: 'failed', error: PROCESS_ENDED, progress: undefined } : latest;
   }
   return runs;
 }
@@ -136,6 +158,7 @@ export async function saveRun(session: Session, run: RunReport): Promise<void> {
        details = runs.details || excluded.details, live = null`,
     [...runValues(run), null],
   );
+  if (run.kind === 'batch' && run.batch !== undefined) await recordBatchOutcome(session, run);
 }
 
 function runValues(run: RunReport): (string | null)[] {
@@ -153,13 +176,50 @@ function selectRun(session: Session, runId: string): Promise<RunReport[]> {
   return selectRuns(session, 'where run_id = $1', runId);
 }
 
-/** A batch is listed for as long as one of its steps is. */
-async function selectListed(session: Session): Promise<RunReport[]> {
+/** The ids of the runs whose end is not recorded. A run that was given to Temporal needs no process to be alive. */
+export async function listRunning(session: Session): Promise<{ alive: string[]; dead: string[] }> {
   const { rows } = await session.query<{ run_id: string; workflow: string | null }>(
     `select run_id, details ->> 'workflow' as workflow from _tidemark.runs where status = 'running'`,
   );
-  const alive: string[] = [];
-  for (const row of rows) if (row.workflow !== null || (await isHeld(session, row.run_id))) alive.push(row.run_id);
+  const found = { alive: [] as string[], dead: [] as string[] };
+  for (const { run_id: runId, workflow } of rows) {
+    found[workflow !== null || (await isHeld(session, runId)) ? 'alive' : 'dead'].push(runId);
+  }
+  return found;
+}
+
+/** As they are stored: one whose process has ended is still running, with its last progress. */
+export function readStoredRuns(session: Session, runIds: string[]): Promise<RunReport[]> {
+  return selectRuns(
+    session,
+    'where run_id in (select jsonb_array_elements_text($1)) order by started_at',
+    JSON.stringify(runIds),
+  );
+}
+
+function selectFiltered(session: Session, filter: RunFilter, alive: string[]): Promise<RunReport[]> {
+  const names = `array(select jsonb_array_elements_text($1::jsonb -> 'names'))`;
+  const conditions = [
+    filter.since && `started_at >= ($1::jsonb ->> 'since')::timestamptz`,
+    filter.status &&
+      `$1::jsonb ->> 'status' = case when status = 'running' and not $1::jsonb -> 'alive' ? run_id then 'failed' else status end`,
+    filter.names &&
+      `(kind = 'batch' and details ->> 'batch' = any (${names})
+        or run_id in (select run_id from _tidemark.run_objects where name = any (${names}))
+        or exists (select from jsonb_array_elements(live -> 'progress') as part where part ->> 'name' = any (${names})))`,
+  ];
+  return selectRuns(
+    session,
+    `where run_id = any (array(select run_id from _tidemark.runs where ${conditions.filter(Boolean).join(' and ') || 'true'}
+       order by started_at desc limit ($1::jsonb ->> 'limit')::bigint)) order by started_at desc`,
+    JSON.stringify({ ...filter, limit: filter.limit ?? RUNS_LISTED, alive }),
+  );
+}
+
+/** A batch is listed for as long as one of its steps is. */
+async function selectListed(session: Session, filter: RunFilter | undefined): Promise<RunReport[]> {
+  const { alive } = await listRunning(session);
+  if (filter) return selectFiltered(session, filter, alive);
   return selectRuns(
     session,
     `where run_id = any (array(

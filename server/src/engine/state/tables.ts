@@ -77,6 +77,10 @@ export interface LastLoad extends LoadShape {
   /** Under `history`: when the latest version began or ended. */
   versionedAt?: string;
   mirror?: MirrorState;
+  /** Digests of the checks that every row has passed, and that the next load need try only on the rows it writes. */
+  passed?: string[];
+  /** The table was there before its first load. */
+  adopted?: boolean;
 }
 
 /** Shows that the table was the source's exact copy at one moment, and lets the next load find what has changed since. */

@@ -1,3 +1,4 @@
+import { quoteText } from '../../sql/quote';
 import { columnOf, type Column } from './columns';
 import type { Script } from './script';
 import { comparable } from './types';
@@ -36,6 +37,15 @@ export async function columnsWithNulls(script: Script, rows: string, columns: Co
   const tests = columns.map((column, index) => `bool_or(${columnOf('s', column)} is null) as n${index}`);
   const row = await script.ask(`select ${tests.join(', ')} from ${rows} s`);
   return new Set(columns.filter((_, index) => row?.[`n${index}`] === 't').map((column) => column.name));
+}
+
+const VALUE_CHARACTERS = 100;
+
+/** SQL for the text `(id, kind) = (7, NULL)`. */
+export function label(columns: Column[], alias: string): string {
+  const names = quoteText(`(${columns.map(({ name }) => name).join(', ')}) = (`);
+  const values = columns.map((column) => `left(${columnOf(alias, column)}::text, ${VALUE_CHARACTERS})`);
+  return `${names} || array_to_string(array[${values.join(', ')}], ', ', 'NULL') || ')'`;
 }
 
 /** A key that occurs more than once in `rows`, as `(id, kind) = (7, NULL)`. */

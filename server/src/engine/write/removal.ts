@@ -1,13 +1,14 @@
-import type { Session } from '../../../db/common/session';
-import type { Level } from '../../../protocol/levels';
-import { qualifiedName } from '../../../sql/quote';
-import { describeProfile, removeProfile } from '../../state/profiles';
-import { endColumnAfter, readTableState } from '../../state/tables';
-import { VALID_TO } from '../../target/columns';
-import { inspectTable, type TableName } from '../../target/inspect-table';
-import { isViewOf } from '../../target/views';
-import { isMadeByLoad } from '../../write/ownership';
-import { currentViewOf } from '../../write/table/current-view';
+/** Takes out of the target what loads have left there of an object. */
+import type { Session } from '../../db/common/session';
+import type { Level } from '../../protocol/levels';
+import { qualifiedName } from '../../sql/quote';
+import { describeProfile, removeProfile } from '../state/profiles';
+import { endColumnAfter, readTableState } from '../state/tables';
+import { VALID_TO } from '../target/columns';
+import { inspectTable, type TableName } from '../target/inspect-table';
+import { isViewOf } from '../target/views';
+import { isMadeByLoad } from './ownership';
+import { currentViewOf } from './table/current-view';
 
 export interface Removal {
   /** A phrase for each thing that goes. */
@@ -16,30 +17,51 @@ export interface Removal {
   dependents: string[];
 }
 
-export async function describeRemoval(session: Session, object: string, name: TableName, to: Level): Promise<Removal> {
+/** What is to go. */
+export interface Parts {
+  /** Its table, with the watermark. `forget` leaves the table standing. */
+  table?: 'drop' | 'forget';
+  rejects: boolean;
+  profile: boolean;
+}
+
+export function partsAbove(level: Level): Parts {
+  return { table: 'drop', rejects: true, profile: level === 'addressed' };
+}
+
+export async function describeRemoval(
+  session: Session,
+  object: string,
+  name: TableName,
+  parts: Parts,
+): Promise<Removal> {
   const removes: string[] = [];
-  const table = await loadedTable(session, name);
+  const table = parts.table === 'drop' ? await loadedTable(session, name) : undefined;
   if (table) removes.push(`the table ${name.schema}.${name.table} (${await count(session, 'row', table)})`);
   const { watermark } = await readTableState(session, name);
-  if (watermark !== null) removes.push(`the watermark (${watermark})`);
+  if (parts.table && watermark !== null) removes.push(`the watermark (${watermark})`);
   const rejects = await count(session, 'rejected row', '_tidemark.rejects where object = $1', [object]);
-  if (!rejects.startsWith('0')) removes.push(rejects);
-  if (to === 'addressed') removes.push(...(await describeProfile(session, name)));
+  if (parts.rejects && !rejects.startsWith('0')) removes.push(rejects);
+  if (parts.profile) removes.push(...(await describeProfile(session, name)));
   return { removes, dependents: table ? await dependentsOf(session, table, await ownView(session, name, table)) : [] };
 }
 
-/** Removes what the level `to` does not keep. The caller holds the table's lock. */
-export async function removeData(session: Session, object: string, name: TableName, to: Level): Promise<void> {
-  const table = await loadedTable(session, name);
+/** The caller holds the table's lock. */
+export async function removeData(session: Session, object: string, name: TableName, parts: Parts): Promise<void> {
+  const table = parts.table === 'drop' ? await loadedTable(session, name) : undefined;
   const view = table && (await ownView(session, name, table));
   if (view) await session.query(`drop view ${view} restrict`);
   if (table) await session.query(`drop table ${table} restrict`);
-  await session.query('delete from _tidemark.tables where target_schema = $1 and target_table = $2', [
-    name.schema,
-    name.table,
-  ]);
-  await session.query('delete from _tidemark.rejects where object = $1', [object]);
-  if (to === 'addressed') await removeProfile(session, name);
+  for (const state of parts.table ? ['tables', 'cleaned_rows'] : []) {
+    await session.query(`delete from _tidemark.${state} where target_schema = $1 and target_table = $2`, [
+      name.schema,
+      name.table,
+    ]);
+  }
+  for (const state of parts.rejects ? ['rejects', 'expired_rejects'] : []) {
+    await session.query(`delete from _tidemark.${state} where object = $1`, [object]);
+  }
+  if (parts.profile) await removeProfile(session, name);
 }
 
 /** The quoted name of the table, if a load made it. Anything else of that name is somebody's own. */

@@ -44,7 +44,7 @@ export interface Written extends WriteResult {
   /** The loaded columns, with the types that they have in the target. */
   stored: Column[];
   /** What the next load has to know of the table. */
-  facts: Pick<LastLoad, 'tableOid' | 'flagsDeletes' | 'mixedParameters' | 'mixedFilters' | 'fullRunId'>;
+  facts: Pick<LastLoad, 'tableOid' | 'adopted' | 'flagsDeletes' | 'mixedParameters' | 'mixedFilters' | 'fullRunId'>;
 }
 
 type Done = WriteResult & Pick<Merge, 'table' | 'columns' | 'gone'>;
@@ -64,7 +64,12 @@ export async function writeRows(writing: Writing): Promise<Written> {
   return {
     ...result,
     stored: columns,
-    facts: { tableOid: table.oid, flagsDeletes: keepsFlags || undefined, ...lineageOf(writing, gone) },
+    facts: {
+      tableOid: table.oid,
+      adopted: (existing && (last?.tableOid !== table.oid || last.adopted)) || undefined,
+      flagsDeletes: keepsFlags || undefined,
+      ...lineageOf(writing, gone),
+    },
   };
 }
 

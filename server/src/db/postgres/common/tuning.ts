@@ -3,7 +3,7 @@ import { Failure } from '../../../protocol/failure';
 import { quoteText } from '../../../sql/quote';
 import { hintSettings, type Hint } from '../../common/hints';
 import { controlsTransaction, splitScript } from './script';
-import { pinStatement, VALUE_SETTINGS } from './settings';
+import { pinStatement, TARGET_SETTINGS, VALUE_SETTINGS } from './settings';
 
 type RunStatement = (sql: string) => Promise<unknown>;
 
@@ -30,4 +30,9 @@ export async function applyHints(run: RunStatement, hints: Hint[] | undefined): 
     }
     await run(`select pg_catalog.set_config(${quoteText(name)}, ${quoteText(value)}, true)`);
   }
+}
+
+/** A committed `SET` of a user's would outlast its work, in a session that an embedded database shares. */
+export async function resetSession(run: RunStatement): Promise<void> {
+  for (const sql of ['reset role', 'reset all', pinStatement(TARGET_SETTINGS)]) await run(sql);
 }

@@ -6,7 +6,7 @@ import { isLower, levelInForce, recordMove, type Standing } from '../../state/le
 import { openPromotions } from '../../state/promotions';
 import { lockTable, readTableState } from '../../state/tables';
 import type { TableName } from '../../target/inspect-table';
-import { describeRemoval, removeData } from './removal';
+import { describeRemoval, partsAbove, removeData } from '../../write/removal';
 
 export interface PlannedMove {
   object: CatalogObject;
@@ -49,7 +49,7 @@ export async function applyMove(
   reason: string | undefined,
 ): Promise<void> {
   if (report.from !== report.to) await recordMove(session, report, reason);
-  if (clears) await removeData(session, report.name, clears, report.to);
+  if (clears) await removeData(session, report.name, clears, partsAbove(report.to));
 }
 
 async function planRemoval(
@@ -65,7 +65,7 @@ async function planRemoval(
     report.warnings.push(`The table ${name.schema}.${name.table} was loaded from another object, so it stays.`);
     return undefined;
   }
-  const { removes, dependents } = await describeRemoval(session, object.name, name, report.to);
+  const { removes, dependents } = await describeRemoval(session, object.name, name, partsAbove(report.to));
   report.removes = removes;
   if (dependents.length > 0) {
     report.error = `Its table cannot be dropped, as it is needed by ${dependents.join(', ')}. Drop or change that first.`;

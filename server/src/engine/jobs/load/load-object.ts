@@ -29,11 +29,13 @@ import {
 } from '../../state/tables';
 import { inspectTable, type TargetTable } from '../../target/inspect-table';
 import { Script } from '../../target/script';
+import { describeFailedCheck, runChecks } from '../../write/checks';
 import { applyBrake } from '../../write/merge/brake';
 import { refuseForeignTable, refuseLostExclusion, refuseNonTable } from '../../write/ownership';
 import { checkPurge, purgeDisabled } from '../../write/purge';
 import { emptyIfRemasked, keptMasks } from '../../write/remask';
 import { writeRows } from '../../write/write-rows';
+import { driftSince } from './followed-drift';
 
 export interface ObjectLoad {
   runId: string;
@@ -55,6 +57,7 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
   const script = new Script(target);
   const table = `${plan.name.schema}.${plan.name.table}`;
   const report: ObjectReport = { ...objectReport(plan.object.name, 'succeeded'), table, loadType: 'data' };
+  if (plan.range) report.backfill = true;
   rejects.noteFields(heldBy(plan));
   const work = async (): Promise<ObjectReport> => {
     // A dry run has nothing prepared for it, as that too must be rolled back.
@@ -98,6 +101,7 @@ async function bringUpToDate(
   const saved = known.hasState ? await readTableState(target, load.plan.name) : NO_STATE;
   const existing = known.hasRelation ? await inspectTable(target, load.plan.name) : undefined;
   const plan = keepStoredTypes(load.plan, existing);
+  const checks = plan.planChecks();
   refuseLostExclusion(plan, saved.lastLoad);
   if (plan.range && existing && saved.lastLoad) refuseRangeAfterChange(plan, saved.lastLoad);
   const incoming = await incomingColumns(script, plan);
@@ -168,13 +172,21 @@ async function bringUpToDate(
     guard: await changes.guard(),
     mirror: await mirror?.remembered(report, written.growth ?? 0),
   };
+  const end = endColumnAfter(lastLoad);
+  const passedBefore = reasons.length > 0 || plan.readsAll ? [] : (state.lastLoad?.passed ?? []);
+  const { failed, passed } = await runChecks({ script, plan, checks, end, passedBefore, ...written });
+  if (failed.length > 0) report.checks = failed;
+  report.warnings.push(...failed.map(describeFailedCheck));
+  if (passed.length > 0) lastLoad.passed = passed;
+  const drift = driftSince(saved.lastLoad, plan, columns);
+  if (drift.length > 0) report.drift = drift;
+
   const { watermark, newest } = changes.marks;
   await writeTableState(
     target,
     plan.name,
     plan.range ? stateAfterRange(state, lastLoad, reasons) : { watermark, newest, lastLoad },
   );
-  const end = endColumnAfter(lastLoad);
   return { stored: written.stored, end, rows: existing ? undefined : report.inserted, hasProfile: known.hasProfile };
 }
 

@@ -16,6 +16,7 @@ import { saveFirstMetadata } from '../../read/saved-metadata';
 import { findWork, type Work } from '../../read/work';
 import type { JobContext } from '../../runtime/context';
 import { once } from '../../runtime/exactly-once';
+import { noteOwners } from '../../runtime/known-objects';
 import { Project } from '../../runtime/project';
 import { failedReport, objectReport } from '../../runtime/reports';
 import { retrying } from '../../runtime/retry';
@@ -25,7 +26,9 @@ import { objectUnit, performUnits, type WorkUnit } from '../../runtime/units';
 import { confirmLevel } from '../../state/levels';
 import { prepareTarget } from '../../state/schema';
 import { settleLevels, type Settled } from '../../state/settle-levels';
+import { FailedChecks } from '../../write/checks';
 import { refuseSourceTable } from '../../write/ownership';
+import { followReaders } from '../../write/readers';
 import { explainLongKey } from '../../write/table/indexes';
 import { refreshAddressed } from './load-metadata';
 import { loadObject } from './load-object';
@@ -124,6 +127,14 @@ async function begin(run: Run, plans: LoadPlan[]): Promise<Map<string, Settled>>
     const levels = await settleLevels(session, run.project.catalog, objects, (message) => run.notify(message));
     const schemas = plansAt('managed', plans, levels).map((plan) => plan.name.schema);
     if (!run.report.dryRun) await prepareTarget(session, schemas);
+    if (!run.report.dryRun) await noteOwners(session, run.project, objects);
+    // An embedded database has no logins.
+    const sources = capabilitiesOf(run.project.target()).singleSession ? [] : objects.map(({ source }) => source);
+    const refusals = await followReaders(session, [...new Set(sources)]);
+    for (const { name, source } of refusals.size > 0 ? objects : []) {
+      const [settled, refusal] = [levels.get(name), refusals.get(source.name)?.message];
+      if (settled && refusal) levels.set(name, { ...settled, refusal });
+    }
     return levels;
   };
   return run.begin(prepare).finally(() => opening);
@@ -179,7 +190,11 @@ async function loadOne(run: Run, request: LoadRequest, plan: LoadPlan, level: Le
   try {
     return await once({ context, name, runId, target: endpoint }, attempt);
   } catch (error) {
-    return { ...run.failure(name, explainLongKey(error, plan)), rejected: rejects.count };
+    const details = {
+      ...(error instanceof FailedChecks && { checks: error.checks }),
+      ...(plan.range && { backfill: true as const }),
+    };
+    return { ...run.failure(name, explainLongKey(error, plan)), rejected: rejects.count, ...details };
   } finally {
     rejects.discard();
   }

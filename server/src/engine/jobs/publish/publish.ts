@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { sourceObjectsIn } from '../../../catalog/diagnostics/diagnostic';
 import type { CatalogObject } from '../../../catalog/model/model';
+import { fillPath, pathParameters } from '../../../common/path-parameters';
 import { Failure } from '../../../protocol/failure';
 import type { JobRequests, JobResults } from '../../../protocol/jobs';
 import type { ObjectReport } from '../../../protocol/runs';
@@ -28,11 +29,11 @@ interface Publication {
 }
 
 export async function publish(request: JobRequests['publish'], context: JobContext): Promise<JobResults['publish']> {
-  const file = resolve(context.folder, request.to);
-  const format = formatOf(file, request.raw === true);
   const project = await Project.open(context);
+  const parameters = new Parameters(project, request.parameters, context.step?.runTime ?? new Date().toISOString());
+  const file = resolve(request.folder ?? context.folder, pathOf(request.to, parameters));
+  const format = formatOf(file, request.raw === true);
   const object = await findObject(project, request.object, context);
-  const parameters = new Parameters(project, undefined, context.step?.runTime ?? new Date().toISOString());
   const condition = request.where === undefined ? undefined : readCondition(request.where, parameters, object);
   return withRun({ kind: 'publish', project, context }, async (run) => {
     const { name } = object;
@@ -57,6 +58,22 @@ export async function publish(request: JobRequests['publish'], context: JobConte
       rows: report.read,
       warnings: report.warnings,
     };
+  });
+}
+
+/** A value is one part of a name, so that it can't lead to another folder. */
+function pathOf(written: string, parameters: Parameters): string {
+  const chosen = parameters.chosenFor({ where: { parameters: pathParameters(written) } });
+  return fillPath(written, (name) => {
+    // No Windows name has a colon.
+    const time = parameters.builtIn.get(name.toLowerCase())?.toString().replaceAll(':', '-');
+    const value = time ?? chosen.get(name.toLowerCase());
+    if (value === undefined) {
+      const message = `The path's parameter $${name} has no value. Write $name$ where letters follow it, and $$ for a plain $.`;
+      throw new Failure(message, { detail: { code: 'missing-parameter', name } });
+    }
+    if (typeof value === 'string' && /^(?!\.*$)[^\p{Cc}/\\:]+$/u.test(value)) return value;
+    throw new Failure(`$${name} can't stand in a path. Give it one value that is more than dots, with none of / \\ :.`);
   });
 }
 

@@ -11,7 +11,8 @@ import { Script } from '../../target/script';
 import { recordCommit, schemaLock, unrecordedCommit } from './completed-schemas';
 import { ownTypesOf, type Feed } from './plan-feeds';
 import { prescriptFor, type Population } from './population';
-import { forgetPrescript, runSandboxPrescript } from './sandbox-session';
+import { resetSession } from '../../../db/postgres/common/tuning';
+import { runSandboxPrescript } from './sandbox-session';
 import { SandboxBusy, SandboxWaits } from './sandbox-waits';
 import { SchemaFeeds, type WithReaders } from './schema-feeds';
 import { withReaders, type Copies } from './schema-readers';
@@ -126,7 +127,7 @@ export class SchemaPopulation {
         : commitWithMarker(session, this.unit, work, { keepMarker: this.isStep }));
     } finally {
       // Its failure must not be taken for the commit's.
-      if (prescript !== undefined) await forgetPrescript(session).catch(() => undefined);
+      if (prescript !== undefined) await resetSession((sql) => session.query(sql)).catch(() => undefined);
       await session.close();
     }
   }

@@ -14,13 +14,6 @@ export async function runSandboxPrescript(session: Session, schema: string, pres
   await session.query(pinStatement({ search_path: TARGET_SETTINGS.search_path ?? '' }));
 }
 
-/** A committed `SET` would outlast its schema, in a session that an embedded database shares. */
-export async function forgetPrescript(session: Session): Promise<void> {
-  await session.query('reset role');
-  await session.query('reset all');
-  await session.query(pinStatement(TARGET_SETTINGS));
-}
-
 /** Runs `work` under a table's settings, and then puts the earlier ones back. */
 export async function withHints<T>(session: Session, hints: Hint[], work: () => Promise<T>): Promise<T> {
   const earlier: [string, string | null][] = [];

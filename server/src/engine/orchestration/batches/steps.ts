@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Catalog } from '../../../catalog/model/model';
-import type { Batch, BatchStep } from '../../../catalog/model/workspace';
+import { isDryRun, type Batch, type BatchStep } from '../../../catalog/model/workspace';
 import { withOverrides } from '../../../catalog/workspaces/workspace-tables';
 import type { LoadRequest } from '../../../protocol/jobs';
 import type { JobEvent, ObjectReport, RunReport } from '../../../protocol/runs';
@@ -8,6 +8,8 @@ import { extract } from '../../jobs/extract/extract';
 import { load } from '../../jobs/load/load';
 import { publish } from '../../jobs/publish/publish';
 import { merge } from '../../jobs/replication/merge';
+import { runProgram } from '../../jobs/steps/program';
+import { runSql } from '../../jobs/steps/sql';
 import { verify } from '../../jobs/verify/verify';
 import { populate } from '../../jobs/workspace/populate';
 import type { JobContext } from '../../runtime/context';
@@ -35,16 +37,16 @@ export function planSteps(catalog: Catalog, batch: Batch, earlier: RunReport[]):
     const validFrom = derivesFromTarget(catalog, step) ? inputsAt : 0;
     const attempts = earlier.filter(({ stepKey, startedAt }) => stepKey === key && Date.parse(startedAt) >= validFrom);
     const finished = attempts.find(({ status }) => status === 'succeeded');
-    if (step.kind === 'load' || step.kind === 'merge') {
+    if ((step.kind === 'load' || step.kind === 'merge') && !isDryRun(step)) {
       inputsAt = Math.max(inputsAt, finished ? Date.parse(finished.startedAt) : Infinity);
     }
     return { step, name: `${index + 1}. ${step.label}`, key, finishedIn: finished?.runId, earlier: attempts };
   });
 }
 
-/** Such a step's result is out of date once a load or merge before it has run again, and repeating it doubles nothing. */
+/** Such a step's result is out of date once a load or merge before it has run again. */
 function derivesFromTarget({ workspaces }: Catalog, step: BatchStep): boolean {
-  if (step.kind !== 'populate') return step.kind === 'publish' || step.kind === 'verify' || step.kind === 'merge';
+  if (step.kind !== 'populate') return step.kind !== 'load' && step.kind !== 'extract';
   const settings = workspaces.get(step.request.workspace)?.settings;
   return settings?.readFrom === 'target' && withOverrides(settings, step.request).writeMode === 'overwrite';
 }
@@ -68,7 +70,8 @@ export async function runStep(planned: PlannedStep, batchRun: RunReport, context
   const report = await runCommand(planned, stepContext(planned, batchRun, { ...context, emit })).catch(
     (error: unknown) => failureReport(name, error, context),
   );
-  return { runId, ...report, seconds: secondsSince(started) };
+  // A dry run is not recorded.
+  return { runId, ...report, ...(isDryRun(planned.step) && { runId: undefined }), seconds: secondsSince(started) };
 }
 
 export function stepContext(
@@ -100,6 +103,10 @@ async function runCommand(planned: PlannedStep, context: JobContext): Promise<Ob
       return summed(name, await verify(step.request, context));
     case 'merge':
       return summed(name, await merge(step.request, context));
+    case 'sql':
+      return summed(name, await runSql(step.request, context));
+    case 'run':
+      return summed(name, await runProgram(step.request, context));
     case 'populate':
       return summed(name, await populate(step.request, context));
   }

@@ -10,6 +10,7 @@ import { readRuns, recordAbortRequest, recordObjects } from '../../state/runs';
 import { orderFor } from '../batches/order';
 import { batchRunStart, recordSharedRun, unlessRunning, type BatchJob, type Executor } from '../batches/start';
 import { planSteps } from '../batches/steps';
+import { watchSharedRuns } from '../notifications/shared-runs';
 import { idleQueueNotice, withClient } from '../temporal/client';
 import { WORKFLOW } from '../temporal/contract';
 import { endStep } from '../temporal/ending';
@@ -49,6 +50,7 @@ async function delegate(
       await recordSharedRun(recorder, report, order);
       await recordObjects(recorder, runId, finished);
     });
+    context.watcher?.started(report, project);
     context.emit({ type: 'run.started', runId, environment, target, objects: order.steps.map(({ name }) => name) });
     const options = { workflowId, taskQueue: server.taskQueue, args: [{ ...order, runId }] };
     await withClient(server, project.folder, (client) => client.workflow.start(WORKFLOW, options)).catch(
@@ -88,6 +90,10 @@ async function follow({ project, context }: BatchJob, runId: string): Promise<Ru
       }
       if (run.status !== 'running') {
         context.emit({ type: 'run.finished', report: run });
+        // A worker has done so, unless none was left to end the run.
+        await connections.targets
+          .use(project.target(), (session) => watchSharedRuns(session, project, context, runId))
+          .catch(() => undefined);
         return run;
       }
       for (const progress of run.progress ?? []) {

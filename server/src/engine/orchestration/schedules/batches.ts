@@ -42,7 +42,7 @@ export function batchTask(): ScheduledTask {
     if (server) await registerSchedules(tick, server, registered);
     for (const name of server ? [] : project.catalog.batches.keys()) {
       if (tick.context.signal.aborted) return;
-      const visiting = visit(tick, name).catch((error: unknown) => tick.failed(error, name));
+      const visiting = visit(tick, name).catch((error: unknown) => tick.failed(error, name, true));
       if (usesEmbedded(project)) await visiting;
       else tick.carryOn(visiting);
     }
@@ -72,12 +72,6 @@ async function fire(job: BatchJob, now: Date, remember: (until: Date) => void): 
 
 /** An embedded database has one session, which two runs cannot use at once. */
 function usesEmbedded(project: Project): boolean {
-  const isEmbedded = (name: string): boolean => {
-    try {
-      return capabilitiesOf(project.endpoint(name)).singleSession;
-    } catch {
-      return false;
-    }
-  };
-  return project.catalog.target === undefined || [...project.catalog.connections.keys()].some(isEmbedded);
+  const endpoints = [...project.catalog.connections.keys()].flatMap((name) => project.usableEndpoint(name) ?? []);
+  return project.catalog.target === undefined || endpoints.some((endpoint) => capabilitiesOf(endpoint).singleSession);
 }

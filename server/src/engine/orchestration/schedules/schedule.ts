@@ -1,4 +1,4 @@
-import { explain, messageOf } from '../../../protocol/failure';
+import { explain, Failure, messageOf } from '../../../protocol/failure';
 import type { ReplicationRequests, ReplicationResults } from '../../../protocol/replications';
 import type { JobEvent } from '../../../protocol/runs';
 import { systemClock, type Clock } from '../../runtime/clock';
@@ -7,9 +7,10 @@ import { Project } from '../../runtime/project';
 import { batchTask } from './batches';
 import { replicationTask } from './replications';
 import type { ScheduledTask, Tick } from './tick';
+import { watchTask } from './watch';
 
 /** Each scheduler makes its own, so that a task can remember something from one tick to the next. */
-const TASKS: (() => ScheduledTask)[] = [replicationTask, batchTask];
+const TASKS: (() => ScheduledTask)[] = [replicationTask, batchTask, watchTask];
 
 /** An edit of the catalog is seen within this time, however long its periods are. */
 const LONGEST_SLEEP_MS = 60_000;
@@ -41,17 +42,26 @@ export async function schedule(
     if (next !== undefined) pause = next - now.getTime();
     await clock.sleep(Math.min(pause, Math.max(0, now.getTime() + pause - clock.now().getTime())), context.signal);
   }
-  await Promise.all(pending);
+  while (pending.size > 0) await Promise.all(pending);
   return outcome;
 }
 
 /** A scheduler that keeps running collects no outcome, and tells of each error as it comes. */
 function reportingTo(context: JobContext, pending: Set<Promise<void>>, outcome: Outcome | undefined): Reporting {
+  const carryOn = (work: Promise<void>): void => {
+    pending.add(work);
+    void work.finally(() => pending.delete(work));
+  };
   return {
-    failed: (error, subject): void => {
+    carryOn,
+    failed: (error, subject, isBatch): void => {
       if (context.signal.aborted) return;
       context.trace?.(error);
       const message = subject === undefined ? messageOf(error) : `${subject}: ${messageOf(error)}`;
+      const told = isBatch
+        ? context.watcher?.failedToStart('batch', error, subject)
+        : context.watcher?.failedToStart('schedule', new Failure(message));
+      if (told) carryOn(told);
       if (outcome) outcome.errors.push({ ...explain(error), message });
       else
         context.emit({
@@ -60,10 +70,6 @@ function reportingTo(context: JobContext, pending: Set<Promise<void>>, outcome: 
           message: `${message}\nThe scheduler will try again.`,
           failed: true,
         });
-    },
-    carryOn: (work): void => {
-      pending.add(work);
-      void work.finally(() => pending.delete(work));
     },
   };
 }

@@ -14,7 +14,7 @@ export interface Tick {
   carryOn(work: Promise<void>): void;
 
   /** Reports what went wrong outside a run. The tick goes on. */
-  failed(error: unknown, subject?: string): void;
+  failed(error: unknown, subject?: string, isBatch?: boolean): void;
 }
 
 /** Something that the scheduler sees to at each tick. It leaves no connection open. */

@@ -9,6 +9,7 @@ import { withExistingState } from '../../state/existing-state';
 import { isRecorded, unendedBatchRuns } from '../../state/runs';
 import { dueSlot } from '../batches/slots';
 import { batchRunStart, recordSharedRun, unlessRunning } from '../batches/start';
+import { watchSharedRuns } from '../notifications/shared-runs';
 import type { Activities, Order, UnitTask } from '../temporal/contract';
 import { endStep } from '../temporal/ending';
 import { temporalOf } from '../temporal/server';
@@ -68,7 +69,11 @@ export function activitiesOf(host: Host, current: () => Context): Activities {
       // Without the caller's environment, a worker can still tell it so if they share the target.
       const project = await host.anyProject();
       const { name = '', continueOnError = false } = order.steps[step] ?? {};
-      return withRecordedRun(project, runId, (session) => endStep(session, runId, { name, continueOnError }, trouble));
+      return withRecordedRun(project, runId, async (session) => {
+        const outcome = await endStep(session, runId, { name, continueOnError }, trouble);
+        await watchSharedRuns(session, project, host.context, runId);
+        return outcome;
+      });
     },
   };
 }
@@ -114,6 +119,7 @@ async function recordSlotRun(
       await claimSlot(recorder, batch, slot);
       await recordSharedRun(recorder, report, order);
     });
+    host.context.watcher?.started(report, project);
     return { runId: report.runId };
   });
   return claim ?? 'busy';

@@ -1,4 +1,4 @@
-import type { BatchStep } from '../../../catalog/model/workspace';
+import { isDryRun, type BatchStep } from '../../../catalog/model/workspace';
 import type { RunReport } from '../../../protocol/runs';
 import { planLoadRun } from '../../jobs/load/load';
 import { planMergeRun } from '../../jobs/replication/merge';
@@ -14,8 +14,9 @@ export interface Division {
   units: Map<string, WorkUnit>;
 }
 
-export function hasUnits({ kind }: BatchStep): boolean {
-  return kind === 'load' || kind === 'merge' || kind === 'populate';
+/** A dry run leaves no record in the target, through which workers could share it. */
+export function hasUnits(step: BatchStep): boolean {
+  return ['load', 'merge', 'populate'].includes(step.kind) && !isDryRun(step);
 }
 
 /** Runs the step's job up to where it would perform its units. */

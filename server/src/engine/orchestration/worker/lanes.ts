@@ -42,19 +42,15 @@ export function connectionsOf(project: Project, step: BatchStep): Endpoint[] {
   const selectors = sourceSelectors(project, step);
   const sources =
     selectors === 'all' ? [...catalog.sources.values()] : selectors.flatMap((it) => selectorSources(catalog, it));
-  return sources.flatMap(({ connection }) => {
-    try {
-      return project.endpoint(connection);
-    } catch {
-      // The step itself reports that.
-      return [];
-    }
-  });
+  // The step itself reports one that can't be used.
+  return sources.flatMap(({ connection }) => project.usableEndpoint(connection) ?? []);
 }
 
 function sourceSelectors({ catalog }: Project, step: BatchStep): string[] | 'all' {
   switch (step.kind) {
     case 'merge':
+    case 'sql':
+    case 'run':
       return [];
     case 'publish':
       return [step.request.object];

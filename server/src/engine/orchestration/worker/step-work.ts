@@ -66,6 +66,7 @@ export class StepWork {
         await recordRunStart(guard, division.run);
         await recordObjects(guard, stepRunId, division.run.objects);
         await recordParts(guard, stepRunId, placeUnits(this.known.project, planned.step, [...division.units.values()]));
+        this.context.watcher?.started(division.run, this.known.project);
         return readLanes(guard, stepRunId);
       }),
     );

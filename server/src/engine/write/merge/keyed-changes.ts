@@ -8,6 +8,7 @@ import { keepRejectedKeys } from './earlier-copies';
 import { preview, type Merge, type WriteResult } from './merge';
 
 export const CHANGES = 'pg_temp.tidemark_changes';
+export const WRITTEN = `(select * from ${CHANGES} where _tidemark_change not in ('delete', 'older'))`;
 /** Between a change `c` and its stored row `t`. */
 export const SAME_ROW = 't.tableoid = c._tidemark_part and t.ctid = c._tidemark_place';
 

@@ -67,4 +67,6 @@ export interface WriteResult extends Pick<LastLoad, 'versionedAt'> {
   since?: Map<string, LoadedColumn['since']>;
   /** How many more present rows the table has, where they have a key. */
   growth?: number;
+  /** A table or a bracketed query with at least the rows that were written. Absent where that can be any. */
+  written?: string;
 }

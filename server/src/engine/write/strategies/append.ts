@@ -34,7 +34,7 @@ async function appendRows(merge: Merge): Promise<WriteResult> {
   report.inserted = await script.run(
     `insert into ${plan.table} (${columns}, ${ROW_HASH})\nselect ${columns}, ${ROW_HASH} from ${fresh}`,
   );
-  return { since };
+  return { since, written: table.isNew ? undefined : rows };
 }
 
 /** In the order in which they were read, by which a replication breaks its ties. */

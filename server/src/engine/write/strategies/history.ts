@@ -22,6 +22,7 @@ import {
   reportChanges,
   updateStep,
   valuesDiffer,
+  WRITTEN,
 } from '../merge/keyed-changes';
 import type { Merge, WriteResult, WriteStrategy } from '../merge/merge';
 import { rekey } from '../merge/rekey';
@@ -100,7 +101,7 @@ async function addVersions(merge: Merge): Promise<WriteResult> {
   ]);
   const hasReadAll = merge.method === 'everything';
   const since = new Map(hasReadAll ? [] : [...unfilled].map(([name, time]) => [name, time ?? times?.began ?? '']));
-  return { growth: counts.insert - report.deleted, versionedAt, since };
+  return { growth: counts.insert - report.deleted, versionedAt, since, written: WRITTEN };
 }
 
 /** The columns that some versions were stored without, each with the time when it began to be loaded, if it has. */

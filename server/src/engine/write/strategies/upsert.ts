@@ -16,6 +16,7 @@ import {
   reportChanges,
   SAME_ROW,
   updateStep,
+  WRITTEN,
 } from '../merge/keyed-changes';
 import type { Merge, WriteResult, WriteStrategy } from '../merge/merge';
 import { rekey } from '../merge/rekey';
@@ -68,7 +69,7 @@ async function mergeByKey(merge: Merge): Promise<WriteResult> {
     updateStep(merge, ['update', 'returned'], [...newValues(columns), ...(hasFlags ? [`${DELETED_AT} = null`] : [])]),
     insertStep(merge, ['insert']),
   ]);
-  return { growth: counts.insert + counts.returned - report.deleted };
+  return { growth: counts.insert + counts.returned - report.deleted, written: WRITTEN };
 }
 
 /** Whether the table's `_deleted_at` is Tidemark's, and some rows may have it set. */

@@ -1,0 +1,44 @@
+import { nameSelector } from '../../../catalog/sources/selectors';
+import { Failure } from '../../../protocol/failure';
+import type { OperationRequests, StatusLine, StatusReport } from '../../../protocol/operations';
+import { systemClock } from '../../runtime/clock';
+import type { JobContext } from '../../runtime/context';
+import { findStranded } from '../../runtime/known-objects';
+import { Project } from '../../runtime/project';
+import { withExistingState } from '../../state/existing-state';
+import { withheld } from '../../state/run-history';
+import { NO_RECORDS, readRecords } from './records';
+import { assess } from './states';
+
+/** Needs the catalog's files and the target, and nothing of the sources. */
+export async function status({ selectors }: OperationRequests['status'], context: JobContext): Promise<StatusReport> {
+  const project = await Project.open(context);
+  const records =
+    (await withExistingState(project.target(), context.signal, (session) => readRecords(session, project))) ??
+    NO_RECORDS;
+  const { assessed, known } = assess(project, records, (context.clock ?? systemClock).now());
+  const all = assessed.map(({ line }) => line);
+  if (all.length === 0)
+    throw new Failure('The catalog has no enabled object, replicated table or batch to give a state.');
+  const chosen =
+    selectors.length === 0 ? all : [...new Set(selectors.flatMap((selector) => linesNamed(all, selector)))];
+  const guarded = known.filter(({ fields }) => fields.some(({ enabled }) => !enabled));
+  const shown = (line: StatusLine): StatusLine =>
+    line.error === null ? line : { ...line, error: withheld({ ...line, warnings: [] }, guarded).error };
+  const stranded = findStranded(project, records.owners, known).filter(({ isForeign }) => !isForeign);
+  return {
+    objects: chosen.map(shown),
+    leftovers: [...new Set(stranded.map(({ owner }) => owner.object))].sort(),
+    ...project.place,
+  };
+}
+
+function linesNamed(lines: StatusLine[], selector: string): StatusLine[] {
+  const takes = nameSelector(selector);
+  // The line of a source whose objects are not known yet stands for them all.
+  const found = lines.filter(
+    ({ name, kind }) => name === selector || takes(name) || (kind === 'object' && selector.startsWith(`${name}.`)),
+  );
+  if (found.length > 0) return found;
+  throw new Failure(`"${selector}" matches no enabled object, replicated table or batch. Check its spelling.`);
+}
