@@ -2,7 +2,7 @@
 import type { FieldMetadata, KeyReference, ObjectMetadata, ObjectName, SourceKind } from '../../db/common/metadata';
 import { CONNECTORS } from '../../db/registry';
 import { Failure } from '../../protocol/failure';
-import type { GoneField, GoneObject, SourceMetadata } from './metadata';
+import type { GoneField, GoneKey, GoneObject, SourceMetadata } from './metadata';
 
 const FORMAT_VERSION = 1;
 
@@ -12,9 +12,13 @@ export class NewerMetadataFailure extends Failure {
   override name = 'NewerMetadataFailure';
 }
 
-export function formatMetadata({ kind, objects, gone = [], goneObjects = [] }: SourceMetadata): string {
+export function formatMetadata({ kind, objects, gone = [], goneObjects = [], goneKeys = [] }: SourceMetadata): string {
   const list = formatList(objects.toSorted(compareNames).map(formatObject), '  ');
-  const remembered = Object.entries({ gone: gone.map(formatGone), goneObjects: goneObjects.map(formatGoneObject) })
+  const remembered = Object.entries({
+    gone: gone.map(formatGone),
+    goneObjects: goneObjects.map(formatGoneObject),
+    goneKeys: goneKeys.map(formatForeignKey),
+  })
     .map(([key, items]) => (items.length > 0 ? `  "${key}": ${formatList(items.sort(), '  ')},\n` : ''))
     .join('');
   return `{\n  "version": ${FORMAT_VERSION},\n  "kind": ${JSON.stringify(kind)},\n${remembered}  "objects": ${list}\n}\n`;
@@ -31,7 +35,7 @@ export function parseMetadata(text: string, file: string): SourceMetadata {
     throw damaged(/^<{7} /m.test(text) ? 'it has an unresolved merge conflict' : 'it is not valid JSON');
   }
   if (!isRecord(content)) throw damaged('it is not a JSON object');
-  const { version, kind, objects, gone, goneObjects } = content;
+  const { version, kind, objects, gone, goneObjects, goneKeys } = content;
   if (typeof version === 'number' && version > FORMAT_VERSION) {
     throw new NewerMetadataFailure(
       `${file} has format version ${version}, and this Tidemark reads only version ${FORMAT_VERSION}. Update Tidemark.`,
@@ -41,7 +45,9 @@ export function parseMetadata(text: string, file: string): SourceMetadata {
   if (!isSourceKind(kind) || !Array.isArray(objects)) throw damaged('it has no valid "kind" and "objects"');
   if (gone !== undefined && !isGoneList(gone)) throw damaged('its "gone" is malformed');
   if (goneObjects !== undefined && !isGoneObjectList(goneObjects)) throw damaged('its "goneObjects" is malformed');
-  if (objects.every(isObject)) return { kind, objects, ...(gone && { gone }), ...(goneObjects && { goneObjects }) };
+  if (goneKeys !== undefined && !isGoneKeyList(goneKeys)) throw damaged('its "goneKeys" is malformed');
+  if (objects.every(isObject))
+    return { kind, objects, ...(gone && { gone }), ...(goneObjects && { goneObjects }), ...(goneKeys && { goneKeys }) };
   throw damaged(`object number ${objects.findIndex((object) => !isObject(object)) + 1} is malformed`);
 }
 
@@ -72,8 +78,15 @@ function formatField({ name, type, targetType, nullable, id, comment }: FieldMet
   return `{ ${formatProperties({ name, type, targetType, nullable, id, comment }).join(', ')} }`;
 }
 
-function formatForeignKey({ fields, parent: { schema, name }, parentFields, ignoresCase }: KeyReference): string {
-  return `{ ${formatProperties({ fields, parent: { schema, name }, parentFields, ignoresCase }).join(', ')} }`;
+function formatForeignKey(key: KeyReference & Partial<GoneKey>): string {
+  const {
+    fields,
+    parent: { schema, name },
+    parentFields,
+    ignoresCase,
+  } = key;
+  const object = key.object && { schema: key.object.schema, name: key.object.name };
+  return `{ ${formatProperties({ object, fields, parent: { schema, name }, parentFields, ignoresCase }).join(', ')} }`;
 }
 
 function formatGone({ object, name, renamedTo, successors }: GoneField): string {
@@ -129,6 +142,10 @@ function isGoneList(value: unknown): value is GoneField[] {
 
 function isGoneObjectList(value: unknown): value is GoneObject[] {
   return isListOf(value, (item) => isNamed(item) && isListOf(item.successors, isNamed));
+}
+
+function isGoneKeyList(value: unknown): value is GoneKey[] {
+  return isListOf(value, (item) => isRecord(item) && isNamed(item.object) && isForeignKey(item));
 }
 
 function isField(value: unknown): boolean {

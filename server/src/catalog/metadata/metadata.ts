@@ -5,8 +5,7 @@ export interface SourceMetadata extends SourceStructure {
   /** Remembered until the catalog stops relying on them, since nothing else would show that they were ever there. */
   gone?: GoneField[];
   goneObjects?: GoneObject[];
-  /** By `nameKey`, the foreign keys that the metadata file has. Masks follow them until an extraction. Not a part of the file. */
-  savedKeys?: Map<string, KeyReference[]>;
+  goneKeys?: GoneKey[];
   /** How it differs from the extraction before. Not a part of the metadata file. */
   drift?: Drift[];
 }
@@ -27,7 +26,12 @@ export interface GoneObject extends ObjectName {
   successors: ObjectName[];
 }
 
-export type SourceHistory = Pick<SourceMetadata, 'gone' | 'goneObjects'>;
+/** A foreign key that an object had, or the fields that it used to inherit. Masks still follow it. */
+export interface GoneKey extends KeyReference {
+  object: ObjectName;
+}
+
+export type SourceHistory = Pick<SourceMetadata, 'gone' | 'goneObjects' | 'goneKeys'>;
 
 /** `object` and `field` are the present names, or the last ones of what was removed. */
 export type Drift = { object: ObjectName } & (

@@ -1,3 +1,4 @@
+import type { ObjectName } from '../../db/common/metadata';
 import type { TreeNode } from '../yaml/tree';
 
 export const MASKS = {
@@ -29,6 +30,17 @@ export interface Mask {
   origin: TreeNode | string;
   /** The field, as `table.field`, from which this one has it. */
   through?: string;
+  /** That same field, to look it up by. */
+  key?: FieldPlace;
+}
+
+export interface FieldPlace {
+  object: ObjectName;
+  field: string;
+}
+
+export function placeOfField({ schema, name }: ObjectName, field: string): FieldPlace {
+  return { object: { schema, name }, field };
 }
 
 /** The most characters that each made-up value has. */

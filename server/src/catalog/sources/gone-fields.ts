@@ -6,6 +6,7 @@ import { groupBy } from '../../common/group-by';
 import type { FieldMetadata, ObjectMetadata, ObjectName } from '../../db/common/metadata';
 import { listed, ticked } from '../diagnostics/wording';
 import { compareMetadata, driftOf, nameKey } from '../metadata/drift';
+import { goneKeysSince } from '../metadata/gone-keys';
 import { goneObjectsSince } from '../metadata/gone-objects';
 import type { Drift, GoneField, SourceHistory, SourceMetadata } from '../metadata/metadata';
 import { hides } from '../model/masks';
@@ -26,8 +27,7 @@ export function withHistory(saved: SourceMetadata | undefined, live: SourceMetad
     const old = before.get(nameKey(renamed?.from ?? object));
     return old ? goneBetween(old, object, goneOf(saved, old), driftOf(now, object)) : [];
   });
-  const savedKeys = new Map(saved.objects.map((object) => [nameKey(object), object.foreignKeys ?? []]));
-  return { ...now, gone, goneObjects: goneObjectsSince(saved, now.drift), savedKeys };
+  return { ...now, gone, goneObjects: goneObjectsSince(saved, now.drift), goneKeys: goneKeysSince(saved, now) };
 }
 
 function goneBetween(old: ObjectMetadata, now: ObjectMetadata, earlier: GoneField[], drift: Drift[]): GoneField[] {

@@ -42,8 +42,8 @@ export function resolveSource(
     for (const object of found) addToGroup(entries, object, layer);
   }
   const defaults = origins.layers.filter(({ kind }) => kind === 'defaults');
-  const { gone = [], goneObjects = [] } = metadata;
-  const history = gone.length + goneObjects.length > 0 ? { gone, goneObjects } : undefined;
+  const { gone = [], goneObjects = [], goneKeys = [] } = metadata;
+  const history = gone.length + goneObjects.length + goneKeys.length > 0 ? { gone, goneObjects, goneKeys } : undefined;
   const { byObject, problems } = resolveReferences(origins.references, metadata);
   const objects = metadata.objects.map((object) => {
     const own = entries.get(object);
@@ -51,6 +51,6 @@ export function resolveSource(
     resolved.references = byObject.get(object) ?? resolved.references;
     return history ? { ...resolved, history } : resolved;
   });
-  const masked = spreadMasks(objects, metadata.savedKeys);
+  const masked = spreadMasks(objects);
   return { source, origins, metadata, kind: metadata.kind, objects: masked, matches, referenceProblems: problems };
 }

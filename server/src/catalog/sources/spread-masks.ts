@@ -1,9 +1,11 @@
 /** A mask on a key goes to the fields that refer to it, and one on a table to the tables that inherit from it. */
 import { groupBy } from '../../common/group-by';
-import type { KeyReference } from '../../db/common/metadata';
+import type { KeyReference, ObjectName } from '../../db/common/metadata';
 import { ticked } from '../diagnostics/wording';
 import { nameKey } from '../metadata/drift';
-import { hides, maskText, type Mask } from '../model/masks';
+import { inheritedKeys } from '../metadata/gone-keys';
+import type { GoneKey } from '../metadata/metadata';
+import { hides, maskText, placeOfField, type Mask } from '../model/masks';
 import type { CatalogField, CatalogObject } from '../model/model';
 import { whyUnfit } from './mask-fit';
 
@@ -32,9 +34,9 @@ export function hasMasks({ fields }: CatalogObject): boolean {
 }
 
 /** Takes all the objects of one source. A workspace's mask takes the place of one that a field has from the source's. */
-export function spreadMasks(objects: CatalogObject[], savedKeys?: Map<string, KeyReference[]>): CatalogObject[] {
+export function spreadMasks(objects: CatalogObject[]): CatalogObject[] {
   if (!objects.some(hasMasks)) return objects;
-  const below = groupBy(linksAmong(objects, savedKeys), ({ parent }) => parent.field);
+  const below = groupBy(linksAmong(objects, objects[0]?.history?.goneKeys), ({ parent }) => parent.field);
   const ends = objects.flatMap((object) => object.fields.map((field) => ({ object, field })));
   const own = ends.filter(({ field }) => hides(field.mask) && field.mask.through === undefined);
   const spread = new Map<CatalogField, Mask>();
@@ -46,6 +48,7 @@ export function spreadMasks(objects: CatalogObject[], savedKeys?: Map<string, Ke
     const ignores = links.some(({ ignoresCase }) => ignoresCase) && isOfText(written) ? 'case' : padding;
     const given: Mask = links.length > 0 && ignores ? { ...written, ignores } : written;
     if (given !== written) spread.set(start.field, given);
+    const key = placeOfField(start.object.metadata, metadata.name);
     const reached = [start.field];
     for (const field of reached) {
       for (const { child } of below.get(field) ?? []) {
@@ -53,7 +56,7 @@ export function spreadMasks(objects: CatalogObject[], savedKeys?: Map<string, Ke
         // One of the same kind takes the key's length, and its view of what is equal.
         const keepsOwn = mask && mask.through === undefined && !(isOfText(mask) && mask.kind === given.kind);
         if (keepsOwn || child.field === start.field || spread.get(child.field)?.through !== undefined) continue;
-        spread.set(child.field, { ...given, through: nameOf(start) });
+        spread.set(child.field, { ...given, through: nameOf(start), key });
         reached.push(child.field);
       }
     }
@@ -62,6 +65,16 @@ export function spreadMasks(objects: CatalogObject[], savedKeys?: Map<string, Ke
     spread.has(field) ? { ...field, mask: spread.get(field) } : field;
   return objects.map((object) =>
     object.fields.some((field) => spread.has(field)) ? { ...object, fields: object.fields.map(masked) } : object,
+  );
+}
+
+/** Those of a source's gone keys that a mask passes through. */
+export function keysWithMasks(objects: CatalogObject[], keys: GoneKey[]): GoneKey[] {
+  const byName = new Map(objects.map((object) => [nameKey(object.metadata), object]));
+  const fieldOf = (object: ObjectName, name: string | undefined): CatalogField | undefined =>
+    byName.get(nameKey(object))?.fields.find(({ metadata }) => metadata.name === name);
+  return keys.filter(({ object, fields, parent, parentFields }) =>
+    fields.some((name, at) => fieldOf(object, name) && hides(fieldOf(parent, parentFields[at])?.mask)),
   );
 }
 
@@ -100,7 +113,8 @@ function isOfText({ kind }: Mask): boolean {
   return kind === 'hash' || kind === 'email';
 }
 
-function linksAmong(objects: CatalogObject[], savedKeys?: Map<string, KeyReference[]>): Link[] {
+function linksAmong(objects: CatalogObject[], goneKeys: GoneKey[] = []): Link[] {
+  const gone = groupBy(goneKeys, ({ object }) => nameKey(object));
   const byName = new Map(objects.map((object) => [nameKey(object.metadata), object]));
   const endOf = (object: CatalogObject | undefined, name: string | undefined): End | undefined => {
     const field = object?.fields.find(({ metadata }) => metadata.name === name);
@@ -112,12 +126,8 @@ function linksAmong(objects: CatalogObject[], savedKeys?: Map<string, KeyReferen
         const [child, key] = [endOf(object, name), endOf(byName.get(nameKey(parent)), parentFields[at])];
         return child && key ? { child, parent: key, inherits, ignoresCase } : [];
       });
-    const { parents = [], fields } = object.metadata;
-    const keys = [...object.references, ...(savedKeys?.get(nameKey(object.metadata)) ?? [])];
-    const inherited = parents.map((parent) => {
-      const names = fields.map(({ name }) => name);
-      return { fields: names, parent, parentFields: names };
-    });
+    const keys = [...object.references, ...(gone.get(nameKey(object.metadata)) ?? [])];
+    const inherited = inheritedKeys(object.metadata);
     return [...keys.flatMap((key) => linksOf(key, false)), ...inherited.flatMap((key) => linksOf(key, true))];
   });
 }

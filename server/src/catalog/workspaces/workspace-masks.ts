@@ -152,7 +152,7 @@ function undecidedAmong({ fields }: CatalogObject, isWanted: (name: string) => b
   );
 }
 
-function hidingNames({ masks }: PopulationSettings): MaskName[] {
+export function hidingNames(masks: PopulationSettings['masks']): MaskName[] {
   return maskNames(masks).filter(({ text }) => masks.get(text) !== 'none');
 }
 
@@ -163,7 +163,7 @@ export function lostMasks(
   lost: Omit<GoneField, 'object'>[],
 ): WorkspaceProblem[] {
   return lost.flatMap(({ name, renamedTo, successors }) => {
-    const mask = hidingNames(settings).find(
+    const mask = hidingNames(settings.masks).find(
       (it) => globMatches(it.field, name) && tablesMatching(it.table, [table]).length > 0,
     );
     const [heir] = undecidedAmong(table.object, (it) =>
@@ -181,7 +181,7 @@ function renamedOutOfMasks(settings: PopulationSettings, table: WorkspaceTable):
   );
   return formers.flatMap(({ schema, name }) => {
     const former = { ...table, table: name, object: { ...object, metadata: { ...object.metadata, schema, name } } };
-    return hidingNames(settings).flatMap((mask) => {
+    return hidingNames(settings.masks).flatMap((mask) => {
       const [field] = undecidedAmong(object, (it) => globMatches(mask.field, it));
       if (field === undefined || tablesMatching(mask.table, [former]).length === 0) return [];
       return lostAt(mask, table, field, `${object.name} has taken the place of ${showName({ schema, name })}.`);

@@ -1,6 +1,6 @@
 /** What is remembered of the masks that stored values have, so that a change of them is noticed. */
 import { targetName } from '../../catalog/metadata/names';
-import { hides, maskText, needsSecret } from '../../catalog/model/masks';
+import { hides, maskText, needsSecret, placeOfField, type FieldPlace } from '../../catalog/model/masks';
 import type { CatalogObject } from '../../catalog/model/model';
 import type { Session } from '../../db/common/session';
 import { Failure } from '../../protocol/failure';
@@ -8,12 +8,16 @@ import type { Project } from '../runtime/project';
 import { readTableState, type StoredMasks } from '../state/tables';
 import { MaskSecret } from './secret';
 
+/** Each also has the field that the catalog put it on, unless an earlier release stored it. */
+export type TracedMasks = Record<string, StoredMasks[string] & { from?: FieldPlace }>;
+
 /** Nothing for an object that has no mask. Without `secretOf`, a change of the secret will not show. */
-export function masksOf({ fields }: CatalogObject, secretOf?: () => MaskSecret): StoredMasks | undefined {
-  const masks = fields.flatMap(({ enabled, mask, metadata }) => {
+export function masksOf(object: CatalogObject, secretOf?: () => MaskSecret): TracedMasks | undefined {
+  const masks = object.fields.flatMap(({ enabled, mask, metadata }) => {
     if (!enabled || !hides(mask)) return [];
     const secret = needsSecret(mask) ? secretOf?.().fingerprint() : undefined;
-    return [[targetName(metadata.name), { mask: maskText(mask), secret }] as const];
+    const from = mask.key ?? placeOfField(object.metadata, metadata.name);
+    return [[targetName(metadata.name), { mask: maskText(mask), secret, from }] as const];
   });
   return masks.length > 0 ? Object.fromEntries(masks) : undefined;
 }

@@ -1,5 +1,6 @@
 import { sourceObjectsIn } from '../../catalog/diagnostics/diagnostic';
 import type { CatalogObject } from '../../catalog/model/model';
+import { withHistory } from '../../catalog/sources/gone-fields';
 import { Failure, UsageFailure } from '../../protocol/failure';
 import type { LoadRequest } from '../../protocol/jobs';
 import type { Connections } from '../runtime/connections';
@@ -30,7 +31,8 @@ export function planWork(
   const plans = work.objects.flatMap(({ object, snapshot }) => {
     try {
       vet?.(object);
-      return planLoad(object, snapshot, descendants.get(object) ?? [], parameters, request);
+      const plan = planLoad(object, snapshot, descendants.get(object) ?? [], parameters, request);
+      return { ...plan, peers: work.analysis.objects.get(object.source.name) };
     } catch (error) {
       refused.push(run.failure(object.name, error));
       return [];
@@ -46,7 +48,8 @@ export async function planSourceRead(project: Project, selector: string, connect
   const [source, ...others] = sourcesNamed(project.catalog, [selector]);
   if (!source || others.length > 0) throw new UsageFailure(`"${selector}" matches several sources. Name one.`);
   const snapshot = await snapshotSchema(project, source, connections, [selector]);
-  const analysis = project.analyseWith(new Map([[source.name, snapshot.metadata]]));
+  const live = withHistory(project.saved.metadata.get(source.name), snapshot.metadata);
+  const analysis = project.analyseWith(new Map([[source.name, live]]));
   const object = oneObject(analysis, selector);
   if (!object.enabled) throw new Failure(`${object.name} is disabled, so it is never read. Enable it first.`);
   // An error may be an exclusion that no longer holds.
@@ -56,5 +59,6 @@ export async function planSourceRead(project: Project, selector: string, connect
   if (errors.length > 0) throw new Failure(project.describe(errors));
   const descendants = assignDescendants(analysis.objects.get(source.name) ?? []).get(object) ?? [];
   const parameters = new Parameters(project, undefined, new Date().toISOString());
-  return planLoad(object, snapshot, descendants, parameters, { selectors: [] });
+  const plan = planLoad(object, snapshot, descendants, parameters, { selectors: [] });
+  return { ...plan, peers: analysis.objects.get(source.name) };
 }

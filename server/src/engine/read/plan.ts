@@ -34,6 +34,8 @@ export interface PlannedColumn {
 /** One object's load, decided as far as it can be without looking at the target. */
 export interface LoadPlan {
   object: CatalogObject;
+  /** The objects that its masks can have come from. Absent where nothing stored is replaced. */
+  peers?: CatalogObject[];
   snapshot: SchemaSnapshot;
   name: TableName;
   /** Quoted and qualified. */

@@ -1,7 +1,7 @@
 import type { SourceHistory, SourceMetadata } from '../../catalog/metadata/metadata';
 import type { CatalogSource } from '../../catalog/model/model';
 import { entryRelyingOn, goneOf, withHistory } from '../../catalog/sources/gone-fields';
-import { filtersOf, namesField, namesObject } from '../../catalog/workspaces/workspace-history';
+import { filtersOf, keysMasksNeed, namesField, namesObject } from '../../catalog/workspaces/workspace-history';
 import { writeMetadata } from '../../folder/metadata-store';
 import { messageOf } from '../../protocol/failure';
 import type { Project } from '../runtime/project';
@@ -35,7 +35,7 @@ export async function acceptMetadata(
 }
 
 function stillReliedOn(project: Project, { name }: CatalogSource, metadata: SourceMetadata): SourceHistory {
-  if (!metadata.gone?.length && !metadata.goneObjects?.length) return {};
+  if (!metadata.gone?.length && !metadata.goneObjects?.length && !metadata.goneKeys?.length) return {};
   const objects = project.analyseWith(new Map([[name, metadata]])).objects.get(name) ?? [];
   const filters = filtersOf(project.catalog);
   return {
@@ -43,5 +43,6 @@ function stillReliedOn(project: Project, { name }: CatalogSource, metadata: Sour
       goneOf(metadata, object.metadata).filter((gone) => entryRelyingOn(object, gone) ?? namesField(filters, gone)),
     ),
     goneObjects: metadata.goneObjects?.filter((gone) => namesObject(filters, gone)),
+    goneKeys: keysMasksNeed(project.catalog, objects, metadata.goneKeys ?? []),
   };
 }

@@ -1,6 +1,7 @@
 /** A table whose masks have changed holds values that no load would give now: real ones, or those of another secret. */
 import { addedColumns, keepsVersions } from '../../catalog/model/strategies';
 import { Failure } from '../../protocol/failure';
+import { refuseLostMasks } from '../masks/lost-masks';
 import { remaskedColumns } from '../masks/stored-masks';
 import type { LoadPlan } from '../read/plan';
 import { removeProfile } from '../state/profiles';
@@ -24,6 +25,7 @@ export async function emptyIfRemasked(
   const renamed = renamedColumns(plan, table, last);
   const nameNow = (name: string): string => renamed.get(name) ?? name;
   const stored = Object.fromEntries(Object.entries(last.masks ?? {}).map(([name, mask]) => [nameNow(name), mask]));
+  refuseLostMasks(plan.object, stored, plan.peers);
   const present = table.columns.map(({ name }) => nameNow(name));
   const loaded = plan.columns.map(({ name }) => name);
   const [column] = remaskedColumns(
@@ -54,6 +56,11 @@ export async function emptyIfRemasked(
   }));
   await purgeHistory(session, { ...plan.object, fields });
   return rows;
+}
+
+/** For a table that no load has filled, or that was dropped since. */
+export function followMasksAnew(plan: LoadPlan, last: LastLoad | null): void {
+  refuseLostMasks(plan.object, last?.masks, plan.peers);
 }
 
 function lossOfRows({ object, deletes }: LoadPlan, last: LastLoad): string | undefined {

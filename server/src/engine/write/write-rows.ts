@@ -12,6 +12,7 @@ import type { Script } from '../target/script';
 import { preview, type Merge, type WriteResult, type WriteStrategy } from './merge/merge';
 import { refuseLostSpellings } from './merge/respell';
 import { refuseRepeatedKey } from './merge/version';
+import { followMasksAnew } from './remask';
 import { strategyOf } from './strategies';
 import { endHistory, history, refuseLosingHistory } from './strategies/history';
 import { flagsDeletes, refuseMixedFlags, upsert } from './strategies/upsert';
@@ -54,6 +55,7 @@ export async function writeRows(writing: Writing): Promise<Written> {
   const { script, plan, existing, last } = writing;
   if (existing) refuseLosingHistory(plan, existing, last);
   if (existing) await refuseMixedFlags(script, plan, existing, last);
+  if (!existing || !last) followMasksAnew(plan, last);
   const strategy = strategyOf(plan);
   const isStraight = !existing && !needsStage(plan) && strategy.keepsRowsAsRead(plan);
   const { table, columns, gone, ...result } = await (isStraight ? copyStraightIn : stageAndMerge)(writing, strategy);

@@ -3,6 +3,7 @@
  * where the metadata file cannot show it: after it was deleted, or for a filter that is given with the run.
  */
 import { isDeepStrictEqual } from 'node:util';
+import type { FieldPlace } from '../../../catalog/model/masks';
 import type { CatalogObject, WorkspaceTable } from '../../../catalog/model/model';
 import type { PopulationSettings } from '../../../catalog/model/workspace';
 import { lostGlobalFilter } from '../../../catalog/workspaces/lost-filters';
@@ -10,7 +11,7 @@ import { lostMasks } from '../../../catalog/workspaces/workspace-masks';
 import { asRead, tell } from '../../../catalog/workspaces/workspace-tables';
 import { Failure } from '../../../protocol/failure';
 import { qualifiedName } from '../../../sql/quote';
-import { remaskedColumns } from '../../masks/stored-masks';
+import { remaskedColumns, type TracedMasks } from '../../masks/stored-masks';
 import { inspectTable } from '../../target/inspect-table';
 import type { Script } from '../../target/script';
 import type { Feed } from './plan-feeds';
@@ -18,7 +19,7 @@ import type { SandboxName } from './structure/design';
 import { ownershipOf, readNote, writeNote } from './structure/ownership';
 
 /** By object: the fields of its first population, and then those that each later one found new. Under
- * another key, each of its masked columns with the mask and the secret's fingerprint. */
+ * another key, each of its masked columns with the mask, the secret's fingerprint and where the mask came from. */
 export type FieldHistory = Map<string, string[][]>;
 
 const HEADING = 'Fields that Tidemark has seen: ';
@@ -35,7 +36,13 @@ export async function extendFieldHistory(
   feeds: Feed[],
 ): Promise<void> {
   const extended = feeds.flatMap(({ object, plan }): [string, string[][]][] => {
-    const masks = Object.entries(plan.shape.masks ?? {}).map(([name, { mask, secret = '' }]) => [name, mask, secret]);
+    const traced: TracedMasks = plan.shape.masks ?? {};
+    const masks = Object.entries(traced).map(([name, { mask, secret = '', from }]) => [
+      name,
+      mask,
+      secret,
+      from ? JSON.stringify(from) : '',
+    ]);
     const hasMasks = masks.length > 0 || history.has(masksKey(object));
     return [
       [object.name, withNewFields(history, object)],
@@ -63,6 +70,14 @@ export function refuseLostFilters(feed: Feed, history: FieldHistory, settings: P
   if (problems.length > 0) throw new Failure(problems.map(tell).join('\n'));
 }
 
+export function notedMasks(history: FieldHistory, object: CatalogObject): TracedMasks {
+  const noted = (history.get(masksKey(object)) ?? []).map(
+    ([name = '', mask = '', secret, from]) =>
+      [name, { mask, secret, from: from ? (JSON.parse(from) as FieldPlace) : undefined }] as const,
+  );
+  return Object.fromEntries(noted);
+}
+
 /** The rows that stay would keep real values, or ones that no longer join. */
 export async function refuseMixedMasks(
   script: Script,
@@ -70,12 +85,9 @@ export async function refuseMixedMasks(
   { object, plan }: Feed,
   history: FieldHistory,
 ): Promise<void> {
-  const noted = (history.get(masksKey(object)) ?? []).map(
-    ([name = '', mask = '', secret]) => [name, { mask, secret }] as const,
-  );
   const [column] = remaskedColumns(
     plan.columns.map(({ name }) => name),
-    Object.fromEntries(noted),
+    notedMasks(history, object),
     plan.shape.masks,
   );
   if (column === undefined || !(await isOwnTable(script, table)) || !(await script.any(table.table))) return;

@@ -56,6 +56,7 @@ export async function planPopulation(job: Population, connections: Connections):
   const plan: PopulationPlan = { feeds: [], skipped: [], snapshots };
   job.withheld = tables.filter(({ withheld }) => withheld);
   job.loaded = new Map([...analysis.objects.values()].flat().map((object) => [object.name, object]));
+  const peers = [...tables.map(({ object }) => object), ...job.loaded.values()];
   const descendants = descendantsOf(analysis, tables);
   for (const [table, name] of reportNames(tables)) {
     const { object, skipped } = table;
@@ -76,7 +77,8 @@ export async function planPopulation(job: Population, connections: Connections):
       // No row is read for the structure, so no filter needs its values.
       const planned = job.request.structureOnly ? withoutFilters(table) : table;
       const planning = { ...found, descendants: descendants.get(table) ?? [], parameters: job.parameters, fromTarget };
-      plan.feeds.push({ ...planFeed(planned, name, planning), object, refusal });
+      const feed = planFeed(planned, name, planning);
+      plan.feeds.push({ ...feed, plan: { ...feed.plan, peers }, object, refusal });
     } catch (error) {
       throw error instanceof Failure ? new Failure(`${name}: ${error.message}`, { cause: error }) : error;
     }

@@ -1,6 +1,7 @@
 import { groupBy } from '../../../common/group-by';
 import { Failure } from '../../../protocol/failure';
 import type { ObjectReport } from '../../../protocol/runs';
+import { refuseLostMasks } from '../../masks/lost-masks';
 import { RejectedRows } from '../../read/rejected-rows';
 import { objectReport, secondsSince } from '../../runtime/reports';
 import { inspectTable } from '../../target/inspect-table';
@@ -11,6 +12,7 @@ import { clearDisabledColumns } from './disabled-columns';
 import {
   emptyWithheldViews,
   extendFieldHistory,
+  notedMasks,
   readFieldHistory,
   refuseLostFilters,
   refuseMixedMasks,
@@ -148,6 +150,7 @@ export class SchemaFeeds {
       const history = await readFieldHistory(script, design);
       for (const { feed } of this.tables.get(design.name) ?? []) {
         refuseLostFilters(feed, history, job.settings);
+        refuseLostMasks(feed.object, notedMasks(history, feed.object), feed.plan.peers);
         if (!overwrite) await refuseMixedMasks(script, design, feed, history);
       }
       histories.set(design.name, history);
