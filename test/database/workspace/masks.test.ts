@@ -170,6 +170,19 @@ describe('masks', () => {
     assert.equal(objectNamed(await project.json('populate', 'qa'), 'mailing').inserted, 2);
   });
 
+  it('stop a load, and show in a check, until a field that is computed from a masked one is settled', async () => {
+    const project = await createProject(`create table t ("E mail" text, upper int,
+        loud text generated always as (upper("E mail")) stored, size int generated always as (length("E mail")) stored);
+      insert into t values ('REAL@shop.test')`);
+    const fields = { 'E mail': { mask: 'email' }, upper: { mask: 'blank' } };
+    sandboxOf(project, {}, { t: { fields } });
+    assert.match(await project.loadError(), /t\.loud is computed from `E mail`.*`none`[^]*t\.size is computed/);
+    assert.match((await project.run('check')).stdout, /t\.loud is computed from `E mail`/);
+    sandboxOf(project, {}, { t: { fields: { ...fields, loud: { mask: 'hash' }, size: { mask: 'none' } } } });
+    await project.load();
+    assert.doesNotMatch(dumpOf(project), REAL);
+  });
+
   it('give the same values from the source and from a loaded copy', async () => {
     const project = await createProject(SHOP);
     const masks = { 'people.id': 'permute', 'people.card': 'hash' };

@@ -74,8 +74,8 @@ function formatObject(object: ObjectMetadata): string {
   return `{\n      ${lines.join(',\n      ')}\n    }`;
 }
 
-function formatField({ name, type, targetType, nullable, id, comment }: FieldMetadata): string {
-  return `{ ${formatProperties({ name, type, targetType, nullable, id, comment }).join(', ')} }`;
+function formatField({ name, type, targetType, nullable, id, computedFrom, comment }: FieldMetadata): string {
+  return `{ ${formatProperties({ name, type, targetType, nullable, id, computedFrom, comment }).join(', ')} }`;
 }
 
 function formatForeignKey(key: KeyReference & Partial<GoneKey>): string {
@@ -156,6 +156,7 @@ function isField(value: unknown): boolean {
     typeof value.targetType === 'string' &&
     typeof value.nullable === 'boolean' &&
     isOptional(value.id, 'number') &&
+    (value.computedFrom === undefined || isKey(value.computedFrom)) &&
     isOptional(value.comment, 'string')
   );
 }

@@ -63,6 +63,8 @@ export interface FieldMetadata {
   nullable: boolean;
   /** A number that the field keeps when it is renamed, where the source has one. */
   id?: number;
+  /** Of a generated field: the fields that its expression names. */
+  computedFrom?: string[];
   comment?: string;
 }
 

@@ -1,4 +1,5 @@
 import { groupBy } from '../../common/group-by';
+import { withComputedFrom } from '../common/computed-from';
 import { withForeignKeys, type FieldMetadata, type ObjectMetadata } from '../common/metadata';
 import type { Value } from '../common/session';
 import type { Description, LiveObject } from '../common/source';
@@ -25,6 +26,7 @@ export interface FieldRow {
   collation: Value;
   comment: Value;
   privileges: string;
+  expression: Value;
 }
 
 interface KeyRow {
@@ -44,7 +46,8 @@ const KEYS = `select table_name as object, index_name as name, column_name as fi
 /** The fields of one object, or of all. */
 export function liveFields(connection: Connection, object?: string): Promise<FieldRow[]> {
   return connection.run<FieldRow>(`select table_name as object, column_name as name, column_type as type,
-      is_nullable as nullable, character_set_name as charset, collation_name as collation, column_comment as comment, privileges as privileges
+      is_nullable as nullable, character_set_name as charset, collation_name as collation, column_comment as comment, privileges as privileges,
+      generation_expression as expression
     from information_schema.columns
     where table_schema = database() ${object === undefined ? '' : `and table_name = ${quoteText(object)}`}
     order by ordinal_position`);
@@ -84,7 +87,7 @@ function objectOf(row: ObjectRow, fields: FieldRow[], keys: KeyRow[]): ObjectMet
     ...(row.estimate !== null && !isView && { estimatedRows: Number(row.estimate) }),
     ...(row.comment && !isView && { comment: row.comment }),
     ...keysOf(keys, fields),
-    fields: fields.map(fieldOf),
+    fields: fields.map((field) => ({ ...fieldOf(field), ...withComputedFrom('mysql', field.expression, fields) })),
   };
 }
 

@@ -1,8 +1,10 @@
 import { SQLite3Error, type Database } from 'node-sqlite3-wasm';
 import { quoteNameIn } from '../../sql/quote';
+import { withComputedFrom } from '../common/computed-from';
 import { withForeignKeys, type FieldMetadata, type ObjectMetadata } from '../common/metadata';
 import type { FileSettings } from '../common/source';
 import { foreignKeysOf, ignoresCase } from './foreign-keys';
+import { generatingExpressions } from './generated';
 import { select } from './select';
 import { targetTypeOf, timeKind } from './stored-types';
 
@@ -12,6 +14,8 @@ interface Column {
   notnull: number;
   /** Its place in the primary key, from 1. */
   pk: number;
+  /** Above 1 for a generated column. */
+  hidden: number;
 }
 
 interface Listed {
@@ -109,6 +113,7 @@ function describeObject(
   const key = columns.filter(({ pk }) => pk > 0).sort((a, b) => a.pk - b.pk);
   // Most primary keys may hold NULL, any number of times; one that does identifies no row.
   const keyHolds = key.length > 0 && !key.some(mayBeNull);
+  const expressions = columns.some(({ hidden }) => hidden > 1) ? generatingExpressions(database, name) : undefined;
   const fields = columns.map((column, index): FieldMetadata => {
     const stored = (kinds[index] ?? []).filter((kind) => kind !== 'null');
     const field = {
@@ -116,6 +121,7 @@ function describeObject(
       type: typeOf(column),
       targetType: known[index]?.targetType ?? targetTypeOf(column.type, stored),
       nullable: !column.notnull && !(keyHolds && column.pk > 0),
+      ...withComputedFrom('sqlite', expressions?.get(index), columns),
     };
     if (!known[index] && stored.length === 0) blank.add(field);
     return field;

@@ -61,6 +61,8 @@ export interface FieldRow {
   not_null: string;
   comment: Value;
   may_read: Value;
+  /** Of a generated field. */
+  expression: Value;
 }
 
 // A NOT NULL promises nothing on a foreign table, where it was added as NOT VALID, or where an heir is without it.
@@ -72,7 +74,7 @@ export const FIELDS = `
     select root, inhrelid from heirs join pg_inherits on inhparent = oid
   ),
   fields as (
-    select a.attrelid, a.attnum, a.attname, a.atttypid, a.atttypmod,
+    select a.attrelid, a.attnum, a.attname, a.atttypid, a.atttypmod, a.attgenerated,
       a.attnotnull and l.relkind <> 'f' and (a.attrelid, a.attnum) not in (
         select conrelid, conkey[1] from pg_constraint where contype = 'n' and not convalidated and conrelid <> 0
       ) and (a.attrelid, a.attname) not in (
@@ -84,7 +86,9 @@ export const FIELDS = `
   ${TARGET_TYPES}
   select f.attrelid as oid, f.attnum as id, f.attname as name, format_type(f.atttypid, f.atttypmod) as type,
     t.target_type, f.not_null, d.description as comment,
-    has_column_privilege(f.attrelid, f.attnum, 'select') as may_read
+    has_column_privilege(f.attrelid, f.attnum, 'select') as may_read,
+    case when f.attgenerated <> '' then (
+      select pg_get_expr(adbin, adrelid) from pg_attrdef where adrelid = f.attrelid and adnum = f.attnum) end as expression
   from fields f
   join target_types t on t.type = f.atttypid and t.typmod = f.atttypmod
   left join pg_description d on d.objoid = f.attrelid and d.classoid = 'pg_class'::regclass and d.objsubid = f.attnum

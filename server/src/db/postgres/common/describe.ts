@@ -1,5 +1,6 @@
 import { groupBy } from '../../../common/group-by';
 import { qualifiedName, quoteName } from '../../../sql/quote';
+import { withComputedFrom } from '../../common/computed-from';
 import {
   isCitext,
   withForeignKeys,
@@ -83,17 +84,18 @@ function objectOf(row: ObjectRow, fields: FieldRow[], keys: KeyRow[], parents: P
     ...(row.of_extension === 't' && { ofExtension: true }),
     ...keysOf(keys, fields),
     ...(parents.length > 0 && { parents: parents.map(({ schema, name }) => ({ schema, name })) }),
-    fields: fields.map(fieldOf),
+    fields: fields.map((field) => fieldOf(field, fields)),
   };
 }
 
-function fieldOf(row: FieldRow): FieldMetadata {
+function fieldOf(row: FieldRow, all: FieldRow[]): FieldMetadata {
   return {
     name: row.name,
     type: row.type,
     targetType: row.target_type,
     nullable: row.not_null !== 't',
     id: Number(row.id),
+    ...withComputedFrom('postgres', row.expression, all),
     ...(row.comment !== null && { comment: row.comment }),
   };
 }

@@ -10,13 +10,14 @@ export async function designChosenTables(script: Script, schema: string, feeds: 
   const chosen: ChosenTable[] = [];
   for (const [name, own] of groupBy(feeds, (feed) => feed.table)) {
     const table: ChosenTable = { name, feeds: [] };
-    for (const { object, plan, structures, copy } of own) {
+    for (const { object, plan, structures, described, copy } of own) {
       const columns = await incomingColumns(script, plan);
       const mayRepeatKeys = plan.descendants.length > 0 || copy !== undefined;
       table.feeds.push({
         object,
         columns,
         structures,
+        described,
         mayRepeatKeys,
         keepsVersions: copy !== undefined && keepsVersions(object.mergeStrategy),
         timezone: plan.timezone,

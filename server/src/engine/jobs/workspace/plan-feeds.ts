@@ -1,6 +1,6 @@
 import type { CatalogObject, WorkspaceTable } from '../../../catalog/model/model';
 import { dialectOf } from '../../../catalog/sources/filter-cache';
-import type { ObjectName } from '../../../db/common/metadata';
+import type { FieldMetadata, ObjectName } from '../../../db/common/metadata';
 import type { ObjectStructure, OwnType } from '../../../db/common/structure';
 import { TARGET_DIALECT, type Dialect } from '../../../sql/filter';
 import { parseFilter } from '../../../sql/parse-filter';
@@ -28,6 +28,8 @@ export interface Feed extends WorkspaceTable {
   refusal?: string;
   /** Those of its whole source. */
   structures: ObjectStructure[];
+  /** Its fields as the source has them now, which a loaded copy can be nearer to than the metadata file is. */
+  described?: FieldMetadata[];
   /** What it is read from under `readFrom: target`. */
   copy?: ReadableTable;
 }

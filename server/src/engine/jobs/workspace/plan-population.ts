@@ -1,9 +1,10 @@
 import { sourceObjectsIn } from '../../../catalog/diagnostics/diagnostic';
+import { nameKey } from '../../../catalog/metadata/drift';
 import type { Analysis, CatalogSource, WorkspaceTable } from '../../../catalog/model/model';
 import { withHistory } from '../../../catalog/sources/gone-fields';
 import { workspaceTables } from '../../../catalog/workspaces/workspace-tables';
 import { groupBy } from '../../../common/group-by';
-import type { ObjectName } from '../../../db/common/metadata';
+import type { FieldMetadata, ObjectName } from '../../../db/common/metadata';
 import type { ObjectStructure } from '../../../db/common/structure';
 import { Failure, messageOf } from '../../../protocol/failure';
 import type { ObjectReport } from '../../../protocol/runs';
@@ -24,6 +25,8 @@ const SCHEMA_CODES = new Set<string>(['lost-filter', 'partial-filter']);
 interface Inspected {
   snapshot: SchemaSnapshot;
   structures: ObjectStructure[];
+  /** By `nameKey`, as the source has them now. */
+  fields?: Map<string, FieldMetadata[]>;
 }
 
 export interface PopulationPlan {
@@ -78,7 +81,8 @@ export async function planPopulation(job: Population, connections: Connections):
       const planned = job.request.structureOnly ? withoutFilters(table) : table;
       const planning = { ...found, descendants: descendants.get(table) ?? [], parameters: job.parameters, fromTarget };
       const feed = planFeed(planned, name, planning);
-      plan.feeds.push({ ...feed, plan: { ...feed.plan, peers }, object, refusal });
+      const described = found.fields?.get(nameKey(object.metadata));
+      plan.feeds.push({ ...feed, plan: { ...feed.plan, peers }, object, described, refusal });
     } catch (error) {
       throw error instanceof Failure ? new Failure(`${name}: ${error.message}`, { cause: error }) : error;
     }
@@ -96,7 +100,8 @@ async function inspectLive(
 ): Promise<Inspected> {
   const snapshot = await snapshotSchema(project, source, connections);
   const structures = await connections.sources.use(snapshot.endpoint, async (opened) => opened.structures?.());
-  return { snapshot, structures: structures ?? [] };
+  const fields = new Map(snapshot.metadata.objects.map((object) => [nameKey(object), object.fields]));
+  return { snapshot, structures: structures ?? [], fields };
 }
 
 /** The copies are as the metadata file has them. The source is asked only for what that lacks, and may be down. */

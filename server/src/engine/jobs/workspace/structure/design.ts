@@ -3,7 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { targetName } from '../../../../catalog/metadata/names';
 import { hides } from '../../../../catalog/model/masks';
 import type { CatalogObject } from '../../../../catalog/model/model';
-import type { NameInSchema, ObjectName } from '../../../../db/common/metadata';
+import { revealedBy } from '../../../../catalog/sources/generated-fields';
+import type { FieldMetadata, NameInSchema, ObjectName } from '../../../../db/common/metadata';
 import type { Definition, FieldDefault, ForeignKey, ObjectStructure, OwnType } from '../../../../db/common/structure';
 import { qualifiedName, quoteText } from '../../../../sql/quote';
 import type { Column } from '../../../target/columns';
@@ -15,6 +16,8 @@ export interface Feed {
   object: CatalogObject;
   /** Its enabled fields. */
   columns: Column[];
+  /** Its fields as the source has them now, if it could be asked. */
+  described?: FieldMetadata[];
   /** Those of its whole source. */
   structures: ObjectStructure[];
   /** The object's keys do not hold for what is read, as with the rows of inheriting tables. */
@@ -134,13 +137,9 @@ function sharedBy<T>([first, ...others]: Feed[], itemsOf: (feed: Feed) => T[] | 
   return ((first && itemsOf(first)) ?? []).filter((item) => others.every((feed) => isIn(feed, item)));
 }
 
-function maskedBehind(name: string, feed: Feed): string | undefined {
-  const { fields } = feed.object;
-  const generated = structureOf(feed)?.generated?.find(({ field }) => targetName(field) === name);
-  if (!generated || fields.some(({ metadata, mask }) => metadata.name === generated.field && mask)) return undefined;
-  const words =
-    generated.expression.match(/"[^"]*"|`[^`]*`|[\p{L}\d_$]+/gu)?.map((word) => word.replace(/^["`]|["`]$/g, '')) ?? [];
-  return fields.find(({ metadata, mask }) => hides(mask) && words.includes(metadata.name))?.metadata.name;
+function maskedBehind(name: string, { object, described = object.metadata.fields }: Feed): string | undefined {
+  const field = described.find((it) => it.computedFrom && targetName(it.name) === name);
+  return field && revealedBy(object, field.name, described)?.metadata.name;
 }
 
 /** A key counts only where every source has it. */
