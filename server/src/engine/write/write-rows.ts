@@ -55,7 +55,7 @@ export async function writeRows(writing: Writing): Promise<Written> {
   const { script, plan, existing, last } = writing;
   if (existing) refuseLosingHistory(plan, existing, last);
   if (existing) await refuseMixedFlags(script, plan, existing, last);
-  if (!existing || !last) followMasksAnew(plan, last);
+  if (!existing || !last) await followMasksAnew(script, plan, last);
   const strategy = strategyOf(plan);
   const isStraight = !existing && !needsStage(plan) && strategy.keepsRowsAsRead(plan);
   const { table, columns, gone, ...result } = await (isStraight ? copyStraightIn : stageAndMerge)(writing, strategy);

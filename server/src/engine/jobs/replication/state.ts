@@ -1,6 +1,8 @@
 import type { Session } from '../../../db/common/session';
-import { lockKey } from '../../target/locks';
+import { privateNames } from '../../state/replicas';
 import type { Definition } from './definition';
+
+export { privateNames, replicaLock } from '../../state/replicas';
 
 /** What the target records of one replicated table. It outlives a deactivation, as do the deleted keys' versions. */
 export interface Deployment {
@@ -19,28 +21,6 @@ export async function readDeployment(session: Session, name: string): Promise<De
     [name],
   );
   return rows[0] && (JSON.parse(rows[0].found) as Deployment);
-}
-
-/** Held by whatever merges, changes or cleans up after the table. Writers to staging never take it. */
-export function replicaLock(name: string): string {
-  return lockKey('replica', name);
-}
-
-const PRIVATE_OBJECTS = [
-  'queue',
-  'tombstones',
-  'partials',
-  'capture',
-  'arrivals',
-  'inserts',
-  'deletes',
-  'ties',
-] as const;
-
-/** The bookkeeping of one deployment, named by its number so that no setting moves it. */
-export function privateNames(id: number): Record<(typeof PRIVATE_OBJECTS)[number], string> {
-  const names = PRIVATE_OBJECTS.map((kind) => [kind, `_tidemark.${kind}_${id}`]);
-  return Object.fromEntries(names) as ReturnType<typeof privateNames>;
 }
 
 /** The sequences by which a merge counts what its one statement does. */
