@@ -58,7 +58,7 @@ export function masksKnownTo(project: Project, object: CatalogObject): StoredMas
   }
 }
 
-/** For those who show what a load has stored of a table: its rows, its profile or its sample. */
+/** For those who show a loaded table's rows, or profile them. */
 export async function refuseUnmaskedCopy(session: Session, object: CatalogObject): Promise<void> {
   const masks = masksOf(object);
   if (!masks) return;

@@ -5,14 +5,16 @@ import type { Project } from '../runtime/project';
 import { disabledAmong, type HeldFields } from '../state/held-fields';
 import type { LastLoad } from '../state/tables';
 
-/**
- * Which of the stored fields the catalog enables now. A load can have stored a field that the metadata file does not
- * list yet, so the catalog is resolved as if it did.
- */
-export function enabledAmong(project: Project, object: CatalogObject, held: HeldFields): Set<string> {
+/** A load can have stored a field that the metadata file does not list yet, so the catalog is resolved as if it did. */
+export function withStoredFields(project: Project, object: CatalogObject, stored: string[]): CatalogObject {
   const known = new Set(object.metadata.fields.map(({ name }) => name));
-  const added = held.fields.filter((name) => !known.has(name));
-  const { fields } = added.length > 0 ? withFields(project, object, added) : object;
+  const added = stored.filter((name) => !known.has(name));
+  return added.length > 0 ? withFields(project, object, added) : object;
+}
+
+/** Which of the stored fields the catalog enables now. */
+export function enabledAmong(project: Project, object: CatalogObject, held: HeldFields): Set<string> {
+  const { fields } = withStoredFields(project, object, held.fields);
   const enabled = new Set(fields.filter((field) => field.enabled).map(({ metadata }) => metadata.name));
   for (const name of disabledAmong(held, object)) enabled.delete(name);
   return enabled;

@@ -62,6 +62,7 @@ export async function storeProfile(
   await addProfile(session, plan.name, await takeProfile(session, population, { exact: false, rejected }), {
     basis: basisOf(plan),
     excluded: plan.shape.excluded.map(nameDigest),
+    masks: plan.shape.masks ?? {},
     columns: subject.columns.map(({ field, type }) => ({ name: field, type })),
     query: sampleQuery(population, plan.object.sampleProbability),
   });

@@ -2,8 +2,14 @@ import type { Session, Value } from '../../db/common/session';
 import type { Profile } from '../../protocol/levels';
 import type { TableName } from '../target/inspect-table';
 import { PER_OBJECT } from '../target/sql';
+import type { StoredMasks } from './tables';
 
 const OF_TABLE = 'target_schema = $1 and target_table = $2';
+
+const HELD_FIELDS = `array(select distinct field ->> 'name'
+  from jsonb_array_elements((profile -> 'fields') || coalesce(sample_columns, '[]')) as field)`;
+
+type StoredProfile = Profile & { masks?: StoredMasks };
 
 export interface SampleColumn {
   name: string;
@@ -15,6 +21,7 @@ export interface NewSample {
   basis: string;
   /** Digests of the names of the fields that were disabled. */
   excluded: string[];
+  masks: StoredMasks;
   columns: SampleColumn[];
   /** A query for `(position, cells)`; absent when no sample is kept. */
   query?: string;
@@ -26,7 +33,23 @@ interface SamplePage extends Pick<NewSample, 'columns' | 'excluded'> {
 
 export async function readProfile(session: Session, name: TableName): Promise<Profile | undefined> {
   const found = await readColumn(session, name, 'profile');
-  return found ? (JSON.parse(found) as Profile) : undefined;
+  if (!found) return undefined;
+  const stored = JSON.parse(found) as StoredProfile;
+  delete stored.masks;
+  return stored;
+}
+
+/** The fields that a profile or its sample has, and the masks of the load that stored them, if it recorded those. */
+export async function readProfiledMasks(
+  session: Session,
+  name: TableName,
+): Promise<{ fields: string[]; masks?: StoredMasks } | undefined> {
+  const { rows } = await session.query<{ found: string }>(
+    `select json_strip_nulls(json_build_object('masks', profile -> 'masks', 'fields', ${HELD_FIELDS})) as found
+     from _tidemark.profiles where ${OF_TABLE}`,
+    [name.schema, name.table],
+  );
+  return rows[0] && (JSON.parse(rows[0].found) as { fields: string[]; masks?: StoredMasks });
 }
 
 /** The `excluded` of the load that stored the profile. */
@@ -38,11 +61,19 @@ export function readBasis(session: Session, name: TableName): Promise<Value> {
   return readColumn(session, name, 'basis');
 }
 
-export async function writeProfile(session: Session, name: TableName, profile: Profile): Promise<void> {
+/** The sample stays, and so does the record of its masks, less the columns that this profile has `otherwise`. */
+export async function writeProfile(
+  session: Session,
+  name: TableName,
+  profile: Profile,
+  otherwise: string[] = [],
+): Promise<void> {
   await session.query(
-    `insert into _tidemark.profiles (target_schema, target_table, profile) values ($1, $2, $3)
-     on conflict (target_schema, target_table) do update set profile = excluded.profile`,
-    [name.schema, name.table, JSON.stringify(profile)],
+    `insert into _tidemark.profiles as kept (target_schema, target_table, profile) values ($1, $2, $3)
+     on conflict (target_schema, target_table) do update
+     set profile = excluded.profile || jsonb_strip_nulls(jsonb_build_object('masks',
+       (kept.profile -> 'masks') - array(select jsonb_array_elements_text($4::jsonb))))`,
+    [name.schema, name.table, JSON.stringify(profile), JSON.stringify(otherwise)],
   );
 }
 
@@ -51,13 +82,13 @@ export async function addProfile(
   session: Session,
   name: TableName,
   profile: Profile,
-  { basis, excluded, columns, query }: NewSample,
+  { basis, excluded, masks, columns, query }: NewSample,
 ): Promise<void> {
   const sample = query && `with sample as (insert into _tidemark.samples select $1, $2, * from (${query}) as drawn)`;
   await session.query(`${sample ?? ''} insert into _tidemark.profiles values ($1, $2, $3, $4, $5, $6)`, [
     name.schema,
     name.table,
-    JSON.stringify(profile),
+    JSON.stringify({ ...profile, masks } satisfies StoredProfile),
     basis,
     sample ? JSON.stringify(columns) : null,
     JSON.stringify(excluded),
@@ -85,8 +116,7 @@ export async function readProfiledFields(
 ): Promise<(TableName & { fields: string[]; excluded: string[] })[]> {
   const { rows } = await session.query<{ entry: string }>(
     `select json_build_object('schema', target_schema, 'table', target_table, 'excluded', coalesce(excluded, '[]'),
-       'fields', array(select distinct field ->> 'name'
-         from jsonb_array_elements((profile -> 'fields') || coalesce(sample_columns, '[]')) as field)) as entry
+       'fields', ${HELD_FIELDS}) as entry
      from _tidemark.profiles`,
   );
   return rows.map(({ entry }) => JSON.parse(entry) as TableName & { fields: string[]; excluded: string[] });

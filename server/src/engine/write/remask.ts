@@ -7,7 +7,7 @@ import { refuseLostMasks } from '../masks/lost-masks';
 import { remaskedColumns } from '../masks/stored-masks';
 import type { LoadPlan } from '../read/plan';
 import { CLEANED_ROWS, cleanedFrom } from '../state/cleaned-rows';
-import { removeProfile } from '../state/profiles';
+import { readProfiledMasks, removeProfile } from '../state/profiles';
 import { groupRejects, removeRejects } from '../state/rejects';
 import { emptyReplica, lockReplicaTables, replicasOf, type Replica } from '../state/replicas';
 import { purgeHistory } from '../state/run-history';
@@ -56,6 +56,15 @@ export async function followMasksAnew(script: Script, plan: LoadPlan, last: Last
   if (cause !== undefined) await emptyAround(script, plan, replicas, cause, undefined);
 }
 
+/** For a registered object, of which only a profile and a sample say what masks it had. */
+export async function forgetIfRemasked(session: Session, plan: LoadPlan): Promise<void> {
+  const held = await readProfiledMasks(session, plan.name);
+  if (!held) return;
+  refuseLostMasks(plan.object, held.masks, plan.peers);
+  if (remaskedColumns(Object.keys(plan.shape.masks ?? {}), held.masks, plan.shape.masks).length > 0)
+    await forgetValues(session, plan);
+}
+
 function causeAmong(plan: LoadPlan, held: string[], stored: StoredMasks | undefined): string | undefined {
   const loaded = plan.columns.map(({ name }) => name).filter((name) => held.includes(name));
   const [column] = remaskedColumns(loaded, stored, plan.shape.masks);
@@ -98,7 +107,7 @@ async function emptyAround(
 }
 
 /** Removes what the state has of an object's values: its rejects, profile and sample, and what runs have quoted. */
-export async function forgetValues(session: Session, plan: LoadPlan): Promise<void> {
+async function forgetValues(session: Session, plan: LoadPlan): Promise<void> {
   for (const group of await groupRejects(session, plan.object.name))
     await removeRejects(session, plan.object.name, group);
   await removeProfile(session, plan.name);

@@ -4,6 +4,8 @@ import type { Source } from '../../../db/common/source';
 import { Failure } from '../../../protocol/failure';
 import type { Profile } from '../../../protocol/levels';
 import { qualifiedName } from '../../../sql/quote';
+import { refuseLostMasks } from '../../masks/lost-masks';
+import { remaskedColumns } from '../../masks/stored-masks';
 import { loadedFields } from '../../profiling/enabled-fields';
 import { forgetDisabled } from '../../profiling/forget-disabled';
 import { measure, stagedSubject, tableSubject } from '../../profiling/subject';
@@ -13,7 +15,7 @@ import { planSourceRead } from '../../read/plan-work';
 import { RejectedRows } from '../../read/rejected-rows';
 import type { Run } from '../../runtime/run';
 import { withExistingState } from '../../state/existing-state';
-import { readProfile, writeProfile } from '../../state/profiles';
+import { readProfile, readProfiledMasks, writeProfile } from '../../state/profiles';
 import { endColumnOf, lockTable, readTableState } from '../../state/tables';
 import { inspectTable, type TableName } from '../../target/inspect-table';
 import { Script } from '../../target/script';
@@ -76,10 +78,13 @@ async function profileStaged(
   const rejects = new RejectedRows('', plan.object.name, []);
   try {
     await lockTable(target, name, () => progress('waiting', 0));
+    const masks = stored && (await readProfiledMasks(target, name))?.masks;
+    refuseLostMasks(plan.object, masks, plan.peers);
+    const remasked = remaskedColumns(Object.keys(masks ?? {}), masks, plan.shape.masks);
     const { subject } = await stagedSubject({ source, script: new Script(target), plan, rejects, progress });
     const taken = await takeProfile(target, await measure(target, subject), { exact, rejected: rejects.count });
     // A demotion may have removed it while this waited for the lock.
-    if (stored && (await readProfile(target, name))) await writeProfile(target, name, taken);
+    if (stored && (await readProfile(target, name))) await writeProfile(target, name, taken, remasked);
     return taken;
   } finally {
     rejects.discard();

@@ -4,6 +4,7 @@ import { Failure } from '../../../protocol/failure';
 import type { LevelRequests, LevelResults, Profile } from '../../../protocol/levels';
 import { refuseUnmaskedCopy } from '../../masks/stored-masks';
 import { enabledAmong, fieldsDigested } from '../../profiling/enabled-fields';
+import { refuseUnmaskedProfile } from '../../profiling/profile-masks';
 import { PROFILE_CHARACTERS } from '../../profiling/read-groups';
 import { withSupportedTops } from '../../profiling/take-profile';
 import type { JobContext } from '../../runtime/context';
@@ -54,6 +55,7 @@ function storedProfile(
 ): Promise<Profile | undefined> {
   return withExistingState(project.target(), signal, async (session) => {
     await refuseUnmaskedCopy(session, object);
+    await refuseUnmaskedProfile(session, project, object);
     const stored = await readProfile(session, name);
     if (!stored) return undefined;
     const excluded = fieldsDigested(object, await readExcluded(session, name));

@@ -2,8 +2,8 @@ import { cutText } from '../../../common/cut-text';
 import { Failure } from '../../../protocol/failure';
 import type { LevelRequests } from '../../../protocol/levels';
 import type { RowsReport } from '../../../protocol/runs';
-import { refuseUnmaskedCopy } from '../../masks/stored-masks';
 import { enabledAmong, fieldsDigested } from '../../profiling/enabled-fields';
+import { refuseUnmaskedProfile } from '../../profiling/profile-masks';
 import { SAMPLE_CHARACTERS } from '../../profiling/subject';
 import type { JobContext } from '../../runtime/context';
 import { Project } from '../../runtime/project';
@@ -26,7 +26,7 @@ export async function sample(request: LevelRequests['sample'], context: JobConte
     throw new Failure(`${object.name} keeps no sample. Give it a "sampleProbability" above 0, and load it.`);
   }
   const found = await withExistingState(project.target(), context.signal, async (session) => {
-    await refuseUnmaskedCopy(session, object);
+    await refuseUnmaskedProfile(session, project, object);
     return readSample(session, name, { offset, limit: limit + 1 });
   });
   if (!found) throw new Failure(`${object.name} has no sample in ${project.targetLabel()} yet. Load it first.`);
