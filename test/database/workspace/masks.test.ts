@@ -183,6 +183,23 @@ describe('masks', () => {
     assert.doesNotMatch(dumpOf(project), REAL);
   });
 
+  it('keep an enum where they give its labels, and say so where they make it text', async () => {
+    const project = await createProject(`create type mood as enum ('sad', 'ok');
+      create table t (a mood, b mood, c mood default 'ok', d mood[]); insert into t values ('sad', 'sad', 'sad', '{sad}')`);
+    const masks = { 't.a': 'blank', 't.b': { value: 'ok' }, 't.d': 'blank' };
+    const types = () =>
+      project.target.query('select pg_typeof(a), pg_typeof(b), b, pg_typeof(c), pg_typeof(d) from box.t');
+    sandboxOf(project, { masks });
+    assert.deepEqual(objectNamed(await project.json('populate', 'qa'), 't').warnings, []);
+    assert.deepEqual(await types(), [['box.mood', 'box.mood', 'ok', 'box.mood', 'box.mood[]']]);
+    for (const mask of ['hash', { value: 'other' }]) {
+      sandboxOf(project, { masks: { ...masks, 't.c': mask } });
+      const { warnings } = objectNamed(await project.json('populate', 'qa'), 't');
+      assert.match(warnings.join(), /"c" is text and not the enum mood.*"blank"/);
+      assert.deepEqual(await types(), [['box.mood', 'box.mood', 'ok', 'text', 'box.mood[]']]);
+    }
+  });
+
   it('give the same values from the source and from a loaded copy', async () => {
     const project = await createProject(SHOP);
     const masks = { 'people.id': 'permute', 'people.card': 'hash' };

@@ -1,7 +1,7 @@
 /** What a sandbox table should look like, given all that feeds it. */
 import { isDeepStrictEqual } from 'node:util';
 import { targetName } from '../../../../catalog/metadata/names';
-import { hides } from '../../../../catalog/model/masks';
+import { hides, type Mask } from '../../../../catalog/model/masks';
 import type { CatalogObject } from '../../../../catalog/model/model';
 import { revealedBy } from '../../../../catalog/sources/generated-fields';
 import type { FieldMetadata, NameInSchema, ObjectName } from '../../../../db/common/metadata';
@@ -36,6 +36,8 @@ export interface ColumnDesign extends Column {
   notNull: boolean;
   default?: FieldDefault;
   ownType?: OwnType;
+  /** The enum that it has in the source, and can't have here since its mask gives other values. */
+  maskedEnum?: string;
   /** Its expression in the source, which a sandbox can repeat if it is `portable`. */
   generated?: { expression: string; portable: boolean };
   /** A masked field that its real values would show, as they are computed from that. */
@@ -108,27 +110,31 @@ function designColumn(name: string, feeds: Feed[]): ColumnDesign {
     object.metadata.fields.some((field) => targetName(field.name) === name && !field.nullable);
   // A default would make up values for the rows of a source that lacks the column.
   const inAll = types.length === feeds.length;
-  const isAsInSource = feeds.every(({ object }) =>
-    object.fields.every(
-      ({ metadata, type, mask }) => targetName(metadata.name) !== name || (type === undefined && !hides(mask)),
-    ),
-  );
+  const own = feeds.flatMap(({ object }) => object.fields.filter(({ metadata }) => targetName(metadata.name) === name));
+  const isAsInSource = own.every(({ type, mask }) => type === undefined && !hides(mask));
   const only = <T extends { field: string }>(items: (structure: ObjectStructure) => T[] | undefined): T | undefined =>
     sharedBy(feeds, (feed) => [structureOf(feed) ?? []].flat().flatMap((it) => items(it) ?? [])).find(
       ({ field }) => targetName(field) === name,
     );
   const ownType = only(({ ownTypes }) => ownTypes);
+  const keepsType = ownType?.labels
+    ? own.every(({ type, mask }) => type === undefined && givesLabels(mask, ownType))
+    : isAsInSource || types.every((type) => type === 'text');
   return {
     name,
-    // A mask's values are no labels of an enum.
-    ownType:
-      isAsInSource || (ownType && !ownType.labels && types.every((type) => type === 'text')) ? ownType : undefined,
+    ownType: keepsType ? ownType : undefined,
+    maskedEnum: !keepsType && ownType?.labels && own.every(({ type }) => type === undefined) ? ownType.name : undefined,
     generated: isAsInSource ? only(({ generated }) => generated) : undefined,
     reveals: feeds.flatMap((feed) => maskedBehind(name, feed) ?? [])[0],
     type: types.reduce((a, b) => widen(a, b)),
     notNull: inAll && feeds.every(required),
     default: inAll ? defaults.find(({ field }) => targetName(field) === name)?.value : undefined,
   };
+}
+
+function givesLabels(mask: Mask | undefined, { labels = [], isArray }: OwnType): boolean {
+  if (!hides(mask) || mask.kind === 'blank') return true;
+  return mask.value !== undefined && !isArray && labels.includes(mask.value);
 }
 
 /** The items that every feed has. */

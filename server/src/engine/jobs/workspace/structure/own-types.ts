@@ -61,6 +61,16 @@ export async function useOwnTypes(script: Script, design: TableDesign): Promise<
   }
 }
 
+/** A sentence for each column that its mask has made text. */
+export function maskedEnums({ columns }: TableDesign): string[] {
+  return columns.flatMap(({ name, maskedEnum }) =>
+    maskedEnum === undefined
+      ? []
+      : `"${name}" is text and not the enum ${maskedEnum}, as its mask gives values that are no labels of that. ` +
+        'To keep the enum, mask it with "blank", or with a label as in "{ value: x }".',
+  );
+}
+
 /** Makes the type if it can, and answers with its name. An enum that lacks a label would reject rows. */
 async function typeIn(script: Script, schema: string, { name, labels }: OwnType): Promise<string | undefined> {
   if (!labels) {

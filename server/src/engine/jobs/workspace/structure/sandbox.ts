@@ -23,7 +23,7 @@ import {
 import { advanceSequences } from './fresh-ids';
 import { refuseRevealing } from './generated-columns';
 import { buildIndexes, dropIndexes, dropIndexesOnText } from './indexes';
-import { useOwnTypes } from './own-types';
+import { maskedEnums, useOwnTypes } from './own-types';
 import { confirmOverwrite, ownershipOf, type Ownership } from './ownership';
 
 export interface SandboxTable {
@@ -104,6 +104,7 @@ export async function finishTables(script: Script, { schema, tables, droppedLink
       messages.push(...(await addDefinitions(script, design)));
       const lost = [...(await lostDefaults(script, design)), ...design.others];
       if (lost.length > 0) messages.push(`Not carried over: ${lost.join(', ')}.`);
+      messages.push(...maskedEnums(design));
     }
     all.push(...messages.map((message) => ({ table: name, message })));
     if (own) await giveReplicaIdentity(script, table);
