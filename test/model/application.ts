@@ -24,6 +24,8 @@ export class Application {
   loads = 0;
   /** Whether the table was truncated, or dropped and made again, since the last of them. */
   replaced = false;
+  /** Whether its fields were altered since then. */
+  altered = false;
   /**
    * How long a slow transaction has seemingly been open when it writes. Time cannot be made to pass, but a login that
    * cannot see when a transaction began cannot tell an old one from a new one with an old stamp.
@@ -208,6 +210,7 @@ export class Application {
       const value = step.filled ? '7' : null;
       table.fields.push(field);
       table.rows.forEach(({ values }) => (values[field.name] = value));
+      this.altered = true;
       await source.apply({ kind: 'add', field, value });
     } else {
       const field = this.looseFields[step.field % this.looseFields.length];
@@ -218,6 +221,7 @@ export class Application {
   private async alterField(how: 'drop field' | 'rename field' | 'widen field', field: Field): Promise<void> {
     const { table, source } = this;
     const from = field.name;
+    this.altered = true;
     if (how === 'widen field') {
       field.type = field.type.startsWith('varchar') ? 'varchar(40)' : 'bigint';
       return source.apply({ kind: 'retype', field });

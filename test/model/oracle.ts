@@ -1,7 +1,7 @@
 /** What the docs promise of a load's outcome. Nothing here comes from the engine. */
 import assert from 'node:assert/strict';
 import { FILTERS } from './entry';
-import { isFull, looksRefilled, mustRead, removesRows, startedAgain, type Situation } from './promise';
+import { isFull, looksRefilled, looksReplaced, mustRead, removesRows, startedAgain, type Situation } from './promise';
 import { rank, type Values } from './table';
 
 interface Candidate {
@@ -126,8 +126,10 @@ function outcomesForKey(situation: Situation, old: Values | undefined, versions:
   const age = ({ [watermark]: stamp }: Values): number => (stamp == null ? -Infinity : rank(stamp));
   const promised = valuesOf(versions.filter((version) => version.promised));
   const newest = valuesOf(versions).filter((row) => promised.every((other) => age(other) <= age(row)));
+  // A full load follows the source, unless the catalog itself sets one beside "incremental".
+  const asksForNewest = mergeStrategy === 'incremental' && load.entry.loadStrategy === 'full';
   const comparesWithStored =
-    !keyIsEnforced && (mergeStrategy === 'incremental' || (mergeStrategy === 'fullDedupe' && !isFull(load)));
+    !keyIsEnforced && (asksForNewest || (['incremental', 'fullDedupe'].includes(mergeStrategy) && !isFull(load)));
   const outcomes = newest.flatMap((row) => {
     const taken = [{ ...old, ...only(row, load.fields) }];
     // A new version has no value for a field that is not loaded.
@@ -136,7 +138,8 @@ function outcomesForKey(situation: Situation, old: Values | undefined, versions:
     // A table whose newest row was deleted looks like one that started again, and either row may then win.
     // So it may with "deletes", where a load that reads everything follows the source.
     const mayMirror = removesRows(load) && !isFull(load);
-    return mayMirror || startedAgain(situation) || looksRefilled(situation) ? [taken, unchanged] : [unchanged];
+    const mayBeNew = startedAgain(situation) || looksRefilled(situation) || looksReplaced(situation);
+    return mayMirror || mayBeNew ? [taken, unchanged] : [unchanged];
   });
   return promised.length > 0 ? outcomes : [...outcomes, unchanged];
 }

@@ -104,7 +104,7 @@ class Player {
   }
 
   private situation(flag: Round['flag']): Situation {
-    const { table, hasPrepared, replaced } = this.application;
+    const { table, hasPrepared, replaced, altered } = this.application;
     const loaded = table.fields.filter(({ name }) => name !== this.disabled);
     const load: Load = {
       entry: entryFor(this.settings, table, this.disabled),
@@ -121,6 +121,7 @@ class Player {
       fields: table.fields.map(({ name }) => name),
       rows: table.rows,
       replaced,
+      altered,
       stored: this.target.rows.map((row) => this.withRenames(row)),
       saved: this.target.saved,
     };
@@ -172,6 +173,7 @@ class Player {
     this.earlier.push(load);
     this.application.loads++;
     this.application.replaced = false;
+    this.application.altered = false;
     for (const field of this.application.table.fields) field.loadedAs = field.name;
   }
 }

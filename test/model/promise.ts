@@ -27,6 +27,7 @@ export interface Situation {
   /** All the committed rows, whether they pass the filter or not. */
   rows: SourceRow[];
   replaced: boolean;
+  altered: boolean;
   /** The target's rows, and its saved watermark. */
   stored: Values[];
   saved: string | null;
@@ -52,6 +53,11 @@ export function looksRefilled({ traits, rows, stored, saved, earlier, load }: Si
   };
   const noneLeft = stored.every(({ v }) => !rows.some(({ values }) => values.v === v));
   return !traits.followsRenames && (noneLeft || rows.some(changedUnstamped));
+}
+
+/** A source that does not follow renames can't always tell a table that was altered from one that was replaced. */
+export function looksReplaced({ traits, altered }: Situation): boolean {
+  return altered && traits.hasTables && !traits.followsRenames;
 }
 
 export function startedAgain({ load, rows, replaced, saved }: Situation): boolean {
