@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createProject, type Project, type Settings } from '../../support/project';
-import { sandboxOf } from '../workspace/subset-fixture';
+import { SECRET } from '../workspace/subset-fixture';
 import { profileOf, sampleOf, storedText } from './jobs';
 
 const T = `create table t (id int primary key, v text); insert into t select n, 'REAL' from generate_series(1, 30) n`;
@@ -8,7 +8,9 @@ const MASKED = { v: { mask: 'hash' } };
 const STALE = /profile and the sample of shop.public.t are out of date, because the mask of "\w+"/;
 
 function catalogOf(project: Project, fields: Settings, level = 'registered'): void {
-  sandboxOf(project, {}, { t: { level, sampleProbability: 1, fields } });
+  project.env.MASK_SECRET = SECRET;
+  const settings = { maskSecret: '${MASK_SECRET}', levels: { lockToManaged: false } };
+  project.catalog({ t: { level, sampleProbability: 1, fields } }, {}, { settings });
 }
 
 async function assertHiddenUntilLoad(project: Project): Promise<void> {
