@@ -5,9 +5,9 @@ import { diagnostic, type Place, type Scope } from '../diagnostics/diagnostic';
 import { didYouMean, listed, ticked } from '../diagnostics/wording';
 import { entryName, targetName } from '../metadata/names';
 import { needsSecret } from '../model/masks';
-import type { Catalog, CatalogObject, WorkspaceTable } from '../model/model';
+import type { Catalog, WorkspaceTable } from '../model/model';
 import type { Workspace } from '../model/workspace';
-import { revealedBy } from '../sources/generated-fields';
+import { revealingProblems } from '../sources/generated-fields';
 import { goneOf, setsMask } from '../sources/gone-fields';
 import { fieldsMatching } from '../sources/resolve-fields';
 import type { ResolvedSource } from '../sources/resolve-source';
@@ -40,7 +40,8 @@ export function sourceMasks(catalog: Catalog, resolved: ResolvedSource, findings
     if (isEmpty(entry.value)) findings.atPath(path, 'invalid-value', entry.key, NO_MASK);
 
   const enabled = objects.filter((object) => object.enabled);
-  for (const { object, mask, message } of maskProblems(objects, new Set(enabled), false)) {
+  const problems = [...maskProblems(objects, new Set(enabled), false), ...enabled.flatMap(revealingProblems)];
+  for (const { object, mask, message } of problems) {
     if (typeof mask.origin !== 'string') findings.forObject(object, 'unfit-mask', mask.origin, () => message);
   }
   for (const object of catalog.maskSecret === undefined ? enabled : []) {
@@ -49,19 +50,7 @@ export function sourceMasks(catalog: Catalog, resolved: ResolvedSource, findings
       findings.forObject(object, 'missing-secret', mask.origin, () => NO_SECRET);
     }
   }
-  for (const object of enabled) revealingFields(object, findings);
   idleMasks(resolved, findings);
-}
-
-function revealingFields(object: CatalogObject, findings: Findings): void {
-  for (const { metadata } of object.fields.filter((it) => it.enabled && it.metadata.computedFrom)) {
-    const shown = revealedBy(object, metadata.name);
-    if (!shown?.mask || typeof shown.mask.origin === 'string') continue;
-    const message =
-      `${object.metadata.name}.${metadata.name} is computed from ${ticked(shown.metadata.name)}, which is masked, and would show its real values. ` +
-      'Give it a mask too, with `none` if it shows nothing, or disable it.';
-    findings.forObject(object, 'unfit-mask', shown.mask.origin, () => message);
-  }
 }
 
 /** An inherited mask may name a field that some objects lack, but not one that all do. */

@@ -1,5 +1,6 @@
 /** Lays a workspace's masks over those of its objects. */
 import { globMatches, isGlob, parseName, type NamePart } from '../../common/name-pattern';
+import { TARGET_DIALECT } from '../../sql/filter';
 import { didYouMean, ticked } from '../diagnostics/wording';
 import { nameKey, showName } from '../metadata/drift';
 import type { GoneField } from '../metadata/metadata';
@@ -8,6 +9,8 @@ import { ObjectIndex } from '../metadata/object-index';
 import { hides, maskText, type Mask } from '../model/masks';
 import type { Analysis, CatalogField, CatalogObject, WorkspaceTable } from '../model/model';
 import type { PopulationSettings, Workspace } from '../model/workspace';
+import { dialectOf } from '../sources/filter-cache';
+import { revealingProblems } from '../sources/generated-fields';
 import { goneOf, whatBecameOf } from '../sources/gone-fields';
 import { maskFor } from '../sources/mask-fit';
 import { hasMasks, maskProblems, spreadMasks } from '../sources/spread-masks';
@@ -41,7 +44,7 @@ export function maskNames(masks: PopulationSettings['masks']): MaskName[] {
 export function applyMasks(
   workspace: Workspace,
   settings: PopulationSettings,
-  objects: Analysis['objects'],
+  { objects, kinds }: Pick<Analysis, 'objects' | 'kinds'>,
   plan: Masking,
 ): void {
   const { tables, problems } = plan;
@@ -75,7 +78,10 @@ export function applyMasks(
     }
     if (after.some(hasMasks)) withholdViews(workspace, own);
     const read = new Set(own.filter(({ skipped }) => skipped === undefined).map(({ object }) => object));
-    for (const { object, mask, message } of maskProblems(after, read, true)) {
+    // Only the sandbox can tell whether it can compute an expression that is in its own dialect.
+    const copied = dialectOf(kinds.get(source)) === TARGET_DIALECT ? [] : [...read];
+    const revealing = copied.flatMap(revealingProblems).filter(({ mask }) => typeof mask.origin === 'string');
+    for (const { object, mask, message } of [...maskProblems(after, read, true), ...revealing]) {
       const subject = typeof mask.origin === 'string' ? maskSubject(mask.origin) : chosenAs(workspace, own, object);
       if (subject) problems.push({ code: 'unfit-mask', severity: 'error', message, subject });
     }

@@ -67,7 +67,7 @@ export function planTables(workspace: Workspace, settings: PopulationSettings, a
   const tables = chosenTables(workspace, analysis.objects, problems);
   const sources = new Set([...workspace.schemas.values()].flatMap((bySource) => [...bySource.keys()]));
   const plan = { tables, problems, unread: [...sources].filter((source) => !analysis.objects.has(source)) };
-  applyMasks(workspace, settings, analysis.objects, plan);
+  applyMasks(workspace, settings, analysis, plan);
   const whole = settings.subset ? findTables(settings.whole, 'wholeTable', plan) : [];
   for (const table of whole) table.whole = true;
   const readable = tables
