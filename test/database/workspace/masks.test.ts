@@ -183,6 +183,13 @@ describe('masks', () => {
     assert.doesNotMatch(dumpOf(project), REAL);
   });
 
+  it('stop a load of a field that only an inheriting table computes from a masked one', async () => {
+    const project = await createProject(`create table t (email text, loud text);
+      create table heir (loud text generated always as (upper(email)) stored) inherits (t)`);
+    sandboxOf(project, {}, { t: { fields: { email: { mask: 'email' } } }, heir: { enabled: false } });
+    assert.match(await project.loadError(), /t\.loud is computed from `email`/);
+  });
+
   it('keep an enum where they give its labels, and say so where they make it text', async () => {
     const project = await createProject(`create type mood as enum ('sad', 'ok');
       create table t (a mood, b mood, c mood default 'ok', d mood[]); insert into t values ('sad', 'sad', 'sad', '{sad}')`);

@@ -61,7 +61,7 @@ export interface FieldRow {
   not_null: string;
   comment: Value;
   may_read: Value;
-  /** Of a generated field. */
+  /** Of a field that is generated here, or in an heir, whose rows can be read with this table's. */
   expression: Value;
 }
 
@@ -74,7 +74,7 @@ export const FIELDS = `
     select root, inhrelid from heirs join pg_inherits on inhparent = oid
   ),
   fields as (
-    select a.attrelid, a.attnum, a.attname, a.atttypid, a.atttypmod, a.attgenerated,
+    select a.attrelid, a.attnum, a.attname, a.atttypid, a.atttypmod,
       a.attnotnull and l.relkind <> 'f' and (a.attrelid, a.attnum) not in (
         select conrelid, conkey[1] from pg_constraint where contype = 'n' and not convalidated and conrelid <> 0
       ) and (a.attrelid, a.attname) not in (
@@ -82,14 +82,20 @@ export const FIELDS = `
       ) as not_null
     from listed l join pg_attribute a on a.attrelid = l.oid where a.attnum > 0 and not a.attisdropped
   ),
+  expressions as (
+    select root, attname, string_agg(pg_get_expr(adbin, adrelid), ', ') as expression
+    from (select oid as root, oid from listed union all select root, oid from heirs) tables
+    join pg_attribute on attrelid = tables.oid and attgenerated <> ''
+    join pg_attrdef on adrelid = attrelid and adnum = attnum group by root, attname
+  ),
   used as (select distinct atttypid as type, atttypmod as typmod from fields),
   ${TARGET_TYPES}
   select f.attrelid as oid, f.attnum as id, f.attname as name, format_type(f.atttypid, f.atttypmod) as type,
     t.target_type, f.not_null, d.description as comment,
     has_column_privilege(f.attrelid, f.attnum, 'select') as may_read,
-    case when f.attgenerated <> '' then (
-      select pg_get_expr(adbin, adrelid) from pg_attrdef where adrelid = f.attrelid and adnum = f.attnum) end as expression
+    e.expression
   from fields f
+  left join expressions e on e.root = f.attrelid and e.attname = f.attname
   join target_types t on t.type = f.atttypid and t.typmod = f.atttypmod
   left join pg_description d on d.objoid = f.attrelid and d.classoid = 'pg_class'::regclass and d.objsubid = f.attnum
   order by f.attrelid, f.attnum`;
