@@ -170,6 +170,43 @@ describe('masks', () => {
     assert.equal(objectNamed(await project.json('populate', 'qa'), 'mailing').inserted, 2);
   });
 
+  it('stop a load, and show in a check, until a field that is computed from a masked one is settled', async () => {
+    const project = await createProject(`create table t ("E mail" text, upper int,
+        loud text generated always as (upper("E mail")) stored, size int generated always as (length("E mail")) stored);
+      insert into t values ('REAL@shop.test')`);
+    const fields = { 'E mail': { mask: 'email' }, upper: { mask: 'blank' } };
+    sandboxOf(project, {}, { t: { fields } });
+    assert.match(await project.loadError(), /t\.loud is computed from `E mail`.*`none`[^]*t\.size is computed/);
+    assert.match((await project.run('check')).stdout, /t\.loud is computed from `E mail`/);
+    sandboxOf(project, {}, { t: { fields: { ...fields, loud: { mask: 'hash' }, size: { mask: 'none' } } } });
+    await project.load();
+    assert.doesNotMatch(dumpOf(project), REAL);
+  });
+
+  it('stop a load of a field that only an inheriting table computes from a masked one', async () => {
+    const project = await createProject(`create table t (email text, loud text);
+      create table heir (loud text generated always as (upper(email)) stored) inherits (t)`);
+    sandboxOf(project, {}, { t: { fields: { email: { mask: 'email' } } }, heir: { enabled: false } });
+    assert.match(await project.loadError(), /t\.loud is computed from `email`/);
+  });
+
+  it('keep an enum where they give its labels, and say so where they make it text', async () => {
+    const project = await createProject(`create type mood as enum ('sad', 'ok');
+      create table t (a mood, b mood, c mood default 'ok', d mood[]); insert into t values ('sad', 'sad', 'sad', '{sad}')`);
+    const masks = { 't.a': 'blank', 't.b': { value: 'ok' }, 't.d': 'blank' };
+    const types = () =>
+      project.target.query('select pg_typeof(a), pg_typeof(b), b, pg_typeof(c), pg_typeof(d) from box.t');
+    sandboxOf(project, { masks });
+    assert.deepEqual(objectNamed(await project.json('populate', 'qa'), 't').warnings, []);
+    assert.deepEqual(await types(), [['box.mood', 'box.mood', 'ok', 'box.mood', 'box.mood[]']]);
+    for (const mask of ['hash', { value: 'other' }]) {
+      sandboxOf(project, { masks: { ...masks, 't.c': mask } });
+      const { warnings } = objectNamed(await project.json('populate', 'qa'), 't');
+      assert.match(warnings.join(), /"c" is text and not the enum mood.*"blank"/);
+      assert.deepEqual(await types(), [['box.mood', 'box.mood', 'ok', 'text', 'box.mood[]']]);
+    }
+  });
+
   it('give the same values from the source and from a loaded copy', async () => {
     const project = await createProject(SHOP);
     const masks = { 'people.id': 'permute', 'people.card': 'hash' };

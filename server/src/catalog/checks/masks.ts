@@ -7,6 +7,7 @@ import { entryName, targetName } from '../metadata/names';
 import { needsSecret } from '../model/masks';
 import type { Catalog, WorkspaceTable } from '../model/model';
 import type { Workspace } from '../model/workspace';
+import { revealingProblems } from '../sources/generated-fields';
 import { goneOf, setsMask } from '../sources/gone-fields';
 import { fieldsMatching } from '../sources/resolve-fields';
 import type { ResolvedSource } from '../sources/resolve-source';
@@ -39,7 +40,8 @@ export function sourceMasks(catalog: Catalog, resolved: ResolvedSource, findings
     if (isEmpty(entry.value)) findings.atPath(path, 'invalid-value', entry.key, NO_MASK);
 
   const enabled = objects.filter((object) => object.enabled);
-  for (const { object, mask, message } of maskProblems(objects, new Set(enabled), false)) {
+  const problems = [...maskProblems(objects, new Set(enabled), false), ...enabled.flatMap(revealingProblems)];
+  for (const { object, mask, message } of problems) {
     if (typeof mask.origin !== 'string') findings.forObject(object, 'unfit-mask', mask.origin, () => message);
   }
   for (const object of catalog.maskSecret === undefined ? enabled : []) {

@@ -1,9 +1,10 @@
 import { sourceObjectsIn } from '../../../catalog/diagnostics/diagnostic';
+import { nameKey } from '../../../catalog/metadata/drift';
 import type { Analysis, CatalogSource, WorkspaceTable } from '../../../catalog/model/model';
 import { withHistory } from '../../../catalog/sources/gone-fields';
 import { workspaceTables } from '../../../catalog/workspaces/workspace-tables';
 import { groupBy } from '../../../common/group-by';
-import type { ObjectName } from '../../../db/common/metadata';
+import type { FieldMetadata, ObjectName } from '../../../db/common/metadata';
 import type { ObjectStructure } from '../../../db/common/structure';
 import { Failure, messageOf } from '../../../protocol/failure';
 import type { ObjectReport } from '../../../protocol/runs';
@@ -24,6 +25,8 @@ const SCHEMA_CODES = new Set<string>(['lost-filter', 'partial-filter']);
 interface Inspected {
   snapshot: SchemaSnapshot;
   structures: ObjectStructure[];
+  /** By `nameKey`, as the source has them now. */
+  fields?: Map<string, FieldMetadata[]>;
 }
 
 export interface PopulationPlan {
@@ -56,6 +59,7 @@ export async function planPopulation(job: Population, connections: Connections):
   const plan: PopulationPlan = { feeds: [], skipped: [], snapshots };
   job.withheld = tables.filter(({ withheld }) => withheld);
   job.loaded = new Map([...analysis.objects.values()].flat().map((object) => [object.name, object]));
+  const peers = [...tables.map(({ object }) => object), ...job.loaded.values()];
   const descendants = descendantsOf(analysis, tables);
   for (const [table, name] of reportNames(tables)) {
     const { object, skipped } = table;
@@ -76,7 +80,9 @@ export async function planPopulation(job: Population, connections: Connections):
       // No row is read for the structure, so no filter needs its values.
       const planned = job.request.structureOnly ? withoutFilters(table) : table;
       const planning = { ...found, descendants: descendants.get(table) ?? [], parameters: job.parameters, fromTarget };
-      plan.feeds.push({ ...planFeed(planned, name, planning), object, refusal });
+      const feed = planFeed(planned, name, planning);
+      const described = found.fields?.get(nameKey(object.metadata));
+      plan.feeds.push({ ...feed, plan: { ...feed.plan, peers }, object, described, refusal });
     } catch (error) {
       throw error instanceof Failure ? new Failure(`${name}: ${error.message}`, { cause: error }) : error;
     }
@@ -94,7 +100,8 @@ async function inspectLive(
 ): Promise<Inspected> {
   const snapshot = await snapshotSchema(project, source, connections);
   const structures = await connections.sources.use(snapshot.endpoint, async (opened) => opened.structures?.());
-  return { snapshot, structures: structures ?? [] };
+  const fields = new Map(snapshot.metadata.objects.map((object) => [nameKey(object), object.fields]));
+  return { snapshot, structures: structures ?? [], fields };
 }
 
 /** The copies are as the metadata file has them. The source is asked only for what that lacks, and may be down. */
