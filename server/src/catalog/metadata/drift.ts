@@ -1,6 +1,6 @@
 /** The differences between two extractions of a source. */
 import { groupBy } from '../../common/group-by';
-import type { FieldMetadata, ObjectMetadata, ObjectName } from '../../db/common/metadata';
+import type { FieldMetadata, KeyReference, ObjectMetadata, ObjectName } from '../../db/common/metadata';
 import type { Drift, SourceMetadata } from './metadata';
 
 export const KIND_NAMES = { table: 'table', view: 'view', materializedView: 'materialized view', file: 'file' };
@@ -45,6 +45,84 @@ export function describeDrift(drift: Drift): string {
     case 'field-retyped':
       return `${object}: field ${drift.field} changed from ${drift.from} to ${drift.to}.`;
   }
+}
+
+/**
+ * One sentence for each difference that bears on a check or a load: the drift of objects and fields, and then keys,
+ * nullability and inheritance. Estimates, comments, and the order and ids of fields are no such difference.
+ */
+export function describeChanges(before: SourceMetadata, after: SourceMetadata): string[] {
+  const drift = compareMetadata(before, after);
+  const { pairs } = match(before.objects, after.objects, nameKey, structureKey);
+  const renamed = new Map(pairs.flatMap(([old, now]) => (old ? [[nameKey(old), now] as const] : [])));
+  const drifted = { ...after, drift };
+  const present: PresentNames = {
+    object: (old) => renamed.get(nameKey(old)) ?? old,
+    field: (old, name) =>
+      driftOf(drifted, present.object(old)).flatMap((it) =>
+        it.kind === 'field-renamed' && it.from === name ? it.field : [],
+      )[0] ?? name,
+  };
+  return [
+    ...(before.kind === after.kind ? [] : [`The source changed from ${before.kind} to ${after.kind}.`]),
+    ...drift.map(describeDrift),
+    ...pairs.flatMap(([old, now]) =>
+      old ? compareRules(old, now, present).map((change) => `${showName(now)}: ${change}.`) : [],
+    ),
+  ];
+}
+
+/** What objects and fields are called now, so that a rename does not also show as a change of each key that has it. */
+interface PresentNames {
+  object(old: ObjectName): ObjectName;
+  field(object: ObjectName, name: string): string;
+}
+
+const SAME_NAMES: PresentNames = { object: (object) => object, field: (_, name) => name };
+
+function compareRules(before: ObjectMetadata, after: ObjectMetadata, present: PresentNames): string[] {
+  const [had, has] = [rulesOf(before, present), rulesOf(after, SAME_NAMES)];
+  const wasNullable = new Map(before.fields.map(({ name, nullable }) => [present.field(before, name), nullable]));
+  const keys = [
+    ...had.filter((rule) => !has.includes(rule)).map((rule) => `${rule} was removed`),
+    ...has.filter((rule) => !had.includes(rule)).map((rule) => `${rule} was added`),
+  ];
+  // Without a primary key, the first unique key that fits is the object's key.
+  const isReordered =
+    keys.length === 0 &&
+    !after.primaryKey?.length &&
+    uniqueKeysOf(before, present).join() !== uniqueKeysOf(after, SAME_NAMES).join();
+  return [
+    ...keys,
+    ...(isReordered ? ['the order of the unique keys changed'] : []),
+    ...after.fields
+      .filter(({ name, nullable }) => wasNullable.get(name) === !nullable)
+      .map(({ name, nullable }) => `field ${name} can ${nullable ? 'now' : 'no longer'} be NULL`),
+    ...(!before.ofExtension === !after.ofExtension
+      ? []
+      : [`it ${after.ofExtension ? 'now' : 'no longer'} belongs to an extension`]),
+  ];
+}
+
+function rulesOf(object: ObjectMetadata, names: PresentNames): string[] {
+  const { primaryKey = [], foreignKeys = [], parents = [] } = object;
+  const reference = ({ fields, parent, parentFields, ignoresCase }: KeyReference): string =>
+    `${ignoresCase ? 'caseless ' : ''}foreign key ${fieldList(object, fields, names)} to ` +
+    `${showName(names.object(parent))} ${fieldList(parent, parentFields, names)}`;
+  return [
+    ...(primaryKey.length > 0 ? [`primary key ${fieldList(object, primaryKey, names)}`] : []),
+    ...uniqueKeysOf(object, names),
+    ...foreignKeys.map(reference),
+    ...parents.map((parent) => `parent table ${showName(names.object(parent))}`),
+  ];
+}
+
+function uniqueKeysOf(object: ObjectMetadata, names: PresentNames): string[] {
+  return [...new Set(object.uniqueKeys?.map((key) => `unique key ${fieldList(object, key, names)}`))];
+}
+
+function fieldList(object: ObjectName, fields: string[], names: PresentNames): string {
+  return `(${fields.map((name) => names.field(object, name)).join(', ')})`;
 }
 
 function compareObject(before: ObjectMetadata, after: ObjectMetadata): Drift[] {

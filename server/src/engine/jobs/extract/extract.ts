@@ -1,4 +1,4 @@
-import { compareMetadata, describeDrift } from '../../../catalog/metadata/drift';
+import { describeChanges } from '../../../catalog/metadata/drift';
 import type { SourceMetadata } from '../../../catalog/metadata/metadata';
 import type { CatalogSource } from '../../../catalog/model/model';
 import { stagingMetadataName, type Replication } from '../../../catalog/model/replication';
@@ -6,7 +6,7 @@ import { selectorReplications } from '../../../catalog/replications/select-repli
 import { stagingMetadata } from '../../../catalog/replications/staging';
 import { selectorSources } from '../../../catalog/sources/selectors';
 import { databaseExists } from '../../../db/connect';
-import { writeMetadata } from '../../../folder/metadata-store';
+import { metadataPath, writeMetadata } from '../../../folder/metadata-store';
 import { Failure } from '../../../protocol/failure';
 import type { JobRequests } from '../../../protocol/jobs';
 import type { ObjectReport, RunReport } from '../../../protocol/runs';
@@ -23,13 +23,14 @@ export async function extract(request: JobRequests['extract'], context: JobConte
   const project = await Project.open(context);
   const { sources, replications } = named(project, request.sources);
   const labelOf = ({ name }: Replication): string => (project.catalog.sources.has(name) ? `${name} (staging)` : name);
-  return withRun({ kind: 'extract', project, context }, async (run) => {
+  const check = request.check === true;
+  return withRun({ kind: 'extract', project, context, looksOnly: check, leavesNoTrace: check }, async (run) => {
     run.announce([...sources.map((source) => source.name), ...replications.map(labelOf)]);
     for (const source of sources)
-      run.add(await extractSource(run, source).catch((error) => run.failure(source.name, error)));
+      run.add(await extractSource(run, source, check).catch((error) => run.failure(source.name, error)));
     for (const replication of replications) {
       const label = labelOf(replication);
-      run.add(await extractStaging(run, replication, label).catch((error) => run.failure(label, error)));
+      run.add(await extractStaging(run, replication, label, check).catch((error) => run.failure(label, error)));
     }
     return run.report;
   });
@@ -55,15 +56,23 @@ function named(
   };
 }
 
-async function extractSource({ project, connections, context }: Run, source: CatalogSource): Promise<ObjectReport> {
+async function extractSource(
+  { project, connections, context }: Run,
+  source: CatalogSource,
+  check: boolean,
+): Promise<ObjectReport> {
   const snapshot = await snapshotSchema(project, source, connections);
-  const metadata = await acceptMetadata(project, source, snapshot.metadata, context.folder);
-  return {
+  const { metadata } = snapshot;
+  const saved = project.saved.metadata.get(source.name);
+  const report = {
     ...objectReport(source.name, 'succeeded'),
     read: metadata.objects.length,
     warnings: [...snapshot.live.values()].flatMap(({ unreadable }) => unreadable ?? []),
-    changes: metadata.drift?.map(describeDrift) ?? [],
+    changes: saved ? describeChanges(saved, metadata) : [],
   };
+  if (check) return judged(project, report, source.name, source.name);
+  await acceptMetadata(project, source, metadata, context.folder);
+  return report;
 }
 
 /** Records the structure of a replication's staging tables. `label` names it in the report. */
@@ -71,6 +80,7 @@ async function extractStaging(
   { project, connections }: Run,
   replication: Replication,
   label: string,
+  check: boolean,
 ): Promise<ObjectReport> {
   // Another replication's merge objects can be in this one's schema.
   const tables = [...project.analysis.replications.values()].flatMap((each) => each.tables);
@@ -82,8 +92,19 @@ async function extractStaging(
   if (metadata.objects.length === 0) {
     return { ...report, warnings: [`The schema ${replication.schema} has no staging tables yet.`] };
   }
+  report.changes = saved ? describeChanges(saved, metadata) : [];
+  if (check) return judged(project, report, name, replication.name);
   await writeMetadata(project.folder, name, metadata);
-  return { ...report, changes: saved ? compareMetadata(saved, metadata).map(describeDrift) : [] };
+  return report;
+}
+
+/** Fails the report unless the metadata stored under `name` is up to date. `source` is what to extract then. */
+function judged({ saved }: Project, report: ObjectReport, name: string, source: string): ObjectReport {
+  const isSaved = saved.metadata.has(name);
+  if (isSaved && !report.changes?.length) return report;
+  const file = metadataPath(name);
+  const error = isSaved ? `Its structure has drifted from ${file}.` : `${file} is missing or can't be read.`;
+  return { ...report, status: 'failed', error, failure: { code: 'extract-needed', source } };
 }
 
 async function describeTarget(project: Project, connections: Connections): Promise<SourceMetadata> {
