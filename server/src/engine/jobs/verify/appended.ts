@@ -29,14 +29,19 @@ from (select *, ${rowHash(plan, shared, 's')} as _tidemark_hash from ${rows} s o
   const compared = hashedColumns(plan, shared);
   const since = await columnAges(sides);
   const fields = namesWhere(compared, (column) => altered(column, since.get(column.name)));
+  const changed = sides.unsettled
+    ? `(select ${rowHash(plan, shared, 's')} as _tidemark_hash from ${sides.unsettled.changed} s)`
+    : `(select _tidemark_hash from ${READ} where false)`;
   const comparison = await summarise(
     sides,
     rows,
-    `select 'different', ${label(compared, 's')}, ${fields}, 1, (${label(compared, 's')}) collate "C"
+    `select 'different', ${label(compared, 's')}, ${fields}, 1, (${label(compared, 's')}) collate "C", 0
 from ${READ} s join ${stored} t on t._tidemark_hash = s._tidemark_hash where cardinality(${fields}) > 0
 union all
-select 'missing', ${label(compared, 's')}, null, s._tidemark_copies - coalesce(t.copies, 0), (${label(compared, 's')}) collate "C"
+select 'missing', ${label(compared, 's')}, null, s._tidemark_copies - coalesce(t.copies, 0), (${label(compared, 's')}) collate "C",
+  least(s._tidemark_copies - coalesce(t.copies, 0), coalesce(c.copies, 0))
 from ${READ} s left join ${copiesIn(stored)} t on t._tidemark_hash = s._tidemark_hash
+left join ${copiesIn(changed)} c on c._tidemark_hash = s._tidemark_hash
 where s._tidemark_copies > coalesce(t.copies, 0)`,
   );
   return { comparison, notes: [...cleaned, ...(await describeSurplus(sides, stored))] };

@@ -10,6 +10,7 @@ import { oneRowPerKey } from '../../write/merge/version';
 import { hasKeyIndex } from '../../write/table/indexes';
 import { label, namesWhere, summarise } from './differences';
 import { alignSides, type Findings, type Sides } from './sides';
+import { unsettledByKey } from './unsettled';
 
 /** Pairs each stored row with the version of its key that a full load would choose. */
 export async function compareByKey(sides: Sides, rejects: RejectedRows): Promise<Findings> {
@@ -23,16 +24,18 @@ export async function compareByKey(sides: Sides, rejects: RejectedRows): Promise
     const values = ['s', 't'].map((alias) => comparable(columnOf(alias, column), column.type));
     return { value: `coalesce(${values.join(', ')})`, name: `k${index}` };
   });
+  const marked = await unsettledByKey(sides, rows, key);
   // Sorted apart from the join, which would have to hand on the columns of both sides: more than a query can have.
   const comparison = await summarise(
     sides,
     rows,
-    `select kind, label, fields, 1, row_number() over (order by ${columnList(either)}) from (
+    `select kind, label, fields, 1, row_number() over (order by ${columnList(either)}), unsettled::int from (
 select case when t._tidemark_stored is null then 'missing' when s._tidemark_read is null then 'extra' else 'different' end as kind,
   case when s._tidemark_read then ${label(key, 's')} else ${label(key, 't')} end as label,
   ${namesWhere(shared, (column) => valuesDiffer([column]))} as fields,
+  coalesce(${marked.condition}, false) as unsettled,
   ${either.map(({ value, name }) => `${value} as ${name}`).join(', ')}
-from (select *, true as _tidemark_read from ${rows} s) s
+from (select *, true as _tidemark_read from ${marked.rows} s) s
 full join (select *, true as _tidemark_stored from ${stored} t) t on ${match}
 where t._tidemark_stored is null or s._tidemark_read is null or ${valuesDiffer(shared)} offset 0) differing
 where ${rejects.count > 0 ? await notRejected(sides, key, rejects) : 'true'}${keepsGoneKeys ? ` and kind <> 'extra'` : ''}`,
@@ -51,15 +54,22 @@ async function notRejected(sides: Sides, key: Column[], rejects: RejectedRows): 
 
 /** With no key, each row has to occur equally often on both sides. */
 export async function compareKeyless(sides: Sides): Promise<Findings> {
-  const { rows, stored, shared } = sides;
-  const hash = hashOf(shared.map((column) => columnOf('r', column)));
-  const side = (from: string, weight: number): string =>
-    `select ${hash} as hash, (${label(shared, 'r')}) collate "C" as label, ${weight} as weight from ${from} r`;
+  const { rows, stored, shared, unsettled } = sides;
+  const hash = hashOf(shared.map((column) => columnOf('t', column)));
+  const side = (from: string, weight: number, changed: number, mayHaveLeft = 'false'): string =>
+    `select ${hash} as hash, (${label(shared, 't')}) collate "C" as label, ${weight} as weight,
+  ${changed} as changed, ${mayHaveLeft} as may_have_left from ${from} t`;
+  const all = [side(rows, 1, 0), side(stored, -1, 0, unsettled?.mayHaveLeft)];
+  if (unsettled) all.push(side(unsettled.changed, 0, 1));
+  // Equal rows can't be told apart, so the copies that have to be in the source are the first to count as extra.
+  const leftOut = `case when sum(weight) > 0 then least(sum(weight), sum(changed))
+  else greatest(-sum(weight) - count(*) filter (where weight < 0 and not may_have_left), 0) end`;
   const comparison = await summarise(
     sides,
     rows,
-    `select case when sum(weight) > 0 then 'missing' else 'extra' end, min(label), null::text[], abs(sum(weight)), min(label)
-from (${side(rows, 1)} union all ${side(stored, -1)}) both_sides
+    `select case when sum(weight) > 0 then 'missing' else 'extra' end, min(label), null::text[], abs(sum(weight)), min(label),
+  ${leftOut}
+from (${all.join(' union all ')}) both_sides
 group by hash having sum(weight) <> 0`,
   );
   return { comparison };
@@ -74,5 +84,7 @@ export async function withoutEarlierCopies(sides: Sides, rejects: RejectedRows):
   const columns = hashedColumns(plan, shared);
   const unread = unreadRows(sides, plan.key.length > 0 ? keyColumns(plan.key, shared) : columns);
   const copies = await findEarlierCopies({ ...sides, rejects, last: null }, columns, unread);
-  return copies ? alignSides(script, plan, table, incoming, sides.end, `not ${IS_EARLIER_COPY}`) : sides;
+  return copies
+    ? { ...sides, ...alignSides(script, plan, table, incoming, sides.end, `not ${IS_EARLIER_COPY}`) }
+    : sides;
 }

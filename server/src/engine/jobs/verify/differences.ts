@@ -21,15 +21,21 @@ export function namesWhere(columns: Column[], condition: (column: Column) => str
 
 /**
  * Counts the differences and fetches only the first few. `found` gives for each its kind, its label, the fields that
- * differ, how many rows it stands for, and something to sort by.
+ * differ, how many rows it stands for, something to sort by, and how many of those rows are to be left out.
  */
-export async function summarise({ script, plan, end }: Sides, sourceRows: string, found: string): Promise<Comparison> {
+export async function summarise(
+  { script, plan, end, unsettled }: Sides,
+  sourceRows: string,
+  found: string,
+): Promise<Comparison> {
   const total = (kind: string): string => `'${kind}', coalesce(sum(copies) filter (where kind = '${kind}'), 0)`;
   const row = await script.ask<{ comparison: string }>(
-    `with found (kind, key, fields, copies, place) as materialized (${found})
+    `with seen (kind, key, fields, copies, place, unsettled) as materialized (${found}),
+found as (select kind, key, fields, copies - unsettled as copies, place from seen where copies > unsettled)
 select json_strip_nulls(json_build_object(
   'sourceRows', (select count(*) from ${sourceRows} s), 'targetRows', (select count(*) from ${plan.table} where ${isPresent(end)}),
   ${['missing', 'extra', 'different'].map(total).join(', ')},
+  'unsettled', ${unsettled ? '(select coalesce(sum(unsettled), 0) from seen)' : 'null'},
   'differences', array(
     select json_build_object('kind', kind, 'key', key, 'fields', case when kind = 'different' then fields end)
     from (select * from found order by place limit ${DIFFERENCES_LISTED}) listed order by place))) as comparison

@@ -18,10 +18,20 @@ export interface Sides {
   /** Those of `columns` that the table has, and the names of the rest. */
   shared: Column[];
   absent: string[];
-  /** Each a table or a bracketed query. The stored rows always have Tidemark's own columns, if only as NULL. */
+  /** Each a table or a bracketed query. The stored rows have `xmin`, and Tidemark's own columns, if only as NULL. */
   rows: string;
   stored: string;
   end: EndColumn;
+  /** Present where changes in the source since the last load are to be left out. */
+  unsettled?: Unsettled;
+}
+
+export interface Unsettled {
+  /** Those of `rows` that have changed. */
+  changed: string;
+  /** Conditions on the stored row `t`: nothing has written it since the last load, and it may also have left the source. */
+  isLoaded: string;
+  mayHaveLeft: string;
 }
 
 export interface Findings {
@@ -59,7 +69,7 @@ export function alignSides(
     shared,
     absent: columns.filter(({ name }) => !types.has(name)).map(({ name }) => name),
     rows: stagedRows(plan, incoming, columns),
-    stored: `(select ${[...values, ...own].join(', ')} from ${plan.table} t where ${isPresent(end, 't')} and ${only})`,
+    stored: `(select ${[...values, ...own, 'xmin'].join(', ')} from ${plan.table} t where ${isPresent(end, 't')} and ${only})`,
     end,
   };
 }

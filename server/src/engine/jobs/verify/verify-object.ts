@@ -18,15 +18,27 @@ import { Script } from '../../target/script';
 import { refuseNonTable } from '../../write/ownership';
 import { strategyNameOf, type StrategyName } from '../../write/strategies';
 import { compareAppended } from './appended';
+import { ChangedRows } from './changed-rows';
 import { compareByKey, compareKeyless, withoutEarlierCopies } from './comparisons';
 import { alignSides, type Findings, type Sides } from './sides';
-import { describeAbsent, describeDifferences, describeExcessRejects, describeRejects } from './wording';
+import { unsettledOf } from './unsettled';
+import {
+  describeAbsent,
+  describeDifferences,
+  describeExcessRejects,
+  describeMiscount,
+  describeNoEvidence,
+  describeRejects,
+  describeUnsettled,
+} from './wording';
 
 export interface ObjectVerification {
   plan: LoadPlan;
   source: Source;
   target: Session;
   rejects: RejectedRows;
+  /** Leaves out what has changed in the source since the last load. */
+  settled: boolean;
   progress: Progress;
 }
 
@@ -59,7 +71,8 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
       failure: { code: 'load-needed', object: plan.object.name },
     };
   refuseNonTable(plan, table);
-  const { lastLoad } = (await stateVersion(target)) > 0 ? await readTableState(target, plan.name) : NO_STATE;
+  const state = (await stateVersion(target)) > 0 ? await readTableState(target, plan.name) : NO_STATE;
+  const { lastLoad } = state;
   if (lastLoad) {
     const stored = plan.columns.map(({ name }) => name).filter((name) => table.columns.some((it) => it.name === name));
     refuseOtherMasks(plan.object, stored, lastLoad.masks, plan.shape.masks);
@@ -69,7 +82,9 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
   const { absent, shared } = sides;
   if (shared.length === 0 || absent.some((name) => plan.key.includes(name))) return { error: describeAbsent(absent) };
 
-  const read = await readInto({ source, script, plan, incoming, rejects, progress });
+  const reading = { source, script, plan, incoming, rejects, progress };
+  const changes = job.settled ? await ChangedRows.begin(reading, state, table) : undefined;
+  const read = await readInto({ ...reading, ...(changes instanceof ChangedRows && changes.hooks) });
   progress('comparing', read.rows);
   // Compiling a statement over a wide table takes far longer than running it.
   await script.ask('set local jit = off');
@@ -77,7 +92,15 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
   await script.ask(
     `analyze ${STAGE} (${columnList(plan.key.length > 0 ? keyColumns(plan.key, shared) : shared.slice(0, 1))})`,
   );
-  const { comparison, problems = [], notes = [] } = await COMPARISONS[strategyNameOf(plan)](sides, rejects);
+  const evidence = changes instanceof ChangedRows ? await changes.finish() : changes;
+  const unsettled = evidence && 'by' in evidence ? await unsettledOf(sides, evidence) : undefined;
+  const compare = COMPARISONS[strategyNameOf(plan)];
+  const { comparison, problems = [], notes = [] } = await compare({ ...sides, unsettled }, rejects);
+  if (evidence) {
+    comparison.unsettled ??= 0;
+    notes.push('by' in evidence ? describeUnsettled(plan, evidence, comparison) : describeNoEvidence(evidence));
+    problems.push(...describeMiscount(lastLoad?.mirror, comparison));
+  }
   const differences = describeDifferences(plan, comparison);
   const errors = [...differences, ...problems];
   const needsFullLoad = problems.length > 0 || (differences.length > 0 && !plan.full);

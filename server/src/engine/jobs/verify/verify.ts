@@ -25,7 +25,9 @@ export async function verify(request: JobRequests['verify'], context: JobContext
       : undefined;
     const units = plans.map((plan) => {
       const { name, level } = plan.object;
-      return objectUnit(name, plan.snapshot.endpoint, () => verifyOne(run, plan, levels?.get(name) ?? level));
+      return objectUnit(name, plan.snapshot.endpoint, () =>
+        verifyOne(run, plan, levels?.get(name) ?? level, request.settled === true),
+      );
     });
     // One at a time, so that the target needs room for only one object's copy.
     await performUnits(run, units);
@@ -33,7 +35,7 @@ export async function verify(request: JobRequests['verify'], context: JobContext
   });
 }
 
-async function verifyOne(run: Run, plan: LoadPlan, level: Level): Promise<ObjectReport> {
+async function verifyOne(run: Run, plan: LoadPlan, level: Level, settled: boolean): Promise<ObjectReport> {
   const { context, project, connections } = run;
   const { name } = plan.object;
   if (level !== 'managed')
@@ -43,7 +45,7 @@ async function verifyOne(run: Run, plan: LoadPlan, level: Level): Promise<Object
     rejects.reset();
     return connections.between(plan.snapshot.endpoint, project.target(), async (source, target) => {
       await refuseSourceTable(plan, target);
-      return verifyObject({ plan, source, target, rejects, progress: run.progressOf(plan.object) });
+      return verifyObject({ plan, source, target, rejects, settled, progress: run.progressOf(plan.object) });
     });
   };
   try {

@@ -2,7 +2,9 @@ import { isFileSet } from '../../../catalog/model/strategies';
 import type { Comparison } from '../../../protocol/runs';
 import type { LoadPlan } from '../../read/plan';
 import type { RejectedRows } from '../../read/rejected-rows';
+import type { MirrorState } from '../../state/tables';
 import { strategyNameOf } from '../../write/strategies';
+import type { Evidence, NoEvidence } from './changed-rows';
 
 const KEYS_NAMED = 5;
 const KINDS = { missing: 'missing from the target', extra: 'only in the target', different: 'different' } as const;
@@ -35,6 +37,31 @@ function remedy(plan: LoadPlan, { extra, different }: Comparison): string {
   return extra > 0 && plan.deletes === 'ignore'
     ? 'An incremental load deletes only with "deletes" set; a full load removes the extra rows, and reads all the others again.'
     : 'A load brings what changed since the last one, and a full load reads everything again.';
+}
+
+export function describeUnsettled(plan: LoadPlan, evidence: Evidence, { unsettled = 0 }: Comparison): string {
+  const count = `${rowsAre(unsettled)} left out, having changed in the source since the last load, going by ${basisOf(evidence)}.`;
+  const isUnfollowed = plan.deletes === 'ignore' && !plan.object.deletes && strategyNameOf(plan) !== 'append';
+  return unsettled > 0 && isUnfollowed
+    ? `${count} Its loads do not follow deletions, so rows that were deleted earlier are left out too. Set "deletes" to have those found.`
+    : count;
+}
+
+function basisOf(evidence: Evidence): string {
+  if (evidence.by !== 'watermark') return evidence.by === 'files' ? 'the files that it read' : 'transaction ids';
+  return `"${evidence.field}"${evidence.from === undefined ? '' : ` from ${evidence.from} on`}`;
+}
+
+/** A mirror knows how many rows it left, which shows a lost or an invented one among those that were left out. */
+export function describeMiscount(mirror: MirrorState | undefined, comparison: Comparison): string[] {
+  const { targetRows, missing, extra, unsettled } = comparison;
+  if (!mirror || mirror.deletes === 'ignore' || !unsettled || missing + extra > 0) return [];
+  const { rows } = mirror.target;
+  return rows === targetRows ? [] : [`${rowsAre(targetRows)} in the target, where the last load left ${rows}.`];
+}
+
+export function describeNoEvidence({ obstacle, remedy }: NoEvidence): string {
+  return `Every row was compared. Nothing tells which have changed since the last load, because ${obstacle}. ${remedy}`;
 }
 
 export function describeAbsent(columns: string[]): string {

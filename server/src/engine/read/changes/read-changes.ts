@@ -1,4 +1,5 @@
 /** One load's read: all rows, those written since, a range, or those from the watermark on with any that came late. */
+import { capabilitiesOf } from '../../../db/registry';
 import type { LoadMethod } from '../../../protocol/runs';
 import { Comparison } from './comparison';
 import { acceptedRejects } from '../../state/rejects';
@@ -11,7 +12,7 @@ import { BelowWatermark, rewritten, type CheckJob } from './below-watermark';
 import { compareKeys, type KeyDifferences } from './compare-keys';
 import { choosesNoVersion } from './late-rows';
 import { afterRestart, type ReadScope } from './scope';
-import type { Mirror } from './transactions';
+import { horizonOf, type Mirror } from './transactions';
 import { nextWatermark, startOfRead } from './watermarks';
 
 const ABSENT_KEYS = 'pg_temp.tidemark_absent_keys';
@@ -30,6 +31,8 @@ export interface Changes extends RowsRead {
   replaced: boolean;
   /** Absent where none has, or the load does not look. */
   gone?: Gone;
+  /** The source's oldest open transaction when it was read, where its rows have ids to go by. */
+  horizon?: string;
   /** Call it after the merge. */
   guard(): Promise<WatermarkGuard | undefined>;
 }
@@ -58,8 +61,16 @@ async function readWhole(job: ChangesJob, scope: ReadScope, table: string): Prom
     stored && plan.full && !needsStage(plan)
       ? await Comparison.of(script, plan, stored, plan.columns, tables)
       : undefined;
-  const readInstead: Read['readInstead'] = mirror && ((first, more) => mirror.read(job, stored, first, more));
-  const done = await readInto({ ...job, comparison, readInstead, tracksWrites: mirror !== undefined }, table);
+  let horizon: string | undefined;
+  const readInstead: Read['readInstead'] = async (first, more) => {
+    horizon = horizonOf(first);
+    return mirror?.read(job, stored, first, more);
+  };
+  // With a watermark, the reading's clock has the horizon.
+  const needsHorizon =
+    !plan.watermark && plan.object.metadata.kind === 'table' && capabilitiesOf(plan.snapshot.endpoint).tracksWrites;
+  const tracksWrites = mirror !== undefined || needsHorizon;
+  const done = await readInto({ ...job, comparison, readInstead, tracksWrites }, table);
   const followed = mirror?.followed;
   const saved = followed ? state : NO_STATE;
   const { marks, warnings } = await nextWatermark(script, plan, done, { ...saved, floor: null });
@@ -68,6 +79,7 @@ async function readWhole(job: ChangesJob, scope: ReadScope, table: string): Prom
   return {
     ...done,
     method: followed ? 'transactions' : 'everything',
+    horizon,
     scope,
     marks,
     replaced: job.refilled || rewritten(state.lastLoad?.guard, done.clock) !== undefined,
@@ -119,6 +131,7 @@ async function readOnward(job: ChangesJob, scope: ReadScope, table: string): Pro
   return {
     ...done,
     method: scope.cursor === undefined ? 'watermark' : 'files',
+    horizon: done.clock?.horizon,
     scope: next,
     marks,
     replaced: job.refilled || rewritten(state.lastLoad?.guard, done.clock) !== undefined,

@@ -45,6 +45,11 @@ function hidesRows({ condition, snapshot, object }: LoadPlan): boolean {
   return condition !== undefined || snapshot.live.get(object.metadata)?.definition !== undefined;
 }
 
+/** Every transaction with a lower id had ended before the reading's snapshot. Absent where rows have no ids to go by. */
+export function horizonOf({ writes, clock }: Reading): string | undefined {
+  return writes && 'horizon' in writes ? writes.horizon : clock?.horizon;
+}
+
 export class Mirror {
   /** Why every row is read, as a clause, where the last load left what could have saved that. */
   obstacle: string | undefined;
