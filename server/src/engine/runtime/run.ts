@@ -22,6 +22,8 @@ export interface RunStart {
   dryRun?: boolean;
   /** The run changes nothing, so it does not create a target that is missing. */
   looksOnly?: boolean;
+  /** Neither the target's history nor a heartbeat shows the run. */
+  leavesNoTrace?: boolean;
   details?: Partial<RunReport>;
   /** Lends a session that the caller keeps open, which then records the run in place of one of its own. */
   recorder?: <T>(work: (session: Session) => Promise<T>) => Promise<T>;
@@ -39,7 +41,7 @@ export interface RunPart {
 /** Runs `work` as one run. However that ends, the run's report is complete and recorded before this settles. */
 export async function withRun<T>(start: RunStart, work: (run: Run) => Promise<T>): Promise<T> {
   const report = newRunReport(start);
-  const heartbeat = start.part ? undefined : new Heartbeat(report, start.project, start.context);
+  const heartbeat = start.part || start.leavesNoTrace ? undefined : new Heartbeat(report, start.project, start.context);
   const run = new Run(report, start, heartbeat?.context ?? start.context);
   try {
     const result = await work(run);
@@ -194,7 +196,8 @@ export class Run {
   private async recordEnd(): Promise<void> {
     const { report, session, start } = this;
     const record = (state: Session): Promise<boolean> => recordRunEnd(state, report).then(() => true);
-    if (!start.dryRun) {
+    if (start.leavesNoTrace) report.recorded = false;
+    else if (!start.dryRun) {
       const inRecorder = this.isRecorded ? (start.recorder?.(record) ?? (session && record(session))) : undefined;
       const isKept = (await inRecorder?.catch(() => false)) || (await this.inHistory(record));
       if (!isKept && !this.isRecorded) report.recorded = false;

@@ -77,6 +77,8 @@ export interface LastLoad extends LoadShape {
   /** Under `history`: when the latest version began or ended. */
   versionedAt?: string;
   mirror?: MirrorState;
+  /** A source row with this transaction id or a later one may have been written after the load read it. */
+  horizon?: string;
 }
 
 /** Shows that the table was the source's exact copy at one moment, and lets the next load find what has changed since. */
@@ -140,6 +142,18 @@ export async function readTableState(session: Session, name: TableName): Promise
     newest: row?.newest ?? null,
     lastLoad: JSON.parse(row?.last_load ?? 'null') as LastLoad | null,
   };
+}
+
+/** The target's first transaction id after the one that saved the table's state, which a load does with its rows. */
+export async function afterLastLoad(session: Session, name: TableName): Promise<string> {
+  const { rows } = await session.query<{ saved: string; next: string }>(
+    `select xmin as saved, pg_snapshot_xmax(pg_current_snapshot()) as next from _tidemark.tables
+     where target_schema = $1 and target_table = $2`,
+    [name.schema, name.table],
+  );
+  const [saved, next] = [BigInt(rows[0]?.saved ?? 0), BigInt(rows[0]?.next ?? 0)];
+  // A row holds only the lower 32 bits of its id.
+  return String(next - BigInt.asUintN(32, next - saved) + 1n);
 }
 
 export async function writeTableState(session: Session, name: TableName, state: TableState): Promise<void> {

@@ -162,6 +162,7 @@ async function bringUpToDate(
     ...written.facts,
     versionedAt: written.versionedAt,
     cursor: changes.cursor,
+    horizon: changes.horizon,
     firstRows: firstRows?.map(({ digest }) => digest),
     hadRows: report.inserted > 0 || (await script.any(plan.table)),
     postponed: changes.scope.postponed,
