@@ -132,6 +132,7 @@ export const EXAMPLES = [
   ],
   [orders('mergeStrategy: «missing-watermark|incremental» # why'), 'Set watermark', 'watermark: at'],
   [entries('"*s": { mergeStrategy: «missing-watermark|incremental» }'), 'Set watermark', 'watermark: at'],
+  [orders('mergeStrategy: «missing-watermark|incremental» # why'), 'Use a full load', 'mergeStrategy: full # why'],
   [orders('watermark: «watermark-type|status» # why'), 'Set watermark', 'watermark: at # why'],
   [orders('watermark: at\nlookback: «lookback-type|5»'), 'Set lookback to 5m', 'lookback: 5m'],
   [orders('watermark: id\nlookback: «lookback-type|5m»'), 'Remove lookback', 'watermark: id'],

@@ -3,7 +3,7 @@ import { invalidMetadata } from '../../../server/src/catalog/checks/invalid-meta
 import { CODES } from '../../../server/src/catalog/diagnostics/codes';
 import { reportDiagnostic } from '../../../server/src/catalog/yaml/positions';
 import { FIXERS } from '../../../server/src/language/fixes/fixers';
-import { likelyKeys, likelyWatermarks } from '../../../server/src/language/fixes/likely-fields';
+import { likelyKeys, likelyWatermarks, plausibleWatermarks } from '../../../server/src/language/fixes/likely-fields';
 import { loadFilterParser } from '../../../server/src/sql/parse-filter';
 import { check, entries, table } from '../../support/marked-catalog';
 import { applyFix } from './apply-fix';
@@ -88,8 +88,19 @@ describe('diagnostics and their quick fixes', () => {
     const object = check(entries('t: { fields: { changed: false } }'), tables).object('t');
     assert.deepEqual(
       likelyWatermarks(object).map(({ name }) => name),
-      ['updated_at', 'created_at', 'user_id', 'id'],
+      ['updated_at', 'created_at', 'id', 'user_id'],
     );
     assert.deepEqual(likelyKeys(object), [['sku'], ['id'], ['user_id']]);
+  });
+
+  it('proposes only stamps of the whole row as watermarks', () => {
+    const times = 'BirthDate hire_date due_at expires_at password_changed_at exchange_date created_at LastModifiedDate';
+    const numbers = 'id quantity release_year updated_by version change customer_id updated_epoch';
+    const fields = [...times.split(' ').map((it) => `${it} timestamp`), ...numbers.split(' ').map((it) => `${it} int`)];
+    const object = check(entries('t:'), { shop: [table('public.t', fields.join(', '))] }).object('t');
+    assert.deepEqual(
+      plausibleWatermarks(object).map(({ field }) => field.name),
+      ['LastModifiedDate', 'updated_epoch', 'created_at'],
+    );
   });
 });

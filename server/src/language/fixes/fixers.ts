@@ -10,7 +10,10 @@ import * as texts from './text-fixes';
 import * as workspaces from './workspace-fixes';
 
 const NEAREST = { offers: 'Take the nearest name.', fixers: [names.nearestChoice] };
-const WATERMARK = { offers: 'Choose a likely watermark.', fixers: [settings.chooseWatermark] };
+const WATERMARK = {
+  offers: 'Choose a likely watermark; use a full load.',
+  fixers: [settings.chooseWatermark, settings.useFullLoad],
+};
 const STAGING_FIELD = { offers: 'Choose a likely field.', fixers: [replications.chooseStagingField] };
 
 /** The quick fixes of each code, in the order shown. `offers` goes into the reference. */

@@ -4,16 +4,25 @@ import { listed, nearestName } from '../../catalog/diagnostics/wording';
 import { cutName, entryName, MAX_NAME_BYTES } from '../../catalog/metadata/names';
 import type { CatalogObject } from '../../catalog/model/model';
 import { settingOf } from '../../catalog/sources/resolve-object';
-import type { SettingValue } from '../../protocol/edits';
+import type { CatalogChange, SettingValue } from '../../protocol/edits';
 import type { FixContext, Proposal } from './fix';
-import { likelyKeys, likelyWatermarks } from './likely-fields';
+import { fullLoadSettings } from './full-load';
+import { likelyKeys, plausibleWatermarks } from './likely-fields';
 
 const MAX_CHOICES = 4;
 /** One fix gives at most this many objects a setting of their own. */
 const MAX_OBJECTS = 20;
 
 export function chooseWatermark({ objects }: FixContext): Proposal[] {
-  return choose(objects, 'watermark', (object) => likelyWatermarks(object).map(({ name }) => [name]));
+  return choose(objects, 'watermark', (object) => plausibleWatermarks(object).map(({ field }) => [field.name]));
+}
+
+export function useFullLoad(context: FixContext): Proposal[] {
+  const objects = context.objects.slice(0, MAX_OBJECTS);
+  const changes = objects.flatMap((object) =>
+    Object.entries(fullLoadSettings(object)).map(([setting, value]) => changeOf(object, [setting], value)),
+  );
+  return changes.length > 0 ? [{ title: titleFor(objects, 'Use a full load'), changes }] : [];
 }
 
 export function chooseKey({ objects }: FixContext): Proposal[] {
@@ -121,17 +130,13 @@ function setKey(title: string, path: string[], value: SettingValue | undefined):
 function set(all: CatalogObject[], action: string, setting: string[], value: SettingValue | undefined): Proposal[] {
   const objects = all.slice(0, MAX_OBJECTS);
   if (objects.length === 0) return [];
-  const title = `${action} for ${listed(objects.map(({ metadata }) => entryName(metadata)))}`;
-  return [
-    {
-      title,
-      changes: objects.map(({ source, name }) => ({
-        kind: 'object',
-        source: source.name,
-        object: name,
-        setting,
-        value,
-      })),
-    },
-  ];
+  return [{ title: titleFor(objects, action), changes: objects.map((object) => changeOf(object, setting, value)) }];
+}
+
+function titleFor(objects: CatalogObject[], action: string): string {
+  return `${action} for ${listed(objects.map(({ metadata }) => entryName(metadata)))}`;
+}
+
+function changeOf({ source, name }: CatalogObject, setting: string[], value: SettingValue | undefined): CatalogChange {
+  return { kind: 'object', source: source.name, object: name, setting, value };
 }
