@@ -4,6 +4,7 @@ import type { Hint } from './hints';
 import type { FieldMetadata, ObjectMetadata, ObjectName, SourceStructure } from './metadata';
 import type { CopyFormat, ServerState, Value } from './session';
 import type { ObjectStructure } from './structure';
+import type { UpdateRules } from './updates';
 
 /** All that the engine asks of a kind of source. One read at a time; parallel jobs each open their own. */
 export interface Source {
@@ -12,6 +13,8 @@ export interface Source {
   describe(files?: FileCatalog): Promise<Description>;
   /** Indexes, defaults and foreign keys. Absent where the source has none. */
   structures?(): Promise<ObjectStructure[]>;
+  /** What its tables do by themselves when a row is updated. Absent where they do nothing. */
+  updateRules?(): Promise<UpdateRules[]>;
   /**
    * Runs `consume` on one read-only snapshot of an object, and ends the read whatever `consume` does. Before its data has
    * begun or once it has ended, `consume` may start further reads, which see the same snapshot.

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { ObjectMetadata } from '../common/metadata';
 import type { Description, Reading, ReadRequest, Source } from '../common/source';
 import type { ObjectStructure } from '../common/structure';
+import type { UpdateRules } from '../common/updates';
 import { closedFailure } from '../common/connection-failures';
 import { withSummaryFields } from './checksums';
 import { Connection } from './connection';
@@ -15,6 +16,7 @@ import { UTC } from './read-zone';
 import { RowStream } from './row-stream';
 import { applyHints, runPrescript, undoHints } from './tuning';
 import { withUncommittedStamps } from './uncommitted-stamps';
+import { describeUpdateRules } from './update-rules';
 
 /** An older look at the open transactions is as safe as a new one, and spares the wait for InnoDB's cache. */
 const LOOK_LASTS_MS = 1000;
@@ -50,6 +52,10 @@ export class MysqlSource implements Source {
 
   async structures(): Promise<ObjectStructure[]> {
     return describeStructures(await this.connected());
+  }
+
+  async updateRules(): Promise<UpdateRules[]> {
+    return describeUpdateRules(await this.connected());
   }
 
   async holdSnapshot(objects: ObjectMetadata[], prescript?: string): Promise<void> {

@@ -4,6 +4,7 @@ import { Failure } from '../../protocol/failure';
 import type { FileEndpoint } from '../common/file-endpoint';
 import type { Description, FileCatalog, Reading, ReadRequest, Source } from '../common/source';
 import type { ObjectStructure } from '../common/structure';
+import type { UpdateRules } from '../common/updates';
 import { readStatement } from './read-statement';
 import type { Snapshot } from './snapshot';
 
@@ -32,6 +33,10 @@ export class SqliteSource implements Source {
 
   structures(): Promise<ObjectStructure[]> {
     return this.snapshot.call('structures');
+  }
+
+  updateRules(): Promise<UpdateRules[]> {
+    return this.snapshot.call('updateRules');
   }
 
   async read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {

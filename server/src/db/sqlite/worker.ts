@@ -3,11 +3,13 @@ import { parentPort } from 'node:worker_threads';
 import type { Database } from 'node-sqlite3-wasm';
 import type { QueryReport } from '../../protocol/jobs';
 import type { ObjectStructure } from '../common/structure';
+import type { UpdateRules } from '../common/updates';
 import { Cursor, type Batch, type CursorRequest } from './cursor';
 import { describeObjects, listObjects, type DescribedObject, type Interest } from './describe';
 import { describeStructures } from './describe-structures';
 import { openCopy } from './open-copy';
 import { runSelect } from './query';
+import { describeUpdateRules } from './update-rules';
 
 let database: Database;
 let cursor: Cursor | undefined;
@@ -20,6 +22,7 @@ const calls = {
   describe: (interests?: Map<string, Interest>): DescribedObject[] => describeObjects(database, interests),
   schemaVersion: (): string => String(database.get('pragma schema_version')?.schema_version),
   structures: (): ObjectStructure[] => describeStructures(database),
+  updateRules: (): UpdateRules[] => describeUpdateRules(database),
   query: (sql: string): QueryReport => runSelect(database, sql),
   start(request: CursorRequest): void {
     cursor?.close();

@@ -1,6 +1,8 @@
 import type { ObjectMetadata } from '../../common/metadata';
 import type { Description, Reading, ReadRequest, Source } from '../../common/source';
 import type { ObjectStructure } from '../../common/structure';
+import type { UpdateRules } from '../../common/updates';
+import { describeUpdateRules } from '../common/update-rules';
 import { baseTableFacts, baseTablesQuery } from '../common/base-tables';
 import { abandon, onlyRow } from '../common/connection';
 import { describe } from '../common/describe';
@@ -32,6 +34,10 @@ export class EmbeddedSource implements Source {
 
   structures(): Promise<ObjectStructure[]> {
     return this.readOnly(() => describeStructures(this.connection));
+  }
+
+  updateRules(): Promise<UpdateRules[]> {
+    return this.readOnly(() => describeUpdateRules(this.connection));
   }
 
   /** No other session can write. The prescript runs with each read, whose rollback keeps it from the session's other users. */

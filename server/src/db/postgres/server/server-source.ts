@@ -2,6 +2,8 @@ import { closedFailure } from '../../common/connection-failures';
 import type { ObjectMetadata } from '../../common/metadata';
 import type { Description, Reading, ReadRequest, Source } from '../../common/source';
 import type { ObjectStructure } from '../../common/structure';
+import type { UpdateRules } from '../../common/updates';
+import { describeUpdateRules } from '../common/update-rules';
 import { greatestWatermark } from '../common/binary-values';
 import { abandon } from '../common/connection';
 import { describe } from '../common/describe';
@@ -49,6 +51,13 @@ export class ServerSource implements Source {
     return this.undone(async (connection) => {
       await connection.runAll(BEGIN_SNAPSHOT);
       return describeStructures(connection);
+    });
+  }
+
+  updateRules(): Promise<UpdateRules[]> {
+    return this.undone(async (connection) => {
+      await connection.runAll(BEGIN_SNAPSHOT);
+      return describeUpdateRules(connection);
     });
   }
 
