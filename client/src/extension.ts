@@ -9,7 +9,7 @@ import { changeLevel } from './commands/change-level';
 import { check } from './commands/check';
 import { startController, stopController } from './commands/controller';
 import { createSample, newCatalog } from './commands/create-catalog';
-import { extractMetadata } from './commands/extract-metadata';
+import { checkForDrift, extractMetadata } from './commands/extract-metadata';
 import { load } from './commands/load';
 import { loadWithOptions } from './commands/load-with-options';
 import { merge, mergeDryRun } from './commands/merge';
@@ -27,13 +27,15 @@ import { populate } from './commands/populate';
 import { publish } from './commands/publish';
 import { purgeDisabled } from './commands/purge-disabled';
 import { registerCommands } from './commands/register';
+import { prune, showStatus, testNotifications } from './commands/operations';
 import { revealInFile } from './commands/reveal-in-file';
 import { runBatch } from './commands/run-batch';
 import { runQuery } from './commands/run-query';
 import { selectEnvironment } from './commands/select-environment';
 import { disable, enable } from './commands/set-enabled';
 import { setSecret } from './commands/set-secret';
-import { verify } from './commands/verify';
+import { suggestStrategies } from './commands/suggest';
+import { verify, verifySettled } from './commands/verify';
 import { resetWatermark, setWatermark, showWatermark } from './commands/watermark';
 import { Controllers } from './engine/controllers';
 import { JobRunner } from './engine/job-runner';
@@ -56,6 +58,7 @@ const COMMANDS = {
   addStagingTables,
   changeLevel,
   check,
+  checkForDrift,
   createSample,
   disable,
   enable,
@@ -74,6 +77,7 @@ const COMMANDS = {
   previewSample,
   previewSource,
   previewTarget,
+  prune,
   publish,
   purgeDisabled,
   resetWatermark,
@@ -86,10 +90,14 @@ const COMMANDS = {
   setWatermark,
   showProfile,
   showRejects,
+  showStatus,
   showWatermark,
   startController,
   stopController,
+  suggestStrategies,
+  testNotifications,
   verify,
+  verifySettled,
 };
 
 let server: LanguageServer | undefined;

@@ -7,11 +7,15 @@ import type { Services } from '../jobs/services';
 import { remedyActions } from './remedy-actions';
 import { selectorsOf, type Subject } from '../common/subject';
 
-export async function verify(services: Services, subject: Subject): Promise<RunReport> {
+export function verifySettled(services: Services, subject: Subject): Promise<RunReport> {
+  return verify(services, subject, true);
+}
+
+export async function verify(services: Services, subject: Subject, settled?: boolean): Promise<RunReport> {
   const scope = await prepareScope(services, subject.folder);
   const catalog = await chooseCatalog(services.server, scope.folder);
   const selectors = selectorsOf(subject, catalog);
-  const report = await services.jobs.run('Verifying', 'verify', { selectors }, scope);
+  const report = await services.jobs.run('Verifying', 'verify', { selectors, settled }, scope);
   announceRun(services.output, report, remedyActions(services, catalog, report));
   showDifferences(scope.folder, report);
   return report;

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { JobKind, JobRequests, JobResults, JobScope } from '../../../server/src/protocol/jobs';
 import type { JobEvent } from '../../../server/src/protocol/runs';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
+import { notify } from '../common/notify';
 import { withoutLinks } from '../common/wording';
 import { runInEngineProcess, type Job } from './engine-process';
 import { JobProgress } from './job-progress';
@@ -80,6 +81,7 @@ export class JobRunner implements vscode.Disposable {
       onOutput: (text) => this.write([text.trimEnd()]),
       onEvent: (event) => {
         this.write(eventLines(job.kind, event));
+        if (event.type === 'notice' && event.warning && job.kind !== 'schedule') notify('warning', event.message);
         onEvent?.(event);
       },
     });

@@ -15,6 +15,7 @@ export type RunNode =
   | { type: 'note'; severity: keyof typeof SEVERITY_ICONS; text: string; command?: Command };
 
 const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
+const OUTPUT_LINES = 20;
 const STATUS_ICONS: Record<RunReport['status'], ThemeIcon> = {
   succeeded: new ThemeIcon('pass', new ThemeColor('testing.iconPassed')),
   failed: SEVERITY_ICONS.error,
@@ -27,12 +28,12 @@ const STATUS_ICONS: Record<RunReport['status'], ThemeIcon> = {
 export function detailsOf(node: Exclude<RunNode, { type: 'catalog' }>): RunNode[] {
   if (node.type === 'note') return [];
   if (node.type === 'object') {
-    const { error, warnings, changes = [] } = node.object;
+    const { error, warnings, changes = [], output = '' } = node.object;
     return [
-      ...notes('error', [error]),
+      ...notes('error', error?.split('\n') ?? []),
       ...rejectsNote(node),
       ...notes('warning', [...warnings, ...differenceLines(node.object)]),
-      ...notes('information', changes),
+      ...notes('information', [...changes, ...output.split('\n').filter(Boolean).slice(-OUTPUT_LINES)]),
     ];
   }
   const { id, run } = node;
