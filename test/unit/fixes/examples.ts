@@ -11,6 +11,22 @@ const step = (text) => `${workspace(CHOSEN)}batches:\n  b:\n    steps:\n      - 
 
 /** A marked catalog; then, where it has a fix, the start of its title and a text that it leaves; then other metadata. */
 export const EXAMPLES = [
+  [orders('checks:\n  - { «invalid-check|severity»: warning }\n  - { minRows: 1, «invalid-check|unique»: id }')],
+  [orders('checks:\n  - notNull: [id, «unknown-field|staus»]'), 'Change to', '[id, status]'],
+  [orders("checks:\n  - condition: «unknown-field|staus» <> ''"), 'Change to', "status <> ''"],
+  [orders('checks:\n  - condition: id «sql-syntax|id»')],
+  [orders('fields: { status: false }\nchecks:\n  - unique: «disabled-field|status»'), 'Enable', 'status: true'],
+  [step('{ sql: select 1, connection: «source-written|shop» }')],
+  [step('sql: select 1; «sql-syntax|commit»')],
+  [step('sql: select «missing-parameter|$day»')],
+  [step('{ publish: shop.orders, to: «missing-parameter|$rundate».csv }'), 'Change to', '$run_date.csv'],
+  [step('run: «invalid-value|dbt build»')],
+  [
+    `${entries('orders:')}notifications:\n  team:\n    slack: «plain-password|https://example.com/hook»\n`,
+    'Replace',
+    'slack: ${TEAM_URL}',
+  ],
+  [`${entries('orders:')}notifications:\n  «missing-setting|team»: { on: [failed, «invalid-value|stail»] }\n`],
   [orders('fields: { id: { type: «unknown-type|intger» } }'), 'Change to', 'type: integer }'],
   [orders('fields:\n  id:\n    type: «unknown-type|numric(8,2)[]»'), 'Change to', 'type: numeric(8,2)[]'],
   [orders('fields: { id: { type: «unknown-type|datetime» } }'), 'Change to', 'type: timestamp }'],

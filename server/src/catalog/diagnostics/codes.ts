@@ -30,7 +30,7 @@ export const CODES = {
   'unfit-mask': {
     severity: 'error',
     explanation:
-      "A mask does not fit its field's type, length, NOT NULL or unique key, is on a watermark, or differs from its key's.",
+      "A mask does not fit its field's type, length, NOT NULL or unique key, is on a watermark, differs from its key's, or a generated field would show the real values.",
   },
   'lost-mask': {
     severity: 'error',

@@ -191,6 +191,7 @@ export class Run {
     if (!aborted && !this.hasAttempted) Object.assign(report, { error: messageOf(error), failure: detailOf(error) });
     Object.assign(report, finished(report), { status: aborted ? 'aborted' : 'failed' });
     if (this.isRecorded || this.hasAttempted) await this.recordEnd();
+    else report.recorded = false;
   }
 
   async close(): Promise<void> {

@@ -4,8 +4,9 @@ import { hasCleanedRows, wasCleaned } from '../../state/cleaned-rows';
 import { stateVersion } from '../../state/schema';
 import { readTableState } from '../../state/tables';
 import { columnOf, LOADED_AT, ROW_HASH, type Column } from '../../target/columns';
+import { label } from '../../target/keys';
 import { valuesDiffer } from '../../write/merge/keyed-changes';
-import { label, namesWhere, summarise } from './differences';
+import { namesWhere, summarise } from './differences';
 import type { Findings, Sides } from './sides';
 import { rowsAre } from './wording';
 

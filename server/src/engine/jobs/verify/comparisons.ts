@@ -1,14 +1,14 @@
 import { hashedColumns } from '../../read/plan';
 import type { RejectedRows } from '../../read/rejected-rows';
 import { columnList, columnOf, hashOf, LOADED_AT, type Column } from '../../target/columns';
-import { columnsWithNulls, findRepeatedKey, keyColumns, keysMatch } from '../../target/keys';
+import { columnsWithNulls, findRepeatedKey, keyColumns, keysMatch, label } from '../../target/keys';
 import { comparable } from '../../target/types';
 import { findEarlierCopies, IS_EARLIER_COPY, stageRejectedKeys } from '../../write/merge/earlier-copies';
 import { valuesDiffer } from '../../write/merge/keyed-changes';
 import { unreadRows } from '../../write/merge/pairing';
 import { oneRowPerKey } from '../../write/merge/version';
 import { hasKeyIndex } from '../../write/table/indexes';
-import { label, namesWhere, summarise } from './differences';
+import { namesWhere, summarise } from './differences';
 import { alignSides, type Findings, type Sides } from './sides';
 import { unsettledByKey } from './unsettled';
 

@@ -1,17 +1,9 @@
 import type { Comparison } from '../../../protocol/runs';
 import { quoteText } from '../../../sql/quote';
-import { columnOf, isPresent, type Column } from '../../target/columns';
+import { isPresent, type Column } from '../../target/columns';
 import type { Sides } from './sides';
 
 const DIFFERENCES_LISTED = 100;
-const VALUE_CHARACTERS = 100;
-
-/** SQL for the text `(id, kind) = (7, NULL)`. */
-export function label(columns: Column[], alias: string): string {
-  const names = quoteText(`(${columns.map(({ name }) => name).join(', ')}) = (`);
-  const values = columns.map((column) => `left(${columnOf(alias, column)}::text, ${VALUE_CHARACTERS})`);
-  return `${names} || array_to_string(array[${values.join(', ')}], ', ', 'NULL') || ')'`;
-}
 
 /** SQL for an array of the names of the columns that meet their condition. */
 export function namesWhere(columns: Column[], condition: (column: Column) => string): string {

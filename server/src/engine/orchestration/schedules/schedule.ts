@@ -22,7 +22,7 @@ type Reporting = Pick<Tick, 'failed' | 'carryOn'>;
 export async function schedule(
   { once }: ReplicationRequests['schedule'],
   outer: JobContext,
-  clock: Clock = systemClock,
+  clock: Clock = outer.clock ?? systemClock,
 ): Promise<Outcome> {
   const tasks = TASKS.map((make) => make());
   const outcome: Outcome = { runs: [], errors: [] };
