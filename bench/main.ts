@@ -21,6 +21,7 @@ import { mariadbChecked, mariadbDeletes, mariadbLoad } from './scenarios/mariadb
 import { memoryLongValues, memoryManyRows } from './scenarios/memory';
 import { merge, mergeByCall } from './scenarios/merge';
 import { history, incrementalDeletes, mirrorChanged, mirrorDeleted, mirrorUnchanged } from './scenarios/mirror';
+import { checks, status } from './scenarios/operations';
 import { masks, subset } from './scenarios/sandboxes';
 import { populate } from './scenarios/populate';
 import { profiling } from './scenarios/profiling';
@@ -44,6 +45,8 @@ const SCENARIOS = [
   memoryManyRows,
   memoryLongValues,
   profiling,
+  checks,
+  status,
   manyTables,
   mariadbLoad,
   csvLoad,
