@@ -3,7 +3,8 @@
  * those tools see numbers, booleans and nulls.
  */
 import { z } from 'zod';
-import { catalogSchema, CONNECTOR_OPTIONS } from '../server/src/catalog/schema/schema';
+import { CONNECTOR_OPTIONS } from '../server/src/catalog/schema/connector-options';
+import { catalogSchema } from '../server/src/catalog/schema/schema';
 import { BOOLEANS } from '../server/src/catalog/schema/values';
 
 type Json = Record<string, unknown>;

@@ -1,4 +1,4 @@
-import { CONNECTOR_OPTIONS } from '../catalog/schema/schema';
+import { CONNECTOR_OPTIONS } from '../catalog/schema/connector-options';
 import type { Knowledge } from './knowledge';
 import { childShape, type Shape } from './shapes';
 import type { Site } from './sites';

@@ -1,4 +1,4 @@
-import { CONNECTOR_OPTIONS } from '../schema/schema';
+import { CONNECTOR_OPTIONS } from '../schema/connector-options';
 import type { ResolvedSource } from '../sources/resolve-source';
 import { entriesOf, entryOf } from '../yaml/tree';
 import type { Findings } from './findings';

@@ -2,7 +2,7 @@ import type { SourceMetadata } from '../../catalog/metadata/metadata';
 import { MASKS, maskText, type Mask } from '../../catalog/model/masks';
 import type { CatalogField, CatalogObject } from '../../catalog/model/model';
 import type { Origin } from '../../catalog/model/origins';
-import { CONNECTOR_OPTIONS } from '../../catalog/schema/schema';
+import { CONNECTOR_OPTIONS } from '../../catalog/schema/connector-options';
 import type { SourceKind } from '../../db/common/metadata';
 import type { FieldRow, ObjectDetails, OptionRow, SettingCell } from '../../protocol/grid';
 import { likelyKeys, likelyWatermarks } from '../fixes/likely-fields';
