@@ -46,6 +46,7 @@ describe('an untrusted workspace', function () {
       'Add Staging Tables...',
       'Populate',
       'Run Batch',
+      'Test Notifications',
       'Open Monitor',
       'Abort Run...',
       'Restart Batch...',

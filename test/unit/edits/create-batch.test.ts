@@ -63,7 +63,8 @@ describe('creating a batch', () => {
       create({ batch: 'b', step: { ...step, globalFilter: ['id = 1; select 2'] } }),
       /not-a-condition/,
     );
-    await assert.rejects(create({ batch: 'b', step: { ...step, structureOnly: true } }), /--structure-only/);
     assert.equal(written(), TEXT);
+    await create({ batch: 'b', step: { ...step, structureOnly: true } });
+    assert.match(written(), /structureOnly: true/);
   });
 });

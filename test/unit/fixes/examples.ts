@@ -15,7 +15,11 @@ export const EXAMPLES = [
   [orders('checks:\n  - notNull: [id, «unknown-field|staus»]'), 'Change to', '[id, status]'],
   [orders("checks:\n  - condition: «unknown-field|staus» <> ''"), 'Change to', "status <> ''"],
   [orders('checks:\n  - condition: id «sql-syntax|id»')],
-  [orders('fields: { status: false }\nchecks:\n  - unique: «disabled-field|status»'), 'Enable', 'status: true'],
+  [
+    orders('fields: { status: false }\nchecks:\n  - unique: «disabled-field|status»'),
+    'Enable',
+    'orders: # é😀\n        checks:',
+  ],
   [step('{ sql: select 1, connection: «source-written|shop» }')],
   [step('sql: select 1; «sql-syntax|commit»')],
   [step('sql: select «missing-parameter|$day»')],

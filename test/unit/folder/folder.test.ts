@@ -84,10 +84,11 @@ describe("a catalog's folder", () => {
     });
 
     it('lists the environments when one is missing', async () => {
-      write({ '.env/bin': '', '.env.test': '', '.env.prod': '', '.env.example': '' });
+      write({ '.env/bin': '', '.env.test': '', '.env.prod': 'TM_A=1', '.env.example': '' });
       assert.deepEqual(await listEnvironments(folder), ['prod', 'test']);
       assert.equal((await readVariables({ folder }))('TM_A'), undefined);
-      await assert.rejects(readVariables({ folder, environment: 'prd' }), /no environment "prd".*prod, test/);
+      const variables = await readVariables({ folder, environment: 'prd' });
+      assert.throws(() => variables('TM_A'), /no environment "prd".*prod, test/);
     });
   });
 

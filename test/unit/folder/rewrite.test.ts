@@ -55,8 +55,8 @@ describe("a job on the catalog's files", () => {
     assert.equal(await readFile(file, 'utf8'), text('registered'));
   });
 
-  it('does not check an environment that does not exist', async () => {
+  it('checks in an environment that has no file, since it needs no variable', async () => {
     await writeFile(file, text('managed'));
-    await assert.rejects(check({}, { folder, environment: 'nope' }), /no environment "nope"/);
+    assert.deepEqual(await check({}, { folder, environment: 'ci', emit: () => undefined }), { diagnostics: [] });
   });
 });

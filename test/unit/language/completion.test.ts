@@ -11,7 +11,7 @@ const TABLES = [
   table('public.q', 'order int, Ab int'),
 ];
 const ORDERS = ['id', 'status', 'größe', 'day', 'at'];
-const LATER_KEYS = ['templates', 'workspaces', 'batches'];
+const LATER_KEYS = ['templates', 'workspaces', 'batches', 'notifications'];
 const STRATEGIES = ['full', 'incremental', 'fullDedupe', 'direct', 'append', 'history'];
 
 function offered(text, tables = TABLES) {

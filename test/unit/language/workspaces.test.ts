@@ -61,7 +61,7 @@ describe('workspaces and batches in the editor', () => {
     ],
     workspaces: [steps('- populate: ‸'), ['qa']],
     selectors: [steps('- load: ‸'), ['shop', 'shop.public.customers', 'shop.public.orders', 'shop.public.log_a']],
-    "the options of a step's command": [steps('- verify: shop\n  ‸'), ['continueOnError', 'parameters']],
+    "the options of a step's command": [steps('- verify: shop\n  ‸'), ['continueOnError', 'parameters', 'settled']],
   };
   for (const [name, [text, labels]] of Object.entries(lists)) {
     it(`completes ${name}`, () =>
