@@ -105,15 +105,25 @@ describe('checks', () => {
   });
 
   it('try one that the table has passed on the written rows alone', async () => {
-    const project = await checked([{ condition: 'public.seen(id)' }]);
-    await project.target.query(`create sequence public.calls;
-      create function public.seen(int) returns boolean immutable language plpgsql as $$ begin return nextval('public.calls') > 0; end $$`);
-    const calls = async () => Number(await project.target.value('select last_value from public.calls'));
+    const project = await checked([{ condition: 'total > 0' }], { mergeStrategy: 'append', watermark: 'at' });
+    await project.source.query(`update t set at = '2023-01-01' where id = 5`);
     await project.load();
-    const first = await calls();
-    await project.source.query(`update t set v = 'x' where id = 5`);
+    await project.target.query('update shop.t set "Total" = 0 where id = 5');
+    await project.source.query(`insert into t values (21, 'x', 1, '2024-02-01')`);
+    assert.equal((await project.load()).inserted, 1);
+    assert.match(await project.loadError('--full'), /\(id\) = \(5\)/);
+  });
+
+  it("try one with a user's function on all rows, since that can be defined anew", async () => {
+    const project = await checked([{ condition: 'public.ok(id)' }]);
+    const define = (least: number) =>
+      project.target.query(
+        `create or replace function ok(int) returns boolean immutable language sql as 'select $1 >= ${least}'`,
+      );
+    await define(1);
     await project.load();
-    assert.deepEqual([first, (await calls()) - first], [20, 1]);
+    await define(2);
+    assert.match(await project.loadError(), /\(id\) = \(1\)/);
   });
 
   it('try one that depends on another table on all rows, each time', async () => {
@@ -158,7 +168,7 @@ describe('readers', () => {
     await project.json('load');
     assert.deepEqual([await may('t'), await may('u'), await may('u_current')], ['t', 't', 't']);
     assert.equal(await project.target.value(`select has_table_privilege($1, 'shop.t', 'insert')`, [user]), 'f');
-    project.catalog({ t: {} });
+    project.catalog({ t: {} }, { readers: [] });
     await project.load();
     await project.target.query('create table shop.later ()');
     assert.equal(

@@ -49,8 +49,18 @@ describe('notifications', () => {
     assert.equal(hook.events(), 'drift,recovered,succeeded');
     await project.load();
     assert.equal(hook.events(), 'succeeded');
+    project.catalog(
+      objects,
+      {},
+      { ...hooked('failed', 'recovered', 'drift'), batches: { b: { steps: [{ load: 'shop' }] } } },
+    );
     await project.run('extract', '--check');
     assert.equal(hook.events(), 'drift');
+    await project.source.query('update t set v = null');
+    await project.failedRun();
+    await project.source.query(`update t set v = 'y'`);
+    await project.json('batch', 'run', 'b');
+    assert.equal(hook.events(), 'failed,recovered');
   });
 
   it("hold no row's value, however a run fails or warns", async () => {

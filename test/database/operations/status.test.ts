@@ -55,6 +55,17 @@ describe('status', () => {
     assert.match((await project.run('status', 'shop.c')).stderr, /matches no enabled object/);
   });
 
+  it('is not ok for a table that is gone, or that was never loaded under its new name', async () => {
+    const project = await createProject(TABLES);
+    project.catalog({ a: {}, b: {} });
+    await project.json('load');
+    await project.target.query('drop table shop.b');
+    project.catalog({ a: { table: 'a2' }, b: {} });
+    assert.equal(await states(project), 'a never, b failed');
+    assert.match((await project.json('prune', '--yes')).leftovers[0]?.reason ?? '', /Load it first/);
+    assert.equal((await project.rows('a', 'id')).length, 2);
+  });
+
   it('takes neither a dry run nor a backfill for a success', async () => {
     const project = await createProject(TABLES);
     project.catalog({ a: { mergeStrategy: 'incremental', watermark: 'at' } });
@@ -240,6 +251,8 @@ describe('prune', () => {
     assert.deepEqual(await outcome(project, 'crm'), ['crm.b listed']);
     project.catalog({ aa: {} });
     assert.match((await project.run('prune', '--yes')).stderr, /unknown-object/);
+    project.catalog({}, {}, { sources: { renamed: { connection: 'shop', schema: 'shop', objects: { a: {} } } } });
+    assert.match((await project.run('prune', '--yes')).stderr, /"renamed" has no metadata file/);
     assert.equal(await tables(project), 'a');
   });
 });

@@ -42,6 +42,15 @@ describe('a sql step', () => {
     assert.equal(await project.target.value('select count(*) from pg_largeobject_metadata'), '0');
   });
 
+  it("hides a variable's value in its error", async () => {
+    const project = await withBatches(
+      { b: { steps: [{ sql: 'select $token::int' }] } },
+      { parameters: { token: '${TOKEN}' } },
+    );
+    project.env.TOKEN = 'sk_live_abcdef';
+    assert.match((await batch(project)).objects[0]?.error ?? '', /type integer: "\*\*\*"/);
+  });
+
   it('is one transaction, which its file cannot end', async () => {
     const project = await withBatches({ b: { steps: [{ sqlFile: 'x.sql' }] } });
     assert.match((await batch(project)).objects[0]?.error ?? '', /There is no file "x\.sql"/);
@@ -54,9 +63,10 @@ describe('a sql step', () => {
 
   it("runs on another connection, but not on a source's under any name", async () => {
     const other = await createProject();
-    const connections = { shop: '${SHOP_URL}', lake: '${LAKE_URL}', alias: '${SHOP_URL}', mart: other.target.url };
+    const connections = { shop: '${SHOP_URL}', lake: '${LAKE_URL}', alias: '${ALIAS_URL}', mart: other.target.url };
     const step = (connection: string) => ({ steps: [{ sql: 'create table made ()', connection }] });
     const project = await withBatches({ b: step('mart'), alias: step('alias'), shop: step('shop') }, { connections });
+    project.env.ALIAS_URL = project.source.url.replace('127.0.0.1', 'localhost');
     assert.equal((await batch(project)).status, 'succeeded');
     assert.match((await project.run('batch', 'run', 'shop')).stderr, /source-written/);
     assert.match(

@@ -16,9 +16,9 @@ export const EXAMPLES = [
   [orders("checks:\n  - condition: «unknown-field|staus» <> ''"), 'Change to', "status <> ''"],
   [orders('checks:\n  - condition: id «sql-syntax|id»')],
   [
-    orders('fields: { status: false }\nchecks:\n  - unique: «disabled-field|status»'),
+    orders('fields: { status: false, day: false }\nchecks:\n  - unique: «disabled-field|status»'),
     'Enable',
-    'orders: # é😀\n        checks:',
+    'fields: { day: false }',
   ],
   [step('{ sql: select 1, connection: «source-written|shop» }')],
   [step('sql: select 1; «sql-syntax|commit»')],

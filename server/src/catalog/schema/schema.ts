@@ -10,7 +10,7 @@ import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './replication-schema';
 import { declaring, key, naming } from './schema-keys';
 import { TEMPORAL_KEYS } from './temporal-settings';
 import * as value from './values';
-import { TEMPLATE_KEYS, WORKSPACE_KEYS } from './workspace-schema';
+import { listOf, TEMPLATE_KEYS, WORKSPACE_KEYS } from './workspace-schema';
 
 export const CATALOG_VERSION = 1;
 
@@ -173,7 +173,7 @@ export const SOURCE_KEYS = {
     value.probability,
     'The chance that a row goes into its sample; 0 keeps none. By default `settings.levels.sampleProbability`.',
   ),
-  readers: key(value.names, 'Roles of the target that may read the target schema, also its later tables.'),
+  readers: key(listOf(value.name, 0), 'Roles of the target that may read the target schema, also its later tables.'),
   references: key(
     z.array(z.strictObject(REFERENCE_KEYS).partial()),
     "Foreign keys that the database doesn't declare, for subsets and masks to follow.",

@@ -20,6 +20,8 @@ export interface Stranded {
   owner: StoredOwner;
   /** Otherwise it has moved to another table. */
   hasLeft: boolean;
+  /** It has moved, and its new table has not been loaded. */
+  isOnlyCopy: boolean;
   /** Another object has the table now, or a replication merges from it. */
   tableIsUsed: boolean;
   /** It seems to be of another catalog that loads into the same target. */
@@ -96,11 +98,13 @@ export function findStranded(project: Project, owners: StoredOwner[], known: Cat
     catalog !== null && catalog.place !== mark.place && !catalog.sources.some((name) => mark.sources.includes(name));
   const unclaimed = owners.filter((owner) => tableOf.get(owner.object) !== tableKey(owner));
   const used = new Set([...tableOf.values(), ...staging]);
+  const filled = new Set(owners.filter(({ hasData }) => hasData).map(tableKey));
   const ofOthers = new Set(unclaimed.filter(isForeign).map(tableKey));
   return unclaimed
     .map((owner) => ({
       owner,
       hasLeft: !tableOf.has(owner.object),
+      isOnlyCopy: tableOf.has(owner.object) && !filled.has(tableOf.get(owner.object) ?? ''),
       tableIsUsed: used.has(tableKey(owner)) || (!isForeign(owner) && ofOthers.has(tableKey(owner))),
       isForeign: isForeign(owner),
     }))

@@ -74,14 +74,15 @@ export async function readOutcomes(session: Session): Promise<StoredOutcome[]> {
   return JSON.parse(rows[0]?.outcomes ?? '[]') as StoredOutcome[];
 }
 
-/** Whether something that the run worked on had failed the time before. `sources` may have failed as a whole. */
+/** Whether something that the run or its steps worked on had failed the time before. `sources` may have failed as a whole. */
 export async function followsFailure(session: Session, run: RunReport, sources: string[]): Promise<boolean> {
   const { count } = await session.query(
     `with cleared as (
        delete from _tidemark.outcomes
        where kind = $2 and status = 'failed' and run_id <> $1 and name in (select jsonb_array_elements_text($3)) returning 1)
-     select from cleared union all select from _tidemark.outcomes where run_id = $1 and previous = 'failed'`,
-    [run.runId, run.kind, JSON.stringify(sources)],
+     select from cleared union all select from _tidemark.outcomes
+     where (run_id = $1 or $4::jsonb ? run_id) and previous = 'failed'`,
+    [run.runId, run.kind, JSON.stringify(sources), JSON.stringify(run.objects.flatMap(({ runId }) => runId ?? []))],
   );
   return count > 0;
 }

@@ -18,6 +18,8 @@ export interface Owner extends TableName {
 export interface StoredOwner extends Owner {
   catalog: CatalogMark | null;
   hasData: boolean;
+  /** A load made its table, which is no longer there. */
+  isDropped: boolean;
   hasRejects: boolean;
   /** Its profile's. */
   rows: number | null;
@@ -41,6 +43,9 @@ export async function readOwners(session: Session): Promise<StoredOwner[]> {
     `select coalesce(json_agg(json_build_object('schema', target_schema, 'table', target_table, 'object', object,
        'inMetadata', in_metadata, 'catalog', catalog, 'rows', p.profile -> 'rows',
        'hasData', t.target_table is not null or p.target_table is not null,
+       'isDropped', t.last_load is not null and not exists (
+         select from pg_class c join pg_namespace n on n.oid = relnamespace
+         where nspname = o.target_schema::name and relname = o.target_table::name),
        'hasRejects', exists (select from _tidemark.rejects r where r.object = o.object))), '[]') as owners
      from _tidemark.owners o left join _tidemark.tables t using (target_schema, target_table)
      left join _tidemark.profiles p using (target_schema, target_table)`,

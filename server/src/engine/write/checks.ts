@@ -163,7 +163,7 @@ class Checking {
     return rows.map((row) => row.shown);
   }
 
-  /** A row that passed a condition on the clock, or on another table, can come to fail it. PostgreSQL indexes no such one. */
+  /** A row can come to fail a condition on the clock or on another table, which PostgreSQL won't index, or on a user's function. */
   private async dependsOnRowsAlone({ check, fails = '' }: PlannedCheck): Promise<boolean> {
     if (check.kind !== 'condition') return check.kind !== 'minRows';
     if (MOVING_LITERAL.test(fails)) return false;
@@ -171,8 +171,14 @@ class Checking {
     await session.query('savepoint probe');
     await session.query(`create temporary table ${this.alias} as select * from ${this.all} with no data`);
     const refusal = await attempt(new Script(session), `create index on pg_temp.${this.alias} ((1)) where ${fails}`);
+    // PostgreSQL records no dependency on its own functions.
+    const own = await session.query(
+      `select from pg_index join pg_depend on classid = 'pg_class'::regclass and objid = indexrelid
+       where indrelid = $1::regclass and refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass)`,
+      [`pg_temp.${this.alias}`],
+    );
     await session.query('rollback to probe');
-    return refusal === undefined;
+    return refusal === undefined && own.count === 0;
   }
 
   /** Covers whatever can change the stored rows other than by writing them. */

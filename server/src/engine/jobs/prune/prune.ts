@@ -33,16 +33,35 @@ export async function prune(
   const leftovers = await withExistingState(project.target(), context.signal, async (session) => {
     const owners = await readOwners(session);
     const stranded = findStranded(project, owners, knownObjects(project, owners, await readOutcomes(session)));
+    const wanted = stranded.filter(isWanted);
+    refuseUnknownUsers(project, wanted);
     const found: Leftover[] = [];
-    for (const one of stranded.filter(isWanted)) found.push(await pruneOne(session, one, yes));
+    for (const one of wanted) found.push(await pruneOne(session, one, yes));
     return found.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
   });
   return { leftovers: leftovers ?? [], ...project.place };
 }
 
+/** A source that was only renamed has no metadata under its new name, and so seems to use none of its tables. */
+function refuseUnknownUsers({ catalog, saved }: Project, stranded: Stranded[]): void {
+  for (const { name, schema } of catalog.sources.values()) {
+    if (saved.metadata.has(name) || !stranded.some(({ owner }) => owner.schema === schema)) continue;
+    const message = `The source "${name}" has no metadata file, so it is not known which tables of the schema ${schema} it uses.`;
+    throw new Failure(message, { detail: { code: 'extract-needed', source: name } });
+  }
+}
+
 async function pruneOne(session: Session, stranded: Stranded, yes: boolean): Promise<Leftover> {
   const { owner, hasLeft, tableIsUsed } = stranded;
   const named = { name: owner.object, table: tableIsUsed ? null : `${owner.schema}.${owner.table}` };
+  if (stranded.isOnlyCopy) {
+    return {
+      ...named,
+      removes: [],
+      status: 'kept',
+      reason: 'It has not been loaded into its new table yet. Load it first.',
+    };
+  }
   const work = async (): Promise<Leftover> => {
     if (yes) await lockTable(session, owner);
     await session.query(`set local lock_timeout = '${LOCK_TIMEOUT}'`);

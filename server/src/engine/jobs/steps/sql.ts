@@ -3,22 +3,25 @@ import { resolve } from 'node:path';
 import type { StepRequests } from '../../../catalog/model/workspace';
 import type { Endpoint } from '../../../db/common/connector';
 import { DatabaseFailure } from '../../../db/common/database-failure';
+import { leadsTo } from '../../../db/common/same-database';
 import type { Session } from '../../../db/common/session';
 import { splitScript, type Statement } from '../../../db/postgres/common/script';
 import { resetSession } from '../../../db/postgres/common/tuning';
 import { capabilitiesOf, isSamePlace } from '../../../db/registry';
 import { readText } from '../../../folder/read-folder';
-import { Failure } from '../../../protocol/failure';
+import { Failure, messageOf } from '../../../protocol/failure';
 import type { ObjectReport, RunReport } from '../../../protocol/runs';
 import { bindScript } from '../../../sql/bind-filter';
 import { parseScript } from '../../../sql/parse-filter';
 import { Parameters } from '../../read/parameters';
 import { commitWithMarker, mayUseMarkers, readMarker, removeMarker } from '../../runtime/commit-markers';
+import type { Connections } from '../../runtime/connections';
 import type { JobContext } from '../../runtime/context';
 import { once, type Unit } from '../../runtime/exactly-once';
 import { Project } from '../../runtime/project';
 import { objectReport, secondsSince } from '../../runtime/reports';
 import { withRun, type Run } from '../../runtime/run';
+import { secretHider } from '../../runtime/secrets';
 
 type Request = StepRequests['sql'];
 
@@ -30,9 +33,10 @@ const COUNTED: Record<string, 'inserted' | 'updated' | 'deleted'> = {
 
 export async function runSql(request: Request, context: JobContext): Promise<RunReport> {
   const project = await Project.open(context);
-  const endpoint = endpointOf(project, request.connection);
+  const endpoint = request.connection === undefined ? project.target() : project.endpoint(request.connection);
   return withRun({ kind: 'sql', project, context }, async (run) => {
     const statements = await statementsOf(request, run);
+    await refuseSource(run, endpoint);
     await run.begin(() => Promise.resolve(), { firstContact: false });
     run.announce([endpoint.name]);
     const { parentRunId = run.report.runId, stepKey = '' } = run.report;
@@ -49,6 +53,8 @@ export async function runSql(request: Request, context: JobContext): Promise<Run
     const attempt = (): Promise<ObjectReport> =>
       inSession(async (session) => (await committedBefore(session, markers)) ?? execute(session, unit, statements));
     const report = await once(unit, attempt, readMarker).catch((error: unknown) => run.failure(endpoint.name, error));
+    // A parameter can come from a variable.
+    report.error &&= (await secretHider(project, context))(report.error);
     run.add(report);
     if (report.status === 'succeeded' && !capabilitiesOf(endpoint).singleSession) {
       // Only the run's recorded end can take the markers' place.
@@ -61,19 +67,31 @@ export async function runSql(request: Request, context: JobContext): Promise<Run
   });
 }
 
-/** The catalog's check goes by names. Another name for a source's database shows only once variables have values. */
-function endpointOf(project: Project, connection: string | undefined): Endpoint {
+/** The catalog's check goes by names. Only the servers can tell that two addresses lead to one database. */
+async function refuseSource({ project, connections }: Run, endpoint: Endpoint): Promise<void> {
   const target = project.target();
-  const endpoint = connection === undefined ? target : project.endpoint(connection);
-  if (isSamePlace(endpoint, target)) return endpoint;
-  for (const source of project.catalog.sources.values()) {
-    const read = project.usableEndpoint(source.connection);
-    if (!read || !isSamePlace(endpoint, read)) continue;
+  if (isSamePlace(endpoint, target)) return;
+  for (const { name, connection } of project.catalog.sources.values()) {
+    const read = project.usableEndpoint(connection);
+    if (read?.kind !== endpoint.kind || isSamePlace(read, target)) continue;
+    if (!isSamePlace(endpoint, read) && !(await leadsToSource(connections, endpoint, read))) continue;
     throw new Failure(
-      `"${endpoint.name}" leads to the database that the source "${source.name}" reads, and Tidemark never writes to a source. Name another connection.`,
+      `"${endpoint.name}" leads to the database that the source "${name}" reads, and Tidemark never writes to a source. Name another connection.`,
     );
   }
-  return endpoint;
+}
+
+async function leadsToSource(connections: Connections, endpoint: Endpoint, read: Endpoint): Promise<boolean> {
+  if (capabilitiesOf(read).singleSession) return false;
+  const known = await connections
+    .inspect(read, async (source) => ({ server: (await source.describe()).server, identity: await source.identity() }))
+    .catch((cause: unknown) => {
+      throw new Failure(
+        `Nothing was run, since "${endpoint.name}" could not be told from the source's "${read.name}". ${messageOf(cause)}`,
+        { cause },
+      );
+    });
+  return connections.targets.use(endpoint, (session) => leadsTo(session, known));
 }
 
 async function statementsOf({ text: written, file = '', parameters: given }: Request, run: Run): Promise<Statement[]> {

@@ -42,7 +42,12 @@ export class Announcer {
       (object) => driftOf(object).length > 0 || object.failure?.code === 'extract-needed',
     );
     if (hasDrift) this.notify('drift', run, project);
+    // A check for drift that finds some has done its job.
+    const isOnlyDrift =
+      run.kind === 'extract' &&
+      run.objects.every(({ error, failure }) => error === null || failure?.code === 'extract-needed');
     if (run.status !== 'succeeded') {
+      if (hasDrift && isOnlyDrift) return;
       if (!(unlessRepeated && (await this.followsFailure(run, project)))) this.notify('failed', run, project);
       return;
     }

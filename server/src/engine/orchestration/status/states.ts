@@ -34,7 +34,7 @@ export function assess(
   const { catalog, analysis } = project;
   const results = latestResults(records);
   const known = knownObjects(project, records.owners, records.outcomes);
-  const rowsOf = new Map(records.owners.map((owner) => [tableKey(owner), owner.rows]));
+  const owners = new Map(records.owners.map((owner) => [`${owner.object} ${tableKey(owner)}`, owner]));
   const judge = (
     kind: StatusLine['kind'],
     name: string,
@@ -61,12 +61,17 @@ export function assess(
 
   const objects = known
     .filter(({ enabled }) => enabled)
-    .map(({ name, source, table, freshness }) =>
-      judge('object', name, (latest) => ({
-        rows: rowsOf.get(tableKey({ schema: source.schema, table })),
+    .map(({ name, source, table, freshness, level }): Assessed => {
+      const owner = owners.get(`${name} ${tableKey({ schema: source.schema, table })}`);
+      const judged = judge('object', name, (latest) => ({
+        rows: owner?.rows,
         staleness: pastFreshness(latest?.lastSuccess, freshness),
-      })),
-    );
+      }));
+      const hasSucceeded = judged.line.state === 'ok' || judged.line.state === 'stale';
+      if (!hasSucceeded || level !== 'managed' || owner?.isDropped === false) return judged;
+      const error = `Its table ${source.schema}.${table} ${owner ? 'is gone from the target' : 'has not been loaded'}. Load it.`;
+      return { ...judged, line: { ...judged.line, state: owner ? 'failed' : 'never', rows: null, error } };
+    });
   const replicated = [...analysis.replications.values()]
     .flatMap(({ tables }) => tables.filter(({ enabled }) => enabled))
     .map(({ name, freshness }) => {
