@@ -7,6 +7,7 @@ import { require as requireTypeScript } from 'tsx/cjs/api';
 const { findPostgres } = requireTypeScript('../test/support/postgres-install.ts', import.meta.url);
 const { findMariaDb } = requireTypeScript('../test/support/mariadb-install.ts', import.meta.url);
 const { findTemporal, hasTemporalPackages } = requireTypeScript('../test/support/temporal-install.ts', import.meta.url);
+const { findActionlint } = requireTypeScript('../test/support/actionlint-install.ts', import.meta.url);
 const { findChromium, findCodeServer, desktopVsCode } = requireTypeScript(
   '../test/support/editor-programs.ts',
   import.meta.url,
@@ -50,6 +51,13 @@ const temporal = {
     'or set TIDEMARK_TEMPORAL to where that is installed.',
 };
 const temporalPackages = { name: "Temporal's packages", found: hasTemporalPackages, remedy: 'Run `npm install`.' };
+const actionlint = {
+  name: 'actionlint',
+  found: findActionlint,
+  remedy:
+    'Run `micromamba create -p ~/.cache/tidemark/actionlint -c conda-forge actionlint=1.7.12`, ' +
+    'or set TIDEMARK_ACTIONLINT to where that is installed.',
+};
 const chromium = {
   name: 'Chromium',
   found: findChromium,
@@ -143,6 +151,11 @@ export const suites = [
       ),
   },
   { name: 'sqlite', needs: [postgres, sqlite], parts: () => database(needsSqlite, 8) },
+  {
+    name: 'recipes',
+    needs: [postgres, actionlint],
+    parts: () => [mocha(testFiles('test/recipes'), './test/support/database-hooks.ts')],
+  },
   {
     name: 'extension-host',
     needs: desktopVsCode() ? [] : [codeServerOrDesktop, chromium],

@@ -4,9 +4,10 @@ import { parse } from 'yaml';
 import { generatedFiles } from '../../../scripts/generate-files';
 import { loadFilterParser } from '../../../server/src/sql/parse-filter';
 import { analyse, check, entries } from '../../support/marked-catalog';
-import { blocks, read } from './pages';
+import { blocks, fileOf, read } from './pages';
 
-const examples = blocks('ya?ml');
+/** YAML is a catalog unless it names a file of another kind. */
+const examples = blocks('ya?ml').filter(({ text }) => /\.catalog\.ya?ml$/.test(fileOf(text) ?? 'main.catalog.yaml'));
 
 describe('generated files', () => {
   for (const [file, text] of Object.entries(generatedFiles())) {
@@ -22,8 +23,10 @@ describe('YAML in the docs', () => {
   for (const [index, { page, text }] of examples.entries()) {
     it(`passes the checker: example ${index + 1}, in ${page}`, () => {
       const files = { 'example.catalog.yaml': text };
-      // An excerpt may leave out the connection of the usual source.
-      if (!parse(text).connections) files['rest.catalog.yaml'] = 'connections: { shop: embedded:shop }';
+      // An excerpt may leave out the connection of the usual source. A named file goes with its page's main one.
+      const main = examples.find((other) => other.page === page && fileOf(other.text)?.endsWith('/main.catalog.yaml'));
+      const rest = fileOf(text) && main ? main.text : 'connections: { shop: embedded:shop }';
+      if (!parse(text).connections) files['rest.catalog.yaml'] = rest;
       assert.deepEqual(analyse(files, {}).analysis.diagnostics, []);
     });
   }

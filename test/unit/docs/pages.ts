@@ -19,5 +19,8 @@ export function blocks(language: string): { page: string; text: string }[] {
   return pages.flatMap((page) => [...read(page).matchAll(fence)].map(([, , text = '']) => ({ page, text })));
 }
 
+/** The file that a block stands for, if its first line is a comment with only a path. */
+export const fileOf = (block: string): string | undefined => /^# (\S+\.\w+)\n/.exec(block)?.[1];
+
 /** A page without its fenced blocks. */
 export const proseOf = (page: string): string => read(page).replace(/^( *)```.*?^\1```/gms, '');
