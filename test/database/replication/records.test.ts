@@ -94,15 +94,16 @@ describe('records that tie', () => {
 describe('the marker of an unchanged value', () => {
   it('leaves the earlier value in every type that can carry it', async () => {
     const project = await createStaging(`create table sap.t (id integer, ts integer, op text, n integer, v text,
-      code varchar(40) collate "C", raw bytea, doc json, docb jsonb, list text[], encoded text)`);
+      code varchar(40) collate "C", raw bytea, doc json, docb jsonb, list text[], encoded text, counts bigint[], ids uuid[])`);
     replicate(project, { t: {} });
-    await stage(project, `(1, 1, 'I', 1, 'a', 'b', 'c', '{"d": 1}', '[5]', '{f,g}', 'h')`);
+    await stage(project, `(1, 1, 'I', 1, 'a', 'b', 'c', '{"d": 1}', '[5]', '{f,g}', 'h', '{1}', '{}')`);
     await merge(project);
-    const columns = 'v, code, raw, doc::text, docb, list, encoded';
+    const columns = 'v, code, raw, doc::text, docb, list, encoded, counts, ids';
     const earlier = await rowsOf(project, 't_merge', columns);
     await stage(
       project,
-      `(1, 2, 'U', 2, '${MARKER}', '${MARKER}', '${MARKER}', '"${MARKER}"', '"${MARKER}"', '{${MARKER}}', '${btoa(MARKER)}')`,
+      `(1, 2, 'U', 2, '${MARKER}', '${MARKER}', '${MARKER}', '"${MARKER}"', '"${MARKER}"', '{${MARKER}}', '${btoa(MARKER)}',
+        '{${[...Buffer.from(MARKER)]}}', '{b68a35a7-17ad-35b3-af2a-ae46edb4545a}')`,
     );
     assert.deepEqual(await rowsOf(project, 't_view', columns), earlier);
     const report = await merge(project);

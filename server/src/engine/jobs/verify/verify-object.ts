@@ -98,7 +98,7 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
   const { comparison, problems = [], notes = [] } = await compare({ ...sides, unsettled }, rejects);
   if (evidence) {
     comparison.unsettled ??= 0;
-    notes.push('by' in evidence ? describeUnsettled(plan, evidence, comparison) : describeNoEvidence(evidence));
+    notes.push(...('by' in evidence ? describeUnsettled(plan, evidence, comparison) : [describeNoEvidence(evidence)]));
     problems.push(...describeMiscount(lastLoad?.mirror, comparison));
   }
   const differences = describeDifferences(plan, comparison);

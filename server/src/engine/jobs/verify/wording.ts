@@ -39,12 +39,13 @@ function remedy(plan: LoadPlan, { extra, different }: Comparison): string {
     : 'A load brings what changed since the last one, and a full load reads everything again.';
 }
 
-export function describeUnsettled(plan: LoadPlan, evidence: Evidence, { unsettled = 0 }: Comparison): string {
+export function describeUnsettled(plan: LoadPlan, evidence: Evidence, { unsettled = 0 }: Comparison): string[] {
+  if (unsettled === 0) return [];
   const count = `${rowsAre(unsettled)} left out, having changed in the source since the last load, going by ${basisOf(evidence)}.`;
   const isUnfollowed = plan.deletes === 'ignore' && !plan.object.deletes && strategyNameOf(plan) !== 'append';
-  return unsettled > 0 && isUnfollowed
-    ? `${count} Its loads do not follow deletions, so rows that were deleted earlier are left out too. Set "deletes" to have those found.`
-    : count;
+  const unfollowed =
+    ' Its loads do not follow deletions, so rows that were deleted earlier are left out too. Set "deletes" to have those found.';
+  return [isUnfollowed ? count + unfollowed : count];
 }
 
 function basisOf(evidence: Evidence): string {
