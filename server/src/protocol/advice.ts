@@ -44,6 +44,8 @@ export interface ListedObject extends LoadSettings {
   where: string | null;
   loadGroup: string | null;
   disabledFields: string[];
+  /** The enabled fields whose columns have another name in the target. */
+  renamedFields: { field: string; column: string }[];
   maskedFields: string[];
 }
 

@@ -64,7 +64,7 @@ export interface FieldRow {
   enabled: boolean;
   role: string;
   drift?: DriftMark;
-  settings: Partial<Record<'type' | 'mask' | 'businessName' | 'description', SettingCell>>;
+  settings: Partial<Record<'as' | 'type' | 'mask' | 'businessName' | 'description', SettingCell>>;
 }
 
 export interface OptionRow {
