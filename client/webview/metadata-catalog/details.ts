@@ -115,6 +115,7 @@ export class Details {
       driftColumn(),
       { field: 'role', headerName: 'Role', width: 90 },
       { field: 'sourceType', headerName: 'Source Type', flex: 2, minWidth: 110 },
+      { ...typed('as'), headerName: 'Target Name', flex: 2, minWidth: 110 },
       { ...typed('type'), headerName: 'Target Type', flex: 2, minWidth: 110 },
       {
         ...typed('mask'),

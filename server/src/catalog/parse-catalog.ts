@@ -137,6 +137,7 @@ function readSource(name: string, settings: Map<string, Entry>, levels: LevelSet
     name,
     connection: readValue(SOURCE_KEYS.connection, settings.get('connection')?.value) ?? name,
     schema: targetName(readValue(SOURCE_KEYS.schema, settings.get('schema')?.value) ?? name),
+    naming: readValue(SOURCE_KEYS.naming, settings.get('naming')?.value) ?? DEFAULTS.naming,
     timezone: readValue(SOURCE_KEYS.timezone, settings.get('timezone')?.value),
     drift: readValue(SOURCE_KEYS.drift, settings.get('drift')?.value) ?? DEFAULTS.drift,
     readers: readValue(SOURCE_KEYS.readers, settings.get('readers')?.value) ?? [],

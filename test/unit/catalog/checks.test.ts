@@ -144,8 +144,8 @@ log_a: { fields: «invalid-value|[line]», candidateKey: «invalid-value|[]» }
   it('find fields that would share a column', () => {
     const long = 'n'.repeat(63);
     const shop = [
-      table('s.a', '_loaded_at date, v int'),
-      table('s.b', '_rowhash text'),
+      table('s.a', '_loaded_at date, _loaded_at_ int'),
+      table('s.b', '_rowhash text, _rowhash_ text'),
       table('s.c', `${long}1 int, ${long}2 int`),
     ];
     check(entries('«target-collision|a»:\n«target-collision|b»: { mergeStrategy: append }\n«target-collision|c»:'), {

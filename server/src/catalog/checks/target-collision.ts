@@ -1,10 +1,8 @@
 import { groupBy } from '../../common/group-by';
-import { SYSTEM_COLUMNS } from '../../sql/postgres-fields';
 import { relatedPlace } from '../diagnostics/diagnostic';
 import { listed, ticked } from '../diagnostics/wording';
-import { currentViewName, MAX_NAME_BYTES, targetName } from '../metadata/names';
-import type { Catalog, CatalogObject } from '../model/model';
-import { addedColumns } from '../model/strategies';
+import { currentViewName, MAX_NAME_BYTES } from '../metadata/names';
+import type { Catalog, CatalogField, CatalogObject } from '../model/model';
 import type { ResolvedReplication } from '../replications/resolve-replication';
 import type { ResolvedSource } from '../sources/resolve-source';
 import { placeFor, type Findings } from './findings';
@@ -40,7 +38,9 @@ export function tableCollision(catalog: Catalog, objects: CatalogObject[], findi
     const table = `${first.source.schema}.${first.table}`;
     const read = sourceTables.get(key)?.find((object) => object.enabled);
     if (!second && !read) continue;
-    const cut = group.some(({ metadata, origins }) => !origins.settings.has('table') && metadata.name !== first.table);
+    const cut = group.some(
+      ({ metadata, origins }) => !origins.settings.has('table') && isCutShort(metadata.name, first.table),
+    );
     const why = cut ? `, as PostgreSQL cuts names at ${MAX_NAME_BYTES} bytes` : '';
     const message = read
       ? `The target table ${table} is the very table that ${read.name} reads. Set the source's \`schema\`, or \`table\`.`
@@ -76,24 +76,30 @@ export function viewCollision(objects: CatalogObject[], findings: Findings): voi
 }
 
 export function fieldCollision(object: CatalogObject, findings: Findings): void {
-  const taken = new Map<string, string>();
-  for (const { metadata, enabled } of object.fields) {
-    if (!enabled) continue;
-    const column = targetName(metadata.name);
-    const rival = taken.get(column) ?? reservedFor(column, object);
-    taken.set(column, `${ticked(metadata.name)}, as PostgreSQL cuts names at ${MAX_NAME_BYTES} bytes`);
-    if (rival === undefined) continue;
+  const taken = new Map<string, CatalogField>();
+  for (const field of object.fields) {
+    if (!field.enabled) continue;
+    const first = taken.get(field.column);
+    if (!first) {
+      taken.set(field.column, field);
+      continue;
+    }
+    // The one with an `as` has taken the name of the other.
+    const [blamed, rival] = first.as !== undefined && field.as === undefined ? [first, field] : [field, first];
+    const { name } = blamed.metadata;
+    const isCut = [blamed, rival].some(({ as, metadata }) => isCutShort(as ?? metadata.name, field.column));
+    const why = isCut ? `, as PostgreSQL cuts names at ${MAX_NAME_BYTES} bytes` : '';
     const phrase = (objects: string): string =>
-      `The field ${ticked(metadata.name)} of ${objects} would share its target column with ${rival}. Disable it under \`fields\`, or load a view that renames it.`;
-    findings.forObject(object, 'target-collision', placeFor(object), phrase, {
-      facts: { setting: 'fields', name: metadata.name },
+      `The field ${ticked(name)} of ${objects} would share its target column ${ticked(field.column)} with ${ticked(rival.metadata.name)}${why}. Give it another name with \`as\` under \`fields\`, or disable it.`;
+    findings.forObject(object, 'target-collision', blamed.origins?.get('as')?.value ?? placeFor(object), phrase, {
+      facts: { setting: 'fields', name },
     });
   }
 }
 
-function reservedFor(column: string, object: CatalogObject): string | undefined {
-  if (addedColumns(object).includes(column)) return 'one that Tidemark adds';
-  return SYSTEM_COLUMNS.has(column) ? 'a system column of PostgreSQL' : undefined;
+/** A character takes up to four bytes, so a name that was cut can be three short of the limit. */
+function isCutShort(written: string, name: string): boolean {
+  return written !== name && Buffer.byteLength(name) > MAX_NAME_BYTES - 4;
 }
 
 function isTarget({ target, connections }: Catalog, connection: string): boolean {

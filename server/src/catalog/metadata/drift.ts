@@ -134,7 +134,7 @@ function compareObject(before: ObjectMetadata, after: ObjectMetadata): Drift[] {
     before.fields,
     after.fields,
     (field) => field.name,
-    (field) => field.id?.toString(),
+    (field) => field.id?.toString() ?? `named ${field.name.toLowerCase()}`,
   );
   return [
     ...drifts,

@@ -1,3 +1,4 @@
+import { groupBy } from '../../common/group-by';
 import type { ObjectName } from '../../db/common/metadata';
 
 /** PostgreSQL silently cuts a longer name. */
@@ -32,4 +33,20 @@ function namePart(part: string): string {
 /** The view of a history table's current rows. */
 export function currentViewName(table: string): string {
   return `${cutName(table, MAX_NAME_BYTES - '_current'.length)}_current`;
+}
+
+/** From the old spelling to the new, for the names that have changed only in letter case and can mean no other. */
+export function respellings(before: string[], now: string[]): Map<string, string> {
+  const only = (names: string[], others: Set<string>): Map<string, string[]> =>
+    groupBy(
+      names.filter((name) => !others.has(name)),
+      (name) => name.toLowerCase(),
+    );
+  const fresh = only(now, new Set(before));
+  const found = new Map<string, string>();
+  for (const [folded, [old, ...alike]] of only(before, new Set(now))) {
+    const [name, ...others] = fresh.get(folded) ?? [];
+    if (old !== undefined && name !== undefined && alike.length + others.length === 0) found.set(old, name);
+  }
+  return found;
 }

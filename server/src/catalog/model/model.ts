@@ -15,6 +15,7 @@ export type MergeStrategy = 'full' | 'incremental' | 'fullDedupe' | 'direct' | '
 export type Deletes = 'hard' | 'soft' | 'ignore';
 export type LoadStrategy = 'full' | 'incremental';
 export type WatermarkKind = 'timestamptz' | 'timestamp' | 'date' | 'integer';
+export type Naming = 'source' | 'snake_case';
 export type Lookback = { seconds: number } | { count: string };
 
 /** The catalog's files, merged. Texts still hold their `${NAME}` references. */
@@ -47,6 +48,7 @@ export interface CatalogSource {
   connection: string;
   /** The schema that its tables get in the target. */
   schema: string;
+  naming: Naming;
   timezone?: string;
   drift: 'auto' | 'hold';
   readers: string[];
@@ -108,6 +110,10 @@ export interface Reference extends KeyReference {
 export interface CatalogField {
   metadata: FieldMetadata;
   enabled: boolean;
+  /** Its column in the target. Of a disabled field, the one that keeps what was loaded before. */
+  column: string;
+  /** The name that the catalog asks for. */
+  as?: string;
   /** The target type that the catalog asks for, in place of the metadata's. */
   type?: string;
   mask?: Mask;

@@ -25,7 +25,7 @@ export function deletesOf({ mergeStrategy, deletes }: Strategies, isFull: boolea
 }
 
 /** The columns that Tidemark adds to the object's table. */
-export function addedColumns({ mergeStrategy, deletes }: Strategies): string[] {
+export function addedColumns({ mergeStrategy, deletes }: Omit<Strategies, 'loadStrategy'>): string[] {
   if (mergeStrategy === 'append') return ['_loaded_at', '_rowhash'];
   if (mergeStrategy === 'history') return ['_loaded_at', '_valid_from', '_valid_to'];
   return deletes === 'soft' ? ['_loaded_at', '_deleted_at'] : ['_loaded_at'];

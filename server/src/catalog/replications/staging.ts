@@ -1,7 +1,6 @@
 /** What is known of a replication's staging tables. */
 import type { ObjectMetadata, ObjectName } from '../../db/common/metadata';
 import type { SourceMetadata } from '../metadata/metadata';
-import { targetName } from '../metadata/names';
 import type { Catalog, CatalogObject } from '../model/model';
 import { stagingMetadataName, type ReplicatedTable, type Replication } from '../model/replication';
 
@@ -53,7 +52,7 @@ export function knownStaging(
 function loadedTable({ source, table, fields }: CatalogObject): ObjectMetadata {
   const loaded = fields
     .filter(({ enabled }) => enabled)
-    .map(({ metadata, type = metadata.targetType }) => ({ name: targetName(metadata.name), type }));
+    .map(({ metadata, column, type = metadata.targetType }) => ({ name: column, type }));
   const added = [
     { name: '_loaded_at', type: 'timestamp with time zone' },
     { name: '_rowhash', type: 'bytea' },

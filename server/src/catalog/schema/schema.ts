@@ -18,6 +18,7 @@ export { BUILT_IN_PARAMETERS } from './values';
 
 export const DEFAULTS = {
   drift: 'auto',
+  naming: 'source',
   enabled: true,
   mergeStrategy: 'full',
   rejectionThreshold: 0,
@@ -40,6 +41,7 @@ const level = value.describedChoice<Level>({
 
 export const FIELD_KEYS = {
   enabled: key(value.boolean, 'Whether the field is read. A disabled field stays in the source.', DEFAULTS.enabled),
+  as: key(value.name, "The column's name in the target. Settings keep the field's own. A change renames it in place."),
   type: key(value.targetType, "The column's type in the target, in place of the one that follows from the source."),
   mask: key(mask, 'Replaces its values as they are read, in every copy and in the fields that refer to it.'),
   businessName: key(value.text, 'What people call the field.'),
@@ -159,6 +161,14 @@ export const SOURCE_KEYS = {
     "The connection to read from. By default the one with the source's name.",
   ),
   schema: key(value.name, "The target schema for the source's tables. By default the source's name."),
+  naming: key(
+    value.describedChoice({
+      source: 'As in the source.',
+      snake_case: 'In small letters, with `_` between words: `OrderID` becomes `order_id`.',
+    }),
+    'What tables and columns are called in the target, unless `table` or `as` says. A change renames them in place.',
+    DEFAULTS.naming,
+  ),
   timezone: key(value.sourceTimezone, "The zone of timestamps that carry none. By default the source server's."),
   drift: key(
     value.describedChoice({ auto: 'Follows the change.', hold: 'Fails until `extract` has recorded the change.' }),

@@ -9,6 +9,7 @@ import { compareMetadata, driftOf, nameKey } from '../metadata/drift';
 import { goneKeysSince } from '../metadata/gone-keys';
 import { goneObjectsSince } from '../metadata/gone-objects';
 import type { Drift, GoneField, SourceHistory, SourceMetadata } from '../metadata/metadata';
+import { respellings } from '../metadata/names';
 import { hides } from '../model/masks';
 import type { CatalogObject } from '../model/model';
 import type { Origin } from '../model/origins';
@@ -34,20 +35,23 @@ function goneBetween(old: ObjectMetadata, now: ObjectMetadata, earlier: GoneFiel
   if (earlier.length + drift.length === 0) return [];
   const object = { schema: now.schema, name: now.name };
   const [had, has] = [new Set(old.fields.map(({ name }) => name)), new Set(now.fields.map(({ name }) => name))];
-  const fresh = now.fields.filter(({ name }) => !had.has(name));
+  const respelt = respellings([...had], [...has]);
+  const spelt = (name: string): string => respelt.get(name) ?? name;
+  const continued = new Set(respelt.values());
+  const fresh = now.fields.filter(({ name }) => !had.has(name) && !continued.has(name));
   const successors = fresh.map(({ name }) => name);
   const carried = earlier
     .filter(({ name }) => !successors.includes(name))
     .map((field) => ({
       object,
       name: field.name,
-      renamedTo: field.renamedTo !== undefined && has.has(field.renamedTo) ? field.renamedTo : undefined,
-      successors: [...field.successors.filter((name) => has.has(name)), ...successors],
+      renamedTo: field.renamedTo !== undefined && has.has(spelt(field.renamedTo)) ? spelt(field.renamedTo) : undefined,
+      successors: [...field.successors.map(spelt).filter((name) => has.has(name)), ...successors],
     }));
   const lost = old.fields.flatMap(({ name, id }) => {
     // Its name may be there still, taken by another field.
     const renamedTo = id === undefined ? undefined : fresh.find((field) => field.id === id)?.name;
-    return has.has(name) && renamedTo === undefined ? [] : { object, name, renamedTo, successors };
+    return has.has(spelt(name)) && renamedTo === undefined ? [] : { object, name, renamedTo, successors };
   });
   return [...carried, ...lost];
 }

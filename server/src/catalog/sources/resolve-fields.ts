@@ -3,6 +3,7 @@ import { isGlob, matchPart, parseFieldName } from '../../common/name-pattern';
 import { FILE_FIELD, LINE_FIELD, type FieldMetadata } from '../../db/common/metadata';
 import type { CatalogField } from '../model/model';
 import type { Origin } from '../model/origins';
+import { AS_IN_SOURCE, columnName, withDisabledAside, type ColumnRules } from '../model/target-names';
 import { DEFAULTS, FIELD_KEYS } from '../schema/schema';
 import { readNested, readValue } from '../schema/values';
 import { entriesOf } from '../yaml/tree';
@@ -25,18 +26,20 @@ export function isFieldGlob(written: string, fields: readonly FieldMetadata[]): 
   return written === '*' || (isGlob(parseFieldName(written)) && !fields.some(({ name }) => name === written));
 }
 
-export function resolveFields(fields: FieldMetadata[], entries: Origin[]): CatalogField[] {
+export function resolveFields(fields: FieldMetadata[], entries: Origin[], rules = AS_IN_SOURCE): CatalogField[] {
   const inForce = entries.filter((entry, index) => !isUnsetGlob(entry, entries, index, fields));
   const byField = new Map<FieldMetadata, Origin[]>();
   for (const entry of inForce) {
     for (const field of fieldsMatching(entry.key.text, fields)) addToGroup(byField, field, entry);
   }
-  return fields.map((metadata) => {
+  const resolved = fields.map((metadata): CatalogField => {
     const own = byField.size > 0 ? byField.get(metadata) : undefined;
-    if (!own) return { metadata, enabled: DEFAULTS.enabled };
-    const field = resolveField(metadata, layerField(own, fields));
-    return isAddedToSet(metadata, fields) ? { ...field, enabled: true, type: undefined, mask: undefined } : field;
+    if (!own) return { metadata, enabled: DEFAULTS.enabled, column: columnName(metadata.name, undefined, rules) };
+    const field = resolveField(metadata, layerField(own, fields), rules);
+    if (!isAddedToSet(metadata, fields)) return field;
+    return { ...field, enabled: true, column: metadata.name, as: undefined, type: undefined, mask: undefined };
   });
+  return withDisabledAside(resolved);
 }
 
 /** A set of files ends in these two fields. They decide which row is the later, so no setting alters them. */
@@ -73,13 +76,16 @@ function applyEntry(settings: Map<string, Origin>, entry: Origin): void {
   for (const inner of entriesOf(entry.value)) layOver(settings, originOf(inner, entry.layer));
 }
 
-function resolveField(metadata: FieldMetadata, origins: Map<string, Origin>): CatalogField {
+function resolveField(metadata: FieldMetadata, origins: Map<string, Origin>, rules: ColumnRules): CatalogField {
+  const as = readValue(FIELD_KEYS.as, origins.get('as')?.value);
   const type = readValue(FIELD_KEYS.type, origins.get('type')?.value);
   const node = origins.get('mask')?.value;
   const written = readNested(FIELD_KEYS.mask, node);
   return {
     metadata,
     enabled: readValue(FIELD_KEYS.enabled, origins.get('enabled')?.value) ?? DEFAULTS.enabled,
+    column: columnName(metadata.name, as, rules),
+    as,
     type,
     mask: node && written && maskFor({ metadata, type }, written, node),
     businessName: readValue(FIELD_KEYS.businessName, origins.get('businessName')?.value),

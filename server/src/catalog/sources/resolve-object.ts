@@ -3,7 +3,8 @@ import type { ObjectMetadata, SourceKind } from '../../db/common/metadata';
 import { displayName, targetName } from '../metadata/names';
 import type { CatalogField, CatalogObject, CatalogSource, Lookback, Reference } from '../model/model';
 import type { Layer, ObjectOrigins } from '../model/origins';
-import { defaultKey, defaultLoadStrategy, watermarkKind } from '../model/strategies';
+import { addedColumns, defaultKey, defaultLoadStrategy, watermarkKind } from '../model/strategies';
+import { tableName } from '../model/target-names';
 import { CONNECTOR_OPTIONS } from '../schema/connector-options';
 import { DEFAULTS, OBJECT_KEYS } from '../schema/schema';
 import { readValue } from '../schema/values';
@@ -30,8 +31,10 @@ export function resolveObject(
   layers: Layer[],
 ): CatalogObject {
   const origins = applyLayers(layers);
-  const fields = resolveFields(metadata.fields, origins.fields);
   const mergeStrategy = settingOf(origins, 'mergeStrategy') ?? DEFAULTS.mergeStrategy;
+  const deletes = settingOf(origins, 'deletes');
+  const added = addedColumns({ mergeStrategy, deletes });
+  const fields = resolveFields(metadata.fields, origins.fields, { naming: source.naming, added });
   const watermark = resolveWatermark(settingOf(origins, 'watermark'), metadata, fields);
   const where = settingOf(origins, 'where');
   const level = settingOf(origins, 'level');
@@ -43,11 +46,11 @@ export function resolveObject(
     level: level ?? source.level,
     levelIsDefault: level === undefined && source.levelIsDefault,
     sampleProbability: settingOf(origins, 'sampleProbability') ?? source.sampleProbability,
-    table: targetName(settingOf(origins, 'table') ?? metadata.name),
+    table: targetName(settingOf(origins, 'table') ?? tableName(metadata.name, source.naming)),
     description: settingOf(origins, 'description'),
     mergeStrategy,
     loadStrategy: settingOf(origins, 'loadStrategy') ?? defaultLoadStrategy(mergeStrategy),
-    deletes: settingOf(origins, 'deletes'),
+    deletes,
     key: resolveKey(settingOf(origins, 'candidateKey'), metadata, fields),
     watermark,
     lookback: resolveLookback(settingOf(origins, 'lookback'), watermark),

@@ -4,6 +4,7 @@ import { didYouMean, listed, ticked } from '../diagnostics/wording';
 import { entryName } from '../metadata/names';
 import { ObjectIndex } from '../metadata/object-index';
 import type { Analysis, CatalogObject, WorkspaceTable } from '../model/model';
+import { sourceTable } from '../model/target-names';
 import type { Workspace } from '../model/workspace';
 import type { WorkspaceProblem } from './workspace-problem';
 
@@ -28,7 +29,7 @@ export function chosenTables(
       });
       return [...new Set(chosen)].map((object) => ({
         schema,
-        table: object.table,
+        table: sourceTable(object),
         object,
         filters: [],
         hints: { source: [], target: [] },

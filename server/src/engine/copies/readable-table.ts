@@ -1,6 +1,7 @@
-import { displayName, targetName } from '../../catalog/metadata/names';
+import { displayName } from '../../catalog/metadata/names';
 import type { CatalogObject } from '../../catalog/model/model';
 import { keepsVersions } from '../../catalog/model/strategies';
+import { columnFor } from '../../catalog/model/target-names';
 import type { Session } from '../../db/common/session';
 import { Failure } from '../../protocol/failure';
 import { qualifiedName } from '../../sql/quote';
@@ -8,6 +9,7 @@ import { masksKnownTo, refuseOtherMasks } from '../masks/stored-masks';
 import { loadedFields } from '../profiling/enabled-fields';
 import { filterDigest } from '../read/plan';
 import type { Project } from '../runtime/project';
+import { refuseOtherNames, withLoadedNames } from '../state/held-columns';
 import { endColumnOf, readTableState, type LastLoad } from '../state/tables';
 import { isPresent, OWN_COLUMNS, type Column } from '../target/columns';
 import { inspectTable } from '../target/inspect-table';
@@ -22,6 +24,8 @@ export interface ReadableTable {
   present: string;
   /** Those of its enabled fields, in the source's order. */
   columns: Column[];
+  /** The source's names for `columns`, in their order. */
+  fields: string[];
   /** The table's other columns, but for Tidemark's own: what disabled and removed fields left behind. */
   withheld: string[];
   /** Sorting by these gives the same order every time. Empty where there is no key. */
@@ -46,14 +50,17 @@ export async function loadedTable(session: Session, project: Project, object: Ca
   if (lastLoad?.object !== displayName('', object.metadata) || !table?.isTable) throw neverLoaded(object);
   refuseOtherRows(object, lastLoad);
 
-  const loaded = loadedFields(project, object, lastLoad).map((column) => column.name);
-  refuseOtherMasks(object, loaded, lastLoad.masks, masksKnownTo(project, object));
-  const listed = object.fields.filter(({ enabled }) => enabled).map(({ metadata }) => targetName(metadata.name));
+  refuseOtherNames(object, lastLoad);
+  const named = withLoadedNames(object, lastLoad);
+  const fields = new Map(loadedFields(project, object, lastLoad).map((column) => [column.name, column.field]));
+  const loaded = [...fields.keys()];
+  refuseOtherMasks(object, loaded, lastLoad.masks, masksKnownTo(project, named));
+  const listed = named.fields.filter(({ enabled }) => enabled).map(({ column }) => column);
   const columns = keyColumns(loaded, table.columns);
   const shown = new Set(columns.map((column) => column.name));
   if (shown.size === 0) throw neverLoaded(object);
   const kept = new Set(table.columns.map((column) => column.name));
-  const excluded = new Set(lastLoad.excluded.map(targetName));
+  const excluded = new Set(lastLoad.excluded.map((field) => columnFor(named, field)));
   // A column that no load fills any more, and that was not disabled, is of a field that has left the source.
   const lacking = [...listed, ...loaded].find((it) => !shown.has(it) && (excluded.has(it) || !kept.has(it)));
   if (lacking !== undefined) {
@@ -66,8 +73,9 @@ export async function loadedTable(session: Session, project: Project, object: Ca
     object,
     table: qualifiedName(name.schema, name.table),
     columns,
+    fields: columns.map((column) => fields.get(column.name) ?? column.name),
     withheld: [...kept].filter((column) => !shown.has(column) && !OWN_COLUMNS.includes(column)),
-    order: sortKey(object, columns),
+    order: sortKey(named, columns),
     present: isPresent(endColumnOf(lastLoad, table)),
     lastLoad,
     warnings: rejectedWarnings(object, await rejectedByLastLoad(session, object)),
@@ -99,7 +107,10 @@ function rejectedWarnings({ name }: CatalogObject, count: number): string[] {
 
 /** Under `append` a key repeats, so the other columns break its ties. */
 export function sortKey(object: CatalogObject, columns: Column[]): Column[] {
-  const key = keyColumns(object.key.map(targetName), columns);
+  const key = keyColumns(
+    object.key.map((name) => columnFor(object, name)),
+    columns,
+  );
   if (key.length === 0 || !keepsVersions(object.mergeStrategy)) return key;
   return [...key, ...columns.filter((column) => !key.includes(column))];
 }

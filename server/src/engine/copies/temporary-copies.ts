@@ -121,6 +121,7 @@ async function loadCopy(job: CopyJob, session: Session, source: Source, plan: Lo
       table: plan.table,
       present: 'true',
       columns: stored,
+      fields: plan.columns.map(({ field }) => field.name),
       withheld: [],
       order,
       warnings: report.warnings,

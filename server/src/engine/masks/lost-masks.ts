@@ -1,6 +1,5 @@
 /** Only the catalog can take a mask off stored values. A change in the source can't, whatever the metadata file knows. */
 import { nameKey, showName } from '../../catalog/metadata/drift';
-import { targetName } from '../../catalog/metadata/names';
 import { hides, type FieldPlace } from '../../catalog/model/masks';
 import type { CatalogObject } from '../../catalog/model/model';
 import { Failure } from '../../protocol/failure';
@@ -9,8 +8,8 @@ import type { TracedMasks } from './stored-masks';
 /** `stored` goes by the columns' present names. Of two `peers` with one name, the first counts. */
 export function refuseLostMasks(object: CatalogObject, stored: TracedMasks = {}, peers: CatalogObject[] = []): void {
   const before = new Map(Object.entries(stored));
-  for (const { enabled, mask, metadata } of object.fields) {
-    const from = before.get(targetName(metadata.name))?.from;
+  for (const { enabled, mask, metadata, column } of object.fields) {
+    const from = before.get(column)?.from;
     if (!enabled || mask || !from) continue;
     if (isTakenOut(from, [object, ...peers.filter(({ source }) => source.name === object.source.name)])) continue;
     throw new Failure(

@@ -1,10 +1,11 @@
 /** What is remembered of the masks that stored values have, so that a change of them is noticed. */
-import { targetName } from '../../catalog/metadata/names';
 import { hides, maskText, needsSecret, placeOfField, type FieldPlace } from '../../catalog/model/masks';
 import type { CatalogObject } from '../../catalog/model/model';
+import { sourceColumn } from '../../catalog/model/target-names';
 import type { Session } from '../../db/common/session';
 import { Failure } from '../../protocol/failure';
 import type { Project } from '../runtime/project';
+import { withLoadedNames } from '../state/held-columns';
 import { readTableState, type StoredMasks } from '../state/tables';
 import { MaskSecret } from './secret';
 
@@ -13,13 +14,18 @@ export type TracedMasks = Record<string, StoredMasks[string] & { from?: FieldPla
 
 /** Nothing for an object that has no mask. Without `secretOf`, a change of the secret will not show. */
 export function masksOf(object: CatalogObject, secretOf?: () => MaskSecret): TracedMasks | undefined {
-  const masks = object.fields.flatMap(({ enabled, mask, metadata }) => {
+  const masks = object.fields.flatMap(({ enabled, mask, metadata, column }) => {
     if (!enabled || !hides(mask)) return [];
     const secret = needsSecret(mask) ? secretOf?.().fingerprint() : undefined;
     const from = mask.key ?? placeOfField(object.metadata, metadata.name);
-    return [[targetName(metadata.name), { mask: maskText(mask), secret, from }] as const];
+    return [[column, { mask: maskText(mask), secret, from }] as const];
   });
   return masks.length > 0 ? Object.fromEntries(masks) : undefined;
+}
+
+/** As a profile has them: by the source's names, so that no rename in the target parts a mask from its values. */
+export function bySourceName(masks: StoredMasks | undefined, fieldOf: (column: string) => string): StoredMasks {
+  return Object.fromEntries(Object.entries(masks ?? {}).map(([column, mask]) => [sourceColumn(fieldOf(column)), mask]));
 }
 
 /** Those of the columns whose stored values are not what their masks now give. */
@@ -60,9 +66,9 @@ export function masksKnownTo(project: Project, object: CatalogObject): StoredMas
 
 /** For those who show a loaded table's rows, or profile them. */
 export async function refuseUnmaskedCopy(session: Session, object: CatalogObject): Promise<void> {
-  const masks = masksOf(object);
-  if (!masks) return;
+  if (!masksOf(object)) return;
   const { lastLoad } = await readTableState(session, { schema: object.source.schema, table: object.table });
+  const masks = masksOf(withLoadedNames(object, lastLoad)) ?? {};
   const loaded = lastLoad?.columns.map(({ name }) => name).filter((name) => Object.hasOwn(masks, name)) ?? [];
   refuseOtherMasks(object, loaded, lastLoad?.masks, masks);
 }

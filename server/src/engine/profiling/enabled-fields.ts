@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { targetName } from '../../catalog/metadata/names';
+import { respellings } from '../../catalog/metadata/names';
 import type { CatalogObject } from '../../catalog/model/model';
 import type { Project } from '../runtime/project';
+import { holdings } from '../state/held-columns';
 import { disabledAmong, type HeldFields } from '../state/held-fields';
 import type { LastLoad } from '../state/tables';
 
@@ -9,7 +10,17 @@ import type { LastLoad } from '../state/tables';
 export function withStoredFields(project: Project, object: CatalogObject, stored: string[]): CatalogObject {
   const known = new Set(object.metadata.fields.map(({ name }) => name));
   const added = stored.filter((name) => !known.has(name));
-  return added.length > 0 ? withFields(project, object, added) : object;
+  if (added.length === 0) return object;
+  const respelt = respellings(stored, [...known]);
+  const unlisted = added.filter((name) => !respelt.has(name));
+  const whole = unlisted.length > 0 ? withFields(project, object, unlisted) : object;
+  // A field that was stored in another letter case has the settings of the one that the file lists.
+  const twins = [...respelt].flatMap(([name, now]) =>
+    whole.fields
+      .filter(({ metadata }) => metadata.name === now)
+      .map((field) => ({ ...field, metadata: { ...field.metadata, name } })),
+  );
+  return { ...whole, fields: [...whole.fields, ...twins] };
 }
 
 /** Which of the stored fields the catalog enables now. */
@@ -24,9 +35,12 @@ export function enabledAmong(project: Project, object: CatalogObject, held: Held
 export function loadedFields(
   project: Project,
   object: CatalogObject,
-  { columns, excluded }: LastLoad,
+  last: LastLoad,
 ): { name: string; field: string }[] {
-  const fields = new Map(object.fields.map(({ metadata }) => [targetName(metadata.name), metadata.name]));
+  const { columns, excluded } = last;
+  const fields = new Map(
+    holdings(object, last).map(({ held, field }) => [held.column, field?.metadata.name ?? held.field]),
+  );
   const loaded = columns.map(({ name }) => ({ name, field: fields.get(name) ?? name }));
   const enabled = enabledAmong(project, object, { fields: loaded.map(({ field }) => field), excluded });
   return loaded.filter(({ field }) => enabled.has(field));

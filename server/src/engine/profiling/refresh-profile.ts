@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { DatabaseFailure } from '../../db/common/database-failure';
 import type { Session } from '../../db/common/session';
-import type { LoadPlan } from '../read/plan';
+import { profiledMasks, type LoadPlan } from '../read/plan';
 import { addProfile, readBasis, removeProfile } from '../state/profiles';
 import type { Column, EndColumn } from '../target/columns';
 import { nameDigest } from './enabled-fields';
@@ -62,7 +62,7 @@ export async function storeProfile(
   await addProfile(session, plan.name, await takeProfile(session, population, { exact: false, rejected }), {
     basis: basisOf(plan),
     excluded: plan.shape.excluded.map(nameDigest),
-    masks: plan.shape.masks ?? {},
+    masks: profiledMasks(plan),
     columns: subject.columns.map(({ field, type }) => ({ name: field, type })),
     query: sampleQuery(population, plan.object.sampleProbability),
   });

@@ -1,8 +1,10 @@
 import { isFileSet } from '../../catalog/model/strategies';
+import { columnFor } from '../../catalog/model/target-names';
 import { DatabaseFailure } from '../../db/common/database-failure';
 import { Failure } from '../../protocol/failure';
+import { SYSTEM_COLUMNS } from '../../sql/postgres-fields';
 import { quoteName, quoteText } from '../../sql/quote';
-import { columnOf, type Column } from '../target/columns';
+import { columnList, columnOf, type Column } from '../target/columns';
 import type { Script } from '../target/script';
 import type { LoadPlan } from './plan';
 import { convertedValues, STAGE } from './stage';
@@ -30,14 +32,21 @@ export async function filterStagedFile(
 
   const values = [
     ...convertedValues(plan, incoming, incoming),
-    ...plan.filterFields.map(({ name }) => quoteName(name)),
+    ...plan.filterFields.map(({ name }) => quoteName(columnFor(plan.object, name))),
   ];
+  const fields = [...plan.columns.map(({ field }) => field), ...plan.filterFields];
+  // Or `xmin`, said of a field `XMin`, would find the stage's system column.
+  const respelt = [...SYSTEM_COLUMNS].flatMap((name) => {
+    const value = values[fields.findIndex((field) => field.name.toLowerCase() === name)];
+    return value === undefined || fields.some((field) => field.name === name) ? [] : { name, value };
+  });
+  const row = [...values, ...respelt.map(({ value }) => value)];
   const setZone = (zone: string): Promise<unknown> => script.ask(`select set_config('TimeZone', $1, true)`, [zone]);
   await setZone(plan.object.source.timezone ?? 'UTC');
   removed += await script
     .run(
       `delete from ${STAGE} as tidemark_staged
-where not exists (select from (select ${values.join(', ')}) as ${quoteName(plan.object.metadata.name)}
+where not exists (select from (select ${row.join(', ')}) as ${quoteName(plan.object.metadata.name)} (${columnList([...fields, ...respelt])})
   where ${plan.condition})`,
     )
     .catch(explainMismatch);

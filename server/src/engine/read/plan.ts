@@ -3,6 +3,7 @@ import { displayName, targetName } from '../../catalog/metadata/names';
 import { hides } from '../../catalog/model/masks';
 import type { CatalogField, CatalogObject, Deletes, WatermarkKind } from '../../catalog/model/model';
 import { deletesOf, isFileSet, usesSetting } from '../../catalog/model/strategies';
+import { columnFor } from '../../catalog/model/target-names';
 import { isMadeText, whyUnfit } from '../../catalog/sources/mask-fit';
 import { unambiguousZone } from '../../common/time-zones';
 import { LINE_FIELD, type FieldMetadata, type ObjectName } from '../../db/common/metadata';
@@ -10,13 +11,16 @@ import { capabilitiesOf } from '../../db/registry';
 import { Failure } from '../../protocol/failure';
 import type { LoadRequest } from '../../protocol/jobs';
 import { bindFilter } from '../../sql/bind-filter';
+import { TARGET_DIALECT, type Filter } from '../../sql/filter';
 import { findField } from '../../sql/find-field';
+import { SYSTEM_COLUMNS } from '../../sql/postgres-fields';
 import { qualifiedName } from '../../sql/quote';
+import { tokenizeIn, withoutComments } from '../../sql/tokens';
 import type { Maskers } from '../masks/masked-reader';
 import { maskerFor, type Masker } from '../masks/maskers';
-import { masksOf } from '../masks/stored-masks';
+import { bySourceName, masksOf } from '../masks/stored-masks';
 import type { HeldFields } from '../state/held-fields';
-import type { LoadShape } from '../state/tables';
+import type { LastLoad, LoadShape, StoredMasks } from '../state/tables';
 import { columnOf, hashOf, type Column } from '../target/columns';
 import type { TableName, TargetTable } from '../target/inspect-table';
 import { isText, TIMESTAMP, typeParts } from '../target/types';
@@ -30,6 +34,8 @@ export interface PlannedColumn {
   /** The type that the catalog asks for, as the user spelt it. */
   override?: string;
   comment?: string;
+  /** See `HeldColumn`. */
+  hashedAs?: string;
 }
 
 /** One object's load, decided as far as it can be without looking at the target. */
@@ -90,7 +96,7 @@ export function planLoad(
 
   const chosen = parameters.chosenFor(object);
   const fieldNames = object.fields.map((field) => field.metadata.name);
-  const key = usesSetting(object, 'candidateKey') ? object.key.map(targetName) : [];
+  const key = usesSetting(object, 'candidateKey') ? object.key.map((name) => columnFor(object, name)) : [];
   const isBackfill = (request.from ?? request.to) !== undefined;
   const full = !isBackfill && (request.full === true || object.loadStrategy === 'full');
   const timezone = unambiguousZone(source.timezone ?? snapshot.timezone);
@@ -156,13 +162,22 @@ function filterFields({ metadata, where, fields }: CatalogObject): FieldMetadata
   if (metadata.kind !== 'file' || !where) return [];
   const names = fields.map((field) => field.metadata.name);
   const used = new Set(where.fields.map((reference) => findField(reference, names)));
+  for (const name of systemNamesIn(where)) used.add(findField({ name, quoted: false, start: 0, end: 0 }, names));
   return fields.filter((field) => !field.enabled && used.has(field.metadata.name)).map((field) => field.metadata);
+}
+
+/** A filter does not list these among its fields. A file has no system columns, so there they can only mean one. */
+function systemNamesIn({ text }: Filter): string[] {
+  const words = withoutComments(tokenizeIn(TARGET_DIALECT, text)).map((token) =>
+    token.text.replaceAll('"', '').toLowerCase(),
+  );
+  return words.filter((word) => SYSTEM_COLUMNS.has(word));
 }
 
 function planColumn(field: CatalogField): PlannedColumn {
   const { metadata, type, businessName, description } = field;
   const comment = [businessName, description].filter(Boolean).join(': ') || metadata.comment;
-  return { name: targetName(metadata.name), field: asMasked(field), override: type, comment };
+  return { name: field.column, field: asMasked(field), override: type, comment };
 }
 
 function asMasked(field: CatalogField): FieldMetadata {
@@ -242,7 +257,10 @@ export function keepStoredTypes(plan: LoadPlan, table: TargetTable | undefined):
     if (column === plan.watermark?.column) return column;
     return { ...column, field: { ...field, type: 'text', targetType: 'text' } };
   };
-  const columns = plan.columns.map(asStored);
+  return withColumns(plan, plan.columns.map(asStored));
+}
+
+function withColumns(plan: LoadPlan, columns: PlannedColumn[]): LoadPlan {
   const marked = columns.find(({ name }) => name === plan.watermark?.column.name);
   return { ...plan, columns, watermark: plan.watermark && marked && { ...plan.watermark, column: marked } };
 }
@@ -252,9 +270,23 @@ export function infersTypes({ snapshot }: LoadPlan): boolean {
   return capabilitiesOf(snapshot.endpoint).infersTypes;
 }
 
-/** A row's `_rowhash`. The columns go by name, so that their order in the source does not matter. */
+/** Keeps the stored hashes valid for fields whose names have changed. */
+export function keepHashOrder(plan: LoadPlan, last: LastLoad | null): LoadPlan {
+  const earlier = new Map(last?.held?.flatMap(({ column, hashedAs }) => (hashedAs ? [[column, hashedAs]] : [])));
+  if (earlier.size === 0) return plan;
+  return withColumns(
+    plan,
+    plan.columns.map((column) => ({ ...column, hashedAs: earlier.get(column.name) })),
+  );
+}
+
+/** A row's `_rowhash`. It goes by the fields' names, so neither their order nor their columns' names matter. */
 export function rowHash(plan: LoadPlan, columns: Column[], alias: string): string {
-  const sorted = hashedColumns(plan, columns).toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const places = new Map(
+    plan.columns.map(({ name, field, hashedAs }) => [name, `${targetName(hashedAs ?? field.name)}\0${field.name}`]),
+  );
+  const placeOf = ({ name }: Column): string => places.get(name) ?? name;
+  const sorted = hashedColumns(plan, columns).toSorted((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1));
   return hashOf(sorted.map((column) => columnOf(alias, column)));
 }
 
@@ -271,6 +303,10 @@ export function keepsNewest({ object }: LoadPlan): boolean {
 /** Whether a key may be read more than once, so that one of its rows has to be chosen. */
 export function dedupes(plan: LoadPlan): boolean {
   return plan.key.length > 0 && plan.keyIsUnique !== 'always' && (keepsNewest(plan) || isFileSet(plan.object));
+}
+
+export function profiledMasks({ columns, shape }: LoadPlan): StoredMasks {
+  return bySourceName(shape.masks, (column) => columns.find(({ name }) => name === column)?.field.name ?? column);
 }
 
 export function heldBy({ columns, shape }: LoadPlan): HeldFields {

@@ -1,4 +1,4 @@
-import { targetName } from '../../catalog/metadata/names';
+import { columnFor } from '../../catalog/model/target-names';
 import type { FieldMetadata } from '../../db/common/metadata';
 import type { Reading } from '../../db/common/source';
 import { quoteName } from '../../sql/quote';
@@ -29,7 +29,10 @@ export function hasPositions(plan: LoadPlan): boolean {
 
 /** What the source sends: the loaded columns, then those that only serve to filter the rows. */
 function columnsSent(plan: LoadPlan): Column[] {
-  const asColumn = ({ name, targetType }: FieldMetadata): Column => ({ name: targetName(name), type: targetType });
+  const asColumn = ({ name, targetType }: FieldMetadata): Column => ({
+    name: columnFor(plan.object, name),
+    type: targetType,
+  });
   const position = hasPositions(plan) ? [{ name: POSITION, type: 'text' }] : [];
   return [...columnsAsRead(plan), ...plan.filterFields.map(asColumn), ...position];
 }

@@ -5,7 +5,7 @@ import { findCastError } from '../target/cast-errors';
 import { convert, converts } from '../target/casts';
 import { columnList, columnOf, type Column } from '../target/columns';
 import type { Script } from '../target/script';
-import type { LoadPlan } from './plan';
+import { plannedKey, type LoadPlan } from './plan';
 import { columnsAsRead, POSITION, STAGE } from './stage';
 
 /** The columns that the load brings, each with its own type or the one that the catalog's `type` asks for. */
@@ -93,12 +93,15 @@ async function collect(
   rejects: RejectSink,
 ): Promise<void> {
   const key = plan.key.map((name) => `${columnOf('m', { name })}::text`);
-  const keyed = `${quoteText(`(${plan.key.join(', ')}) = (`)} || array_to_string(array[${key.join(', ')}], ', ', 'NULL') || ')'`;
+  // A reject is about the source's row, and so has the source's names.
+  const keyFields = plannedKey(plan).map((column) => column.field.name);
+  const fields = plan.columns.map((column) => column.field);
+  const keyed = `${quoteText(`(${keyFields.join(', ')}) = (`)} || array_to_string(array[${key.join(', ')}], ', ', 'NULL') || ')'`;
   const position = plan.object.metadata.kind === 'file' ? POSITION : key.length > 0 ? keyed : `'a row with no key'`;
   await script.ask(
     `declare tidemark_cast_errors cursor for
      select ${position} as position, _tidemark_reason as reason, to_json(array[${key.join(', ')}]::text[]) as key,
-       (select to_json(tidemark_row.*) from (select ${columnList(plan.columns, 'm')}) as tidemark_row) as raw,
+       (select to_json(tidemark_row.*) from (select ${columnList(plan.columns, 'm')}) as tidemark_row (${columnList(fields)})) as raw,
        to_json(array[${plan.columns.map((column) => `${columnOf('m', column)}::text`).join(', ')}]) as texts
      from pg_temp.tidemark_cast_errors m`,
   );

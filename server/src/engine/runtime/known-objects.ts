@@ -5,6 +5,7 @@
 import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { CatalogObject } from '../../catalog/model/model';
+import { tablesUnderOtherNaming } from '../../catalog/model/target-names';
 import { resolveSource } from '../../catalog/sources/resolve-source';
 import { groupBy } from '../../common/group-by';
 import { parseName, partText } from '../../common/name-pattern';
@@ -94,7 +95,17 @@ export function findStranded(project: Project, owners: StoredOwner[], known: Cat
   const mark = markOf(project);
   const isForeign = ({ catalog }: StoredOwner): boolean =>
     catalog !== null && catalog.place !== mark.place && !catalog.sources.some((name) => mark.sources.includes(name));
-  const unclaimed = owners.filter((owner) => tableOf.get(owner.object) !== tableKey(owner));
+  const isPresent = (owner: StoredOwner): boolean => tableOf.get(owner.object) === tableKey(owner);
+  const settled = new Set(owners.filter((owner) => owner.hasData && isPresent(owner)).map(({ object }) => object));
+  // After a change of `naming`, the next load renames these.
+  const toRename = new Set(
+    known
+      .filter(({ name }) => !settled.has(name))
+      .flatMap((it) =>
+        tablesUnderOtherNaming(it).map((table) => `${it.name}\0${tableKey({ schema: it.source.schema, table })}`),
+      ),
+  );
+  const unclaimed = owners.filter((owner) => !isPresent(owner) && !toRename.has(`${owner.object}\0${tableKey(owner)}`));
   const used = new Set([...tableOf.values(), ...staging]);
   const ofOthers = new Set(unclaimed.filter(isForeign).map(tableKey));
   return unclaimed

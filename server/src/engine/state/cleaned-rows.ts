@@ -2,6 +2,7 @@
 import type { Session } from '../../db/common/session';
 import { quoteText } from '../../sql/quote';
 import type { TableName } from '../target/inspect-table';
+import type { Script } from '../target/script';
 
 /**
  * `identity` holds, as texts, the fields that tell one change record from another. By them a row is found again while
@@ -23,4 +24,15 @@ export async function hasCleanedRows(session: Session, name: TableName): Promise
   const { rows } = await session.query('select to_regclass($1) as found', [CLEANED_ROWS]);
   if (!rows[0]?.found) return false;
   return (await session.query(`select from ${CLEANED_ROWS} c where ${cleanedFrom(name)} limit 1`)).count > 0;
+}
+
+/** `names` goes from the columns' old names to their new ones. */
+export async function renameInCleanedRows(script: Script, name: TableName, names: Map<string, string>): Promise<void> {
+  if (!(await hasCleanedRows(script.session, name))) return;
+  const map = `${quoteText(JSON.stringify(Object.fromEntries(names)))}::jsonb`;
+  const renamed = (column: string): string =>
+    `${column} = (select coalesce(jsonb_object_agg(coalesce(${map} ->> key, key), value), '{}') from jsonb_each(${column}))`;
+  await script.run(
+    `update ${CLEANED_ROWS} c set ${renamed('identity')}, ${renamed('digests')} where ${cleanedFrom(name)}`,
+  );
 }

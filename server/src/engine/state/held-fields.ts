@@ -13,10 +13,15 @@ export function heldAtMost(object: CatalogObject): HeldFields {
   return { fields: object.fields.map(({ metadata }) => metadata.name), excluded: [] };
 }
 
-/** A field that the object no longer has counts too, while a disabled field that is new since then may be that one. */
+/**
+ * A field that the object no longer has counts too, while a disabled field may be that one: one that is new since then,
+ * or that has its name in another letter case.
+ */
 export function disabledAmong({ fields, excluded }: HeldFields, object: CatalogObject): string[] {
   const enabled = new Map(object.fields.map((field) => [targetName(field.metadata.name), field.enabled]));
   const accountedFor = new Set([...fields, ...excluded].map(targetName));
+  const disabled = new Set([...enabled].flatMap(([name, isEnabled]) => (isEnabled ? [] : name.toLowerCase())));
   const hasSuccessor = [...enabled].some(([name, isEnabled]) => !isEnabled && !accountedFor.has(name));
-  return fields.filter((name) => !(enabled.get(targetName(name)) ?? !hasSuccessor));
+  const mayBeDisabled = (name: string): boolean => hasSuccessor || disabled.has(name.toLowerCase());
+  return fields.filter((name) => !(enabled.get(targetName(name)) ?? !mayBeDisabled(targetName(name))));
 }

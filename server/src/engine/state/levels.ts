@@ -1,5 +1,6 @@
 import { displayName } from '../../catalog/metadata/names';
 import type { CatalogObject } from '../../catalog/model/model';
+import { tablesUnderOtherNaming } from '../../catalog/model/target-names';
 import type { Session } from '../../db/common/session';
 import { Failure } from '../../protocol/failure';
 import { LEVELS, type Level, type LevelSettings } from '../../protocol/levels';
@@ -52,7 +53,9 @@ export async function readStandings(session: Session, control: Control, objects:
   const loaded = await sourcesLoaded(session, [...unrecorded]);
   return objects.map((object) => {
     const { name, source, table, metadata } = object;
-    const hasTable = filled.has(JSON.stringify([source.schema, table, displayName('', metadata)]));
+    const hasTable = [table, ...tablesUnderOtherNaming(object)].some((it) =>
+      filled.has(JSON.stringify([source.schema, it, displayName('', metadata)])),
+    );
     return {
       object,
       recorded: records.get(name) ?? (hasTable ? 'managed' : undefined),

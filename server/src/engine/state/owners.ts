@@ -48,7 +48,20 @@ export async function readOwners(session: Session): Promise<StoredOwner[]> {
   return JSON.parse(rows[0]?.owners ?? '[]') as StoredOwner[];
 }
 
-export async function removeOwner(session: Session, { schema, table, object }: Owner): Promise<void> {
+/** The objects that were loaded into one table. None in a state that has not been migrated. */
+export async function readOwnersOf(session: Session, { schema, table }: TableName): Promise<string[]> {
+  if (!(await session.query(`select to_regclass('_tidemark.owners') as found`)).rows[0]?.found) return [];
+  const { rows } = await session.query<{ object: string }>(
+    'select object from _tidemark.owners where target_schema = $1 and target_table = $2',
+    [schema, table],
+  );
+  return rows.map(({ object }) => object);
+}
+
+export async function removeOwner(
+  session: Session,
+  { schema, table, object }: Omit<Owner, 'inMetadata'>,
+): Promise<void> {
   await session.query('delete from _tidemark.owners where (target_schema, target_table, object) = ($1, $2, $3)', [
     schema,
     table,

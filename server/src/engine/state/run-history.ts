@@ -53,7 +53,9 @@ export function withheld<Report extends Messages>(report: Report, objects: Catal
     const about = objects.filter(({ name }) => name === report.name || text.includes(`${name}: `));
     const first = [...text.matchAll(QUOTED_FIELDS)].find(([, field, list]) => {
       const fields = field === undefined ? (list ?? '').split(', ') : [field];
-      return about.some((object) => disabledAmong({ fields, excluded: [] }, object).length > 0);
+      return about.some(
+        (object) => disabledAmong({ fields: fieldsMeant(fields, object), excluded: [] }, object).length > 0,
+      );
     });
     return first ? text.slice(0, first.index) + WITHHELD : text;
   };
@@ -65,4 +67,12 @@ export function withheld<Report extends Messages>(report: Report, objects: Catal
     warnings: warnings.map(shown),
     ...(comparison && { comparison: { ...comparison, differences } }),
   };
+}
+
+/** A message can name a field or a column, and one field's name can be another's column. */
+function fieldsMeant(names: string[], { fields }: CatalogObject): string[] {
+  return names.flatMap((name) => {
+    const meant = fields.filter(({ column, metadata }) => column === name || metadata.name === name);
+    return meant.length > 0 ? meant.map(({ metadata }) => metadata.name) : name;
+  });
 }

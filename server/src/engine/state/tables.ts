@@ -1,4 +1,4 @@
-import type { Deletes, MergeStrategy, WatermarkKind } from '../../catalog/model/model';
+import type { Deletes, MergeStrategy, Naming, WatermarkKind } from '../../catalog/model/model';
 import type { ServerState, Session } from '../../db/common/session';
 import type { BlindSpot } from '../../db/common/source';
 import { DELETED_AT, VALID_TO, type EndColumn } from '../target/columns';
@@ -56,7 +56,20 @@ export interface LoadedColumn {
   since?: string;
 }
 
+/** A column that has a field's values, whether that is still loaded or not. */
+export interface HeldColumn {
+  column: string;
+  field: string;
+  id?: number;
+  /** The field's earlier name, which still gives the column its place in a row's hash. */
+  hashedAs?: string;
+}
+
 export interface LastLoad extends LoadShape {
+  /** Read it through `heldColumns`. */
+  held?: HeldColumn[];
+  /** The setting that gave the table its name. */
+  namedBy?: Naming | 'table';
   tableOid: string;
   hadRows: boolean;
   /** Of a set of files: which of them have been read. */

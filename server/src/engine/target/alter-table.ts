@@ -52,6 +52,22 @@ export function renameColumn(script: Script, table: string, from: string, to: st
   return alterTable(script, table, `rename column ${quoteName(from)} to ${quoteName(to)}`);
 }
 
+/** From old names to new ones, which may be each other's. Also for a view. */
+export async function renameColumns(script: Script, table: string, names: Map<string, string>): Promise<void> {
+  const parked = new Map<string, string>();
+  for (const [from, to] of names) {
+    const step = names.has(to) ? `_tidemark_renaming_${parked.size}` : to;
+    if (step !== to) parked.set(step, to);
+    await renameColumn(script, table, from, step);
+  }
+  for (const [from, to] of parked) await renameColumn(script, table, from, to);
+}
+
+/** Also for a view. */
+export function renameTable(script: Script, table: string, to: string): Promise<void> {
+  return alterTable(script, table, `rename to ${quoteName(to)}`);
+}
+
 export function dropColumn(script: Script, table: string, name: string): Promise<void> {
   return alterTable(script, table, `drop column ${quoteName(name)}`);
 }

@@ -1,9 +1,10 @@
-import { targetName } from '../../catalog/metadata/names';
+import { respellings, targetName } from '../../catalog/metadata/names';
 import { entryRelyingOn, goneRemedy } from '../../catalog/sources/gone-fields';
 import { leadsTo } from '../../db/common/same-database';
 import type { Session } from '../../db/common/session';
 import { Failure } from '../../protocol/failure';
 import type { LoadPlan } from '../read/plan';
+import { fieldsByColumn } from '../state/held-columns';
 import type { LastLoad } from '../state/tables';
 import { LOADED_AT } from '../target/columns';
 import type { TargetTable } from '../target/inspect-table';
@@ -35,9 +36,12 @@ export async function refuseSourceTable(plan: LoadPlan, target: Session): Promis
 export function refuseLostExclusion({ object }: LoadPlan, last: LastLoad | null): void {
   if (!last) return;
   const present = object.metadata.fields.map(({ name }) => name);
-  const known = new Set([...last.excluded.map(targetName), ...last.columns.map(({ name }) => name)]);
+  const fieldOf = fieldsByColumn(last);
+  const before = [...last.excluded, ...last.columns.map(({ name }) => fieldOf(name))];
+  const respelt = respellings(before, present);
+  const known = new Set([...before, ...respelt.values()].map(targetName));
   const successors = present.filter((name) => !known.has(targetName(name)));
-  for (const name of last.excluded.filter((excluded) => !present.includes(excluded))) {
+  for (const name of last.excluded.filter((excluded) => !present.includes(excluded) && !respelt.has(excluded))) {
     const gone = { object: object.metadata, name, successors };
     if (!entryRelyingOn(object, gone)) continue;
     throw new Failure(`Field \`${name}\` was disabled at the last load, and is gone. ${goneRemedy(object, gone)}`);

@@ -1,5 +1,5 @@
-import { targetName } from '../../catalog/metadata/names';
 import { addedColumns } from '../../catalog/model/strategies';
+import { disabledColumnsOf } from '../../catalog/model/target-names';
 import { Failure } from '../../protocol/failure';
 import { quoteName } from '../../sql/quote';
 import type { LoadPlan } from '../read/plan';
@@ -78,7 +78,7 @@ function described(groups: RejectGroup[]): string {
 
 /** Not those of removed fields: their values may exist nowhere else. */
 function disabledColumns(plan: LoadPlan, table: TargetTable, renamed = new Map<string, string>()): string[] {
-  const disabled = new Set(plan.shape.excluded.map(targetName));
+  const disabled = new Set(disabledColumnsOf(plan.object));
   const needed = new Set([ROW_HASH, ...addedColumns(plan.object), ...plan.columns.map(({ name }) => name)]);
   return table.columns
     .map(({ name }) => name)

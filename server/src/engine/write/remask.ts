@@ -1,11 +1,12 @@
 /** A table whose masks have changed holds values that no load would give now: real ones, or those of another secret. */
 import type { CatalogObject } from '../../catalog/model/model';
 import { addedColumns, keepsVersions } from '../../catalog/model/strategies';
+import { withSourceNames } from '../../catalog/model/target-names';
 import type { Session } from '../../db/common/session';
 import { Failure } from '../../protocol/failure';
 import { refuseLostMasks } from '../masks/lost-masks';
 import { remaskedColumns } from '../masks/stored-masks';
-import type { LoadPlan } from '../read/plan';
+import { profiledMasks, type LoadPlan } from '../read/plan';
 import { CLEANED_ROWS, cleanedFrom } from '../state/cleaned-rows';
 import { readProfiledMasks, removeProfile } from '../state/profiles';
 import { groupRejects, removeRejects } from '../state/rejects';
@@ -60,9 +61,9 @@ export async function followMasksAnew(script: Script, plan: LoadPlan, last: Last
 export async function forgetIfRemasked(session: Session, plan: LoadPlan): Promise<void> {
   const held = await readProfiledMasks(session, plan.name);
   if (!held) return;
-  refuseLostMasks(plan.object, held.masks, plan.peers);
-  if (remaskedColumns(Object.keys(plan.shape.masks ?? {}), held.masks, plan.shape.masks).length > 0)
-    await forgetValues(session, plan);
+  refuseLostMasks(withSourceNames(plan.object), held.masks, plan.peers);
+  const masks = profiledMasks(plan);
+  if (remaskedColumns(Object.keys(masks), held.masks, masks).length > 0) await forgetValues(session, plan);
 }
 
 function causeAmong(plan: LoadPlan, held: string[], stored: StoredMasks | undefined): string | undefined {

@@ -66,7 +66,7 @@ export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> 
   'disabled-field': { offers: 'Enable the field.', fixers: [settings.enableField] },
   'no-fields': { offers: 'Disable the object.', fixers: [settings.disableObject] },
   'target-collision': {
-    offers: 'Set `table` or `schema`; disable the field; remove the suffix.',
+    offers: 'Set `table`, `schema` or `as`; disable the field; remove the suffix.',
     fixers: [settings.avoidCollision, replications.defaultSuffix],
   },
   'level-locked': { offers: 'Take the allowed level; unlock.', fixers: [levels.takeAllowedLevel, levels.unlock] },

@@ -3,6 +3,7 @@ import { keyName } from '../../catalog/checks/unknown-key';
 import { listed, nearestName } from '../../catalog/diagnostics/wording';
 import { cutName, entryName, MAX_NAME_BYTES } from '../../catalog/metadata/names';
 import type { CatalogObject } from '../../catalog/model/model';
+import { columnFor, freeColumn } from '../../catalog/model/target-names';
 import { settingOf } from '../../catalog/sources/resolve-object';
 import type { CatalogChange, SettingValue } from '../../protocol/edits';
 import type { FixContext, Proposal } from './fix';
@@ -76,8 +77,14 @@ export function avoidCollision({
   analysis,
   catalog,
 }: FixContext): Proposal[] {
-  if (setting === 'fields' && name !== undefined)
-    return set(objects, `Disable ${name}`, ['fields', name, 'enabled'], false);
+  if (setting === 'fields' && name !== undefined) {
+    const taken = new Set(objects.flatMap(({ fields }) => fields.map(({ column }) => column)));
+    const column = freeColumn(objects[0] ? columnFor(objects[0], name) : name, taken);
+    return [
+      ...set(objects, `Load ${name} as ${column}`, ['fields', name, 'as'], column),
+      ...set(objects, `Disable ${name}`, ['fields', name, 'enabled'], false),
+    ];
+  }
   if (setting === 'schema') {
     const source = found.scope.source ?? '';
     const schema = freeName(

@@ -27,7 +27,10 @@ export function objectDetails(object: CatalogObject, source: SourceMetadata): Ob
   };
 }
 
-function fieldRow({ key, watermark }: CatalogObject, { metadata, enabled, origins, mask }: CatalogField): FieldRow {
+function fieldRow(
+  { key, watermark }: CatalogObject,
+  { metadata, enabled, origins, mask, column }: CatalogField,
+): FieldRow {
   const { name } = metadata;
   const roles = [key.includes(name) && 'key', watermark?.field === name && 'watermark'];
   return {
@@ -36,6 +39,7 @@ function fieldRow({ key, watermark }: CatalogObject, { metadata, enabled, origin
     enabled,
     role: roles.filter(Boolean).join(', '),
     settings: {
+      as: settingCell(origins?.get('as'), column),
       type: settingCell(origins?.get('type'), metadata.targetType),
       mask: mask?.through
         ? { text: mask.kind, inherited: `the key ${mask.through}` }

@@ -14,7 +14,10 @@ const MAX_LISTED = 15;
 /** The value and its reason, for the settings whose default is worked out. */
 const INFERRED: Record<string, (object: CatalogObject) => [string, string] | undefined> = {
   loadStrategy: ({ loadStrategy }) => [loadStrategy, 'the merge strategy'],
-  table: (object) => [object.table, "the object's name"],
+  table: (object) => [
+    object.table,
+    object.source.naming === 'source' ? "the object's name" : `naming: ${object.source.naming}`,
+  ],
   candidateKey: (object) => {
     if (object.key.length === 0 || !usesSetting(object, 'candidateKey')) return undefined;
     return [object.key.join(', '), object.metadata.primaryKey?.length ? 'the primary key' : 'a unique index'];
@@ -40,12 +43,13 @@ export function describeFields(fields: CatalogField[]): string | undefined {
     .map(([line, { length }]) => (length > 1 ? `${line} (${length} objects)` : line));
   const only = fields.length === 1 ? fields[0] : undefined;
   const loadedAs = only?.type ?? only?.metadata.targetType;
+  const into = only && only.column !== only.metadata.name ? `, into the column ${escaped(only.column)}` : '';
   const comment = only?.description ?? only?.metadata.comment;
   return paragraphs(
     ...lines,
     alike.size > lines.length && `and ${alike.size - lines.length} more`,
     comment && escaped(comment),
-    only && (only.enabled ? `Loaded as ${escaped(loadedAs ?? '')}.` : 'Not loaded.'),
+    only && (only.enabled ? `Loaded as ${escaped(loadedAs ?? '')}${into}.` : 'Not loaded.'),
   );
 }
 
@@ -56,11 +60,16 @@ function describeObject(catalog: Catalog, object: CatalogObject): string {
     writtenRow(catalog, `options.${name}`, origin, origin.layer.key.text),
   );
   const left = fields.filter(({ enabled }) => !enabled).map((field) => field.metadata.name);
+  const renamed = fields
+    .filter((field) => field.enabled && field.column !== field.metadata.name)
+    .map((field) => `${field.metadata.name} as ${field.column}`);
+  const more = renamed.length > MAX_LISTED ? ` and ${renamed.length - MAX_LISTED} more` : '';
   return paragraphs(
     `**${escaped(entryName(metadata))}**: ${objectPhrase(metadata)}`,
     metadata.comment && escaped(metadata.comment),
     object.enabled ? whatLoads(object) : 'Not loaded.',
     table(['Setting', 'Value', 'From'], [...settings, ...options]),
+    renamed.length > 0 && `Renamed in the target: ${escaped(renamed.slice(0, MAX_LISTED).join(', '))}${more}`,
     left.length > 0 && `Fields left out: ${escaped(left.join(', '))}`,
   );
 }

@@ -35,6 +35,9 @@ function listing(object: CatalogObject): ListedObject {
     where: object.where?.text ?? null,
     loadGroup: object.loadGroup ?? null,
     disabledFields: fields.filter((field) => !field.enabled).map((field) => field.metadata.name),
+    renamedFields: fields
+      .filter((field) => field.enabled && field.column !== field.metadata.name)
+      .map(({ metadata: { name: field }, column }) => ({ field, column })),
     maskedFields: fields.filter((field) => field.enabled && hides(field.mask)).map((field) => field.metadata.name),
   };
 }

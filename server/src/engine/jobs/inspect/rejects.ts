@@ -51,7 +51,9 @@ function disabledNow(project: Project, object: CatalogObject, held: HeldFields):
 function withheld(reject: StoredReject, hidden: string[]): StoredReject {
   const { kind, position, field, reason } = reject;
   const key = /^\((.*?)\) = \(/s.exec(position)?.[1];
-  const showsKey = key !== undefined && hidden.some((name) => `, ${key}, `.includes(`, ${targetName(name)}, `));
+  const showsKey =
+    key !== undefined &&
+    hidden.flatMap((name) => [name, targetName(name)]).some((name) => `, ${key}, `.includes(`, ${name}, `));
   const showsValue = field === null ? kind === 'ugly' : hidden.includes(field);
   return { ...reject, position: showsKey ? WITHHELD : position, reason: showsValue ? WITHHELD : reason, raw: WITHHELD };
 }

@@ -1,5 +1,5 @@
-import { targetName } from '../../../catalog/metadata/names';
 import type { CatalogObject } from '../../../catalog/model/model';
+import { columnFor } from '../../../catalog/model/target-names';
 import { hasMasks } from '../../../catalog/sources/spread-masks';
 import { cutText } from '../../../common/cut-text';
 import { readCopyText } from '../../../db/common/copy-text';
@@ -20,8 +20,9 @@ import type { JobContext } from '../../runtime/context';
 import { Project } from '../../runtime/project';
 import { checkPage, oneObject } from '../../runtime/selection';
 import { withExistingState } from '../../state/existing-state';
+import { fieldsByColumn, heldColumns, withLoadedNames } from '../../state/held-columns';
 import { disabledAmong } from '../../state/held-fields';
-import { readTableState } from '../../state/tables';
+import { readTableState, type LastLoad } from '../../state/tables';
 import { columnOf, OWN_COLUMNS } from '../../target/columns';
 import { Script } from '../../target/script';
 
@@ -95,9 +96,16 @@ async function targetPreview(project: Project, selector: string, connections: Co
   const table = metadata.objects.find(({ schema, name }) => schema === object.source.schema && name === object.table);
   if (!table) throw notLoaded(project, object);
   if (hasMasks(object)) await withExistingState(endpoint, undefined, (session) => refuseUnmaskedCopy(session, object));
-  const hidden = new Set(await disabledColumns(project, object, table.fields));
+  const state = await withExistingState(endpoint, undefined, (session) =>
+    readTableState(session, { schema: object.source.schema, table: object.table }),
+  );
+  const last = state?.lastLoad ?? null;
+  const hidden = new Set(disabledColumns(object, last, table.fields));
+  const named = withLoadedNames(object, last);
   const fields = table.fields.filter(({ name }) => !hidden.has(name));
-  const key = object.key.map(targetName).filter((name) => fields.some((field) => field.name === name));
+  const key = object.key
+    .map((name) => columnFor(named, name))
+    .filter((name) => fields.some((field) => field.name === name));
   const request = { object: table, fields, descendants: [], options: {}, format: 'text' as const };
   const read: Preview['read'] = (page) =>
     connections.sources.use(endpoint, (source) =>
@@ -106,13 +114,12 @@ async function targetPreview(project: Project, selector: string, connections: Co
   return { fields, read };
 }
 
-async function disabledColumns(project: Project, object: CatalogObject, columns: FieldMetadata[]): Promise<string[]> {
-  if (object.fields.every(({ enabled }) => enabled)) return [];
-  const state = await withExistingState(project.target(), undefined, (session) =>
-    readTableState(session, { schema: object.source.schema, table: object.table }),
-  );
-  const fields = columns.map(({ name }) => name).filter((name) => !OWN_COLUMNS.includes(name));
-  return disabledAmong({ fields, excluded: state?.lastLoad?.excluded ?? [] }, object);
+function disabledColumns(object: CatalogObject, last: LastLoad | null, columns: FieldMetadata[]): string[] {
+  const fieldOf = fieldsByColumn(last);
+  const held = new Set(last ? heldColumns(last).map(({ column }) => column) : []);
+  const names = columns.map(({ name }) => name).filter((name) => held.has(name) || !OWN_COLUMNS.includes(name));
+  const disabled = disabledAmong({ fields: names.map(fieldOf), excluded: last?.excluded ?? [] }, object);
+  return names.filter((name) => disabled.includes(fieldOf(name)));
 }
 
 function notLoaded(project: Project, object: CatalogObject): Failure {

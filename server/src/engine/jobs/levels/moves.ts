@@ -2,6 +2,7 @@ import { displayName } from '../../../catalog/metadata/names';
 import type { CatalogObject } from '../../../catalog/model/model';
 import type { Session } from '../../../db/common/session';
 import type { Level, LevelMove } from '../../../protocol/levels';
+import { presentTable } from '../../state/former-table';
 import { isLower, levelInForce, recordMove, type Standing } from '../../state/levels';
 import { openPromotions } from '../../state/promotions';
 import { lockTable, readTableState } from '../../state/tables';
@@ -58,7 +59,7 @@ async function planRemoval(
   report: LevelMove,
   lock: boolean,
 ): Promise<TableName | undefined> {
-  const name = { schema: object.source.schema, table: object.table };
+  const name = await presentTable(session, object);
   if (lock) await lockTable(session, name);
   const { lastLoad } = await readTableState(session, name);
   if (lastLoad && lastLoad.object !== displayName('', object.metadata)) {

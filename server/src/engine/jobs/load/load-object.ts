@@ -8,7 +8,7 @@ import { readChanges, type Changes } from '../../read/changes/read-changes';
 import { decideScope } from '../../read/changes/scope';
 import { reasonsToReread } from '../../read/changes/staleness';
 import { Mirror } from '../../read/changes/transactions';
-import { heldBy, keepStoredTypes, type LoadPlan } from '../../read/plan';
+import { heldBy, keepHashOrder, keepStoredTypes, type LoadPlan } from '../../read/plan';
 import type { RejectedRows } from '../../read/rejected-rows';
 import { incomingColumns } from '../../read/type-overrides';
 import { objectReport, secondsSince } from '../../runtime/reports';
@@ -34,6 +34,8 @@ import { applyBrake } from '../../write/merge/brake';
 import { refuseForeignTable, refuseLostExclusion, refuseNonTable } from '../../write/ownership';
 import { checkPurge, purgeDisabled } from '../../write/purge';
 import { emptyIfRemasked, keptMasks } from '../../write/remask';
+import { followColumnNames, heldAfter } from '../../write/table/column-names';
+import { followTableName } from '../../write/table/move-table';
 import { writeRows } from '../../write/write-rows';
 import { driftSince } from './followed-drift';
 
@@ -63,6 +65,7 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
     // A dry run has nothing prepared for it, as that too must be rolled back.
     if (plan.dryRun) await prepareTarget(target, [plan.name.schema]);
     await lockTable(target, plan.name, () => progress('waiting', 0));
+    report.warnings.push(...(await followTableName(script, plan)));
     const known = await lookUpTable(target, plan.name);
     if (known.hasLevels) await load.vet?.();
     const loaded = await bringUpToDate(load, known, script, report);
@@ -98,11 +101,13 @@ async function bringUpToDate(
   report: ObjectReport,
 ): Promise<LoadedTable | undefined> {
   const { source, target, progress, rejects } = load;
-  const saved = known.hasState ? await readTableState(target, load.plan.name) : NO_STATE;
-  const existing = known.hasRelation ? await inspectTable(target, load.plan.name) : undefined;
-  const plan = keepStoredTypes(load.plan, existing);
-  const checks = plan.planChecks();
-  refuseLostExclusion(plan, saved.lastLoad);
+  const found = known.hasState ? await readTableState(target, load.plan.name) : NO_STATE;
+  const relation = known.hasRelation ? await inspectTable(target, load.plan.name) : undefined;
+  const checks = load.plan.planChecks();
+  refuseLostExclusion(load.plan, found.lastLoad);
+  const { state: saved, table: existing, warnings } = await followColumnNames(script, load.plan, found, relation);
+  report.warnings.push(...warnings);
+  const plan = keepHashOrder(keepStoredTypes(load.plan, existing), saved.lastLoad);
   if (plan.range && existing && saved.lastLoad) refuseRangeAfterChange(plan, saved.lastLoad);
   const incoming = await incomingColumns(script, plan);
   const columns = incoming.map((column, index) => ({ ...column, id: plan.columns[index]?.field.id }));
@@ -162,6 +167,8 @@ async function bringUpToDate(
       stored: written.stored[index]?.type,
       since: written.since?.get(column.name),
     })),
+    held: heldAfter(plan, existing, state.lastLoad),
+    namedBy: plan.object.origins.settings.has('table') ? 'table' : plan.object.source.naming,
     masks: keptMasks(plan, emptied === undefined ? state.lastLoad : null),
     ...written.facts,
     versionedAt: written.versionedAt,
@@ -179,7 +186,7 @@ async function bringUpToDate(
   if (failed.length > 0) report.checks = failed;
   report.warnings.push(...failed.map(describeFailedCheck));
   if (passed.length > 0) lastLoad.passed = passed;
-  const drift = driftSince(saved.lastLoad, plan, columns);
+  const drift = driftSince(found.lastLoad, plan, columns);
   if (drift.length > 0) report.drift = drift;
 
   const { watermark, newest } = changes.marks;

@@ -8,6 +8,7 @@ import { prepareTarget } from '../../state/schema';
 import { lockTable } from '../../state/tables';
 import { Script } from '../../target/script';
 import { forgetIfRemasked } from '../../write/remask';
+import { followTableName } from '../../write/table/move-table';
 import type { ObjectLoad } from './load-object';
 
 /** A registered object's load, in one transaction. It leaves a profile, a sample and its result, and no other row. */
@@ -19,6 +20,7 @@ export function loadStatistics(load: ObjectLoad): Promise<ObjectReport> {
     if (plan.dryRun) await prepareTarget(target, []);
     await lockTable(target, plan.name, () => progress('waiting', 0));
     await load.vet?.();
+    await followTableName(script, plan);
     await forgetIfRemasked(target, plan);
     const { subject, rows, warnings } = await stagedSubject({ source, script, plan, rejects, progress });
     if (!plan.dryRun) {

@@ -1,11 +1,14 @@
+import { sourceTable } from '../../../catalog/model/target-names';
 import { Failure } from '../../../protocol/failure';
 import { bindFilter } from '../../../sql/bind-filter';
 import { TARGET_DIALECT, type Filter } from '../../../sql/filter';
 import { findField } from '../../../sql/find-field';
 import { firstError, parseFilter } from '../../../sql/parse-filter';
+import { quoteName } from '../../../sql/quote';
 import { isToken, tokenizeIn, withoutComments } from '../../../sql/tokens';
 import type { ReadableTable } from '../../copies/readable-table';
 import type { Parameters } from '../../read/parameters';
+import { columnList } from '../../target/columns';
 
 /** The built-in functions that run a query, or read a table, that is given to them as text. */
 const READS_TABLES = /^"?(?:(?:query|table|cursor|schema|database)_to_xml\w*|ts_stat|ts_rewrite)"?$/i;
@@ -35,9 +38,11 @@ export function readCondition(text: string, parameters: Parameters, object: Read
   return { filter, values };
 }
 
-/** The condition as SQL over the table's `columns`. */
-export function bindCondition({ filter, values }: Condition, { object, columns, withheld }: ReadableTable): string {
-  const names = columns.map(({ name }) => name);
+/** The condition, which has the source's names as every setting does, as SQL over the table's `columns`. */
+export function bindCondition(
+  { filter, values }: Condition,
+  { object, columns, fields: names, withheld }: ReadableTable,
+): string {
   const unknown = filter.fields.find((reference) => findField(reference, names) === undefined);
   if (unknown) {
     throw new Failure(`--where names "${unknown.name}", which ${object.name} lacks. Its fields: ${names.join(', ')}.`);
@@ -48,7 +53,10 @@ export function bindCondition({ filter, values }: Condition, { object, columns, 
         `(${withheld.join(', ')}). Do without it, or drop disabled columns with "tidemark load --purge-disabled --yes".`,
     );
   }
-  return bindFilter(filter, values, names);
+  const bound = bindFilter(filter, values, names);
+  if (columns.every(({ name }, at) => name === names[at])) return bound;
+  const row = `(select ${columnList(columns)}) as ${quoteName(sourceTable(object))} (${names.map(quoteName).join(', ')})`;
+  return `(exists (select from ${row} where ${bound}))`;
 }
 
 function readsTables({ text }: Filter): boolean {

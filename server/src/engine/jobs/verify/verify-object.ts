@@ -2,13 +2,14 @@ import type { Session } from '../../../db/common/session';
 import type { Source } from '../../../db/common/source';
 import type { ObjectReport } from '../../../protocol/runs';
 import { refuseOtherMasks } from '../../masks/stored-masks';
-import { keepStoredTypes, type LoadPlan } from '../../read/plan';
+import { keepHashOrder, keepStoredTypes, type LoadPlan } from '../../read/plan';
 import { readInto } from '../../read/read-into';
 import type { RejectedRows } from '../../read/rejected-rows';
 import { STAGE } from '../../read/stage';
 import { incomingColumns } from '../../read/type-overrides';
 import { objectReport, secondsSince } from '../../runtime/reports';
 import type { Progress } from '../../runtime/run';
+import { refuseOtherNames } from '../../state/held-columns';
 import { stateVersion } from '../../state/schema';
 import { endColumnOf, lockTable, NO_STATE, readTableState } from '../../state/tables';
 import { columnList } from '../../target/columns';
@@ -64,16 +65,17 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
   const { source, target, rejects, progress } = job;
   const script = new Script(target);
   const table = await inspectTable(target, job.plan.name);
-  const plan = keepStoredTypes(job.plan, table);
   if (!table)
     return {
       error: 'It has not been loaded: its table is not in the target.',
-      failure: { code: 'load-needed', object: plan.object.name },
+      failure: { code: 'load-needed', object: job.plan.object.name },
     };
-  refuseNonTable(plan, table);
-  const state = (await stateVersion(target)) > 0 ? await readTableState(target, plan.name) : NO_STATE;
+  refuseNonTable(job.plan, table);
+  const state = (await stateVersion(target)) > 0 ? await readTableState(target, job.plan.name) : NO_STATE;
   const { lastLoad } = state;
+  const plan = keepHashOrder(keepStoredTypes(job.plan, table), lastLoad);
   if (lastLoad) {
+    refuseOtherNames(plan.object, lastLoad);
     const stored = plan.columns.map(({ name }) => name).filter((name) => table.columns.some((it) => it.name === name));
     refuseOtherMasks(plan.object, stored, lastLoad.masks, plan.shape.masks);
   }

@@ -16,6 +16,7 @@ import type { JobContext } from '../../runtime/context';
 import { Project } from '../../runtime/project';
 import { oneObject, sourcesNamed } from '../../runtime/selection';
 import { withExistingState } from '../../state/existing-state';
+import { presentTable } from '../../state/former-table';
 import { prepareTarget } from '../../state/schema';
 import { lockTable, readTableState, writeTableState, type Marks, type TableState } from '../../state/tables';
 import { columnOf } from '../../target/columns';
@@ -32,16 +33,16 @@ export async function watermark(request: JobRequests['watermark'], context: JobC
     throw new Failure(`${object.name} goes by which files changed, not by a watermark. "load --full" reads them all.`);
   }
   if (!mark) throw new Failure(`${object.name} has no watermark. Set "watermark" on it in the catalog.`);
-  const name = { schema: object.source.schema, table: object.table };
 
   let state: (TableState & { passedOver?: number }) | undefined;
   if (set === undefined) {
-    state = await withExistingState(project.target(), context.signal, (session) =>
-      reset ? session.transaction(() => clear(session, name)) : readTableState(session, name),
-    );
+    state = await withExistingState(project.target(), context.signal, async (session) => {
+      const name = await presentTable(session, object);
+      return reset ? session.transaction(() => clear(session, name)) : readTableState(session, name);
+    });
   } else {
     state = await withConnections(context, 'yes', (connections) => {
-      const move = { ...request, text: set, kind: mark.kind, object, name, project, connections };
+      const move = { ...request, text: set, kind: mark.kind, object, project, connections };
       return connections.targets.use(project.target(), (session) =>
         session.transaction(() => moveWatermark(session, move), { rollBack: request.dryRun }),
       );
@@ -69,15 +70,15 @@ interface Move extends Pick<JobRequests['watermark'], 'yes' | 'dryRun'> {
   text: string;
   kind: WatermarkKind;
   object: CatalogObject;
-  name: TableName;
   project: Project;
   connections: Connections;
 }
 
 async function moveWatermark(session: Session, move: Move): Promise<TableState & { passedOver?: number }> {
-  const { object, name, kind } = move;
+  const { object, kind } = move;
   const watermark = await parseWatermark(session, move.text, kind, object.source.timezone);
   await prepareTarget(session, []);
+  const name = await presentTable(session, object);
   await lockTable(session, name);
   const saved = await readTableState(session, name);
   const isLater = saved.watermark === null || (await isBefore(session, saved.watermark, watermark, kind));

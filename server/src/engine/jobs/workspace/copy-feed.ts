@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
+import { sourceColumn } from '../../../catalog/model/target-names';
 import type { Selection } from './subset/selections';
-import { targetName } from '../../../catalog/metadata/names';
 import { hides } from '../../../catalog/model/masks';
 import type { PopulationSettings } from '../../../catalog/model/workspace';
 import { cutText } from '../../../common/cut-text';
@@ -82,7 +82,7 @@ export async function countFeed(job: FeedCopy): Promise<void> {
   });
   const rows = (await readCopyText(Readable.from(first))).slice(0, SHOWN_ROWS);
   const masked = object.fields.flatMap(({ metadata: { name }, mask }) => {
-    const at = plan.columns.findIndex((column) => column.name === targetName(name));
+    const at = plan.columns.findIndex((column) => column.name === sourceColumn(name));
     const values = rows.map((row) => row[at] ?? null).map((value) => value && cutText(value, SHOWN_CHARACTERS));
     return hides(mask) && at >= 0 ? { field: name, mask: mask.kind, values } : [];
   });

@@ -1,5 +1,5 @@
-import { targetName } from '../../../catalog/metadata/names';
 import type { CatalogObject } from '../../../catalog/model/model';
+import { sourceColumn } from '../../../catalog/model/target-names';
 import { quoteName } from '../../../sql/quote';
 import { disabledAmong } from '../../state/held-fields';
 import type { Script } from '../../target/script';
@@ -15,9 +15,10 @@ export async function clearDisabledColumns(
 ): Promise<string[]> {
   const unfed = columns.map(({ name }) => name).filter((name) => !design.columns.some((it) => it.name === name));
   const disabled = objects.flatMap((object) => {
-    const seen = (history.get(object.name) ?? []).flat().map(targetName);
-    const known = [...seen, ...object.fields.map(({ metadata }) => targetName(metadata.name))];
-    return disabledAmong({ fields: unfed.filter((name) => known.includes(name)), excluded: seen }, object);
+    const seen = (history.get(object.name) ?? []).flat();
+    const known = [...seen, ...object.fields.map(({ metadata }) => metadata.name)];
+    const fields = known.filter((name) => unfed.includes(sourceColumn(name)));
+    return disabledAmong({ fields, excluded: seen }, object).map(sourceColumn);
   });
   const warnings: string[] = [];
   for (const name of new Set(disabled)) {

@@ -1,6 +1,6 @@
-import { targetName } from '../../../catalog/metadata/names';
 import { maskText } from '../../../catalog/model/masks';
 import { keepsVersions } from '../../../catalog/model/strategies';
+import { sourceColumn } from '../../../catalog/model/target-names';
 import { hintComment } from '../../../db/common/hints';
 import type { Session } from '../../../db/common/session';
 import type { Reading, ReadRequest, Source } from '../../../db/common/source';
@@ -16,17 +16,19 @@ export type RowReader = Pick<Source, 'read'>;
 /** The feed with the columns and types of its loaded copy, which has no file behind it and nothing left to convert. */
 export function fromLoadedCopy(feed: Feed, copy: ReadableTable): Feed {
   const planned = new Map(feed.plan.columns.map((column) => [column.name, column]));
-  const columns = copy.columns.map(({ name, type }) => {
+  const columns = copy.columns.map(({ name: stored, type }, at) => {
+    const own = copy.fields[at] ?? stored;
+    const name = sourceColumn(own);
     // A load can have brought a field that the metadata file does not list yet.
     const { field, comment } = planned.get(name) ?? { field: { type, nullable: true }, comment: undefined };
-    return { name, comment, field: { ...field, name, type, targetType: type } };
+    return { name, comment, field: { ...field, name: own, type, targetType: type } };
   });
   const object = { ...feed.object, metadata: { ...feed.object.metadata, kind: 'table' as const } };
   // The copy has its object's own masks already.
   const stored = new Map(copy.object.fields.map(({ metadata, mask }) => [metadata.name, maskText(mask)]));
   const maskers = object.fields.flatMap(({ metadata: { name }, mask }) => {
     const masker = feed.plan.maskers.get(name);
-    return masker && maskText(mask) !== stored.get(name) ? [[targetName(name), masker] as const] : [];
+    return masker && maskText(mask) !== stored.get(name) ? [[name, masker] as const] : [];
   });
   const copied = {
     ...feed,
@@ -74,7 +76,11 @@ export function copyReader(session: Session, copy: ReadableTable, prescript: str
     ): Promise<T> {
       const condition = [filter, keysCondition({ keys })].filter(Boolean).join(' and ');
       const values = fields.map(({ name }) => quoteName(name)).join(', ');
-      const from = `(select * from ${copy.table} where ${copy.present}) as ${quoteName(copy.object.metadata.name)}`;
+      const isRenamed = copy.columns.some(({ name }, at) => name !== copy.fields[at]);
+      const list = isRenamed
+        ? copy.columns.map(({ name }, at) => `${quoteName(name)} as ${quoteName(copy.fields[at] ?? name)}`)
+        : ['*'];
+      const from = `(select ${list.join(', ')} from ${copy.table} where ${copy.present}) as ${quoteName(copy.object.metadata.name)}`;
       const statement = `${hintComment(hints)}select ${values}\nfrom ${from}${condition ? `\nwhere ${condition}` : ''}`;
       return withSpooledRows(
         async (write) => {

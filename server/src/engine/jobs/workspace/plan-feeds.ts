@@ -1,7 +1,10 @@
 import type { CatalogObject, WorkspaceTable } from '../../../catalog/model/model';
+import { withSourceNames } from '../../../catalog/model/target-names';
 import { dialectOf } from '../../../catalog/sources/filter-cache';
+import { groupBy } from '../../../common/group-by';
 import type { FieldMetadata, ObjectName } from '../../../db/common/metadata';
 import type { ObjectStructure, OwnType } from '../../../db/common/structure';
+import { Failure } from '../../../protocol/failure';
 import { TARGET_DIALECT, type Dialect } from '../../../sql/filter';
 import { parseFilter } from '../../../sql/parse-filter';
 import { qualifiedName } from '../../../sql/quote';
@@ -45,7 +48,9 @@ export interface FeedPlanning {
 /** Binds every filter, so that a missing value is found before anything is written. */
 export function planFeed(table: WorkspaceTable, name: string, planning: FeedPlanning): Feed {
   const { snapshot, descendants, parameters, fromTarget } = planning;
-  const { object, schema } = table;
+  const { schema } = table;
+  const object = withSourceNames(table.object);
+  refuseSharedColumn(object);
   // The filters of a loaded copy are applied to a table, even if it is that of a file.
   const filtered = fromTarget
     ? { ...object, fields: object.fields.map((field) => ({ ...field, mask: undefined })) }
@@ -77,6 +82,20 @@ export function planFeed(table: WorkspaceTable, name: string, planning: FeedPlan
     warnings: [],
     structures: planning.structures,
   };
+}
+
+/** `as` can tell two fields apart in the target, but not in a sandbox. */
+function refuseSharedColumn({ name, fields }: CatalogObject): void {
+  const columns = groupBy(
+    fields.filter(({ enabled }) => enabled),
+    ({ column }) => column,
+  );
+  const [first, second] = [...columns.values()].find(({ length }) => length > 1) ?? [];
+  if (!first || !second) return;
+  throw new Failure(
+    `The fields "${first.metadata.name}" and "${second.metadata.name}" of ${name} would share the column ` +
+      `"${first.column}" in a sandbox, which keeps the source's names. Disable one, or leave the object out of the workspace.`,
+  );
 }
 
 function conditionOf(plans: LoadPlan[]): string | undefined {

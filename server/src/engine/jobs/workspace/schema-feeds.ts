@@ -1,3 +1,4 @@
+import { withSourceNames } from '../../../catalog/model/target-names';
 import { groupBy } from '../../../common/group-by';
 import { Failure } from '../../../protocol/failure';
 import type { ObjectReport } from '../../../protocol/runs';
@@ -150,7 +151,7 @@ export class SchemaFeeds {
       const history = await readFieldHistory(script, design);
       for (const { feed } of this.tables.get(design.name) ?? []) {
         refuseLostFilters(feed, history, job.settings);
-        refuseLostMasks(feed.object, notedMasks(history, feed.object), feed.plan.peers);
+        refuseLostMasks(withSourceNames(feed.object), notedMasks(history, feed.object), feed.plan.peers);
         if (!overwrite) await refuseMixedMasks(script, design, feed, history);
       }
       histories.set(design.name, history);

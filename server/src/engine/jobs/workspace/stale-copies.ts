@@ -7,6 +7,7 @@ import { findField } from '../../../sql/find-field';
 import { parseFilter } from '../../../sql/parse-filter';
 import type { ReadableTable } from '../../copies/readable-table';
 import { planLoad } from '../../read/plan';
+import { fieldsByColumn } from '../../state/held-columns';
 import type { Feed } from './plan-feeds';
 import type { Population } from './population';
 
@@ -26,7 +27,7 @@ export function whyStale(job: Population, feed: Feed, copy: ReadableTable): stri
 function unloadedFilterField({ object, filters }: Feed, copy: ReadableTable): string | undefined {
   const names = object.fields.map(({ metadata }) => metadata.name);
   const used = filters.flatMap(({ text }) => fieldsAmong(text, names));
-  const field = used.find((it) => !copy.columns.some(({ name }) => name === targetName(it)));
+  const field = used.find((it) => !copy.fields.includes(it));
   return (
     field &&
     `A filter names "${field}", which the last load of ${object.name} did not bring. Run "tidemark load ${object.name}" first.`
@@ -52,7 +53,10 @@ function unknownFilterField(
   const unapplied = settings.globalFilter.filter((text) => !filters.some((own) => own.text === text));
   const known = object.fields.map(({ metadata }) => targetName(metadata.name));
   const { columns = [], excluded = [] } = copy.lastLoad ?? {};
-  const unknown = [...columns.map(({ name }) => name), ...excluded].filter((name) => !known.includes(targetName(name)));
+  const fieldOf = fieldsByColumn(copy.lastLoad ?? null);
+  const unknown = [...columns.map(({ name }) => fieldOf(name)), ...excluded].filter(
+    (name) => !known.includes(targetName(name)),
+  );
   const [field] = unapplied.flatMap((text) => fieldsAmong(text, unknown));
   return (
     field &&

@@ -1,7 +1,6 @@
 /** A run's start or end as an OpenLineage event. */
 import { createHash } from 'node:crypto';
 import { version } from '../../../../../package.json';
-import { targetName } from '../../../catalog/metadata/names';
 import type { CatalogObject } from '../../../catalog/model/model';
 import { parseName, partText } from '../../../common/name-pattern';
 import type { Endpoint } from '../../../db/common/connector';
@@ -73,7 +72,7 @@ function flowOf(
   );
   const loaded = kind === 'load' ? (object?.fields ?? []).filter(({ enabled }) => enabled) : [];
   const fields = loaded.map(
-    ({ metadata: { name } }) => [targetName(name), { inputFields: [{ ...input, field: name }] }] as const,
+    ({ metadata: { name }, column }) => [column, { inputFields: [{ ...input, field: name }] }] as const,
   );
   const output = {
     ...datasetOf(project.target(), [report.table]),

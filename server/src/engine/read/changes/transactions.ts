@@ -40,6 +40,17 @@ const TARGET_SIGNATURE = `
     and not exists (select from pg_attribute join pg_type t on t.oid = atttypid
       where attrelid = c.oid and (typnamespace <> 'pg_catalog'::regnamespace or typname ~ '^_?reg'))`;
 
+export async function targetSignature(script: Script, table: string): Promise<string | undefined> {
+  const found = await script.ask(TARGET_SIGNATURE, [table]);
+  // In a restored dump, the saved ids are another server's.
+  return (
+    found &&
+    createHash('sha256')
+      .update(`${await script.session.identity()} ${found.signature}`)
+      .digest('hex')
+  );
+}
+
 /** A filter or a policy can let other rows through with no row written. */
 function hidesRows({ condition, snapshot, object }: LoadPlan): boolean {
   return condition !== undefined || snapshot.live.get(object.metadata)?.definition !== undefined;
@@ -115,7 +126,7 @@ export class Mirror {
       search.rejects.reset();
       return this.giveUp(obstacle);
     };
-    if ((await this.targetSignature()) !== last.target.signature) return this.giveUp(EDITED);
+    if ((await targetSignature(this.script, plan.table)) !== last.target.signature) return this.giveUp(EDITED);
     // Each side scans its table while the other does.
     const [checking, fetching] = [this.isUnedited(last, stored), fetch()];
     await Promise.allSettled([checking, fetching]);
@@ -137,7 +148,7 @@ export class Mirror {
   /** Call it after the merge. `growth` is how many present rows that added. A rejected row has to be met again, so a load with one leaves nothing. */
   async remembered(report: ObjectReport, growth: number): Promise<MirrorState | undefined> {
     const { source, last, target, plan, rowsBefore } = this;
-    const signature = source && report.rejected === 0 && (await this.targetSignature());
+    const signature = source && report.rejected === 0 && (await targetSignature(this.script, plan.table));
     if (!signature) return undefined;
     const own = [...(last?.target.own ?? []), target.own].filter((id) => BigInt(id) >= BigInt(target.horizon));
     const rows = rowsBefore === undefined ? report.read : rowsBefore + growth;
@@ -147,18 +158,6 @@ export class Mirror {
   private giveUp(obstacle: string | undefined): undefined {
     this.obstacle = obstacle;
     return undefined;
-  }
-
-  private async targetSignature(): Promise<string | undefined> {
-    const { script, plan } = this;
-    const found = await script.ask(TARGET_SIGNATURE, [plan.table]);
-    // In a restored dump, the saved ids are another server's.
-    return (
-      found &&
-      createHash('sha256')
-        .update(`${await script.session.identity()} ${found.signature}`)
-        .digest('hex')
-    );
   }
 
   /** An insert or an update leaves a later transaction's id, and a delete leaves fewer rows. */

@@ -1,5 +1,5 @@
 /** Replacing a keyless table's rows would wipe the columns that are no longer written, so their values are carried over. */
-import { targetName } from '../../../catalog/metadata/names';
+import { disabledColumnsOf } from '../../../catalog/model/target-names';
 import { hashedColumns } from '../../read/plan';
 import { columnList, columnOf, DELETED_AT, hashOf, LOADED_AT, ROW_HASH, type Column } from '../../target/columns';
 import { isBrakeReleased, tripBrake } from './brake';
@@ -49,7 +49,7 @@ from ${replaced} and ${hasValue(columns)}`,
  */
 export async function guardKeptValues(merge: Merge, kept: KeptValues): Promise<void> {
   const { script, plan, rows, report } = merge;
-  const disabled = plan.shape.excluded.map(targetName);
+  const disabled = disabledColumnsOf(plan.object);
   const unpaired = `${KEPT} k where not exists (select from (select ${numbered(kept.shared, 's')} from ${rows} s) s where ${pairing(kept)})`;
   const lost = await script.count(unpaired);
   if (lost === 0) return;

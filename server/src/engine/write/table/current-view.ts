@@ -12,6 +12,17 @@ export function currentViewOf({ schema, table }: TableName): string {
   return qualifiedName(schema, currentViewName(table));
 }
 
+/** Nothing where the table has none, or something else has the name. */
+export async function ownCurrentView(
+  { session }: Script,
+  { schema, table }: TableName,
+): Promise<{ name: string; columns: string[] } | undefined> {
+  const name = currentViewOf({ schema, table });
+  const found = await inspectTable(session, { schema, table: currentViewName(table) });
+  if (!found || !(await isViewOf(session, name, qualifiedName(schema, table)))) return undefined;
+  return { name, columns: found.columns.map((column) => column.name) };
+}
+
 /** Leaves a view that is as it should be alone. `change` alters the table in a way that the view would stand in the way of. */
 export async function defineCurrentView(script: Script, plan: LoadPlan, change?: () => Promise<void>): Promise<void> {
   const view = currentViewOf(plan.name);

@@ -1,7 +1,9 @@
-import { cutName, targetName } from '../../../catalog/metadata/names';
+import { cutName } from '../../../catalog/metadata/names';
+import { disabledColumnsOf } from '../../../catalog/model/target-names';
 import { quoteName, quoteText } from '../../../sql/quote';
 import { sameIncarnation } from '../../read/changes/staleness';
 import type { LoadPlan } from '../../read/plan';
+import { heldColumns } from '../../state/held-columns';
 import type { LastLoad } from '../../state/tables';
 import {
   addColumn,
@@ -81,9 +83,9 @@ export async function followSource(
   return { ...aligned, renamed, warnings };
 }
 
-function describeUnloaded({ object, shape }: LoadPlan, column: string): string {
+function describeUnloaded({ object }: LoadPlan, column: string): string {
   const kept = `Column "${column}" is no longer loaded, and keeps its values, as its field`;
-  return shape.excluded.map(targetName).includes(column)
+  return disabledColumnsOf(object).includes(column)
     ? `${kept} is disabled. To drop it, run "tidemark load ${object.name} --purge-disabled --yes".`
     : `${kept} was removed from the source.`;
 }
@@ -108,10 +110,8 @@ export function renamedColumns(plan: LoadPlan, table: TargetTable, last: LastLoa
   const renamed = new Map<string, string>();
   if (!last || !sameIncarnation(last, plan.shape)) return renamed;
   const present = new Set(table.columns.map((column) => column.name));
-  const kept = last.excluded.map((name, index) => ({ name: targetName(name), id: last.excludedIds?.[index] }));
-  const formerNames = new Map([...kept, ...last.columns].map(({ id, name }) => [id, name]));
-  for (const { metadata, enabled } of plan.object.fields) {
-    const name = targetName(metadata.name);
+  const formerNames = new Map(heldColumns(last).map(({ id, column }) => [id, column]));
+  for (const { metadata, enabled, column: name } of plan.object.fields) {
     const before = metadata.id === undefined ? undefined : formerNames.get(metadata.id);
     if (before === undefined || present.has(name) || !present.has(before)) continue;
     if (enabled || !plan.columns.some((column) => column.name === before)) renamed.set(before, name);

@@ -1,8 +1,8 @@
 /** What a sandbox table should look like, given all that feeds it. */
 import { isDeepStrictEqual } from 'node:util';
-import { targetName } from '../../../../catalog/metadata/names';
 import { hides, type Mask } from '../../../../catalog/model/masks';
 import type { CatalogObject } from '../../../../catalog/model/model';
+import { sourceColumn } from '../../../../catalog/model/target-names';
 import { revealedBy } from '../../../../catalog/sources/generated-fields';
 import type { FieldMetadata, NameInSchema, ObjectName } from '../../../../db/common/metadata';
 import type { Definition, FieldDefault, ForeignKey, ObjectStructure, OwnType } from '../../../../db/common/structure';
@@ -107,14 +107,16 @@ function designColumn(name: string, feeds: Feed[]): ColumnDesign {
   const types = feeds.flatMap((feed) => feed.columns.find((column) => column.name === name)?.type ?? []);
   const defaults = feeds.flatMap((feed) => structureOf(feed)?.defaults ?? []);
   const required = ({ object }: Feed): boolean =>
-    object.metadata.fields.some((field) => targetName(field.name) === name && !field.nullable);
+    object.metadata.fields.some((field) => sourceColumn(field.name) === name && !field.nullable);
   // A default would make up values for the rows of a source that lacks the column.
   const inAll = types.length === feeds.length;
-  const own = feeds.flatMap(({ object }) => object.fields.filter(({ metadata }) => targetName(metadata.name) === name));
+  const own = feeds.flatMap(({ object }) =>
+    object.fields.filter(({ metadata }) => sourceColumn(metadata.name) === name),
+  );
   const isAsInSource = own.every(({ type, mask }) => type === undefined && !hides(mask));
   const only = <T extends { field: string }>(items: (structure: ObjectStructure) => T[] | undefined): T | undefined =>
     sharedBy(feeds, (feed) => [structureOf(feed) ?? []].flat().flatMap((it) => items(it) ?? [])).find(
-      ({ field }) => targetName(field) === name,
+      ({ field }) => sourceColumn(field) === name,
     );
   const ownType = only(({ ownTypes }) => ownTypes);
   const keepsType = ownType?.labels
@@ -128,7 +130,7 @@ function designColumn(name: string, feeds: Feed[]): ColumnDesign {
     reveals: feeds.flatMap((feed) => maskedBehind(name, feed) ?? [])[0],
     type: types.reduce((a, b) => widen(a, b)),
     notNull: inAll && feeds.every(required),
-    default: inAll ? defaults.find(({ field }) => targetName(field) === name)?.value : undefined,
+    default: inAll ? defaults.find(({ field }) => sourceColumn(field) === name)?.value : undefined,
   };
 }
 
@@ -144,7 +146,7 @@ function sharedBy<T>([first, ...others]: Feed[], itemsOf: (feed: Feed) => T[] | 
 }
 
 function maskedBehind(name: string, { object, described = object.metadata.fields }: Feed): string | undefined {
-  const field = described.find((it) => it.computedFrom && targetName(it.name) === name);
+  const field = described.find((it) => it.computedFrom && sourceColumn(it.name) === name);
   return field && revealedBy(object, field.name, described)?.metadata.name;
 }
 
@@ -159,7 +161,7 @@ function designIndexes(feeds: Feed[]): IndexDesign[] {
     feeds.every((feed) => keysOf(feed).some((it) => it.kind === key.kind && sameColumns(it.columns, key.columns)));
   const rules = sharedBy(feeds, (feed) => structureOf(feed)?.keyRules);
   const withRules = (key: IndexDesign): IndexDesign => {
-    const found = rules.find(({ fields }) => sameColumns(fields.map(targetName), key.columns));
+    const found = rules.find(({ fields }) => sameColumns(fields.map(sourceColumn), key.columns));
     return found ? { ...key, nullsNotDistinct: found.nullsNotDistinct, deferrable: found.deferrable } : key;
   };
   const keys = feeds.flatMap(keysOf).filter(shared).map(withRules);
@@ -170,12 +172,12 @@ function designIndexes(feeds: Feed[]): IndexDesign[] {
 }
 
 function indexOn(kind: IndexDesign['kind'], fields: string[]): IndexDesign {
-  return { kind, columns: fields.map(targetName) };
+  return { kind, columns: fields.map(sourceColumn) };
 }
 
 function foreignKeysOf(feed: Feed, chosen: ChosenTable[]): ForeignKey[] {
   return (structureOf(feed)?.foreignKeys ?? []).flatMap((key) => {
-    const [fields, parentFields] = [key.fields.map(targetName), key.parentFields.map(targetName)];
+    const [fields, parentFields] = [key.fields.map(sourceColumn), key.parentFields.map(sourceColumn)];
     const isParent = (other: Feed): boolean =>
       other.object.source.name === feed.object.source.name &&
       sameObject(other.object.metadata, key.parent) &&
@@ -188,7 +190,7 @@ function foreignKeysOf(feed: Feed, chosen: ChosenTable[]): ForeignKey[] {
 /** A whole number that is not another table's id. Sources often leave those to a trigger or to the application. */
 function isOwnNumber({ name, type }: Column, feeds: Feed[]): boolean {
   const keys = feeds.flatMap((feed) => structureOf(feed)?.foreignKeys ?? []);
-  return INTEGER_DIGITS.has(type) && !keys.some(({ fields }) => fields.map(targetName).includes(name));
+  return INTEGER_DIGITS.has(type) && !keys.some(({ fields }) => fields.map(sourceColumn).includes(name));
 }
 
 /** Values that differ in the source can become equal when they change type, as SQLite's 1 and '1' do. */
@@ -197,7 +199,7 @@ function keysHold({ object, columns, mayRepeatKeys }: Feed, indexes: IndexDesign
   const unchanged = ({ name, type }: Column): boolean =>
     object.metadata.fields.some(
       (field) =>
-        targetName(field.name) === name &&
+        sourceColumn(field.name) === name &&
         field.targetType === type &&
         (field.id !== undefined || INTEGER_DIGITS.has(type)),
     );

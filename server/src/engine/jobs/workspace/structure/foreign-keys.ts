@@ -1,4 +1,4 @@
-import { targetName } from '../../../../catalog/metadata/names';
+import { sourceColumn } from '../../../../catalog/model/target-names';
 import type { NameInSchema } from '../../../../db/common/metadata';
 import { columnNames } from '../../../../db/postgres/common/structure-queries';
 import { qualifiedName, quoteName } from '../../../../sql/quote';
@@ -74,7 +74,7 @@ export function wantedLinks({ schema, name, foreignKeys }: TableDesign): Link[] 
   return foreignKeys.map((key) => {
     const parent = { schema, name: key.parent.name, columns: key.parentFields };
     const timing = key.deferrable ? ` deferrable initially ${key.deferrable}` : '';
-    const set = key.setOnDelete ? ` (${list(key.setOnDelete.map(targetName))})` : '';
+    const set = key.setOnDelete ? ` (${list(key.setOnDelete.map(sourceColumn))})` : '';
     return {
       name: ownName(name, [...key.fields, parent.name], 'fkey'),
       child: { schema, name, columns: key.fields },

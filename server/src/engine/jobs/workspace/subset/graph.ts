@@ -1,7 +1,7 @@
 /** The tables of a subset, and the references between them. */
 import { nameKey, showName } from '../../../../catalog/metadata/drift';
-import { targetName } from '../../../../catalog/metadata/names';
 import type { Reference, WorkspaceTable } from '../../../../catalog/model/model';
+import { sourceColumn } from '../../../../catalog/model/target-names';
 import type { FieldMetadata } from '../../../../db/common/metadata';
 import type { Source } from '../../../../db/common/source';
 import { bindFilter } from '../../../../sql/bind-filter';
@@ -92,7 +92,7 @@ function conditionFields({ child, reference }: Edge): FieldMetadata[] {
 /** Nothing unless all of them are read. */
 function fieldsOf({ member }: Node, names: string[]): FieldMetadata[] | undefined {
   const fields = names.flatMap(
-    (name) => member.plan.columns.find((column) => column.name === targetName(name))?.field ?? [],
+    (name) => member.plan.columns.find((column) => column.name === sourceColumn(name))?.field ?? [],
   );
   return fields.length === names.length ? fields : undefined;
 }
