@@ -54,6 +54,16 @@ describe('a change of "as" or "naming"', () => {
     });
   }
 
+  it('renames a table whose state does not list its columns', async () => {
+    const project = await loaded({ mergeStrategy: 'append' });
+    project.catalog({ OrderLines: { mergeStrategy: 'append', fields: { B: false } } });
+    await project.load();
+    await project.target.query(`update _tidemark.tables set last_load = last_load - 'held' - 'namedBy'`);
+    project.catalog({ OrderLines: { mergeStrategy: 'append', fields: { B: false, A: { as: 'z' } } } }, SNAKE);
+    assert.deepEqual(changes(await project.load()), {});
+    assert.deepEqual((await project.rows('order_lines', 'z, b'))[0], ['a1', 'b1']);
+  });
+
   it('is undone with a load that fails, and takes no column of the user', async () => {
     const project = await loaded();
     project.catalog({ OrderLines: { fields: SWAP, checks: [{ minRows: 9 }] } }, SNAKE);
