@@ -1,11 +1,13 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { analyseCatalog } from '../catalog/analyse-catalog';
 import type { Analysis, Catalog } from '../catalog/model/model';
 import { metadataNames, parseCatalog } from '../catalog/parse-catalog';
+import { sqlFilePaths } from '../catalog/sources/queries';
 import type { CatalogFile } from '../catalog/yaml/tree';
 import { readCatalogFiles } from '../folder/catalog-files';
 import { readMetadata, storedSources, type StoredMetadata } from '../folder/metadata-store';
+import { withSqlFiles } from '../folder/sql-files';
 import type { Analysed } from '../language/knowledge';
 import { readableCatalog } from '../language/readable-catalog';
 import { LANGUAGE_ID } from '../protocol/catalogs';
@@ -23,6 +25,8 @@ export interface Snapshot extends Analysis, StoredMetadata {
 
 /** One folder's catalog: open buffers laid over the files on disk, analysed when asked for and at most once a change. */
 export class CatalogFolder {
+  /** The paths of its queries' files, as of the last analysis. */
+  sqlFiles: string[] = [];
   private files?: Promise<CatalogFile[]>;
   private stored?: { sources: string; reading: Promise<StoredMetadata> };
   private lastSources?: string[];
@@ -52,7 +56,9 @@ export class CatalogFolder {
     await loadFilterParser();
     const onDisk = await (this.files ??= readCatalogFiles(this.path));
     const files = [...new Map([...onDisk, ...this.buffers()].map((file) => [file.name, file])).values()];
-    const catalog = parseCatalog(files);
+    const parsed = parseCatalog(files);
+    this.sqlFiles = sqlFilePaths(parsed).map((file) => resolve(this.path, file));
+    const catalog = await withSqlFiles(this.path, parsed);
     const stored = await this.metadataOf(await this.sourcesOf(catalog));
     const texts = new Map(
       files.map(({ name, text }) => [name, TextDocument.create(uriOf(join(this.path, name)), LANGUAGE_ID, 0, text)]),

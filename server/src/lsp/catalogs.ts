@@ -59,11 +59,12 @@ export class Catalogs {
   /** A folder that is moved or deleted may be reported alone, without the files in it. */
   diskChanged(path: string): void {
     if (isCatalogFile(path)) return this.refresh(dirname(path), 'files');
-    for (const folder of [...this.folders.keys()]) {
+    for (const [folder, { sqlFiles }] of [...this.folders]) {
       const [first, second] = stepsTo(folder, path) ?? [];
       const isDrift = first === DRIFT_FOLDER[0] && (second ?? DRIFT_FOLDER[1]) === DRIFT_FOLDER[1];
       if (first === 'metadata' || isDrift || stepsTo(path, folder)) this.refresh(folder, 'everything');
-      else if (first?.startsWith('.env.')) this.refresh(folder, 'buffers');
+      else if (first?.startsWith('.env.') || sqlFiles.some((file) => stepsTo(path, file)))
+        this.refresh(folder, 'buffers');
     }
     if (this.isInWorkspace(path)) this.search(path);
   }

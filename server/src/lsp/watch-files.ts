@@ -1,5 +1,5 @@
 import { watch, type FSWatcher } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { DidChangeWatchedFilesNotification, WatchKind, type Connection } from 'vscode-languageserver';
 import type { Catalogs } from './catalogs';
 import { pathOf } from './paths';
@@ -8,6 +8,7 @@ const PATTERNS = [
   { globPattern: '**/*.catalog.{yaml,yml}', kind: WatchKind.Change },
   { globPattern: '**/metadata/*.json', kind: WatchKind.Change },
   { globPattern: '**/metadata/replications/*.json', kind: WatchKind.Change },
+  { globPattern: '**/*.sql', kind: WatchKind.Change },
   // Only a pattern that matches everything hears of folders.
   { globPattern: '**/*', kind: WatchKind.Create | WatchKind.Delete },
 ];
@@ -33,9 +34,14 @@ export function watchCatalogs(catalogs: Catalogs): void {
     const wanted = folder && !(process.platform === 'win32' && catalogs.isInWorkspace(path));
     // Renewed on each change, as either folder may have been made or replaced. The old ones go last, to leave no gap.
     const renewed = wanted
-      ? [path, join(path, 'metadata'), join(path, 'metadata', 'replications')].flatMap(
-          (each) => watchFolder(each, catalogs) ?? [],
-        )
+      ? [
+          ...new Set([
+            path,
+            join(path, 'metadata'),
+            join(path, 'metadata', 'replications'),
+            ...folder.sqlFiles.map(dirname),
+          ]),
+        ].flatMap((each) => watchFolder(each, catalogs) ?? [])
       : [];
     watchers.get(path)?.forEach((watcher) => watcher.close());
     watchers.set(path, renewed);

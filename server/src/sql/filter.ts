@@ -23,7 +23,8 @@ export interface ParameterReference extends Span {
 }
 
 export interface FilterProblem extends Span {
-  code: 'sql-syntax' | 'not-a-condition' | 'quoted-parameter' | 'filter-too-large';
+  code:
+    'sql-syntax' | 'not-a-condition' | 'quoted-parameter' | 'filter-too-large' | 'invalid-query' | 'unknown-sql-name';
   severity: 'error' | 'warning';
   message: string;
 }

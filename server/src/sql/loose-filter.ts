@@ -24,7 +24,7 @@ export function parseLooseCondition(dialect: LooseDialect, tokens: Token[], code
   return { fields, problem: { ...sqlSyntax(refused, message), severity: 'warning' } };
 }
 
-function unclosed(dialect: LooseDialect, tokens: Token[]): FilterProblem | undefined {
+export function unclosed(dialect: LooseDialect, tokens: Token[], what = 'condition'): FilterProblem | undefined {
   const last = tokens.at(-1);
   // What is still open swallows whatever follows it.
   if (last && tokenizeIn(dialect, `${last.text}\n;`).length === 1) {
@@ -35,13 +35,13 @@ function unclosed(dialect: LooseDialect, tokens: Token[]): FilterProblem | undef
     if (isToken(token, '(')) open.push(token);
     else if (isToken(token, ')')) open.pop();
   }
-  return open[0] && last && sqlSyntax(last, 'The condition ends too soon. Add the missing ")".');
+  return open[0] && last && sqlSyntax(last, `The ${what} ends too soon. Add the missing ")".`);
 }
 
 /** SQLite would take one that has no value as NULL, and match no row. */
-function placeholder(dialect: LooseDialect, code: Token[]): FilterProblem | undefined {
+export function placeholder(dialect: LooseDialect, code: Token[], what = 'filter'): FilterProblem | undefined {
   const mark = code.find((token) => isToken(token, '?') || (dialect === 'sqlite' && isToken(token, ':', '@', '#')));
-  return mark && sqlSyntax(mark, `A filter can't hold "${mark.text}". Write a parameter as $name.`);
+  return mark && sqlSyntax(mark, `A ${what} can't hold "${mark.text}". Write a parameter as $name.`);
 }
 
 /** MySQL may run what such a comment holds, or skip it, so the filter must stay one condition either way. */

@@ -66,7 +66,7 @@ export function parseScript(text: string): Pick<Filter, 'parameters' | 'problems
   return { parameters: parametersOf(code), problems: problem ? [problem] : [] };
 }
 
-function parametersOf(code: Token[]): Filter['parameters'] {
+export function parametersOf(code: Token[]): Filter['parameters'] {
   return code.flatMap((token) => (token.kind === 'parameter' ? parametersIn(token.text, token.start) : []));
 }
 
@@ -93,9 +93,9 @@ function read(text: string, dialect: Dialect, pairedTags: PairedTags): Filter {
   };
 }
 
-function textProblem(text: string): FilterProblem | undefined {
+export function textProblem(text: string, what = 'filter'): FilterProblem | undefined {
   if (text.length > MAX_LENGTH) {
-    const message = `The filter is longer than ${MAX_LENGTH} characters. Put long lists in a parameter or a table.`;
+    const message = `The ${what} is longer than ${MAX_LENGTH} characters. Put long lists in a parameter or a table.`;
     return { code: 'filter-too-large', severity: 'error', message, start: 0, end: text.length };
   }
   return nulProblem(text);
@@ -113,7 +113,7 @@ function emptyProblem(text: string): FilterProblem {
   return sqlSyntax({ start: 0, end: text.length }, message);
 }
 
-function quotedParameters(token: Token, dialect: Dialect): FilterProblem[] {
+export function quotedParameters(token: Token, dialect: Dialect): FilterProblem[] {
   if (token.kind !== 'string' && token.kind !== 'quotedName' && token.kind !== 'comment') return [];
   const tag = /^\$[^$]*\$/.exec(token.text)?.[0] ?? '';
   const content = token.text.slice(tag.length, token.text.length - tag.length);

@@ -73,6 +73,24 @@ export function postgresScriptProblem(text: string, code: Token[]): FilterProble
   }
 }
 
+/** What keeps a text from being a SELECT that only reads. `code` is its tokens without its comments. */
+export function postgresQueryProblem(text: string, code: Token[]): FilterProblem | undefined {
+  if (!parser) throw new GrammarNotLoaded();
+  const query = withBlankValues(text, code);
+  try {
+    const verb = /[{,]"(Insert|Update|Delete|Merge)Stmt":\{/.exec(JSON.stringify(parser.parseSync(query)))?.[1];
+    if (verb === undefined) return undefined;
+    const { start, end } = code.find((token) => isToken(token, verb.toLowerCase())) ?? { start: 0, end: text.length };
+    const message = `A query only reads, so it can't have ${verb.toUpperCase()}. Remove that.`;
+    return { code: 'invalid-query', severity: 'error', message, start, end };
+  } catch (error) {
+    if (error instanceof RangeError) return tooDeep({ start: 0, end: text.length });
+    if (!(error instanceof parser.SqlError)) throw error;
+    const before = Array.from(query).slice(0, error.sqlDetails?.cursorPosition ?? 0);
+    return syntaxProblem(error.message, before.join('').length, code, 'query');
+  }
+}
+
 function refusalOf(statement: PgQuery.Node): string | undefined {
   if ('TransactionStmt' in statement && !/SAVEPOINT|RELEASE|ROLLBACK_TO/.test(statement.TransactionStmt.kind ?? '')) {
     return 'The step is one transaction already. Remove this statement.';

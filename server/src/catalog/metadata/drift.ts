@@ -3,7 +3,13 @@ import { groupBy } from '../../common/group-by';
 import type { FieldMetadata, KeyReference, ObjectMetadata, ObjectName } from '../../db/common/metadata';
 import type { Drift, SourceMetadata } from './metadata';
 
-export const KIND_NAMES = { table: 'table', view: 'view', materializedView: 'materialized view', file: 'file' };
+export const KIND_NAMES = {
+  table: 'table',
+  view: 'view',
+  materializedView: 'materialized view',
+  file: 'file',
+  query: 'query',
+};
 
 export function compareMetadata(before: SourceMetadata, after: SourceMetadata): Drift[] {
   const { pairs, removed } = match(before.objects, after.objects, nameKey, structureKey);
@@ -93,6 +99,7 @@ function compareRules(before: ObjectMetadata, after: ObjectMetadata, present: Pr
     !after.primaryKey?.length &&
     uniqueKeysOf(before, present).join() !== uniqueKeysOf(after, SAME_NAMES).join();
   return [
+    ...(before.query && after.query && before.query.digest !== after.query.digest ? ['its query changed'] : []),
     ...keys,
     ...(isReordered ? ['the order of the unique keys changed'] : []),
     ...after.fields

@@ -1,19 +1,33 @@
 /** The text of `metadata/<source>.json`. The same structure always gives the same text, so a diff shows only drift. */
-import type { FieldMetadata, KeyReference, ObjectMetadata, ObjectName, SourceKind } from '../../db/common/metadata';
+import {
+  hasNeverRun,
+  type FieldMetadata,
+  type KeyReference,
+  type ObjectMetadata,
+  type ObjectName,
+  type SourceKind,
+} from '../../db/common/metadata';
 import { CONNECTORS } from '../../db/registry';
 import { Failure } from '../../protocol/failure';
 import type { GoneField, GoneKey, GoneObject, SourceMetadata } from './metadata';
 
 const FORMAT_VERSION = 1;
 
-const OBJECT_KINDS: unknown[] = ['table', 'view', 'materializedView', 'file'] satisfies ObjectMetadata['kind'][];
+const OBJECT_KINDS: unknown[] = [
+  'table',
+  'view',
+  'materializedView',
+  'file',
+  'query',
+] satisfies ObjectMetadata['kind'][];
 
 export class NewerMetadataFailure extends Failure {
   override name = 'NewerMetadataFailure';
 }
 
 export function formatMetadata({ kind, objects, gone = [], goneObjects = [], goneKeys = [] }: SourceMetadata): string {
-  const list = formatList(objects.toSorted(compareNames).map(formatObject), '  ');
+  const known = objects.filter((object) => !hasNeverRun(object));
+  const list = formatList(known.toSorted(compareNames).map(formatObject), '  ');
   const remembered = Object.entries({
     gone: gone.map(formatGone),
     goneObjects: goneObjects.map(formatGoneObject),
@@ -64,8 +78,20 @@ function formatObject(object: ObjectMetadata): string {
   // Two significant digits, so that the ordinary growth of a table seldom changes the file.
   const estimatedRows = object.estimatedRows && Number(Math.round(object.estimatedRows).toPrecision(2));
   const parents = object.parents?.map((parent) => ({ schema: parent.schema, name: parent.name }));
+  const query = object.query && { digest: object.query.digest };
   const lines = [
-    ...formatProperties({ schema, name, kind, estimatedRows, comment, ofExtension, primaryKey, uniqueKeys, parents }),
+    ...formatProperties({
+      schema,
+      name,
+      kind,
+      query,
+      estimatedRows,
+      comment,
+      ofExtension,
+      primaryKey,
+      uniqueKeys,
+      parents,
+    }),
     ...(foreignKeys.length > 0
       ? [`"foreignKeys": ${formatList(foreignKeys.map(formatForeignKey).sort(), '      ')}`]
       : []),
@@ -118,6 +144,7 @@ function isObject(value: unknown): value is ObjectMetadata {
   return (
     isNamed(value) &&
     OBJECT_KINDS.includes(value.kind) &&
+    (value.query === undefined || (isRecord(value.query) && typeof value.query.digest === 'string')) &&
     isOptional(value.estimatedRows, 'number') &&
     isOptional(value.comment, 'string') &&
     isOptional(value.ofExtension, 'boolean') &&

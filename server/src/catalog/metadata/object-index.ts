@@ -28,6 +28,11 @@ export class ObjectIndex<T extends ObjectName> {
     return exact.length > 0 ? exact : alike;
   }
 
+  /** In any schema and any letter case. */
+  named(name: string): T[] {
+    return this.byName.get(name.toLowerCase()) ?? [];
+  }
+
   private findGlob(schema: NamePart | undefined, name: NamePart): T[] {
     const key = JSON.stringify([schema, name]);
     let found = this.byGlob.get(key);

@@ -5,6 +5,9 @@ import type { SourceMetadata } from '../metadata/metadata';
 import { indexOf } from '../metadata/object-index';
 import type { Catalog, CatalogObject, CatalogSource } from '../model/model';
 import type { Layer, SourceOrigins } from '../model/origins';
+import { SOURCE_KEYS } from '../schema/schema';
+import { readValue } from '../schema/values';
+import { queryEntries, queryOf } from './queries';
 import { resolveReferences, type ReferenceProblem } from './references';
 import { resolveObject } from './resolve-object';
 import { spreadMasks } from './spread-masks';
@@ -34,10 +37,19 @@ export function resolveSource(
   }
   const index = indexOf(metadata);
   const entries = new Map<ObjectMetadata, Layer[]>();
-  // No glob takes an extension's object. Once that is listed by name, globs add their settings to it as to any other.
+  // No glob takes an extension's object, or one that `kinds` leaves out. Once that is listed by name, globs add their
+  // settings to it as to any other.
   const named = new Set(origins.layers.flatMap(({ kind, parts }) => (kind === 'exact' ? index.find(parts) : [])));
+  const kinds: string[] | undefined = readValue(SOURCE_KEYS.kinds, origins.settings.get('kinds')?.value);
+  const queries = new Map(queryEntries(origins).map((entry) => [entry.name, entry]));
+  const isTaken = (object: ObjectMetadata): boolean => {
+    if (object.kind === 'query') return queries.has(object.name);
+    return (
+      named.has(object) || (!object.ofExtension && (object.kind === 'file' || kinds?.includes(object.kind) !== false))
+    );
+  };
   for (const layer of origins.layers.filter(({ kind }) => kind !== 'defaults')) {
-    const found = index.find(layer.parts).filter((object) => !object.ofExtension || named.has(object));
+    const found = index.find(layer.parts).filter(isTaken);
     matches.set(layer.key.text, found);
     for (const object of found) addToGroup(entries, object, layer);
   }
@@ -49,6 +61,8 @@ export function resolveSource(
     const own = entries.get(object);
     const resolved = resolveObject(source, metadata.kind, object, own ? [...defaults, ...own] : []);
     resolved.references = byObject.get(object) ?? resolved.references;
+    const entry = object.kind === 'query' ? queries.get(object.name) : undefined;
+    if (entry) resolved.query = queryOf(catalog, entry, metadata.kind);
     return history ? { ...resolved, history } : resolved;
   });
   const masked = spreadMasks(objects);

@@ -18,7 +18,8 @@ export interface ObjectName {
 export type NameInSchema = Required<ObjectName>;
 
 export interface ObjectMetadata extends ObjectName {
-  kind: 'table' | 'view' | 'materializedView' | 'file';
+  kind: 'table' | 'view' | 'materializedView' | 'file' | 'query';
+  query?: QueryFacts;
   /** Absent where the source has no estimate. */
   estimatedRows?: number;
   comment?: string;
@@ -31,6 +32,24 @@ export interface ObjectMetadata extends ObjectName {
   /** The tables that this one inherits from. */
   parents?: ObjectName[];
   fields: FieldMetadata[];
+}
+
+export interface QueryFacts {
+  /** Of the text that the fields were taken from. The metadata file has only this. */
+  digest: string;
+  /** The tables and views that it reads. */
+  reads?: ObjectName[];
+  callsFunctions?: boolean;
+}
+
+export interface DescribedQuery {
+  fields: FieldMetadata[];
+  /** The tables and views that it reads, and perhaps a few more. */
+  reads: ObjectName[];
+  /** Changes when a function that it calls is defined anew. */
+  functions?: string;
+  /** It calls a function that is not built in, and so may read anything. */
+  callsFunctions?: boolean;
 }
 
 /** Some fields of an object hold the values of `parentFields` in a row of `parent`. */
@@ -75,4 +94,9 @@ export const LINE_FIELD = '_line';
 
 export function isCitext({ type }: Pick<FieldMetadata, 'type'>): boolean {
   return /(^|\.)citext$/.test(type);
+}
+
+/** Of a query that failed before its fields were ever known. */
+export function hasNeverRun({ kind, query }: ObjectMetadata): boolean {
+  return kind === 'query' && !query;
 }

@@ -33,7 +33,14 @@ export const mysql: Connector<MysqlEndpoint> = {
   example: 'mysql://user:${PASSWORD}@host/database',
   url: MYSQL_URL,
   dialect: 'mysql',
-  capabilities: { writable: false, singleSession: false, infersTypes: false, binaryRows: false, tracksWrites: false },
+  capabilities: {
+    writable: false,
+    singleSession: false,
+    infersTypes: false,
+    binaryRows: false,
+    tracksWrites: false,
+    runsQueries: true,
+  },
   check: (text) => checkMysqlKeywords(parseServerUrl(text, MYSQL_URL, (part) => part)),
   resolve({ keywords: written, variables, folder }) {
     const keywords = withAbsolutePaths(written(MYSQL_URL), folder);

@@ -60,7 +60,8 @@ export async function blindSpotOfObject(
   object: ObjectMetadata,
   { hasWriters }: OpenTransactions,
 ): Promise<BlindSpot | undefined> {
-  if (object.kind !== 'table' && hasWriters) return { cause: 'it is a view, and the source has uncommitted rows' };
+  if (object.kind !== 'table' && hasWriters)
+    return { cause: `it is a ${object.kind}, and the source has uncommitted rows` };
   const engines =
     object.kind === 'table'
       ? `tables where table_schema = database() and table_name = ${quoteText(object.name)}`

@@ -3,6 +3,7 @@ import { quoteTextIn } from '../../sql/quote';
 import { checksumStatement } from '../common/checksums';
 import { hintComment } from '../common/hints';
 import type { FieldMetadata } from '../common/metadata';
+import { queryTable } from '../common/queries';
 import type { Value } from '../common/session';
 import type { ReadRequest } from '../common/source';
 import { checksumOf } from './checksums';
@@ -31,7 +32,7 @@ export function readStatement(request: ReadRequest, facts: ReadFacts): string {
   const conditions = [request.condition, ...watermarkConditions(request, facts), keysCondition(request, facts)].filter(
     Boolean,
   );
-  const from = `\nfrom ${table}${conditions.length > 0 ? `\nwhere ${conditions.join('\n  and ')}` : ''}`;
+  const from = `\nfrom ${queryTable(request, 'mysql') ?? table}${conditions.length > 0 ? `\nwhere ${conditions.join('\n  and ')}` : ''}`;
   if (request.bitmap && fields[0]) return bitmapStatement('mysql', selected(fields[0], facts), from);
   if (checksums) {
     const names = fields.map((_, index) => `field_${index}`);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { ObjectMetadata } from '../common/metadata';
+import type { DescribedQuery, ObjectMetadata } from '../common/metadata';
+import { relationsOf } from '../common/queries';
 import type { Description, Reading, ReadRequest, Source } from '../common/source';
 import type { ObjectStructure } from '../common/structure';
 import type { UpdateRules } from '../common/updates';
@@ -7,6 +8,7 @@ import { closedFailure } from '../common/connection-failures';
 import { withSummaryFields } from './checksums';
 import { Connection } from './connection';
 import { describe } from './describe';
+import { describeQuery } from './describe-query';
 import { describeStructures } from './describe-structures';
 import type { MysqlEndpoint } from './endpoint';
 import { blindSpotOfObject, openTransactions, type OpenTransactions } from './open-transactions';
@@ -50,6 +52,11 @@ export class MysqlSource implements Source {
     return describe(await this.connected());
   }
 
+  async describeQuery(sql: string, { metadata }: Description): Promise<DescribedQuery> {
+    const names = metadata.objects.map(({ name }) => name);
+    return describeQuery(await this.connected(), sql, names);
+  }
+
   async structures(): Promise<ObjectStructure[]> {
     return describeStructures(await this.connected());
   }
@@ -64,7 +71,8 @@ export class MysqlSource implements Source {
     if (prescript !== undefined) await runPrescript(connection, prescript);
     await connection.run(BEGIN_SNAPSHOT);
     // From here on, none of them can be altered or emptied.
-    for (const { name } of objects) await connection.run(`select 1 from ${quoteName(name)} limit 0`);
+    for (const { name } of objects.flatMap(relationsOf))
+      await connection.run(`select 1 from ${quoteName(name)} limit 0`);
   }
 
   async read<T>(request: ReadRequest, consume: (reading: Reading) => Promise<T>): Promise<T> {

@@ -6,7 +6,14 @@ export const sqlite: Connector<FileEndpoint> = {
   prefixes: ['sqlite:'],
   example: 'sqlite:FILE',
   dialect: 'sqlite',
-  capabilities: { writable: false, singleSession: false, infersTypes: true, binaryRows: false, tracksWrites: false },
+  capabilities: {
+    writable: false,
+    singleSession: false,
+    infersTypes: true,
+    binaryRows: false,
+    tracksWrites: false,
+    runsQueries: true,
+  },
   ...BY_PATH,
   driver: async () => (await import('./driver.js')).driver,
 };

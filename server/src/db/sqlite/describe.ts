@@ -20,7 +20,7 @@ interface Column {
 
 interface Listed {
   name: string;
-  kind: 'table' | 'view';
+  kind: 'table' | 'view' | 'query';
 }
 
 /** What the catalog says of an object. One that it says nothing of is disabled. */
@@ -92,7 +92,7 @@ function takeTypesOfKeys(objects: ObjectMetadata[], blank: Set<FieldMetadata>): 
 }
 
 /** Adds the fields in which it found no value to `blank`. */
-function describeObject(
+export function describeObject(
   database: Database,
   listed: Listed,
   { enabled, saved }: Interest,
@@ -105,7 +105,7 @@ function describeObject(
     enabled ? undefined : saved?.find((field) => field.name === column.name && field.type === typeOf(column)),
   );
   const scan = (): string[][] => kindsOf(database, name, columns, enabled ? undefined : GLANCE_ROWS);
-  const kinds = (known.includes(undefined) ? unlessUnusable(scan) : undefined) ?? [];
+  const kinds = kind === 'query' ? scan() : ((known.includes(undefined) ? unlessUnusable(scan) : undefined) ?? []);
   const mayBeNull = (column: Column): boolean => {
     const index = columns.indexOf(column);
     return known[index]?.nullable ?? kinds[index]?.includes('null') ?? false;
@@ -130,7 +130,8 @@ function describeObject(
   return {
     ...listed,
     // A table is counted without reading its rows, but a view has to be run.
-    estimatedRows: enabled || kind === 'table' ? unlessUnusable(() => countOf(database, name)) : undefined,
+    estimatedRows:
+      (enabled && kind === 'view') || kind === 'table' ? unlessUnusable(() => countOf(database, name)) : undefined,
     ...(keyHolds && { primaryKey: key.map((column) => column.name) }),
     ...(uniqueKeys.length > 0 && { uniqueKeys }),
     fields,

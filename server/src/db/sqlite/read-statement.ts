@@ -1,5 +1,6 @@
 import { quoteNameIn, quoteTextIn } from '../../sql/quote';
 import type { FieldMetadata } from '../common/metadata';
+import { queryTable } from '../common/queries';
 import type { KeySet, ReadRequest } from '../common/source';
 import { TIME_TYPES } from './stored-types';
 import { LONGEST_LINE, TOO_LARGE } from './values';
@@ -8,6 +9,7 @@ const quoted = (name: string): string => quoteNameIn('sqlite', name);
 
 export function readStatement({
   object,
+  query,
   fields,
   condition,
   watermark,
@@ -26,7 +28,7 @@ export function readStatement({
   const texts = new Set(fields.filter(({ targetType }) => targetType === 'text').map(({ name }) => name));
   const wanted = new Map(Object.entries(wantedTypes ?? {}).filter(([name]) => texts.has(name)));
   return [
-    `select ${exactValues(names, wanted)} from ${quoted(object.name)}`,
+    `select ${exactValues(names, wanted)} from ${queryTable({ object, query }, 'sqlite') ?? quoted(object.name)}`,
     conditions.length > 0 && `where ${conditions.join(' and ')}`,
     page && page.orderBy.length > 0 && `order by ${page.orderBy.map(quoted).join(', ')}`,
     page && `limit ${page.limit} offset ${page.offset}`,

@@ -2,6 +2,8 @@ import { realpath } from 'node:fs/promises';
 import { unambiguousZone } from '../../common/time-zones';
 import { Failure } from '../../protocol/failure';
 import type { FileEndpoint } from '../common/file-endpoint';
+import type { DescribedQuery } from '../common/metadata';
+import { objectsNamedIn, refuseBadColumns } from '../common/queries';
 import type { Description, FileCatalog, Reading, ReadRequest, Source } from '../common/source';
 import type { ObjectStructure } from '../common/structure';
 import type { UpdateRules } from '../common/updates';
@@ -29,6 +31,15 @@ export class SqliteSource implements Source {
       described.map(({ metadata, unreadable }) => [metadata, { unreadable, incarnation, refillsUnseen: true }]),
     );
     return { metadata: { kind: 'sqlite', objects: [...live.keys()] }, live, timezone: 'UTC' };
+  }
+
+  async describeQuery(sql: string, { metadata }: Description): Promise<DescribedQuery> {
+    const fields = await this.snapshot.call('queryFields', sql);
+    // SQLite tells columns of one name apart as `id` and `id:1`.
+    const names = fields.map(({ name }) => (sql.includes(name) ? name : name.replace(/:\d+$/, '')));
+    refuseBadColumns(names, sql, 'sqlite');
+    const objects = metadata.objects.map(({ name }) => name);
+    return { fields, reads: objectsNamedIn(sql, 'sqlite', objects) };
   }
 
   structures(): Promise<ObjectStructure[]> {

@@ -2,10 +2,12 @@
 import { parentPort } from 'node:worker_threads';
 import type { Database } from 'node-sqlite3-wasm';
 import type { QueryReport } from '../../protocol/jobs';
+import type { FieldMetadata } from '../common/metadata';
 import type { ObjectStructure } from '../common/structure';
 import type { UpdateRules } from '../common/updates';
 import { Cursor, type Batch, type CursorRequest } from './cursor';
 import { describeObjects, listObjects, type DescribedObject, type Interest } from './describe';
+import { queryFields } from './describe-query';
 import { describeStructures } from './describe-structures';
 import { openCopy } from './open-copy';
 import { runSelect } from './query';
@@ -20,6 +22,7 @@ const calls = {
   },
   names: (): string[] => listObjects(database).map(({ name }) => name),
   describe: (interests?: Map<string, Interest>): DescribedObject[] => describeObjects(database, interests),
+  queryFields: (sql: string): FieldMetadata[] => queryFields(database, sql),
   schemaVersion: (): string => String(database.get('pragma schema_version')?.schema_version),
   structures: (): ObjectStructure[] => describeStructures(database),
   updateRules: (): UpdateRules[] => describeUpdateRules(database),

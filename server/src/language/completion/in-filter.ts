@@ -9,8 +9,9 @@ import { kindAt } from '../source-kind';
 import { fieldCandidates, parameterCandidates } from './candidates';
 import type { Offer } from './offer';
 import { MARKER, type Probe } from './probe';
+import { sqlNames } from './sql-names';
 
-/** Completes a field or a parameter in SQL, and nothing in its strings and comments. */
+/** Completes a name or a parameter in SQL, and nothing in its strings and comments. */
 export function offerInFilter(knowledge: Knowledge, probe: Probe): Offer | undefined {
   const { node, site } = probe;
   const dialect = dialectOf(kindAt(knowledge, site));
@@ -21,14 +22,15 @@ export function offerInFilter(knowledge: Knowledge, probe: Probe): Offer | undef
   // A quote left open would swallow the rest of the filter.
   const end = quoted && !/["`\]]$/.test(token.text) ? token.start + typed.length + MARKER.length : token.end;
   const span = probe.unpatched(placeInScalar(node, { start: token.start, end }));
-  const fields = token.kind === 'parameter' ? [] : fieldCandidates(knowledge, site);
+  const names = token.kind === 'parameter' ? { candidates: [], isValue: true } : sqlNames(knowledge, probe);
+  const fields = names?.candidates ?? fieldCandidates(knowledge, site);
   const quote = (name: string): string =>
     dialect === 'mysql' || token.text.startsWith('`') ? quoteNameIn(dialect, name) : quoteName(name);
   return {
-    candidates: quoted ? fields : [...fields, ...parameterCandidates(knowledge, site)],
+    candidates: quoted || names?.isValue === false ? fields : [...fields, ...parameterCandidates(knowledge, site)],
     typed: typed.replace(/^["`[]/, ''),
     spell: ({ label, kind }) => {
-      const sql = kind === 'field' && (quoted || !isBareName(label, dialect)) ? quote(label) : label;
+      const sql = kind !== 'parameter' && (quoted || !isBareName(label, dialect)) ? quote(label) : label;
       if (needsYamlQuotes(probe, span, sql)) return requoted(probe, span, sql, label);
       const filterText = quoted ? textInside(sql, node.style) : label;
       return { edit: { ...span, text: textInside(sql, node.style) }, filterText };

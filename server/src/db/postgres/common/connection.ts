@@ -2,6 +2,8 @@ import type { QueryOptions, Result, Value } from '../../common/session';
 
 export interface Answer {
   columns: string[];
+  /** Each column's type and its modifier, as numbers. */
+  types?: [number, number][];
   rows: Value[][];
   /** Rows returned or changed. */
   count: number;
@@ -22,6 +24,15 @@ export interface Connection {
   runAll(sql: string): Promise<Answer>;
   identity(): Promise<string>;
   close(): Promise<void>;
+}
+
+export function columnsOf(
+  fields: { name: string; dataTypeID: number; dataTypeModifier: number }[],
+): Pick<Answer, 'columns' | 'types'> {
+  return {
+    columns: fields.map(({ name }) => name),
+    types: fields.map(({ dataTypeID, dataTypeModifier }) => [dataTypeID >>> 0, dataTypeModifier]),
+  };
 }
 
 export function resultOf<Row>({ columns, rows, count }: Answer): Result<Row> {

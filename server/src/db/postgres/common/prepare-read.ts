@@ -2,10 +2,12 @@ import { Failure } from '../../../protocol/failure';
 import { quoteText } from '../../../sql/quote';
 import { isRowSecurityFailure } from '../../common/connection-failures';
 import { hintComment } from '../../common/hints';
+import type { ObjectName } from '../../common/metadata';
 import type { Value } from '../../common/session';
 import type { ReadRequest } from '../../common/source';
 import { chunksToRead } from './chunks';
-import { resultOf, type Connection } from './connection';
+import { onlyRow, resultOf, type Connection } from './connection';
+import { queryFields } from './describe-query';
 import { fromClause, orderBy, readStatement, tableOf } from './read-statement';
 import { BUILT_INS_ONLY } from './settings';
 import { applyHints } from './tuning';
@@ -56,7 +58,12 @@ async function needsSort(connection: Connection, statement: string): Promise<boo
   return /"Node Type": "[^"]*Sort"/.test(rows[0]?.[0] ?? '');
 }
 
-async function liveFields(connection: Connection, { object }: ReadRequest): Promise<LiveField[]> {
+async function liveFields(connection: Connection, { object, query }: ReadRequest): Promise<LiveField[]> {
+  if (query !== undefined) {
+    const fields = await queryFields(connection, query);
+    const { now } = onlyRow<{ now: string }>(await connection.run('select clock_timestamp() as now'));
+    return fields.map(({ name, type }) => ({ relkind: 'v', has_heirs: 'f', name, type, now }));
+  }
   const answer = await connection.runAll(`set local search_path = ${BUILT_INS_ONLY};
     select c.relkind, c.relhassubclass and c.relkind <> 'p' as has_heirs, a.attname as name,
       format_type(a.atttypid, a.atttypmod) as type, clock_timestamp() as now
@@ -76,7 +83,7 @@ function checkTypes(connection: Connection, request: ReadRequest, live: LiveFiel
   }
 }
 
-export function changed(connection: Connection, { object }: Pick<ReadRequest, 'object'>, how: string): Failure {
+export function changed(connection: Connection, { object }: { object: ObjectName }, how: string): Failure {
   return new Failure(`Connection "${connection.name}": ${tableOf(object)} has just changed: ${how}. Run it again.`);
 }
 

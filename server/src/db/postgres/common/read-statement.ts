@@ -2,6 +2,7 @@ import { qualifiedName, quoteName, quoteText } from '../../../sql/quote';
 import { bitmapStatement } from '../../common/bitmaps';
 import { checksumStatement } from '../../common/checksums';
 import { isCitext, type FieldMetadata, type ObjectName } from '../../common/metadata';
+import { queryTable } from '../../common/queries';
 import type { ReadRequest } from '../../common/source';
 import { checksumOf } from './checksums';
 
@@ -10,9 +11,10 @@ export function tableOf(object: ObjectName): string {
 }
 
 /** What to read from. A partitioned table has no rows of its own, so `only` would read it as empty. */
-function relationOf({ object, descendants }: ReadRequest, partitioned: boolean): string {
+function relationOf(request: ReadRequest, partitioned: boolean): string {
+  const { object, descendants } = request;
   const whole = partitioned || descendants.length > 0 || object.kind !== 'table';
-  return `${whole ? '' : 'only '}${tableOf(object)}`;
+  return queryTable(request, 'postgres') ?? `${whole ? '' : 'only '}${tableOf(object)}`;
 }
 
 /** What follows the select list. */

@@ -3,7 +3,7 @@ import { DatabaseError, serialize } from 'pg-protocol';
 import type * as Messages from 'pg-protocol/dist/messages';
 import { Parser } from 'pg-protocol/dist/parser';
 import type { Value } from '../../common/session';
-import type { Answer } from './connection';
+import { columnsOf, type Answer } from './connection';
 
 export const NO_ANSWER: Answer = { columns: [], rows: [], count: 0, command: '' };
 
@@ -26,7 +26,7 @@ export class Listener {
   answer: Answer | undefined;
   error: Error | undefined;
   readonly copied: Buffer[] = [];
-  private columns: string[] = [];
+  private fields: Messages.Field[] = [];
   private rows: Value[][] = [];
   private readonly parser = new Parser();
 
@@ -39,7 +39,7 @@ export class Listener {
     switch (message.name) {
       case 'rowDescription':
         this.answer = undefined;
-        this.columns = (message as Messages.RowDescriptionMessage).fields.map((field) => field.name);
+        this.fields = (message as Messages.RowDescriptionMessage).fields;
         break;
       case 'dataRow':
         this.rows.push((message as Messages.DataRowMessage).fields as Value[]);
@@ -59,7 +59,7 @@ export class Listener {
 
   private complete(tag: string): void {
     const count = Number(/\d+$/.exec(tag)?.[0] ?? this.rows.length);
-    this.answer = { columns: this.columns, rows: this.rows, count, command: tag.split(' ')[0] ?? '' };
-    [this.columns, this.rows] = [[], []];
+    this.answer = { ...columnsOf(this.fields), rows: this.rows, count, command: tag.split(' ')[0] ?? '' };
+    [this.fields, this.rows] = [[], []];
   }
 }

@@ -1,7 +1,8 @@
-import type { ObjectMetadata } from '../../common/metadata';
+import type { DescribedQuery, ObjectMetadata } from '../../common/metadata';
 import type { Description, Reading, ReadRequest, Source } from '../../common/source';
 import type { ObjectStructure } from '../../common/structure';
 import type { UpdateRules } from '../../common/updates';
+import { describeQuery } from '../common/describe-query';
 import { describeUpdateRules } from '../common/update-rules';
 import { baseTableFacts, baseTablesQuery } from '../common/base-tables';
 import { abandon, onlyRow } from '../common/connection';
@@ -30,6 +31,10 @@ export class EmbeddedSource implements Source {
 
   describe(): Promise<Description> {
     return this.readOnly(() => describe(this.connection, 'embedded'));
+  }
+
+  describeQuery(sql: string): Promise<DescribedQuery> {
+    return this.readOnly(() => describeQuery(this.connection, sql));
   }
 
   structures(): Promise<ObjectStructure[]> {

@@ -11,7 +11,14 @@ export const postgres: Connector<PostgresEndpoint> = {
   example: 'postgres://user:${PASSWORD}@host/database',
   url: POSTGRES_URL,
   dialect: 'postgres',
-  capabilities: { writable: true, singleSession: false, infersTypes: false, binaryRows: true, tracksWrites: true },
+  capabilities: {
+    writable: true,
+    singleSession: false,
+    infersTypes: false,
+    binaryRows: true,
+    tracksWrites: true,
+    runsQueries: true,
+  },
   check: (text) => checkKeywords(parseServerUrl(text, POSTGRES_URL, (part) => part)),
   resolve({ keywords: written, variables, folder }) {
     const keywords = withDefaults(written(POSTGRES_URL), variables, folder);

@@ -1,4 +1,4 @@
-import type { ObjectName } from '../../common/metadata';
+import type { ObjectMetadata } from '../../common/metadata';
 import type { Value } from '../../common/session';
 import type { BlindSpot, SourceClock } from '../../common/source';
 import { baseTableFacts, baseTablesQuery } from '../common/base-tables';
@@ -23,7 +23,10 @@ const BLIND_SPOTS: Record<string, BlindSpot> = {
 };
 
 /** Call it before the snapshot: a transaction that commits in between would be in neither. */
-export async function openTransactions(connection: Connection, object: ObjectName): Promise<Omit<SourceClock, 'now'>> {
+export async function openTransactions(
+  connection: Connection,
+  object: ObjectMetadata,
+): Promise<Omit<SourceClock, 'now'>> {
   const answer = await connection.runAll(
     `select * from (${OPEN_TRANSACTIONS}) as activity, (${baseTablesQuery(object)}) as tables`,
   );

@@ -3,7 +3,7 @@ import type { Failure } from '../../../protocol/failure';
 import { Abandoned } from '../../common/abandoned';
 import { peerTimeoutMs } from '../../common/peer-timeout';
 import type { QueryOptions, Value } from '../../common/session';
-import { abandon, onlyRow, type Answer, type Connection } from '../common/connection';
+import { abandon, columnsOf, onlyRow, type Answer, type Connection } from '../common/connection';
 import { cancelledFailure, closedFailure, lostFailure, statementFailure } from '../../common/connection-failures';
 import { BUILT_INS_ONLY, COMMON_SETTINGS, TARGET_SETTINGS, type Settings } from '../common/settings';
 import type { Address } from './addresses';
@@ -250,6 +250,5 @@ export class ServerConnection implements Connection {
 function answerOf(results: QueryArrayResult<Value[]> | QueryArrayResult<Value[]>[]): Answer {
   const last = Array.isArray(results) ? results.at(-1) : results;
   const rows = last?.rows ?? [];
-  const columns = last?.fields.map((field) => field.name) ?? [];
-  return { columns, rows, count: last?.rowCount ?? rows.length, command: last?.command ?? '' };
+  return { ...columnsOf(last?.fields ?? []), rows, count: last?.rowCount ?? rows.length, command: last?.command ?? '' };
 }

@@ -1,8 +1,9 @@
 import { closedFailure } from '../../common/connection-failures';
-import type { ObjectMetadata } from '../../common/metadata';
+import type { DescribedQuery, ObjectMetadata } from '../../common/metadata';
 import type { Description, Reading, ReadRequest, Source } from '../../common/source';
 import type { ObjectStructure } from '../../common/structure';
 import type { UpdateRules } from '../../common/updates';
+import { describeQuery } from '../common/describe-query';
 import { describeUpdateRules } from '../common/update-rules';
 import { greatestWatermark } from '../common/binary-values';
 import { abandon } from '../common/connection';
@@ -44,6 +45,13 @@ export class ServerSource implements Source {
     return this.undone(async (connection) => {
       const server = await serverState(connection, connection.address, BEGIN_SNAPSHOT);
       return { ...(await describe(connection, 'postgres')), server };
+    });
+  }
+
+  describeQuery(sql: string): Promise<DescribedQuery> {
+    return this.undone(async (connection) => {
+      await connection.runAll(BEGIN_SNAPSHOT);
+      return describeQuery(connection, sql);
     });
   }
 

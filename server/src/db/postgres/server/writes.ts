@@ -3,7 +3,7 @@
  * writing it. Each such way is either part of the signature here, or rules the table out.
  */
 import { createHash } from 'node:crypto';
-import type { ObjectName } from '../../common/metadata';
+import type { ObjectMetadata } from '../../common/metadata';
 import type { Value } from '../../common/session';
 import type { Writes } from '../../common/source';
 import { quoteText } from '../../../sql/quote';
@@ -49,7 +49,7 @@ const OBSTACLES = {
 };
 
 /** Call it in the read's snapshot, before its settings are made. The answer takes what the read selects from. */
-export async function trackWrites(connection: Connection, object: ObjectName): Promise<(from: string) => Writes> {
+export async function trackWrites(connection: Connection, object: ObjectMetadata): Promise<(from: string) => Writes> {
   const root = `to_regclass(${quoteText(tableOf(object))})::oid`;
   const obstacles = Object.entries(OBSTACLES).map(([why, rows]) => `when exists (${rows}) then ${quoteText(why)}`);
   const { horizon, signature, obstacle } = onlyRow<Record<string, Value>>(

@@ -1,0 +1,78 @@
+/** Adds a source's query objects to its description. */
+import type { CatalogSource } from '../../catalog/model/model';
+import { queryDigest, queryEntries, queryOf, storedNamed } from '../../catalog/sources/queries';
+import { nameSelector } from '../../catalog/sources/selectors';
+import { displayName } from '../../catalog/metadata/names';
+import { settingOf } from '../../catalog/sources/resolve-object';
+import { applyLayers } from '../../catalog/sources/layering';
+import type { ObjectMetadata } from '../../db/common/metadata';
+import { isQuerysFault, liveQuery } from '../../db/common/queries';
+import type { Description, LiveObject, Source } from '../../db/common/source';
+import { bindFilter } from '../../sql/bind-filter';
+import { firstError, loadFilterParser } from '../../sql/parse-filter';
+import { parseQuery, type Query } from '../../sql/parse-query';
+import type { Project } from '../runtime/project';
+import { Parameters } from './parameters';
+
+/** Stands for a parameter that has no value, so that the fields can still be recorded. A read fails without it. */
+const NO_VALUE = 'null';
+
+/** One that fails is `unreadable`. One that is disabled or not asked for keeps what was recorded, and is not run. */
+export async function withQueries(
+  description: Description,
+  opened: Source,
+  { project, source, selectors }: { project: Project; source: CatalogSource; selectors: string[] },
+  parameters = new Parameters(project, undefined, new Date().toISOString()),
+): Promise<Description> {
+  const { catalog, saved } = project;
+  const { metadata } = description;
+  const entries = queryEntries(catalog.origins.sources.get(source.name));
+  if (entries.length === 0 || !opened.describeQuery) return description;
+  await loadFilterParser();
+  const recorded = saved.metadata.get(source.name)?.objects.filter(({ kind }) => kind === 'query');
+  const queries = new Map<string, [ObjectMetadata, LiveObject]>();
+  for (const entry of entries.filter(({ name }) => storedNamed(metadata, name).length === 0)) {
+    const { name, layer, file = '' } = entry;
+    const known = recorded?.find((object) => object.name === name);
+    const last: ObjectMetadata = known ?? { name, kind: 'query', fields: [] };
+    const fail = (why: string): unknown =>
+      queries.set(name, [last, { unreadable: `The query "${name}" can't be used. ${why}` }]);
+    const query = queryOf(catalog, entry, metadata.kind);
+    const problem = query ? firstError(query)?.message : catalog.sqlFiles?.get(file)?.problem;
+    const isAskedFor =
+      selectors.length === 0 || selectors.some((it) => nameSelector(it)(displayName(source.name, last)));
+    const isEnabled = settingOf(applyLayers([layer]), 'enabled') !== false;
+    if (!isEnabled && !known) continue;
+    if (!query || problem !== undefined) fail(problem ?? '');
+    else if (!isEnabled || (known && !isAskedFor)) queries.set(name, [last, {}]);
+    else {
+      try {
+        const described = await opened.describeQuery(bound(query, parameters), description);
+        const { fields, reads, callsFunctions } = described;
+        const object = {
+          name,
+          kind: 'query' as const,
+          fields,
+          query: { digest: queryDigest(query), reads, callsFunctions },
+        };
+        queries.set(name, [object, liveQuery(description, described)]);
+      } catch (error) {
+        if (!isQuerysFault(error)) throw error;
+        fail(error.message);
+      }
+    }
+  }
+  const live = new Map([...description.live, ...queries.values()]);
+  const objects = [...metadata.objects, ...[...queries.values()].map(([object]) => object)];
+  return { ...description, live, metadata: { ...metadata, objects } };
+}
+
+function bound(query: Query, parameters: Parameters): string {
+  const values = new Map([...parameters.builtIn, ...parameters.chosenFor({ query })]);
+  const unset = query.parameters.filter(({ name }) => !values.has(name.toLowerCase()));
+  const text = unset.reduceRight(
+    (sql, { start, end }) => `${sql.slice(0, start)} ${NO_VALUE} ${sql.slice(end)}`,
+    query.text,
+  );
+  return bindFilter(unset.length > 0 ? parseQuery(text, query.dialect) : query, values, []);
+}

@@ -1,0 +1,313 @@
+/**
+ * Follows the names in a query, or in a filter's subqueries, to the source's tables. It goes by tokens, since no one
+ * grammar takes every dialect or a half-typed text. What it can't follow is left open, and never reported.
+ */
+import { bracketTree, chainAt, is, isKeyword, isName, isSubquery, split, type Item } from './bracket-tree';
+import type { Dialect } from './filter';
+import {
+  allOrigins,
+  columnsOf,
+  distinct,
+  originsIn,
+  relationNamed,
+  renamed,
+  sameName,
+  scopeIn,
+  scopesFrom,
+  united,
+  UNKNOWN,
+  type Column,
+  type Columns,
+  type CommonTable,
+  type FieldOrigin,
+  type KnownTable,
+  type Scope,
+} from './name-scopes';
+import { nameOf } from './parse-query';
+import * as words from './sql-words';
+import type { Token } from './token-patterns';
+
+/** One name, at the last of its dotted parts. */
+export interface NameUse {
+  role: 'table' | 'column';
+  token: Token;
+  name: string;
+  qualifier?: string;
+  scope: Scope;
+  /** It is in a filter, outside any subquery. */
+  isOuter: boolean;
+  /** Which of its parts surely means nothing. */
+  unknown?: { what: 'table' | 'alias' | 'column'; token: Token };
+}
+
+export interface SqlContext {
+  dialect: Dialect;
+  /** The tables of this name, in any letter case, and in any schema unless one is given. */
+  find(name: string, schema?: string): KnownTable[];
+}
+
+export function readQuery(text: string, context: SqlContext): { uses: NameUse[]; result: Columns } {
+  const reader = new NameReader(context);
+  return { result: reader.query(bracketTree(text, context.dialect), undefined), uses: reader.uses };
+}
+
+/** `filtered` holds the tables whose rows the condition can be about. */
+export function readFilter(text: string, filtered: KnownTable[], context: SqlContext): NameUse[] {
+  const outer = scopeIn();
+  outer.relations = filtered.length > 0 ? filtered.map((it) => ({ ...columnsOf([it]), name: it.name })) : [UNKNOWN];
+  const reader = new NameReader(context, outer);
+  reader.expression(bracketTree(text, context.dialect), outer);
+  return reader.uses;
+}
+
+class NameReader {
+  readonly uses: NameUse[] = [];
+  /** The scopes whose `*` merges columns, as USING does. */
+  private readonly merging = new Set<Scope>();
+
+  constructor(
+    private readonly context: SqlContext,
+    private readonly outer?: Scope,
+  ) {}
+
+  query(items: Item[], parent: Scope | undefined): Columns {
+    const scope = scopeIn(parent);
+    const body = is(items[0], 'with') ? this.commonTables(items, scope) : items;
+    let result: Columns | undefined;
+    for (const arm of split(body, (at) => isKeyword(body, at, 'union', 'intersect', 'except'))) {
+      const own = this.select(is(arm[0], 'all', 'distinct') ? arm.slice(1) : arm, scopeIn(scope));
+      // A last ORDER BY goes by the first arm's names.
+      if (!result) scope.aliases = own.columns.flatMap(({ name }) => name ?? []);
+      result = result ? united(result, own) : own;
+    }
+    return result ?? UNKNOWN;
+  }
+
+  /** Answers with the fields that the value is made from. */
+  expression(items: Item[], scope: Scope, hasKeywords = false): FieldOrigin[] {
+    const origins: FieldOrigin[][] = [];
+    for (let at = 0; at < items.length; at++) {
+      const [before, item] = [items[at - 1], items[at]];
+      if (item?.kind === 'group') {
+        const isSpecial = isName(before) && (words.WITH_KEYWORDS.test(before.text) || is(before, 'as'));
+        const found = isSubquery(item)
+          ? allOrigins(this.query(item.items, scope))
+          : this.expression(item.items, scope, isSpecial);
+        if (!is(before, 'exists', 'filter', 'over')) origins.push(found);
+      } else if (isName(item)) {
+        const { parts, next } = chainAt(items, at);
+        const after = items[next];
+        const isCall = after?.kind === 'group' && after.bracket === '(';
+        const isType = is(before, ':') && is(items[at - 2], ':');
+        if (!isCall && !isType && !is(before, 'as', 'collate', '.', '@')) {
+          const isOperand =
+            (!before || is(before, ...words.BEFORE_AN_OPERAND)) &&
+            !(is(before, 'not') && is(items[at - 2], 'is')) &&
+            after?.kind !== 'string' &&
+            after?.kind !== 'parameter' &&
+            after?.kind !== 'number' &&
+            (!isName(after) || is(after, ...words.AFTER_AN_OPERAND)) &&
+            !(is(after, '=', ':') && is(items[next + 1], '>', '='));
+          origins.push(this.column(parts, scope, isOperand && !hasKeywords));
+        }
+        at = next - 1;
+      }
+    }
+    return distinct(origins.flat());
+  }
+
+  private column(parts: Token[], scope: Scope, isSure: boolean): FieldOrigin[] {
+    const [token, owner] = [parts.at(-1), parts.at(-2)];
+    if (!token) return [];
+    const [name, qualifier] = [this.name(token), owner && this.name(owner)];
+    const use: NameUse = { role: 'column', token, name, qualifier, scope, isOuter: scope === this.outer };
+    this.uses.push(use);
+    const isBuiltIn = token.kind === 'word' && words.NOT_COLUMNS.has(name.toLowerCase());
+    if (owner) {
+      const relation = relationNamed(scope, qualifier);
+      const isOpen = scopesFrom(scope).some(({ relations }) => relations.some((it) => it.open && !it.name));
+      if (!relation && !isOpen && parts.length === 2) use.unknown = { what: 'alias', token: owner };
+      if (!relation) return this.lookUp(name, scope) ?? [];
+      const found = is(token, '*') ? undefined : originsIn(relation, name);
+      if (!found && !is(token, '*') && !isBuiltIn) use.unknown = { what: 'column', token };
+      // In PostgreSQL, `c.to_json` is a function of the whole row.
+      return found ?? (isBuiltIn ? [] : allOrigins(relation));
+    }
+    const found = this.lookUp(name, scope);
+    const mayBeText = this.context.dialect === 'sqlite' && token.text.startsWith('"');
+    if (!found && isSure && !isBuiltIn && !mayBeText) use.unknown = { what: 'column', token };
+    return found ?? [];
+  }
+
+  /** Undefined where nothing can be called so. */
+  private lookUp(name: string, scope: Scope): FieldOrigin[] | undefined {
+    let possible: FieldOrigin[] | undefined;
+    for (const each of scopesFrom(scope)) {
+      const { relations, aliases } = each;
+      const owners = relations.filter(({ columns }) => columns.some((it) => sameName(it.name, name)));
+      const meant = owners.length > 0 && !this.merging.has(each) ? owners : relations;
+      const found = meant.map((relation) => originsIn(relation, name));
+      if (found.some(Boolean) || aliases.some((alias) => sameName(alias, name))) {
+        possible = [...(possible ?? []), ...found.flatMap((origins) => origins ?? [])];
+      }
+      if (owners.length > 0) return possible;
+    }
+    const wholeRow = relationNamed(scope, name);
+    return wholeRow ? [...(possible ?? []), ...allOrigins(wholeRow)] : possible;
+  }
+
+  /** Answers with what follows them. */
+  private commonTables(items: Item[], scope: Scope): Item[] {
+    const start = is(items[1], 'recursive') ? 2 : 1;
+    const isBody = (item: Item, at: number): boolean =>
+      isKeyword(items, at, 'select', 'values', 'table') ||
+      (isSubquery(item) && !is(items[at - 1], 'as', 'materialized'));
+    const end = items.findIndex(isBody);
+    const list = items.slice(start, end < 0 ? undefined : end);
+    const parts = split(list, (at) => is(list[at], ',')).filter(([first]) => isName(first));
+    scope.commonTables = parts.map(([first]): CommonTable => ({ name: isName(first) ? this.name(first) : '' }));
+    for (const [at, table] of scope.commonTables.entries()) {
+      const part = parts[at] ?? [];
+      const body = part.find(isSubquery);
+      const own = renamed(body?.kind === 'group' ? this.query(body.items, scope) : UNKNOWN, this.namesOf(part[1]));
+      const shared = table.isRecursive ? allOrigins(own) : own.shared;
+      table.result = { ...own, shared, open: own.open || part.at(-1) !== body };
+    }
+    return end < 0 ? [] : items.slice(end);
+  }
+
+  private select(items: Item[], scope: Scope): Columns {
+    const [first] = items;
+    if (first?.kind === 'group') return this.query(first.items, scope);
+    if (is(first, 'table')) {
+      this.from(items.slice(1), scope);
+      return scope.relations[0] ?? UNKNOWN;
+    }
+    if (!is(first, 'select')) return { ...UNKNOWN, shared: this.expression(items.slice(1), scope) };
+    const isClause = (at: number): boolean =>
+      isKeyword(items, at, ...words.CLAUSES) && !is(items[at - 1], 'within', 'for');
+    const isFrom = (at: number): boolean =>
+      isKeyword(items, at, 'from') && !(is(items[at - 1], 'distinct') && is(items[at - 2], 'is', 'not'));
+    const fromAt = items.findIndex((_, at) => isFrom(at));
+    const found = items.findIndex(
+      (_, at) => at > fromAt && isClause(at) && !is(items[at], 'for', ...(at === fromAt + 1 ? words.CLAUSES : [])),
+    );
+    const restAt = found < 0 ? items.length : found;
+    if (fromAt >= 0) this.from(items.slice(fromAt + 1, restAt), scope);
+    let start = 1;
+    while (is(items[start], ...words.SELECT_OPTIONS)) start++;
+    if (is(items[start], 'on')) start += 2;
+    const list = items.slice(start, fromAt < 0 ? restAt : fromAt);
+    const parts = split(list, (at) => is(list[at], ',')).map((part) => this.selected(part, scope));
+    const columns = parts.flatMap((part) => part.columns);
+    scope.aliases.push(...columns.flatMap(({ name }) => name ?? []));
+    // PostgreSQL calls a column after its function or its type.
+    scope.aliases.push(
+      ...list.flatMap((item, at) => (isName(item) && list[at + 1]?.kind === 'group' ? item.text : [])),
+    );
+    const rest = items.slice(restAt);
+    for (const clause of split(rest, (at) => isKeyword(rest, at, ...words.CLAUSES))) {
+      this.expression(clause, scope, is(clause[1], 'as'));
+    }
+    return { columns, open: parts.some(({ open }) => open), shared: distinct(parts.flatMap((it) => it.shared ?? [])) };
+  }
+
+  private selected(items: Item[], scope: Scope): Columns {
+    const [last, before] = [items.at(-1), items.at(-2)];
+    const { parts, next } = chainAt(items, 0);
+    if (is(last, '*')) {
+      const origins = this.expression(items, scope);
+      const owner = next === items.length ? parts.at(-2) : undefined;
+      const relation = owner && relationNamed(scope, this.name(owner));
+      if (items.length > 1) return relation ?? { ...UNKNOWN, shared: origins };
+      return {
+        columns: scope.relations.flatMap(({ columns }) => columns),
+        open: this.merging.has(scope) || scope.relations.some(({ open }) => open),
+        shared: distinct(scope.relations.flatMap(({ shared }) => shared ?? [])),
+      };
+    }
+    const followsValue = before?.kind !== 'symbol' && !is(before, ...words.BEFORE_AN_OPERAND, ...words.BEFORE_A_VALUE);
+    const hasAlias = isName(last) && before !== undefined && followsValue && !is(last, 'end', 'null');
+    const column: Column = { origins: this.expression(hasAlias ? items.slice(0, -1) : items, scope) };
+    if (isName(last) && (hasAlias || next === items.length)) column.name = this.name(last);
+    // In MySQL, a later column's subquery can use this one's name.
+    if (hasAlias && this.context.dialect === 'mysql') scope.parent?.relations.push({ columns: [column] });
+    return { columns: [column] };
+  }
+
+  private from(items: Item[], scope: Scope): void {
+    if (items.some((item) => is(item, 'using', 'natural'))) this.merging.add(scope);
+    const conditions: Item[][] = [];
+    const isJoin = (at: number): boolean => isKeyword(items, at, ...words.JOINS) && !is(items[at - 1], 'for');
+    for (const part of split(items, (at) => is(items[at], ',') || isJoin(at))) {
+      const on = part.findIndex((_, at) => isKeyword(part, at, 'on', 'using'));
+      this.relation(on < 0 ? part : part.slice(0, on), scope);
+      if (on >= 0) conditions.push(part.slice(on + 1));
+    }
+    for (const condition of conditions) this.expression(condition, scope);
+  }
+
+  private relation(written: Item[], scope: Scope): void {
+    const items = written.slice(Number(is(written[0], 'lateral', 'only')));
+    const [first] = items;
+    const chain = chainAt(items, 0);
+    let at = is(first, 'rows') && is(items[1], 'from') ? 2 : chain.next;
+    const group = items[at];
+    let result = UNKNOWN;
+    if (group?.kind === 'group') {
+      const known = scope.relations.length;
+      if (group !== first) result = { ...UNKNOWN, shared: this.expression(group.items, scope, true) };
+      else if (isSubquery(group)) result = this.query(group.items, scope);
+      else {
+        this.from(group.items, scope);
+        const columns = scope.relations.slice(known).flatMap((it) => it.columns);
+        if (!isName(items[1]) || is(items[1], ...words.AFTER_A_TABLE)) return;
+        result = { columns, open: true, shared: scope.relations.slice(known).flatMap((it) => it.shared ?? []) };
+      }
+      at++;
+    } else if (chain.parts.length > 0) result = this.table(chain.parts, scope);
+    if (is(items[at], '*')) at++;
+    if (is(items[at], 'with', 'partition')) at += 2;
+    if (is(items[at], 'for')) scope.relations.push({ ...result, open: true });
+    if (is(items[at], 'as')) at++;
+    const alias = isName(items[at]) && !is(items[at], ...words.AFTER_A_TABLE) ? items[at] : undefined;
+    const named = alias ?? chain.parts.at(-1);
+    const name = isName(named) ? this.name(named) : undefined;
+    scope.relations.push({ ...renamed(result, alias ? this.namesOf(items[at + 1]) : []), name });
+  }
+
+  private table(parts: Token[], scope: Scope): Columns {
+    const [token, owner] = [parts.at(-1), parts.at(-2)];
+    if (!token) return UNKNOWN;
+    const [name, qualifier] = [this.name(token), owner && this.name(owner)];
+    const use: NameUse = { role: 'table', token, name, qualifier, scope, isOuter: false };
+    this.uses.push(use);
+    const hasSchemas = this.context.dialect === 'postgres';
+    const tables = this.context.find(name, hasSchemas ? qualifier : undefined);
+    const common = scopesFrom(owner ? undefined : scope)
+      .flatMap(({ commonTables }) => commonTables)
+      .filter((it) => sameName(it.name, name));
+    const read = common.find(({ result }) => result)?.result;
+    if (read) return read;
+    for (const unread of common) unread.isRecursive = tables.length === 0;
+    // Elsewhere than in PostgreSQL, the qualifier may name another database.
+    if (owner && !hasSchemas) return { ...columnsOf(tables), open: true };
+    if (common.length > 0) return columnsOf(tables);
+    const isSystem = words.SYSTEM_TABLE.test(name) || /^(pg_|information_schema$|_tidemark)/.test(qualifier ?? '');
+    if (tables.length > 0 || isSystem) return columnsOf(tables);
+    const parents = hasSchemas ? this.context.find(words.PARTITION.exec(name)?.[1] ?? '') : [];
+    if (parents.length === 0) use.unknown = { what: 'table', token };
+    return columnsOf(parents);
+  }
+
+  /** The names in `(a, b)` or `(a integer, b text)`. */
+  private namesOf(list: Item | undefined): string[] {
+    if (list?.kind !== 'group' || isSubquery(list)) return [];
+    const parts = split(list.items, (at) => is(list.items[at], ','));
+    return parts.flatMap(([first]) => (isName(first) ? this.name(first) : []));
+  }
+
+  private name(token: Token): string {
+    return nameOf(token, this.context.dialect) ?? token.text;
+  }
+}
