@@ -27,7 +27,13 @@ export function jsonSchema(): Json {
 function convert(schema: z.core.$ZodType): Json {
   if (schema instanceof z.ZodOptional) return convert(schema.unwrap());
   const meta = z.globalRegistry.get(schema) ?? {};
-  return { description: meta.description, default: meta.default, ...(meta.choices ? choice(meta) : shape(schema)) };
+  const one = meta.choices ? choice(meta) : shape(schema);
+  const isList = meta.choices && schema instanceof z.ZodPipe && schema.out instanceof z.ZodArray;
+  return {
+    description: meta.description,
+    default: meta.default,
+    ...(isList ? { anyOf: [one, { type: 'array', items: one }] } : one),
+  };
 }
 
 function shape(schema: z.core.$ZodType): Json {

@@ -12,7 +12,7 @@ import { counted, LEVEL_DESCRIPTIONS } from '../common/wording';
 import { SEVERITY_ICONS } from './problem-marks';
 
 const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
-const OBJECT_ICONS = { table: 'table', view: 'eye', materializedView: 'eye', file: 'file' };
+const OBJECT_ICONS = { table: 'table', view: 'eye', materializedView: 'eye', file: 'file', query: 'code' };
 const DRIFT_COLOUR = new ThemeColor('list.highlightForeground');
 const LISTED_CHANGES = 20;
 const DISABLED_COLOUR = new ThemeColor('disabledForeground');

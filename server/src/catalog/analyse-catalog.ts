@@ -1,4 +1,5 @@
 import { groupBy } from '../common/group-by';
+import { hasNeverRun } from '../db/common/metadata';
 import { ambiguousDate } from './checks/ambiguous-date';
 import { caseCollision } from './checks/case-collision';
 import { checkBatches } from './checks/check-batches';
@@ -25,6 +26,7 @@ import { noEffect } from './checks/no-effect';
 import { noFields } from './checks/no-fields';
 import { uncheckable, writtenChecks } from './checks/object-checks';
 import { plainPassword } from './checks/plain-password';
+import { checkQueries } from './checks/queries';
 import { references } from './checks/references';
 import { sqlSyntax } from './checks/sql-syntax';
 import { fieldCollision, schemaCollision, tableCollision, viewCollision } from './checks/target-collision';
@@ -32,6 +34,7 @@ import { temporal } from './checks/temporal';
 import { unknownConnection } from './checks/unknown-connection';
 import { unknownField } from './checks/unknown-field';
 import { unknownObject } from './checks/unknown-object';
+import { subqueryNames } from './checks/unknown-sql-name';
 import { unknownType } from './checks/unknown-type';
 import { watermarkType } from './checks/watermark-type';
 import type { Diagnostic, Scope } from './diagnostics/diagnostic';
@@ -127,10 +130,11 @@ function runChecks(
     levelLocked(catalog, source, findings);
     sourceMasks(catalog, source, findings);
     checkFilters(source, parameters, findings);
+    checkQueries(catalog, source, parameters, findings);
     writtenChecks(source, parameters, findings);
   }
   const objects = [...sources.values()].flatMap((source) => source.objects);
-  for (const object of objects.filter(({ enabled }) => enabled)) {
+  for (const object of objects.filter((it) => it.enabled && !hasNeverRun(it.metadata))) {
     const metadata = sources.get(object.source.name)?.metadata;
     for (const check of OBJECT_CHECKS) check(object, findings, metadata);
   }
@@ -143,12 +147,17 @@ function runChecks(
 }
 
 /** A filter's syntax needs no metadata. A bad one blocks the objects that end up with it, not those that override it. */
-function checkFilters({ source, origins, objects }: ResolvedSource, parameters: Set<string>, findings: Findings): void {
+function checkFilters(
+  { source, origins, objects, metadata }: ResolvedSource,
+  parameters: Set<string>,
+  findings: Findings,
+): void {
   const users = groupBy(objects, (object) => object.origins.settings.get('where')?.value);
   for (const node of new Set(origins.layers.map((layer) => entryOf(layer.value, 'where')?.value))) {
     if (node?.kind !== 'scalar') continue;
     const scope = (): Scope => ({ source: source.name, objects: (users.get(node) ?? []).map(({ name }) => name) });
     sqlSyntax(node, scope, findings);
     missingParameter(node, parameters, scope, findings);
+    if (metadata) subqueryNames(node, users.get(node) ?? [], metadata, scope, findings);
   }
 }

@@ -42,5 +42,11 @@ export function resolvedAt(analysed: Analysed, site: Site): CatalogObject[] {
   const all = analysed.objects.get(site.within.source ?? '') ?? [];
   const byMetadata = resolved.get(all) ?? new Map(all.map((object) => [object.metadata, object]));
   resolved.set(all, byMetadata);
-  return objectsAt(analysed, site).flatMap((metadata) => byMetadata.get(metadata) ?? []);
+  const { object: entry } = site.within;
+  // A glob passes over some of the objects that its name fits.
+  const isTaken = ({ origins }: CatalogObject): boolean =>
+    entry === undefined || origins.layers.some(({ key }) => key.text === entry);
+  return objectsAt(analysed, site)
+    .flatMap((metadata) => byMetadata.get(metadata) ?? [])
+    .filter(isTaken);
 }

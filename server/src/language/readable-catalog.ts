@@ -17,7 +17,9 @@ const KEY = /^[ -]*(?:"[^"]*"|'[^']*'|[^\s"'#[{*][^#]*?):(?=\s|$)/;
 /** For features that only show things. Nothing may be checked, edited or run by it. */
 export function readableCatalog(catalog: Catalog): Catalog {
   const documents = [...catalog.documents.values()];
-  return documents.some(isBroken) ? parseCatalog(documents.map(readablePart)) : catalog;
+  return documents.some(isBroken)
+    ? { ...parseCatalog(documents.map(readablePart)), sqlFiles: catalog.sqlFiles }
+    : catalog;
 }
 
 function isBroken({ problem }: CatalogDocument): boolean {

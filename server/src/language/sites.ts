@@ -90,7 +90,7 @@ export function spotNames({ site, isKey }: Spot): Named | undefined {
 }
 
 export function isFilter(names: Named | undefined): boolean {
-  return names === 'filter' || names === 'condition' || names === 'workspaceFilter';
+  return names === 'filter' || names === 'condition' || names === 'workspaceFilter' || names === 'query';
 }
 
 /** From the key to the end of what is written for the value, less trailing white space. */

@@ -138,7 +138,7 @@ export interface ObjectSummary {
   name: string;
   /** `schema.object`, unquoted, for people to read. */
   label: string;
-  kind: 'table' | 'view' | 'materializedView' | 'file';
+  kind: 'table' | 'view' | 'materializedView' | 'file' | 'query';
   enabled: boolean;
   level: Level;
   /** If so, a level that the source was loaded at comes first, which only the target knows. */

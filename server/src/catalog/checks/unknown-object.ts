@@ -9,6 +9,7 @@ import type { Layer } from '../model/origins';
 import { OBJECT_KEYS } from '../schema/schema';
 import { readValue } from '../schema/values';
 import { excludes } from '../sources/gone-fields';
+import { QUERY_KEYS } from '../sources/queries';
 import { fieldsMatching } from '../sources/resolve-fields';
 import type { ResolvedSource } from '../sources/resolve-source';
 import { entriesOf, entryOf } from '../yaml/tree';
@@ -28,7 +29,9 @@ export function unknownObject(resolved: ResolvedSource, findings: Findings): voi
   );
   const former = new ObjectIndex(formerObjects(metadata));
   const ownEntries = new Set(origins.layers.flatMap(({ kind, parts }) => (kind === 'exact' ? former.find(parts) : [])));
-  for (const layer of origins.layers.filter(({ parts }) => parts.length > 0)) {
+  const isQuery = ({ kind, value }: Layer): boolean =>
+    kind === 'exact' && QUERY_KEYS.some((name) => entryOf(value, name)?.value.kind === 'scalar');
+  for (const layer of origins.layers.filter((it) => it.parts.length > 0 && !isQuery(it))) {
     const { kind, key, parts, path } = layer;
     const found = matches.get(key.text) ?? [];
     const lost = former.find(parts).filter((object) => kind === 'exact' || !ownEntries.has(object));

@@ -41,6 +41,20 @@ export const CODES = {
     severity: 'hint',
     explanation: 'A workspace copies a field unmasked whose name suggests personal data.',
   },
+  'invalid-query': {
+    severity: 'error',
+    explanation:
+      "A query is not one SELECT that only reads, has a table's name, is misplaced, or its file can't be read.",
+  },
+  'stale-query': {
+    severity: 'warning',
+    explanation: "The metadata lacks a query's fields, or has those of an earlier text.",
+  },
+  'revealed-field': { severity: 'error', explanation: "A query's field is made from a disabled or masked one." },
+  'unknown-sql-name': {
+    severity: 'warning',
+    explanation: "A query or a filter's subquery names a table, alias or column that the metadata lacks.",
+  },
   'invalid-step': { severity: 'error', explanation: 'A step has no command, two, or a key of another command.' },
   'invalid-check': { severity: 'error', explanation: 'An item under `checks` has no check, or two.' },
   'source-written': { severity: 'error', explanation: 'A `sql` step would run on a connection that a source reads.' },

@@ -2,6 +2,7 @@ import type { Hint } from '../../db/common/hints';
 import type { FieldMetadata, KeyReference, ObjectMetadata, SourceKind } from '../../db/common/metadata';
 import type { Level, LevelSettings } from '../../protocol/levels';
 import type { Filter } from '../../sql/filter';
+import type { Query } from '../../sql/parse-query';
 import type { Diagnostic } from '../diagnostics/diagnostic';
 import type { SourceHistory } from '../metadata/metadata';
 import type { CatalogDocument } from '../yaml/yaml-tree';
@@ -40,6 +41,14 @@ export interface Catalog {
   /** By file name, in the order in which they are merged. */
   documents: Map<string, CatalogDocument>;
   origins: CatalogOrigins;
+  /** What the queries' `sqlFile`s hold, by their paths as written. Absent until they have been read. */
+  sqlFiles?: ReadonlyMap<string, SqlFile>;
+}
+
+export interface SqlFile {
+  text?: string;
+  /** Why it has no text. */
+  problem?: string;
 }
 
 export interface CatalogSource {
@@ -80,6 +89,7 @@ export interface CatalogObject {
   watermark?: { field: string; kind: WatermarkKind };
   lookback?: Lookback;
   where?: Filter;
+  query?: Query;
   /** Every field of the object, in the source's order. */
   fields: CatalogField[];
   /** Its foreign keys, and those that the catalog declares. */

@@ -98,6 +98,11 @@ export const OBJECT_KEYS = {
     naming('field', value.names),
     'The fields that identify a row. By default the primary key, or else a unique index whose fields are never NULL.',
   ),
+  sql: key(
+    naming('query', value.text),
+    "One SELECT in the source's dialect, which makes this entry an object of its own. `$name` stands for a parameter.",
+  ),
+  sqlFile: key(value.name, "As `sql`, from this file in the catalog's folder."),
   where: key(naming('filter', value.text), 'A SQL condition that the source applies. `$name` stands for a parameter.'),
   fields: key(
     z.record(naming('field', value.name), field),
@@ -177,6 +182,12 @@ export const SOURCE_KEYS = {
   references: key(
     z.array(z.strictObject(REFERENCE_KEYS).partial()),
     "Foreign keys that the database doesn't declare, for subsets and masks to follow.",
+  ),
+  kinds: key(
+    value.oneOrMore(
+      value.describedChoice({ table: 'Tables.', view: 'Views.', materializedView: 'Materialized views.' }),
+    ),
+    "The kinds of a database's objects that globs match. By default every kind.",
   ),
   defaults: key(object, 'Settings that every object of the source starts from.'),
   objects: key(

@@ -23,6 +23,7 @@ export type Named =
   | 'filter'
   | 'condition'
   | 'script'
+  | 'query'
   | 'checkField'
   | 'notification'
   | 'timezone'
@@ -129,6 +130,14 @@ export function annotated<T extends z.ZodType>(schema: T, meta: z.GlobalMeta): T
 export const text = textThat('text', (value) => !value.includes('\0'));
 
 export const name = textThat('a name', (value) => value.trim() !== '' && !value.includes('\0'));
+
+export function oneOrMore<T>(choice: z.ZodType<T>): z.ZodType<T[]> {
+  const list = z.preprocess(
+    (value) => (Array.isArray(value) ? (value as unknown[]) : [value]),
+    z.array(choice).min(1, { error: 'one or more values' }),
+  );
+  return annotated(list, { choices: choice.meta()?.choices, choiceDescriptions: choice.meta()?.choiceDescriptions });
+}
 
 export const names = z.preprocess(
   (value) => (Array.isArray(value) ? (value as unknown[]) : [value]),

@@ -13,6 +13,7 @@ import { dialectOf } from '../sources/filter-cache';
 import { revealingProblems } from '../sources/generated-fields';
 import { goneOf, whatBecameOf } from '../sources/gone-fields';
 import { maskFor } from '../sources/mask-fit';
+import { revealedFields } from '../sources/revealed-fields';
 import { hasMasks, maskProblems, spreadMasks } from '../sources/spread-masks';
 import { tablesMatching } from './workspace-objects';
 import type { WorkspaceProblem } from './workspace-problem';
@@ -78,6 +79,11 @@ export function applyMasks(
     }
     if (after.some(hasMasks)) withholdViews(workspace, own);
     const read = new Set(own.filter(({ skipped }) => skipped === undefined).map(({ object }) => object));
+    for (const { hidden, message } of [...read].flatMap((object) => revealedFields(object, after))) {
+      const origin = hidden.mask?.origin;
+      if (typeof origin === 'string')
+        problems.push({ code: 'unfit-mask', severity: 'error', message, subject: maskSubject(origin) });
+    }
     // Only the sandbox can tell whether it can compute an expression that is in its own dialect.
     const copied = dialectOf(kinds.get(source)) === TARGET_DIALECT ? [] : [...read];
     const revealing = copied.flatMap(revealingProblems).filter(({ mask }) => typeof mask.origin === 'string');
@@ -118,9 +124,9 @@ function chosenAs(
 function withholdViews(workspace: Workspace, tables: WorkspaceTable[]): void {
   for (const table of tables) {
     const { kind } = table.object.metadata;
-    if (kind !== 'view' && kind !== 'materializedView') continue;
+    if (kind !== 'view' && kind !== 'materializedView' && kind !== 'query') continue;
     if (namesChoosing(workspace, table).some((text) => !parseName(text)?.some(isGlob))) continue;
-    table.skipped ??= 'it is a view, which could show a masked field, and only a glob chooses it';
+    table.skipped ??= `it is a ${kind === 'query' ? kind : 'view'}, which could show a masked field, and only a glob chooses it`;
     table.withheld = true;
   }
 }

@@ -49,6 +49,8 @@ export interface Capabilities {
   binaryRows: boolean;
   /** A reading can tell which rows were written since an earlier one. */
   tracksWrites: boolean;
+  /** Its sources have `describeQuery`, and so can have query objects. */
+  runsQueries?: boolean;
 }
 
 export interface WrittenConnection {

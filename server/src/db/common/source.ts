@@ -1,7 +1,7 @@
 import type { FailureDetail } from '../../protocol/failure';
 import type { ChecksumRequest, Hash } from './checksums';
 import type { Hint } from './hints';
-import type { FieldMetadata, ObjectMetadata, ObjectName, SourceStructure } from './metadata';
+import type { DescribedQuery, FieldMetadata, ObjectMetadata, ObjectName, SourceStructure } from './metadata';
 import type { CopyFormat, ServerState, Value } from './session';
 import type { ObjectStructure } from './structure';
 import type { UpdateRules } from './updates';
@@ -11,6 +11,11 @@ export interface Source {
   /** Changes when the connection leads to another database; holds no secret. */
   identity(): Promise<string>;
   describe(files?: FileCatalog): Promise<Description>;
+  /**
+   * Of one SELECT, bracketed and with its parameters bound, in a source that was just described. Refuses one that may
+   * write. Absent where the source runs no queries.
+   */
+  describeQuery?(sql: string, source: Description): Promise<DescribedQuery>;
   /** Indexes, defaults and foreign keys. Absent where the source has none. */
   structures?(): Promise<ObjectStructure[]>;
   /** What its tables do by themselves when a row is updated. Absent where they do nothing. */
@@ -80,6 +85,8 @@ export interface LiveObject {
 
 export interface ReadRequest {
   object: ObjectMetadata;
+  /** Of a query object: its text, bracketed and with its parameters bound. */
+  query?: string;
   /** The only fields that leave the source, in this order, each as its `targetType`. */
   fields: FieldMetadata[];
   /** Inheriting tables whose rows are read with the object's own. */

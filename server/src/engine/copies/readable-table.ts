@@ -75,7 +75,10 @@ export async function loadedTable(session: Session, project: Project, object: Ca
 }
 
 function refuseOtherRows(object: CatalogObject, { filter, postponed }: LastLoad): void {
-  const reasons = filter === filterDigest(object) ? postponed : ['its "where" has changed since it was loaded'];
+  const reasons =
+    filter === filterDigest(object)
+      ? postponed
+      : [`its ${object.query ? 'query or ' : ''}"where" has changed since it was loaded`];
   if (reasons.length === 0) return;
   throw new Failure(`The loaded copy of ${object.name} is out of date, because ${reasons.join(', and ')}.`, {
     detail: { code: 'full-load-needed', object: object.name },

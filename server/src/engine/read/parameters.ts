@@ -3,13 +3,14 @@ import { targetCondition } from '../../catalog/sources/filter-cache';
 import { expandVariables } from '../../common/variables';
 import type { LoadRequest } from '../../protocol/jobs';
 import type { RunTime } from '../../protocol/runs';
+import { bindFilter } from '../../sql/bind-filter';
 import { MaskSecret } from '../masks/secret';
 import type { Project } from '../runtime/project';
 
 export type ParameterValues = Map<string, string | string[]>;
 
 /** Whatever has parameters: an object's filter, a condition, a script or a path. */
-type Parameterised = { where?: { parameters: { name: string }[] } };
+type Parameterised = Partial<Record<'where' | 'query', { parameters: { name: string }[] }>>;
 
 export type FilterValues = Pick<Parameters, 'builtIn' | 'chosenFor' | 'givenFor' | 'maskSecret'>;
 
@@ -68,7 +69,8 @@ export class Parameters {
 
   private lookUp(object: Parameterised, otherwise: (name: string) => string | string[] | undefined): ParameterValues {
     const values: ParameterValues = new Map();
-    for (const name of new Set(object.where?.parameters.map((used) => used.name.toLowerCase()))) {
+    const used = [object.where, object.query].flatMap((text) => text?.parameters ?? []);
+    for (const name of new Set(used.map((it) => it.name.toLowerCase()))) {
       const value = this.given.get(name) ?? otherwise(name);
       if (value !== undefined) values.set(name, value);
     }
@@ -77,8 +79,9 @@ export class Parameters {
 
   /** The names given for this run that none of the objects' filters uses, which are most likely misspelt. */
   unusedBy(objects: CatalogObject[]): string[] {
-    const conditions = objects.flatMap(({ where, checks }) => [
+    const conditions = objects.flatMap(({ where, query, checks }) => [
       where,
+      query,
       ...checks.map((check) => (check.kind === 'condition' ? targetCondition(check.condition.text) : undefined)),
     ]);
     const used = new Set(
@@ -93,6 +96,11 @@ export class Parameters {
     const expand = (text: string): string => expandVariables(text, this.project.variables, `parameter "${name}"`);
     return typeof value === 'string' ? expand(value) : value?.map(expand);
   }
+}
+
+/** A query object's text as it runs. */
+export function boundQuery({ query }: Pick<CatalogObject, 'query'>, values: FilterValues): string | undefined {
+  return query && bindFilter(query, new Map([...values.builtIn, ...values.chosenFor({ query })]), []);
 }
 
 /** ISO 8601 with the zone's own wall-clock time and offset. */

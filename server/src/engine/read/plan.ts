@@ -20,7 +20,7 @@ import type { LoadShape } from '../state/tables';
 import { columnOf, hashOf, type Column } from '../target/columns';
 import type { TableName, TargetTable } from '../target/inspect-table';
 import { isText, TIMESTAMP, typeParts } from '../target/types';
-import type { FilterValues } from './parameters';
+import { boundQuery, type FilterValues } from './parameters';
 import { planChecks, type PlannedCheck } from './planned-checks';
 import type { SchemaSnapshot } from './schema-snapshot';
 
@@ -60,6 +60,8 @@ export interface LoadPlan {
   /** Of a backfill: the watermark's values, as the state would hold them. */
   range?: { from?: string; to?: string };
   condition?: string;
+  /** Of a query object: its text, bracketed and bound. */
+  query?: string;
   /** Disabled fields that a file's condition needs. They go no further than the stage. */
   filterFields: FieldMetadata[];
   descendants: ObjectName[];
@@ -81,6 +83,7 @@ export function planLoad(
 ): LoadPlan {
   const { source, where, mergeStrategy } = object;
   const live = snapshot.live.get(object.metadata);
+  if (object.query && live?.unreadable) throw new Failure(live.unreadable);
   const columns = object.fields.filter((field) => field.enabled).map(planColumn);
   const excluded = object.fields.filter((field) => !field.enabled).map((field) => field.metadata);
   const denied = new Set(live?.denied?.fields);
@@ -112,6 +115,7 @@ export function planLoad(
     readsAll: request.full === true,
     deletes: isBackfill ? 'ignore' : deletesOf(object, full),
     condition: where && bindFilter(where, new Map([...parameters.builtIn, ...chosen]), fieldNames),
+    query: boundQuery(object, parameters),
     filterFields: filterFields(object),
     descendants,
     givenParameters: parameters.givenFor(object),
@@ -126,6 +130,7 @@ export function planLoad(
       definition: live?.definition,
       descendants: descendants.map((descendant) => displayName('', descendant)).sort(),
       filter: filterDigest(object),
+      query: object.metadata.query?.digest,
       parameters: digest([...chosen].sort(([a], [b]) => (a < b ? -1 : 1))),
       options: digest(Object.entries(object.options).sort(([a], [b]) => (a < b ? -1 : 1))),
       excluded: excluded.map(({ name }) => name),
@@ -143,7 +148,8 @@ export function planLoad(
   };
 }
 
-export function filterDigest({ where, source }: CatalogObject): string {
+export function filterDigest({ where, query, source }: CatalogObject): string {
+  if (query) return digest([where?.text.trim(), source.timezone, query.text.trim()]);
   return digest([where?.text.trim(), where && source.timezone]);
 }
 

@@ -119,7 +119,7 @@ export function readPage(
   } = object;
   const fields = columns.map(({ field }) => field);
   return maskedReader(source, plan.maskers).read(
-    { object: metadata, fields, descendants, condition, timezone, options, page, format: 'text' },
+    { object: metadata, query: plan.query, fields, descendants, condition, timezone, options, page, format: 'text' },
     ({ data }) => readCopyText(data),
   );
 }
@@ -184,6 +184,7 @@ export function readRequest(read: Read & { incoming: Column[] }): ReadRequest {
   const { object, watermark } = plan;
   const request = {
     object: object.metadata,
+    query: plan.query,
     fields: [...plan.columns.map((column) => column.field), ...plan.filterFields],
     descendants: plan.descendants,
     watermark: watermark && { field: watermark.column.field, from, before },

@@ -19,6 +19,8 @@ import { capabilitiesOf, isSamePlace } from '../../db/registry';
 import type { Connections } from '../runtime/connections';
 import type { Project } from '../runtime/project';
 import { LOADED_AT } from '../target/columns';
+import { withQueries } from './described-queries';
+import type { Parameters } from './parameters';
 
 /** A source's structure as it is right now. */
 export interface SchemaSnapshot extends Description {
@@ -32,15 +34,16 @@ export async function snapshotSchema(
   source: CatalogSource,
   connections: Connections,
   selectors: string[] = [],
+  parameters?: Parameters,
 ): Promise<SchemaSnapshot> {
   project.refuseErrors((about) => about.source === source.name && about.objects === undefined);
   const endpoint = project.endpoint(source.connection);
   const isScanned = capabilitiesOf(endpoint).infersTypes;
-  const snapshot = await connections.inspect(endpoint, async (opened) => ({
-    ...(await opened.describe(isScanned ? fileCatalog(project, source, selectors) : undefined)),
-    identity: await opened.identity(),
-    endpoint,
-  }));
+  const snapshot = await connections.inspect(endpoint, async (opened) => {
+    const described = await opened.describe(isScanned ? fileCatalog(project, source, selectors) : undefined);
+    const whole = await withQueries(described, opened, { project, source, selectors }, parameters);
+    return { ...whole, identity: await opened.identity(), endpoint };
+  });
   // Otherwise "*" would take up the copies that the last load made, and load them onto themselves.
   const isCopy = (object: ObjectMetadata): boolean =>
     object.schema === source.schema && object.fields.some((field) => field.name === LOADED_AT);

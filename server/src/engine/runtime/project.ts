@@ -13,6 +13,7 @@ import { readCatalogFiles } from '../../folder/catalog-files';
 import { readVariables } from '../../folder/environment';
 import { readMetadata } from '../../folder/metadata-store';
 import { missingCatalog } from '../../folder/missing-catalog';
+import { withSqlFiles } from '../../folder/sql-files';
 import { Failure } from '../../protocol/failure';
 import type { JobScope } from '../../protocol/jobs';
 import { loadFilterParser, withFilterParser } from '../../sql/parse-filter';
@@ -29,7 +30,7 @@ type ProjectScope = JobScope & { catalog?: CatalogOnDisk; env?: NodeJS.ProcessEn
 export async function readCatalog(folder: string): Promise<CatalogOnDisk> {
   const files = await readCatalogFiles(folder);
   if (files.length === 0) throw await missingCatalog(folder);
-  const catalog = parseCatalog(files);
+  const catalog = await withSqlFiles(folder, parseCatalog(files));
   return { catalog, ...(await readMetadata(folder, metadataNames(catalog))) };
 }
 

@@ -25,6 +25,8 @@ export interface LoadShape {
   server?: ServerState;
   incarnation?: string;
   definition?: string;
+  /** Of a query object: a digest of its text. */
+  query?: string;
   descendants: string[];
   /** Digests, since a parameter's value can be a secret. */
   filter: string;

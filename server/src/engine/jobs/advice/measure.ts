@@ -31,12 +31,14 @@ export async function measure(
   object: CatalogObject,
   descendants: ObjectName[],
   { keys, stamps }: Questions,
+  query?: string,
 ): Promise<Measures> {
   const wanted = new Set([...keys.flat(), ...stamps]);
   const fields = object.metadata.fields.filter(({ name }) => wanted.has(name));
   const most = keys.length > 0 ? MOST_ROWS.forKeys : MOST_ROWS.forStamps;
   const request: ReadRequest = {
     object: object.metadata,
+    query,
     fields,
     descendants,
     options: object.options,

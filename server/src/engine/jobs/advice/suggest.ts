@@ -6,6 +6,7 @@ import type { ObjectName } from '../../../db/common/metadata';
 import { capabilitiesOf } from '../../../db/registry';
 import type { AdviceRequests, AdviceResults, Suggestion } from '../../../protocol/advice';
 import { Failure } from '../../../protocol/failure';
+import { boundQuery, Parameters } from '../../read/parameters';
 import { assignDescendants } from '../../read/plan';
 import type { SchemaSnapshot } from '../../read/schema-snapshot';
 import { withConnections, type Connections } from '../../runtime/connections';
@@ -81,7 +82,10 @@ async function adviserOf(
     };
     const questions = { keys: keysToMeasure(evidence), stamps: stampsToMeasure(evidence) };
     if (enabled && questions.keys.length + questions.stamps.length > 0) {
-      evidence.measures = await connections.sources.use(endpoint, (it) => measure(it, object, descendants, questions));
+      const query = boundQuery(object, new Parameters(project, undefined, new Date().toISOString()));
+      evidence.measures = await connections.sources.use(endpoint, (it) =>
+        measure(it, object, descendants, questions, query),
+      );
     }
     return suggestionFor(evidence, questions.keys, kind);
   }

@@ -51,7 +51,10 @@ export function planFeed(table: WorkspaceTable, name: string, planning: FeedPlan
     ? { ...object, fields: object.fields.map((field) => ({ ...field, mask: undefined })) }
     : object;
   const planWith = (where: CatalogObject['where'], values: FilterValues = parameters, of = filtered): LoadPlan =>
-    planLoad({ ...of, where }, snapshot, descendants, values, { selectors: [], full: true });
+    planLoad({ ...of, where, query: fromTarget ? undefined : of.query }, snapshot, descendants, values, {
+      selectors: [],
+      full: true,
+    });
   const dialect = fromTarget ? TARGET_DIALECT : dialectOf(snapshot.metadata.kind);
   // A loaded copy has passed its object's `where` already.
   const own = fromTarget ? undefined : object.where;

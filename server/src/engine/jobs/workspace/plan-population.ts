@@ -94,11 +94,11 @@ export async function planPopulation(job: Population, connections: Connections):
 }
 
 async function inspectLive(
-  { project }: Population,
+  { project, parameters }: Population,
   source: CatalogSource,
   connections: Connections,
 ): Promise<Inspected> {
-  const snapshot = await snapshotSchema(project, source, connections);
+  const snapshot = await snapshotSchema(project, source, connections, [], parameters);
   const structures = await connections.sources.use(snapshot.endpoint, async (opened) => opened.structures?.());
   const fields = new Map(snapshot.metadata.objects.map((object) => [nameKey(object), object.fields]));
   return { snapshot, structures: structures ?? [], fields };
@@ -160,7 +160,7 @@ function relate(feeds: Feed[]): void {
 }
 
 function withoutFilters(table: WorkspaceTable): WorkspaceTable {
-  return { ...table, filters: [], object: { ...table.object, where: undefined } };
+  return { ...table, filters: [], object: { ...table.object, where: undefined, query: undefined } };
 }
 
 function noteMissedGlobalFilter({ settings, request }: Population, feeds: Feed[]): void {

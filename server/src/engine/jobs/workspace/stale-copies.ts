@@ -79,7 +79,7 @@ function otherParameters(
 
 /** An incremental load deletes nothing. An appended copy is a history, which no load cuts down. */
 function leftoverRows({ parameters }: Population, { object }: Feed, { lastLoad }: ReadableTable): string | undefined {
-  if (!object.where || keepsVersions(object.mergeStrategy)) return undefined;
+  if (!(object.where ?? object.query) || keepsVersions(object.mergeStrategy)) return undefined;
   const asksForValues = parameters.chosenFor(object).size > 0;
   if (!(asksForValues && lastLoad?.mixedParameters) && !lastLoad?.mixedFilters) return undefined;
   return (

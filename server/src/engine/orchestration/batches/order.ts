@@ -17,8 +17,9 @@ export function orderFor({ catalog, environment, variables }: Project, batch: Ba
 }
 
 /** Checkouts differ in their line ends. Metadata files do not count: runs rewrite them, and go by the live source. */
-export function catalogDigest({ documents }: Catalog): string {
-  const files = [...documents.values()].map(({ name, text }) => [
+export function catalogDigest({ documents, sqlFiles }: Catalog): string {
+  const queries = [...(sqlFiles ?? [])].map(([name, { text = '' }]) => ({ name, text }));
+  const files = [...documents.values(), ...queries].map(({ name, text }) => [
     name.normalize(),
     text.replace(/\r\n?/g, '\n').trimEnd(),
   ]);

@@ -76,7 +76,7 @@ export function reasonsToReread(
       'the definition of the source object changed',
     ],
     [!sameSet(before.descendants, now.descendants), 'the inheriting tables that are read with it changed'],
-    [before.filter !== now.filter, 'the filter changed'],
+    [before.filter !== now.filter, before.query === now.query ? 'the filter changed' : 'the query changed'],
     [before.filter === now.filter && before.parameters !== now.parameters, 'a parameter value changed'],
     [before.options !== now.options, "the connector's options changed"],
     [before.mergeStrategy !== now.mergeStrategy, 'the merge strategy changed'],

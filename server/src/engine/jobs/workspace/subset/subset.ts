@@ -199,6 +199,7 @@ export class Subset {
     };
     const request = {
       object: object.metadata,
+      query: plan.query,
       fields,
       descendants,
       timezone: object.source.timezone,
