@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { analyseCatalog } from '../../server/src/catalog/analyse-catalog';
 import { parseCatalog } from '../../server/src/catalog/parse-catalog';
+import { queryDigest } from '../../server/src/catalog/sources/queries';
 
 const TYPES = { int: 'integer', timestamptz: 'timestamp with time zone', timestamp: 'timestamp without time zone' };
 
@@ -17,6 +18,11 @@ export function table(name, fields, more = {}) {
     }),
     ...more,
   };
+}
+
+/** A query object as `extract` records it. */
+export function recordedQuery(name, text, fields) {
+  return table(`.${name}`, fields, { schema: undefined, kind: 'query', query: { digest: queryDigest({ text }) } });
 }
 
 export const SHOP = [

@@ -1,4 +1,4 @@
-import { entries, source, table } from '../../support/marked-catalog';
+import { entries, recordedQuery, source, table } from '../../support/marked-catalog';
 import { replication, STAGING } from '../catalog/replication-catalog';
 
 const orders = (lines) => entries(`orders: # é😀\n${lines.replace(/^/gm, '  ')}`);
@@ -11,6 +11,15 @@ const step = (text) => `${workspace(CHOSEN)}batches:\n  b:\n    steps:\n      - 
 
 /** A marked catalog; then, where it has a fix, the start of its title and a text that it leaves; then other metadata. */
 export const EXAMPLES = [
+  [entries('q: { sql: «invalid-query|delete» from orders }')],
+  [entries('«stale-query|q»: { sql: select id from orders }')],
+  [orders('where: id in (select id from «unknown-sql-name|custmers»)')],
+  [
+    entries('t: { fields: { card: false } }\n«revealed-field|q»: { sql: select card c from t }'),
+    undefined,
+    undefined,
+    { shop: [table('public.t', 'id int, card text'), recordedQuery('q', 'select card c from t', 'c text')] },
+  ],
   [orders('checks:\n  - { «invalid-check|severity»: warning }\n  - { minRows: 1, «invalid-check|unique»: id }')],
   [orders('checks:\n  - notNull: [id, «unknown-field|staus»]'), 'Change to', '[id, status]'],
   [orders("checks:\n  - condition: «unknown-field|staus» <> ''"), 'Change to', "status <> ''"],
