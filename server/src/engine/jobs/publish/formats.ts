@@ -5,7 +5,9 @@ import { quoteText } from '../../../sql/quote';
 import { columnOf, type Column } from '../../target/columns';
 import { isNumber, TIMESTAMP, TIMESTAMPTZ, typeParts } from '../../target/types';
 
-export interface Format {
+export type Format = TextFormat | 'parquet';
+
+export interface TextFormat {
   /** `guarded` counts the names that were kept from running as formulas. */
   header(columns: Column[]): { text: string; guarded: number };
   /** The select list over a row that has exactly these columns. */
@@ -22,7 +24,7 @@ const NEVER_TEXT = new Set(['date', TIMESTAMP, TIMESTAMPTZ, 'uuid', 'bytea']);
 /** JSON escapes these two characters, so COPY never finds anything to quote. */
 const VERBATIM = String.raw`format csv, delimiter E'\x01', quote E'\x02'`;
 
-const JSON_LINES: Format = {
+const JSON_LINES: TextFormat = {
   header: () => ({ text: '', guarded: 0 }),
   // A `json` value keeps the line breaks between its tokens. Those inside its strings are escaped.
   values: (_columns, row) => String.raw`replace(replace(row_to_json(${row}.*)::text, E'\n', ' '), E'\r', ' ')`,
@@ -33,12 +35,13 @@ export function formatOf(file: string, raw: boolean): Format {
   const ending = extname(file).toLowerCase();
   if (ending === '.csv') return csv(raw);
   if (ending === '.jsonl' || ending === '.ndjson') return JSON_LINES;
+  if (ending === '.parquet') return 'parquet';
   throw new UsageFailure(
-    `Can't tell the format of ${file}. End its name in .csv, or in .jsonl or .ndjson for JSON Lines.`,
+    `Can't tell the format of ${file}. End its name in .csv or .parquet, or in .jsonl or .ndjson for JSON Lines.`,
   );
 }
 
-function csv(raw: boolean): Format {
+function csv(raw: boolean): TextFormat {
   return {
     header(columns) {
       const names = columns.map(({ name }) => (!raw && new RegExp(FORMULA).test(name) ? `'${name}` : name));

@@ -1,0 +1,6 @@
+import type { FileFormat } from '../format';
+
+export const json: FileFormat = {
+  ending: /\.(?:json|jsonl|ndjson)(?:\.gz)?$/i,
+  inspect: async (file, request) => (await import('./table.js')).inspectJson(file, request),
+};
