@@ -1,5 +1,5 @@
 /** Which Parquet type a column gets, and how PostgreSQL's binary values become its physical ones. */
-import type { SchemaElement } from 'hyparquet';
+import type { SchemaElement } from 'hyparquet-writer';
 import { Failure } from '../../../protocol/failure';
 import type { Column } from '../../target/columns';
 import { isText, TIMESTAMP, TIMESTAMPTZ, typeParts } from '../../target/types';

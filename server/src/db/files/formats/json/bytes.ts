@@ -1,6 +1,5 @@
-import { pipeline, Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
 import { Failure } from '../../../../protocol/failure';
+import { bytesOf } from '../../storage/bytes';
 import type { StoredFile } from '../../storage/storage';
 
 /** Small enough that the text of a piece is collected young. */
@@ -8,24 +7,16 @@ const PIECE = 64 * 1024;
 const BYTE_ORDER_MARKS = { efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' };
 
 /** A file's text as UTF-8: unpacked, and with no byte order mark. */
-export async function* bytesOf(file: StoredFile, signal?: AbortSignal): AsyncGenerator<Buffer> {
+export async function* utf8Of(file: StoredFile, signal?: AbortSignal): AsyncGenerator<Buffer> {
   try {
-    for await (const chunk of asUtf8(/\.gz$/i.test(file.name) ? gunzip(file.read()) : file.read())) {
+    for await (const chunk of asUtf8(bytesOf(file, signal))) {
       signal?.throwIfAborted();
       for (let at = 0; at < chunk.length; at += PIECE) yield chunk.subarray(at, at + PIECE);
     }
   } catch (cause) {
-    const code = String((cause as NodeJS.ErrnoException).code);
-    if (!/^Z_|^ERR_ENCODING_INVALID/.test(code)) throw cause;
-    await file.refuseChanged();
-    const kind = code.startsWith('Z_') ? 'gzip' : 'UTF-16';
-    throw new Failure(`${file.name} is damaged or cut short: it is not valid ${kind}. Export it again.`, { cause });
+    if ((cause as NodeJS.ErrnoException).code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw cause;
+    throw new Failure(`${file.name} begins as UTF-16, but is damaged or cut short. Export it again.`, { cause });
   }
-}
-
-function gunzip(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
-  // An error reaches whoever reads the last stream.
-  return pipeline(Readable.from(chunks, { objectMode: false }), createGunzip({ chunkSize: PIECE }), () => {});
 }
 
 async function* asUtf8(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {

@@ -1,7 +1,7 @@
 import { Failure } from '../../../../protocol/failure';
 import type { StoredFile } from '../../storage/storage';
-import { bytesOf } from './bytes';
-import { isStorable, NotJson, Scanner, TooDeep, type Member } from './scanner';
+import { utf8Of } from './bytes';
+import { isStorable, NotJson, Scanner, TooDeep, type Member } from '../json-scanner';
 import { LineSplitter, MAX_RECORD_BYTES, tooDeep, ValueSplitter, type RecordText } from './splitters';
 
 export type Unit = 'line' | 'row';
@@ -14,7 +14,7 @@ export async function unitOf(file: StoredFile, signal?: AbortSignal): Promise<Un
   if (!/\.json(\.gz)?$/i.test(file.name)) return 'line';
   let head = '';
   let breaks = 0;
-  for await (const chunk of bytesOf(file, signal)) {
+  for await (const chunk of utf8Of(file, signal)) {
     const text = head === '' ? chunk.toString('latin1').trimStart() : chunk.toString('latin1');
     if (head === '' && text !== '' && text[0] !== '{') return 'row';
     head += text;
@@ -32,7 +32,7 @@ export async function unitOf(file: StoredFile, signal?: AbortSignal): Promise<Un
 
 export async function* recordsOf(file: StoredFile, unit: Unit, signal?: AbortSignal): AsyncGenerator<RecordText[]> {
   const splitter = unit === 'line' ? new LineSplitter(file.name) : new ValueSplitter(file.name);
-  for await (const chunk of bytesOf(file, signal)) yield splitter.push(chunk);
+  for await (const chunk of utf8Of(file, signal)) yield splitter.push(chunk);
   yield splitter.end();
 }
 

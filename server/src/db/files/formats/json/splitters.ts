@@ -1,7 +1,7 @@
 /** From bytes to the text of each record. */
 import { isUtf8 } from 'node:buffer';
 import { Failure } from '../../../../protocol/failure';
-import { MAX_DEPTH } from './scanner';
+import { MAX_DEPTH } from '../json-scanner';
 
 export const MAX_RECORD_BYTES = 16 * 2 ** 20;
 

@@ -2,10 +2,10 @@ import { Failure } from '../../../../protocol/failure';
 import type { Value } from '../../../common/session';
 import type { StoredFile } from '../../storage/storage';
 import type { FileRow, FileTable, InspectRequest, WantedColumn } from '../format';
-import { fitFor } from './fit';
+import { fitFor, markUnfit } from '../fit';
 import { RecordParser, recordsOf, unitOf, type Unit } from './records';
-import type { Member } from './scanner';
-import { typesOf, withValue } from './types';
+import type { Member } from '../json-scanner';
+import { KeyTypes } from './types';
 
 /** The characters of a file that count as its start. */
 const START = 1_000_000;
@@ -13,7 +13,7 @@ const START = 1_000_000;
 export async function inspectJson(file: StoredFile, { whole, signal }: InspectRequest): Promise<FileTable> {
   const unit = await unitOf(file, signal);
   const parser = new RecordParser(file.name, unit);
-  const seen: number[] = [];
+  const seen: KeyTypes[] = [];
   let rows: number | undefined = 0;
   let characters = 0;
   let firstFault: string | undefined;
@@ -36,16 +36,16 @@ export async function inspectJson(file: StoredFile, { whole, signal }: InspectRe
         'Write one object on each line, or one array of objects in a .json file.',
     );
   }
-  const columns = parser.keys.map((key, number) => ({ name: nameOf(key), ...typesOf(seen[number] ?? 0) }));
+  const columns = parser.keys.map((key, number) => ({ name: nameOf(key), type: 'null', ...seen[number]?.column() }));
   if (new Set(columns.map(({ name }) => name)).size < columns.length)
     throw new Failure(`${file.name} has both an empty key and one named ${nameOf('')}. Rename one of them.`);
   return { columns, rows, unit, read: (wanted) => readRows(file, unit, wanted, signal) };
 }
 
-function note(members: Member[], numbers: number[], seen: number[]): void {
+function note(members: Member[], numbers: number[], seen: KeyTypes[]): void {
   for (let position = 0; position < members.length; position++) {
     const number = numbers[position] as number;
-    seen[number] = withValue(seen[number] ?? 0, members[position] as Member);
+    (seen[number] ??= new KeyTypes()).add(members[position] as Member);
   }
 }
 
@@ -76,21 +76,22 @@ async function* readRows(
       const place = byNumber[parser.numbers[position] as number];
       if (!place || kind === 'null') continue;
       const { index, fit } = place;
+      if (kind === 'nested' || escaped !== undefined) row.isPlain = false;
       if (flaw) {
         row.values[index] = escaped ?? text;
-        row.unfit ??= { index, expected: flaw };
+        markUnfit(row, index, flaw);
         continue;
       }
       row.values[index] = place.isJson && kind === 'string' ? (escaped ?? `"${text}"`) : text;
       if (!fit || (place.isNumeric && (kind === 'integer' || kind === 'fraction'))) continue;
-      if (!fit.test(text)) row.unfit ??= { index, expected: fit.expected };
+      if (!fit.test(text)) markUnfit(row, index, fit.expected);
     }
   };
 
   let rows: FileRow[] = [];
   for await (const records of recordsOf(file, unit, signal)) {
     for (const record of records) {
-      const row: FileRow = { line: record.line, values: nulls.slice() };
+      const row: FileRow = { line: record.line, values: nulls.slice(), raw: record.text, isPlain: true };
       const members = parser.parse(record);
       if (typeof members === 'string') row.broken = { reason: members, raw: record.text.replaceAll('\0', '\\0') };
       else fill(row, members);

@@ -1,9 +1,9 @@
 /** Which types a key's values have shown, as bits, and the one that holds them all. */
-import { TIMESTAMP, TIMESTAMPTZ } from '../../csv/column-types';
-import { isBigint } from '../../csv/numbers';
+import { TIMESTAMP, TIMESTAMPTZ } from '../types';
+import { isBigint } from '../csv/numbers';
 import type { FileColumn } from '../format';
-import { momentType } from './fit';
-import type { Member } from './scanner';
+import { momentType } from '../fit';
+import type { Member } from '../json-scanner';
 
 const [BOOLEAN, BIGINT, NUMERIC, DATE, ZONELESS, ZONED, TEXT, NESTED] = [1, 2, 4, 8, 16, 32, 64, 128];
 
@@ -20,27 +20,34 @@ const TYPES: [holds: number, type: string, targetType: string][] = [
   [NESTED, 'nested', 'jsonb'],
 ];
 
-export function withValue(seen: number, { kind, text }: Member): number {
-  switch (kind) {
-    case 'null':
-      return seen;
-    case 'boolean':
-      return seen | BOOLEAN;
-    case 'integer':
-      return seen | (text.length < 19 || isBigint(text) ? BIGINT : NUMERIC);
-    case 'fraction':
-      return seen | NUMERIC;
-    case 'nested':
-      return seen | NESTED;
-    case 'string': {
-      const type = seen & TEXT ? undefined : momentType(text);
-      return seen | (type === undefined ? TEXT : type === 'date' ? DATE : type === TIMESTAMP ? ZONELESS : ZONED);
-    }
+export class KeyTypes {
+  private seen = 0;
+  private values = 0;
+  private numbers = 0;
+  private moments = 0;
+
+  add(member: Member): void {
+    if (member.kind === 'null') return;
+    const bit = bitOf(member);
+    this.seen |= bit;
+    this.values++;
+    if (bit & (BIGINT | NUMERIC)) this.numbers++;
+    else if (bit & (DATE | ZONELESS | ZONED)) this.moments++;
+  }
+
+  column(): Omit<FileColumn, 'name'> {
+    const { seen, values, numbers, moments } = this;
+    if (seen === 0) return { type: 'null' };
+    const [, type, targetType] = TYPES.find(([holds]) => (seen & ~holds) === 0) ?? [0, 'mixed', 'jsonb'];
+    const dates = seen & (DATE | ZONELESS) ? 'dates' : 'instants';
+    const mostly = numbers * 2 > values ? 'numbers' : moments * 2 > values ? dates : undefined;
+    return { type, targetType, holds: { fractions: (seen & NUMERIC) !== 0, times: (seen & ZONELESS) !== 0, mostly } };
   }
 }
 
-export function typesOf(seen: number): Omit<FileColumn, 'name'> {
-  if (seen === 0) return { type: 'null' };
-  const [, type, targetType] = TYPES.find(([holds]) => (seen & ~holds) === 0) ?? [0, 'mixed', 'jsonb'];
-  return { type, targetType };
+function bitOf({ kind, text }: Member): number {
+  if (kind === 'integer') return text.length < 19 || isBigint(text) ? BIGINT : NUMERIC;
+  if (kind !== 'string') return kind === 'fraction' ? NUMERIC : kind === 'boolean' ? BOOLEAN : NESTED;
+  const type = momentType(text);
+  return type === undefined ? TEXT : type === 'date' ? DATE : type === TIMESTAMP ? ZONELESS : ZONED;
 }

@@ -1,6 +1,6 @@
 /** A file's top-level fields, and how each is put together from the columns under it. */
 import type { SchemaTree } from 'hyparquet';
-import { DISTINCT_KEYS } from '../json/scanner';
+import { DISTINCT_KEYS } from '../json-scanner';
 import type { Cursor } from './cursor';
 import { Damage } from './footer';
 import { Unsupported, type Leaf } from './pages';

@@ -1,8 +1,8 @@
 /** From a column's annotations to its PostgreSQL type, and from its physical values to their text. */
 import { isUtf8 } from 'node:buffer';
 import type { LogicalType, SchemaElement } from 'hyparquet';
-import { TIMESTAMP, TIMESTAMPTZ } from '../../csv/column-types';
-import { MAX_DEPTH, NotJson, Scanner, STORABLE_TEXT, TooDeep } from '../json/scanner';
+import { TIMESTAMP, TIMESTAMPTZ } from '../types';
+import { MAX_DEPTH, NotJson, Scanner, STORABLE_TEXT, TooDeep } from '../json-scanner';
 import { parseFloat16 } from './hyparquet.js';
 import { Unsupported, type Raw } from './pages';
 import { dateText, int96Nanoseconds, timestampText, timeText, type Unfit } from './times';

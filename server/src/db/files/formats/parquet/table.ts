@@ -2,7 +2,7 @@ import type { RowGroup } from 'hyparquet';
 import { Failure } from '../../../../protocol/failure';
 import type { StoredFile } from '../../storage/storage';
 import type { FileColumn, FileRow, FileTable, InspectRequest, WantedColumn } from '../format';
-import { fitFor } from '../json/fit';
+import { fitFor, markUnfit } from '../fit';
 import { Cursor, type Reading } from './cursor';
 import { fieldsOf, isNested, JsonAssembler, TooLong, typesOf, type Field } from './fields';
 import { Damage, damaged, encrypted, readFooter } from './footer';
@@ -13,7 +13,7 @@ import { scalarOf, type Scalar, type Text } from './scalars';
 const MEGABYTE = 2 ** 20;
 /** Of the unpacked pages that a row group needs at one time. */
 const MAX_HELD_BYTES = 256 * MEGABYTE;
-const BATCH_CHARACTERS = 64 * 1024;
+const BATCH_CHARACTERS = 128 * 1024;
 
 interface Wanted extends WantedColumn {
   /** Absent where only other files of the set have it. */
@@ -61,12 +61,13 @@ function byName(fields: Field[]): Map<string, Field> {
 }
 
 function columnOf(name: string, field: Field, [group]: RowGroup[]): FileColumn {
+  const heading = field.element.name && field.element.name !== name ? field.element.name : undefined;
   try {
     if (field.leaves.some(({ index }) => group?.columns[index]?.crypto_metadata)) throw new Unsupported('encryption');
-    return { name, ...typesOf(field) };
+    return { name, heading, ...typesOf(field) };
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
-    return { name, type: 'unsupported', refusal: `It uses ${error.message}, which Tidemark can't read.` };
+    return { name, heading, type: 'unsupported', refusal: `It uses ${error.message}, which Tidemark can't read.` };
   }
 }
 
@@ -122,7 +123,7 @@ class GroupReader {
         for (index = 0; index < readers.length; index++) {
           let text = (readers[index] as () => Text | null)();
           if (text !== null && typeof text !== 'string') {
-            row.unfit ??= { index, expected: text.expected };
+            markUnfit(row, index, text.expected, text.remedy);
             text = text.written;
           }
           row.values[index] = text;

@@ -6,6 +6,7 @@ export interface Unfit {
   written: string;
   /** Completes "... is not". */
   expected: string;
+  remedy?: string;
   /** `written` is the whole value, so a text column can take it. */
   isExact?: boolean;
 }
@@ -18,9 +19,9 @@ const [FIRST_DAY, LAST_DATE, LAST_TIMESTAMP_DAY] = [-2_440_588, 2_145_042_905, 1
 const ERA_DAYS = 146_097;
 const JULIAN_1970 = 2_440_588n;
 const TWO_DIGITS = Array.from({ length: 60 }, (_, number) => String(number).padStart(2, '0'));
-const AS_TEXT = 'Give the field `type: text` to keep';
-const WHOLE_MICROSECONDS = `in whole microseconds, as PostgreSQL's times are. ${AS_TEXT} every digit`;
-const IN_RANGE = `within PostgreSQL's range of dates. ${AS_TEXT} it`;
+const AS_TEXT = { remedy: 'To keep it as it is, give the field `type: text`.', isExact: true };
+const TOO_FINE = { expected: "in whole microseconds, as PostgreSQL's times are", ...AS_TEXT };
+const OUT_OF_RANGE = { expected: "within PostgreSQL's range of dates", ...AS_TEXT };
 
 const knownDays = new Map<number, { date: string; era: string }>();
 
@@ -40,7 +41,7 @@ function dayOf(days: number): { date: string; era: string } {
 export function dateText(days: number): string | Unfit {
   const { date, era } = dayOf(days);
   const written = date + era;
-  return days >= FIRST_DAY && days <= LAST_DATE ? written : { written, expected: IN_RANGE, isExact: true };
+  return days >= FIRST_DAY && days <= LAST_DATE ? written : { written, ...OUT_OF_RANGE };
 }
 
 function clock(seconds: number, fraction: number, digits: number): string {
@@ -55,7 +56,7 @@ export function timeText(unit: TimeUnit): (count: number) => string | Unfit {
   return (count) => {
     if (count < 0 || count > DAY_SECONDS * perSecond) return { written: String(count), expected: 'a time of day' };
     const written = clock(Math.floor(count / perSecond), count % perSecond, DIGITS[unit]);
-    return unit === 'NANOS' && count % 1000 !== 0 ? { written, expected: WHOLE_MICROSECONDS, isExact: true } : written;
+    return unit === 'NANOS' && count % 1000 !== 0 ? { written, ...TOO_FINE } : written;
   };
 }
 
@@ -76,8 +77,8 @@ export function timestampText(unit: TimeUnit, zoned: boolean, separator: string)
     const fraction = (rest - seconds * perSecond) | 0;
     const { date, era } = dayOf(days);
     const written = date + separator + clock(seconds | 0, fraction, digits) + zone + era;
-    if (days < FIRST_DAY || days > LAST_TIMESTAMP_DAY) return { written, expected: IN_RANGE, isExact: true };
-    return digits === 9 && fraction % 1000 !== 0 ? { written, expected: WHOLE_MICROSECONDS, isExact: true } : written;
+    if (days < FIRST_DAY || days > LAST_TIMESTAMP_DAY) return { written, ...OUT_OF_RANGE };
+    return digits === 9 && fraction % 1000 !== 0 ? { written, ...TOO_FINE } : written;
   };
 }
 

@@ -1,5 +1,6 @@
 /** Whether a value arrives unchanged in a column of a type that is not its own. PostgreSQL would round it silently. */
-import { TIMESTAMP, TIMESTAMPTZ } from '../../csv/column-types';
+import type { FileRow } from './format';
+import { TIMESTAMP, TIMESTAMPTZ } from './types';
 
 export interface Fit {
   test(text: string): boolean;
@@ -63,4 +64,9 @@ export function fitFor(type: string): Fit | undefined {
     default:
       return undefined;
   }
+}
+
+export function markUnfit(row: FileRow, index: number, expected: string, remedy?: string): void {
+  if (row.unfit) (row.unfit.others ??= []).push(index);
+  else row.unfit = { index, expected, remedy };
 }
