@@ -27,6 +27,7 @@ const entries = {
       banner: { js: "'use strict';globalThis.navigator ??= { userAgent: 'Node.js' };" },
       plugins: [
         separately({ 'mysql-client': /^mysql2$/, 'mail-client': /^nodemailer$/, 'stdio-server': /\/lsp\/stdio\.js$/ }),
+        separately({ 'parquet-reader': /\/hyparquet\.js$/, 'parquet-writer': /\/hyparquet-writer\.js$/ }),
       ],
     },
   },
@@ -49,6 +50,8 @@ const parts = {
   'mysql-client': { source: 'mysql2', options: COMPACT },
   'mail-client': { source: 'nodemailer', options: COMPACT },
   'stdio-server': { source: 'server/src/lsp/stdio.ts', options: { ...COMPACT, ...WITHOUT_DRIVERS } },
+  'parquet-reader': { source: 'server/src/db/files/formats/parquet/hyparquet.ts', options: COMPACT },
+  'parquet-writer': { source: 'server/src/engine/jobs/publish/hyparquet-writer.ts', options: COMPACT },
   'mysql-grammar': { source: 'node-sql-parser/build/mysql.js' },
   'sqlite-grammar': { source: 'node-sql-parser/build/sqlite.js' },
   'sqlite-worker': { source: 'server/src/db/sqlite/worker.ts' },
@@ -63,6 +66,7 @@ async function copyCliAssets() {
   await copyFilterParser();
   for (const part of ['mysql-client', 'mail-client', 'stdio-server', 'sqlite-worker', 'temporal-workflows'])
     await buildEntry(part);
+  for (const part of ['parquet-reader', 'parquet-writer']) await buildEntry(part);
   await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
 }
 

@@ -7,6 +7,7 @@ import { startPostgres, type PostgresServer } from '../test/support/postgres';
 import { compare } from './compare';
 import { check } from './scenarios/check';
 import { csvLoad } from './scenarios/csv-load';
+import { jsonLoad, parquetLoad } from './scenarios/typed-loads';
 import { editorCompletion, editorDiagnostics } from './scenarios/editor';
 import { firstLoad } from './scenarios/first-load';
 import {
@@ -50,6 +51,8 @@ const SCENARIOS = [
   manyTables,
   mariadbLoad,
   csvLoad,
+  parquetLoad,
+  jsonLoad,
   merge,
   mergeByCall,
   smallMerge,

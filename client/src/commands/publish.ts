@@ -25,7 +25,7 @@ export async function publish(services: Services, subject: Subject): Promise<voi
       title: `Publish ${object} to`,
       saveLabel: 'Publish',
       defaultUri: vscode.Uri.file(join(folder, `${object.replace(/[^\p{L}\p{N}._-]+/gu, '_')}.csv`)),
-      filters: { CSV: ['csv'], 'JSON Lines': ['jsonl'] },
+      filters: { CSV: ['csv'], 'JSON Lines': ['jsonl'], Parquet: ['parquet'] },
     }),
   );
   const request = { object, to: file.fsPath.replaceAll('$', () => '$$'), where: where.trim() || undefined };

@@ -94,7 +94,7 @@ export function addPublish(program: Command): void {
     .command('publish')
     .description("write an object's rows to a CSV or JSON Lines file")
     .argument('<object>', 'shop.orders or shop.public.orders')
-    .requiredOption('--to <file>', 'the file to write, ending in .csv, .jsonl or .ndjson; $name stands for a parameter')
+    .requiredOption('--to <file>', 'the .csv, .parquet, .jsonl or .ndjson file to write; $name stands for a parameter')
     .option('--param <name=value>', "a parameter's value; repeat a name to give a list", addParameter)
     .option('--where <sql>', 'only the rows that meet this PostgreSQL condition')
     .option('--raw', 'leave CSV text as it is, even where a spreadsheet would run it as a formula')
