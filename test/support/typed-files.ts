@@ -22,6 +22,6 @@ export async function loadedColumns(project: Project, table: string): Promise<Re
     select attname, format_type(atttypid, atttypmod), quote_ident(attname) from pg_attribute
     where attrelid = 'shop.${table}'::regclass and attnum > 0 and attname !~ '^(id$|_[a-z]+_|_deleted|_file$|_line$)'`);
   const values = columns.map(([, , quoted]) => `${quoted}::text`).join(', ');
-  const rows = await project.target.query(`set timezone = 'UTC'`).then(() => project.target.query(`select ${values} from shop.${table} order by id`));
+  const rows = await project.target.query(`select ${values} from shop.${table} order by id`);
   return Object.fromEntries(columns.map(([name, type], index) => [name, [type, ...rows.map((row) => row[index])]]));
 }

@@ -47,7 +47,8 @@ const JSON_TEXT: Scalar = { element: { type: 'BYTE_ARRAY', logical_type: { type:
 const SIMPLE: Record<string, Scalar> = {
   boolean: { element: { type: 'BOOLEAN' }, convert: (bytes) => bytes[0] === 1 },
   smallint: {
-    element: { type: 'INT32', converted_type: 'INT_16', logical_type: { type: 'INTEGER', bitWidth: 16, isSigned: true } },
+    // The library writes the logical type's width in a way that Arrow refuses.
+    element: { type: 'INT32', converted_type: 'INT_16' },
     convert: (bytes) => bytes.readInt16BE(),
   },
   integer: { element: { type: 'INT32' }, convert: (bytes) => bytes.readInt32BE() },
