@@ -88,7 +88,10 @@ describe('JSON files', () => {
     await project.load();
     drop(project, { 't.jsonl': '{"id":1,"n":1.5}\n{"id":2,"n":"n/a"}\n{"id":3,"at":"2024-01-01T00:00:00"}' });
     await project.load();
-    assert.deepEqual(await loadedColumns(project, 't'), { n: ['numeric', '1.5'], at: ['timestamp with time zone', null] });
+    assert.deepEqual(await loadedColumns(project, 't'), {
+      n: ['numeric', '1.5'],
+      at: ['timestamp with time zone', null],
+    });
   });
 
   it('refuses a file that is broken or past a limit', async () => {

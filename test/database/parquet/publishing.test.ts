@@ -27,11 +27,12 @@ describe('publishing Parquet', () => {
       const printed = await runPyarrow(
         project.folder,
         `
+import decimal
 t = pq.read_table('out.parquet')
 t.validate(full=True)
 assert t.num_rows == 101 and set(t.to_pylist()[0].values()) == {1, None}
 assert pq.read_table('none.parquet').num_rows == 0
-assert pq.read_table('out.parquet', filters=[('d', '<', 0), ('v', '>', 'z')]).num_rows == 1
+assert pq.read_table('out.parquet', filters=[('d', '<', decimal.Decimal('0.00')), ('v', '>', 'z')]).num_rows == 1
 for field in t.schema: print(field.name, field.type, ascii(str(t[field.name][-1].as_py())))`,
       );
       assert.deepEqual(printed.trim().split(/\r?\n/), [
@@ -65,7 +66,10 @@ for field in t.schema: print(field.name, field.type, ascii(str(t[field.name][-1]
     project.catalog({ t: null });
     await project.load();
     await project.json('publish', 'shop.t', '--to', 'drops/back.parquet');
-    assert.equal((await runPyarrow(project.folder, "print(pq.ParquetFile('drops/back.parquet').num_row_groups)")).trim(), '2');
+    assert.equal(
+      (await runPyarrow(project.folder, "print(pq.ParquetFile('drops/back.parquet').num_row_groups)")).trim(),
+      '2',
+    );
     filesCatalog(project, { back: null });
     await project.load();
     const plain = 'id, small, d, wide, n, f::text, r, v, day, at, local, clock, u, b, j, ok';
@@ -83,12 +87,22 @@ for field in t.schema: print(field.name, field.type, ascii(str(t[field.name][-1]
       insert into t (id, clock) values (6, '24:00')`);
     project.catalog({ t: null });
     await project.load();
-    const faults = [/n has a numeric that is NaN/, /n has .* 76 digits/, /day has an infinite/, /at has .* infinite/, /grid has/, /clock has/];
+    const faults = [
+      /n has a numeric that is NaN/,
+      /n has .* 76 digits/,
+      /day has an infinite/,
+      /at has .* infinite/,
+      /grid has/,
+      /clock has/,
+    ];
     for (const [index, fault] of faults.entries()) {
       const result = await project.run('publish', 'shop.t', '--to', 'out.parquet', '--where', `id = ${index + 1}`);
       assert.equal(result.code, 1);
       assert.match(result.stderr, fault);
     }
-    assert.deepEqual(project.files().filter((name) => /parquet|draft/.test(name)), []);
+    assert.deepEqual(
+      project.files().filter((name) => /parquet|draft/.test(name)),
+      [],
+    );
   });
 });

@@ -96,7 +96,13 @@ for version in ['1.0', '2.0']:
   });
 
   it("rejects by name what PostgreSQL can't hold, and keeps nanoseconds as text", async () => {
-    const faults = { ns: /microseconds.*type: text/, far: /range of dates/, nul: /NUL/, bytes: /Unicode/, map: /no key is repeated/ };
+    const faults = {
+      ns: /microseconds.*type: text/,
+      far: /range of dates/,
+      nul: /NUL/,
+      bytes: /Unicode/,
+      map: /no key is repeated/,
+    };
     const project = await filesProject(Object.fromEntries(Object.keys(faults).map((name) => [name, null])));
     await runPyarrow(
       project.folder,
@@ -113,11 +119,18 @@ for name, v in dict(ns=pa.array([0, 1], pa.timestamp('ns')), far=pa.array([0, -2
     }
     filesCatalog(project, { ns: { fields: { v: { type: 'text' } } }, nul: { fields: { v: false } } });
     await project.json('load');
-    assert.deepEqual(await loadedColumns(project, 'ns'), { v: ['text', '1970-01-01 00:00:00', '1970-01-01 00:00:00.000000001'] });
+    assert.deepEqual(await loadedColumns(project, 'ns'), {
+      v: ['text', '1970-01-01 00:00:00', '1970-01-01 00:00:00.000000001'],
+    });
   });
 
   it('refuses a file that is cut short, damaged, encrypted or past the limit', async () => {
-    const faults = { cut: /cut short/, flipped: /damaged in field id.*checksum/, secret: /encrypted/, huge: /more than 256 MB/ };
+    const faults = {
+      cut: /cut short/,
+      flipped: /damaged in field id.*checksum/,
+      secret: /encrypted/,
+      huge: /more than 256 MB/,
+    };
     const project = await filesProject(Object.fromEntries(Object.keys(faults).map((name) => [name, null])));
     await runPyarrow(
       project.folder,

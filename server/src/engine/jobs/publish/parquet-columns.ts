@@ -42,7 +42,11 @@ const STRING: Scalar = {
   convert: asItIs,
 };
 /** With the converted type, the library would encode the text as JSON again. */
-const JSON_TEXT: Scalar = { element: { type: 'BYTE_ARRAY', logical_type: { type: 'JSON' } }, convert: asItIs, asText: true };
+const JSON_TEXT: Scalar = {
+  element: { type: 'BYTE_ARRAY', logical_type: { type: 'JSON' } },
+  convert: asItIs,
+  asText: true,
+};
 
 const SIMPLE: Record<string, Scalar> = {
   boolean: { element: { type: 'BOOLEAN' }, convert: (bytes) => bytes[0] === 1 },
@@ -152,7 +156,13 @@ function decimal([precision = 0, scale = 0]: number[], refuse: Refuse): Scalar {
       : { type: 'FIXED_LEN_BYTE_ARRAY', type_length: Math.ceil((precision * Math.log2(10) + 1) / 8) };
   const limit = 10n ** BigInt(precision);
   return {
-    element: { ...physical, converted_type: 'DECIMAL', precision, scale, logical_type: { type: 'DECIMAL', precision, scale } },
+    element: {
+      ...physical,
+      converted_type: 'DECIMAL',
+      precision,
+      scale,
+      logical_type: { type: 'DECIMAL', precision, scale },
+    },
     asText: true,
     convert(bytes) {
       const [, whole, fraction = ''] = /^(-?\d+)(?:\.(\d*?)0*)?$/.exec(bytes.toString('latin1')) ?? [];
@@ -170,7 +180,7 @@ function elementsOf(bytes: Buffer, refuse: Refuse): (Buffer | null)[] {
   if (dimensions > 1) refuse('an array of several dimensions');
   if (bytes.readInt32BE(16) !== 1) refuse('an array whose first subscript is not 1');
   const elements: (Buffer | null)[] = [];
-  for (let at = 20; at < bytes.length; ) {
+  for (let at = 20; at < bytes.length;) {
     const length = bytes.readInt32BE(at);
     at += 4;
     elements.push(length < 0 ? null : bytes.subarray(at, (at += length)));

@@ -43,7 +43,9 @@ async function measureDigits(session: Session, { columns, row, from }: Rows): Pr
   const measures = open.map((column, index) => {
     const value = columnOf(row, column);
     const most = (measure: (number: string) => string): string =>
-      typeParts(column.type).array ? `max((select max(${measure('n')}) from unnest(${value}) as n))` : `max(${measure(value)})`;
+      typeParts(column.type).array
+        ? `max((select max(${measure('n')}) from unnest(${value}) as n))`
+        : `max(${measure(value)})`;
     const whole = most((number) => `length(ltrim(trunc(${number})::text, '-0'))`);
     return `concat(${whole}, ',', ${most((number) => `min_scale(${number})`)}) as "${index}"`;
   });
@@ -87,7 +89,8 @@ class ParquetFile {
   async finish(): Promise<void> {
     await this.writeGroup();
     // Older readers know only the converted type, which is safe to add now that the values are written.
-    for (const element of this.writer.schema) if (element.logical_type?.type === 'JSON') element.converted_type = 'JSON';
+    for (const element of this.writer.schema)
+      if (element.logical_type?.type === 'JSON') element.converted_type = 'JSON';
     await this.writer.finish();
     await this.flush();
   }

@@ -99,7 +99,7 @@ export class ValueSplitter implements Splitter {
 
   push(chunk: Buffer): RecordText[] {
     const records: RecordText[] = [];
-    for (let at = 0; at < chunk.length; ) {
+    for (let at = 0; at < chunk.length;) {
       if (this.state !== 'inside') {
         if (!this.begins(chunk[at] as number)) at++;
         continue;
@@ -119,7 +119,9 @@ export class ValueSplitter implements Splitter {
 
   end(): RecordText[] {
     if (this.state === 'inside' || (this.isArray && this.state !== 'closed'))
-      throw new Failure(`${this.name} is cut short, or lacks a quote or a bracket, at row ${this.row}. Export it again.`);
+      throw new Failure(
+        `${this.name} is cut short, or lacks a quote or a bracket, at row ${this.row}. Export it again.`,
+      );
     return [];
   }
 
@@ -130,9 +132,13 @@ export class ValueSplitter implements Splitter {
       this.isArray = true;
       this.state = 'first';
     } else if (this.state === 'first' && byte === CLOSE_ARRAY) this.state = 'closed';
-    else if (this.state === 'closed') throw new Failure(`${this.name} goes on after its array ends. Keep one array in a file.`);
+    else if (this.state === 'closed')
+      throw new Failure(`${this.name} goes on after its array ends. Keep one array in a file.`);
     else if (this.isArray || byte === OPEN_OBJECT) this.state = 'inside';
-    else throw new Failure(`${this.place()} is not a JSON object. Write one array of objects, or one object on each line.`);
+    else
+      throw new Failure(
+        `${this.place()} is not a JSON object. Write one array of objects, or one object on each line.`,
+      );
     return this.state === 'inside';
   }
 

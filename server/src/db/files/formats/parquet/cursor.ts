@@ -102,7 +102,8 @@ export class Cursor {
     this.hasEntry();
     const header = await this.readHeader();
     const { compressed_page_size: stored, uncompressed_page_size: size } = header;
-    const count = (header.data_page_header ?? header.data_page_header_v2 ?? header.dictionary_page_header)?.num_values ?? 0;
+    const count =
+      (header.data_page_header ?? header.data_page_header_v2 ?? header.dictionary_page_header)?.num_values ?? 0;
     const isDictionary = header.type === 'DICTIONARY_PAGE';
     if (!(stored >= 0 && size >= 0 && count >= 0 && stored <= this.end - this.position + this.fetched.length))
       throw new Damage('a page is not of its stated size');

@@ -28,7 +28,8 @@ export function fieldsOf(root: SchemaTree): Field[] {
     const definition = outer.definition + (element.repetition_type === 'REQUIRED' ? 0 : 1);
     const own = { element, definition, repetition: outer.repetition + (repeated ? 1 : 0) };
     const children = below.map((child) => visit(child, own));
-    const leaves = element.type && below.length === 0 ? [{ ...own, index: index++ }] : children.flatMap((child) => child.leaves);
+    const leaves =
+      element.type && below.length === 0 ? [{ ...own, index: index++ }] : children.flatMap((child) => child.leaves);
     return { ...own, repeated, children, leaves };
   };
   return root.children.map((child) => visit(child, { definition: 0, repetition: 0 }));
@@ -131,7 +132,10 @@ export class JsonAssembler {
     if (kind === 'LIST') return this.list(field, only);
     const [key, value, third] = only.children;
     if (kind?.startsWith('MAP') && key && value && !third && !isNested(key)) return this.map(only, key, value);
-    const members = field.children.map((child) => ({ key: JSON.stringify(child.element.name), read: this.value(child) }));
+    const members = field.children.map((child) => ({
+      key: JSON.stringify(child.element.name),
+      read: this.value(child),
+    }));
     return () => `{${members.map(({ key, read }) => `${key}:${read()}`).join(',')}}`;
   }
 
@@ -149,7 +153,8 @@ export class JsonAssembler {
   private list(list: Field, repeated: Field): () => string {
     const [element, second] = repeated.children;
     const { name } = repeated.element;
-    const isWrapper = element && !second && !element.repeated && name !== 'array' && name !== `${list.element.name}_tuple`;
+    const isWrapper =
+      element && !second && !element.repeated && name !== 'array' && name !== `${list.element.name}_tuple`;
     return isWrapper ? this.repeat(repeated, this.value(element), '[', ']') : this.value(repeated);
   }
 

@@ -28,7 +28,12 @@ export interface Page {
 /** A valid file that uses a part of the format that is not read. */
 export class Unsupported extends Error {}
 
-export function decodeDictionary(bytes: Uint8Array, header: PageHeader, leaf: Leaf, codec: CompressionCodec): ArrayLike<Raw> {
+export function decodeDictionary(
+  bytes: Uint8Array,
+  header: PageHeader,
+  leaf: Leaf,
+  codec: CompressionCodec,
+): ArrayLike<Raw> {
   const reader = readerOf(unpack(bytes, header.uncompressed_page_size, codec));
   return decodeValues(reader, 'PLAIN', header.dictionary_page_header?.num_values ?? 0, leaf, () => {});
 }
@@ -159,14 +164,14 @@ function section(reader: DataReader, given?: number): DataReader {
 function readRuns<T extends Uint8Array | Int32Array>(reader: DataReader, width: number, output: T): T {
   if (width > 31) throw new Damage('a bit width is out of range');
   const { view } = reader;
-  for (let filled = 0; filled < output.length; ) {
+  for (let filled = 0; filled < output.length;) {
     const header = library.readVarInt(reader);
     const length = header >>> 1;
     const end = Math.min(filled + (header & 1 ? length * 8 : length), output.length);
     if (header & 1) {
       for (let bit = reader.offset * 8; filled < end; filled++) {
         let value = 0;
-        for (let got = 0; got < width; ) {
+        for (let got = 0; got < width;) {
           const taken = Math.min(8 - (bit & 7), width - got);
           value |= ((view.getUint8(bit >>> 3) >> (bit & 7)) & ((1 << taken) - 1)) << got;
           got += taken;

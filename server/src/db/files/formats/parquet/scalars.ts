@@ -41,10 +41,19 @@ export function scalarOf(element: SchemaElement, inJson: boolean): Scalar {
       return { type: 'json', targetType: 'jsonb', text: jsonText, bare: true };
     case 'UUID':
       stored('FIXED_LEN_BYTE_ARRAY');
-      return { type: 'uuid', targetType: 'uuid', text: (raw) => hex(raw).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') };
+      return {
+        type: 'uuid',
+        targetType: 'uuid',
+        text: (raw) => hex(raw).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'),
+      };
     case 'FLOAT16':
       stored('FIXED_LEN_BYTE_ARRAY');
-      return { type: 'float16', targetType: 'real', text: (raw) => floatText(parseFloat16(raw as Uint8Array) ?? NaN), bare: true };
+      return {
+        type: 'float16',
+        targetType: 'real',
+        text: (raw) => floatText(parseFloat16(raw as Uint8Array) ?? NaN),
+        bare: true,
+      };
     case 'DECIMAL':
       stored('INT32', 'INT64', 'BYTE_ARRAY', 'FIXED_LEN_BYTE_ARRAY');
       return decimal(logical.precision, logical.scale);

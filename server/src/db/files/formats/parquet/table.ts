@@ -181,7 +181,9 @@ class GroupReader {
     if (cause instanceof Unsupported)
       return new Failure(`${this.place()} uses ${cause.message}, which Tidemark can't read. Export it without that.`);
     if (cause instanceof TooLong)
-      return new Failure(`${this.place()} is longer than ${cause.megabytes} MB, which is the limit. Disable the field.`);
+      return new Failure(
+        `${this.place()} is longer than ${cause.megabytes} MB, which is the limit. Disable the field.`,
+      );
     return damaged(this.file, `in field ${this.name}, near row ${this.before + this.done + 1}`, cause);
   }
 
