@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { posix, win32 } from 'node:path';
 import { writtenPath } from '../../server/src/db/common/file-endpoint';
-import { folderIdentity } from '../../server/src/db/files/csv/identity';
+import { folderIdentity } from '../../server/src/db/files/storage/identity';
 import { renameOver } from '../../server/src/folder/rename-over';
 import { pathOf, stepsTo } from '../../server/src/lsp/paths';
 import { loadFilterParser } from '../../server/src/sql/parse-filter';

@@ -2,5 +2,5 @@
 export { postgres } from './postgres/server/connector';
 export { mysql } from './mysql/connector';
 export { sqlite } from './sqlite/connector';
-export { csv } from './files/connector';
+export { csv, files } from './files/connector';
 export { embedded } from './postgres/embedded/connector';

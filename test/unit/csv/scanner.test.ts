@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
-import { Scanner } from '../../../server/src/db/files/csv/scanner';
+import { Scanner } from '../../../server/src/db/files/formats/csv/scanner';
 
 function scan(text: string, size: number) {
   const scanner = new Scanner('t.csv', { delimiter: ',' });

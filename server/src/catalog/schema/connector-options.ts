@@ -14,7 +14,10 @@ const POSTGRES_OPTIONS = {
 };
 
 const CSV_OPTIONS = {
-  files: key(csv.files, 'Makes all files that match, such as `prices_*.csv`, one object with the name of this entry.'),
+  files: key(
+    csv.files,
+    'Makes all files that match, such as `prices_*.csv` or `**/*.csv`, one object with the name of this entry.',
+  ),
   delimiter: key(csv.delimiter, 'The character between fields, or `tab`. By default it is detected.'),
   quote: key(csv.quote, 'The character around a field: `double`, `single`, another, or `none`. By default `double`.'),
   encoding: key(csv.encoding, 'The encoding of a file with no byte order mark, by any standard label.', 'utf-8'),
@@ -29,9 +32,15 @@ const CSV_OPTIONS = {
   units: key(csv.units, 'Whether a row of units under the header is loaded. By default a clear one is left out.'),
 };
 
+const FILE_OPTIONS = {
+  ...CSV_OPTIONS,
+  sheet: key(csv.sheet, "In a set of workbooks, the sheet to read. By default each workbook's only visible sheet."),
+};
+
 /** What `options` may hold, by connector. */
 export const CONNECTOR_OPTIONS: Partial<Record<SourceKind, Record<string, z.ZodType<string | string[]>>>> = {
   postgres: POSTGRES_OPTIONS,
   embedded: POSTGRES_OPTIONS,
   csv: CSV_OPTIONS,
+  files: FILE_OPTIONS,
 };

@@ -1,4 +1,4 @@
-/** The values that the options of a CSV source take. */
+/** The values that the options of a source of files take. */
 import { normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
 import * as z from 'zod';
 import { choice, describedChoice, fromText, textThat } from './values';
@@ -53,7 +53,10 @@ export const dateFormat = textThat('a pattern such as `DD/MM/YYYY`, `MM/DD/YY` o
   DATE_FORMAT.test(text),
 );
 
-const pattern = textThat('a file name with no folder, such as `prices_*.csv`', (text) => /^[^/\\\0]+$/.test(text));
-export const files = z.union([pattern, z.array(pattern)], {
-  error: 'a file name with no folder, such as `prices_*.csv`, or a list of them',
-});
+const PATTERN = 'a path within the folder, such as `prices_*.csv` or `2024/**/*.csv`';
+const isWithinFolder = (text: string): boolean =>
+  text.split('/').every((part) => /^[^\\\0]+$/.test(part) && part !== '.' && part !== '..');
+const pattern = textThat(PATTERN, isWithinFolder);
+export const files = z.union([pattern, z.array(pattern)], { error: `${PATTERN}, or a list of them` });
+
+export const sheet = textThat("a sheet's name", (text) => text !== '');

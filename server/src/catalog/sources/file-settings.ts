@@ -1,6 +1,6 @@
 /** What the catalog says about files before they have been read, which is what decides how they are read. */
 import { globMatches, partText, type NamePart } from '../../common/name-pattern';
-import type { FieldMetadata, ObjectMetadata } from '../../db/common/metadata';
+import type { FieldMetadata, ObjectMetadata, ObjectName } from '../../db/common/metadata';
 import { hides } from '../model/masks';
 import type { Catalog, CatalogField, CatalogObject, CatalogSource } from '../model/model';
 import type { Origin } from '../model/origins';
@@ -9,10 +9,10 @@ import { fieldsMatching, isFieldGlob, resolveFields } from './resolve-fields';
 import { resolveSource } from './resolve-source';
 
 /** The settings that objects of these names would get. */
-export function resolveFileObjects(catalog: Catalog, source: CatalogSource, names: string[]): CatalogObject[] {
+export function resolveFileObjects(catalog: Catalog, source: CatalogSource, names: ObjectName[]): CatalogObject[] {
   const origins = catalog.origins.sources.get(source.name);
-  const objects = names.map((name): ObjectMetadata => ({ name, kind: 'file', fields: [] }));
-  return origins ? resolveSource(catalog, source, origins, { kind: 'csv', objects }).objects : [];
+  const objects = names.map((name): ObjectMetadata => ({ ...name, kind: 'file', fields: [] }));
+  return origins ? resolveSource(catalog, source, origins, { kind: 'files', objects }).objects : [];
 }
 
 /** By name, the patterns of the exact entries that have the option `files`. */
@@ -21,8 +21,28 @@ export function declaredFileSets(catalog: Catalog, source: CatalogSource): Map<s
   const names = layers.flatMap(({ kind, parts }) =>
     kind === 'exact' && parts.length === 1 ? parts.map(partText) : [],
   );
-  const sets = resolveFileObjects(catalog, source, [...new Set(names)]).filter(isFileSet);
+  const sets = resolveFileObjects(
+    catalog,
+    source,
+    [...new Set(names)].map((name) => ({ name })),
+  ).filter(isFileSet);
   return new Map(sets.map(({ metadata, options }) => [metadata.name, [options.files ?? []].flat()]));
+}
+
+/** The objects that exact entries name in this schema, which is a workbook. */
+export function declaredParts(catalog: Catalog, source: CatalogSource, schema: string): string[] {
+  return (catalog.origins.sources.get(source.name)?.layers ?? []).flatMap(({ kind, parts: [first, second] }) =>
+    kind === 'exact' && first && second && globMatches(first, schema) ? partText(second) : [],
+  );
+}
+
+/** Differs when these entries under `fields`, or the `masked` names, would type or withhold other headings. */
+export function fieldsSignature(entries: Origin[], masked: NamePart[]): string {
+  const effects = entries.map((entry) => [
+    entry.key.text,
+    resolveFields(untypedFields([entry.key.text]), [entry]).map((field) => [field.type, isWithheld(field)]),
+  ]);
+  return JSON.stringify([effects, masked]);
 }
 
 /**

@@ -32,7 +32,15 @@ export interface Source {
 export interface FileCatalog {
   /** By name, the patterns of the objects that are sets of files. */
   sets: Map<string, string[]>;
-  settings(objects: string[]): Map<string, FileSettings>;
+  /** By `objectKey`. */
+  settings(objects: ObjectName[]): Map<string, FileSettings>;
+  /** The objects of this schema that the catalog or the metadata file names. */
+  namesIn?(schema: string): string[];
+}
+
+/** A file's name has no slash, so no two objects share a key. */
+export function objectKey({ schema, name }: ObjectName): string {
+  return schema === undefined ? name : `${schema}/${name}`;
 }
 
 export interface FileSettings {
@@ -48,6 +56,10 @@ export interface FileSettings {
   withheld?: (fields: string[]) => string[];
   /** Of these fields, the ones that are disabled or masked, and the ones that the catalog does not mention. */
   exposure(fields: string[]): { hidden: string[]; undecided: string[] };
+  /** Differs when `declaredTypes` or `withheld` would answer differently. */
+  signature?: string;
+  /** Of a set: an earlier reading's `cursor`. The files that are as it has them are described without being opened. */
+  lastCursor?(): Promise<string | undefined>;
 }
 
 export interface Description {

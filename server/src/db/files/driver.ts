@@ -1,47 +1,31 @@
 import { Failure } from '../../protocol/failure';
-import type { Driver } from '../common/connector';
+import type { Driver, Endpoint, OpenOptions } from '../common/connector';
 import type { FileEndpoint } from '../common/file-endpoint';
-import type { ObjectMetadata } from '../common/metadata';
-import type { LiveObject, Source } from '../common/source';
-import { describeFiles, fieldWithin, type Described } from './csv/describe';
-import { listFiles } from './csv/files';
-import { folderIdentity } from './csv/identity';
-import { startReading } from './csv/read';
+import type { FileFormat } from './formats/format';
+import * as known from './known-formats';
+import { fileSource } from './reader/source';
+import { folderStorage } from './storage/folder';
+import type { Storage } from './storage/storage';
 
-/** Shared by all sources, since a parallel job reads what another one described. */
-const described = new WeakMap<ObjectMetadata, Described>();
-
-function csvSource(endpoint: FileEndpoint, signal?: AbortSignal): Source {
+/** The whole driver of a connector for files, wherever they are kept. */
+export function storageDriver<E extends Endpoint>(
+  open: (endpoint: E, options: OpenOptions) => Storage | Promise<Storage>,
+  formats: FileFormat[] = Object.values(known),
+): Driver<E> {
   return {
-    identity: () => Promise.resolve(folderIdentity(endpoint.path)),
-    async describe(catalog) {
-      const objects = await describeFiles(await listFiles(endpoint), catalog, signal);
-      const live = new Map<ObjectMetadata, LiveObject>();
-      for (const object of objects) {
-        described.set(object.metadata, object);
-        live.set(object.metadata, {
-          unreadable: object.problem,
-          failure: object.failure,
-          fieldWithin: (field, stored) => fieldWithin(object, field, stored),
-        });
-      }
-      return { metadata: { kind: 'csv', objects: [...live.keys()] }, live, timezone: 'UTC' };
-    },
-    async read(request, consume) {
-      const object = described.get(request.object);
-      if (!object) throw new Error(`"${request.object.name}" was read without being described.`);
-      return consume(startReading(object, request, signal));
-    },
-    close: () => Promise.resolve(),
+    openSource: async (endpoint, options) =>
+      fileSource(endpoint.kind, await open(endpoint, options), formats, options.signal),
+    runQuery: ({ name }) =>
+      Promise.reject(
+        new Failure(
+          `Connection "${name}" is a folder of files, which has no SQL. Load the files, then query the target.`,
+        ),
+      ),
   };
 }
 
-export const driver: Driver<FileEndpoint> = {
-  openSource: (endpoint, { signal }) => Promise.resolve(csvSource(endpoint, signal)),
-  runQuery: ({ name }) =>
-    Promise.reject(
-      new Failure(
-        `Connection "${name}" is a folder of CSV files, which has no SQL. Load the files, then query the target.`,
-      ),
-    ),
-};
+const openFolder = (endpoint: FileEndpoint, { signal }: OpenOptions): Storage => folderStorage(endpoint, signal);
+
+export const driver = storageDriver(openFolder);
+
+export const csvDriver = storageDriver(openFolder, [known.csv]);

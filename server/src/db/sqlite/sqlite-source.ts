@@ -19,7 +19,7 @@ export class SqliteSource implements Source {
   }
 
   async describe(catalog?: FileCatalog): Promise<Description> {
-    const settings = catalog?.settings(await this.snapshot.call('names'));
+    const settings = catalog?.settings((await this.snapshot.call('names')).map((name) => ({ name })));
     const interests =
       settings && new Map([...settings].map(([name, { enabled, saved }]) => [name, { enabled, saved }]));
     const described = await this.snapshot.call('describe', interests);

@@ -1,7 +1,9 @@
 import type { CatalogObject, CatalogSource } from '../../catalog/model/model';
 import {
   declaredFileSets,
+  declaredParts,
   exposureOf,
+  fieldsSignature,
   resolveFileObjects,
   untypedFields,
   withheldFields,
@@ -14,7 +16,7 @@ import { maskNames } from '../../catalog/workspaces/workspace-masks';
 import type { Endpoint } from '../../db/common/connector';
 import type { ObjectMetadata } from '../../db/common/metadata';
 import { leadsTo } from '../../db/common/same-database';
-import type { Description, FileCatalog, FileSettings } from '../../db/common/source';
+import { objectKey, type Description, type FileCatalog, type FileSettings } from '../../db/common/source';
 import { capabilitiesOf, isSamePlace } from '../../db/registry';
 import type { Connections } from '../runtime/connections';
 import type { Project } from '../runtime/project';
@@ -26,18 +28,25 @@ export interface SchemaSnapshot extends Description {
   identity: string;
 }
 
-/** A source that must be scanned passes over the objects that `selectors` do not ask for. */
+/** Answers with the cursor that the object's last load stored. */
+export type LastCursor = (object: CatalogObject) => Promise<string | undefined>;
+
+/**
+ * A source that must be scanned passes over the objects that `selectors` do not ask for, and over the files that are as
+ * `lastCursor` has them.
+ */
 export async function snapshotSchema(
   project: Project,
   source: CatalogSource,
   connections: Connections,
   selectors: string[] = [],
+  lastCursor?: LastCursor,
 ): Promise<SchemaSnapshot> {
   project.refuseErrors((about) => about.source === source.name && about.objects === undefined);
   const endpoint = project.endpoint(source.connection);
   const isScanned = capabilitiesOf(endpoint).infersTypes;
   const snapshot = await connections.inspect(endpoint, async (opened) => ({
-    ...(await opened.describe(isScanned ? fileCatalog(project, source, selectors) : undefined)),
+    ...(await opened.describe(isScanned ? fileCatalog(project, source, selectors, lastCursor) : undefined)),
     identity: await opened.identity(),
     endpoint,
   }));
@@ -51,13 +60,19 @@ export async function snapshotSchema(
   };
 }
 
-function fileCatalog({ catalog, saved }: Project, source: CatalogSource, selectors: string[]): FileCatalog {
-  const savedFields = new Map(saved.metadata.get(source.name)?.objects.map(({ name, fields }) => [name, fields]));
+function fileCatalog(
+  { catalog, saved }: Project,
+  source: CatalogSource,
+  selectors: string[],
+  lastCursor?: LastCursor,
+): FileCatalog {
+  const savedObjects = saved.metadata.get(source.name)?.objects ?? [];
+  const savedFields = new Map(savedObjects.map((object) => [objectKey(object), object.fields]));
   const masked = maskNames(filtersOf(catalog).masks).map(({ field }) => field);
   const settingsOf = ({ metadata, enabled, options, origins }: CatalogObject): FileSettings => ({
     enabled,
     options,
-    saved: savedFields.get(metadata.name),
+    saved: savedFields.get(objectKey(metadata)),
     declaredTypes: (names) =>
       new Map(
         resolveFields(untypedFields(names), origins.fields).flatMap(({ metadata: { name }, type }) =>
@@ -65,11 +80,18 @@ function fileCatalog({ catalog, saved }: Project, source: CatalogSource, selecto
         ),
       ),
     withheld: withheldFields(origins.fields, masked),
+    signature: fieldsSignature(origins.fields, masked),
     exposure: (names) => exposureOf(origins.fields, names),
     watermark: (names) => fieldsNamed(settingOf(origins, 'watermark') ?? '', untypedFields(names))[0]?.name,
   });
   return {
     sets: declaredFileSets(catalog, source),
+    namesIn: (schema) => [
+      ...new Set([
+        ...savedObjects.filter((object) => object.schema === schema).map(({ name }) => name),
+        ...declaredParts(catalog, source, schema),
+      ]),
+    ],
     settings: (names) => {
       const objects = resolveFileObjects(catalog, source, names);
       // A first metadata file is written from this snapshot, so it needs every object.
@@ -77,8 +99,12 @@ function fileCatalog({ catalog, saved }: Project, source: CatalogSource, selecto
       const wanted = new Set(isNarrowed ? selectors.flatMap((it) => selectObjects(objects, it)) : objects);
       return new Map(
         objects.map((object) => [
-          object.metadata.name,
-          { ...settingsOf(object), enabled: object.enabled && wanted.has(object) },
+          objectKey(object.metadata),
+          {
+            ...settingsOf(object),
+            lastCursor: lastCursor && (() => lastCursor(object)),
+            enabled: object.enabled && wanted.has(object),
+          },
         ]),
       );
     },

@@ -3,8 +3,8 @@
 export interface Storage {
   /** Tells one folder or bucket from another. It holds no secret. */
   identity: string;
-  /** Opens no file. With `deep`, those in subfolders too. */
-  list(options: { deep: boolean }): Promise<StoredFile[]>;
+  /** Opens no file. With `deep`, those in subfolders too; it may pass over the folders that `enters` refuses. */
+  list(options: { deep: boolean; enters?: (folder: string) => boolean }): Promise<StoredFile[]>;
   close(): void;
 }
 
@@ -15,8 +15,15 @@ export interface StoredFile {
   size: number;
   /** Differs after any write, also one that puts the modification time back. */
   stamp: string;
+  /** It was written so lately that another write could leave its stamp the same. */
+  isFresh?: boolean;
   /** Its bytes as they are stored, up to but not including `end`. Throws a `Failure` that names the file. */
   read(range?: { start: number; end: number }): AsyncIterable<Buffer>;
   /** Throws unless all that was read so far is of the file as it was listed. Cheap enough to call for each chunk. */
   refuseChanged(): Promise<void>;
+}
+
+/** Hidden files and folders, and the lock files of office programs. */
+export function isIgnored(name: string): boolean {
+  return name.startsWith('.') || name.startsWith('~$');
 }

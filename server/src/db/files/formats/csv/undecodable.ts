@@ -1,7 +1,8 @@
 /** Helps the user to name a file's encoding, which its bytes cannot tell. */
-import { Failure } from '../../../protocol/failure';
+import { Failure } from '../../../../protocol/failure';
+import { bytesOf } from '../../storage/bytes';
+import type { StoredFile } from '../../storage/storage';
 import { readAs } from './encoding';
-import { bytesOf, type CsvFile } from './files';
 import { layoutOf } from './layout';
 import type { ProfileRequest } from './options';
 import { Scanner, type CsvRecord, type Syntax } from './scanner';
@@ -14,7 +15,11 @@ const LINES: Syntax = { delimiter: ',', quote: null };
 /** The file with one character for each byte, in which ASCII's line ends, delimiters and quotes can still be found. */
 type RawText = () => AsyncIterable<string>;
 
-export async function explainUndecodable(file: CsvFile, encoding: string, request: ProfileRequest): Promise<Failure> {
+export async function explainUndecodable(
+  file: StoredFile,
+  encoding: string,
+  request: ProfileRequest,
+): Promise<Failure> {
   async function* text(): AsyncGenerator<string> {
     for await (const chunk of bytesOf(file, request.signal)) yield chunk.toString('latin1');
   }
@@ -43,14 +48,14 @@ export async function explainUndecodable(file: CsvFile, encoding: string, reques
 
 /** The line, less any value that may be a disabled field's. */
 async function shownPart(
-  file: CsvFile,
+  file: StoredFile,
   text: RawText,
   line: CsvRecord,
   encoding: string,
   fails: (record: CsvRecord) => boolean,
-  { options, withheld }: ProfileRequest,
+  { options, withheld, withholdsAny = true }: ProfileRequest,
 ): Promise<string> {
-  if (!withheld) return line.raw;
+  if (!withholdsAny) return line.raw;
   const layout = await layoutOf(file.name, text, options).catch(() => undefined);
   if (!layout) return '';
   if (layout.header && line.line <= layout.header.line) return line.raw;
@@ -62,7 +67,7 @@ async function shownPart(
 }
 
 async function findRecord(
-  file: CsvFile,
+  file: StoredFile,
   text: RawText,
   syntax: Syntax,
   from: number,

@@ -3,14 +3,19 @@ import { readMoment } from './dates';
 import { isBigint, readNumber } from './numbers';
 import type { CsvOptions } from './options';
 
-const POINT = 1 << 0;
+export const POINT = 1 << 0;
 export const COMMA = 1 << 1;
 const DAY_FIRST = 1 << 2;
 const MONTH_FIRST = 1 << 3;
 export const BOOLEAN = 1 << 4;
 export const NUMBER = POINT | COMMA;
 export const DATE = DAY_FIRST | MONTH_FIRST;
-export const READINGS = NUMBER | DATE | BOOLEAN;
+/** Only a cell that states its type is one of these. */
+export const TIME_OF_DAY = 1 << 20;
+export const DURATION = 1 << 21;
+export const READINGS = NUMBER | DATE | BOOLEAN | TIME_OF_DAY | DURATION;
+/** The cell holds an error in place of a value, so it has no say in its column's type. */
+export const FAULTY = 1 << 22;
 
 /** The readings that a value rules in by ruling the other out. */
 export const ONLY_POINT = 1 << 5;

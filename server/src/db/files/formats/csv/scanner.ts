@@ -1,5 +1,5 @@
-import { Failure } from '../../../protocol/failure';
-import type { Value } from '../../common/session';
+import { Failure } from '../../../../protocol/failure';
+import type { Value } from '../../../common/session';
 
 export const MAX_RECORD_CHARACTERS = 8_000_000;
 
@@ -28,6 +28,14 @@ export interface CsvRecord {
   /** Why it could not be split into fields. */
   broken?: string;
   faultyQuote?: true;
+  /** Of each value, where the file states its cells' types. */
+  traits?: number[];
+}
+
+/** How a message says where a record is. */
+export interface Place {
+  name: string;
+  unit: 'line' | 'row';
 }
 
 /** Splits text, which may come in any pieces, into records. */

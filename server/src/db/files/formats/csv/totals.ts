@@ -1,8 +1,8 @@
 /** Tells a row of totals from a row of data, by its label, its gaps and the sums of the rows above it. */
-import { Failure } from '../../../protocol/failure';
+import { Failure } from '../../../../protocol/failure';
 import type { ColumnProfile } from './columns';
 import type { CsvOptions } from './options';
-import type { CsvRecord } from './scanner';
+import type { CsvRecord, Place } from './scanner';
 import { amountsOf, Tally } from './tally';
 
 const WORDS =
@@ -65,7 +65,7 @@ export class Totals {
   private group?: Tally;
 
   constructor(
-    private readonly file: string,
+    private readonly place: Place,
     private readonly columns: ColumnProfile[],
     private readonly options: CsvOptions,
   ) {
@@ -85,7 +85,7 @@ export class Totals {
     if (verdicts.every((verdict) => verdict === 'data')) return false;
     if (!verdicts.includes('total') && this.options.totals !== 'skip') {
       throw new Failure(
-        `${this.file}, line ${row.line} could be a total of the rows above it. ` +
+        `${this.place.name}, ${this.place.unit} ${row.line} could be a total of the rows above it. ` +
           'Set the option "totals" to skip if it is, or to keep if it is data.',
       );
     }

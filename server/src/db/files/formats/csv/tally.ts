@@ -1,5 +1,5 @@
 /** Running sums of a file's columns. They only serve to recognise a total, so floating point is close enough. */
-import type { Value } from '../../common/session';
+import type { Value } from '../../../common/session';
 import { readDeclaredNumber } from './numbers';
 
 const MARKS = ['.', ','] as const;

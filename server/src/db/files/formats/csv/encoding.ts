@@ -1,5 +1,5 @@
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
-import { Failure } from '../../../protocol/failure';
+import { Failure } from '../../../../protocol/failure';
 
 const NOT_TEXT = ['PK\x03\x04', '\xd0\xcf\x11\xe0', '\xff\xfe\0\0', '\0\0\xfe\xff'];
 

@@ -1,15 +1,18 @@
 /** From a column's profile to its type, and to how the file spells its values. */
-import type { ColumnProfile, Sighting } from './columns';
+import type { Value } from '../../../common/session';
+import type { FileColumn, Holdings } from '../format';
+import { shortName, TIME, TIMESTAMP, TIMESTAMPTZ } from '../types';
+import { isMostlyTyped, type ColumnProfile, type Sighting } from './columns';
 import type { DateOrder } from './dates';
 import type { DecimalMark } from './numbers';
 import type { CsvOptions } from './options';
-import type { FileProfile } from './profile';
 import * as trait from './traits';
 
-export const TIMESTAMP = 'timestamp without time zone';
-export const TIMESTAMPTZ = 'timestamp with time zone';
-
-export type Family = 'number' | 'date' | 'boolean' | 'text';
+/** What the rest of a file says about one of its columns. */
+export interface Evidence {
+  columns: ColumnProfile[];
+  layout?: { delimiter: string };
+}
 
 export interface Choice<T> {
   chosen: T;
@@ -17,17 +20,8 @@ export interface Choice<T> {
   doubt?: Sighting;
 }
 
-/** Takes a type in any of its spellings. */
-export function familyOf(type: string): Family {
-  if (/\[|\barray\b/i.test(type)) return 'text';
-  if (/^(?:smallint|integer|bigint|int[248]?|numeric|decimal|real|double precision|float[48]?)\b/i.test(type))
-    return 'number';
-  if (/^(?:date|timestamp|timestamptz)\b/i.test(type)) return 'date';
-  return /^bool(?:ean)?$/i.test(type) ? 'boolean' : 'text';
-}
-
 /** The type that holds every value unchanged; undefined for a column with no values. */
-export function inferType(column: ColumnProfile, file: FileProfile, options: CsvOptions): string | undefined {
+export function inferType(column: ColumnProfile, file: Evidence, options: CsvOptions): string | undefined {
   if (column.nullLookalike) return 'text';
   if (column.empty) return undefined;
   const { all, any } = column;
@@ -39,37 +33,40 @@ export function inferType(column: ColumnProfile, file: FileProfile, options: Csv
     if (hasFractions(column, file, options)) return 'numeric';
     return any & (trait.GROUPED_CODE | trait.EXPONENT_CODE) ? 'text' : 'bigint';
   }
+  if (all & trait.DURATION) return all & trait.TIME_OF_DAY ? TIME : 'interval';
   return all & trait.BOOLEAN ? 'boolean' : 'text';
 }
 
-/**
- * The type to read a column as that has been loaded as `stored`: one that the stored column can be widened to without
- * becoming text. Values that do not fit it are rejected.
- */
-export function typeWithin(stored: string, column: ColumnProfile, file: FileProfile, options: CsvOptions): string {
-  const family = familyOf(stored);
-  if (family === 'number') {
-    return /int/.test(stored) && !hasFractions(column, file, options) ? 'bigint' : 'numeric';
+export function fileColumn(
+  column: ColumnProfile,
+  heading: Value | undefined,
+  file: Evidence,
+  options: CsvOptions,
+): FileColumn {
+  const { name, any } = column;
+  const targetType = inferType(column, file, options);
+  const holds: Holdings = {};
+  if (hasFractions(column, file, options)) holds.fractions = true;
+  if ((any & (trait.TIMED | trait.ZONED)) === trait.TIMED) holds.times = true;
+  if (isMostlyTyped(column) && any & (trait.DATE | trait.NUMBER)) {
+    holds.mostly = any & trait.DATE ? (any & trait.ZONELESS ? 'dates' : 'instants') : 'numbers';
   }
-  if (family !== 'date') return family;
-  if (stored.includes('with time')) return TIMESTAMPTZ;
-  return stored !== 'date' || (column.any & (trait.TIMED | trait.ZONED)) === trait.TIMED ? TIMESTAMP : 'date';
+  const written = heading?.trim() || name;
+  return {
+    name,
+    type: shortName(targetType ?? 'text'),
+    targetType,
+    holds,
+    ...(written !== name && { heading: written }),
+  };
 }
 
-function hasFractions(column: ColumnProfile, file: FileProfile, options: CsvOptions): boolean {
+function hasFractions(column: ColumnProfile, file: Evidence, options: CsvOptions): boolean {
   const { chosen } = decimalMark(column, file, options);
   return (column.any & (chosen === '.' ? trait.POINT_FRACTION : trait.COMMA_FRACTION)) !== 0;
 }
 
-/** For a field whose type differs from one file of a set to another. */
-export function commonType(types: string[]): string | undefined {
-  const distinct = new Set(types);
-  if (distinct.size <= 1) return types[0];
-  if (types.every((type) => familyOf(type) === 'number')) return 'numeric';
-  return types.every((type) => type === 'date' || type === TIMESTAMP) ? TIMESTAMP : 'text';
-}
-
-export function decimalMark(column: ColumnProfile, file: FileProfile, options: CsvOptions): Choice<DecimalMark> {
+export function decimalMark(column: ColumnProfile, file: Evidence, options: CsvOptions): Choice<DecimalMark> {
   if (options.decimal) return { chosen: options.decimal };
   const marks = trait.ONLY_POINT | trait.ONLY_COMMA;
   // Another column can mislead, as version 1.5 in a German file does, so the delimiter must not speak against it.
@@ -81,7 +78,7 @@ export function decimalMark(column: ColumnProfile, file: FileProfile, options: C
   return { chosen: (column.all & trait.NUMBER) === trait.COMMA ? ',' : '.', doubt: column.numberInDoubt };
 }
 
-export function dateOrder(column: ColumnProfile, file: FileProfile, options: CsvOptions): Choice<DateOrder> {
+export function dateOrder(column: ColumnProfile, file: Evidence, options: CsvOptions): Choice<DateOrder> {
   if (options.dateOrder) return { chosen: options.dateOrder };
   const orders = trait.ONLY_DAY_FIRST | trait.ONLY_MONTH_FIRST;
   const evidence = column.any & orders || (column.dateInDoubt ? evidenceOf(file, trait.DATE) & orders : 0);
@@ -92,6 +89,6 @@ export function dateOrder(column: ColumnProfile, file: FileProfile, options: Csv
   };
 }
 
-function evidenceOf({ columns }: FileProfile, readings: number): number {
+function evidenceOf({ columns }: Evidence, readings: number): number {
   return columns.reduce((traits, { all, any }) => (all & readings ? traits | any : traits), 0);
 }

@@ -1,5 +1,5 @@
 /** Many programs write tab- and pipe-separated text with no quoting at all, so that a quote there is just a character. */
-import { Failure } from '../../../protocol/failure';
+import { Failure } from '../../../../protocol/failure';
 import type { Layout } from './layout';
 import type { CsvOptions } from './options';
 import type { CsvRecord } from './scanner';

@@ -2,7 +2,7 @@
 import type { CsvOptions } from './options';
 import { isQuotedNull } from './rows';
 import { hasNul, type CsvRecord } from './scanner';
-import { READINGS, SHORT_YEAR, traitsOf, TWO_DATES, TWO_NUMBERS } from './traits';
+import { FAULTY, READINGS, SHORT_YEAR, traitsOf, TWO_DATES, TWO_NUMBERS } from './traits';
 
 const NULL_LOOKALIKE = /^(?:null|none|nan|#?n\/?a|-|\\N)$/i;
 const ERRORS_OF_PLAIN_TEXT = 1000;
@@ -49,7 +49,8 @@ export function observe(columns: ColumnProfile[], row: CsvRecord, options: CsvOp
     if (column.plainText) continue;
     // Where numbers are in quotes too, quotes do not say that a value is text.
     if (isQuotedNull(row, index, options) && row.quoted?.length === values.filter((it) => it !== null).length) continue;
-    const traits = traitsOf(value, options);
+    const traits = row.traits?.[index] ?? traitsOf(value, options);
+    if (traits & FAULTY) continue;
     if (traits === 0) {
       // A row with a NUL is rejected, so it has no say in the type.
       if (value.trim() === '' || hasNul(value)) continue;

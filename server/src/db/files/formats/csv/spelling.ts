@@ -1,20 +1,10 @@
 /** Puts a file's values as PostgreSQL spells them. */
-import { Failure } from '../../../protocol/failure';
-import type { FieldMetadata } from '../../common/metadata';
-import type { ReadRequest } from '../../common/source';
-import {
-  commonType,
-  dateOrder,
-  decimalMark,
-  familyOf,
-  inferType,
-  TIMESTAMP,
-  TIMESTAMPTZ,
-  type Choice,
-} from './column-types';
+import { Failure } from '../../../../protocol/failure';
+import type { FileRow, WantedColumn } from '../format';
+import { commonType, familyOf, shortName, TIMESTAMP, TIMESTAMPTZ } from '../types';
+import { dateOrder, decimalMark, inferType, type Choice, type Evidence } from './column-types';
 import type { ColumnProfile } from './columns';
 import { readMoment, type DateOrder } from './dates';
-import type { Member } from './describe';
 import { isBigint, readDeclaredNumber, readNumber, type DecimalMark } from './numbers';
 import type { CsvOptions } from './options';
 import { RESPELT } from './traits';
@@ -34,28 +24,23 @@ const REMEDIES = {
   date: 'can be read as more than one date. Set the option "dateFormat", such as DD/MM/YYYY, MM/DD/YYYY or DD.MM.YY',
 };
 
-const TYPE_REMEDY =
+export const TYPE_REMEDY =
   'If it stands for no value, list it in the option "nullValues". To keep such values, give the field "type: text".';
 
 /** Fails where the file leaves open what a value means. */
 export function spellingOf(
-  field: FieldMetadata,
+  file: string,
+  field: WantedColumn,
   column: ColumnProfile,
-  { file, profile }: Member,
+  profile: Evidence,
   options: CsvOptions,
-  { files, page }: ReadRequest,
+  page: boolean,
 ): Spelling {
-  const { name, targetType } = field;
-  const wanted = files && Object.hasOwn(files.wantedTypes, name) ? files.wantedTypes[name] : undefined;
+  const { name, targetType, declaredType: wanted } = field;
   const family = familyOf(targetType === 'text' ? (wanted ?? targetType) : targetType);
   if (family === 'text') return { isText: true };
   const declared = column.declared || wanted !== undefined;
-  if (column.plainText && !declared && !page) {
-    throw new Failure(
-      `${file.name}: the field "${name}" was loaded as ${field.type}, but now holds mostly text. ` +
-        'Fix the file, or give the field "type: text".',
-    );
-  }
+  if (!page) refuseMostlyText(file, field, column);
   const fits = commonType([inferType(column, profile, options) ?? targetType, targetType]) === targetType;
   const remedy = declared ? undefined : TYPE_REMEDY;
   if (family === 'boolean') {
@@ -75,9 +60,9 @@ export function spellingOf(
   const { chosen, doubt } = choice;
   if (doubt && page) return { isText: true };
   if (doubt) {
-    const value = files?.withheld.includes(name) ? 'the value' : `"${doubt.value}"`;
+    const value = field.isWithheld ? 'the value' : `"${doubt.value}"`;
     throw new Failure(
-      `${file.name}, line ${doubt.line}: ${value} in the field "${name}" ${REMEDIES[family]}, or give the field "type: text".`,
+      `${file}, line ${doubt.line}: ${value} in the field "${name}" ${REMEDIES[family]}, or give the field "type: text".`,
     );
   }
   if (!declared && fits && !(column.any & RESPELT)) return { isText: false };
@@ -85,7 +70,7 @@ export function spellingOf(
   return { ...(isNumber ? numberSpelling(targetType, chosen, declared) : dateSpelling(targetType, chosen)), remedy };
 }
 
-function numberSpelling(type: string, mark: DecimalMark, declared: boolean): Spelling {
+export function numberSpelling(type: string, mark: DecimalMark, declared: boolean): Spelling {
   const convert = (value: string): string | undefined => {
     const number = (declared ? readDeclaredNumber : readNumber)(value, mark);
     return type === 'bigint' && !isBigint(number ?? '') ? undefined : number;
@@ -97,7 +82,7 @@ function numberSpelling(type: string, mark: DecimalMark, declared: boolean): Spe
   };
 }
 
-function dateSpelling(type: string, order: DateOrder): Spelling {
+export function dateSpelling(type: string, order: DateOrder): Spelling {
   const convert = (value: string): string | undefined => {
     const moment = readMoment(value, order) ?? (/^\d{8}$/.test(value) ? readMoment(value, 'YMD') : undefined);
     if (!moment || (type === 'date' && moment.timed)) return undefined;
@@ -108,4 +93,18 @@ function dateSpelling(type: string, order: DateOrder): Spelling {
     convert,
     expected: `a valid ${type === 'text' ? 'date' : type} (dates are read as ${order})`,
   };
+}
+
+/** For a field that is to be read as something other than text. */
+export function refuseMostlyText(file: string, field: WantedColumn, column: ColumnProfile): void {
+  if (!column.plainText || column.declared || field.declaredType !== undefined) return;
+  throw new Failure(
+    `${file}: the field "${field.name}" was loaded as ${shortName(field.targetType)}, but now holds mostly text. ` +
+      'Fix the file, or give the field "type: text".',
+  );
+}
+
+export function markUnfit(row: FileRow, index: number, { expected = 'valid', remedy }: Partial<Spelling>): void {
+  if (row.unfit) row.unfit.others?.push(index);
+  else row.unfit = { index, expected, remedy, others: [] };
 }

@@ -1,3 +1,4 @@
+import type { InspectRequest } from '../format';
 import type { DateOrder } from './dates';
 import type { DecimalMark } from './numbers';
 
@@ -34,13 +35,6 @@ export function csvOptions(options: Record<string, string | string[]>): CsvOptio
   };
 }
 
-export interface ProfileRequest {
+export interface ProfileRequest extends Omit<InspectRequest, 'options'> {
   options: CsvOptions;
-  /** Otherwise only the file's start is read. */
-  whole: boolean;
-  digested: boolean;
-  declared(names: string[]): Map<string, string>;
-  /** Of these fields, the ones whose values no message may show. Absent where the catalog disables none. */
-  withheld?: (names: string[]) => string[];
-  signal?: AbortSignal;
 }
