@@ -10,7 +10,7 @@ import type { Project } from '../runtime/project';
 import { failedReport, objectReport } from '../runtime/reports';
 import type { Run } from '../runtime/run';
 import { noSuchObject, objectsNamed, sourcesNamed } from '../runtime/selection';
-import { snapshotSchema, type SchemaSnapshot } from './schema-snapshot';
+import { snapshotSchema, type LastCursor, type SchemaSnapshot } from './schema-snapshot';
 
 /** What a run is asked to work on, checked against the sources as they are now. */
 export interface Work {
@@ -25,9 +25,10 @@ export interface Work {
 export async function findWork(
   run: Run,
   { selectors, group, except }: Pick<LoadRequest, 'selectors' | 'group' | 'except'>,
+  lastCursor?: LastCursor,
 ): Promise<Work> {
   const { project } = run;
-  const { snapshots, refused } = await snapshotAll(run, selectors);
+  const { snapshots, refused } = await snapshotAll(run, selectors, lastCursor);
   const analysis = project.analyseWith(
     new Map([...snapshots].map(([name, snapshot]) => [name, liveMetadata(project, name, snapshot)])),
   );
@@ -99,7 +100,11 @@ function liveMetadata(project: Project, source: string, snapshot: SchemaSnapshot
   return { ...live, drift: [...(live.drift ?? []), ...(saved?.drift ?? [])] };
 }
 
-async function snapshotAll(run: Run, selectors: string[]): Promise<Pick<Work, 'snapshots' | 'refused'>> {
+async function snapshotAll(
+  run: Run,
+  selectors: string[],
+  lastCursor?: LastCursor,
+): Promise<Pick<Work, 'snapshots' | 'refused'>> {
   const { project, connections } = run;
   const snapshots = new Map<string, SchemaSnapshot>();
   const refused: ObjectReport[] = [];
@@ -107,7 +112,7 @@ async function snapshotAll(run: Run, selectors: string[]): Promise<Pick<Work, 's
     try {
       const damaged = project.saved.problems.find((problem) => problem.source === source.name);
       if (damaged) throw new Failure(damaged.message);
-      snapshots.set(source.name, await snapshotSchema(project, source, connections, selectors));
+      snapshots.set(source.name, await snapshotSchema(project, source, connections, selectors, lastCursor));
     } catch (error) {
       refused.push(run.failure(source.name, error));
     }

@@ -8,6 +8,7 @@ import type { ObjectReport, RunReport } from '../../../protocol/runs';
 import { forgetDisabled, forgetDisabledAnew } from '../../profiling/forget-disabled';
 import { withRange } from '../../read/changes/backfill';
 import { refuseHeldDrift, removedObjects } from '../../read/held-drift';
+import { lastCursorOf } from '../../read/last-cursor';
 import { Parameters } from '../../read/parameters';
 import type { LoadPlan } from '../../read/plan';
 import { planWork } from '../../read/plan-work';
@@ -56,7 +57,7 @@ export async function planLoadRun(
   run: Run,
 ): Promise<{ units: WorkUnit[]; order: Map<string, number> }> {
   const { project, context } = run;
-  const work = await findWork(run, request);
+  const work = await findWork(run, request, request.full ? undefined : (object) => lastCursorOf(run, object));
   reportRemoved(run, request, work);
   const planned = planWork(run, request, work, (object) =>
     refuseHeldDrift(object, project.saved.metadata.get(object.source.name)),
