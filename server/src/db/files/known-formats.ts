@@ -1,2 +1,4 @@
 /** Every kind of file. A new one is a folder in `formats`, and a line here. It imports its library when it is used. */
 export { csv } from './formats/csv/format';
+export { json } from './formats/json/json';
+export { parquet } from './formats/parquet/parquet';
