@@ -63,7 +63,7 @@ function typedLoad(name: string, kind: string, goals: Scenario['goals'], write: 
           run: () => intoEmpty('drops.events', (target) => runTidemark(bench, ['load'], { TARGET_URL: target.url })),
         },
         peer: {
-          name: 'psql \\copy of CSV',
+          name: 'psql \\copy',
           run: () => intoEmpty('events', async (target) => ({ seconds: await secondsOf(() => psql(target, ...copy)) })),
         },
       };

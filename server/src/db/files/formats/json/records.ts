@@ -2,12 +2,15 @@ import { Failure } from '../../../../protocol/failure';
 import type { StoredFile } from '../../storage/storage';
 import { utf8Of } from './bytes';
 import { isStorable, NotJson, Scanner, TooDeep, type Member } from '../json-scanner';
+import { Shape } from './shape';
 import { LineSplitter, MAX_RECORD_BYTES, tooDeep, ValueSplitter, type RecordText } from './splitters';
 
 export type Unit = 'line' | 'row';
 
 /** As many as a table can have columns. */
 const MAX_KEYS = 1600;
+/** A shape pays for itself after so many records with the same keys, unless they are very many. */
+const SHAPE = { records: 1000, keys: 100 };
 
 /** Spark and BigQuery name their JSON Lines `.json`, so there the first lines decide. */
 export async function unitOf(file: StoredFile, signal?: AbortSignal): Promise<Unit> {
@@ -44,6 +47,8 @@ export class RecordParser {
   private readonly scanner = new Scanner();
   private readonly numberOf = new Map<string, number>();
   private lastKeys: string[] = [];
+  private repeats = 0;
+  private shape: Shape | undefined;
 
   constructor(
     private readonly name: string,
@@ -52,7 +57,8 @@ export class RecordParser {
 
   /** The record's members, or why it has none. */
   parse({ line, text, decoded }: RecordText): Member[] | string {
-    let members;
+    let members = decoded ? this.shape?.members(text) : undefined;
+    if (members) return members;
     try {
       members = this.scanner.members(text);
     } catch (error) {
@@ -65,7 +71,9 @@ export class RecordParser {
     }
     if (!decoded) return `The ${this.unit} is not valid UTF-8.`;
     if (!members) return `The ${this.unit} is not a JSON object.`;
-    return this.hasLastKeys(members) ? members : this.number(members);
+    if (!this.hasLastKeys(members)) return this.number(members);
+    if (++this.repeats === SHAPE.records && this.lastKeys.length <= SHAPE.keys) this.shape = new Shape(this.lastKeys);
+    return members;
   }
 
   private hasLastKeys(members: Member[]): boolean {
@@ -80,6 +88,8 @@ export class RecordParser {
       return `The ${this.unit} has a key with a NUL character or half a surrogate pair.`;
     keys.forEach((key, index) => (this.numbers[index] = this.numberOf.get(key) ?? this.add(key)));
     this.lastKeys = keys;
+    this.repeats = 0;
+    this.shape = undefined;
     return members;
   }
 

@@ -3,13 +3,16 @@ import type { ColumnMetaData, PageHeader } from 'hyparquet';
 import type { StoredFile } from '../../storage/storage';
 import { Damage, readRange } from './footer';
 import { parquetHeader } from './hyparquet.js';
-import { decodeDictionary, decodePage, readerOf, type Leaf, type Page, type Raw } from './pages';
+import { decodeDictionary, decodePage, readerOf, type Leaf, type Page, type Raw, type Values } from './pages';
 import type { Scalar, Text } from './scalars';
+import type { Spans } from './spans';
 
 /** A page's header can hold its least and greatest values. */
 const HEADER_SIZES = [1024, 64 * 1024, 16 * 2 ** 20];
 /** What a decoded entry takes beside its bytes. */
 const ENTRY_BYTES = 8;
+/** So many of a dictionary's values are converted only once. */
+const KEPT_TEXTS = 4096;
 
 export interface Reading {
   file: StoredFile;
@@ -22,6 +25,11 @@ export interface Reading {
 type HeldPage = Page & { bytes: number };
 const NO_PAGE: HeldPage = { count: 0, values: [], indexed: false, bytes: 0 };
 
+function rawAt(values: Values, index: number): Raw {
+  const { span } = values as Partial<Spans>;
+  return span ? span(index) : ((values as ArrayLike<Raw>)[index] as Raw);
+}
+
 /** Walks one column of one row group, and holds only the pages of the rows at hand. */
 export class Cursor {
   private position: number;
@@ -33,7 +41,7 @@ export class Cursor {
   private entry = 0;
   private value = 0;
   private rowsBegun = 0;
-  private dictionary: ArrayLike<Raw> = [];
+  private dictionary: Values = [];
   private texts: (Text | undefined)[] = [];
 
   constructor(
@@ -81,11 +89,12 @@ export class Cursor {
     const definition = this.definition();
     this.entry++;
     if (definition < this.leaf.definition) return null;
-    const raw = this.page.values[this.value++] as Raw;
+    const raw = rawAt(this.page.values, this.value++);
     if (!this.page.indexed) return this.text(raw);
     const place = raw as number;
     if (place >= this.dictionary.length) throw new Damage('a value is not in its dictionary');
-    return (this.texts[place] ??= this.text(this.dictionary[place] as Raw));
+    if (place >= this.texts.length) return this.text(rawAt(this.dictionary, place));
+    return (this.texts[place] ??= this.text(rawAt(this.dictionary, place)));
   }
 
   private hasEntry(): boolean {
@@ -120,7 +129,7 @@ export class Cursor {
     if (header.crc !== undefined && crc32(body) !== header.crc >>> 0) throw new Damage('a checksum is wrong');
     if (isDictionary) {
       this.dictionary = decodeDictionary(body, header, this.leaf, this.chunk.codec);
-      this.texts = new Array<Text | undefined>(count);
+      this.texts = new Array<Text | undefined>(Math.min(count, KEPT_TEXTS));
     } else if (header.type !== 'INDEX_PAGE') {
       const page = decodePage(body, header, this.leaf, this.chunk.codec, reserve);
       this.queue.push({ ...page, bytes });

@@ -3,8 +3,11 @@ import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import type { CompressionCodec, DataReader, Encoding, PageHeader, SchemaElement } from 'hyparquet';
 import { Damage } from './footer';
 import * as library from './hyparquet.js';
+import { plainSpans, spansOf, type Span, type Spans } from './spans';
 
-export type Raw = boolean | number | bigint | Uint8Array;
+export type Raw = boolean | number | bigint | Span;
+
+export type Values = ArrayLike<Raw> | Spans;
 
 /** A column that holds values, and the greatest levels that they can have. */
 export interface Leaf {
@@ -20,7 +23,7 @@ export interface Page {
   count: number;
   definitions?: Uint8Array;
   repetitions?: Uint8Array;
-  values: ArrayLike<Raw>;
+  values: Values;
   /** The values are places in the dictionary. */
   indexed: boolean;
 }
@@ -28,12 +31,7 @@ export interface Page {
 /** A valid file that uses a part of the format that is not read. */
 export class Unsupported extends Error {}
 
-export function decodeDictionary(
-  bytes: Uint8Array,
-  header: PageHeader,
-  leaf: Leaf,
-  codec: CompressionCodec,
-): ArrayLike<Raw> {
+export function decodeDictionary(bytes: Uint8Array, header: PageHeader, leaf: Leaf, codec: CompressionCodec): Values {
   const reader = readerOf(unpack(bytes, header.uncompressed_page_size, codec));
   return decodeValues(reader, 'PLAIN', header.dictionary_page_header?.num_values ?? 0, leaf, () => {});
 }
@@ -82,17 +80,21 @@ function decodeValues(
   count: number,
   { element }: Leaf,
   reserve: (bytes: number) => void,
-): ArrayLike<Raw> {
+): Values {
   if (count === 0) return [];
   const { type = 'BYTE_ARRAY', type_length: length } = element;
-  const checked = (values: ArrayLike<Raw>): ArrayLike<Raw> => {
+  const isFixed = type === 'FIXED_LEN_BYTE_ARRAY';
+  if (isFixed && !(Number(length) > 0)) throw new Damage('its values have no length');
+  const checked = (values: Values): Values => {
     if (reader.offset > reader.view.byteLength) throw new Damage('a page ends before its values do');
     return values;
   };
   switch (encoding) {
     case 'PLAIN':
       // The library's own reading of an INT96 loses the day where the time is negative.
-      if (type === 'INT96') return checked(library.readPlain(reader, 'FIXED_LEN_BYTE_ARRAY', count, 12));
+      if (type === 'INT96') return plainSpans(reader, count, 12);
+      if (type === 'BYTE_ARRAY') return plainSpans(reader, count);
+      if (isFixed) return plainSpans(reader, count, length);
       return checked(library.readPlain(reader, type, count, length));
     case 'PLAIN_DICTIONARY':
     case 'RLE_DICTIONARY': {
@@ -102,8 +104,10 @@ function decodeValues(
     case 'RLE':
       if (type !== 'BOOLEAN') throw new Damage('an encoding does not suit its type');
       return readRuns(section(reader), 1, new Uint8Array(count));
-    case 'BYTE_STREAM_SPLIT':
-      return library.byteStreamSplit(reader, count, type, length);
+    case 'BYTE_STREAM_SPLIT': {
+      const values = library.byteStreamSplit(reader, count, type, length);
+      return isFixed ? spansOf(values as Uint8Array[]) : values;
+    }
     case 'DELTA_BINARY_PACKED': {
       const values = type === 'INT32' ? new Int32Array(count) : new BigInt64Array(count);
       library.deltaBinaryUnpack(reader, count, values);
@@ -112,7 +116,7 @@ function decodeValues(
     case 'DELTA_LENGTH_BYTE_ARRAY': {
       const values = new Array<Uint8Array>(count);
       library.deltaLengthByteArray(reader, count, values);
-      return checked(values);
+      return checked(spansOf(values));
     }
     case 'DELTA_BYTE_ARRAY': {
       const [prefixes, suffixes, ahead] = [new Int32Array(count), new Int32Array(count), { ...reader }];
@@ -121,7 +125,7 @@ function decodeValues(
       reserve([prefixes, suffixes].reduce((all, sizes) => sizes.reduce((sum, size) => sum + Math.abs(size), all), 0));
       const values = new Array<Uint8Array>(count);
       library.deltaByteArray(reader, count, values);
-      return checked(values);
+      return checked(spansOf(values));
     }
     default:
       throw new Unsupported(`the encoding ${encoding ?? 'of a later version of Parquet'}`);

@@ -5,6 +5,7 @@ import { TIMESTAMP, TIMESTAMPTZ } from '../types';
 import { MAX_DEPTH, NotJson, Scanner, STORABLE_TEXT, TooDeep } from '../json-scanner';
 import { parseFloat16 } from './hyparquet.js';
 import { Unsupported, type Raw } from './pages';
+import { viewOf, type Span } from './spans';
 import { dateText, int96Nanoseconds, timestampText, timeText, type Unfit } from './times';
 
 export type Text = string | Unfit;
@@ -18,7 +19,6 @@ export interface Scalar {
 }
 
 const MAX_PRECISION = 1000;
-const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /** `inJson` spells timestamps as ISO 8601 does. Throws `Unsupported`. */
 export function scalarOf(element: SchemaElement, inJson: boolean): Scalar {
@@ -51,7 +51,7 @@ export function scalarOf(element: SchemaElement, inJson: boolean): Scalar {
       return {
         type: 'float16',
         targetType: 'real',
-        text: (raw) => floatText(parseFloat16(raw as Uint8Array) ?? NaN),
+        text: (raw) => floatText(parseFloat16(viewOf(raw as Span)) ?? NaN),
         bare: true,
       };
     case 'DECIMAL':
@@ -112,7 +112,7 @@ function unannotated({ type }: SchemaElement, separator: string): Scalar {
       return { type: 'double', targetType: 'double precision', text: floatText, bare: true };
     case 'INT96': {
       const text = timestampText('NANOS', false, separator);
-      return { type: 'int96', targetType: TIMESTAMP, text: (raw) => text(int96Nanoseconds(raw as Uint8Array)) };
+      return { type: 'int96', targetType: TIMESTAMP, text: (raw) => text(int96Nanoseconds(viewOf(raw as Span))) };
     }
     case 'BYTE_ARRAY':
     case 'FIXED_LEN_BYTE_ARRAY':
@@ -147,10 +147,11 @@ function decimal(precision: number, scale: number): Scalar {
   return { type, targetType: `numeric(${precision},${scale})`, text, bare: true };
 }
 
-function twosComplement(bytes: Uint8Array): number | bigint {
-  let value = ((bytes[0] ?? 0) << 24) >> 24;
-  for (let at = 1; at < bytes.length; at++) {
-    if (Math.abs(value) >= 2 ** 44) return BigInt.asIntN(bytes.length * 8, BigInt(`0x${hex(bytes)}`));
+function twosComplement(span: Span): number | bigint {
+  const { bytes, start, end } = span;
+  let value = start < end ? bytes.readInt8(start) : 0;
+  for (let at = start + 1; at < end; at++) {
+    if (Math.abs(value) >= 2 ** 44) return BigInt.asIntN((end - start) * 8, BigInt(`0x${hex(span)}`));
     value = value * 256 + (bytes[at] as number);
   }
   return value;
@@ -161,21 +162,21 @@ function floatText(raw: Raw): string {
 }
 
 function intervalText(raw: Raw): Text {
-  const [months = 0, days = 0, milliseconds] = [0, 4, 8].map((at) => Buffer.from(raw as Uint8Array).readUInt32LE(at));
+  const [months = 0, days = 0, milliseconds] = [0, 4, 8].map((at) => viewOf(raw as Span).readUInt32LE(at));
   const written = `${months} months ${days} days ${milliseconds} milliseconds`;
   return Math.max(months, days) < 2 ** 31 ? written : { written, expected: "within PostgreSQL's range", isExact: true };
 }
 
 function hex(raw: Raw): string {
-  const { buffer, byteOffset, length } = raw as Uint8Array;
-  return Buffer.from(buffer, byteOffset, length).toString('hex');
+  const { bytes, start, end } = raw as Span;
+  return bytes.toString('hex', start, end);
 }
 
 function stringText(raw: Raw): Text {
-  const bytes = raw as Uint8Array;
-  const text = decoder.decode(bytes);
-  if (!text.includes('\0') && (!text.includes('\ufffd') || isUtf8(bytes))) return text;
-  return { written: `\\x${hex(bytes)}`, expected: STORABLE_TEXT };
+  const span = raw as Span;
+  const text = span.bytes.toString(undefined, span.start, span.end);
+  if (!text.includes('\0') && (!text.includes('\ufffd') || isUtf8(viewOf(span)))) return text;
+  return { written: `\\x${hex(span)}`, expected: STORABLE_TEXT };
 }
 
 const scanner = new Scanner();

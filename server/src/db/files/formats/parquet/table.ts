@@ -86,7 +86,7 @@ class GroupReader {
     private readonly wanted: Wanted[],
   ) {
     const leaves = wanted.reduce((count, { field }) => count + (field?.leaves.length ?? 0), 1);
-    const window = Math.min(Math.ceil((32 * MEGABYTE) / leaves), 2 * MEGABYTE);
+    const window = Math.min(Math.ceil((16 * MEGABYTE) / leaves), MEGABYTE);
     this.reading = { file, window, hold: (bytes) => this.hold(bytes) };
   }
 

@@ -19,6 +19,9 @@ const [FIRST_DAY, LAST_DATE, LAST_TIMESTAMP_DAY] = [-2_440_588, 2_145_042_905, 1
 const ERA_DAYS = 146_097;
 const JULIAN_1970 = 2_440_588n;
 const TWO_DIGITS = Array.from({ length: 60 }, (_, number) => String(number).padStart(2, '0'));
+const MINUTES = Array.from({ length: 24 * 60 + 1 }, (_, minute) =>
+  [TWO_DIGITS[Math.floor(minute / 60)], TWO_DIGITS[minute % 60], ''].join(':'),
+);
 const AS_TEXT = { remedy: 'To keep it as it is, give the field `type: text`.', isExact: true };
 const TOO_FINE = { expected: "in whole microseconds, as PostgreSQL's times are", ...AS_TEXT };
 const OUT_OF_RANGE = { expected: "within PostgreSQL's range of dates", ...AS_TEXT };
@@ -31,7 +34,7 @@ function dayOf(days: number): { date: string; era: string } {
   const eras = Math.floor(days / ERA_DAYS);
   const within = new Date((days - eras * ERA_DAYS) * DAY_SECONDS * 1000);
   const year = within.getUTCFullYear() + eras * 400;
-  const date = String(year > 0 ? year : 1 - year).padStart(4, '0') + within.toISOString().slice(4, 10);
+  const date = [String(year > 0 ? year : 1 - year).padStart(4, '0'), within.toISOString().slice(5, 10)].join('-');
   day = { date, era: year > 0 ? '' : ' BC' };
   if (knownDays.size > 50_000) knownDays.clear();
   knownDays.set(days, day);
@@ -45,7 +48,7 @@ export function dateText(days: number): string | Unfit {
 }
 
 function clock(seconds: number, fraction: number, digits: number): string {
-  const time = `${TWO_DIGITS[(seconds / 3600) | 0]}:${TWO_DIGITS[((seconds / 60) | 0) % 60]}:${TWO_DIGITS[seconds % 60]}`;
+  const time = `${MINUTES[(seconds / 60) | 0]}${TWO_DIGITS[seconds % 60]}`;
   if (fraction === 0) return time;
   for (; fraction % 10 === 0; digits--) fraction /= 10;
   return `${time}.${String(fraction).padStart(digits, '0')}`;
