@@ -57,6 +57,26 @@ describe('JSON files', () => {
     }
   });
 
+  it('reads a long run of flat records as it does a short one', async () => {
+    const line = (id: number, n: string, s: string): string => `{"id": ${id}, "n.": ${n}, "s": ${s}}\n`;
+    const run = Array.from({ length: 2000 }, (_, id) => line(id, 'null', 'null')).join('');
+    const project = await filesProject({ t: { rejectionThreshold: 2 } });
+    const odd = [line(-1, '-0.10', '"null"'), line(-2, '1', '""'), line(-3, '01', '""'), line(-4, '1', '"\t"')];
+    drop(project, { 't.jsonl': run + odd.join('') });
+    assert.equal((await project.load()).rejected, 2);
+    const rows = await project.target.query('select "n."::text, s from shop.t where id < 0 order by id');
+    assert.deepEqual(rows.flat(), ['1', '', '-0.10', 'null']);
+  });
+
+  it('keeps the rows of a table when its file is left empty', async () => {
+    const project = await filesProject({ t: null });
+    drop(project, { 't.json': '[{"id":1,"v":"a"}]' });
+    await project.load();
+    drop(project, { 't.json': '' });
+    await project.failedRun();
+    assert.deepEqual(await project.rows('t', 'v'), [['a']]);
+  });
+
   it('stores each bad line as a reject', async () => {
     const bad = [
       ['{"id":2,', /not valid JSON/],
