@@ -11,7 +11,7 @@ import { failedReport, objectReport } from '../runtime/reports';
 import type { Run } from '../runtime/run';
 import { noSuchObject, objectsNamed, sourcesNamed } from '../runtime/selection';
 import { Parameters } from './parameters';
-import { snapshotSchema, type SchemaSnapshot } from './schema-snapshot';
+import { snapshotSchema, type LastCursor, type SchemaSnapshot, type SnapshotOptions } from './schema-snapshot';
 
 /** What a run is asked to work on, checked against the sources as they are now. */
 export interface Work {
@@ -26,9 +26,10 @@ export interface Work {
 export async function findWork(
   run: Run,
   { selectors, group, except, parameters }: Pick<LoadRequest, 'selectors' | 'group' | 'except' | 'parameters'>,
+  lastCursor?: LastCursor,
 ): Promise<Work> {
   const { project } = run;
-  const { snapshots, refused } = await snapshotAll(run, selectors, new Parameters(project, parameters, run.time));
+  const { snapshots, refused } = await snapshotAll(run, selectors, { parameters: new Parameters(project, parameters, run.time), lastCursor });
   const analysis = project.analyseWith(
     new Map([...snapshots].map(([name, snapshot]) => [name, liveMetadata(project, name, snapshot)])),
   );
@@ -103,7 +104,7 @@ function liveMetadata(project: Project, source: string, snapshot: SchemaSnapshot
 async function snapshotAll(
   run: Run,
   selectors: string[],
-  parameters: Parameters,
+  options: SnapshotOptions,
 ): Promise<Pick<Work, 'snapshots' | 'refused'>> {
   const { project, connections } = run;
   const snapshots = new Map<string, SchemaSnapshot>();
@@ -112,7 +113,7 @@ async function snapshotAll(
     try {
       const damaged = project.saved.problems.find((problem) => problem.source === source.name);
       if (damaged) throw new Failure(damaged.message);
-      snapshots.set(source.name, await snapshotSchema(project, source, connections, selectors, parameters));
+      snapshots.set(source.name, await snapshotSchema(project, source, connections, selectors, options));
     } catch (error) {
       refused.push(run.failure(source.name, error));
     }
