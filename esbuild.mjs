@@ -26,7 +26,12 @@ const entries = {
       // Node 20 has no `navigator`, and `pg` then loads all of `fetch` to tell where it runs.
       banner: { js: "'use strict';globalThis.navigator ??= { userAgent: 'Node.js' };" },
       plugins: [
-        separately({ 'mysql-client': /^mysql2$/, 'mail-client': /^nodemailer$/, 'stdio-server': /\/lsp\/stdio\.js$/ }),
+        separately({
+          'mysql-client': /^mysql2$/,
+          'mail-client': /^nodemailer$/,
+          's3-client': /\/s3-sdk$/,
+          'stdio-server': /\/lsp\/stdio\.js$/,
+        }),
       ],
     },
   },
@@ -48,6 +53,11 @@ const READABLE = {
 const parts = {
   'mysql-client': { source: 'mysql2', options: COMPACT },
   'mail-client': { source: 'nodemailer', options: COMPACT },
+  // Its ES modules let the unused commands be left out.
+  's3-client': {
+    source: 'server/src/db/files/storage/s3-sdk.ts',
+    options: { ...COMPACT, mainFields: ['module', 'main'], conditions: ['module'] },
+  },
   'stdio-server': { source: 'server/src/lsp/stdio.ts', options: { ...COMPACT, ...WITHOUT_DRIVERS } },
   'mysql-grammar': { source: 'node-sql-parser/build/mysql.js' },
   'sqlite-grammar': { source: 'node-sql-parser/build/sqlite.js' },
@@ -61,7 +71,14 @@ const parts = {
 
 async function copyCliAssets() {
   await copyFilterParser();
-  for (const part of ['mysql-client', 'mail-client', 'stdio-server', 'sqlite-worker', 'temporal-workflows'])
+  for (const part of [
+    'mysql-client',
+    'mail-client',
+    's3-client',
+    'stdio-server',
+    'sqlite-worker',
+    'temporal-workflows',
+  ])
     await buildEntry(part);
   await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
 }

@@ -3,4 +3,5 @@ export { postgres } from './postgres/server/connector';
 export { mysql } from './mysql/connector';
 export { sqlite } from './sqlite/connector';
 export { csv } from './files/connector';
+export { s3 } from './files/s3/connector';
 export { embedded } from './postgres/embedded/connector';

@@ -1,8 +1,8 @@
 /** The steps that are more than a command with a selector. */
-import { pathParameters } from '../../common/path-parameters';
+import { fillPath, pathParameters } from '../../common/path-parameters';
 import { variableProblem } from '../../common/variables';
 import { parseScript } from '../../sql/parse-filter';
-import { unwritableKind } from '../connections/connection-text';
+import { destinationProblem, unwritableKind } from '../connections/connection-text';
 import type { Scope } from '../diagnostics/diagnostic';
 import { ticked } from '../diagnostics/wording';
 import type { Catalog } from '../model/model';
@@ -18,6 +18,8 @@ export function checkPublishStep(entries: Entry[], { catalog, path, findings }: 
   for (const node of scalarsOf(valueOf(entries, 'where'))) sqlSyntax(node, scope, findings);
   for (const node of scalarsOf(valueOf(entries, 'to'))) {
     missingParameter(node, parametersOf(catalog, entries), scope, findings, pathParameters(node.text));
+    const problem = destinationProblem(fillPath(node.text, () => 'name'));
+    if (problem) findings.atPath(path, 'invalid-value', node, problem);
   }
 }
 

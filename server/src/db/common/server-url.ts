@@ -54,10 +54,12 @@ export function passwordSpans(url: string, syntax: UrlSyntax): Span[] {
   const end = Math.max(hostStart - 1, address.lastIndexOf('@'));
   const colon = url.indexOf(':', start);
   const inAddress = colon >= 0 && colon < end && (userInfo === '' || userInfo.includes(':'));
-  const inQuery = [...url.matchAll(/(?<=[?&](?:ssl)?password=)[^&]+/g)].map(({ 0: value, index }) => ({
-    start: index,
-    end: index + value.length,
-  }));
+  const inQuery = [...url.matchAll(/(?<=[?&](?:(?:ssl)?password|secret_access_key|session_token)=)[^&]+/g)].map(
+    ({ 0: value, index }) => ({
+      start: index,
+      end: index + value.length,
+    }),
+  );
   return [...(inAddress ? [{ start: colon + 1, end }] : []), ...inQuery];
 }
 
@@ -103,7 +105,7 @@ function parseQuery(query: string, syntax: UrlSyntax, read: (part: string) => st
     else if (syntax.keywords.has(keyword) && pair.includes('=')) keywords[keyword] = read(value);
     else if (!keyword.includes(HIDDEN))
       throw unknownKeyword(mayBePassword || !/^\w+=/.test(pair) ? undefined : keyword, syntax);
-    mayBePassword ||= keyword.endsWith('password');
+    mayBePassword ||= /(?:password|secret_access_key|session_token)$/.test(keyword);
   }
   return keywords;
 }

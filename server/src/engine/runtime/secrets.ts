@@ -10,7 +10,7 @@ const HIDDEN = '***';
 const SECRET_NAME = /pass|pwd_|_pwd|secret|token|key|credential/i;
 /** To hide every `dev` or `5432` would leave nothing to read. */
 const SHORTEST = { password: 3, other: 8 };
-const PASSWORD_IN_TEXT = /:\/\/[^:/\s]*:(\S+)@|password=([^&\s]+)/gi;
+const PASSWORD_IN_TEXT = /:\/\/[^:/\s]*:(\S+)@|(?:password|secret_access_key|session_token)=([^&\s]+)/gi;
 
 /** For the values of the catalog's variables and of its `.env` files, and the passwords in them and in the process's environment. */
 export async function secretHider({ catalog }: Project, context: JobContext): Promise<(text: string) => string> {
