@@ -4,6 +4,7 @@ import type { QueryReport } from '../protocol/jobs';
 import type { Endpoint, OpenOptions, SessionOptions } from './common/connector';
 import type { Session } from './common/session';
 import type { Source } from './common/source';
+import type { Upload } from './common/upload';
 import { connectorOf } from './registry';
 
 export async function openSession(endpoint: Endpoint, options: SessionOptions = {}): Promise<Session> {
@@ -29,6 +30,12 @@ export async function withSession<T>(
 
 export async function openSource(endpoint: Endpoint, options: OpenOptions = {}): Promise<Source> {
   return (await connectorOf(endpoint).driver()).openSource(endpoint, withOwnSignal(options));
+}
+
+export async function beginUpload(file: Endpoint, options: OpenOptions = {}): Promise<Upload> {
+  const driver = await connectorOf(file).driver();
+  if (!driver.beginUpload) throw new Error(`The connector "${file.kind}" writes no files.`);
+  return driver.beginUpload(file, withOwnSignal(options));
 }
 
 /** A job can have any number of connections open, so each listens to a signal of its own that follows the job's. */

@@ -25,8 +25,21 @@ export function connectionProblem(text: string): string | undefined {
   if (problem) return problem;
   const hidden = hideVariables(text);
   if (!findConnector(hidden) && hidden.split(':', 1).join().includes(HIDDEN)) return undefined;
+  return problemOf(() => connectorFor(hidden).check(hidden));
+}
+
+/** Of where `publish` is to write. A path has none. Never quotes a secret. */
+export function destinationProblem(text: string): string | undefined {
+  const destination = findConnector(text)?.destination;
+  if (destination) return variableProblem(text) ?? problemOf(() => destination.check(hideVariables(text)));
+  const scheme = /^[a-z][a-z\d+]+:\/\//i.exec(text)?.[0];
+  const known = CONNECTORS.flatMap((connector) => (connector.destination ? connector.prefixes : []));
+  return scheme && `Tidemark can't publish to ${scheme}. Give a file's path, or an address in ${known.join(' or ')}.`;
+}
+
+function problemOf(check: () => void): string | undefined {
   try {
-    connectorFor(hidden).check(hidden);
+    check();
     return undefined;
   } catch (error) {
     if (error instanceof Failure) return error.message;

@@ -6,6 +6,7 @@ import type { SourceKind } from './metadata';
 import type { Keywords, UrlSyntax } from './server-url';
 import type { Session } from './session';
 import type { Source } from './source';
+import type { Upload } from './upload';
 
 /** A connection of the catalog with its variables filled in. It can hold a password: show `describeEndpoint` of it. */
 export interface Endpoint {
@@ -23,6 +24,8 @@ export interface Connector<E extends Endpoint = Endpoint> {
   example: string;
   /** Of a server, whose connections can hold a password. */
   url?: UrlSyntax;
+  /** The variables with secrets that it reads though a connection does not name them. */
+  variables?: string[];
   /** The SQL that its filters are written in. */
   dialect: Dialect;
   capabilities: Capabilities;
@@ -35,7 +38,26 @@ export interface Connector<E extends Endpoint = Endpoint> {
   place?(endpoint: E): string;
   /** The folder of a database that runs inside Tidemark's process. */
   folder?(endpoint: E): string;
+  /** Of a store that `publish` can write to. Its driver has `beginUpload`. */
+  destination?: Destination<E>;
   driver(): Promise<Driver<E>>;
+}
+
+/** As a connector's own `check` and `resolve`, for the URL of one file. */
+export interface Destination<E extends Endpoint> {
+  check(text: string): void;
+  /** `connections` are the catalog's of this kind. */
+  resolve(file: WrittenConnection, connections: CatalogConnection[]): Omit<E, keyof Endpoint>;
+  /** The URL without its settings. */
+  name(file: E): string;
+}
+
+export interface CatalogConnection {
+  name: string;
+  /** With its variables filled in, and `HIDDEN` for those that are not set. */
+  text: string;
+  /** Fails where a variable is not set, and names the connection in any failure. */
+  use<T>(read: (written: WrittenConnection) => T): T;
 }
 
 export interface Capabilities {
@@ -56,6 +78,8 @@ export interface WrittenConnection {
   text: string;
   /** The parts of a URL, in which a variable's value needs no escaping. */
   keywords(syntax: UrlSyntax): Keywords;
+  /** For a URL of another syntax: it has stand-ins for its variables, which `reveal` replaces in a part. */
+  parts: { url: string; reveal: (part: string) => string };
   variables: Variables;
   /** The catalog's, from which a relative path starts. */
   folder: string;
@@ -75,6 +99,7 @@ export interface Driver<E extends Endpoint = Endpoint> {
   openSource(endpoint: E, options: OpenOptions): Promise<Source>;
   runQuery(endpoint: E, sql: string, options: OpenOptions): Promise<QueryReport>;
   openSession?(endpoint: E, options: SessionOptions): Promise<Session>;
+  beginUpload?(file: E, options: OpenOptions): Promise<Upload>;
   /** Of a database that is created at its first use. */
   exists?(endpoint: E): boolean;
   /** Of one that serves a single process: whether a process has it open. */

@@ -2,13 +2,23 @@ import { randomBytes } from 'node:crypto';
 import { mkdir, open, realpath, rm, stat, type FileHandle } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { clearDeadClaims, ownClaim } from '../../../db/common/claims';
+import type { Endpoint } from '../../../db/common/connector';
+import type { Upload } from '../../../db/common/upload';
+import { beginUpload } from '../../../db/connect';
 import { renameOver } from '../../../folder/rename-over';
 import { Failure, messageOf } from '../../../protocol/failure';
 
 const DRAFTS = /^\.tidemark-draft-[0-9a-f]+/;
 
+export type Draft = Upload;
+
+/** `to` is a path, or a file in a store. */
+export function beginDraft(to: string | Endpoint, signal: AbortSignal): Promise<Draft> {
+  return typeof to === 'string' ? LocalDraft.begin(to) : beginUpload(to, { signal });
+}
+
 /** A hidden file beside the one to be written, which takes that one's name only when it is whole. */
-export class Draft {
+class LocalDraft implements Draft {
   private constructor(
     private readonly file: string,
     private readonly path: string,
@@ -27,7 +37,7 @@ export class Draft {
       clearDeadClaims(folder, DRAFTS);
       const path = join(folder, ownClaim(`.tidemark-draft-${randomBytes(4).toString('hex')}`));
       // A file that was kept private stays so.
-      return new Draft(file, path, await open(path, 'wx', old?.mode));
+      return new LocalDraft(file, path, await open(path, 'wx', old?.mode));
     });
   }
 
@@ -43,7 +53,6 @@ export class Draft {
     });
   }
 
-  /** Does nothing after `finish`. */
   async discard(): Promise<void> {
     await this.handle.close();
     await rm(this.path, { force: true });

@@ -1,7 +1,11 @@
 import { resolve } from 'node:path';
+import { findConnector } from '../../../catalog/connections/connection-text';
+import { resolveDestination } from '../../../catalog/connections/resolve-endpoint';
 import { sourceObjectsIn } from '../../../catalog/diagnostics/diagnostic';
 import type { CatalogObject } from '../../../catalog/model/model';
 import { fillPath, pathParameters } from '../../../common/path-parameters';
+import type { Endpoint } from '../../../db/common/connector';
+import { UnconfirmedUpload } from '../../../db/common/upload';
 import { Failure } from '../../../protocol/failure';
 import type { JobRequests, JobResults } from '../../../protocol/jobs';
 import type { ObjectReport } from '../../../protocol/runs';
@@ -17,7 +21,7 @@ import { retrying } from '../../runtime/retry';
 import { withRun, type Run } from '../../runtime/run';
 import { oneObject, sourcesNamed } from '../../runtime/selection';
 import { bindCondition, readCondition, type Condition } from './condition';
-import { Draft } from './draft';
+import { beginDraft } from './draft';
 import { exportRows } from './export-rows';
 import { formatOf, type Format } from './formats';
 
@@ -25,13 +29,14 @@ interface Publication {
   object: CatalogObject;
   format: Format;
   condition?: Condition;
-  file: string;
+  to: string | Endpoint;
 }
 
 export async function publish(request: JobRequests['publish'], context: JobContext): Promise<JobResults['publish']> {
   const project = await Project.open(context);
   const parameters = new Parameters(project, request.parameters, context.step?.runTime ?? new Date().toISOString());
-  const file = resolve(request.folder ?? context.folder, pathOf(request.to, parameters));
+  const to = destinationOf(request, project, parameters);
+  const file = typeof to === 'string' ? to : to.name;
   const format = formatOf(file, request.raw === true);
   const object = await findObject(project, request.object, context);
   const condition = request.where === undefined ? undefined : readCondition(request.where, parameters, object);
@@ -40,11 +45,12 @@ export async function publish(request: JobRequests['publish'], context: JobConte
     await begin(run, object);
     run.announce([name]);
     // An attempt has a draft and a session of its own, so nothing of a failed one reaches the file.
-    const write = (): Promise<ObjectReport> => writeFile(run, { object, format, condition, file });
+    const write = (): Promise<ObjectReport> => writeFile(run, { object, format, condition, to });
     const report = await run
       .attempt(name, () => retrying({ context: run.context, name }, write))
       .catch((cause: unknown) => {
-        throw run.context.signal.aborted ? new Failure('Stopped. The file was not written.', { cause }) : cause;
+        const isStopped = run.context.signal.aborted && !(cause instanceof UnconfirmedUpload);
+        throw isStopped ? new Failure('Stopped. The file was not written.', { cause }) : cause;
       });
     run.report.objects.push(report);
     const { runId, environment, target } = run.report;
@@ -61,8 +67,20 @@ export async function publish(request: JobRequests['publish'], context: JobConte
   });
 }
 
+function destinationOf(
+  { to, folder }: JobRequests['publish'],
+  project: Project,
+  values: Parameters,
+): string | Endpoint {
+  const isUrl = findConnector(to)?.destination !== undefined;
+  // Parameters stand in a URL's path, and not in its settings.
+  const end = isUrl && to.includes('?') ? to.indexOf('?') : to.length;
+  const text = pathOf(to.slice(0, end), values, isUrl) + to.slice(end);
+  return resolveDestination(text, project.catalog.connections, project) ?? resolve(folder ?? project.folder, text);
+}
+
 /** A value is one part of a name, so that it can't lead to another folder. */
-function pathOf(written: string, parameters: Parameters): string {
+function pathOf(written: string, parameters: Parameters, isUrl: boolean): string {
   const chosen = parameters.chosenFor({ where: { parameters: pathParameters(written) } });
   return fillPath(written, (name) => {
     // No Windows name has a colon.
@@ -71,6 +89,9 @@ function pathOf(written: string, parameters: Parameters): string {
     if (value === undefined) {
       const message = `The path's parameter $${name} has no value. Write $name$ where letters follow it, and $$ for a plain $.`;
       throw new Failure(message, { detail: { code: 'missing-parameter', name } });
+    }
+    if (isUrl && /[?${]/.test(String(value))) {
+      throw new Failure(`$${name} can't stand in an address. Give it a value with none of ? $ {.`);
     }
     if (typeof value === 'string' && /^(?!\.*$)[^\p{Cc}/\\:]+$/u.test(value)) return value;
     throw new Failure(`$${name} can't stand in a path. Give it one value that is more than dots, with none of / \\ :.`);
@@ -103,11 +124,11 @@ async function begin(run: Run, object: CatalogObject): Promise<void> {
   await run.begin(() => Promise.resolve());
 }
 
-async function writeFile(run: Run, { object, format, condition, file }: Publication): Promise<ObjectReport> {
+async function writeFile(run: Run, { object, format, condition, to }: Publication): Promise<ObjectReport> {
   const started = performance.now();
   const report = objectReport(object.name, 'succeeded');
   report.warnings.push(...(condition?.filter.problems.map(({ message }) => message) ?? []));
-  const draft = await Draft.begin(file);
+  const draft = await beginDraft(to, run.context.signal);
   try {
     await withTemporaryPromotion({ run }, [object], async ({ session, tables }) => {
       for (const table of tables.values()) {
