@@ -7,6 +7,8 @@ export interface ConnectionKind {
   detail: string;
   canBeTarget: boolean;
   questions: Question[];
+  /** What it calls its password, if not that. */
+  secretName?: string;
   /** `reference` is the `${NAME}` that stands for the password in the text; `folder` is the catalog's. */
   compose(answers: Answers, context: { reference: string; folder: string }): { text: string; password?: string };
 }
@@ -24,8 +26,60 @@ export const CONNECTION_KINDS: ConnectionKind[] = [
   ...serverKinds({ label: 'PostgreSQL', schemes: ['postgres', 'postgresql'], port: '5432', canBeTarget: true }),
   ...serverKinds({ label: 'MySQL or MariaDB', schemes: ['mysql', 'mariadb'], port: '3306', canBeTarget: false }),
   pathKind('sqlite', 'SQLite', 'Choose a database file.', { label: 'File', chooses: 'file' }),
-  pathKind('csv', 'CSV', 'Choose a folder. Each CSV file in it is an object.', { label: 'Folder', chooses: 'folder' }),
+  pathKind('files', 'Files', 'Choose a folder of CSV, Parquet, Excel or JSON files.', {
+    label: 'Folder',
+    chooses: 'folder',
+  }),
+  s3Kind(),
 ];
+
+function s3Kind(): ConnectionKind {
+  const questions: Question[] = [
+    {
+      key: 'address',
+      label: 'Bucket',
+      prompt: 'The bucket and any folder in it, as in s3://exports/shop.',
+      problem: (text) =>
+        /^(?:s3:\/\/)?[\w.-]+(?:\/[^?]*)?$/i.test(text.trim()) ? undefined : 'Write s3://bucket/folder, and no more.',
+    },
+    {
+      key: 'endpoint',
+      label: 'Endpoint',
+      prompt: 'The address of another store, such as MinIO or R2. Leave it empty for Amazon S3.',
+      problem: (text) => (/^(?:https?:\/\/[^\s@?&#]+)?$/i.test(text.trim()) ? undefined : 'Write https://host:port.'),
+    },
+    { key: 'region', label: 'Region', prompt: 'Such as eu-west-1. It can usually be left empty.' },
+    {
+      key: 'id',
+      label: 'Access Key ID',
+      prompt: 'Leave it empty to use the AWS_* variables or the shared credentials file.',
+    },
+    {
+      key: 'password',
+      label: 'Secret Key',
+      prompt: "Kept in VS Code's secret storage, never in the catalog.",
+      secret: true,
+      isSkipped: ({ id }) => !id,
+      problem: required,
+    },
+  ];
+  return {
+    label: 'S3',
+    detail: 'Give a bucket of files, at Amazon or in a compatible store.',
+    canBeTarget: false,
+    secretName: 'secret key',
+    questions,
+    compose({ address = '', endpoint = '', region = '', id = '', password = '' }, { reference }) {
+      const settings = { endpoint, region, access_key_id: id };
+      const pairs = Object.entries(settings).flatMap(([key, value]) =>
+        value ? `${key}=${value.replace(/[%&]/g, encodeURIComponent)}` : [],
+      );
+      const query = [...pairs, ...(id ? [`secret_access_key=${reference}`] : [])].join('&');
+      const text = `s3://${address.replace(/^s3:\/\//i, '')}${query && '?'}${query}`;
+      return { text, password: id ? password.trim() : undefined };
+    },
+  };
+}
 
 /** A server can be given by its parts or by a URL. */
 function serverKinds(server: {

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { AWS_KEY_VARIABLES } from '../../../server/src/protocol/aws-keys';
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import type { CatalogChange } from '../../../server/src/protocol/edits';
 import { Failure } from '../../../server/src/protocol/failure';
@@ -34,7 +35,8 @@ export async function addConnection(services: Services, subject: Subject): Promi
   const options = { title: TITLE, placeHolder: 'Choose the kind of source or target' };
   const kind = await answered(vscode.window.showQuickPick(CONNECTION_KINDS, options));
   const name = await ask(TITLE, nameQuestion('What the catalog calls it, such as shop or lake.', home.connections));
-  const variable = unusedVariable(name, home.variables);
+  const { secretName = 'password' } = kind;
+  const variable = unusedVariable(`${name} ${secretName}`, home.variables);
   const { text, password, place, objects } = await askUntilConnected(services, home, kind, { name, variable });
   const isTarget = kind.canBeTarget && (await askIfTarget(home));
 
@@ -44,7 +46,7 @@ export async function addConnection(services: Services, subject: Subject): Promi
   if (isTarget) changes.push({ kind: 'key', path: ['target'], value: name });
   await applyChanges(services, folder, changes);
 
-  const secret = ` Its password is in secret storage; for the command line, set ${variable} in the environment or in .env.`;
+  const secret = ` Its ${secretName} is in secret storage; for the command line, set ${variable} in the environment or in .env.`;
   notify('information', `Added ${name}: ${place}, ${counted(objects, 'object')}.${password ? secret : ''}`, {
     'Add Source': () => vscode.commands.executeCommand('tidemark.addSource', { folder }),
     'Add Another Connection': () => vscode.commands.executeCommand('tidemark.addConnection', { folder }),
@@ -56,8 +58,8 @@ async function chooseHome({ server }: Services, subject: Subject): Promise<Home>
   return { folder: await chooseWorkspaceFolder(), files: [], variables: [], connections: [] };
 }
 
-function unusedVariable(connection: string, taken: string[]): string {
-  const base = `${connection.toUpperCase()}_PASSWORD`;
+function unusedVariable(words: string, taken: string[]): string {
+  const base = words.toUpperCase().replaceAll(' ', '_');
   let name = base;
   for (let suffix = 2; taken.includes(name); suffix++) name = `${base}_${suffix}`;
   return name;
@@ -69,7 +71,7 @@ async function askUntilConnected(
   kind: ConnectionKind,
   { name, variable }: { name: string; variable: string },
 ): Promise<Tested> {
-  const scope = await scopeOf(services, home);
+  const scope = await scopeOf(services, { ...home, variables: [...home.variables, ...AWS_KEY_VARIABLES] });
   let answers = await askAll(TITLE, kind.questions);
   for (;;) {
     const { text, password } = kind.compose(answers, { reference: `\${${variable}}`, folder: home.folder });

@@ -25,7 +25,7 @@ describe('a folder of CSV files', function () {
 
   it('is added by choosing it, and kept as a relative path', async () => {
     await editor.command('Tidemark: Add Connection...');
-    await editor.pick('CSV');
+    await editor.pick('Files');
     await editor.answer('Name', 'drops');
     await editor.chooseFolder('drops');
     await editor.notificationAction('Added drops', 'Add Source');
@@ -34,7 +34,7 @@ describe('a folder of CSV files', function () {
     await editor.pick('prices');
     await editor.answer('Objects');
     await editor.notification('Added the source').waitFor();
-    assert.match(editor.catalog, /^ {2}drops: csv:drops$/m);
+    assert.match(editor.catalog, /^ {2}drops: files:drops$/m);
   });
 
   it('leads from a failed load to its rejected rows, a page at a time', async () => {

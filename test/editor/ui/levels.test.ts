@@ -120,6 +120,7 @@ describe('levels in the editor', function () {
   it('publishes the rows that match a filter', async () => {
     await editor.treeMenu('orders', 'Publish...');
     await editor.answer('Publish files.orders', 'id = 1');
+    await editor.pick('CSV file');
     // The dialog writes its suggestion over whatever is typed before it has listed the folder.
     await editor.page.locator('.quick-input-list .label-name', { hasText: 'metadata' }).waitFor();
     const input = editor.page.locator('.quick-input-box input');

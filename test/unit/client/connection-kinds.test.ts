@@ -19,6 +19,25 @@ describe('the text that Add Connection writes', () => {
     });
   }
 
+  it('names a folder of files from the catalog', () => {
+    assert.deepEqual(compose('Files', { path: '/catalog/data/drops' }), { text: 'files:data/drops' });
+  });
+
+  it("keeps a bucket's secret key out of it", () => {
+    const answers = { address: 's3://exports/a b', endpoint: 'http://h:9', region: 'r', id: 'I&D', password: 'a/+ ' };
+    assert.deepEqual(compose('S3', answers), {
+      text: 's3://exports/a b?endpoint=http://h:9&region=r&access_key_id=I%26D&secret_access_key=${P}',
+      password: 'a/+',
+    });
+  });
+
+  it('leaves a bucket to the AWS variables when no key id is given', () => {
+    assert.deepEqual(compose('S3', { address: 'exports', password: 'x' }), {
+      text: 's3://exports',
+      password: undefined,
+    });
+  });
+
   it('escapes each part', () => {
     const answers = { host: '::1', port: '1', database: 'a/b', user: 'me@x', password: ' p ' };
     assert.deepEqual(compose('PostgreSQL', answers), { text: 'postgres://me%40x:${P}@[::1]:1/a%2Fb', password: ' p ' });
