@@ -56,7 +56,12 @@ const parts = {
   // Its ES modules let the unused commands be left out.
   's3-client': {
     source: 'server/src/db/files/storage/s3-sdk.ts',
-    options: { ...COMPACT, mainFields: ['module', 'main'], conditions: ['module'] },
+    options: {
+      ...COMPACT,
+      mainFields: ['module', 'main'],
+      conditions: ['module'],
+      alias: { '@aws-sdk/credential-provider-node': './server/src/db/files/storage/s3-no-search.ts' },
+    },
   },
   'stdio-server': { source: 'server/src/lsp/stdio.ts', options: { ...COMPACT, ...WITHOUT_DRIVERS } },
   'mysql-grammar': { source: 'node-sql-parser/build/mysql.js' },

@@ -13,7 +13,7 @@ export const LAYOUT = {
   'server/src': ['protocol', 'common', 'sql', 'db', 'catalog', ['language', 'folder'], ['lsp', 'engine'], 'cli'],
   'server/src/db': ['common', ['*'], '.'],
   'server/src/db/postgres': ['common', ['server', 'embedded']],
-  'server/src/db/files': ['storage', 'formats', 'reader', '.'],
+  'server/src/db/files': ['storage', 'formats', 'reader', '.', 's3'],
   'server/src/db/files/storage': ['.', ['*']],
   'server/src/db/files/formats': ['.', 'csv', ['*']],
   'server/src/catalog': [

@@ -43,4 +43,5 @@ export const CONNECTOR_OPTIONS: Partial<Record<SourceKind, Record<string, z.ZodT
   embedded: POSTGRES_OPTIONS,
   csv: CSV_OPTIONS,
   files: FILE_OPTIONS,
+  s3: FILE_OPTIONS,
 };
