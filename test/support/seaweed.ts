@@ -51,7 +51,7 @@ export class Seaweed {
     while (free.size < PORTS.length) free.add(await freePort());
     const ports = [...free];
     const options = [
-      ...['-ip=127.0.0.1', '-ip.bind=127.0.0.1', '-master.telemetry=false', '-master.volumeSizeLimitMB=256'],
+      ...['-ip=127.0.0.1', '-ip.bind=127.0.0.1', '-master.telemetry=false', '-master.volumeSizeLimitMB=1000'],
       ...['-dir=.', '-volume.max=20', '-s3', '-s3.config=s3.json', '-s3.port.iceberg=0'],
       ...['filer', 's3'].map((part) => `-${part}.localSocket=${join(folder, `${part}.sock`)}`),
       ...PORTS.map((name, index) => `-${name}=${ports[index]}`),
@@ -65,6 +65,10 @@ export class Seaweed {
       kill();
       await exited;
       rmSync(folder, { recursive: true, force: true });
+      for (const [index, name] of PORTS.entries()) {
+        const part = /^(\w+)\.port\.grpc$/.exec(name)?.[1];
+        if (part) rmSync(`/tmp/seaweedfs-${part}-grpc-${ports[index]}.sock`, { force: true });
+      }
     });
     for (const step of [
       () => server.client.send(new sdk.CreateBucketCommand({ Bucket: server.bucket })),

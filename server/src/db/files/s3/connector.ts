@@ -1,8 +1,8 @@
 import { AWS_KEY_VARIABLES } from '../../../protocol/aws-keys';
 import { Failure } from '../../../protocol/failure';
-import { TARGET_DIALECT } from '../../../sql/filter';
 import type { Connector, Endpoint } from '../../common/connector';
 import { HIDDEN } from '../../common/server-url';
+import { OF_FILES } from '../connector';
 import { s3Address, type S3Settings } from '../storage/s3-settings';
 import { connectionSettings, fileSettings } from './settings';
 import { parseS3Url, S3_URL, SECRET_KEYWORDS } from './url';
@@ -15,9 +15,7 @@ export const s3: Connector<S3Endpoint> = {
   example: 's3://BUCKET/FOLDER',
   url: S3_URL,
   variables: AWS_KEY_VARIABLES,
-  // The target applies a file's filter.
-  dialect: TARGET_DIALECT,
-  capabilities: { writable: false, singleSession: false, infersTypes: true, binaryRows: false, tracksWrites: false },
+  ...OF_FILES,
   check: (text) => void parseS3Url(text),
   resolve: connectionSettings,
   address: (at) => s3Address(at) + (at.endpoint ? `?endpoint=${at.endpoint}` : ''),

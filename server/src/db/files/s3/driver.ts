@@ -1,9 +1,10 @@
 import type { Driver } from '../../common/connector';
+import { storageDriver } from '../driver';
+import { openS3Storage } from '../storage/s3';
 import { beginS3Upload } from '../storage/s3-upload';
 import type { S3Endpoint } from './connector';
 
 export const driver: Driver<S3Endpoint> = {
-  openSource: () => Promise.reject(new Error('reader')),
-  runQuery: () => Promise.reject(new Error('reader')),
+  ...storageDriver<S3Endpoint>((endpoint, { signal }) => openS3Storage(endpoint, signal)),
   beginUpload: (endpoint, { signal }) => beginS3Upload(endpoint, signal),
 };
