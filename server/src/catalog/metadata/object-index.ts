@@ -22,7 +22,12 @@ export class ObjectIndex<T extends ObjectName> {
     const schema = parts.at(-2);
     if (!name || parts.length > 2) return [];
     if (parts.some(isGlob)) return this.findGlob(schema, name);
-    if (!schema) return matchPart(name, this.byName.get(partText(name).toLowerCase()) ?? [], (object) => object.name);
+    if (!schema) {
+      const named = this.byName.get(partText(name).toLowerCase()) ?? [];
+      // A file has no other name, while a sheet that is called the same has its workbook's.
+      const bare = named.filter((object) => object.schema === undefined);
+      return matchPart(name, bare.length > 0 ? bare : named, (object) => object.name);
+    }
     const alike = this.byFullName.get(fullName(partText(schema), partText(name))) ?? [];
     const exact = alike.filter((object) => object.schema === partText(schema) && object.name === partText(name));
     return exact.length > 0 ? exact : alike;
