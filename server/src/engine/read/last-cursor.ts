@@ -5,7 +5,7 @@ import type { Run } from '../runtime/run';
 /** It only spares the opening of files, so a target that can't tell leaves them all to be scanned. */
 export async function lastCursorOf(
   run: Run,
-  { name, source, loadStrategy }: CatalogObject,
+  { source, table, loadStrategy }: CatalogObject,
 ): Promise<string | undefined> {
   if (loadStrategy === 'full') return undefined;
   try {
@@ -13,8 +13,8 @@ export async function lastCursorOf(
     const session = await run.recorder();
     const { rows } = await session.query(
       `select last_load ->> 'cursor' as cursor from _tidemark.tables
-       where target_schema = $1 and last_load ->> 'object' = $2`,
-      [source.schema, name],
+       where target_schema = $1 and target_table = $2`,
+      [source.schema, table],
     );
     return rows[0]?.cursor ?? undefined;
   } catch {
