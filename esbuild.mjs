@@ -27,6 +27,7 @@ const entries = {
       banner: { js: "'use strict';globalThis.navigator ??= { userAgent: 'Node.js' };" },
       plugins: [
         separately({ 'mysql-client': /^mysql2$/, 'mail-client': /^nodemailer$/, 'stdio-server': /\/lsp\/stdio\.js$/ }),
+        separately({ 'zip-reader': /^yauzl$/, 'xml-parser': /^saxes$/ }),
       ],
     },
   },
@@ -49,6 +50,8 @@ const parts = {
   'mysql-client': { source: 'mysql2', options: COMPACT },
   'mail-client': { source: 'nodemailer', options: COMPACT },
   'stdio-server': { source: 'server/src/lsp/stdio.ts', options: { ...COMPACT, ...WITHOUT_DRIVERS } },
+  'zip-reader': { source: 'yauzl', options: COMPACT },
+  'xml-parser': { source: 'saxes', options: COMPACT },
   'mysql-grammar': { source: 'node-sql-parser/build/mysql.js' },
   'sqlite-grammar': { source: 'node-sql-parser/build/sqlite.js' },
   'sqlite-worker': { source: 'server/src/db/sqlite/worker.ts' },
@@ -63,6 +66,7 @@ async function copyCliAssets() {
   await copyFilterParser();
   for (const part of ['mysql-client', 'mail-client', 'stdio-server', 'sqlite-worker', 'temporal-workflows'])
     await buildEntry(part);
+  for (const part of ['zip-reader', 'xml-parser']) await buildEntry(part);
   await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
 }
 

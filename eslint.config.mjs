@@ -28,7 +28,7 @@ const drivers = {
   'postgres/embedded': '^@electric-sql/',
   mysql: '^mysql2(/|$)',
   sqlite: '^node-sqlite3-wasm$',
-  files: '^csv-parse(/|$)',
+  files: '^(csv-parse|yauzl|saxes)(/|$)',
 };
 
 function driversOtherThan(own) {

@@ -8,6 +8,7 @@ import { compare } from './compare';
 import { check } from './scenarios/check';
 import { csvLoad } from './scenarios/csv-load';
 import { editorCompletion, editorDiagnostics } from './scenarios/editor';
+import { excelLoad } from './scenarios/excel-load';
 import { firstLoad } from './scenarios/first-load';
 import {
   incremental,
@@ -21,6 +22,7 @@ import { mariadbChecked, mariadbDeletes, mariadbLoad } from './scenarios/mariadb
 import { memoryLongValues, memoryManyRows } from './scenarios/memory';
 import { merge, mergeByCall } from './scenarios/merge';
 import { history, incrementalDeletes, mirrorChanged, mirrorDeleted, mirrorUnchanged } from './scenarios/mirror';
+import { newFile } from './scenarios/new-file';
 import { checks, status } from './scenarios/operations';
 import { masks, subset } from './scenarios/sandboxes';
 import { populate } from './scenarios/populate';
@@ -50,6 +52,8 @@ const SCENARIOS = [
   manyTables,
   mariadbLoad,
   csvLoad,
+  excelLoad,
+  newFile,
   merge,
   mergeByCall,
   smallMerge,

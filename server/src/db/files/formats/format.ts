@@ -66,8 +66,8 @@ export interface Holdings {
   fractions?: boolean;
   /** Dates with a time of day, and none with a zone. */
   times?: boolean;
-  /** Instants are dates that all have a zone. */
-  mostly?: 'numbers' | 'dates' | 'instants';
+  /** Instants are dates that all have a zone, and durations include times of day. */
+  mostly?: 'numbers' | 'dates' | 'instants' | 'durations';
 }
 
 export interface WantedColumn {

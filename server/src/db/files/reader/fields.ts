@@ -2,7 +2,7 @@
 import { FILE_FIELD, LINE_FIELD, type FieldMetadata } from '../../common/metadata';
 import type { FileSettings } from '../../common/source';
 import type { FileColumn, Holdings } from '../formats/format';
-import { commonType, familyOf, shortName, TIMESTAMP, TIMESTAMPTZ } from '../formats/types';
+import { commonType, familyOf, shortName, TIME, TIMESTAMP, TIMESTAMPTZ } from '../formats/types';
 import { fieldNames, type Member } from './members';
 
 export const SET_FIELDS = [field(FILE_FIELD, 'text', false), field(LINE_FIELD, 'bigint', false)];
@@ -35,10 +35,15 @@ export function fieldsOf(members: Member[], settings: FileSettings | undefined):
 
 /** A field as it is to be read into a column of the type `stored`, which one odd value must not turn into text. */
 export function fieldWithin(members: Member[], found: FieldMetadata, stored: string): FieldMetadata {
+  const columns = columnsOf(members, found.name);
+  const isClock = (stored === TIME || stored === 'interval') && found.targetType === 'text';
+  if (isClock && columns.every(({ holds, targetType }) => !targetType || holds?.mostly === 'durations')) {
+    return field(found.name, stored, found.nullable);
+  }
   const family = familyOf(stored);
   const widens = familyOf(found.targetType) === family && !stored.includes('with time');
   if (family === 'text' || widens) return found;
-  return field(found.name, commonTypeWithin(stored, columnsOf(members, found.name)), found.nullable);
+  return field(found.name, commonTypeWithin(stored, columns), found.nullable);
 }
 
 function columnsOf(members: Member[], name: string): FileColumn[] {

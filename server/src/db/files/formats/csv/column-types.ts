@@ -51,6 +51,7 @@ export function fileColumn(
   if (isMostlyTyped(column) && any & (trait.DATE | trait.NUMBER)) {
     holds.mostly = any & trait.DATE ? (any & trait.ZONELESS ? 'dates' : 'instants') : 'numbers';
   }
+  if (isMostlyTyped(column) && any & trait.DURATION) holds.mostly ??= 'durations';
   const written = heading?.trim() || name;
   return {
     name,
