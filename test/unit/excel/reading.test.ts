@@ -146,11 +146,14 @@ describe('a workbook that cannot be read', () => {
   const whole = sheet(rows(['a', 'b'], [1, 2]));
   const wrongSum = Buffer.from(whole);
   wrongSum[whole.lastIndexOf('xl/sheet0.xml') - 30]! ^= 1;
+  const understated = Buffer.from(whole);
+  understated.writeUInt32LE(10, whole.lastIndexOf('xl/sheet0.xml') - 22);
   const noise = Array.from({ length: 20_000 }, (_, it) => Math.sin(it)).join();
   for (const [what, bytes, message] of [
     ['is cut short', () => whole.subarray(0, -30), /is damaged/],
     ['is empty', () => Buffer.alloc(0), /no zip archive/],
     ['has a wrong checksum', () => wrongSum, /checksum/],
+    ['expands further than it says', () => understated, /longer than it says/],
     ['is another kind of zip', () => zip({ 'a.txt': 'a' }), /lacks _rels/],
     ['is encrypted or old', () => Buffer.from('d0cf11e0a1b11ae1', 'hex'), /encrypted, or .* old \.xls/],
     ['has broken XML', () => sheet('<row><c></row>'), /not well-formed/],

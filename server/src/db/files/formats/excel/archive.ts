@@ -1,7 +1,7 @@
 /** The zip that a workbook is, read from any storage. */
-import { Readable } from 'node:stream';
+import { pipeline, Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { crc32 } from 'node:zlib';
+import { crc32, createInflateRaw } from 'node:zlib';
 import { fromRandomAccessReaderPromise, RandomAccessReader, type Entry, type ZipFile } from 'yauzl';
 import { Failure, messageOf } from '../../../../protocol/failure';
 import { CHUNK_BYTES } from '../../storage/bytes';
@@ -12,6 +12,7 @@ export const MB = 1_000_000;
 const MAX_ENTRIES = 20_000;
 /** Sheets pack about tenfold, and a zip bomb a thousandfold. A small part may pack as well as it likes. */
 const [MAX_EXPANSION, SMALL_PART] = [200, 16 * MB];
+const [STORED, DEFLATED] = [0, 8];
 const COMPOUND_FILE = 'd0cf11e0';
 const UTF_16: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
@@ -20,10 +21,6 @@ class StoredBytes extends RandomAccessReader {
 
   constructor(private readonly file: StoredFile) {
     super();
-  }
-
-  override _readStreamForRange(start: number, end: number): Readable {
-    return Readable.from(this.file.read({ start, end }), { objectMode: false });
   }
 
   /** The directory is read a few bytes at a time, and each read could be a request to a server. */
@@ -43,11 +40,15 @@ class StoredBytes extends RandomAccessReader {
 
 export class Archive {
   private constructor(
-    readonly file: string,
+    private readonly stored: StoredFile,
     private readonly zip: ZipFile,
     /** By name in lower case. */
     private readonly entries: Map<string, Entry>,
   ) {}
+
+  get file(): string {
+    return this.stored.name;
+  }
 
   static async open(file: StoredFile): Promise<Archive> {
     const head = await buffer(file.read({ start: 0, end: Math.min(file.size, 4) }));
@@ -62,7 +63,7 @@ export class Archive {
       if (zip.entryCount > MAX_ENTRIES) throw pastLimit(file.name, `has more than ${count(MAX_ENTRIES)} parts`);
       const entries = new Map<string, Entry>();
       for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
-      return new Archive(file.name, zip, entries);
+      return new Archive(file, zip, entries);
     } catch (error) {
       throw damaged(file.name, error);
     }
@@ -72,7 +73,6 @@ export class Archive {
     return this.entries.has(part.toLowerCase());
   }
 
-  /** yauzl ends the read of a part that is longer than its entry says, so the limits hold for a forged entry too. */
   async *text(part: string, maxBytes: number): AsyncGenerator<string> {
     try {
       const entry = this.entries.get(part.toLowerCase());
@@ -99,11 +99,24 @@ export class Archive {
     }
   }
 
-  /** yauzl leaves the checksum to its caller, and a flipped bit can inflate to another digit. */
+  /**
+   * yauzl would inflate in pieces too small to be quick, and leaves the checksum to its caller, though a flipped bit can
+   * inflate to another digit. A part that is longer than its entry says must not get round the limits.
+   */
   private async *checkedBytes(entry: Entry): AsyncGenerator<Buffer, undefined> {
-    let sum = 0;
-    for await (const chunk of (await this.zip.openReadStreamPromise(entry)) as AsyncIterable<Buffer>) {
+    if (entry.compressionMethod !== STORED && entry.compressionMethod !== DEFLATED) {
+      throw new Error(`${entry.fileName} is packed by an unusual method`);
+    }
+    const { fileDataStart: start } = await this.zip.readLocalFileHeaderPromise(entry, { minimal: true });
+    const packed = Readable.from(this.stored.read({ start, end: start + entry.compressedSize }), { objectMode: false });
+    const isPacked = entry.compressionMethod === DEFLATED;
+    // An error of either stream reaches the reader of the last.
+    const content = isPacked ? pipeline(packed, createInflateRaw({ chunkSize: CHUNK_BYTES }), () => undefined) : packed;
+    let [sum, size] = [0, 0];
+    for await (const chunk of content as AsyncIterable<Buffer>) {
       sum = crc32(chunk, sum);
+      size += chunk.length;
+      if (size > entry.uncompressedSize) throw new Error(`${entry.fileName} is longer than it says`);
       yield chunk;
     }
     if (sum !== entry.crc32) throw new Error(`the checksum of ${entry.fileName} is wrong`);

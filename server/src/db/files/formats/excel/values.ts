@@ -24,6 +24,7 @@ const [UNIX_EPOCH, END_OF_DATES, BEHIND_IN_1904] = [25_569, 2_958_466, 1462];
 /** Excel takes 1900 for a leap year. */
 const FALSE_LEAP_DAY = 60;
 const MAX_DAYS_OF_TIME = 366;
+const REMEMBERED_DAYS = 50_000;
 
 export function numberCell(stored: string): Cell {
   if (PLAIN_INTEGER.test(stored)) return [stored, WHOLE];
@@ -67,8 +68,7 @@ export function dateCell(stored: string, shown: Shown, is1904: boolean): Cell {
   if (number >= END_OF_DATES || days < 0 || (!is1904 && (days === 0 || days === FALSE_LEAP_DAY))) {
     return [stored, trait.FAULTY | NO_DATE];
   }
-  const date = new Date((number - UNIX_EPOCH) * DAY_MS);
-  const day = `${date.getUTCFullYear()}-${twoDigits(date.getUTCMonth() + 1)}-${twoDigits(date.getUTCDate())}`;
+  const day = dayOf(number);
   const time = ms - days * DAY_MS;
   return time === 0 && shown === 'date' ? [day, DAY] : [`${day} ${clock(time)}`, DAY | trait.TIMED];
 }
@@ -82,6 +82,17 @@ export function isoCell(stored: string, shown: Shown): Cell {
   if (time !== undefined) return [ofDay, trait.DURATION | trait.TIME_OF_DAY];
   if (moment.zoned) return [moment.text, trait.DATE | trait.TIMED | trait.ZONED];
   return !moment.timed || (shown === 'date' && /^[0:.]+$/.test(ofDay)) ? [day, DAY] : [moment.text, DAY | trait.TIMED];
+}
+
+/** A sheet's dates are of few days, and spelling one takes a `Date`. */
+const spelt = new Map<number, string>();
+
+function dayOf(number: number): string {
+  let day = spelt.get(number);
+  if (day !== undefined) return day;
+  day = new Date((number - UNIX_EPOCH) * DAY_MS).toISOString().slice(0, 10);
+  if (spelt.size < REMEMBERED_DAYS) spelt.set(number, day);
+  return day;
 }
 
 function clock(ms: number): string {
