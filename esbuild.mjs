@@ -32,6 +32,7 @@ const entries = {
           's3-client': /\/s3-sdk$/,
           'stdio-server': /\/lsp\/stdio\.js$/,
         }),
+        separately({ 'zip-reader': /^yauzl$/, 'xml-parser': /^saxes$/ }),
       ],
     },
   },
@@ -64,6 +65,8 @@ const parts = {
     },
   },
   'stdio-server': { source: 'server/src/lsp/stdio.ts', options: { ...COMPACT, ...WITHOUT_DRIVERS } },
+  'zip-reader': { source: 'yauzl', options: COMPACT },
+  'xml-parser': { source: 'saxes', options: COMPACT },
   'mysql-grammar': { source: 'node-sql-parser/build/mysql.js' },
   'sqlite-grammar': { source: 'node-sql-parser/build/sqlite.js' },
   'sqlite-worker': { source: 'server/src/db/sqlite/worker.ts' },
@@ -85,6 +88,7 @@ async function copyCliAssets() {
     'temporal-workflows',
   ])
     await buildEntry(part);
+  for (const part of ['zip-reader', 'xml-parser']) await buildEntry(part);
   await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
 }
 
