@@ -9,14 +9,17 @@ describe('loading from S3', function () {
   let server: Seaweed;
   before(async () => void (server = await sharedSeaweed()));
 
-  it('takes more than 1,000 keys, and then fetches only the new one', async () => {
-    // One at a time, since seaweedfs fails some of many writes at once.
-    for (let id = 1; id <= 1025; id++) await server.put(`set/t_${1000 + id}.csv`, `id,v\n${id},a\n`);
+  it('finds files behind 1,000 other keys, and then fetches only the new one', async () => {
+    for (let batch = 0; batch < 40; batch++) {
+      await Promise.all(Array.from({ length: 25 }, (_, index) => server.put(`set/a_${batch}_${index}.log`, '')));
+    }
+    // One at a time, since seaweedfs fails some of many writes at once that have content.
+    for (let id = 1; id <= 25; id++) await server.put(`set/t_${1000 + id}.csv`, `id,v\n${id},a\n`);
     const { endpoint, requests } = await proxied();
     const project = await s3Project();
     project.env.SHOP_URL = `s3://exports/set?endpoint=${endpoint}`;
     project.catalog({ t: { options: { files: 't_*.csv' }, loadStrategy: 'incremental', candidateKey: ['id'] } });
-    assert.deepEqual(changes(await project.load()), { inserted: 1025 });
+    assert.deepEqual(changes(await project.load()), { inserted: 25 });
     await server.put('set/t_3000.csv', 'id,v\n3000,b\n');
     requests.length = 0;
     assert.deepEqual(changes(await project.load()), { inserted: 1 });
