@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connectionProblem, plainPasswordSpan } from '../../../server/src/catalog/connections/connection-text';
 import { resolveDestination, resolveEndpoint } from '../../../server/src/catalog/connections/resolve-endpoint';
-import type { S3Endpoint } from '../../../server/src/db/files/s3/connector';
+import type { S3Endpoint } from '../../../server/src/db/files/s3/settings';
 import { openBucket } from '../../../server/src/db/files/storage/s3-client';
 import { describeEndpoint } from '../../../server/src/db/registry';
 

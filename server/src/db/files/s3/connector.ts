@@ -1,13 +1,11 @@
 import { AWS_KEY_VARIABLES } from '../../../protocol/aws-keys';
 import { Failure } from '../../../protocol/failure';
-import type { Connector, Endpoint } from '../../common/connector';
+import type { Connector } from '../../common/connector';
 import { HIDDEN } from '../../common/server-url';
 import { OF_FILES } from '../connector';
-import { s3Address, type S3Settings } from '../storage/s3-settings';
-import { connectionSettings, fileSettings } from './settings';
+import { s3Address } from '../storage/s3-settings';
+import { connectionSettings, fileSettings, type S3Endpoint } from './settings';
 import { parseS3Url, S3_URL, SECRET_KEYWORDS } from './url';
-
-export type S3Endpoint = Endpoint & S3Settings;
 
 export const s3: Connector<S3Endpoint> = {
   kind: 's3',

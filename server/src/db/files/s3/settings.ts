@@ -3,11 +3,13 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { AWS_KEY_VARIABLES } from '../../../protocol/aws-keys';
 import { Failure } from '../../../protocol/failure';
-import type { CatalogConnection, WrittenConnection } from '../../common/connector';
+import type { CatalogConnection, Endpoint, WrittenConnection } from '../../common/connector';
 import { peerTimeoutFrom } from '../../common/peer-timeout';
 import type { Keywords } from '../../common/server-url';
 import { folderOf, type S3Keys, type S3Settings } from '../storage/s3-settings';
 import { checkedEndpoint, checkedRegion, parseS3Url, splitS3Url, type S3Url } from './url';
+
+export type S3Endpoint = Endpoint & S3Settings;
 
 type LookUp = (name: string) => string | undefined;
 
