@@ -16,6 +16,18 @@ const COMPACT = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
 /** The language server knows every connector, and opens no database. */
 const WITHOUT_DRIVERS = { external: ['vscode', '*/driver.js'] };
 
+/** The parts that the command line loads only when it needs them, by the imports that lead to each. */
+const SEPARATE = {
+  'mysql-client': /^mysql2$/,
+  'mail-client': /^nodemailer$/,
+  's3-client': /\/s3-sdk$/,
+  'stdio-server': /\/lsp\/stdio\.js$/,
+  'parquet-reader': /\/hyparquet\.js$/,
+  'parquet-writer': /\/hyparquet-writer\.js$/,
+  'zip-reader': /^yauzl$/,
+  'xml-parser': /^saxes$/,
+};
+
 const entries = {
   cli: {
     source: 'server/src/cli/main.ts',
@@ -26,8 +38,7 @@ const entries = {
       // Node 20 has no `navigator`, and `pg` then loads all of `fetch` to tell where it runs.
       banner: { js: "'use strict';globalThis.navigator ??= { userAgent: 'Node.js' };" },
       plugins: [
-        separately({ 'mysql-client': /^mysql2$/, 'mail-client': /^nodemailer$/, 'stdio-server': /\/lsp\/stdio\.js$/ }),
-        separately({ 'parquet-reader': /\/hyparquet\.js$/, 'parquet-writer': /\/hyparquet-writer\.js$/ }),
+        separately(SEPARATE),
       ],
     },
   },
@@ -49,9 +60,21 @@ const READABLE = {
 const parts = {
   'mysql-client': { source: 'mysql2', options: COMPACT },
   'mail-client': { source: 'nodemailer', options: COMPACT },
+  // Its ES modules let the unused commands be left out.
+  's3-client': {
+    source: 'server/src/db/files/storage/s3-sdk.ts',
+    options: {
+      ...COMPACT,
+      mainFields: ['module', 'main'],
+      conditions: ['module'],
+      alias: { '@aws-sdk/credential-provider-node': './server/src/db/files/storage/s3-no-search.ts' },
+    },
+  },
   'stdio-server': { source: 'server/src/lsp/stdio.ts', options: { ...COMPACT, ...WITHOUT_DRIVERS } },
   'parquet-reader': { source: 'server/src/db/files/formats/parquet/hyparquet.ts', options: COMPACT },
   'parquet-writer': { source: 'server/src/engine/jobs/publish/hyparquet-writer.ts', options: COMPACT },
+  'zip-reader': { source: 'yauzl', options: COMPACT },
+  'xml-parser': { source: 'saxes', options: COMPACT },
   'mysql-grammar': { source: 'node-sql-parser/build/mysql.js' },
   'sqlite-grammar': { source: 'node-sql-parser/build/sqlite.js' },
   'sqlite-worker': { source: 'server/src/db/sqlite/worker.ts' },
@@ -64,10 +87,8 @@ const parts = {
 
 async function copyCliAssets() {
   await copyFilterParser();
-  for (const part of ['mysql-client', 'mail-client', 'stdio-server', 'sqlite-worker', 'temporal-workflows'])
-    await buildEntry(part);
-  for (const part of ['parquet-reader', 'parquet-writer']) await buildEntry(part);
-  await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
+    for (const part of [...Object.keys(SEPARATE), 'sqlite-worker', 'temporal-workflows']) await buildEntry(part);
+await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
 }
 
 /** libpg-query looks for its WebAssembly beside the running script. */

@@ -9,6 +9,7 @@ import { check } from './scenarios/check';
 import { csvLoad } from './scenarios/csv-load';
 import { jsonLoad, parquetLoad } from './scenarios/typed-loads';
 import { editorCompletion, editorDiagnostics } from './scenarios/editor';
+import { excelLoad } from './scenarios/excel-load';
 import { firstLoad } from './scenarios/first-load';
 import {
   incremental,
@@ -22,6 +23,7 @@ import { mariadbChecked, mariadbDeletes, mariadbLoad } from './scenarios/mariadb
 import { memoryLongValues, memoryManyRows } from './scenarios/memory';
 import { merge, mergeByCall } from './scenarios/merge';
 import { history, incrementalDeletes, mirrorChanged, mirrorDeleted, mirrorUnchanged } from './scenarios/mirror';
+import { newFile } from './scenarios/new-file';
 import { checks, status } from './scenarios/operations';
 import { masks, subset } from './scenarios/sandboxes';
 import { populate } from './scenarios/populate';
@@ -53,6 +55,8 @@ const SCENARIOS = [
   csvLoad,
   parquetLoad,
   jsonLoad,
+  excelLoad,
+  newFile,
   merge,
   mergeByCall,
   smallMerge,

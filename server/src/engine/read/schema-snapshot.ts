@@ -33,6 +33,12 @@ export interface SchemaSnapshot extends Description {
 /** Answers with the cursor that the object's last load stored. */
 export type LastCursor = (object: CatalogObject) => Promise<string | undefined>;
 
+export interface SnapshotOptions {
+  /** For query objects. */
+  parameters?: Parameters;
+  lastCursor?: LastCursor;
+}
+
 /**
  * A source that must be scanned passes over the objects that `selectors` do not ask for, and over the files that are as
  * `lastCursor` has them.
