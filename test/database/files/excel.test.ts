@@ -21,6 +21,20 @@ describe('loading a workbook', () => {
     assert.doesNotMatch(rejects, /secret/);
   });
 
+  it('is extracted, advised on, masked, verified and put into a workspace', async () => {
+    const objects = { 'book.t': { candidateKey: 'id', fields: { pin: { mask: 'blank' } } } };
+    const project = await filesProject(book([1, 10, 'secret'], [2, 25, 'secret']), objects);
+    project.catalog(objects, {}, { workspaces: { qa: { schemas: { qa: { shop: ['book.t'] } } } } });
+    for (const command of [['extract'], ['suggest'], ['load'], ['verify'], ['populate', 'qa']]) {
+      const result = await project.run(...command);
+      assert.equal(result.code, 0, JSON.stringify(result));
+    }
+    const copied = await project.target.query('select id, v, pin from qa.t order by id');
+    assert.deepEqual(copied, await project.rows('t', 'id, v, pin'));
+    assert.equal(copied.length, 2);
+    assert.doesNotMatch(copied.join(), /secret/);
+  });
+
   it("fails a spoilt workbook's sheets with the cause, and keeps their rows", async () => {
     const project = await filesProject(book([1, 10, 'a']), { '*': {} });
     await project.load();

@@ -1,10 +1,15 @@
 import { readCopyText } from '../../../server/src/db/common/copy-text';
-import { objectKey, type FileSettings, type RejectedRow } from '../../../server/src/db/common/source';
+import { objectKey, type FileSettings, type ReadRequest, type RejectedRow } from '../../../server/src/db/common/source';
 import { storageDriver } from '../../../server/src/db/files/driver';
 import type { StoredFile } from '../../../server/src/db/files/storage/storage';
 
 /** Describes a workbook that is kept in memory, and reads its first sheet or the one named. */
-export async function readBook(bytes: Buffer, sheet?: string, options: FileSettings['options'] = {}) {
+export async function readBook(
+  bytes: Buffer,
+  sheet?: string,
+  options: FileSettings['options'] = {},
+  page?: ReadRequest['page'],
+) {
   const file: StoredFile = {
     name: 'book.xlsx',
     size: bytes.length,
@@ -31,7 +36,7 @@ export async function readBook(bytes: Buffer, sheet?: string, options: FileSetti
   const rejects: RejectedRow[] = [];
   const sink = { key: [], add: (row: RejectedRow) => void rejects.push(row) };
   const request = { object, fields: object.fields, descendants: [], options, rejects: sink, format: 'text' as const };
-  return source.read(request, async ({ data, warnings }) => ({
+  return source.read({ ...request, page }, async ({ data, warnings }) => ({
     objects: metadata.objects.map(({ schema, name }) => `${schema}.${name}`),
     fields: object.fields.map(({ name, type }) => `${name} ${type}`).join(', '),
     rows: await readCopyText(data),

@@ -136,6 +136,12 @@ describe("a sheet's table", () => {
     assert.match(read.warnings.join(), /row 4 .* units.*row 8 .* totals/);
   });
 
+  it('is shown by the page, with its errors', async () => {
+    const data = rows(['a', 'b'], [1, 5], [2, ' t="e"><v>#REF!</v>'], [7, 9], [4, 1]);
+    const read = await readBook(sheet(data), 'S', {}, { orderBy: [], offset: 1, limit: 2, characters: 20 });
+    assert.equal(read.rows.join(' '), '2,#REF! 7,9');
+  });
+
   it('loses no value that stands beside it far down', async () => {
     const many = Array.from({ length: 300 }, (_, id) => (id === 250 ? [id, 1, 'note'] : [id, 1]));
     assert.match((await readBook(sheet(rows(['a', 'b'], ...many)))).rejects.join(), /row 252: .* column C/);
