@@ -17,6 +17,7 @@ const EMSCRIPTEN = [
 ];
 
 export const COMPILED_IN = {
+  saxes: [part('sax', 'ISC', 'Isaac Z. Schlueter and Contributors')],
   '@electric-sql/pglite': [
     POSTGRESQL,
     ...EMSCRIPTEN,

@@ -7,6 +7,8 @@ import { require as requireTypeScript } from 'tsx/cjs/api';
 const { findPostgres } = requireTypeScript('../test/support/postgres-install.ts', import.meta.url);
 const { findMariaDb } = requireTypeScript('../test/support/mariadb-install.ts', import.meta.url);
 const { findTemporal, hasTemporalPackages } = requireTypeScript('../test/support/temporal-install.ts', import.meta.url);
+const { findSeaweed } = requireTypeScript('../test/support/seaweed.ts', import.meta.url);
+const { PYTHON } = requireTypeScript('../test/support/pyarrow.ts', import.meta.url);
 const { findActionlint } = requireTypeScript('../test/support/actionlint-install.ts', import.meta.url);
 const { findChromium, findCodeServer, desktopVsCode } = requireTypeScript(
   '../test/support/editor-programs.ts',
@@ -58,6 +60,20 @@ const actionlint = {
     'Run `micromamba create -p ~/.cache/tidemark/actionlint -c conda-forge actionlint=1.7.12`, ' +
     'or set TIDEMARK_ACTIONLINT to where that is installed.',
 };
+const seaweed = {
+  name: 'SeaweedFS',
+  found: findSeaweed,
+  remedy:
+    'Run `micromamba create -p ~/.cache/tidemark/seaweedfs -c conda-forge seaweedfs=4.18`, ' +
+    'or set TIDEMARK_SEAWEEDFS to where that is installed.',
+};
+const pyarrow = {
+  name: 'pyarrow',
+  found: () => spawnSync(PYTHON, ['-c', 'import pyarrow']).status === 0,
+  remedy:
+    'Run `micromamba create -p ~/.cache/tidemark/python -c conda-forge pyarrow=25.0.0`, ' +
+    'or set TIDEMARK_PYTHON to a Python that has it.',
+};
 const chromium = {
   name: 'Chromium',
   found: findChromium,
@@ -85,9 +101,9 @@ const SERVERLESS = [
   join('drivers', 'embedded-durability.test.ts'),
 ];
 
-const needsSqlite = (file) => file.startsWith(`sqlite${sep}`);
-const isUpgrade = (file) => file.startsWith(`released${sep}`);
-const needsMariaDb = (file) => file.startsWith(`mysql${sep}`);
+/** The folders of test/database that need more than PostgreSQL, and so are suites of their own. */
+const APART = ['mysql', 'parquet', 'released', 's3', 'sqlite'];
+const under = (folder) => (file) => file.startsWith(folder + sep);
 
 function testFiles(folder, wanted = () => true) {
   return readdirSync(folder, { recursive: true })
@@ -135,9 +151,9 @@ export const suites = [
     needs: [postgres, openssl, temporal, temporalPackages],
     parts: () => inParts(testFiles('test/temporal'), 4, './test/temporal/hooks.ts'),
   },
-  { name: 'mariadb', needs: [postgres, mariadb, openssl], parts: () => database(needsMariaDb, 8) },
+  { name: 'mariadb', needs: [postgres, mariadb, openssl], parts: () => database(under('mysql'), 8) },
   { name: 'model', needs: [postgres, mariadb, sqlite], parts: () => inParts(testFiles('test/model'), 1) },
-  { name: 'released', needs: [postgres, mariadb, sqlite, git], parts: () => database(isUpgrade, 8) },
+  { name: 'released', needs: [postgres, mariadb, sqlite, git], parts: () => database(under('released'), 8) },
   { name: 'faults', needs: [postgres], parts: () => [mocha(testFiles('test/faults'))] },
   { name: 'package', needs: [git], parts: () => [mocha(testFiles('test/package'))] },
   { name: 'embedded', needs: [], parts: () => database((file) => SERVERLESS.includes(file), 4) },
@@ -146,11 +162,13 @@ export const suites = [
     needs: [postgres, pgbouncer, openssl],
     parts: () =>
       database(
-        (file) => !SERVERLESS.includes(file) && ![needsMariaDb, needsSqlite, isUpgrade].some((is) => is(file)),
+        (file) => !SERVERLESS.includes(file) && !APART.some((folder) => under(folder)(file)),
         8,
       ),
   },
-  { name: 'sqlite', needs: [postgres, sqlite], parts: () => database(needsSqlite, 8) },
+  { name: 'sqlite', needs: [postgres, sqlite], parts: () => database(under('sqlite'), 8) },
+  { name: 's3', needs: [postgres, seaweed], parts: () => database(under('s3'), 8) },
+  { name: 'parquet', needs: [postgres, pyarrow], parts: () => database(under('parquet'), 8) },
   {
     name: 'recipes',
     needs: [postgres, actionlint],

@@ -74,7 +74,7 @@ export const STEP_KEYS = {
   ),
   to: key(
     value.name,
-    "For `publish`: the .csv, .parquet, .jsonl or .ndjson file to write, from the catalog's folder; `$name` stands for a parameter. For `load`: a backfill of the rows whose watermark is before this value.",
+    "For `publish`: the .csv, .parquet, .jsonl or .ndjson file to write, from the catalog's folder or at an `s3://` address; `$name` stands for a parameter. For `load`: a backfill of the rows whose watermark is before this value.",
   ),
   where: key(value.text, 'For `publish`: a PostgreSQL condition on the rows.'),
   raw: key(value.boolean, 'For `publish`: leaves CSV text as it is, even where it looks like a formula.', false),

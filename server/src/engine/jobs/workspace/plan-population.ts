@@ -98,7 +98,7 @@ async function inspectLive(
   source: CatalogSource,
   connections: Connections,
 ): Promise<Inspected> {
-  const snapshot = await snapshotSchema(project, source, connections, [], parameters);
+  const snapshot = await snapshotSchema(project, source, connections, [], { parameters });
   const structures = await connections.sources.use(snapshot.endpoint, async (opened) => opened.structures?.());
   const fields = new Map(snapshot.metadata.objects.map((object) => [nameKey(object), object.fields]));
   return { snapshot, structures: structures ?? [], fields };
