@@ -9,7 +9,7 @@ const PAGE_CHARACTERS = 4096;
 /** What a string costs beside its characters. */
 const OVERHEAD = 24;
 /** So many pages stay in memory for good, and so many of the others while they are in use. */
-const [RESIDENT_PAGES, CACHED_PAGES] = [2048, 256];
+const [RESIDENT_PAGES, CACHED_PAGES] = [1536, 32];
 
 const closing = new FinalizationRegistry<number>(closeSync);
 
