@@ -1,9 +1,5 @@
 /** The texts that a workbook's cells refer to by number. There can be one for every cell, so memory holds only some. */
-import { randomUUID } from 'node:crypto';
-import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { Failure, messageOf } from '../../../../protocol/failure';
+import { PrivateFile } from '../../../common/private-file';
 
 const PAGE_CHARACTERS = 4096;
 /** What a string costs beside its characters. */
@@ -11,7 +7,7 @@ const OVERHEAD = 24;
 /** So many pages stay in memory for good, and so many of the others while they are in use. */
 const [RESIDENT_PAGES, CACHED_PAGES] = [1536, 32];
 
-const closing = new FinalizationRegistry<number>(closeSync);
+const closing = new FinalizationRegistry<PrivateFile>((file) => file.discard());
 
 export class SharedStrings {
   /** Of each page, its first string's number. */
@@ -23,7 +19,7 @@ export class SharedStrings {
   private filling: string[] = [];
   private filled = 0;
   private held = 0;
-  private descriptor?: number;
+  private readonly file = new PrivateFile("a workbook's texts");
 
   add(text: string): void {
     this.filling.push(text);
@@ -53,30 +49,16 @@ export class SharedStrings {
   }
 
   private spill(page: Buffer): void {
-    try {
-      this.descriptor ??= this.openNameless();
-      writeFileSync(this.descriptor, page);
-    } catch (error) {
-      throw new Failure(`A workbook's texts need room in ${tmpdir()}: ${messageOf(error)}. Free some, or set TMPDIR.`);
-    }
-    this.offsets.push((this.offsets.at(-1) ?? 0) + page.length);
-  }
-
-  /** With no name, nobody else can open it, and nothing is left however the process ends. */
-  private openNameless(): number {
-    const path = join(tmpdir(), `tidemark-${randomUUID()}`);
-    const descriptor = openSync(path, 'wx+', 0o600);
-    unlinkSync(path);
-    closing.register(this, descriptor);
-    return descriptor;
+    if (this.file.size === 0) closing.register(this, this.file);
+    this.file.append(page);
+    this.offsets.push(this.file.size);
   }
 
   private spilled(number: number): string[] {
     let page = this.cached.get(number);
     if (page) return page;
     const [start = 0, end = 0] = this.offsets.slice(number, number + 2);
-    const bytes = Buffer.allocUnsafe(end - start);
-    readSync(this.descriptor ?? -1, bytes, 0, bytes.length, start);
+    const bytes = this.file.read(start, end);
     page = JSON.parse(bytes.toString()) as string[];
     if (this.cached.size >= CACHED_PAGES) this.cached.clear();
     // A page with a long text would take the room of many.
