@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import { changes } from '../../support/project';
 import { KEYS, type Seaweed } from '../../support/seaweed';
+import { rows, workbook } from '../../support/workbook';
 import { proxied, s3Project, sharedSeaweed } from './fixture';
 
 describe('loading from S3', function () {
@@ -25,6 +26,23 @@ describe('loading from S3', function () {
     assert.deepEqual(changes(await project.load()), { inserted: 1 });
     const fetched = requests.flatMap((line) => /^GET \/exports\/set\/([^?]+)/.exec(line)?.[1] ?? []);
     assert.deepEqual([...new Set(fetched)], ['t_3000.csv']);
+  });
+
+  it('loads Parquet, JSON and a workbook, with one request for each small file', async () => {
+    const writer = await s3Project(`create table t (id int primary key, v text); insert into t values (1, 'parquet')`);
+    writer.catalog({ t: null });
+    await writer.load();
+    await writer.json('publish', 'shop.t', '--to', 's3://exports/kinds/a.parquet');
+    await server.put('kinds/b.json', '[{"id":2,"v":"json"}]');
+    await server.put('kinds/c.xlsx', workbook({ sheets: { S: rows(['id', 'v'], [3, 'xlsx']) } }));
+    await server.put('kinds/d.csv', 'id,v\n4,csv\n');
+    const { endpoint, requests } = await proxied();
+    const project = await s3Project();
+    project.env.SHOP_URL = `s3://exports/kinds?endpoint=${endpoint}`;
+    project.catalog({ t: { options: { files: '*' } } });
+    await project.load();
+    assert.equal((await project.rows()).join(' '), '1,parquet 2,json 3,xlsx 4,csv');
+    assert.equal(requests.filter((line) => /^GET \/exports\/kinds\/\w/.test(line)).length, 4);
   });
 
   it('takes odd names, subfolders and packed files', async () => {

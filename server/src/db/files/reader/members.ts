@@ -4,6 +4,7 @@ import { Failure } from '../../../protocol/failure';
 import { FILE_FIELD, LINE_FIELD } from '../../common/metadata';
 import type { FileSettings } from '../../common/source';
 import type { FileColumn, FileTable, InspectRequest } from '../formats/format';
+import { fetchingAhead } from '../storage/prefetched';
 import type { StoredFile } from '../storage/storage';
 import { readCursor, type Findings } from './cursor';
 import type { Group } from './groups';
@@ -42,12 +43,15 @@ export async function membersOf(
   const signature = createHash('sha256').update(rules).digest('base64').slice(0, 12);
   const spellings = new Map<string, string>();
   const members: Member[] = [];
+  const sealOf = (file: StoredFile): string => `${signature}${file.stamp}`;
+  const unknown = fetchingAhead(files.filter(({ file }) => remembered.get(file.name)?.seal !== sealOf(file)));
   for (const { file, format } of files) {
-    const seal = `${signature}${file.stamp}`;
+    const seal = sealOf(file);
     let table: FileTable | undefined;
     const open = async (): Promise<FileTable> => (table ??= await format.inspect(file, request));
     let findings = remembered.get(file.name);
     if (findings?.seal !== seal) {
+      unknown.next();
       const { columns, rows, digest } = await open();
       findings = {
         columns,

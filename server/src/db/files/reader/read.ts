@@ -2,6 +2,7 @@
 import { Failure } from '../../../protocol/failure';
 import type { Reading, ReadRequest } from '../../common/source';
 import type { FileRow, FileTable } from '../formats/format';
+import { fetchingAhead } from '../storage/prefetched';
 import type { StoredFile } from '../storage/storage';
 import { readCursor, writeCursor } from './cursor';
 import type { Described } from './describe';
@@ -22,7 +23,7 @@ export async function startReading(object: Described, request: ReadRequest): Pro
   if (object.problem !== undefined) throw new Failure(object.problem);
   const { page } = request;
   const opened: OpenFile[] = [];
-  for (const member of unreadMembers(object, request.files?.cursor)) {
+  for (const member of fetchingAhead(unreadMembers(object, request.files?.cursor))) {
     const table = await member.table();
     const writer = new RowWriter(member, table, object.isSet, request);
     opened.push({ file: member.file, table, writer, batches: table.read(writer.wanted, { isPage: !!page }) });
@@ -50,7 +51,7 @@ export async function startReading(object: Described, request: ReadRequest): Pro
 
   async function* data(): AsyncGenerator<Buffer> {
     try {
-      for (const each of opened) if (!pageIsFull()) yield* linesOf(each);
+      for (const each of page ? opened : fetchingAhead(opened)) if (!pageIsFull()) yield* linesOf(each);
     } finally {
       // Also after a failure, for which a change is the better explanation.
       for (const { file } of opened) await file.refuseChanged();

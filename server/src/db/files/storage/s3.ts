@@ -2,6 +2,7 @@
 import type { Readable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { Failure } from '../../../protocol/failure';
+import { withPrefetch } from './prefetched';
 import { openBucket, s3Failure, statusOf, type Bucket } from './s3-client';
 import { GetObjectCommand, ListObjectsV2Command } from './s3-sdk';
 import { folderOf, s3Address, type S3Settings } from './s3-settings';
@@ -31,7 +32,7 @@ export async function openS3Storage(settings: S3Settings, signal?: AbortSignal):
           if (!object.key.endsWith('/')) files.push(storedFile(bucket, object, folder, signal));
         }
         if (files.length === 0 && folder !== settings.path) await refuseFile(bucket, settings, signal);
-        return files;
+        return withPrefetch(files);
       } catch (error) {
         signal?.throwIfAborted();
         throw s3Failure(error, `list ${address}`, bucket);

@@ -19,6 +19,8 @@ export interface StoredFile {
   isFresh?: boolean;
   /** Its bytes as they are stored, up to but not including `end`. Throws a `Failure` that names the file. */
   read(range?: { start: number; end: number }): AsyncIterable<Buffer>;
+  /** Says that it is about to be read, where each request takes long. */
+  prefetch?(): void;
   /** Throws unless all that was read so far is of the file as it was listed. Cheap enough to call for each chunk. */
   refuseChanged(): Promise<void>;
 }
