@@ -92,9 +92,12 @@ function showWatermark(report: WatermarkReport, { stdout }: Terminal): void {
 export function addPublish(program: Command): void {
   program
     .command('publish')
-    .description("write an object's rows to a CSV or JSON Lines file")
+    .description("write an object's rows to a CSV, Parquet or JSON Lines file, here or in S3")
     .argument('<object>', 'shop.orders or shop.public.orders')
-    .requiredOption('--to <file>', 'the .csv, .parquet, .jsonl or .ndjson file to write; $name stands for a parameter')
+    .requiredOption(
+      '--to <file>',
+      'the .csv, .parquet, .jsonl or .ndjson file to write, as a path or s3://bucket/key; $name stands for a parameter',
+    )
     .option('--param <name=value>', "a parameter's value; repeat a name to give a list", addParameter)
     .option('--where <sql>', 'only the rows that meet this PostgreSQL condition')
     .option('--raw', 'leave CSV text as it is, even where a spreadsheet would run it as a formula')
