@@ -86,6 +86,7 @@ function formatObject(object: ObjectMetadata): string {
       kind,
       query,
       estimatedRows,
+      unreadable: object.unreadable,
       comment,
       ofExtension,
       primaryKey,
@@ -146,6 +147,7 @@ function isObject(value: unknown): value is ObjectMetadata {
     OBJECT_KINDS.includes(value.kind) &&
     (value.query === undefined || (isRecord(value.query) && typeof value.query.digest === 'string')) &&
     isOptional(value.estimatedRows, 'number') &&
+    isOptional(value.unreadable, 'string') &&
     isOptional(value.comment, 'string') &&
     isOptional(value.ofExtension, 'boolean') &&
     (value.primaryKey === undefined || isKey(value.primaryKey)) &&

@@ -22,6 +22,8 @@ export interface ObjectMetadata extends ObjectName {
   query?: QueryFacts;
   /** Absent where the source has no estimate. */
   estimatedRows?: number;
+  /** Of a file that has never been read: why it has no fields. */
+  unreadable?: string;
   comment?: string;
   /** It is in a schema that belongs to an extension, so no glob takes it. */
   ofExtension?: boolean;
