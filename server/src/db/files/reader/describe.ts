@@ -40,8 +40,14 @@ export async function describeGroup(
     if (!(error instanceof Failure)) throw error;
     // The fields last seen stay, so that a spoilt file does not pass for one that lost them.
     const metadata: ObjectMetadata = { ...object, kind: 'file', fields: settings?.saved ?? [] };
+    if (metadata.fields.length === 0) metadata.unreadable = storedCause(error);
     return { metadata, isSet, members: [], problem: error.message, failure: error.detail };
   }
+}
+
+/** The metadata file gets committed, and what a message quotes may be a value. */
+function storedCause({ message }: Failure): string {
+  return message.includes('"') ? 'Its files could not be read; `tidemark extract` says why.' : message;
 }
 
 function refuseUnclear({ object, isSet, files, failure }: Group): void {
@@ -66,13 +72,16 @@ function nothingIn({ object, files: [first], part }: Group, settings: FileSettin
   );
 }
 
-/** A disabled field can come back under another name: in a later file of a set, or as a repeated heading. */
+/** A disabled field can come back under another name: in a later file of a set, or as a heading that is repeated, but
+ * for its letter case and surrounding blanks. */
 function refuseExposure(members: Member[], settings: FileSettings): void {
   const { hidden, undecided } = settings.exposure(fieldNames(members));
+  const folded = (name: string): string => name.trim().toLowerCase();
   for (const name of hidden) {
     const beside = new Set(fieldNames(members.filter(({ columns }) => columns.has(name))));
     for (const { file, columns } of members) {
-      const isRepeat = (other: string): boolean => columns.get(other)?.heading === name;
+      const isRepeat = (other: string): boolean =>
+        [other, columns.get(other)?.heading ?? other].some((it) => folded(it) === folded(name));
       const takesItsPlace = (other: string): boolean => !columns.has(name) && !beside.has(other);
       const suspect = undecided.find((other) => columns.has(other) && (isRepeat(other) || takesItsPlace(other)));
       if (suspect === undefined) continue;

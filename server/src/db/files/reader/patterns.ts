@@ -3,13 +3,19 @@ import { globMatcher } from '../../../common/name-pattern';
 
 const ANY_FOLDERS = '**';
 
+/** As for Spark and pyarrow, `_temporary` holds no data, but `_day=1` is a partition. */
+function isAside(folder: string): boolean {
+  return folder.startsWith('_') && !folder.includes('=');
+}
+
 export class PathPattern {
+  private readonly parts: string[];
   private readonly steps: (typeof ANY_FOLDERS | ((name: string) => boolean))[];
 
   constructor(pattern: string) {
-    const parts = pattern.split('/');
-    if (parts.at(-1) === ANY_FOLDERS) parts.push('*');
-    this.steps = parts.map((part) => (part === ANY_FOLDERS ? part : globMatcher(part.split('*'))));
+    this.parts = pattern.split('/');
+    if (this.parts.at(-1) === ANY_FOLDERS) this.parts.push('*');
+    this.steps = this.parts.map((part) => (part === ANY_FOLDERS ? part : globMatcher(part.split('*'))));
   }
 
   get isDeep(): boolean {
@@ -33,10 +39,11 @@ export class PathPattern {
       const next = new Set<number>();
       for (const at of reached) {
         const step = this.steps[at];
+        const isBarred = at < this.steps.length - 1 && isAside(name) && !this.parts[at]?.startsWith('_');
         if (step === ANY_FOLDERS) {
-          next.add(at);
+          if (!isBarred) next.add(at);
           reached.add(at + 1);
-        } else if (step?.(name)) next.add(at + 1);
+        } else if (!isBarred && step?.(name)) next.add(at + 1);
       }
       reached = next;
     }

@@ -88,7 +88,8 @@ function chooseSheet(file: string, { sheets }: Workbook, { part, options }: Insp
   if (sheet) return sheet;
   const values = sheets.map((it) => it.name);
   const cause = name === undefined ? 'has several sheets' : `has no sheet "${name}"`;
-  throw new Failure(`${file} ${cause}. Set the option "sheet" to one of: ${values.join(', ')}.`, {
+  const listed = values.map((it) => (it !== it.trim() || it.includes(',') ? JSON.stringify(it) : it));
+  throw new Failure(`${file} ${cause}. Set the option "sheet" to one of: ${listed.join(', ')}.`, {
     detail: { code: 'option-needed', option: 'sheet', values },
   });
 }
