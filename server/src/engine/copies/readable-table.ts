@@ -78,7 +78,7 @@ export async function loadedTable(session: Session, project: Project, object: Ca
     order: sortKey(named, columns),
     present: isPresent(endColumnOf(lastLoad, table)),
     lastLoad,
-    warnings: rejectedWarnings(object, await rejectedByLastLoad(session, object)),
+    warnings: await rejectedWarnings(session, object, lastLoad),
   };
 }
 
@@ -102,10 +102,16 @@ async function rejectedByLastLoad(session: Session, { name, rejectionThreshold }
   return Number(rows[0]?.rejected ?? 0);
 }
 
-function rejectedWarnings({ name }: CatalogObject, count: number): string[] {
+/** A load passes over a set's unchanged files, whose rejected rows are still missing. */
+async function rejectedWarnings(session: Session, object: CatalogObject, { files }: LastLoad): Promise<string[]> {
+  const { name } = object;
+  const latest = await rejectedByLastLoad(session, object);
+  const count = Math.max(latest, files?.rejected.reduce((sum, [, rows]) => sum + rows, 0) ?? 0);
   if (count === 0) return [];
   const rows = count === 1 ? '1 row' : `${count.toLocaleString('en')} rows`;
-  return [`Its last load rejected ${rows}, as its rejectionThreshold allows. See "tidemark rejects ${name}".`];
+  return [
+    `Its ${count === latest ? 'last load' : 'loads'} rejected ${rows}, as its rejectionThreshold allows. See "tidemark rejects ${name}".`,
+  ];
 }
 
 /** Under `append` a key repeats, so the other columns break its ties. */

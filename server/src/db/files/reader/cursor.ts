@@ -1,4 +1,5 @@
 /** What a load remembers of a set's files: which it has read, and what it found in them. It holds no value. */
+import type { CursorEntry } from '../../common/file-cursor';
 import type { FileColumn } from '../formats/format';
 
 /** All that describing a set needs to know of one file. */
@@ -12,7 +13,7 @@ export interface Findings {
 }
 
 /** Columns that an earlier entry has too are given as its index. */
-type Entry = [file: string, digest: string, seal?: string, rows?: number | null, columns?: FileColumn[] | number];
+type Entry = CursorEntry<[seal?: string, rows?: number | null, columns?: FileColumn[] | number]>;
 
 export function writeCursor(files: [name: string, findings: Findings][]): string {
   const firstWith = new Map<string, number>();
