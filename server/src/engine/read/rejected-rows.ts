@@ -9,6 +9,8 @@ import { storable } from '../target/sql';
 import type { LoadPlan } from './plan';
 import { Spool } from './spool';
 
+const FILE_POSITION = /^(.*?)(?:, sheet ".*")?, (?:line|row) \d+$/s;
+
 /** The rows that one object's read rejected. They wait outside the transaction, so that a rollback keeps them. */
 export class RejectedRows implements RejectSink {
   count = 0;
@@ -18,6 +20,8 @@ export class RejectedRows implements RejectSink {
   readonly keys = new Spool();
   /** The raw text and the readable values of the other rows, as COPY text. */
   readonly unkeyed = new Spool();
+  /** Of files: how many each had, with those that were passed over. */
+  readonly byFile = new Map<string, number>();
   private readonly rows = new Spool();
   private first?: RejectedRow;
   private held?: string;
@@ -45,6 +49,8 @@ export class RejectedRows implements RejectSink {
   }
 
   add(row: RejectedRow): void {
+    const file = FILE_POSITION.exec(row.position)?.[1];
+    if (file !== undefined) this.byFile.set(file, (this.byFile.get(file) ?? 0) + 1);
     if (this.isKnown?.(row)) return;
     this.count++;
     this.first ??= row;
@@ -86,6 +92,7 @@ export class RejectedRows implements RejectSink {
   reset(): void {
     this.discard();
     this.count = 0;
+    this.byFile.clear();
     this.hasUnknownKeys = false;
     this.first = this.isKnown = undefined;
   }

@@ -76,6 +76,7 @@ export interface LastLoad extends LoadShape {
   hadRows: boolean;
   /** Of a set of files: which of them have been read. */
   cursor?: string;
+  files?: SetHistory;
   /** Digests of the source's first rows, where nothing else would show that they were replaced. */
   firstRows?: string[];
   /** Reasons to read everything that `reread: manual` has put off. */
@@ -98,6 +99,13 @@ export interface LastLoad extends LoadShape {
   adopted?: boolean;
   /** A source row with this transaction id or a later one may have been written after the load read it. */
   horizon?: string;
+}
+
+/** What loads have met in a set's files, which a later one passes over. */
+export interface SetHistory {
+  rejected: [file: string, rows: number][];
+  /** Those whose content has changed, so that the table may have rows that they no longer do. */
+  edited: string[];
 }
 
 /** Shows that the table was the source's exact copy at one moment, and lets the next load find what has changed since. */

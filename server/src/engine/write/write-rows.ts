@@ -38,7 +38,7 @@ export interface Writing {
   report: ObjectReport;
   rejects: RejectedRows;
   /** Reads the source into the given table, and counts the rows in the report. */
-  read(table: string): Promise<Pick<Merge, 'replaced' | 'gone' | 'method'>>;
+  read(table: string): Promise<Pick<Merge, 'replaced' | 'gone' | 'method' | 'cursor'>>;
 }
 
 export interface Written extends WriteResult {
@@ -102,7 +102,7 @@ async function stageAndMerge(writing: Writing, strategy: WriteStrategy): Promise
   const { script, plan, incoming, existing, last, report } = writing;
   // Compiling the merge's statements does not pay, and takes minutes for a wide table.
   if (existing) await script.ask('set local jit = off');
-  const { replaced, gone, method } = await writing.read(STAGE);
+  const { replaced, gone, method, cursor } = await writing.read(STAGE);
 
   let table = existing ?? (await newTable(writing));
   if (strategy !== history && endColumnOf(last, existing) === VALID_TO) {
@@ -130,6 +130,7 @@ async function stageAndMerge(writing: Writing, strategy: WriteStrategy): Promise
     replaced,
     gone,
     method,
+    cursor,
   };
   await refuseLostSpellings(merge);
   return { ...(await strategy.write(merge)), table, columns, gone };

@@ -10,6 +10,7 @@ import { reasonsToReread } from '../../read/changes/staleness';
 import { Mirror } from '../../read/changes/transactions';
 import { heldBy, keepHashOrder, keepStoredTypes, type LoadPlan } from '../../read/plan';
 import type { RejectedRows } from '../../read/rejected-rows';
+import { historyAfter } from '../../read/set-changes';
 import { incomingColumns } from '../../read/type-overrides';
 import { objectReport, secondsSince } from '../../runtime/reports';
 import type { Progress } from '../../runtime/run';
@@ -173,6 +174,11 @@ async function bringUpToDate(
     ...written.facts,
     versionedAt: written.versionedAt,
     cursor: changes.cursor,
+    files: historyAfter(plan, state.lastLoad, {
+      ...changes,
+      passedOver: changes.method === 'files',
+      rejected: rejects.byFile,
+    }),
     horizon: changes.horizon,
     firstRows: firstRows?.map(({ digest }) => digest),
     hadRows: report.inserted > 0 || (await script.any(plan.table)),

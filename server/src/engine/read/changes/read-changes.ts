@@ -6,6 +6,7 @@ import { acceptedRejects } from '../../state/rejects';
 import { NO_STATE, type Marks, type TableState, type WatermarkGuard } from '../../state/tables';
 import { isFile } from '../plan';
 import { readInto, type Read, type RowsRead } from '../read-into';
+import { needsAllFiles } from '../set-changes';
 import { needsStage, STAGE } from '../stage';
 import { readRange } from './backfill';
 import { BelowWatermark, rewritten, type CheckJob } from './below-watermark';
@@ -27,7 +28,7 @@ export interface Changes extends RowsRead {
   /** How much was read in the end. */
   scope: ReadScope;
   marks: Marks;
-  /** The source's rows were all replaced since the last load. */
+  /** The source's rows were all replaced since the last load, or all of a set's files were read: no stored row outranks them. */
   replaced: boolean;
   /** Absent where none has, or the load does not look. */
   gone?: Gone;
@@ -82,7 +83,10 @@ async function readWhole(job: ChangesJob, scope: ReadScope, table: string): Prom
     horizon,
     scope,
     marks,
-    replaced: job.refilled || rewritten(state.lastLoad?.guard, done.clock) !== undefined,
+    replaced:
+      (done.cursor !== undefined && !plan.full) ||
+      job.refilled ||
+      rewritten(state.lastLoad?.guard, done.clock) !== undefined,
     gone: keys === undefined ? (followed ? undefined : 'unread') : { keys },
     warnings: [...done.warnings, ...warnings],
     guard: async () => plan.watermark && check.remembered(done.clock),
@@ -111,10 +115,16 @@ async function readOnward(job: ChangesJob, scope: ReadScope, table: string): Pro
     const returned = await more({ watermark: undefined, keys: keys.missing });
     return late + returned - (from !== undefined && choosesNoVersion(plan) ? await check.dropSuperseded(from) : 0);
   };
-  const done = await readInto(
-    { ...job, from: takesOldRows ? (floor ?? undefined) : from, cursor: scope.cursor, readMore },
-    table,
-  );
+  const read = (cursor?: string): Promise<RowsRead> =>
+    readInto({ ...job, from: takesOldRows ? (floor ?? undefined) : from, cursor, readMore }, table);
+  let done = await read(scope.cursor);
+  const readsAllFiles = scope.cursor !== undefined && (await needsAllFiles(job, done));
+  if (readsAllFiles) {
+    await script.run(`drop table ${STAGE}`);
+    rejects.reset();
+    rejects.passOver(await acceptedRejects(script.session, plan.object.name));
+    done = await read();
+  }
   if (takesOldRows && choosesNoVersion(plan)) done.rows -= await check.dropSuperseded(from);
 
   const saved = { watermark: scope.watermark, newest: hasMark ? state.newest : null, floor };
@@ -134,7 +144,7 @@ async function readOnward(job: ChangesJob, scope: ReadScope, table: string): Pro
     horizon: done.clock?.horizon,
     scope: next,
     marks,
-    replaced: job.refilled || rewritten(state.lastLoad?.guard, done.clock) !== undefined,
+    replaced: readsAllFiles || job.refilled || rewritten(state.lastLoad?.guard, done.clock) !== undefined,
     gone: keys && { keys: keys.gone },
     warnings: [...done.warnings, ...check.warnings, ...warnings],
     guard: async () => plan.watermark && { ...(await check.remembered(done.clock)), floor: floor ?? undefined },

@@ -32,6 +32,8 @@ export interface Merge {
   replaced: boolean;
   gone?: Gone;
   method: LoadMethod;
+  /** Of a set of files: which it has now. */
+  cursor?: string;
   rejects: RejectedRows;
   /** Where counts, warnings and a dry run's preview go. */
   report: ObjectReport;

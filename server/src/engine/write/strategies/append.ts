@@ -5,6 +5,7 @@ import { columnList, ROW_HASH } from '../../target/columns';
 import { preview, type Merge, type WriteResult, type WriteStrategy } from '../merge/merge';
 import { followCleanedRows } from '../row-hashes/cleaned';
 import { rehash } from '../row-hashes/rehash';
+import { followRenamedFiles } from '../row-hashes/renamed-files';
 import { indexName } from '../table/indexes';
 
 /** Keeps every row that was ever read, and knows each by a hash of its values. */
@@ -25,6 +26,7 @@ export const append: WriteStrategy = {
  */
 async function appendRows(merge: Merge): Promise<WriteResult> {
   const { script, plan, rows, table, report } = merge;
+  await followRenamedFiles(merge);
   const since = await rehash(merge);
   const cleaned = await followCleanedRows(merge);
   const columns = columnList(merge.columns);
