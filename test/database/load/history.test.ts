@@ -100,11 +100,14 @@ describe('a history', () => {
 });
 
 describe('the column _deleted_at', () => {
-  it('is not given to soft deletes while it holds values of the source', async () => {
+  it('is given to soft deletes only after the values of the source have moved aside', async () => {
     const project = await projectWith(`${TWO_ROWS}; alter table t add _deleted_at timestamptz default now()`);
     await project.load();
     project.catalog({ t: { deletes: 'soft', fields: { _deleted_at: false } } });
-    assert.match(await project.loadError(), /values of its own in _deleted_at/);
+    await project.load();
+    assert.deepEqual(await project.target.query('select count(_deleted_at), count(_deleted_at_) from shop.t'), [
+      ['0', '2'],
+    ]);
   });
 
   it('is cleared for a returning key as the only other leaves, with no brake', async () => {

@@ -134,7 +134,7 @@ describe('names', () => {
     assert.deepEqual([await loaded(project, 'items'), await loaded(project, 'b_items')], ['1:a', '2:b']);
   });
 
-  it('refuses names that agree in their first 63 bytes, and a field named like an added column', async () => {
+  it('refuses names that agree in their first 63 bytes, and keeps a field named like an added column apart', async () => {
     const long = 'é'.repeat(31) + 'x';
     const project = await createProject(
       `create table a (id int); create table b (id int); create table c (id int, _loaded_at text)`,
@@ -143,10 +143,10 @@ describe('names', () => {
     const run = await project.failedRun();
     assert.deepEqual(
       run.objects.map(({ status }) => status),
-      ['failed', 'failed', 'failed'],
+      ['failed', 'failed', 'succeeded'],
     );
-    assert.match(objectNamed(run, 'c').error ?? '', /_loaded_at/);
-    assert.deepEqual(await project.target.query(`select tablename from pg_tables where schemaname = 'shop'`), []);
+    assert.deepEqual(await project.rows('c', '_loaded_at_'), []);
+    assert.deepEqual(await project.target.query(`select tablename from pg_tables where schemaname = 'shop'`), [['c']]);
   });
 
   it('creates tables side by side whose names differ only in the last of 63 bytes', async () => {

@@ -46,7 +46,7 @@ describe('a filter that would stop applying', () => {
     write(project, settings);
     await project.json('extract');
     await project.source.query('alter table b drop tenant; alter table c rename tenant to "Tenant"');
-    assert.match(await refusal(project), /removed from shop\.public\.b[^]*renamed to `Tenant` in shop\.public\.c/);
+    assert.match(await refusal(project), /removed from shop\.public\.b[^]*is spelt `Tenant` in shop\.public\.c/);
     write(project, { ...settings, tableFilters: [{ filter: 'true', tables: ['b', 'c'] }] });
     await project.json('populate', 'qa');
     assert.deepEqual([await ids(project, 'box.a'), await ids(project, 'box.b')], ['1', '1,2']);

@@ -27,7 +27,8 @@ export function unappliedGlobalFilter(
   const partial: Filterable[] = [];
   for (const it of others) {
     const { history, metadata } = it.table.object;
-    const lost = lostGlobalFilter(text, it, goneOf(history, metadata)) ?? disabledInCopy(text, it);
+    const lost =
+      lostGlobalFilter(text, it, goneOf(history, metadata)) ?? inOtherCase(text, it) ?? disabledInCopy(text, it);
     if (lost) problems.push(lost);
     else if (fitsPartly(text, it)) partial.push(it);
   }
@@ -49,6 +50,18 @@ export function lostGlobalFilter(text: string, it: Filterable, lost: LostField[]
     if ((renamedTo === undefined ? successors : [renamedTo]).some((heir) => filtered.has(heir))) continue;
     const remedy = `Add a global filter on the field's new name, or give the table a table filter. ${ENTIRE}`;
     return lostAt(text, reference, it, whatBecameOf(name, renamedTo, it.table.object.name), remedy);
+  }
+  return undefined;
+}
+
+/** A field stays the same field in another letter case, so no history has it as gone. A name in quotes misses it then. */
+function inOtherCase(text: string, it: Filterable): WorkspaceProblem | undefined {
+  const filtered = filteredFields(it);
+  for (const reference of missingFields(text, it)) {
+    const name = findField({ ...reference, anyCase: true }, it.fields);
+    if (name === undefined || filtered.has(name)) continue;
+    const cause = `Field ${ticked(reference.name)} is spelt ${ticked(name)} in ${it.table.object.name}.`;
+    return lostAt(text, reference, it, cause, 'Write the name without quotes, or give the table a table filter.');
   }
   return undefined;
 }
