@@ -1,6 +1,6 @@
 import { Failure } from '../protocol/failure';
 import type { Filter, ParameterReference } from './filter';
-import { findField, foldName } from './find-field';
+import { fieldsIn, findField, foldName } from './find-field';
 import { looseValueEdits } from './loose-values';
 import { fillList, singleValue, type Binding, type Edit, type Value } from './parameter-values';
 import { firstError } from './parse-filter';
@@ -56,7 +56,7 @@ function valueOf({ name }: ParameterReference, values: ReadonlyMap<string, Value
 }
 
 function fieldEdits(filter: Filter, fieldNames: string[]): Edit[] {
-  return filter.fields.flatMap((field) => {
+  return fieldsIn(filter, fieldNames).flatMap((field) => {
     const name = findField(field, fieldNames);
     if (field.quoted || name === undefined || name === foldName(field.name)) return [];
     return { start: field.start, end: field.end, text: quoteName(name) };

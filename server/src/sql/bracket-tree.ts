@@ -17,7 +17,9 @@ const MAX_DEPTH = 200;
 export function bracketTree(text: string, dialect: Dialect): Item[] {
   const top: Item[] = [];
   const open: Group[] = [];
-  for (const token of withoutComments(tokenizeIn(dialect, text))) {
+  const code = withoutComments(tokenizeIn(dialect, text));
+  for (const [at, token] of code.entries()) {
+    const needsName = dialect !== 'postgres' && (isToken(code[at - 1], '.', 'as') || isToken(code[at + 1], '.'));
     const items = open.at(-1)?.items ?? top;
     const isSquare = dialect === 'postgres' && isToken(token, '[', ']');
     if (isToken(token, '(') || (isSquare && token.text === '[')) {
@@ -27,7 +29,7 @@ export function bracketTree(text: string, dialect: Dialect): Item[] {
     } else if (isToken(token, ')') || isSquare) {
       const closed = open.pop();
       if (closed) closed.end = token.end;
-    } else items.push(token);
+    } else items.push(needsName ? stringAsName(token) : token);
   }
   return top;
 }
@@ -70,4 +72,9 @@ export function isSubquery(item: Item | undefined): boolean {
   const [first, second] = item.items;
   if (is(first, 'select', 'with', 'values', 'table')) return true;
   return (!second || is(second, 'union', 'intersect', 'except', 'order', 'limit')) && isSubquery(first);
+}
+
+/** SQLite takes a string for a name wherever only a name can stand, and MySQL does for an alias. */
+export function stringAsName(item: Item): Item {
+  return item.kind === 'string' && /^['"]/.test(item.text) ? { ...item, kind: 'quotedName' } : item;
 }

@@ -15,6 +15,8 @@ export interface FieldReference extends Span {
   quoted: boolean;
   /** The dialect ignores letter case, in quotes too. */
   anyCase?: boolean;
+  /** It is spelt as a system column is. */
+  system?: boolean;
 }
 
 export interface ParameterReference extends Span {
@@ -41,6 +43,8 @@ export interface Filter {
   dialect: Dialect;
   /** Only names that must be fields of the filtered object; a name that a subquery could supply is left out. */
   fields: FieldReference[];
+  /** Names such as `xmin`, which mean a field only where the object has one. Read them through `fieldsIn`. */
+  systemNames?: FieldReference[];
   parameters: ParameterReference[];
   problems: FilterProblem[];
 }

@@ -1,4 +1,4 @@
-import type { FieldReference } from './filter';
+import type { FieldReference, Filter } from './filter';
 
 /** PostgreSQL lowers only the ASCII letters of an unquoted name. */
 export function foldName(name: string): string {
@@ -12,4 +12,9 @@ export function findField(reference: FieldReference, names: string[]): string | 
   if (exact !== undefined || (quoted && !reference.anyCase)) return exact;
   const alike = names.filter((candidate) => candidate.toLowerCase() === name.toLowerCase());
   return alike.length === 1 ? alike[0] : undefined;
+}
+
+/** What a filter names as fields of an object that has these. */
+export function fieldsIn({ fields, systemNames = [] }: Filter, names: string[]): FieldReference[] {
+  return [...fields, ...systemNames.filter((reference) => findField(reference, names) !== undefined)];
 }

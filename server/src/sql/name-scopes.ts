@@ -4,7 +4,9 @@
 export interface KnownTable {
   schema?: string;
   name: string;
-  fields: { name: string }[];
+  fields: { name: string; type?: string }[];
+  primaryKey?: string[];
+  uniqueKeys?: string[][];
 }
 
 export interface FieldOrigin {
@@ -25,6 +27,8 @@ export interface Columns {
   open?: boolean;
   /** What any of its columns may be made from. */
   shared?: FieldOrigin[];
+  /** The fields that `rowid` can be another name for. */
+  rowId?: FieldOrigin[];
 }
 
 export interface Relation extends Columns {
@@ -34,8 +38,12 @@ export interface Relation extends Columns {
 
 export interface CommonTable {
   name: string;
-  /** Absent while its own text is being read. */
+  /** Absent until its own text has been read. */
   result?: Columns;
+  /** Reads its text, once. */
+  read?: () => void;
+  /** It can be named in its own text and in the earlier ones of its list. */
+  isHoisted: boolean;
   isRecursive?: boolean;
 }
 
@@ -48,6 +56,11 @@ export interface Scope {
 }
 
 export const UNKNOWN: Columns = { columns: [], open: true };
+
+/** Stands for whatever a name that can't be followed is made from, which may be any field. */
+export const UNTRACED: FieldOrigin = { table: { name: '', fields: [] }, field: '' };
+
+export const ANYTHING: Columns = { ...UNKNOWN, shared: [UNTRACED] };
 
 export function sameName(a: string | undefined, b: string | undefined): boolean {
   return a !== undefined && a.toLowerCase() === b?.toLowerCase();
@@ -65,9 +78,10 @@ export function scopesFrom(scope: Scope | undefined): Scope[] {
 }
 
 export function relationNamed(scope: Scope, name: string | undefined): Relation | undefined {
-  return scopesFrom(scope)
-    .flatMap(({ relations }) => relations)
-    .find((relation) => sameName(relation.name, name));
+  const alike = scopesFrom(scope)
+    .map(({ relations }) => relations.filter((relation) => sameName(relation.name, name)))
+    .find((relations) => relations.length > 0);
+  return alike?.find((relation) => relation.name === name) ?? alike?.[0];
 }
 
 /** Of several tables that one name can mean, the columns of all. */
@@ -75,7 +89,17 @@ export function columnsOf(tables: KnownTable[]): Columns {
   const columns = tables.flatMap((table) =>
     table.fields.map(({ name }) => ({ name, origins: [{ table, field: name }] })),
   );
-  return { columns, open: tables.length !== 1 || columns.length === 0 };
+  return { columns, open: tables.length !== 1 || columns.length === 0, rowId: tables.flatMap(rowIdOf) };
+}
+
+/** An integer that is the primary key, or in MySQL a unique key of a table that has none. */
+function rowIdOf(table: KnownTable): FieldOrigin[] {
+  const keys = table.primaryKey ? [table.primaryKey] : (table.uniqueKeys ?? []);
+  return table.fields
+    .filter(
+      ({ name, type = 'int' }) => /int|bit|year/i.test(type) && keys.some((key) => key.length === 1 && key[0] === name),
+    )
+    .map(({ name }) => ({ table, field: name }));
 }
 
 /** Without repeats, which would double at each level of a query. */

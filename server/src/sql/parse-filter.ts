@@ -81,10 +81,12 @@ function read(text: string, dialect: Dialect, pairedTags: PairedTags): Filter {
   const parse = (): Parsed =>
     dialect === 'postgres' ? parsePostgresCondition(text, code) : parseLooseCondition(dialect, tokens, code);
   const parsed = problem ? { problem } : parse();
+  const systemNames = parsed.fields?.filter(({ system }) => system) ?? [];
   return {
     text,
     dialect,
-    fields: parsed.fields ?? [],
+    fields: parsed.fields?.filter(({ system }) => !system) ?? [],
+    ...(systemNames.length > 0 && { systemNames }),
     parameters: parametersOf(code),
     problems: [
       ...(parsed.problem ? [parsed.problem] : []),

@@ -100,7 +100,7 @@ export function nameOf({ kind, text }: Token, dialect: Dialect): string | undefi
   const quote = text.charAt(0);
   return text
     .slice(1)
-    .replace(/["`\]]$/, '')
+    .replace(/["'`\]]$/, '')
     .replaceAll(quote + quote, quote);
 }
 

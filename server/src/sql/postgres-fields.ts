@@ -35,5 +35,5 @@ function fieldNamedBy(token: Token): FieldReference | undefined {
   const quoted = text.startsWith('"');
   if (!quoted && token.kind !== 'word') return undefined;
   const name = quoted ? text.slice(1, -1).replaceAll('""', '"') : text;
-  return SYSTEM_COLUMNS.has(quoted ? name : foldName(name)) ? undefined : { name, quoted, start, end };
+  return { name, quoted, start, end, ...(SYSTEM_COLUMNS.has(quoted ? name : foldName(name)) && { system: true }) };
 }

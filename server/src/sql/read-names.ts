@@ -1,11 +1,23 @@
 /**
  * Follows the names in a query, or in a filter's subqueries, to the source's tables. It goes by tokens, since no one
- * grammar takes every dialect or a half-typed text. What it can't follow is left open, and never reported.
+ * grammar takes every dialect or a half-typed text. What it can't follow is not reported as unknown, and
+ * its values are `UNTRACED`.
  */
-import { bracketTree, chainAt, is, isKeyword, isName, isSubquery, split, type Item } from './bracket-tree';
+import {
+  bracketTree,
+  chainAt,
+  is,
+  isKeyword,
+  isName,
+  isSubquery,
+  split,
+  stringAsName,
+  type Item,
+} from './bracket-tree';
 import type { Dialect } from './filter';
 import {
   allOrigins,
+  ANYTHING,
   columnsOf,
   distinct,
   originsIn,
@@ -16,6 +28,7 @@ import {
   scopesFrom,
   united,
   UNKNOWN,
+  UNTRACED,
   type Column,
   type Columns,
   type CommonTable,
@@ -60,10 +73,16 @@ export function readFilter(text: string, filtered: KnownTable[], context: SqlCon
   return reader.uses;
 }
 
+/** How many queries may be under way, by nesting or by naming later ones, before the next is given up on. */
+const MAX_OPEN_QUERIES = 300;
+
 class NameReader {
   readonly uses: NameUse[] = [];
   /** The scopes whose `*` merges columns, as USING does. */
   private readonly merging = new Set<Scope>();
+  /** The common tables whose texts are being read, the outermost first. */
+  private readonly reading: CommonTable[] = [];
+  private depth = 0;
 
   constructor(
     private readonly context: SqlContext,
@@ -71,6 +90,8 @@ class NameReader {
   ) {}
 
   query(items: Item[], parent: Scope | undefined): Columns {
+    if (this.depth >= MAX_OPEN_QUERIES) return ANYTHING;
+    this.depth++;
     const scope = scopeIn(parent);
     const body = is(items[0], 'with') ? this.commonTables(items, scope) : items;
     let result: Columns | undefined;
@@ -80,7 +101,8 @@ class NameReader {
       if (!result) scope.aliases = own.columns.flatMap(({ name }) => name ?? []);
       result = result ? united(result, own) : own;
     }
-    return result ?? UNKNOWN;
+    this.depth--;
+    return result ?? ANYTHING;
   }
 
   /** Answers with the fields that the value is made from. */
@@ -123,20 +145,26 @@ class NameReader {
     const use: NameUse = { role: 'column', token, name, qualifier, scope, isOuter: scope === this.outer };
     this.uses.push(use);
     const isBuiltIn = token.kind === 'word' && words.NOT_COLUMNS.has(name.toLowerCase());
+    const relation = relationNamed(scope, qualifier);
+    const meant = relation ? [relation] : scopesFrom(scope).flatMap(({ relations }) => relations);
+    const rowId = words.ROW_ID[this.context.dialect]?.test(name)
+      ? meant.flatMap((it) => (it.columns.some((column) => sameName(column.name, name)) ? [] : (it.rowId ?? [])))
+      : [];
     if (owner) {
-      const relation = relationNamed(scope, qualifier);
       const isOpen = scopesFrom(scope).some(({ relations }) => relations.some((it) => it.open && !it.name));
       if (!relation && !isOpen && parts.length === 2) use.unknown = { what: 'alias', token: owner };
-      if (!relation) return this.lookUp(name, scope) ?? [];
+      if (!relation) return [...rowId, ...(this.lookUp(name, scope) ?? (use.unknown ? [UNTRACED] : []))];
       const found = is(token, '*') ? undefined : originsIn(relation, name);
       if (!found && !is(token, '*') && !isBuiltIn) use.unknown = { what: 'column', token };
+      if (found || isBuiltIn || rowId.length > 0) return [...rowId, ...(found ?? [])];
       // In PostgreSQL, `c.to_json` is a function of the whole row.
-      return found ?? (isBuiltIn ? [] : allOrigins(relation));
+      return use.unknown && this.context.dialect !== 'postgres' ? [UNTRACED] : allOrigins(relation);
     }
     const found = this.lookUp(name, scope);
     const mayBeText = this.context.dialect === 'sqlite' && token.text.startsWith('"');
-    if (!found && isSure && !isBuiltIn && !mayBeText) use.unknown = { what: 'column', token };
-    return found ?? [];
+    const isLost = !found && !isBuiltIn && rowId.length === 0;
+    if (isLost && isSure && !mayBeText) use.unknown = { what: 'column', token };
+    return isLost && (isSure || token.kind === 'quotedName') ? [UNTRACED] : [...rowId, ...(found ?? [])];
   }
 
   /** Undefined where nothing can be called so. */
@@ -163,17 +191,44 @@ class NameReader {
       isKeyword(items, at, 'select', 'values', 'table') ||
       (isSubquery(item) && !is(items[at - 1], 'as', 'materialized'));
     const end = items.findIndex(isBody);
-    const list = items.slice(start, end < 0 ? undefined : end);
+    const list = this.asNames(items.slice(start, end < 0 ? undefined : end));
     const parts = split(list, (at) => is(list[at], ',')).filter(([first]) => isName(first));
-    scope.commonTables = parts.map(([first]): CommonTable => ({ name: isName(first) ? this.name(first) : '' }));
-    for (const [at, table] of scope.commonTables.entries()) {
-      const part = parts[at] ?? [];
-      const body = part.find(isSubquery);
-      const own = renamed(body?.kind === 'group' ? this.query(body.items, scope) : UNKNOWN, this.namesOf(part[1]));
-      const shared = table.isRecursive ? allOrigins(own) : own.shared;
-      table.result = { ...own, shared, open: own.open || part.at(-1) !== body };
-    }
+    const isHoisted = start === 2 || this.context.dialect === 'sqlite';
+    scope.commonTables = parts.map((part) => {
+      const table: CommonTable = { name: isName(part[0]) ? this.name(part[0]) : '', isHoisted };
+      table.read = () => this.commonTable(table, part, scope);
+      return table;
+    });
+    for (const table of scope.commonTables) table.read?.();
     return end < 0 ? [] : items.slice(end);
+  }
+
+  private commonTable(table: CommonTable, part: Item[], scope: Scope): void {
+    table.read = undefined;
+    this.reading.push(table);
+    const body = part.find(isSubquery);
+    const own = renamed(body?.kind === 'group' ? this.query(body.items, scope) : ANYTHING, this.namesOf(part[1]));
+    const shared = table.isRecursive ? allOrigins(own) : own.shared;
+    table.result = { ...own, shared, open: own.open || part.at(-1) !== body };
+    this.reading.pop();
+  }
+
+  /** Undefined where the name means no common table. */
+  private commonNamed(name: string, scope: Scope, isStored: boolean): Columns | undefined {
+    const { dialect } = this.context;
+    const isMeant = (it: CommonTable): boolean => (dialect === 'postgres' ? it.name === name : sameName(it.name, name));
+    for (const { commonTables } of scopesFrom(scope)) {
+      const table = commonTables.find((it) => isMeant(it) && (it.isHoisted || it.result));
+      if (!table) continue;
+      // Whether letter case tells the two apart is up to the server.
+      if (dialect === 'mysql' && isStored && table.name !== name) return ANYTHING;
+      table.read?.();
+      if (table.result) return table.result;
+      table.isRecursive = true;
+      // Of two that read each other, the one that ends first would lack what the other brings.
+      return this.reading.findLast((it) => commonTables.includes(it)) === table ? UNKNOWN : ANYTHING;
+    }
+    return undefined;
   }
 
   private select(items: Item[], scope: Scope): Columns {
@@ -181,9 +236,12 @@ class NameReader {
     if (first?.kind === 'group') return this.query(first.items, scope);
     if (is(first, 'table')) {
       this.from(items.slice(1), scope);
-      return scope.relations[0] ?? UNKNOWN;
+      return scope.relations[0] ?? ANYTHING;
     }
-    if (!is(first, 'select')) return { ...UNKNOWN, shared: this.expression(items.slice(1), scope) };
+    if (!is(first, 'select')) {
+      const shared = this.expression(items.slice(1), scope);
+      return is(first, 'values') ? { ...UNKNOWN, shared } : ANYTHING;
+    }
     const isClause = (at: number): boolean =>
       isKeyword(items, at, ...words.CLAUSES) && !is(items[at - 1], 'within', 'for');
     const isFrom = (at: number): boolean =>
@@ -213,7 +271,8 @@ class NameReader {
   }
 
   private selected(items: Item[], scope: Scope): Columns {
-    const [last, before] = [items.at(-1), items.at(-2)];
+    const [end, before] = [items.at(-1), items.at(-2)];
+    const last = end && this.context.dialect !== 'postgres' ? stringAsName(end) : end;
     const { parts, next } = chainAt(items, 0);
     if (is(last, '*')) {
       const origins = this.expression(items, scope);
@@ -248,21 +307,26 @@ class NameReader {
   }
 
   private relation(written: Item[], scope: Scope): void {
-    const items = written.slice(Number(is(written[0], 'lateral', 'only')));
+    const items = this.asNames(written.slice(Number(is(written[0], 'lateral', 'only') && written.length > 1)));
     const [first] = items;
     const chain = chainAt(items, 0);
     let at = is(first, 'rows') && is(items[1], 'from') ? 2 : chain.next;
     const group = items[at];
-    let result = UNKNOWN;
+    let result = ANYTHING;
     if (group?.kind === 'group') {
       const known = scope.relations.length;
-      if (group !== first) result = { ...UNKNOWN, shared: this.expression(group.items, scope, true) };
-      else if (isSubquery(group)) result = this.query(group.items, scope);
+      if (group !== first) {
+        // SQLite's virtual tables take arguments.
+        const called = this.context.dialect === 'sqlite' ? chain.parts.at(-1) : undefined;
+        const tables = called ? this.context.find(this.name(called)) : [];
+        result = { ...columnsOf(tables), open: true, shared: this.expression(group.items, scope, true) };
+      } else if (isSubquery(group)) result = this.query(group.items, scope);
       else {
         this.from(group.items, scope);
-        const columns = scope.relations.slice(known).flatMap((it) => it.columns);
+        const joined = scope.relations.slice(known);
         if (!isName(items[1]) || is(items[1], ...words.AFTER_A_TABLE)) return;
-        result = { columns, open: true, shared: scope.relations.slice(known).flatMap((it) => it.shared ?? []) };
+        const [shared, rowId] = [joined.flatMap((it) => it.shared ?? []), joined.flatMap((it) => it.rowId ?? [])];
+        result = { columns: joined.flatMap((it) => it.columns), open: true, shared, rowId };
       }
       at++;
     } else if (chain.parts.length > 0) result = this.table(chain.parts, scope);
@@ -278,33 +342,33 @@ class NameReader {
 
   private table(parts: Token[], scope: Scope): Columns {
     const [token, owner] = [parts.at(-1), parts.at(-2)];
-    if (!token) return UNKNOWN;
+    if (!token) return ANYTHING;
     const [name, qualifier] = [this.name(token), owner && this.name(owner)];
     const use: NameUse = { role: 'table', token, name, qualifier, scope, isOuter: false };
     this.uses.push(use);
     const hasSchemas = this.context.dialect === 'postgres';
     const tables = this.context.find(name, hasSchemas ? qualifier : undefined);
-    const common = scopesFrom(owner ? undefined : scope)
-      .flatMap(({ commonTables }) => commonTables)
-      .filter((it) => sameName(it.name, name));
-    const read = common.find(({ result }) => result)?.result;
-    if (read) return read;
-    for (const unread of common) unread.isRecursive = tables.length === 0;
+    const common = owner ? undefined : this.commonNamed(name, scope, tables.length > 0);
+    if (common) return common;
+    if (tables.length === 0 && words.HOLDS_VALUES.test(name)) return ANYTHING;
     // Elsewhere than in PostgreSQL, the qualifier may name another database.
     if (owner && !hasSchemas) return { ...columnsOf(tables), open: true };
-    if (common.length > 0) return columnsOf(tables);
     const isSystem = words.SYSTEM_TABLE.test(name) || /^(pg_|information_schema$|_tidemark)/.test(qualifier ?? '');
     if (tables.length > 0 || isSystem) return columnsOf(tables);
     const parents = hasSchemas ? this.context.find(words.PARTITION.exec(name)?.[1] ?? '') : [];
     if (parents.length === 0) use.unknown = { what: 'table', token };
-    return columnsOf(parents);
+    return parents.length > 0 ? columnsOf(parents) : ANYTHING;
   }
 
   /** The names in `(a, b)` or `(a integer, b text)`. */
   private namesOf(list: Item | undefined): string[] {
     if (list?.kind !== 'group' || isSubquery(list)) return [];
-    const parts = split(list.items, (at) => is(list.items[at], ','));
+    const parts = split(this.asNames(list.items), (at) => is(list.items[at], ','));
     return parts.flatMap(([first]) => (isName(first) ? this.name(first) : []));
+  }
+
+  private asNames(items: Item[]): Item[] {
+    return this.context.dialect === 'sqlite' ? items.map(stringAsName) : items;
   }
 
   private name(token: Token): string {

@@ -44,3 +44,10 @@ export const SYSTEM_TABLE = /^(pg_|sqlite_|pragma_|dual$|seq_\d|json_each$|json_
 
 /** Metadata lists no partitions, which are mostly called after their table: `orders_2024_01`, `orders_default`. */
 export const PARTITION = /^(.+?)_(?:default|[a-z]?\d\w*)$/;
+
+/** Other names for a table's integer key. */
+export const ROW_ID = { postgres: undefined, mysql: /^_rowid$/i, sqlite: /^(rowid|_rowid_|oid)$/i };
+
+/** The database's own tables that hold samples of other tables' values, or their pages. */
+export const HOLDS_VALUES =
+  /^(pg_stats\w*|pg_statistic\w*|pg_toast_\w+|sqlite_(stat[34]|dbpage|sequence)|column_stat(istic)?s)$/i;

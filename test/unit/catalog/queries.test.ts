@@ -130,6 +130,63 @@ describe('query objects', () => {
     assert.equal(revealed('select id, upper(card) from customers', 'id int, upper text'), 'upper');
   });
 
+  it('follows other names for a field, and refuses what it cannot follow', () => {
+    const stored = [
+      table('public.c', 'id integer, email text, ok text', { primaryKey: ['id'] }),
+      table('public.parent', 'x text'),
+      table('public.child', 'x text', { parents: [{ schema: 'public', name: 'parent' }] }),
+    ];
+    const isRefused = (kind, sql) => {
+      const hidden = 'c: { fields: { email: false, id: { mask: permute } } }\nchild: { fields: { x: false } }';
+      const files = { 'a.catalog.yaml': entries(`${hidden}\nq:\n  sql: ${sql}`) };
+      const shop = { kind, objects: [...stored, recordedQuery('q', sql, 'r text')] };
+      return analyse(files, { shop }).analysis.diagnostics.some(({ code }) => code === 'revealed-field');
+    };
+    const forward = (field) => `x as (select * from y), y as (select ${field} r from c) select * from x`;
+    const refused = {
+      sqlite: [
+        ...['rowid', '_rowid_', 'OID', 'c.rowid', '"rowid"', "'c'.email", "c.'email'"].map(
+          (it) => `select ${it} r from c`,
+        ),
+        "select email r from 'c'",
+        "select d.email r from main.'c' 'd'",
+        "select r from (select email 'r', ok r from c)",
+        "with 'w'('r') as (select email from c) select r from w",
+        'select "ok:1" r from (select ok, email ok from c)',
+        'select d.rowid r from (c) d',
+        `with ${forward('email')}`,
+      ],
+      mysql: ['select _rowid r from c', 'select c._rowid r from c'],
+      postgres: [
+        `with recursive ${forward('email')}`,
+        'with "C" as (select 1 email) select email r from c',
+        'select c.email r from (select 1 email) "C", c',
+        'select x r from parent',
+        'select email r from some_partition',
+        'select most_common_vals r from pg_stats',
+      ],
+    };
+    const allowed = {
+      sqlite: [
+        "select ok r from 'c'",
+        'select rowid r from parent',
+        "select 'email' r from c",
+        `with ${forward('ok')}`,
+      ],
+      postgres: [`with recursive ${forward('ok')}`, 'select relname r from pg_class'],
+    };
+    for (const [kind, texts] of Object.entries(refused)) for (const sql of texts) assert.ok(isRefused(kind, sql), sql);
+    for (const [kind, texts] of Object.entries(allowed)) for (const sql of texts) assert.ok(!isRefused(kind, sql), sql);
+  });
+
+  it("takes a system column's name for the field that an object has", () => {
+    const { diagnostics } = analyse(
+      { 'a.catalog.yaml': entries('t: { where: xmin > 1, fields: { XMin: { mask: blank } } }') },
+      { shop: { kind: 'csv', objects: [table('public.t', 'id int, XMin int', { kind: 'file' })] } },
+    ).analysis;
+    assert.match(diagnostics.map(({ message }) => message).join(), /a filter uses it/);
+  });
+
   it('marks a misplaced query, a taken name and an old record', () => {
     check(entries('"*": { «invalid-query|sql»: select 1 a }'));
     check(entries('«invalid-query|orders»: { sql: select 1 a }'));

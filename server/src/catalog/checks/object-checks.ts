@@ -1,6 +1,6 @@
 /** Mistakes in an object's `checks`. */
 import { groupBy } from '../../common/group-by';
-import { findField } from '../../sql/find-field';
+import { fieldsIn, findField } from '../../sql/find-field';
 import type { Place, Scope } from '../diagnostics/diagnostic';
 import { ticked } from '../diagnostics/wording';
 import type { CatalogObject } from '../model/model';
@@ -83,7 +83,7 @@ function checkedFields({ checks, metadata, fields }: CatalogObject): { name: str
         place,
       }));
     }
-    return targetCondition(check.condition.text).fields.map((reference) => ({
+    return fieldsIn(targetCondition(check.condition.text), names).map((reference) => ({
       name: findField(reference, names) ?? '',
       place: placeInScalar(check.condition, reference),
     }));

@@ -1,6 +1,6 @@
 import type { FieldMetadata } from '../../db/common/metadata';
 import type { FieldReference, Filter, Span } from '../../sql/filter';
-import { findField, foldName } from '../../sql/find-field';
+import { fieldsIn, findField, foldName } from '../../sql/find-field';
 import { quoteName } from '../../sql/quote';
 import type { Place } from '../diagnostics/diagnostic';
 import { didYouMean, listed, ticked } from '../diagnostics/wording';
@@ -55,7 +55,8 @@ export function unknownField(object: CatalogObject, findings: Findings, source: 
 function fieldsOfCondition(subject: Subject, where: ScalarNode, filter: Filter, findings: Findings): void {
   if (filterCut(where)) return;
   const names = subject.object.metadata.fields.map(({ name }) => name);
-  for (const reference of filter.fields) {
+  const former = subject.drift.flatMap((change) => formerName(change) ?? []);
+  for (const reference of fieldsIn(filter, [...names, ...former])) {
     if (findField(reference, names) !== undefined || isWholeRow(subject, filter, reference)) continue;
     const alike = names.find((name) => name.toLowerCase() === reference.name.toLowerCase());
     const remedy = alike === undefined ? undefined : `In SQL, write it as ${quoteName(alike)}.`;

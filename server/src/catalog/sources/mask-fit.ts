@@ -1,5 +1,5 @@
 /** Whether a mask's values fit the field that it is put on. */
-import { findField } from '../../sql/find-field';
+import { fieldsIn, findField } from '../../sql/find-field';
 import { ticked } from '../diagnostics/wording';
 import { hides, LONGEST, type Mask, type WrittenMask } from '../model/masks';
 import type { CatalogField, CatalogObject } from '../model/model';
@@ -46,7 +46,7 @@ export function whyUnfit(object: CatalogObject, field: CatalogField): string | u
   if (!enabled || !hides(mask)) return undefined;
   if (object.watermark?.field === metadata.name)
     return 'it is the watermark. Take the mask off, or choose another watermark.';
-  const filtered = object.metadata.kind === 'file' ? (object.where?.fields ?? []) : [];
+  const filtered = object.metadata.kind === 'file' && object.where ? fieldsIn(object.where, [metadata.name]) : [];
   if (filtered.some((reference) => findField(reference, [metadata.name]) !== undefined)) return FILTERED_FILE;
   return whyNotOfType(field, mask) ?? whyNotInKey(object, field, mask);
 }

@@ -1,13 +1,15 @@
 /** A query can show a disabled or masked field under another name. Its text tells which of its fields would. */
-import { groupBy } from '../../common/group-by';
-import { sameName, type FieldOrigin, type KnownTable } from '../../sql/name-scopes';
-import { readQuery } from '../../sql/read-names';
+import type { Filter } from '../../sql/filter';
+import { fieldsIn, findField } from '../../sql/find-field';
+import { sameName, UNTRACED, type KnownTable } from '../../sql/name-scopes';
+import { namesIn } from '../../sql/parse-query';
+import { readFilter, readQuery } from '../../sql/read-names';
+import { PARTITION } from '../../sql/sql-words';
 import { ticked } from '../diagnostics/wording';
 import { entryName } from '../metadata/names';
-import { hides } from '../model/masks';
 import type { CatalogField, CatalogObject } from '../model/model';
 import type { Origin } from '../model/origins';
-import { resolveFields } from './resolve-fields';
+import { HiddenFields, isHidden } from './hidden-fields';
 
 export interface Revealed {
   field: string;
@@ -20,19 +22,8 @@ export interface Revealed {
 export function revealedFields(object: CatalogObject, peers: CatalogObject[], defaults: Origin[] = []): Revealed[] {
   const { query } = object;
   if (!query) return [];
-  const stored = peers.filter(({ metadata }) => metadata.kind !== 'query');
-  const byName = groupBy(stored, ({ metadata }) => metadata.name.toLowerCase());
-  const fields = new Map<KnownTable, CatalogField[]>();
-  const find = (name: string, schema?: string): KnownTable[] =>
-    (byName.get(name.toLowerCase()) ?? []).flatMap(({ metadata, origins, fields: own }) => {
-      if (schema !== undefined && !sameName(schema, metadata.schema)) return [];
-      fields.set(metadata, origins.layers.length > 0 ? own : [...own, ...resolveFields(metadata.fields, defaults)]);
-      return metadata;
-    });
-  const hiddenAt = ({ table, field }: FieldOrigin): CatalogField | undefined =>
-    fields.get(table)?.find((it) => it.metadata.name === field && (!it.enabled || hides(it.mask)));
-
-  const { columns, shared = [] } = readQuery(query.text, { dialect: query.dialect, find }).result;
+  const all = new HiddenFields(peers, defaults);
+  const { columns, open, shared = [] } = readQuery(query.text, { dialect: query.dialect, find: all.find }).result;
   const unmatched = columns.filter(({ name }) => !object.fields.some((it) => sameName(name, it.metadata.name)));
   const isInOrder =
     columns.length === object.fields.length &&
@@ -40,11 +31,48 @@ export function revealedFields(object: CatalogObject, peers: CatalogObject[], de
   return object.fields.flatMap(({ enabled, mask, metadata: { name } }, at) => {
     if (!enabled || mask) return [];
     const named = isInOrder ? columns.slice(at, at + 1) : columns.filter((column) => sameName(column.name, name));
-    const origin = [...(named.length > 0 ? named : unmatched).flatMap((it) => it.origins), ...shared].find(hiddenAt);
-    const hidden = origin && hiddenAt(origin);
+    const meant = [named, unmatched, open ? [] : columns].find((some) => some.length > 0) ?? [];
+    const origins = [...meant.flatMap((it) => it.origins), ...shared];
+    const traced = origins.map((origin) => all.behind(origin)).find(Boolean);
+    const hidden = traced ?? (origins.includes(UNTRACED) ? all.any() : undefined);
     if (!hidden) return [];
-    const from = ticked(`${entryName(origin.table)}.${origin.field}`);
-    const message = `Field ${ticked(name)} of the query ${object.metadata.name} is made from ${from}, which is ${hidden.enabled ? 'masked' : 'disabled'}. Leave it out, or give it a \`mask\` of its own: \`none\` if it gives nothing away.`;
-    return { field: name, hidden, message };
+    const from = `${ticked(`${entryName(hidden.object.metadata)}.${hidden.field.metadata.name}`)}, which is ${hidden.field.enabled ? 'masked' : 'disabled'}`;
+    const cause = traced ? `is made from ${from}` : `can't be traced to the source's fields, and so could show ${from}`;
+    const message = `Field ${ticked(name)} of the query ${object.metadata.name} ${cause}. Leave it out, or give it a \`mask\` of its own: \`none\` if it gives nothing away.`;
+    return { field: name, hidden: hidden.field, message };
+  });
+}
+
+/** In SQLite, `x in t` reads a table too. */
+export function hasSubquery({ text }: Filter): boolean {
+  return /\b(select|table|values|in\b(?!\s*\())\b/i.test(text);
+}
+
+/** Whether a filter reads a disabled or masked one of its object's `fields`, or may. */
+export function filterReadsHidden(filter: Filter, fields: CatalogField[]): boolean {
+  if (!fields.some(isHidden)) return false;
+  const names = fields.map(({ metadata }) => metadata.name);
+  const shown = new Set<string | undefined>(fields.filter((it) => !isHidden(it)).map(({ metadata }) => metadata.name));
+  // A name that is no field can be the whole row. A filter that is only loosely parsed lists only some of its fields.
+  const hidden = names.filter((name) => !shown.has(name));
+  return (
+    hasSubquery(filter) ||
+    /\.\s*[*']|rowid|\boid\b/i.test(filter.text) ||
+    fieldsIn(filter, names).some((reference) => !shown.has(findField(reference, names))) ||
+    namesIn(filter.text, filter.dialect).all.some((word) => hidden.some((name) => sameName(name, word)))
+  );
+}
+
+/** Whether these queries or subqueries read a table that has a disabled or masked field, or may. */
+export function readsHidden(texts: Filter[], peers: CatalogObject[], defaults: Origin[]): boolean {
+  const all = new HiddenFields(peers, defaults);
+  const tables = texts
+    .flatMap(({ text, dialect }) => readFilter(`(${text}\n)`, [], { dialect, find: all.find }))
+    .filter(({ role }) => role === 'table');
+  const plain = new Set<KnownTable>(peers.map(({ metadata }) => metadata).filter(({ kind }) => kind === 'table'));
+  return tables.some(({ name, unknown }) => {
+    const found = [name, PARTITION.exec(name)?.[1] ?? name].map((it) => all.find(it)).find((it) => it.length > 0) ?? [];
+    if (unknown || found.some((table) => !plain.has(table))) return all.any() !== undefined;
+    return found.some((table) => table.fields.some((it) => all.behind({ table, field: it.name })));
   });
 }

@@ -1,7 +1,7 @@
 /** Holds a workspace's filters against the tables that they may apply to. */
 import type { SourceKind } from '../../db/common/metadata';
 import type { FieldReference } from '../../sql/filter';
-import { findField } from '../../sql/find-field';
+import { fieldsIn, findField } from '../../sql/find-field';
 import { firstError } from '../../sql/parse-filter';
 import { didYouMean, listed, ticked } from '../diagnostics/wording';
 import type { WorkspaceTable } from '../model/model';
@@ -59,9 +59,9 @@ function fitsNone(subject: Subject, missing: FieldReference[], tables: Filterabl
 }
 
 /** Written for another source's dialect, a global filter is a mistake here only if this table has its fields. */
-export function fieldsOfFilter(text: string, { kind }: Filterable): FieldReference[] {
+export function fieldsOfFilter(text: string, { kind, fields }: Filterable): FieldReference[] {
   const own = cachedFilter(text, kind);
-  return (firstError(own) ? cachedFilter(text) : own).fields;
+  return fieldsIn(firstError(own) ? cachedFilter(text) : own, fields);
 }
 
 export function missingFields(text: string, table: Filterable): FieldReference[] {

@@ -57,7 +57,8 @@ export function hover(analysed: Analysed, cursor: Cursor): Hover | undefined {
 }
 
 function hoverInFilter(analysed: Analysed, spot: Spot, offset: number): Hover | undefined {
-  const { fields, parameters } = cachedFilter(spot.node.text, kindAt(analysed, spot.site));
+  const { parameters, systemNames = [], ...filter } = cachedFilter(spot.node.text, kindAt(analysed, spot.site));
+  const fields = [...filter.fields, ...systemNames];
   for (const reference of [...parameters, ...fields]) {
     const place = placeInScalar(spot.node, reference);
     if (offset < place.start || offset > place.end) continue;

@@ -2,7 +2,7 @@ import { sourceTable } from '../../../catalog/model/target-names';
 import { Failure } from '../../../protocol/failure';
 import { bindFilter } from '../../../sql/bind-filter';
 import { TARGET_DIALECT, type Filter } from '../../../sql/filter';
-import { findField } from '../../../sql/find-field';
+import { fieldsIn, findField } from '../../../sql/find-field';
 import { firstError, parseFilter } from '../../../sql/parse-filter';
 import { quoteName } from '../../../sql/quote';
 import { isToken, tokenizeIn, withoutComments } from '../../../sql/tokens';
@@ -29,7 +29,7 @@ export function readCondition(text: string, parameters: Parameters, object: Read
   if (unset)
     throw new Failure(`--where uses $${unset.name}, which has no value. Set it under "parameters" in the catalog.`);
   const names = object.fields.map(({ metadata }) => metadata.name);
-  for (const reference of filter.fields) {
+  for (const reference of fieldsIn(filter, names)) {
     const name = findField(reference, names);
     if (object.fields.some(({ metadata, enabled }) => metadata.name === name && !enabled)) {
       throw new Failure(`--where names "${name}", which is disabled in ${object.name}. Filter on an enabled field.`);
