@@ -40,6 +40,19 @@ export function queriesSuite(open: () => Promise<Project>): void {
     assert.deepEqual((await project.rows('q')).join(' '), '1,2 2,2 3,3');
   });
 
+  it('holds back the deletes of a changed text', async () => {
+    const project = await open();
+    const define = (sql: string): void => project.catalog({ q: { sql, candidateKey: 'id', maxDeletePercent: 10 } });
+    const many =
+      'select a.id * 100 + b.id * 10 + c.id + d.id * 1000 + e.id * 10000 id from orders a, orders b, orders c, orders d, orders e';
+    define(many);
+    await project.load();
+    define(`${many} where a.id = 1`);
+    assert.match(await project.loadError(), /maxDeletePercent/);
+    assert.equal((await project.rows('q', 'id')).length, 243);
+    assert.equal((await project.load('--allow-deletes')).deleted, 162);
+  });
+
   it('fails alone, with the cause', async () => {
     const project = await open();
     const bad = {
@@ -82,3 +95,28 @@ export async function contents(project: Project, table: string): Promise<unknown
     where attrelid = 'shop.${table}'::regclass and attnum > 0 and attname !~ '^_' order by attnum`);
   return [columns, await project.rows(table, columns.map(([name]) => `${name}::text`).join())];
 }
+
+/** `fails` is a condition that the source fails on, quoting the `card`, which holds SECRET. */
+export async function assertWithheld(project: Project, fails: string, cause: RegExp): Promise<void> {
+  const fields = { card: false };
+  const cases = [
+    { orders: { fields, where: fails } },
+    { orders: { fields }, q: { sql: `select id from orders where ${fails}` } },
+    { orders: { fields }, other: { where: `exists (select 1 from orders where ${fails})` } },
+  ];
+  for (const objects of cases) {
+    project.catalog(objects);
+    const run = JSON.stringify(await project.failedRun());
+    assert.match(run, cause);
+    assert.doesNotMatch(run, /SECRET/i);
+  }
+  const qa = { schemas: { qa: { shop: ['orders'] } }, globalFilter: fails };
+  project.catalog({ orders: { fields } }, {}, { workspaces: { qa } });
+  const { stdout, stderr } = await project.run('populate', 'qa');
+  assert.match(stdout + stderr, cause);
+  assert.doesNotMatch(stdout + stderr + String(await project.target.query('table _tidemark.run_objects')), /SECRET/i);
+  project.catalog({ orders: { where: fails } });
+  assert.match(await project.loadError(), /SECRET/i);
+}
+
+export const SECRETS = `${ORDERS} update orders set card = 'SECRET'; create table other (id integer); insert into other values (1);`;

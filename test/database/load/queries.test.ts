@@ -1,10 +1,15 @@
 import assert from 'node:assert/strict';
 import { createProject, objectNamed } from '../../support/project';
-import { contents, ORDERS, queriesSuite } from './queries-suite';
+import { assertWithheld, contents, ORDERS, queriesSuite, SECRETS } from './queries-suite';
 import { INCREMENTAL } from './tables';
 
 describe('a query of PostgreSQL', () => {
   queriesSuite(() => createProject(ORDERS));
+
+  it("shows no disabled field's value in an error", async () => {
+    await assertWithheld(await createProject(SECRETS), 'card::int > 0', /invalid input syntax for type integer/);
+    await assertWithheld(await createProject(SECRETS), 'card::regclass is null', /does not exist/);
+  });
 
   it("has a table's types", async () => {
     const project = await createProject(`create type mood as enum ('ok'); create domain code as varchar(3);

@@ -1,9 +1,13 @@
 import assert from 'node:assert/strict';
-import { contents, ORDERS, queriesSuite } from '../load/queries-suite';
+import { assertWithheld, contents, ORDERS, queriesSuite, SECRETS } from '../load/queries-suite';
 import { sqliteProject } from './fixture';
 
 describe('a query of SQLite', () => {
   queriesSuite(() => sqliteProject(ORDERS));
+
+  it("shows no disabled field's value in an error", async () => {
+    await assertWithheld(await sqliteProject(SECRETS), "json_extract('{}', card) is null", /bad JSON path/);
+  });
 
   it("has a table's types", async () => {
     const project = await sqliteProject(`create table t (a integer, b decimal(8,2), c datetime, d blob, e real);

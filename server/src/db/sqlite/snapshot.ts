@@ -22,6 +22,18 @@ const REMEDIES: Record<string, string> = {
   EBUSY: 'Another program has locked the file. Try again when that is done, or close it.',
 };
 
+const DATA_EXCEPTION = '22000';
+
+const OF_THE_FILE = /^(database disk image is malformed|file is not a database|database or disk is full|out of memory)/;
+const OF_THE_TEXT =
+  /^(no such (table|column|function|collation)|near "|ambiguous column|wrong number of arguments|misuse of|circular reference|incomplete input|unrecognized token|SELECTs to the left|sub-select returns|table \S+ has \d+ values)/;
+
+/** SQLite has no SQLSTATEs. What a running statement fails with is taken for a data exception, which can quote a value. */
+function isAboutValue(call: keyof Calls, message: string): boolean {
+  if (OF_THE_FILE.test(message)) return false;
+  return call === 'next' || ((call === 'start' || call === 'queryFields') && !OF_THE_TEXT.test(message));
+}
+
 /** A database as it was at one moment, open in a thread of its own. One call at a time. */
 export class Snapshot {
   private readonly worker = new Worker(WORKER_FILE, { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 8 } });
@@ -59,7 +71,7 @@ export class Snapshot {
     this.signal.throwIfAborted();
     this.worker.postMessage({ name, argument });
     const [reply] = (await once(this.worker, 'message', { signal: this.signal })) as [Reply];
-    if ('error' in reply) throw this.failure(reply.error);
+    if ('error' in reply) throw this.failure(reply.error, isAboutValue(name, reply.error) ? DATA_EXCEPTION : undefined);
     return reply.result as ReturnType<Calls[Name]>;
   }
 

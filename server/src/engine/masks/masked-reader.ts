@@ -1,6 +1,5 @@
-/** Masks a source's rows as they arrive, before anything else sees them: its rejects and its errors too. */
+/** Masks a source's rows as they arrive, before anything else sees them: its rejects too. */
 import { changeRows, copyValue, readValue } from '../../db/common/copy-text';
-import { DatabaseFailure } from '../../db/common/database-failure';
 import type { Value } from '../../db/common/session';
 import type { ReadRequest, RejectedRow, RejectSink, Source } from '../../db/common/source';
 import { WITHHELD } from '../../db/common/withheld';
@@ -11,9 +10,6 @@ type Reader = Pick<Source, 'read'>;
 
 /** By field name. */
 export type Maskers = ReadonlyMap<string, Masker>;
-
-/** The states of errors that quote a value: a data exception, or one that a function raised. */
-const QUOTES_VALUE = /^(22|P0)/;
 
 export function maskedReader(source: Reader, maskers: Maskers): Reader {
   if (maskers.size === 0) return source;
@@ -37,37 +33,11 @@ export function maskedReader(source: Reader, maskers: Maskers): Reader {
           written[at] = copyValue(value ?? null);
         }
       };
-      let hasBegun = false;
-      return source
-        .read(request, (reading) => {
-          hasBegun = true;
-          const data = withoutValuesInErrors(reading.data);
-          return consume({ ...reading, data: masked.length > 0 ? changeRows(data, change) : data });
-        })
-        .catch((error: unknown) => {
-          // Some sources run the whole statement first.
-          throw hasBegun ? error : withoutValues(error);
-        });
+      return source.read(request, (reading) =>
+        consume(masked.length > 0 ? { ...reading, data: changeRows(reading.data, change) } : reading),
+      );
     },
   };
-}
-
-/** A filter can fail on a real value, which the database then quotes. */
-async function* withoutValuesInErrors(data: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  try {
-    yield* data;
-  } catch (error) {
-    throw withoutValues(error);
-  }
-}
-
-export function withoutValues(error: unknown): unknown {
-  if (!(error instanceof DatabaseFailure && QUOTES_VALUE.test(error.code ?? ''))) return error;
-  return new DatabaseFailure(
-    `The source failed on a value, with the SQLSTATE ${error.code}. Its message is withheld, as it could show a masked field. ` +
-      'To see it, run the filter with "tidemark query".',
-    error.code,
-  );
 }
 
 function unmaskable({ object }: ReadRequest, field: string): Failure {

@@ -1,6 +1,8 @@
 /** Adds a source's query objects to its description. */
 import type { CatalogSource } from '../../catalog/model/model';
 import { queryDigest, queryEntries, queryOf, storedNamed } from '../../catalog/sources/queries';
+import { resolveSource } from '../../catalog/sources/resolve-source';
+import { readsHidden } from '../../catalog/sources/revealed-fields';
 import { nameSelector } from '../../catalog/sources/selectors';
 import { displayName } from '../../catalog/metadata/names';
 import { settingOf } from '../../catalog/sources/resolve-object';
@@ -8,9 +10,11 @@ import { applyLayers } from '../../catalog/sources/layering';
 import type { ObjectMetadata } from '../../db/common/metadata';
 import { isQuerysFault, liveQuery } from '../../db/common/queries';
 import type { Description, LiveObject, Source } from '../../db/common/source';
+import { messageOf } from '../../protocol/failure';
 import { bindFilter } from '../../sql/bind-filter';
 import { firstError, loadFilterParser } from '../../sql/parse-filter';
 import { parseQuery, type Query } from '../../sql/parse-query';
+import { withoutValues } from '../masks/source-errors';
 import type { Project } from '../runtime/project';
 import { Parameters } from './parameters';
 
@@ -58,13 +62,21 @@ export async function withQueries(
         queries.set(name, [object, liveQuery(description, described)]);
       } catch (error) {
         if (!isQuerysFault(error)) throw error;
-        fail(error.message);
+        fail(messageOf(mayShowHidden(project, source, description, query) ? withoutValues(error, query.text) : error));
       }
     }
   }
   const live = new Map([...description.live, ...queries.values()]);
   const objects = [...metadata.objects, ...[...queries.values()].map(([object]) => object)];
   return { ...description, live, metadata: { ...metadata, objects } };
+}
+
+/** Some sources run a query to describe it. Any workspace's masks count, as it is not known here which one asks. */
+function mayShowHidden({ catalog }: Project, source: CatalogSource, { metadata }: Description, query: Query): boolean {
+  const origins = catalog.origins.sources.get(source.name);
+  if (!origins || [...catalog.workspaces.values()].some(({ settings }) => settings.masks.size > 0)) return true;
+  const defaults = applyLayers(origins.layers.filter(({ kind }) => kind === 'defaults')).fields;
+  return readsHidden([query], resolveSource(catalog, source, origins, metadata).objects, defaults);
 }
 
 function bound(query: Query, parameters: Parameters): string {

@@ -4,6 +4,7 @@ import { DatabaseFailure } from '../../db/common/database-failure';
 import { Failure } from '../../protocol/failure';
 import { SYSTEM_COLUMNS } from '../../sql/postgres-fields';
 import { quoteName, quoteText } from '../../sql/quote';
+import { withoutValues } from '../masks/source-errors';
 import { columnList, columnOf, type Column } from '../target/columns';
 import type { Script } from '../target/script';
 import type { LoadPlan } from './plan';
@@ -49,7 +50,9 @@ export async function filterStagedFile(
 where not exists (select from (select ${row.join(', ')}) as ${quoteName(plan.object.metadata.name)} (${columnList([...fields, ...respelt])})
   where ${plan.condition})`,
     )
-    .catch(explainMismatch);
+    .catch((error: unknown) =>
+      explainMismatch(plan.filterFields.length > 0 ? withoutValues(error, plan.condition) : error),
+    );
   await setZone('UTC');
   return removed;
 }

@@ -5,6 +5,7 @@ import type { CatalogField, CatalogObject, Deletes, WatermarkKind } from '../../
 import { deletesOf, isFileSet, usesSetting } from '../../catalog/model/strategies';
 import { columnFor } from '../../catalog/model/target-names';
 import { isMadeText, whyUnfit } from '../../catalog/sources/mask-fit';
+import { filterReadsHidden, hasSubquery, readsHidden } from '../../catalog/sources/revealed-fields';
 import { unambiguousZone } from '../../common/time-zones';
 import { LINE_FIELD, type FieldMetadata, type ObjectName } from '../../db/common/metadata';
 import { capabilitiesOf } from '../../db/registry';
@@ -66,6 +67,8 @@ export interface LoadPlan {
   /** Of a backfill: the watermark's values, as the state would hold them. */
   range?: { from?: string; to?: string };
   condition?: string;
+  /** What the condition is made of. */
+  filters: Filter[];
   /** Of a query object: its text, bracketed and bound. */
   query?: string;
   /** Disabled fields that a file's condition needs. They go no further than the stage. */
@@ -121,6 +124,7 @@ export function planLoad(
     readsAll: request.full === true,
     deletes: isBackfill ? 'ignore' : deletesOf(object, full),
     condition: where && bindFilter(where, new Map([...parameters.builtIn, ...chosen]), fieldNames),
+    filters: where ? [where] : [],
     query: boundQuery(object, parameters),
     filterFields: filterFields(object),
     descendants,
@@ -201,6 +205,17 @@ function maskersOf(object: CatalogObject, { maskSecret }: FilterValues): Maskers
     maskers.set(metadata.name, maskerFor(mask, metadata.targetType, maskSecret));
   }
   return maskers;
+}
+
+/** Whether an error of the source could quote the value of a disabled or masked field. */
+export function touchesHidden({ object, maskers, filters, peers }: LoadPlan): boolean {
+  if (maskers.size > 0) return true;
+  const defaults = object.origins.fields.filter(({ layer }) => layer.kind === 'defaults');
+  if (filters.some((filter) => filterReadsHidden(filter, object.fields))) return true;
+  const texts = [...filters.filter(hasSubquery), ...(object.query ? [object.query] : [])];
+  if (texts.length === 0) return false;
+  const ofSource = peers?.filter(({ source }) => source.name === object.source.name);
+  return !ofSource || readsHidden(texts, ofSource, defaults);
 }
 
 export function isMasked({ maskers }: LoadPlan, { field }: PlannedColumn): boolean {

@@ -6,12 +6,13 @@ import type { Hint } from '../../db/common/hints';
 import type { CopyFormat, Value } from '../../db/common/session';
 import type { KeySet, Reading, ReadRequest, RejectSink, Source, SourceClock } from '../../db/common/source';
 import { maskedReader } from '../masks/masked-reader';
+import { withoutValuesInErrors } from '../masks/source-errors';
 import type { Progress } from '../runtime/run';
 import type { Column } from '../target/columns';
 import { storableIn } from '../target/encoding';
 import type { Script } from '../target/script';
 import { filterStagedFile } from './file-filter';
-import { isFile, type LoadPlan } from './plan';
+import { isFile, touchesHidden, type LoadPlan } from './plan';
 import { withSpooledRows } from './spool';
 import { copyRows, createStage, hasPositions, needsStage, STAGE, stagedRows } from './stage';
 import { incomingColumns, rejectCastErrors } from './type-overrides';
@@ -118,7 +119,7 @@ export function readPage(
     source: { timezone },
   } = object;
   const fields = columns.map(({ field }) => field);
-  return maskedReader(source, plan.maskers).read(
+  return discreetReader(source, plan).read(
     { object: metadata, query: plan.query, fields, descendants, condition, timezone, options, page, format: 'text' },
     ({ data }) => readCopyText(data),
   );
@@ -164,7 +165,11 @@ async function transfer(read: Read & { incoming: Column[] }, into: string | RowC
 
 /** Gives the source's rows masked, and only those that the target can store. */
 export function readerFor({ source, script, plan }: Pick<Read, 'source' | 'script' | 'plan'>): Pick<Source, 'read'> {
-  return storableIn(script.session, maskedReader(source, plan.maskers));
+  return storableIn(script.session, discreetReader(source, plan));
+}
+
+function discreetReader(source: Pick<Source, 'read'>, plan: LoadPlan): Pick<Source, 'read'> {
+  return maskedReader(touchesHidden(plan) ? withoutValuesInErrors(source) : source, plan.maskers);
 }
 
 export function readRequest(read: Read & { incoming: Column[] }): ReadRequest {

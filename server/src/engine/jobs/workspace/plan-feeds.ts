@@ -70,6 +70,7 @@ export function planFeed(table: WorkspaceTable, name: string, planning: FeedPlan
     name: { schema, table: table.table },
     table: qualifiedName(schema, table.table),
     condition: conditionOf(parts),
+    filters: parts.flatMap((part) => part.filters),
     filterFields: [...new Set(parts.flatMap(({ filterFields }) => filterFields))],
     watermark: undefined,
   };

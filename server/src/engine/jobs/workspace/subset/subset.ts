@@ -8,8 +8,9 @@ import type { FieldMetadata } from '../../../../db/common/metadata';
 import type { Value } from '../../../../db/common/session';
 import { Failure } from '../../../../protocol/failure';
 import type { SubsetPart } from '../../../../protocol/runs';
-import { withoutValues } from '../../../masks/masked-reader';
+import { withoutValues } from '../../../masks/source-errors';
 import { isMasked } from '../../../read/plan';
+import { touchesHidden } from '../../../read/plan';
 import type { Script } from '../../../target/script';
 import { FoundRows, Veil, type Page } from './found-rows';
 import { graphOf, type Edge, type Member, type Node } from './graph';
@@ -190,7 +191,7 @@ export class Subset {
     consume: (data: AsyncIterable<Buffer>) => Promise<T>,
   ): Promise<T> {
     const { source, plan, hints } = member;
-    const { object, descendants, maskers } = plan;
+    const { object, descendants } = plan;
     this.onRead(member);
     const add = (): never => {
       throw new Failure(
@@ -210,7 +211,9 @@ export class Subset {
         consume(data),
       )
       .catch((error: unknown) => {
-        throw maskers.size > 0 ? withoutValues(error) : error;
+        // A reference's condition can name a disabled field too.
+        const isGuarded = touchesHidden(plan) || object.fields.some(({ enabled }) => !enabled);
+        throw isGuarded ? withoutValues(error, `${plan.query ?? ''} ${selection.condition ?? ''}`) : error;
       });
   }
 }
