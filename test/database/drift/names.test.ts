@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { runJob } from '../../../server/src/engine/run-job';
 import { changes, createProject, onlyObject, type Project, type Settings } from '../../support/project';
@@ -103,6 +103,84 @@ describe('a change of "as" or "naming"', () => {
     await project.json('profile', 'shop.OrderLines');
     assert.deepEqual(changes(await project.load()), {});
     assert.deepEqual((await project.rows('"OrderLines"', '"B", x'))[0], ['hidden', 'b1']);
+  });
+});
+
+describe('a table that awaits its new name', () => {
+  it('is named by publish, verify and status, and kept by prune', async () => {
+    const project = await loaded();
+    project.catalog({ OrderLines: {} }, SNAKE);
+    for (const command of [['publish', 'shop.OrderLines', '--to', 'out.csv'], ['verify'], ['status']]) {
+      const { stdout, stderr } = await project.run(...command);
+      assert.match(stdout + stderr, /called shop.OrderLines until the next load/);
+    }
+    assert.deepEqual((await project.json('prune', '--yes')).leftovers, []);
+    assert.deepEqual(changes(await project.load()), {});
+  });
+
+  it('takes the profile of a registered object along', async () => {
+    const project = await createProject(SOURCE);
+    for (const source of [{}, SNAKE]) {
+      project.catalog({ OrderLines: { level: 'registered' } }, source, {
+        settings: { levels: { lockToManaged: false } },
+      });
+      await project.load();
+    }
+    assert.deepEqual(await project.target.query('select target_table from _tidemark.profiles'), [['order_lines']]);
+    assert.deepEqual((await project.json('prune')).leftovers, []);
+  });
+});
+
+describe("a change of letter case in the source's names", () => {
+  const history = { mergeStrategy: 'history' };
+  for (const table of [undefined, 'kept']) {
+    it(`keeps the history of a table ${table ? 'with' : 'without'} "table"`, async () => {
+      const project = await loaded({ ...history, table });
+      await project.source.query(`update "OrderLines" set "A" = 'z' where "LineID" = 1`);
+      await project.load();
+      await project.source.query('alter table "OrderLines" rename to orderlines');
+      if (!table) await project.json('extract');
+      assert.deepEqual((await project.json('prune', '--yes')).leftovers, []);
+      assert.deepEqual(changes(await project.load()), {});
+      assert.equal((await project.rows(table ?? 'orderlines', '"A"')).length, 4);
+      await project.json('extract');
+      assert.deepEqual((await project.json('status')).leftovers, []);
+      assert.deepEqual(changes(await project.load()), {});
+    });
+  }
+
+  it('keeps the rows of a file', async () => {
+    const project = await csvProject({ 'Orders.csv': 'id\n1\n' }, { Orders: { mergeStrategy: 'append' } });
+    await project.load();
+    renameSync(join(project.folder, 'drops/Orders.csv'), join(project.folder, 'drops/orders.csv'));
+    project.write('drops/orders.csv', 'id\n2\n');
+    await project.load();
+    assert.deepEqual((await project.rows('orders', 'id')).flat(), ['1', '2']);
+  });
+
+  it('is none where the source has both spellings', async () => {
+    const project = await loaded();
+    await project.source.query('create table orderlines as table "OrderLines"');
+    project.catalog({ orderlines: {} });
+    assert.equal((await project.load()).inserted, 3);
+    assert.equal((await project.rows('"OrderLines"', '"A"')).length, 3);
+  });
+
+  it("renames a sandbox's column, with a subset too", async () => {
+    const project = await createProject(SOURCE);
+    const tableFilters = [{ tables: ['OrderLines'], filter: '"LineID" = 2' }];
+    const qa = { schemas: { box: { shop: ['*'] } }, subset: true, tableFilters };
+    project.catalog({ OrderLines: { fields: { B: { as: 'x' } } } }, SNAKE, { workspaces: { qa } });
+    await project.json('populate', 'qa');
+    await project.source.query('alter table "OrderLines" rename "A" to a');
+    await project.json('populate', 'qa');
+    assert.deepEqual(await project.target.query('table box."OrderLines"'), [['2', 'a2', 'b2', '2']]);
+  });
+
+  it('lets a filter mean the field XMin by xmin', async () => {
+    const project = await createProject('create table t (id int, "XMin" int); insert into t values (1, 5), (2, 6)');
+    project.catalog({ t: { where: 'xmin = 5' } });
+    assert.equal((await project.load()).inserted, 1);
   });
 });
 

@@ -9,6 +9,7 @@ import { masksKnownTo, refuseOtherMasks } from '../masks/stored-masks';
 import { loadedFields } from '../profiling/enabled-fields';
 import { filterDigest } from '../read/plan';
 import type { Project } from '../runtime/project';
+import { refuseOtherTableName } from '../state/former-table';
 import { refuseOtherNames, withLoadedNames } from '../state/held-columns';
 import { endColumnOf, readTableState, type LastLoad } from '../state/tables';
 import { isPresent, OWN_COLUMNS, type Column } from '../target/columns';
@@ -47,7 +48,10 @@ export async function loadedTable(session: Session, project: Project, object: Ca
   const { lastLoad } = await readTableState(session, name);
   const table = await inspectTable(session, name);
   // A changed "table" can point at the rows of another object.
-  if (lastLoad?.object !== displayName('', object.metadata) || !table?.isTable) throw neverLoaded(object);
+  if (lastLoad?.object !== displayName('', object.metadata) || !table?.isTable) {
+    await refuseOtherTableName(session, object);
+    throw neverLoaded(object);
+  }
   refuseOtherRows(object, lastLoad);
 
   refuseOtherNames(object, lastLoad);

@@ -12,6 +12,7 @@ import { parseName, partText } from '../../common/name-pattern';
 import type { ObjectMetadata } from '../../db/common/metadata';
 import type { Session } from '../../db/common/session';
 import { TARGET_KIND } from '../../catalog/sources/filter-cache';
+import { isRespelt } from '../state/former-table';
 import type { StoredOutcome } from '../state/outcomes';
 import { recordOwners, type CatalogMark, type StoredOwner } from '../state/owners';
 import type { TableName } from '../target/inspect-table';
@@ -88,6 +89,12 @@ export function tableKey({ schema, table }: TableName): string {
   return `${schema}\0${table}`;
 }
 
+/** Whether the owner's table is the object's, which its next load renames. */
+export function isUnderOtherName(object: CatalogObject, owner: StoredOwner): boolean {
+  if (owner.object !== object.name) return isRespelt(object, owner);
+  return owner.schema === object.source.schema && tablesUnderOtherNaming(object).includes(owner.table);
+}
+
 /** What the target still has of objects that have left the catalog, or have moved to another table. */
 export function findStranded(project: Project, owners: StoredOwner[], known: CatalogObject[]): Stranded[] {
   const tableOf = new Map(known.map(({ name, source, table }) => [name, tableKey({ schema: source.schema, table })]));
@@ -99,15 +106,13 @@ export function findStranded(project: Project, owners: StoredOwner[], known: Cat
     catalog !== null && catalog.place !== mark.place && !catalog.sources.some((name) => mark.sources.includes(name));
   const isPresent = (owner: StoredOwner): boolean => tableOf.get(owner.object) === tableKey(owner);
   const settled = new Set(owners.filter((owner) => owner.hasData && isPresent(owner)).map(({ object }) => object));
-  // After a change of `naming`, the next load renames these.
-  const toRename = new Set(
-    known
-      .filter(({ name }) => !settled.has(name))
-      .flatMap((it) =>
-        tablesUnderOtherNaming(it).map((table) => `${it.name}\0${tableKey({ schema: it.source.schema, table })}`),
-      ),
+  const unsettled = groupBy(
+    known.filter(({ name }) => !settled.has(name)),
+    ({ name }) => name.toLowerCase(),
   );
-  const unclaimed = owners.filter((owner) => !isPresent(owner) && !toRename.has(`${owner.object}\0${tableKey(owner)}`));
+  const awaitsRename = (owner: StoredOwner): boolean =>
+    unsettled.get(owner.object.toLowerCase())?.some((object) => isUnderOtherName(object, owner)) ?? false;
+  const unclaimed = owners.filter((owner) => !isPresent(owner) && !awaitsRename(owner));
   const used = new Set([...tableOf.values(), ...staging]);
   const filled = new Set(owners.filter(({ hasData }) => hasData).map(tableKey));
   const ofOthers = new Set(unclaimed.filter(isForeign).map(tableKey));

@@ -20,6 +20,7 @@ import type { JobContext } from '../../runtime/context';
 import { Project } from '../../runtime/project';
 import { checkPage, oneObject } from '../../runtime/selection';
 import { withExistingState } from '../../state/existing-state';
+import { refuseOtherTableName } from '../../state/former-table';
 import { fieldsByColumn, heldColumns, withLoadedNames } from '../../state/held-columns';
 import { disabledAmong } from '../../state/held-fields';
 import { readTableState, type LastLoad } from '../../state/tables';
@@ -94,6 +95,7 @@ async function targetPreview(project: Project, selector: string, connections: Co
   if (!(await databaseExists(endpoint))) throw notLoaded(project, object);
   const { metadata } = await connections.sources.use(endpoint, (target) => target.describe());
   const table = metadata.objects.find(({ schema, name }) => schema === object.source.schema && name === object.table);
+  if (!table) await withExistingState(endpoint, undefined, (session) => refuseOtherTableName(session, object));
   if (!table) throw notLoaded(project, object);
   if (hasMasks(object)) await withExistingState(endpoint, undefined, (session) => refuseUnmaskedCopy(session, object));
   const state = await withExistingState(endpoint, undefined, (session) =>

@@ -15,6 +15,7 @@ import { planSourceRead } from '../../read/plan-work';
 import { RejectedRows } from '../../read/rejected-rows';
 import type { Run } from '../../runtime/run';
 import { withExistingState } from '../../state/existing-state';
+import { refuseOtherTableName } from '../../state/former-table';
 import { readProfile, readProfiledMasks, writeProfile } from '../../state/profiles';
 import { endColumnOf, lockTable, readTableState } from '../../state/tables';
 import { inspectTable, type TableName } from '../../target/inspect-table';
@@ -34,7 +35,9 @@ export async function profileTable(request: ProfileRequest): Promise<Profile> {
   const { project, context } = request.run;
   const taken = await withExistingState(project.target(), context.signal, async (session) => {
     await forgetDisabled(session, project, [object]);
-    return session.transaction(() => profileLoaded(request, session));
+    const profile = await session.transaction(() => profileLoaded(request, session));
+    if (!profile) await refuseOtherTableName(session, object);
+    return profile;
   });
   if (taken) return taken;
   throw new Failure(`${object.name} has not been loaded into ${project.targetLabel()} yet. Load it first.`);

@@ -9,6 +9,7 @@ import { STAGE } from '../../read/stage';
 import { incomingColumns } from '../../read/type-overrides';
 import { objectReport, secondsSince } from '../../runtime/reports';
 import type { Progress } from '../../runtime/run';
+import { refuseOtherTableName } from '../../state/former-table';
 import { refuseOtherNames } from '../../state/held-columns';
 import { stateVersion } from '../../state/schema';
 import { endColumnOf, lockTable, NO_STATE, readTableState } from '../../state/tables';
@@ -65,6 +66,7 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
   const { source, target, rejects, progress } = job;
   const script = new Script(target);
   const table = await inspectTable(target, job.plan.name);
+  if (!table) await refuseOtherTableName(target, job.plan.object);
   if (!table)
     return {
       error: 'It has not been loaded: its table is not in the target.',

@@ -3,8 +3,10 @@
  * where the metadata file cannot show it: after it was deleted, or for a filter that is given with the run.
  */
 import { isDeepStrictEqual } from 'node:util';
+import { respellings } from '../../../catalog/metadata/names';
 import type { FieldPlace } from '../../../catalog/model/masks';
 import type { CatalogObject, WorkspaceTable } from '../../../catalog/model/model';
+import { sourceColumn } from '../../../catalog/model/target-names';
 import type { PopulationSettings } from '../../../catalog/model/workspace';
 import { lostGlobalFilter } from '../../../catalog/workspaces/lost-filters';
 import { lostMasks } from '../../../catalog/workspaces/workspace-masks';
@@ -12,6 +14,7 @@ import { asRead, tell } from '../../../catalog/workspaces/workspace-tables';
 import { Failure } from '../../../protocol/failure';
 import { qualifiedName } from '../../../sql/quote';
 import { remaskedColumns, type TracedMasks } from '../../masks/stored-masks';
+import { renameColumns } from '../../target/alter-table';
 import { inspectTable } from '../../target/inspect-table';
 import type { Script } from '../../target/script';
 import type { Feed } from './plan-feeds';
@@ -85,9 +88,14 @@ export async function refuseMixedMasks(
   { object, plan }: Feed,
   history: FieldHistory,
 ): Promise<void> {
+  const noted = Object.entries(notedMasks(history, object));
+  const respelt = respellings(
+    noted.map(([name]) => name),
+    fieldNames(object).map(sourceColumn),
+  );
   const [column] = remaskedColumns(
     plan.columns.map(({ name }) => name),
-    notedMasks(history, object),
+    Object.fromEntries(noted.map(([name, mask]) => [respelt.get(name) ?? name, mask])),
     plan.shape.masks,
   );
   if (column === undefined || !(await isOwnTable(script, table)) || !(await script.any(table.table))) return;
@@ -95,6 +103,19 @@ export async function refuseMixedMasks(
     `The mask of "${column}" or its secret has changed, and appending would keep the rows that ${table.table} has. ` +
       'Populate once with "writeMode: overwrite".',
   );
+}
+
+/** In a table of Tidemark's own, renames the columns whose fields have changed only in letter case. */
+export async function followRespeltFields(script: Script, table: SandboxName, feeds: Feed[]): Promise<void> {
+  const found = await inspectTable(script.session, { schema: table.schema, table: table.name });
+  const respelt = respellings(found?.columns.map(({ name }) => name) ?? [], [
+    ...new Set(feeds.flatMap(({ object }) => fieldNames(object).map(sourceColumn))),
+  ]);
+  if (respelt.size === 0 || !(await isOwnTable(script, table))) return;
+  const history = await readFieldHistory(script, table);
+  // Any other column is the user's.
+  const seen = new Set(feeds.flatMap(({ object }) => (history.get(object.name) ?? []).flat().map(sourceColumn)));
+  await renameColumns(script, table.table, new Map([...respelt].filter(([old]) => seen.has(old))));
 }
 
 /** A view that is no longer copied may have left real values. */

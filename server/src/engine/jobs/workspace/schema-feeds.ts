@@ -13,6 +13,7 @@ import { clearDisabledColumns } from './disabled-columns';
 import {
   emptyWithheldViews,
   extendFieldHistory,
+  followRespeltFields,
   notedMasks,
   readFieldHistory,
   refuseLostFilters,
@@ -81,6 +82,10 @@ export class SchemaFeeds {
   async fill(script: Script, read: WithReaders, stream: boolean): Promise<void> {
     const { overwrite, schema } = this;
     const { designs, histories } = await this.examine(script);
+    for (const design of designs) {
+      const feeds = (this.tables.get(design.name) ?? []).map(({ feed }) => feed);
+      await followRespeltFields(script, design, feeds);
+    }
     const sandbox = await prepareTables(script, schema, designs, {
       overwrite,
       stream,

@@ -2,24 +2,30 @@ import { currentViewName } from '../../../catalog/metadata/names';
 import { Failure } from '../../../protocol/failure';
 import { qualifiedName } from '../../../sql/quote';
 import type { LoadPlan } from '../../read/plan';
-import { formerTable, moveState } from '../../state/former-table';
+import { formerSpelling, formerTable, moveState, respellState } from '../../state/former-table';
 import { replicasOf } from '../../state/replicas';
 import { endColumnAfter, lockTable, readTableState } from '../../state/tables';
 import { renameTable } from '../../target/alter-table';
 import { VALID_TO } from '../../target/columns';
-import { inspectTable } from '../../target/inspect-table';
+import { inspectTable, type TableName } from '../../target/inspect-table';
 import type { Script } from '../../target/script';
 import { ownCurrentView } from './current-view';
 
-/** Takes a table and all that is remembered of it to the name that `naming` now gives. Answers with what it did. */
+/** Takes a table and all that is remembered of it to the name that `naming` and the source now give. Answers with what it did. */
 export async function followTableName(script: Script, plan: LoadPlan): Promise<string[]> {
   const { session } = script;
   const { object, name } = plan;
-  const from = await formerTable(session, object);
+  const find = async (): Promise<(TableName & { object?: string }) | undefined> =>
+    (await formerTable(session, object)) ?? formerSpelling(session, object, plan.snapshot.metadata.objects);
+  const from = await find();
   if (!from) return [];
   await lockTable(session, from);
-  // A load under the other naming may have had the lock.
-  if (!(await formerTable(session, object))) return [];
+  // A load under the other name may have had the lock.
+  if (!(await find())) return [];
+  const respell = async (): Promise<void> => {
+    if (from.object !== undefined) await respellState(session, { ...from, object: from.object }, object);
+  };
+  if (from.table === name.table) return respell().then(() => []);
 
   const old = qualifiedName(from.schema, from.table);
   const { lastLoad } = await readTableState(session, from);
@@ -39,5 +45,6 @@ export async function followTableName(script: Script, plan: LoadPlan): Promise<s
     if (view) await renameTable(script, view.name, currentViewName(name.table));
   }
   await moveState(session, object.name, from, name);
+  await respell();
   return hasTable ? [`Table "${from.table}" was renamed to "${name.table}".`] : [];
 }
