@@ -4,8 +4,9 @@ import type { Batch } from '../../../catalog/model/workspace';
 import { nextSlots } from '../../../catalog/schema/schedules';
 import { spellDuration } from '../../../common/durations';
 import type { StatusLine } from '../../../protocol/operations';
-import { knownObjects, tableKey } from '../../runtime/known-objects';
+import { isUnderOtherName, knownObjects, tableKey } from '../../runtime/known-objects';
 import type { Project } from '../../runtime/project';
+import { otherNameMessage } from '../../state/former-table';
 import type { StoredOutcome } from '../../state/outcomes';
 import { undoneBy, type Records } from './records';
 
@@ -61,7 +62,8 @@ export function assess(
 
   const objects = known
     .filter(({ enabled }) => enabled)
-    .map(({ name, source, table, freshness, level }): Assessed => {
+    .map((object): Assessed => {
+      const { name, source, table, freshness, level } = object;
       const owner = owners.get(`${name} ${tableKey({ schema: source.schema, table })}`);
       const judged = judge('object', name, (latest) => ({
         rows: owner?.rows,
@@ -69,6 +71,11 @@ export function assess(
       }));
       const hasSucceeded = judged.line.state === 'ok' || judged.line.state === 'stale';
       if (!hasSucceeded || level !== 'managed' || owner?.isDropped === false) return judged;
+      const former = owner ? undefined : records.owners.find((it) => it.hasData && isUnderOtherName(object, it));
+      if (former) {
+        const error = otherNameMessage(object, former, former.object !== name);
+        return { ...judged, line: { ...judged.line, state: 'stale', rows: former.rows, error } };
+      }
       const error = `Its table ${source.schema}.${table} ${owner ? 'is gone from the target' : 'has not been loaded'}. Load it.`;
       return { ...judged, line: { ...judged.line, state: owner ? 'failed' : 'never', rows: null, error } };
     });
