@@ -73,6 +73,8 @@ export interface Capabilities {
   tracksWrites: boolean;
   /** Its sources have `describeQuery`, and so can have query objects. */
   runsQueries?: boolean;
+  /** Its sources have `changeLog`, and so can have `loadStrategy: log`. */
+  hasLog?: boolean;
 }
 
 export interface WrittenConnection {

@@ -1,4 +1,5 @@
 import type { FailureDetail } from '../../protocol/failure';
+import type { ChangeLog } from './change-log';
 import type { ChecksumRequest, Hash } from './checksums';
 import type { Hint } from './hints';
 import type { DescribedQuery, FieldMetadata, ObjectMetadata, ObjectName, SourceStructure } from './metadata';
@@ -30,6 +31,11 @@ export interface Source {
    * for files, which have no session: SQLite is read from the copy that opening it made.
    */
   holdSnapshot?(objects: ObjectMetadata[], prescript?: string): Promise<void>;
+  /**
+   * Where the connector `hasLog`. `reader` is the same for every run that loads one source of a catalog into one target,
+   * and differs for any other. It has at most 50 lower-case letters, digits and underscores.
+   */
+  changeLog?(reader: string): ChangeLog;
   close(): Promise<void>;
 }
 
