@@ -7,6 +7,7 @@ export const REMEDIES: Remedies = {
     `Use "Load with Options..." for a full load${allowDeletes ? ' that allows deletes' : ''}.`,
   'load-needed': ({ object }) => `Load ${object} first.`,
   'extract-needed': ({ source }) => `Use "Extract Metadata" on ${source}.`,
+  'log-setup-needed': ({ source }) => `Use "Set Up Log..." on ${source}.`,
   'level-change-needed': ({ level }) => `Use "Change Level..." to make it ${level}.`,
   'missing-parameter': () => '"Load with Options..." asks for it.',
   'option-needed': () => undefined,

@@ -16,6 +16,7 @@ import { idleExclusion } from './checks/idle-exclusion';
 import { invalidConnection } from './checks/invalid-connection';
 import { invalidValue } from './checks/invalid-value';
 import { levelLocked, lockedDefault } from './checks/level-locked';
+import { logUnfit } from './checks/log-unfit';
 import { lookbackType } from './checks/lookback-type';
 import { plainSecret, sourceMasks } from './checks/masks';
 import { missingKey } from './checks/missing-key';
@@ -74,6 +75,7 @@ const OBJECT_CHECKS = [
   goneField,
   missingKey,
   deletesWithAppend,
+  logUnfit,
   missingWatermark,
   watermarkType,
   lookbackType,

@@ -10,7 +10,7 @@ import type { Catalog, CatalogSource } from './model/model';
 import type { CatalogOrigins, Layer, ReplicationOrigins, Section, SourceOrigins } from './model/origins';
 import { stagingMetadataName, type Replication, type Warehouse } from './model/replication';
 import { REPLICATION_KEYS, WAREHOUSE_KEYS } from './schema/replication-schema';
-import { CATALOG_KEYS, DEFAULTS, SETTINGS_KEYS, SOURCE_KEYS } from './schema/schema';
+import { CATALOG_KEYS, DEFAULT_LOG_RETAINED, DEFAULTS, SETTINGS_KEYS, SOURCE_KEYS } from './schema/schema';
 import { readTemporalSettings } from './schema/temporal-settings';
 import { readValue, text, textOrList } from './schema/values';
 import { readLevelSettings } from './sources/levels';
@@ -141,6 +141,8 @@ function readSource(name: string, settings: Map<string, Entry>, levels: LevelSet
     timezone: readValue(SOURCE_KEYS.timezone, settings.get('timezone')?.value),
     drift: readValue(SOURCE_KEYS.drift, settings.get('drift')?.value) ?? DEFAULTS.drift,
     readers: readValue(SOURCE_KEYS.readers, settings.get('readers')?.value) ?? [],
+    maxLogRetained:
+      readValue(SOURCE_KEYS.maxLogRetained, settings.get('maxLogRetained')?.value) ?? DEFAULT_LOG_RETAINED,
     level: level ?? levels.default,
     levelIsDefault: level === undefined,
     sampleProbability:

@@ -3,6 +3,7 @@ import { version } from '../../../package.json';
 import { addObjects, addSuggest } from './commands/advice';
 import { addJob, addLsp } from './commands/editors';
 import { addAudit, addLevel } from './commands/levels';
+import { addLog } from './commands/log';
 import { addQuery, addRejects, addRuns } from './commands/look';
 import { addLoad, addMerge, addPublish, addVerify, addWatermark } from './commands/move-rows';
 import { addNotify, addPrune, addStatus } from './commands/operations';
@@ -14,7 +15,7 @@ import { attachTerminal, type Terminal } from './invocation/terminal';
 
 /** By their heading in the help. */
 const COMMANDS = {
-  'Set up:': [addInit, addExtract, addObjects, addSuggest, addCheck],
+  'Set up:': [addInit, addExtract, addObjects, addSuggest, addCheck, addLog],
   'Move rows:': [addLoad, addMerge, addPopulate, addPublish],
   'Look at the result:': [addStatus, addQuery, addVerify, addRuns, addRejects, addProfile],
   'Change what is loaded:': [addWatermark, addLevel, addAudit, addPrune],

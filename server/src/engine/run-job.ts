@@ -37,6 +37,8 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   status: async () => (await import('./orchestration/status/status.js')).status,
   notify: async () => (await import('./orchestration/notifications/notify.js')).notify,
   prune: async () => (await import('./jobs/prune/prune.js')).prune,
+  logSetup: async () => (await import('./jobs/log/log.js')).logSetup,
+  logDrop: async () => (await import('./jobs/log/log.js')).logDrop,
   abort: async () => (await import('./orchestration/runs.js')).abort,
 };
 

@@ -9,6 +9,7 @@ export type FailureDetail =
   | { code: 'full-load-needed'; object: string; allowDeletes?: boolean }
   | { code: 'load-needed'; object: string }
   | { code: 'extract-needed'; source: string }
+  | { code: 'log-setup-needed'; source: string }
   | { code: 'level-change-needed'; object: string; level: string }
   | { code: 'missing-parameter'; name: string }
   /** The user has to choose one of these values for an object's option. */

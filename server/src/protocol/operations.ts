@@ -8,10 +8,35 @@ export interface OperationRequests {
   notify: { names: string[] };
   /** Without `yes` it only lists. */
   prune: { selectors: string[]; yes?: boolean };
+  logSetup: LogRequest;
+  logDrop: LogRequest;
+}
+
+export interface LogRequest {
+  source: string;
+  /** Without it the statements are only listed. */
+  yes?: boolean;
+  /** The connection that runs them; by default the source's. */
+  connection?: string;
+}
+
+export interface LogReport {
+  source: string;
+  /** The one that runs the statements, with its address. */
+  connection: string;
+  /** `problem` is null where the need is met. */
+  needs: { need: string; problem: string | null }[];
+  statements: string[];
+  notes: string[];
+  status: 'listed' | 'applied' | 'unchanged' | 'failed';
+  environment: string;
+  target: string;
 }
 
 export interface OperationResults {
   status: StatusReport;
+  logSetup: LogReport;
+  logDrop: LogReport;
   notify: { notifications: { name: string; status: 'succeeded' | 'failed' | 'skipped'; error: string | null }[] };
   prune: { leftovers: Leftover[]; environment: string; target: string };
 }
@@ -20,7 +45,8 @@ export type State = 'ok' | 'stale' | 'failed' | 'never';
 
 export interface StatusLine {
   name: string;
-  kind: 'object' | 'replication' | 'batch';
+  /** A log has its source's name. */
+  kind: 'object' | 'replication' | 'batch' | 'log';
   state: State;
   /** ISO 8601: when it last succeeded. */
   lastSuccess: string | null;
@@ -30,6 +56,17 @@ export interface StatusLine {
   error: string | null;
   /** The run that the state goes by. */
   runId: string | null;
+  log?: {
+    /** The log written since the position of the object that is furthest behind. */
+    lagBytes: number | null;
+    furthestBehind: string | null;
+    /** The log that the server keeps for this target. */
+    retainedBytes: number | null;
+    /** ISO 8601: when a load recorded these figures. Null where the source has just given them. */
+    recordedAt: string | null;
+    /** All of that, as a phrase. */
+    summary: string;
+  };
 }
 
 export interface StatusReport {

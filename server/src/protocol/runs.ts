@@ -11,7 +11,7 @@ export interface RowCounts {
   rejected: number;
 }
 
-export type LoadMethod = 'everything' | 'transactions' | 'watermark' | 'files';
+export type LoadMethod = 'everything' | 'transactions' | 'watermark' | 'files' | 'log';
 
 export interface ObjectReport extends RowCounts {
   /** `source.schema.object`; the source's name alone when the source as a whole is meant. */
@@ -93,7 +93,8 @@ export interface Comparison {
 
 export interface RunReport {
   runId: string;
-  kind: 'extract' | 'load' | 'verify' | 'level' | 'profile' | 'publish' | 'merge' | 'populate' | 'sql' | 'run' | 'batch';
+  kind:
+    'extract' | 'load' | 'verify' | 'level' | 'profile' | 'publish' | 'merge' | 'populate' | 'sql' | 'run' | 'batch';
   status: Outcome | 'running';
   /** The name given with `--env`, or `default`. */
   environment: string;

@@ -81,6 +81,10 @@ export const CODES = {
     severity: 'error',
     explanation: '`deletes` is `hard` or `soft` under `append`, which never removes a row.',
   },
+  'log-unfit': {
+    severity: 'error',
+    explanation: '`loadStrategy: log` is set on something other than a keyed table of a server that has a log.',
+  },
   'missing-key': {
     severity: 'error',
     explanation: 'The strategy or the replication needs a key and the table has none.',

@@ -14,7 +14,7 @@ import type { Batch, PopulationSettings, TableFilter, Workspace } from './worksp
 
 export type MergeStrategy = 'full' | 'incremental' | 'fullDedupe' | 'direct' | 'append' | 'history';
 export type Deletes = 'hard' | 'soft' | 'ignore';
-export type LoadStrategy = 'full' | 'incremental';
+export type LoadStrategy = 'full' | 'incremental' | 'log';
 export type WatermarkKind = 'timestamptz' | 'timestamp' | 'date' | 'integer';
 export type Naming = 'source' | 'snake_case';
 export type Lookback = { seconds: number } | { count: string };
@@ -61,6 +61,8 @@ export interface CatalogSource {
   timezone?: string;
   drift: 'auto' | 'hold';
   readers: string[];
+  /** In bytes. */
+  maxLogRetained: number;
   /** What its objects inherit: its own, or else the catalog's default. */
   level: Level;
   levelIsDefault: boolean;

@@ -1,5 +1,6 @@
 /** Every key of a catalog file, with its description and default. */
 import * as z from 'zod';
+import { spellSize } from '../../common/sizes';
 import { parseName } from '../../common/name-pattern';
 import type { Level, LevelSettings } from '../../protocol/levels';
 import { BATCH_KEYS } from './batch-schema';
@@ -25,6 +26,8 @@ export const DEFAULTS = {
   maxDeletePercent: 50,
   reread: 'auto',
 } as const;
+
+export const DEFAULT_LOG_RETAINED = 10 * 2 ** 30;
 
 export const LEVEL_DEFAULTS: LevelSettings = {
   lockToManaged: true,
@@ -77,6 +80,7 @@ export const OBJECT_KEYS = {
     value.describedChoice({
       full: 'Mirrors the source, deletions included. From PostgreSQL it fetches only the rows that were written since.',
       incremental: 'Reads on from the watermark, or all rows if there is none.',
+      log: "Mirrors the source, by reading the rows whose keys are in the database's log. It needs `log setup`.",
     }),
     'Which rows are read. By default `full` under the merge strategies `full`, `fullDedupe` and `history`, and else `incremental`.',
   ),
@@ -86,7 +90,7 @@ export const OBJECT_KEYS = {
       soft: 'Keeps its row, with the time in `_deleted_at`.',
       ignore: 'Keeps its row as it is.',
     }),
-    'What becomes of a key that has left the source or the filter. By default `hard` for a full load, and `ignore` for an incremental one.',
+    'What becomes of a key that has left the source or the filter. By default `hard` for a full or log load, and `ignore` for an incremental one.',
   ),
   watermark: key(
     naming('watermarkField', value.name),
@@ -189,6 +193,11 @@ export const SOURCE_KEYS = {
     'The chance that a row goes into its sample; 0 keeps none. By default `settings.levels.sampleProbability`.',
   ),
   readers: key(listOf(value.name, 0), 'Roles of the target that may read the target schema, also its later tables.'),
+  maxLogRetained: key(
+    value.size,
+    'How much log the server may hold back for `loadStrategy: log` before `status` fails.',
+    spellSize(DEFAULT_LOG_RETAINED),
+  ),
   references: key(
     z.array(z.strictObject(REFERENCE_KEYS).partial()),
     "Foreign keys that the database doesn't declare, for subsets and masks to follow.",

@@ -1,6 +1,7 @@
 /** The kinds of value that keys take. Each is read from a scalar's text; its error completes "`key` must be ...". */
 import * as z from 'zod';
 import { secondsOf } from '../../common/durations';
+import { bytesOf } from '../../common/sizes';
 import { isDatabaseZone } from '../../common/time-zones';
 import { ticked } from '../diagnostics/wording';
 import type { Lookback } from '../model/model';
@@ -216,3 +217,6 @@ export const retention = fromText(
   'a number of days, or a duration such as `12h` or `30d`',
   (text) => secondsOf(text) ?? secondsOf(`${text}d`),
 );
+
+/** In bytes. */
+export const size = fromText('a size such as `500MB` or `10GB`', bytesOf);

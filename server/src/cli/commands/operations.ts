@@ -33,13 +33,14 @@ function showStatus({ objects, leftovers, environment, target }: StatusReport, {
     stdout,
     [{ title: 'name' }, { title: 'state' }, { title: 'last success' }, { title: 'rows', alignRight: true }],
     lines.map(({ name, kind, state, lastSuccess, rows }) => [
-      kind === 'batch' ? `batch ${name}` : name,
+      kind === 'batch' || kind === 'log' ? `${kind} ${name}` : name,
       state,
       lastSuccess ? shortTime(lastSuccess) : '',
       rows === null ? '' : grouped(rows),
     ]),
   );
   stdout.print();
+  for (const { name, log } of lines) if (log) stdout.print(printableLine(`The log of ${name}: ${log.summary}.`));
   for (const { name, error } of lines)
     for (const line of error?.split('\n') ?? []) stdout.print(printableLine(`${name}: ${line}`));
   if (leftovers.length > 0) {

@@ -7,6 +7,7 @@ export const REMEDIES: Remedies = {
     `Run "tidemark load ${object} --full${allowDeletes ? ' --allow-deletes' : ''}".`,
   'load-needed': ({ object }) => `Run "tidemark load ${object}" first.`,
   'extract-needed': ({ source }) => `Run "tidemark extract ${source}".`,
+  'log-setup-needed': ({ source }) => `Run "tidemark log setup ${source}".`,
   'level-change-needed': ({ object, level }) => `Run "tidemark level ${object} ${level} --yes".`,
   'missing-parameter': ({ name }) => `Pass --param ${name}=VALUE.`,
   'option-needed': () => undefined,

@@ -59,6 +59,8 @@ export interface ObjectChanges {
    * were given are then ignored.
    */
   everything?: string;
+  /** Where rows can be read by `writtenSince`: every transaction with a lower id is before `position`. */
+  horizon?: string;
 }
 
 export interface LogRead {

@@ -33,7 +33,7 @@ export interface Source {
   holdSnapshot?(objects: ObjectMetadata[], prescript?: string): Promise<void>;
   /**
    * Where the connector `hasLog`. `reader` is the same for every run that loads one source of a catalog into one target,
-   * and differs for any other. It has at most 50 lower-case letters, digits and underscores.
+   * and differs for any other. It has at most 40 lower-case letters, digits and underscores.
    */
   changeLog?(reader: string): ChangeLog;
   close(): Promise<void>;
@@ -154,6 +154,8 @@ export interface KeySet {
   values: string[][];
   /** Texts match in any letter case, as they do in MySQL anyway. */
   ignoresCase?: boolean;
+  /** The fields are a unique key, so the rows are better looked up than scanned for. */
+  areIndexed?: boolean;
 }
 
 export interface FileRequest {

@@ -101,7 +101,7 @@ export function planLoad(
   const fieldNames = object.fields.map((field) => field.metadata.name);
   const key = usesSetting(object, 'candidateKey') ? object.key.map((name) => columnFor(object, name)) : [];
   const isBackfill = (request.from ?? request.to) !== undefined;
-  const full = !isBackfill && (request.full === true || object.loadStrategy === 'full');
+  const full = !isBackfill && (request.full === true || object.loadStrategy !== 'incremental');
   const timezone = unambiguousZone(source.timezone ?? snapshot.timezone);
   const marked = columns.find((column) => column.field.name === object.watermark?.field);
   const watermark = marked && object.watermark && { column: marked, kind: object.watermark.kind };

@@ -223,5 +223,11 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
     `create table _tidemark.expired_rejects (object text not null, digest text not null, primary key (object, digest))`,
     'alter table _tidemark.runs add column announced boolean not null default true',
     'alter table _tidemark.runs alter column announced set default false',
+    `create table _tidemark.logs (
+       reader text primary key,
+       standing jsonb not null,
+       measured_at timestamptz not null,
+       told_stale boolean not null default false
+     )`,
   ],
 ];

@@ -92,6 +92,7 @@ export interface LastLoad extends LoadShape {
   /** Under `history`: when the latest version began or ended. */
   versionedAt?: string;
   mirror?: MirrorState;
+  log?: LogState;
   /** Digests of the checks that every row has passed, and that the next load need try only on the rows it writes. */
   passed?: string[];
   /** The table was there before its first load. */
@@ -112,6 +113,16 @@ export interface MirrorState {
     /** The present rows. */
     rows: number;
   };
+}
+
+/** The table has every change from before `position`. */
+export interface LogState {
+  reader: string;
+  /** Absent while the log is lost. */
+  position?: string;
+  deletes: Deletes;
+  /** A digest of the filter with all its values, the run's date among them. */
+  condition: string;
 }
 
 export function endColumnAfter(last: LastLoad | null): EndColumn {

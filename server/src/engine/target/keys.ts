@@ -1,3 +1,4 @@
+import { FAVOUR_LOOK_UPS } from '../../db/postgres/common/settings';
 import { quoteText } from '../../sql/quote';
 import { columnOf, type Column } from './columns';
 import type { Script } from './script';
@@ -63,6 +64,5 @@ export async function findRepeatedKey(script: Script, rows: string, key: Column[
  * update it, which takes three times as long as looking them up.
  */
 export async function favourLookUps(script: Script): Promise<void> {
-  const cost = `least(current_setting('random_page_cost')::real, 1.1 * current_setting('seq_page_cost')::real)`;
-  await script.ask(`select set_config('random_page_cost', ${cost}::text, true)`);
+  await script.ask(FAVOUR_LOOK_UPS);
 }

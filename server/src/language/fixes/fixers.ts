@@ -79,6 +79,7 @@ export const FIXERS: Partial<Record<Code, { offers: string; fixers: Fixer[] }>> 
   },
   'ambiguous-date': { offers: 'Write either reading year first.', fixers: [names.eachChoice] },
   'moving-filter': { offers: 'Set `loadStrategy: full`.', fixers: [settings.loadInFull] },
+  'log-unfit': { offers: 'Set `loadStrategy: full`.', fixers: [settings.loadInFull] },
   'deletes-with-append': { offers: 'Remove the key.', fixers: [settings.removeKey] },
   'no-effect': { offers: 'Remove the key.', fixers: [settings.removeKey] },
 };

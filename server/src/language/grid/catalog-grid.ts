@@ -67,7 +67,7 @@ function objectRow(object: CatalogObject, problems: Diagnostic[]): ObjectRow {
       watermark: cell('watermark'),
       candidateKey: cell('candidateKey', object.key.join(', ')),
       where: cell('where'),
-      deletes: cell('deletes', deletesOf(object, object.loadStrategy === 'full')),
+      deletes: cell('deletes', deletesOf(object, object.loadStrategy !== 'incremental')),
       loadStrategy: cell('loadStrategy', object.loadStrategy),
       loadGroup: cell('loadGroup'),
       variations: cell('variations'),

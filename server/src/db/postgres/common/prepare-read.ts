@@ -9,7 +9,7 @@ import { chunksToRead } from './chunks';
 import { onlyRow, resultOf, type Connection } from './connection';
 import { queryFields } from './describe-query';
 import { fromClause, orderBy, readStatement, tableOf } from './read-statement';
-import { BUILT_INS_ONLY } from './settings';
+import { BUILT_INS_ONLY, FAVOUR_LOOK_UPS } from './settings';
 import { applyHints } from './tuning';
 
 export interface PreparedRead {
@@ -44,6 +44,7 @@ export async function prepareRead(connection: Connection, request: ReadRequest):
   const zone = quoteText(request.timezone ?? 'UTC');
   await connection.runAll(`select set_config('TimeZone', ${zone}, true), set_config('row_security', 'off', true);
     set local search_path to default`);
+  if (request.keys?.areIndexed) await connection.runAll(FAVOUR_LOOK_UPS);
   await applyHints((sql) => connection.run(sql), request.hints);
   const warnings = request.options.rowSecurity === 'accept' ? await acceptRowSecurity(connection, statement) : [];
   const inOrder = request.preferredOrder && statement + orderBy(request.object, request.preferredOrder);

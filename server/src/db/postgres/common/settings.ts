@@ -40,3 +40,7 @@ export function pinStatement(settings: Settings, isLocal = 'false'): string {
   return `select pg_catalog.set_config(name, value, ${isLocal}) from (values ${pairs.join(', ')}) as pinned (name, value)
     where pg_catalog.current_setting(name, true) is not null`;
 }
+
+/** Until the transaction ends, a random read costs the planner little more than a sequential one. */
+export const FAVOUR_LOOK_UPS = `select pg_catalog.set_config('random_page_cost', least(
+  pg_catalog.current_setting('random_page_cost')::real, 1.1 * pg_catalog.current_setting('seq_page_cost')::real)::text, true)`;

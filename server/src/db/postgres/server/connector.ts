@@ -18,6 +18,7 @@ export const postgres: Connector<PostgresEndpoint> = {
     binaryRows: true,
     tracksWrites: true,
     runsQueries: true,
+    hasLog: true,
   },
   check: (text) => checkKeywords(parseServerUrl(text, POSTGRES_URL, (part) => part)),
   resolve({ keywords: written, variables, folder }) {

@@ -1,3 +1,4 @@
+import type { ChangeLog } from '../../common/change-log';
 import { closedFailure } from '../../common/connection-failures';
 import type { DescribedQuery, ObjectMetadata } from '../../common/metadata';
 import type { Description, Reading, ReadRequest, Source } from '../../common/source';
@@ -14,6 +15,7 @@ import { counted, rowCounter } from '../common/row-counter';
 import { runPrescript } from '../common/tuning';
 import { copyOut } from './copy-out';
 import type { PostgresEndpoint } from './endpoint';
+import { SlotLog } from './log-slot';
 import { openTransactions } from './open-transactions';
 import { ServerConnection } from './server-connection';
 import { serverState } from './server-state';
@@ -116,6 +118,10 @@ export class ServerSource implements Source {
       const undo = inSnapshot ? 'rollback to reading; release reading' : 'rollback';
       await (connection.busy ? connection.close() : abandon(connection, undo));
     }
+  }
+
+  changeLog(reader: string): ChangeLog {
+    return new SlotLog(() => this.connected(), reader);
   }
 
   async close(): Promise<void> {

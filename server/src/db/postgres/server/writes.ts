@@ -13,7 +13,7 @@ import { isWrittenSince, tableOf } from '../common/read-statement';
 import { BUILT_INS_ONLY } from '../common/settings';
 
 /** The table's own types, and all that those are made of. */
-const TYPES = `types (oid) as (
+export const TYPES = `types (oid) as (
   select atttypid from pg_attribute where attrelid in (select oid from involved) and attnum > 0 and not attisdropped
   union
   select part from types join pg_type t using (oid), lateral (
@@ -24,9 +24,7 @@ const TYPES = `types (oid) as (
     offset 0
   ) as parts (part) where part <> 0)`;
 
-const SIGNATURE = [
-  // Files that are put back while the server is down take its transaction ids back too.
-  'extract(epoch from pg_postmaster_start_time())',
+export const TABLE_SIGNATURE = [
   // A table that is attached or inherits brings rows with old ids.
   `array(select row(oid, relfilenode)::text from pg_class join involved using (oid) order by 1)`,
   `array(select row(inhrelid, i.xmin)::text from pg_inherits i join involved on oid = inhrelid order by 1)`,
@@ -40,6 +38,9 @@ const SIGNATURE = [
   `current_setting('lc_monetary')`,
 ];
 
+// Files that are put back while the server is down take its transaction ids back too.
+const SIGNATURE = ['extract(epoch from pg_postmaster_start_time())', ...TABLE_SIGNATURE];
+
 const OBSTACLES = {
   "a field's values are names of other objects, which can change": `select from pg_type join types using (oid)
     where typnamespace = 'pg_catalog'::regnamespace and (typname ~ '^reg' or typname = 'aclitem')`,
@@ -48,15 +49,19 @@ const OBSTACLES = {
     join pg_proc p on p.oid = castfunc where casttarget = 'text'::regtype and pronamespace <> 'pg_catalog'::regnamespace`,
 };
 
+const CASES = Object.entries(OBSTACLES).map(([why, rows]) => `when exists (${rows}) then ${quoteText(why)}`);
+
+/** The first that holds, or NULL. */
+export const OBSTACLE = `case ${CASES.join(' ')} end`;
+
 /** Call it in the read's snapshot, before its settings are made. The answer takes what the read selects from. */
 export async function trackWrites(connection: Connection, object: ObjectMetadata): Promise<(from: string) => Writes> {
   const root = `to_regclass(${quoteText(tableOf(object))})::oid`;
-  const obstacles = Object.entries(OBSTACLES).map(([why, rows]) => `when exists (${rows}) then ${quoteText(why)}`);
   const { horizon, signature, obstacle } = onlyRow<Record<string, Value>>(
     await connection.runAll(`set local search_path = ${BUILT_INS_ONLY}; set local jit = off;
       ${involvedRelations(root)}, ${TYPES}
       select (select horizon from (${baseTablesQuery(object)}) as tables), row(${SIGNATURE.join(', ')}) as signature,
-        case ${obstacles.join(' ')} end as obstacle`),
+        ${OBSTACLE} as obstacle`),
   );
   return (from) => {
     if (!horizon)

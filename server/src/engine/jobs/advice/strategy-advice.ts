@@ -162,7 +162,7 @@ function watermarkWarnings(evidence: Evidence, candidate: WatermarkCandidate | {
 
 function deletesWarnings(object: CatalogObject): string[] {
   if (object.deletes || object.mergeStrategy === 'append') return [];
-  if (deletesOf(object, object.loadStrategy === 'full') !== 'ignore') return [];
+  if (deletesOf(object, object.loadStrategy !== 'incremental') !== 'ignore') return [];
   return [
     'Rows that the source deletes stay in the target. Set `deletes: hard` to follow them, or `ignore` if that is meant.',
   ];

@@ -4,8 +4,10 @@ import type { ObjectReport } from '../../../protocol/runs';
 import { profileIsCurrent, refreshProfile, type LoadedTable } from '../../profiling/refresh-profile';
 import { refuseRangeAfterChange, stateAfterRange } from '../../read/changes/backfill';
 import { readFirstRows, wasRefilled } from '../../read/changes/first-rows';
+import { LogFollower } from '../../read/changes/log-follower';
 import { readChanges, type Changes } from '../../read/changes/read-changes';
 import { decideScope } from '../../read/changes/scope';
+import type { SourceLog } from '../../read/changes/source-log';
 import { reasonsToReread } from '../../read/changes/staleness';
 import { Mirror } from '../../read/changes/transactions';
 import { heldBy, keepHashOrder, keepStoredTypes, type LoadPlan } from '../../read/plan';
@@ -46,6 +48,8 @@ export interface ObjectLoad {
   target: Session;
   progress: Progress;
   rejects: RejectedRows;
+  /** Present where the object follows its source's log. */
+  log?: SourceLog;
   /** Present when the columns of disabled fields are to go. */
   purge?: { confirmed: boolean };
   /** Runs once the table is locked, if the target records levels, and throws if it must not be loaded after all. */
@@ -130,6 +134,8 @@ async function bringUpToDate(
 
   const stored = existing && { table: existing, end: endColumnOf(state.lastLoad, existing) };
   const mirror = await Mirror.begin(script, plan, reasons.length === 0 ? state.lastLoad?.mirror : undefined);
+  const logged = await load.log?.changesOf(load.plan, state.lastLoad?.log, source, target);
+  const log = logged && new LogFollower(plan, logged, state.lastLoad?.log, reasons);
   let changes!: Changes;
   const written = await writeRows({
     script,
@@ -143,7 +149,7 @@ async function bringUpToDate(
     rejects,
     async read(table) {
       changes = await readChanges(
-        { source, script, plan, incoming, rejects, progress, state, stored, refilled, mirror },
+        { source, script, plan, incoming, rejects, progress, state, stored, refilled, mirror, log },
         scope,
         table,
       );
@@ -159,6 +165,11 @@ async function bringUpToDate(
     applyBrake({ plan, report, last: state.lastLoad }, emptied, emptied - report.inserted, report.inserted);
   }
   if (mirror && !mirror.followed && !plan.readsAll) report.methodReason = mirror.obstacle ?? reasons[0];
+  if (log && !log.followed && !plan.readsAll && state.lastLoad) report.methodReason = log.obstacle;
+  if (log?.loss && !report.failure) {
+    report.warnings.unshift(log.loss.message);
+    report.failure = log.loss.failure;
+  }
 
   const lastLoad: LastLoad = {
     ...shape,
@@ -179,6 +190,7 @@ async function bringUpToDate(
     postponed: changes.scope.postponed,
     guard: await changes.guard(),
     mirror: await mirror?.remembered(report, written.growth ?? 0),
+    log: log?.remembered,
   };
   const end = endColumnAfter(lastLoad);
   const passedBefore = reasons.length > 0 || plan.readsAll ? [] : (state.lastLoad?.passed ?? []);

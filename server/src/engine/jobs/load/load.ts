@@ -7,6 +7,7 @@ import type { Level } from '../../../protocol/levels';
 import type { ObjectReport, RunReport } from '../../../protocol/runs';
 import { forgetDisabled, forgetDisabledAnew } from '../../profiling/forget-disabled';
 import { withRange } from '../../read/changes/backfill';
+import type { SourceLog } from '../../read/changes/source-log';
 import { refuseHeldDrift, removedObjects } from '../../read/held-drift';
 import { lastCursorOf } from '../../read/last-cursor';
 import { Parameters } from '../../read/parameters';
@@ -31,6 +32,7 @@ import { FailedChecks } from '../../write/checks';
 import { refuseSourceTable } from '../../write/ownership';
 import { followReaders } from '../../write/readers';
 import { explainLongKey } from '../../write/table/indexes';
+import { logsOf, releasingLog } from './load-logs';
 import { refreshAddressed } from './load-metadata';
 import { loadObject } from './load-object';
 import { loadStatistics } from './load-statistics';
@@ -42,7 +44,7 @@ export async function load(request: LoadRequest, context: JobContext): Promise<R
   const project = await Project.open(context);
   const target = project.target();
   return withRun({ kind: 'load', project, context, dryRun: request.dryRun }, async (run) => {
-    const { units, order } = await planLoadRun(request, run);
+    const { units, order } = await planLoadRun(request, run, { isShared: false });
     const sessions = [target, ...units.flatMap(({ reads }) => reads)];
     const isSerial = sessions.some((endpoint) => capabilitiesOf(endpoint).singleSession);
     await performUnits(run, units, isSerial ? 1 : (request.jobs ?? DEFAULT_JOBS));
@@ -51,10 +53,14 @@ export async function load(request: LoadRequest, context: JobContext): Promise<R
   });
 }
 
-/** All that comes before the objects' own transactions, which are the units. `order` is that of the report. */
+/**
+ * All that comes before the objects' own transactions, which are the units. `order` is that of the report.
+ * Units that are shared may be performed by several processes, each of which plans them all.
+ */
 export async function planLoadRun(
   request: LoadRequest,
   run: Run,
+  { isShared } = { isShared: true },
 ): Promise<{ units: WorkUnit[]; order: Map<string, number> }> {
   const { project, context } = run;
   const work = await findWork(run, request, request.full ? undefined : (object) => lastCursorOf(run, object));
@@ -85,12 +91,20 @@ export async function planLoadRun(
   }
   const addressed = await refreshAddressed(run, plansAt('addressed', plans, levels));
   for (const report of [...heldBack(levels), ...addressed]) run.add(report);
+  const logs = logsOf(plansAt('managed', plans, levels));
   const units = (['managed', 'registered'] as const).flatMap((level) =>
-    plansAt(level, plans, levels).map((plan) =>
-      objectUnit(plan.object.name, plan.snapshot.endpoint, (own) => loadOne(own, request, plan, level), {
-        loadType: LOAD_TYPES[level],
-      }),
-    ),
+    plansAt(level, plans, levels).map((plan) => {
+      const log = logs.get(plan);
+      const unit = objectUnit(
+        plan.object.name,
+        plan.snapshot.endpoint,
+        (own) => loadOne(own, request, plan, level, log),
+        {
+          loadType: LOAD_TYPES[level],
+        },
+      );
+      return releasingLog(unit, plan, log, isShared);
+    }),
   );
   return { units, order };
 }
@@ -163,7 +177,13 @@ function heldBack(levels: Map<string, Settled>): ObjectReport[] {
   });
 }
 
-async function loadOne(run: Run, request: LoadRequest, plan: LoadPlan, level: Level): Promise<ObjectReport> {
+async function loadOne(
+  run: Run,
+  request: LoadRequest,
+  plan: LoadPlan,
+  level: Level,
+  log?: SourceLog,
+): Promise<ObjectReport> {
   const {
     context,
     connections,
@@ -182,6 +202,7 @@ async function loadOne(run: Run, request: LoadRequest, plan: LoadPlan, level: Le
         source,
         target,
         rejects,
+        log,
         vet: plan.dryRun ? undefined : () => confirmLevel(target, name, level),
         purge: request.purgeDisabled ? { confirmed: request.yes === true } : undefined,
         progress: run.progressOf(plan.object),

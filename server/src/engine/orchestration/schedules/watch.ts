@@ -1,14 +1,17 @@
 /** The scheduler's look for what no run can tell of: runs that lost their process, and what has gone stale. */
 import type { Session } from '../../../db/common/session';
 import { capabilitiesOf } from '../../../db/registry';
+import type { StatusLine } from '../../../protocol/operations';
 import { systemClock } from '../../runtime/clock';
 import { claimDeadRuns, unannouncedAmong } from '../../state/announcements';
 import { withExistingState } from '../../state/existing-state';
+import { markLogTold } from '../../state/logs';
 import { markToldStale, recordLoss } from '../../state/outcomes';
 import { expireHistory } from '../../state/retention';
 import { Announcer, listeners } from '../notifications/announcer';
 import { watchSharedRuns } from '../notifications/shared-runs';
-import { readRecords, readUnended, undoneBy } from '../status/records';
+import { assessLogs } from '../status/logs';
+import { readRecords, readUnended, undoneBy, type Records } from '../status/records';
 import { assess, RUN_KINDS } from '../status/states';
 import type { ScheduledTask, Tick } from './tick';
 
@@ -56,8 +59,10 @@ async function announceDead(session: Session, { project, context }: Tick): Promi
 }
 
 /** Answers with the time at which the next one goes stale. */
-async function announceStale(session: Session, { project, context, now }: Tick): Promise<number> {
+async function announceStale(session: Session, tick: Tick): Promise<number> {
+  const { project, now } = tick;
   const records = await readRecords(session, project);
+  await announceStaleLogs(session, tick, records);
   const told = new Set(records.outcomes.flatMap(({ kind, name, toldStale }) => (toldStale ? `${kind} ${name}` : [])));
   const untold = assess(project, records, now).assessed.flatMap(({ line, staleness }) => {
     const subject = { kind: RUN_KINDS[line.kind], name: line.name };
@@ -77,10 +82,26 @@ async function announceStale(session: Session, { project, context, now }: Tick):
     const objects = stale
       .filter(({ subject }) => own.has(`${subject.kind} ${subject.name}`))
       .map(({ line, why }) => ({ ...line, error: why }));
-    const announcer = new Announcer(context);
-    const sending = announcer.send({ event: 'stale', ...project.place, objects }, listeners(project, 'stale'), project);
-    await announcer.drain();
-    if (!(await sending)) await markToldStale(session, claimed, false);
+    if (!(await sendStale(objects, tick))) await markToldStale(session, claimed, false);
   }
   return untold.reduce((next, { from }) => (from > now.getTime() ? Math.min(next, from) : next), Infinity);
+}
+
+/** Tells of each once, until it has recovered. */
+async function announceStaleLogs(session: Session, tick: Tick, records: Records): Promise<void> {
+  for (const { line, reader, toldStale } of await assessLogs(session, tick.project, records, tick.context.signal)) {
+    const isStale = line.state === 'stale';
+    // Old figures, from a source that can't be asked, show no recovery.
+    if (isStale === toldStale || (!isStale && line.log?.recordedAt)) continue;
+    const isClaimed = await markLogTold(session, reader, isStale);
+    if (isClaimed && isStale && !(await sendStale([line], tick))) await markLogTold(session, reader, false);
+  }
+}
+
+/** Answers whether it was delivered. */
+async function sendStale(objects: StatusLine[], { project, context }: Tick): Promise<boolean> {
+  const announcer = new Announcer(context);
+  const sending = announcer.send({ event: 'stale', ...project.place, objects }, listeners(project, 'stale'), project);
+  await announcer.drain();
+  return sending;
 }

@@ -14,7 +14,7 @@ const SLOT_GRACE_MS = 60_000;
 export const RUN_KINDS = { object: 'load', replication: 'merge', batch: 'batch' } as const;
 
 export interface Assessed {
-  line: StatusLine;
+  line: StatusLine & { kind: keyof typeof RUN_KINDS };
   /** From when on it is stale, if nothing more happens. One that has failed can be stale too. */
   staleness?: Staleness;
 }
@@ -36,7 +36,7 @@ export function assess(
   const known = knownObjects(project, records.owners, records.outcomes);
   const owners = new Map(records.owners.map((owner) => [`${owner.object} ${tableKey(owner)}`, owner]));
   const judge = (
-    kind: StatusLine['kind'],
+    kind: keyof typeof RUN_KINDS,
     name: string,
     facts: (latest?: Latest) => { rows?: number | null; staleness?: Staleness },
   ): Assessed => {

@@ -7,17 +7,20 @@ import { findStranded } from '../../runtime/known-objects';
 import { Project } from '../../runtime/project';
 import { withExistingState } from '../../state/existing-state';
 import { withheld } from '../../state/run-history';
+import { assessLogs } from './logs';
 import { NO_RECORDS, readRecords } from './records';
 import { assess } from './states';
 
-/** Needs the catalog's files and the target, and nothing of the sources. */
+/** Needs the catalog's files and the target, and nothing of the sources, though it asks those that have a log. */
 export async function status({ selectors }: OperationRequests['status'], context: JobContext): Promise<StatusReport> {
   const project = await Project.open(context);
-  const records =
-    (await withExistingState(project.target(), context.signal, (session) => readRecords(session, project))) ??
-    NO_RECORDS;
+  const found = await withExistingState(project.target(), context.signal, async (session) => {
+    const read = await readRecords(session, project);
+    return { records: read, logs: await assessLogs(session, project, read, context.signal) };
+  });
+  const { records = NO_RECORDS, logs = [] } = found ?? {};
   const { assessed, known } = assess(project, records, (context.clock ?? systemClock).now());
-  const all = assessed.map(({ line }) => line);
+  const all = [...assessed, ...logs].map(({ line }) => line);
   if (all.length === 0)
     throw new Failure('The catalog has no enabled object, replicated table or batch to give a state.');
   const chosen =
@@ -37,8 +40,9 @@ function linesNamed(lines: StatusLine[], selector: string): StatusLine[] {
   const takes = nameSelector(selector);
   // The line of a source whose objects are not known yet stands for them all.
   const found = lines.filter(
-    ({ name, kind }) => name === selector || takes(name) || (kind === 'object' && selector.startsWith(`${name}.`)),
+    ({ name, kind }) =>
+      name === selector || takes(name) || ((kind === 'object' || kind === 'log') && selector.startsWith(`${name}.`)),
   );
-  if (found.length > 0) return found;
+  if (found.some(({ kind, name }) => kind !== 'log' || name === selector)) return found;
   throw new Failure(`"${selector}" matches no enabled object, replicated table or batch. Check its spelling.`);
 }

@@ -100,7 +100,7 @@ export function stateAfterRange(
       newest,
       lastLoad: { ...loaded, postponed: watermark === null ? ['only a range of it has been loaded'] : [] },
     };
-  const { cursor, firstRows, guard, horizon } = lastLoad;
+  const { cursor, firstRows, guard, horizon, log } = lastLoad;
   const marks = sameWatermarkField(lastLoad, loaded) ? { watermark, newest } : { watermark: null, newest: null };
-  return { ...marks, lastLoad: { ...loaded, cursor, firstRows, guard, horizon, postponed: reasons } };
+  return { ...marks, lastLoad: { ...loaded, cursor, firstRows, guard, horizon, log, postponed: reasons } };
 }

@@ -11,6 +11,7 @@ import { readRange } from './backfill';
 import { BelowWatermark, rewritten, type CheckJob } from './below-watermark';
 import { compareKeys, type KeyDifferences } from './compare-keys';
 import { choosesNoVersion } from './late-rows';
+import type { LogFollower } from './log-follower';
 import { afterRestart, type ReadScope } from './scope';
 import { horizonOf, type Mirror } from './transactions';
 import { nextWatermark, startOfRead } from './watermarks';
@@ -40,6 +41,7 @@ export interface Changes extends RowsRead {
 export interface ChangesJob extends CheckJob {
   state: TableState;
   mirror: Mirror | undefined;
+  log: LogFollower | undefined;
 }
 
 export async function readChanges(job: ChangesJob, scope: ReadScope, table: string): Promise<Changes> {
@@ -55,7 +57,8 @@ export async function readChanges(job: ChangesJob, scope: ReadScope, table: stri
 
 /** Every row, or what comes to the same. */
 async function readWhole(job: ChangesJob, scope: ReadScope, table: string): Promise<Changes> {
-  const { script, plan, state, stored, mirror } = job;
+  const { script, plan, state, stored, mirror, log } = job;
+  const follower = log ?? mirror;
   const tables = { differing: STAGE, absent: ABSENT_KEYS };
   const comparison =
     stored && plan.full && !needsStage(plan)
@@ -63,22 +66,22 @@ async function readWhole(job: ChangesJob, scope: ReadScope, table: string): Prom
       : undefined;
   let horizon: string | undefined;
   const readInstead: Read['readInstead'] = async (first, more) => {
-    horizon = horizonOf(first);
-    return mirror?.read(job, stored, first, more);
+    horizon = log ? log.horizon : horizonOf(first);
+    return follower?.read(job, stored, first, more);
   };
   // With a watermark, the reading's clock has the horizon.
   const needsHorizon =
     !plan.watermark && plan.object.metadata.kind === 'table' && capabilitiesOf(plan.snapshot.endpoint).tracksWrites;
-  const tracksWrites = mirror !== undefined || needsHorizon;
+  const tracksWrites = mirror !== undefined || (needsHorizon && !log);
   const done = await readInto({ ...job, comparison, readInstead, tracksWrites }, table);
-  const followed = mirror?.followed;
+  const followed = follower?.followed;
   const saved = followed ? state : NO_STATE;
   const { marks, warnings } = await nextWatermark(script, plan, done, { ...saved, floor: null });
   const keys = followed ? followed.gone : comparison?.absentKeys;
   const check = new BelowWatermark(job, scope, undefined, null);
   return {
     ...done,
-    method: followed ? 'transactions' : 'everything',
+    method: followed ? follower.method : 'everything',
     horizon,
     scope,
     marks,

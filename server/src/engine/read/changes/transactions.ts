@@ -62,6 +62,7 @@ export function horizonOf({ writes, clock }: Reading): string | undefined {
 }
 
 export class Mirror {
+  readonly method = 'transactions';
   /** Why every row is read, as a clause, where the last load left what could have saved that. */
   obstacle: string | undefined;
   /** Once only the written rows have been read: the table of the keys that have left the source, if any may have. */

@@ -119,7 +119,7 @@ export async function nextWatermark(
   const quick = greatest === undefined ? undefined : await lookAt(`(select ${greatest} as ${value})`);
   const row = quick && quick.all_count !== 'f' ? quick : await lookAt(relation);
   const marks = { watermark: row?.watermark ?? null, newest: row?.newest ?? null };
-  const warnings = plan.object.loadStrategy === 'full' ? [] : futureWarnings(plan, kind, Number(row?.ahead));
+  const warnings = plan.object.loadStrategy !== 'incremental' ? [] : futureWarnings(plan, kind, Number(row?.ahead));
   if (row?.was_reached === 't' && row.fell_back === 't') {
     return { marks, warnings, restart: `the source's highest "${column.field.name}" is below the saved watermark` };
   }
