@@ -27,6 +27,7 @@ import { populate } from './commands/populate';
 import { publish } from './commands/publish';
 import { purgeDisabled } from './commands/purge-disabled';
 import { registerCommands } from './commands/register';
+import { dropLog, setUpLog } from './commands/log';
 import { prune, showStatus, testNotifications } from './commands/operations';
 import { revealInFile } from './commands/reveal-in-file';
 import { runBatch } from './commands/run-batch';
@@ -78,6 +79,8 @@ const COMMANDS = {
   previewSource,
   previewTarget,
   prune,
+  setUpLog,
+  dropLog,
   publish,
   purgeDisabled,
   resetWatermark,

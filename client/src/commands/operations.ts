@@ -30,12 +30,12 @@ export async function showStatus(services: Services, subject: Subject): Promise<
   );
   const rows = byState
     .flatMap(({ lines }) => lines)
-    .map(({ name, kind, state, lastSuccess, rows: count, error }) => [
-      kind === 'batch' ? `batch ${name}` : name,
+    .map(({ name, kind, state, lastSuccess, rows: count, error, log }) => [
+      kind === 'batch' || kind === 'log' ? `${kind} ${name}` : name,
       state,
       lastSuccess ? shortTime(lastSuccess) : '',
       count?.toLocaleString('en') ?? '',
-      error ?? '',
+      [error, log && `Log: ${log.summary}.`].filter(Boolean).join(' '),
     ]);
   const origin = `${totals.join(', ')}, as of ${shortTime(new Date().toISOString())}. Environment ${environment}, target ${target}`;
   showTable(

@@ -15,6 +15,7 @@ const BUTTONS: Partial<Record<FailureDetail['code'], typeof WITH_OPTIONS>> = {
   'full-load-needed': WITH_OPTIONS,
   'missing-parameter': WITH_OPTIONS,
   'extract-needed': { label: 'Extract Metadata', command: 'tidemark.extractMetadata' },
+  'log-setup-needed': { label: 'Set Up Log...', command: 'tidemark.setUpLog' },
   'level-change-needed': { label: 'Change Level...', command: 'tidemark.changeLevel' },
 };
 

@@ -26,7 +26,11 @@ const DELETES = {
   soft: 'Keeps that row, with the time in _deleted_at',
   ignore: 'Keeps that row as it is',
 };
-const LOAD_STRATEGIES = { full: 'Takes every change', incremental: 'Reads on from the watermark' };
+const LOAD_STRATEGIES = {
+  full: 'Takes every change',
+  incremental: 'Reads on from the watermark',
+  log: "Takes every change, from the database's log",
+};
 
 export function showsAdvancedOptions(): boolean {
   return vscode.workspace.getConfiguration('tidemark').get('advancedOptions', false);
@@ -55,7 +59,7 @@ export async function pickSetting(
     case 'deletes':
       return ask('Deletes', [
         ...choices(DELETES),
-        { label: 'Default', description: 'hard for a full load, and else ignore' },
+        { label: 'Default', description: 'hard for a full or log load, and else ignore' },
       ]);
     case 'watermark':
       return pickWatermark(details, subject, readProfile);
