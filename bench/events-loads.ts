@@ -1,4 +1,4 @@
-import type { Database, Row } from '../test/support/postgres';
+import type { Database, PostgresServer, Row } from '../test/support/postgres';
 import { assertArrived, createEventsDatabase, fingerprint } from './events-table';
 import { runPipe } from './pipe';
 import { runTidemark } from './processes';
@@ -18,12 +18,15 @@ export class EventsLoads {
     private sourceUrl = source.url,
   ) {}
 
-  /** `note` is SQL for that column's value in row `n`. */
-  static async prepare(setting: Setting, note?: string): Promise<EventsLoads> {
+  /** `note` is SQL for that column's value in row `n`. The source is on the targets' server, unless one is given. */
+  static async prepare(setting: Setting, note?: string, sourceServer?: PostgresServer): Promise<EventsLoads> {
     const bench = { ...setting, server: await setting.postgres() };
     const version = await bench.server.admin.value('show server_version');
     console.log(`  ${bench.rows.toLocaleString('en')} rows, PostgreSQL ${version}`);
-    const loads = new EventsLoads(bench, await createEventsDatabase(bench, note));
+    const loads = new EventsLoads(
+      bench,
+      await createEventsDatabase({ ...bench, server: sourceServer ?? bench.server }, note),
+    );
     loads.expected = await fingerprint(loads.source, 'events');
     writeCatalog(bench.folder, EVENTS_CATALOG);
     await loads.withEmptyTarget((target) => loads.tidemark(target, ['extract']));
@@ -54,8 +57,10 @@ export class EventsLoads {
     return this.measure(target, this.loaded, () => this.tidemark(target, ['load', ...flags]));
   }
 
-  async loadedTarget(): Promise<Database> {
+  /** `setUp` is a command to run before the load. */
+  async loadedTarget(setUp?: string[]): Promise<Database> {
     const target = await this.bench.server.createDatabase();
+    if (setUp) await this.tidemark(target, setUp);
     await this.load(target);
     return target;
   }

@@ -18,6 +18,7 @@ import {
   incrementalRecent,
   reload,
 } from './scenarios/later-loads';
+import { logChanged, logLargeTable, logTransaction } from './scenarios/log';
 import { manyTables } from './scenarios/many-tables';
 import { mariadbChecked, mariadbDeletes, mariadbLoad } from './scenarios/mariadb-load';
 import { memoryLongValues, memoryManyRows } from './scenarios/memory';
@@ -38,6 +39,9 @@ const SCENARIOS = [
   mirrorChanged,
   mirrorDeleted,
   history,
+  logChanged,
+  logLargeTable,
+  logTransaction,
   incremental,
   incrementalDeletes,
   incrementalRecent,

@@ -3,11 +3,12 @@ import { Random } from './random';
 import { COMMIT, type Volume } from './traffic';
 import type { Side, Workload } from './workload';
 import { loads } from './workloads/loads';
+import { logLoads } from './workloads/log-loads';
 import { merges } from './workloads/merges';
 import { appends, overwrites } from './workloads/populations';
 
-/** Loads have the most ways to go wrong, so they get two turns. */
-const TURNS = [loads, merges, overwrites, loads, appends];
+/** Loads have the most ways to go wrong, so they get two turns, one of them by the log. */
+const TURNS = [loads, merges, overwrites, logLoads, appends];
 /** As many as share no factor with the turns, so that every pair of the two comes up in each round. */
 const KINDS = ['kill', 'terminate', 'cut', 'stall', 'outage', 'crash', 'vanish'] as const;
 

@@ -21,7 +21,7 @@ export class Peer {
 
   static async start(side: Side): Promise<Peer> {
     // The operating system outlives the server, so what a commit has written survives with no fsync.
-    const server = await startPostgres({ side, settings: { synchronous_commit: 'on' } });
+    const server = await startPostgres({ side, settings: { synchronous_commit: 'on', wal_level: 'logical' } });
     return new Peer(server, await startProxy(server.port));
   }
 

@@ -49,7 +49,9 @@ export class Stage {
     writeFileSync(join(folder, 'faults.catalog.yaml'), stringify(catalog));
     const writer = new Writer(databases[workload.written], new History(workload.tables, rows, random));
     await writer.create();
-    return new Stage(workload, peers, databases, folder, writer);
+    const stage = new Stage(workload, peers, databases, folder, writer);
+    if (workload.setUp) expectSuccess('The set-up', await stage.command(workload.setUp));
+    return stage;
   }
 
   /** A run while the source keeps changing. */

@@ -30,6 +30,8 @@ export interface Unit {
 
 export interface Workload {
   name: string;
+  /** A command that is run once, before the first run. */
+  setUp?: string[];
   command: string[];
   /** Has the connections `source` and `target` to use. */
   catalog: object;

@@ -3,7 +3,7 @@ import type { Settings } from './history';
 import type { Table, Values } from './table';
 
 export interface Entry extends Pick<Settings, 'mergeStrategy' | 'watermark' | 'filter'> {
-  loadStrategy: 'full' | 'incremental';
+  loadStrategy: 'full' | 'incremental' | 'log';
   /** Absent where the load's kind decides. */
   deletes: 'hard' | 'soft' | 'ignore' | undefined;
   /** Empty where there is none. */
@@ -29,7 +29,9 @@ export const FILTERS: Record<Settings['filter'], (row: Values) => boolean> = {
 export function entryFor(settings: Settings, { primaryKey }: Table, disabled: string | undefined): Entry {
   const { mergeStrategy, watermark, filter } = settings;
   const byDefault = ['full', 'fullDedupe', 'history'].includes(mergeStrategy) ? 'full' : 'incremental';
-  const loadStrategy = settings.loadStrategy === 'default' ? byDefault : settings.loadStrategy;
+  const suitsLog = primaryKey && (settings.key === 'default' || settings.key === 'id');
+  const asked = settings.loadStrategy === 'log' && !suitsLog ? 'full' : settings.loadStrategy;
+  const loadStrategy = asked === 'default' ? byDefault : asked;
   const deletes = settings.deletes === 'default' || mergeStrategy === 'append' ? undefined : settings.deletes;
   const needsKey =
     mergeStrategy === 'full' ? loadStrategy === 'incremental' || deletes !== undefined : mergeStrategy !== 'append';

@@ -8,7 +8,7 @@ export type SourceKind = (typeof SOURCE_KINDS)[number];
 export interface Settings {
   mergeStrategy: 'full' | 'incremental' | 'fullDedupe' | 'direct' | 'append' | 'history';
   deletes: 'default' | 'hard' | 'soft' | 'ignore';
-  loadStrategy: 'default' | 'full' | 'incremental';
+  loadStrategy: 'default' | 'full' | 'incremental' | 'log';
   key: 'default' | 'id' | 'grp' | 'id,grp';
   /** A time, a number that every write draws anew, and a number that only an insert draws. */
   watermark: 'at' | 'seq' | 'id';
@@ -126,4 +126,14 @@ export function histories(sources: readonly SourceKind[], plain = false): fc.Arb
     rounds: fc.array(round, { minLength: 1, maxLength: 4, size: 'max' }),
   });
   return plain ? all.filter((history) => !/"(history|hard|soft|ignore)"/.test(JSON.stringify(history))) : all;
+}
+
+/** The same history by the log, which takes a key and a login that may read it. */
+export function byLog(history: History): History {
+  const fixed = { loadStrategy: 'log', login: 'owner' } as const;
+  const rounds = history.rounds.map(({ steps, flag }) => ({
+    steps: steps.map((step) => (step.do === 'set' ? { ...step, settings: { ...step.settings, ...fixed } } : step)),
+    flag,
+  }));
+  return { ...history, primaryKey: true, settings: { ...history.settings, ...fixed }, rounds };
 }

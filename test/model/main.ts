@@ -1,4 +1,4 @@
-// npm run model -- [--histories N] [--seed N] [--from N] [--sources KIND...] [--checkout FOLDER] [--plain] [--no-shrink]
+// npm run model -- [--histories N] [--seed N] [--from N] [--sources KIND...] [--checkout FOLDER] [--plain] [--log] [--no-shrink]
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { SOURCE_KINDS } from './history';
 import { newTally, search, type Search } from './search';
@@ -30,7 +30,7 @@ async function model({ checkout, ...options }: Required<Search> & { checkout?: s
   const seconds = Math.round((performance.now() - started) / 1000);
   console.log(
     `Seed ${options.seed}: ${failures} of ${options.histories} histories failed, in ${seconds} s. ` +
-      `${tally.succeeded} loads were right, and ${tally.refused} failed as the docs say.`,
+      `${tally.succeeded} loads were right, ${tally.logged} of them by the log, and ${tally.refused} failed as the docs say.`,
   );
 }
 
@@ -42,6 +42,7 @@ void new Command('npm run model --')
   .addOption(new Option('--sources <kind...>', 'the kinds of source').choices(SOURCE_KINDS).default(SOURCE_KINDS))
   .option('--checkout <folder>', 'test the engine of another checkout, which must be built')
   .option('--plain', 'leave out "deletes" and "history", for a checkout that has neither')
+  .option('--log', 'load by the log; give --sources that have one')
   .option('--no-shrink', 'show a history that fails as it was drawn')
   .action(model)
   .parseAsync();

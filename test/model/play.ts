@@ -17,6 +17,8 @@ const HALF_AN_HOUR = 1_800_000;
 export interface Tally {
   succeeded: number;
   refused: number;
+  /** Of those that succeeded, the ones that read only what the log named. */
+  logged: number;
 }
 
 /** Loads the table once, and again after each round and after the last commit. Throws at the first broken promise. */
@@ -34,6 +36,7 @@ export async function play(stage: Stage, history: History, tally: Tally): Promis
   const player = new Player(stage, folder, source, driver, application, tally, history.settings);
   try {
     await application.start(history.rows);
+    if (history.settings.loadStrategy === 'log') await player.setUpLog(history.source);
     for (const round of [{ steps: [], flag: 'none' } satisfies Round, ...history.rounds]) await player.play(round);
     await application.endAll();
     if (player.isBehind) await player.play({ steps: [], flag: 'none' });
@@ -66,6 +69,11 @@ class Player {
     this.change({});
   }
 
+  async setUpLog(kind: History['source']): Promise<void> {
+    this.writeFiles(entryFor({ ...this.settings, key: 'default' }, this.application.table, this.disabled));
+    await this.stage.setUpLog(kind, this.folder);
+  }
+
   async play({ steps, flag }: Round): Promise<void> {
     for (const step of steps) {
       if (step.do === 'set') this.change(step.settings);
@@ -74,6 +82,7 @@ class Player {
     const situation = this.situation(flag);
     this.writeFiles(situation.load.entry);
     const outcome = await this.stage.load(this.folder, flag);
+    if ('report' in outcome && outcome.report.method === 'log') this.tally.logged++;
     const target = await this.stage.read(this.application.table.name);
     this.attempts++;
     try {

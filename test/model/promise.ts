@@ -34,7 +34,7 @@ export interface Situation {
 }
 
 export function isFull({ entry, flag }: Load): boolean {
-  return entry.loadStrategy === 'full' || flag === '--full';
+  return entry.loadStrategy !== 'incremental' || flag === '--full';
 }
 
 export function removesRows(load: Load): boolean {

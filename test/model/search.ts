@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import fc from 'fast-check';
-import { histories, type History, type SourceKind } from './history';
+import { byLog, histories, type History, type SourceKind } from './history';
 import { play, type Tally } from './play';
 import type { Stage } from './stage';
 
@@ -13,6 +13,8 @@ export interface Search {
   shrink?: boolean;
   /** Leaves out `deletes` and `history`, for a checkout that has neither. */
   plain?: boolean;
+  /** Loads by the log wherever the table allows it. */
+  log?: boolean;
 }
 
 export interface Finding {
@@ -22,7 +24,7 @@ export interface Finding {
 }
 
 export function newTally(): Tally {
-  return { succeeded: 0, refused: 0 };
+  return { succeeded: 0, refused: 0, logged: 0 };
 }
 
 function linesOf({ rounds, ...start }: History): string[] {
@@ -37,7 +39,8 @@ function linesOf({ rounds, ...start }: History): string[] {
 /** Plays histories until one fails, and shrinks that one. */
 export async function search(stage: Stage, options: Search, tally: Tally): Promise<Finding | undefined> {
   const { sources, seed, from = 0, shrink = true } = options;
-  const property = fc.asyncProperty(histories(sources, options.plain), (history) => play(stage, history, tally));
+  const drawn = histories(sources, options.plain);
+  const property = fc.asyncProperty(options.log ? drawn.map(byLog) : drawn, (history) => play(stage, history, tally));
   const { failed, counterexample, counterexamplePath, errorInstance } = await fc.check(property, {
     seed,
     path: String(from),
@@ -50,7 +53,7 @@ export async function search(stage: Stage, options: Search, tally: Tally): Promi
   const lines = [
     errorInstance instanceof Error && errorInstance.cause ? errorInstance.message : inspect(errorInstance),
     ...(counterexample ? linesOf(counterexample[0]) : []),
-    `Replay: npm run model -- --seed ${seed} --sources ${sources.join(' ')} --from ${number} --histories 1`,
+    `Replay: npm run model -- --seed ${seed} --sources ${sources.join(' ')} --from ${number} --histories 1${options.log ? ' --log' : ''}`,
   ];
   return { number, text: lines.join('\n') };
 }

@@ -24,6 +24,7 @@ export type Outcome = { report: ObjectReport } | { error: string };
 /** The servers and the engine, which all histories share. Each history has a table of its own. */
 export class Stage {
   private readonly drivers = new Map<SourceKind, SourceDriver>();
+  private readonly logged = new Set<string>();
   private tables = 0;
 
   private constructor(
@@ -40,7 +41,9 @@ export class Stage {
       .map((name) => resolve(checkout, 'server/src/engine', name))
       .find(existsSync);
     const engine = createRequire(__filename)(entrance ?? checkout);
-    const server = await startPostgres({ settings: { max_prepared_transactions: 20 } });
+    const server = await startPostgres({
+      settings: { max_prepared_transactions: 20, wal_level: 'logical', wal_writer_delay: '10ms' },
+    });
     const target = await server.createDatabase();
     return new Stage(engine.runJob, server, target, await target.session());
   }
@@ -59,6 +62,15 @@ export class Stage {
     const driver = this.drivers.get(kind) ?? (await start());
     this.drivers.set(kind, driver);
     return driver;
+  }
+
+  /** Once for each kind of source, before any of its transactions is open: a new slot would wait for those. */
+  async setUpLog(kind: SourceKind, folder: string): Promise<void> {
+    if (this.logged.has(kind)) return;
+    const context = { folder, signal: new AbortController().signal, emit() {} };
+    const { status, needs } = await this.run('logSetup', { source: 'shop', yes: true }, context);
+    if (status === 'failed') throw new Error(needs.flatMap(({ problem }) => problem ?? []).join(' '));
+    this.logged.add(kind);
   }
 
   /** Has an error exactly where the command line exits 1. */

@@ -4,6 +4,7 @@ import { connect, createServer, type AddressInfo } from 'node:net';
 import type { StatusLine, StatusReport } from '../../../server/src/protocol/operations';
 import { jsonOf } from '../../support/cli';
 import { changes, createProject, onlyObject, type Project } from '../../support/project';
+import { closeReceivers, startWebhook } from '../../support/receivers';
 import { until } from '../../support/until';
 import { assertReadsAll, LOG, log, logProjects, slots, table } from './fixture';
 
@@ -22,6 +23,7 @@ async function logLine(project: Project, code: number): Promise<StatusLine | und
 
 describe("setting up a source's log", () => {
   const { create, loaded } = logProjects();
+  afterEach(closeReceivers);
 
   it('creates nothing without --yes, fails no statement of the application, and leaves nothing after a drop', async () => {
     const project = await create(`${table('t')} create table keyless as select 1 as n`);
@@ -138,7 +140,11 @@ describe("setting up a source's log", () => {
   it('shows in the status what a failing object holds back, also without the source, and releases it', async () => {
     const objects = { t: LOG, u: { ...LOG, checks: [{ condition: "v <> 'bad'" }] } };
     const project = await loaded(table('t') + table('u'), objects);
-    project.catalog(objects, { maxLogRetained: '20MB' });
+    const hook = await startWebhook();
+    project.env.HOOK_URL = hook.url;
+    const notifications = { team: { webhook: '${HOOK_URL}', on: ['stale'] } };
+    const told = async (): Promise<number> => (await project.json('schedule', '--once')) && hook.take().length;
+    project.catalog(objects, { maxLogRetained: '20MB' }, { notifications });
     assert.equal((await logLine(project, 0))?.state, 'ok');
     const segment = `update t set v = v || '!'; select pg_switch_wal();`;
     await project.source.query(
@@ -148,6 +154,7 @@ describe("setting up a source's log", () => {
     const held = await logLine(project, 1);
     assert.match(held?.error ?? '', /more than maxLogRetained \(20 MB\)\. Load shop\.public\.u/);
     assert.equal(held?.log?.recordedAt, null);
+    assert.deepEqual([await told(), await told()], [1, 0]);
     delete project.env.SHOP_URL;
     const recorded = await logLine(project, 1);
     assert.ok(recorded?.state === 'stale' && recorded.log?.recordedAt && Number(recorded.log.lagBytes) > 20 * 2 ** 20);

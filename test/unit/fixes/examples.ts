@@ -166,6 +166,7 @@ export const EXAMPLES = [
   [orders('watermark: at\nlookback: «lookback-type|5»'), 'Set lookback to 5m', 'lookback: 5m'],
   [orders('watermark: id\nlookback: «lookback-type|5m»'), 'Remove lookback', 'watermark: id'],
   [orders('watermark: «disabled-field|at»\nfields: { at: false, day: false }'), 'Enable at', 'day: false'],
+  [entries('t: { loadStrategy: «log-unfit|log» }'), 'Set loadStrategy', 'loadStrategy: full', only('id int')],
   [orders('mergeStrategy: append\n«deletes-with-append|deletes»: hard'), 'Remove deletes', 'mergeStrategy: append'],
   [entries('«no-fields|orders»: { fields: { "*": false } }'), 'Set enabled', 'enabled: false'],
   [entries('«target-collision|a.t»: # one\n«target-collision|b.t»:'), 'Set table', 'table: a_t', TWINS],
