@@ -104,6 +104,11 @@ export class SlotLog implements ChangeLog {
 
   async apply(statements: string[]): Promise<void> {
     for (const statement of statements) await this.inTurn((connection) => connection.run(statement));
+    if (statements.length === 0 || !(await this.slot()).exists) return;
+    // A commit from just before the slot's start may still wait for a standby. No read would ever bring it.
+    const { id } = await this.ask<'id'>('select pg_current_xact_id() as id');
+    const ended = `select pg_snapshot_xmin(pg_current_snapshot()) > ${quoteText(id)}::xid8 as done`;
+    while ((await this.ask<'done'>(ended)).done !== 't') await sleep(BUSY.pauseMs);
   }
 
   async read(objects: FollowedObject[], sink: KeySink): Promise<LogRead> {
