@@ -1,4 +1,5 @@
 import type { FailureDetail } from '../../protocol/failure';
+import type { ChangeLog } from './change-log';
 import type { ChecksumRequest, Hash } from './checksums';
 import type { Hint } from './hints';
 import type { DescribedQuery, FieldMetadata, ObjectMetadata, ObjectName, SourceStructure } from './metadata';
@@ -30,6 +31,11 @@ export interface Source {
    * for files, which have no session: SQLite is read from the copy that opening it made.
    */
   holdSnapshot?(objects: ObjectMetadata[], prescript?: string): Promise<void>;
+  /**
+   * Where the connector `hasLog`. `reader` is the same for every run that loads one source of a catalog into one target,
+   * and differs for any other. It has at most 40 lower-case letters, digits and underscores.
+   */
+  changeLog?(reader: string): ChangeLog;
   close(): Promise<void>;
 }
 
@@ -148,6 +154,8 @@ export interface KeySet {
   values: string[][];
   /** Texts match in any letter case, as they do in MySQL anyway. */
   ignoresCase?: boolean;
+  /** The fields are a unique key, so the rows are better looked up than scanned for. */
+  areIndexed?: boolean;
 }
 
 export interface FileRequest {
