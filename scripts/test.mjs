@@ -33,7 +33,7 @@ async function runPart({ suite, args }, alone) {
   const started = performance.now();
   const child = spawn(program, rest, {
     stdio: ['ignore', output, output],
-    env: { ...process.env, TIDEMARK_TEST_COUNTS: file },
+    env: { ...process.env, ...suite.env?.(), TIDEMARK_TEST_COUNTS: file },
   });
   const [status] = await once(child, 'exit');
   if (!alone) {
