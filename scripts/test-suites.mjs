@@ -1,11 +1,11 @@
 // The suites of `npm test`, and the programs that each needs.
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { require as requireTypeScript } from 'tsx/cjs/api';
 
 const { findPostgres } = requireTypeScript('../test/support/postgres-install.ts', import.meta.url);
-const { findMariaDb } = requireTypeScript('../test/support/mariadb-install.ts', import.meta.url);
+const { findMariaDb, findMysql, MYSQL_PREFIX } = requireTypeScript('../test/support/mariadb-install.ts', import.meta.url);
 const { findTemporal, hasTemporalPackages } = requireTypeScript('../test/support/temporal-install.ts', import.meta.url);
 const { findSeaweed } = requireTypeScript('../test/support/seaweed.ts', import.meta.url);
 const { PYTHON } = requireTypeScript('../test/support/pyarrow.ts', import.meta.url);
@@ -24,6 +24,13 @@ const mariadb = {
   name: 'MariaDB',
   found: findMariaDb,
   remedy: 'Install it (Debian: apt-get install mariadb-server).',
+};
+const mysql = {
+  name: 'MySQL',
+  found: findMysql,
+  remedy:
+    `Run \`micromamba create -p ${MYSQL_PREFIX} -c conda-forge mysql-server=9.6.0\`, ` +
+    'or set TIDEMARK_MYSQL to where that is installed.',
 };
 const sqlite = {
   name: 'sqlite3',
@@ -105,6 +112,9 @@ const SERVERLESS = [
 const APART = ['mysql', 'parquet', 'released', 's3', 'sqlite'];
 const under = (folder) => (file) => file.startsWith(folder + sep);
 
+/** The files of test/database/mysql that run on MySQL too: the log's, and those where it differs most from MariaDB. */
+const ON_MYSQL_TOO = /^(log.*|source|values|tls)\.test\.ts$/;
+
 function testFiles(folder, wanted = () => true) {
   return readdirSync(folder, { recursive: true })
     .filter((file) => file.endsWith('.test.ts') && wanted(file))
@@ -152,6 +162,12 @@ export const suites = [
     parts: () => inParts(testFiles('test/temporal'), 4, './test/temporal/hooks.ts'),
   },
   { name: 'mariadb', needs: [postgres, mariadb, openssl], parts: () => database(under('mysql'), 8) },
+  {
+    name: 'mysql',
+    needs: [postgres, mysql, openssl],
+    env: () => ({ TIDEMARK_MYSQL_BIN: findMysql() }),
+    parts: () => database((file) => under('mysql')(file) && ON_MYSQL_TOO.test(basename(file)), 4),
+  },
   { name: 'model', needs: [postgres, mariadb, sqlite], parts: () => inParts(testFiles('test/model'), 1) },
   { name: 'released', needs: [postgres, mariadb, sqlite, git], parts: () => database(under('released'), 8) },
   { name: 'faults', needs: [postgres], parts: () => [mocha(testFiles('test/faults'))] },
