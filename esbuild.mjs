@@ -19,6 +19,7 @@ const WITHOUT_DRIVERS = { external: ['vscode', '*/driver.js'] };
 /** The parts that the command line loads only when it needs them, by the imports that lead to each. */
 const SEPARATE = {
   'mysql-client': /^mysql2$/,
+  'binlog-reader': /\/zongji\.js$/,
   'mail-client': /^nodemailer$/,
   's3-client': /\/s3-sdk$/,
   'stdio-server': /\/lsp\/stdio\.js$/,
@@ -59,6 +60,10 @@ const READABLE = {
 /** What an entry loads, most of it only when a catalog needs it. */
 const parts = {
   'mysql-client': { source: 'mysql2', options: COMPACT },
+  'binlog-reader': {
+    source: 'server/src/db/mysql/binlog/zongji.ts',
+    options: { ...COMPACT, plugins: [separately({ 'mysql-client': SEPARATE['mysql-client'] })] },
+  },
   'mail-client': { source: 'nodemailer', options: COMPACT },
   // Its ES modules let the unused commands be left out.
   's3-client': {

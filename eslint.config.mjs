@@ -26,7 +26,7 @@ const ban = {
 const drivers = {
   'postgres/{server,common}': '^pg(-[a-z-]+)?(/|$)',
   'postgres/embedded': '^@electric-sql/',
-  mysql: '^mysql2(/|$)',
+  mysql: '^(mysql2|@vlasky/zongji)(/|$)',
   sqlite: '^node-sqlite3-wasm$',
   files: '^(csv-parse|yauzl|saxes|@aws-sdk|@smithy)(/|$)',
 };

@@ -1,5 +1,6 @@
 import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { chownSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -13,6 +14,8 @@ import { until } from './until';
 export interface MariaDbOptions {
   /** The server's arguments, after the defaults. */
   args?: string[];
+  /** Further arguments for making the data folder. */
+  install?: string[];
   /** The zone of the server's system. */
   zone?: string;
 }
@@ -52,13 +55,14 @@ export class MariaDbServer {
     : {};
   private readonly sessions: MariaDbSession[] = [];
   private child: ChildProcess | undefined;
+  private launch: ((more: string[]) => Promise<void>) | undefined;
   private names = 0;
 
   constructor(readonly port: number) {
     process.once('exit', this.remove);
   }
 
-  async start({ args = [], zone = 'UTC' }: MariaDbOptions): Promise<void> {
+  async start({ args = [], install = [], zone = 'UTC' }: MariaDbOptions): Promise<void> {
     const programs = findMariaDb();
     if (!programs) throw new Error('MariaDB was not found. Install it, or set TIDEMARK_MARIADB_BIN.');
     const account = serverAccount();
@@ -67,7 +71,7 @@ export class MariaDbServer {
     // A server that starts deletes the temporary tables that it finds, those of other servers too.
     const folders = [`--datadir=${join(this.folder, 'data')}`, `--tmpdir=${this.folder}`];
     const common = ['--no-defaults', ...folders, ...FLAVOUR.always];
-    await promisify(execFile)(programs.installer, [...common, ...FLAVOUR.install], options);
+    await promisify(execFile)(programs.installer, [...common, ...FLAVOUR.install, ...install], options);
     const [init, log] = [join(this.folder, 'init.sql'), join(this.folder, 'server.log')];
     const { user, password } = this.login;
     writeFileSync(
@@ -76,14 +80,25 @@ export class MariaDbServer {
     );
     const place = ['--bind-address=127.0.0.1', `--port=${this.port}`, `--socket=${this.socket}`];
     const settings = ['--skip-name-resolve', '--character-set-server=utf8mb4', '--innodb-flush-log-at-trx-commit=0'];
-    const all = [...common, ...place, ...settings, `--init-file=${init}`, `--log-error=${log}`, ...args];
-    const child = (this.child = spawn(programs.server, all, { ...options, stdio: 'ignore' }));
-    child.unref();
-    await until('MariaDB to start', () => {
-      if (child.exitCode !== null) throw new Error(`MariaDB did not start:\n${readFileSync(log, 'utf8')}`);
-      return this.session().catch(() => undefined);
-    });
+    const all = [...common, ...place, ...settings, `--log-error=${log}`, ...args];
+    this.launch = async (more) => {
+      const child = (this.child = spawn(programs.server, [...all, ...more], { ...options, stdio: 'ignore' }));
+      child.unref();
+      await until('MariaDB to start', () => {
+        if (child.exitCode !== null) throw new Error(`MariaDB did not start:\n${readFileSync(log, 'utf8')}`);
+        return this.session().catch(() => undefined);
+      });
+      this.closeSessions();
+    };
+    await this.launch([`--init-file=${init}`]);
+  }
+
+  /** With the same data, and with `more` after its arguments. */
+  async restart(more: string[] = [], signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
     this.closeSessions();
+    this.child?.ref();
+    if (this.child?.kill(signal)) await once(this.child, 'exit');
+    await this.launch?.(more);
   }
 
   url(database: string, { user, password } = this.login): string {

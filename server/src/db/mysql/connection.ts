@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import type { Failure } from '../../protocol/failure';
 import { Abandoned } from '../common/abandoned';
 import { errorNumber } from '../common/database-failure';
@@ -23,6 +24,11 @@ export interface RowPacket {
 
 /** A step of mysql2's state machine for a query: it takes a packet and gives the next step. */
 type Step = (packet: RowPacket, connection: unknown) => Step | null;
+
+/** A command of the protocol that mysql2 lacks, in the shape of its own. */
+export interface Command extends EventEmitter {
+  start(packet: unknown, connection: unknown): unknown;
+}
 
 const abandoned = new Abandoned<Thread>();
 
@@ -114,6 +120,24 @@ export class Connection {
       };
       steps.row = step;
       query.on('error', fail).on('end', resolve);
+    });
+  }
+
+  /** Sends the command, and hands over each packet of the answer undecoded. */
+  send(command: Command, take: (packet: RowPacket) => void): Promise<void> {
+    return this.guarded((resolve, fail) => {
+      const start = command.start.bind(command);
+      const step: Step = (packet) => {
+        if (packet.isEOF()) return null;
+        take(packet);
+        return step;
+      };
+      command.start = (packet, connection) => {
+        start(packet, connection);
+        return step;
+      };
+      command.on('error', fail).on('end', resolve);
+      (this.line.client as unknown as { addCommand(command: Command): void }).addCommand(command);
     });
   }
 

@@ -40,6 +40,7 @@ export const mysql: Connector<MysqlEndpoint> = {
     binaryRows: false,
     tracksWrites: false,
     runsQueries: true,
+    hasLog: true,
   },
   check: (text) => checkMysqlKeywords(parseServerUrl(text, MYSQL_URL, (part) => part)),
   resolve({ keywords: written, variables, folder }) {

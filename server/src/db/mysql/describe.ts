@@ -6,7 +6,7 @@ import type { Description, LiveObject } from '../common/source';
 import type { Connection } from './connection';
 import { foreignKeysByTable } from './describe-structures';
 import { incarnations } from './incarnations';
-import { quoteName, quoteText } from './quote';
+import { quoteAccount, quoteName, quoteText } from './quote';
 import { serverZone } from './server-zone';
 import { isTemporal, mappingOf } from './types';
 
@@ -113,10 +113,8 @@ function keysOf(parts: KeyRow[], fields: FieldRow[]): Pick<ObjectMetadata, 'prim
 function denialOf(object: ObjectRow, fields: FieldRow[], login: string): LiveObject['denied'] {
   const unreadable = fields.filter(({ privileges }) => !privileges.split(',').includes('select'));
   if (unreadable.length === 0) return undefined;
-  const at = login.lastIndexOf('@');
-  const account = `${quoteText(login.slice(0, at))}@${quoteText(login.slice(at + 1))}`;
   return {
     fields: unreadable.map(({ name }) => name),
-    remedy: `Have an administrator run: GRANT SELECT ON ${quoteName(object.name)} TO ${account};`,
+    remedy: `Have an administrator run: GRANT SELECT ON ${quoteName(object.name)} TO ${quoteAccount(login)};`,
   };
 }

@@ -15,7 +15,7 @@ export interface PreparedRead {
   now: string;
 }
 
-type LiveField = Pick<FieldRow, 'name' | 'type' | 'charset'>;
+type LiveField = Pick<FieldRow, 'name' | 'type' | 'charset'> & Partial<Pick<FieldRow, 'collation'>>;
 
 export const BEGIN_SNAPSHOT = 'start transaction with consistent snapshot, read only';
 
@@ -28,6 +28,7 @@ export async function prepareRead(connection: Connection, request: ReadRequest):
   if (request.object.kind === 'view') await connection.run(`set group_concat_max_len = ${LONGEST_VALUE}`);
   const statement = readStatement(request, {
     charsets: new Map(fields.map((field) => [field.name, field.charset])),
+    collations: new Map(fields.map((field) => [field.name, field.collation ?? null])),
     inUtc: await setReadZone(connection, request),
     oddWatermarks: await hasOddWatermarks(connection, request),
   });

@@ -8,3 +8,9 @@ export function quoteName(name: string): string {
 export function quoteText(text: string): string {
   return `'${text.replace(/['\\]/g, '$&$&')}'`;
 }
+
+/** `login` is as `current_user()` gives it. */
+export function quoteAccount(login: string): string {
+  const at = login.lastIndexOf('@');
+  return `${quoteText(login.slice(0, at))}@${quoteText(login.slice(at + 1))}`;
+}

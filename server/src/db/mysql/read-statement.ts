@@ -15,6 +15,7 @@ export interface ReadFacts {
   inUtc: boolean;
   /** By field name. */
   charsets: Map<string, Value>;
+  collations: Map<string, Value>;
   /** The watermark's field holds dates that PostgreSQL has no value for, other than wholly zero ones. */
   oddWatermarks: boolean;
 }
@@ -94,15 +95,30 @@ export function isOddDate(column: string): string {
 
 function keysCondition({ keys }: ReadRequest, facts: ReadFacts): string | undefined {
   if (!keys) return undefined;
-  const rows = keys.values.map(
-    (key) => `(${keys.fields.map((field, part) => constant(field, key[part] ?? '')).join(', ')})`,
-  );
-  return `(${keys.fields.map((field) => valueOf(field, facts)).join(', ')}) in (${rows.join(', ')})`;
+  const spelt = (field: FieldMetadata, value = ''): string =>
+    keys.fields.length > 1 ? inOwnCharset(field, constant(field, value), facts) : constant(field, value);
+  const rows = keys.values.map((key) => `(${keys.fields.map((field, part) => spelt(field, key[part])).join(', ')})`);
+  return `(${keys.fields.map((field) => sought(field, facts)).join(', ')}) in (${rows.join(', ')})`;
+}
+
+/** In a list of rows MariaDB compares a text's bytes as they are, without converting them to the column's. */
+function inOwnCharset({ name }: FieldMetadata, text: string, { charsets, collations }: ReadFacts): string {
+  const [charset, collation] = [charsets.get(name), collations.get(name)];
+  if (!charset || !collation || /^(utf8mb4|binary)$/.test(charset)) return text;
+  return `convert(${text} using ${charset}) collate ${collation}`;
+}
+
+/** The bare column where that is as exact, since no index serves an expression. */
+function sought(field: FieldMetadata, facts: ReadFacts): string {
+  return /^(bit|year(?!\(2))|^(\w*int|decimal).*zerofill$/.test(field.type) ? quoteName(field.name) : valueOf(field, facts);
 }
 
 /** A number in quotes would be compared as a float. */
 function constant({ type }: FieldMetadata, value: string): string {
-  const { form } = mappingOf(type);
+  const { form, targetType } = mappingOf(type);
+  if (type.startsWith('bit') && /^[01]+$/.test(value)) return String(BigInt(`0b${value}`));
+  // PostgreSQL prints the fewest digits that tell one `real` from the next, and the server compares doubles.
+  if (targetType === 'real' && Number.isFinite(Number(value))) return Math.fround(Number(value)).toExponential();
   if (form === 'plain' && /^-?\d+(\.\d+)?$/.test(value)) return value;
   if (form === 'binary') return `X'${value.slice(2).replace(/[^\da-f]/gi, '')}'`;
   if (isTemporal(form)) return `cast(${quoteTextIn('mysql', value.replace(/\+00$/, ''))} as datetime(6))`;

@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
+import type { ChangeLog } from '../common/change-log';
 import type { DescribedQuery, ObjectMetadata } from '../common/metadata';
 import { relationsOf } from '../common/queries';
 import type { Description, Reading, ReadRequest, Source } from '../common/source';
 import type { ObjectStructure } from '../common/structure';
 import type { UpdateRules } from '../common/updates';
 import { closedFailure } from '../common/connection-failures';
+import { BinaryLog } from './binlog/binary-log';
 import { withSummaryFields } from './checksums';
 import { Connection } from './connection';
 import { describe } from './describe';
@@ -105,6 +107,10 @@ export class MysqlSource implements Source {
       await undoHints(connection, request.hints).catch(() => connection.close());
       await connection.run(`set time_zone = '${UTC}', group_concat_max_len = default`).catch(() => connection.close());
     }
+  }
+
+  changeLog(): ChangeLog {
+    return new BinaryLog({ session: () => this.connected(), connect: this.connect, identity: () => this.identity() });
   }
 
   async close(): Promise<void> {
