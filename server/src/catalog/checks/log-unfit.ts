@@ -32,7 +32,10 @@ function whyUnfit({ metadata, key, fields, origins }: CatalogObject): string | u
   const isUnique = [metadata.primaryKey ?? [], ...(metadata.uniqueKeys ?? [])].some(
     (names) => names.length > 0 && names.every((name) => key.includes(name)),
   );
-  if (!isUnique || parts.some((field) => field.metadata.nullable))
+  // A date in MySQL's primary key shows as nullable, for the sake of zero dates.
+  const mayBeNull = (field: (typeof parts)[number]): boolean =>
+    field.metadata.nullable && !metadata.primaryKey?.includes(field.metadata.name);
+  if (!isUnique || parts.some(mayBeNull))
     return `the source does not keep the \`candidateKey\` unique and never NULL. Remove that key, or use ${OTHERWISE}.`;
   if (parts.some(({ type }) => type !== undefined))
     return `a field of the key has a \`type\`, so the log's keys are not the table's. Remove it, or use ${OTHERWISE}.`;
