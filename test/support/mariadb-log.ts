@@ -15,7 +15,11 @@ let shared: Promise<MariaDbServer> | undefined;
 
 /** One server for a whole mocha run. Its MySQL is as earlier releases are: without GTIDs, and with foreign keys left to InnoDB. */
 export function loggingServer(): Promise<MariaDbServer> {
-  const args = [...LOGGING, '--sql-mode=ANSI', ...(ON_MYSQL ? ['--innodb-native-foreign-keys=ON', '--gtid-mode=OFF'] : [])];
+  const args = [
+    ...LOGGING,
+    '--sql-mode=ANSI',
+    ...(ON_MYSQL ? ['--innodb-native-foreign-keys=ON', '--gtid-mode=OFF'] : []),
+  ];
   return (shared ??= startMariaDb({ zone: 'America/New_York', args }));
 }
 

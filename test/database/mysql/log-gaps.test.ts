@@ -15,7 +15,11 @@ describe('what the binary log does not show', () => {
         partition by range (id) (partition a values less than (10), partition b values less than (20));
       create table u (id int primary key, v int); create table spare (id int, v int, unique (v), key (id))`);
     const statements = {
-      'TRUNCATE for t': ['truncate t', '/* tidy */ TRUNCATE TABLE`t`', `use mysql; truncate ${database}.t; use ${database}`],
+      'TRUNCATE for t': [
+        'truncate t',
+        '/* tidy */ TRUNCATE TABLE`t`',
+        `use mysql; truncate ${database}.t; use ${database}`,
+      ],
       'ALTER for t': [
         'alter table t truncate partition a',
         'alter table t drop partition b',
@@ -34,11 +38,16 @@ describe('what the binary log does not show', () => {
       create table t (id int); insert into t values (1); truncate t; drop database x${database}; use ${database};
       begin; insert into u values (1, 1); savepoint s; insert into t2 values (1, 1); rollback to s; commit`;
     assert.deepEqual(await after(harmless), { u: ['1'] });
-    assert.match(String((await after(`drop database ${database}; create database ${database}; use ${database}; ${TABLES}`)).u), /DROP DATABASE/);
+    assert.match(
+      String((await after(`drop database ${database}; create database ${database}; use ${database}; ${TABLES}`)).u),
+      /DROP DATABASE/,
+    );
   });
 
   it('means a whole read after a session logged a statement, or rows without names', async () => {
-    const { after } = await followed(`${TABLES} create trigger g after update on t for each row insert into u values (1, 1)`);
+    const { after } = await followed(
+      `${TABLES} create trigger g after update on t for each row insert into u values (1, 1)`,
+    );
     const logged = await after("set binlog_format = STATEMENT; update t set v = 12345; set binlog_format = 'ROW'");
     assert.match(String(logged.u), /as a statement/);
     assert.doesNotMatch(String(logged.t), /12345/);
@@ -70,7 +79,8 @@ describe('what the binary log does not show', () => {
     const reader = await open();
     await reader.next();
     const after = (sql: string) => session.query(sql).then(() => reader.next());
-    const by = (table: string) => `a change of ${table} can have set off a foreign key's action, which the log does not show`;
+    const by = (table: string) =>
+      `a change of ${table} can have set off a foreign key's action, which the log does not show`;
     assert.deepEqual(await after('update a set v = 1; update a set id = 3 where id = 2; insert into b values (2, 1)'), {
       a: ['1', '2', '3'],
       b: ['2'],
@@ -126,7 +136,8 @@ describe('what the binary log does not show', () => {
       const problems = await reader.problems().finally(() => session.query(`set global ${name} = '${good}'`));
       assert.match(problems.join('\n'), new RegExp(`^\`${name}\` is ${bad}.* ${name} = '${good}';.*$`));
     }
-    const problemsOfLogless = async () => (await LogReader.open(server, database, { user: 'logless', password: 'p' })).problems();
+    const problemsOfLogless = async () =>
+      (await LogReader.open(server, database, { user: 'logless', password: 'p' })).problems();
     await session.query('grant replication client on *.* to logless');
     const problems = await problemsOfLogless();
     assert.match(problems[0] ?? '', /GRANT REPLICATION SLAVE, .* ON \*\.\* TO 'logless'@'%';/);
@@ -141,7 +152,9 @@ describe('what the binary log does not show', () => {
     try {
       const { name, session } = await server.createDatabase();
       // It is never started.
-      await session.query(`change ${ON_MYSQL ? 'replication source to source' : 'master to master'}_host = '127.0.0.1'`);
+      await session.query(
+        `change ${ON_MYSQL ? 'replication source to source' : 'master to master'}_host = '127.0.0.1'`,
+      );
       const problems = await (await LogReader.open(server, name)).problems();
       assert.match(problems.join('\n'), /^.*filtered by `binlog_ignore_db`.*\n.*Add `log_\w+_updates = ON`.*$/);
       await server.restart(['--skip-log-bin', `--skip-${REPLICA}-start`]);

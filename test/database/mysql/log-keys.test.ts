@@ -76,7 +76,9 @@ describe('keys in the binary log', () => {
   it('are the values that a read gives, and find their rows, for every type', async () => {
     const types = Object.keys(KEYS);
     const odd = `g geometry, y year, j json, ${ON_MYSQL ? 'e vector(2)' : 'e text compressed'}`;
-    const tables = types.map((type, n) => `create table t${n} (${odd}, k ${type}, n int default 7, primary key (k, n));`);
+    const tables = types.map(
+      (type, n) => `create table t${n} (${odd}, k ${type}, n int default 7, primary key (k, n));`,
+    );
     const { reader, after } = await followed(tables.join(''));
     const inserts = Object.values(KEYS).map((values, n) => {
       const rows = values.split(', ').map((value) => `(point(1, 2), 2000, '[1]', x'3132333435363738', ${value})`);
@@ -93,7 +95,14 @@ describe('keys in the binary log', () => {
         return (await target.query(sql, [values])).flat() as string[];
       };
       const read = async (keys?: ReadRequest['keys']) => {
-        const request = { object, fields: key.slice(0, 1), descendants: [], options: {}, format: 'text' as const, keys };
+        const request = {
+          object,
+          fields: key.slice(0, 1),
+          descendants: [],
+          options: {},
+          format: 'text' as const,
+          keys,
+        };
         const lines = (await reader.source.read(request, ({ data }) => text(data))).split('\n').slice(0, -1);
         return canonical(lines.map((line) => line.replace(/\\(.)/g, (_, it) => (it === 't' ? '\t' : it))));
       };
@@ -101,7 +110,10 @@ describe('keys in the binary log', () => {
       assert.deepEqual([type, await canonical(given)], [type, all]);
       for (const values of [given, all]) {
         assert.deepEqual([type, await read({ fields: key, values: values.map((it) => [it, '7']) })], [type, all]);
-        assert.deepEqual([type, await read({ fields: key.slice(0, 1), values: values.map((it) => [it]) })], [type, all]);
+        assert.deepEqual(
+          [type, await read({ fields: key.slice(0, 1), values: values.map((it) => [it]) })],
+          [type, all],
+        );
       }
     }
   });
@@ -114,8 +126,16 @@ describe('keys in the binary log', () => {
       'varchar(5) charset cp932': "x'8790'",
       'varchar(5) charset cp1250': "x'81'",
     };
-    const { after } = await followed(Object.keys(odd).map((type, n) => `create table t${n} (k ${type} primary key);`).join(''));
-    const logged = await after(Object.values(odd).map((value, n) => `insert into t${n} values (${value});`).join(''));
+    const { after } = await followed(
+      Object.keys(odd)
+        .map((type, n) => `create table t${n} (k ${type} primary key);`)
+        .join(''),
+    );
+    const logged = await after(
+      Object.values(odd)
+        .map((value, n) => `insert into t${n} values (${value});`)
+        .join(''),
+    );
     for (const n of Object.keys(odd).keys()) assert.match(String(logged[`t${n}`]), /can't be looked up/);
   });
 
@@ -156,11 +176,14 @@ describe('keys in the binary log', () => {
 
   it('come out of an event that takes several packets', async () => {
     const { after } = await followed('create table t (v longblob, id int primary key)');
-    assert.deepEqual(await after("insert into t values (repeat('x', 9000000), 1); update t set id = 2"), { t: ['1', '2'] });
+    assert.deepEqual(await after("insert into t values (repeat('x', 9000000), 1); update t set id = 2"), {
+      t: ['1', '2'],
+    });
   });
 
   it('come out of partitions and of partial JSON updates', async () => {
-    const { after } = await followed(`create table t (a json, b json, id int primary key) partition by hash (id) partitions 3;
+    const { after } =
+      await followed(`create table t (a json, b json, id int primary key) partition by hash (id) partitions 3;
       insert into t select '{"x": "a long text", "y": 1}', '[1]', seq from (${series(4)}) s`);
     const partial = ON_MYSQL ? "set binlog_row_value_options = 'PARTIAL_JSON';" : '';
     const logged = await after(`${partial} update t set a = json_set(a, '$.y', 2), id = id + 10 where id < 3;
@@ -170,7 +193,9 @@ describe('keys in the binary log', () => {
 
   it("follow each object's own position, across files with and without checksums", async () => {
     const { session, reader, after } = await followed(`${TABLE} create table u like t`);
-    await session.query(`insert into t values (1, ''); insert into u values (1, ''); set global binlog_checksum = NONE`);
+    await session.query(
+      `insert into t values (1, ''); insert into u values (1, ''); set global binlog_checksum = NONE`,
+    );
     assert.deepEqual(await reader.next('t'), { t: ['1'] });
     const [ahead = 0, behind = 0] = (await reader.log.standing([...reader.positions.values()].map(String))).lagBytes;
     assert.ok(behind > ahead + 100, `${behind} and ${ahead}`);
@@ -190,7 +215,10 @@ describe('keys in the binary log', () => {
 
     const abort = new AbortController();
     const { log } = await LogReader.open(server, database, server.login, abort.signal);
-    await assert.rejects(log.read(objects, () => (abort.abort(), true)), /cancelled/i);
+    await assert.rejects(
+      log.read(objects, () => (abort.abort(), true)),
+      /cancelled/i,
+    );
   });
 
   it('reach several readers at once, of which none evicts another', async () => {
@@ -199,6 +227,9 @@ describe('keys in the binary log', () => {
     const readers = await Promise.all([1, 2, 3].map(() => LogReader.open(server, database)));
     for (const { positions } of readers) positions.set('t', reader.positions.get('t'));
     const logged = await Promise.all(readers.map((it) => it.next()));
-    assert.deepEqual(logged.map(({ t }) => t?.length), [30_000, 30_000, 30_000]);
+    assert.deepEqual(
+      logged.map(({ t }) => t?.length),
+      [30_000, 30_000, 30_000],
+    );
   });
 });

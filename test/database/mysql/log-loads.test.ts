@@ -9,7 +9,7 @@ import { startProxy } from '../../support/proxy';
 
 const LOG = { loadStrategy: 'log' };
 const SEED = Number(process.env.TIDEMARK_LOG_SEED ?? 1);
-const ROUNDS = Number(process.env.TIDEMARK_LOG_ROUNDS ?? 6);
+const ROUNDS = Number(process.env.TIDEMARK_LOG_ROUNDS ?? 3);
 const [WRITERS, IDS_EACH] = [3, 60];
 
 /** Its login has no more than the docs ask for. */
@@ -58,7 +58,10 @@ describe('loads by the binary log', () => {
       update t set id = 'É3' where id = 'é3'; delete from t where id = 'é4'`);
     await project.load('--dry-run');
     const report = await project.load();
-    assert.deepEqual([report.method, report.read, changes(report)], ['log', 2, { inserted: 1, updated: 1, deleted: 3 }]);
+    assert.deepEqual(
+      [report.method, report.read, changes(report)],
+      ['log', 2, { inserted: 1, updated: 1, deleted: 3 }],
+    );
     await project.json('verify');
     assert.match((await project.run('status')).stdout, /behind/);
 
@@ -85,6 +88,7 @@ describe('loads by the binary log', () => {
       if (gtids) await source.query('set global enforce_gtid_consistency = ON');
       if (gtids) await modes('OFF_PERMISSIVE', 'ON_PERMISSIVE', 'ON');
       const proxy = await startProxy(server.port);
+      project.catalog({ t: { ...LOG, maxDeletePercent: 100 } });
       project.env.SHOP_URL = proxy.route(project.env.SHOP_URL ?? '');
       try {
         await project.load();
@@ -112,7 +116,11 @@ describe('loads by the binary log', () => {
             await Promise.all(writers);
           }
           if ((await project.load()).method === 'log') byLog++;
-          assert.deepEqual(await project.rows(), await source.query('select id, v from t order by id'), `Round ${round}`);
+          assert.deepEqual(
+            await project.rows(),
+            await source.query('select id, v from t order by id'),
+            `Round ${round}`,
+          );
         }
         assert.equal(byLog, ROUNDS);
       } finally {

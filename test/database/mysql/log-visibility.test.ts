@@ -11,7 +11,9 @@ describe('the binary log of a server of its own', () => {
   let server: MariaDbServer;
 
   before(async () => {
-    const flavour = ON_MYSQL ? ['--plugin-load-add=semisync_source.so', '--gtid-mode=OFF'] : [`--${SEMI_SYNC}-wait-point=AFTER_SYNC`];
+    const flavour = ON_MYSQL
+      ? ['--plugin-load-add=semisync_source.so', '--gtid-mode=OFF']
+      : [`--${SEMI_SYNC}-wait-point=AFTER_SYNC`];
     const args = [...LOGGING, ...flavour, `--${SEMI_SYNC}-timeout=600000`, '--lower-case-table-names=1'];
     server = await startMariaDb({ args, install: ['--lower-case-table-names=1'] });
   });
@@ -33,7 +35,10 @@ describe('the binary log of a server of its own', () => {
       assert.deepEqual(await session.query('select id from t'), [['1']]);
       await session.query(`set global ${SEMI_SYNC}_enabled = OFF`);
       await commit;
-      assert.deepEqual([await reader.next(), await first.next(), await reader.next()], [{ t: ['2'] }, { t: ['2'] }, {}]);
+      assert.deepEqual(
+        [await reader.next(), await first.next(), await reader.next()],
+        [{ t: ['2'] }, { t: ['2'] }, {}],
+      );
     });
   }
 

@@ -110,7 +110,9 @@ function inOwnCharset({ name }: FieldMetadata, text: string, { charsets, collati
 
 /** The bare column where that is as exact, since no index serves an expression. */
 function sought(field: FieldMetadata, facts: ReadFacts): string {
-  return /^(bit|year(?!\(2))|^(\w*int|decimal).*zerofill$/.test(field.type) ? quoteName(field.name) : valueOf(field, facts);
+  return /^(bit|year(?!\(2))|^(\w*int|decimal).*zerofill$/.test(field.type)
+    ? quoteName(field.name)
+    : valueOf(field, facts);
 }
 
 /** A number in quotes would be compared as a float. */

@@ -82,7 +82,8 @@ export class Follower {
     if (!this.canRead(columns)) return undefined;
     const wanted = columns.flatMap(({ name = '' }, index) => (ancestor.columns.has(name.toLowerCase()) ? index : []));
     const take = ({ before, after }: RowChange): void => {
-      if (!before || !(after ? wanted.some((index) => isChanged(before[index], after[index])) : ancestor.deletes)) return;
+      if (!before || !(after ? wanted.some((index) => isChanged(before[index], after[index])) : ancestor.deletes))
+        return;
       this.giveUp(`a change of ${ancestor.table} can have set off a foreign key's action, which the log does not show`);
     };
     return { wanted, take };

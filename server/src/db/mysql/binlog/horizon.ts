@@ -66,7 +66,11 @@ function memberOf(set: string): (gtid: string) => boolean {
     let source = uuid;
     for (const part of parts) {
       if (!/^\d/.test(part)) source = `${uuid}:${part}`;
-      else ranges.set(source, ranges.get(source) ?? []).get(source)?.push(part.split('-').map(BigInt));
+      else
+        ranges
+          .set(source, ranges.get(source) ?? [])
+          .get(source)
+          ?.push(part.split('-').map(BigInt));
     }
   }
   return (gtid) => {

@@ -38,7 +38,9 @@ export function keyValue(bytes: Buffer, column: Column, field: KeyField): string
     case TYPE.year:
       return String(bytes.readUInt8() && bytes.readUInt8() + 1900);
     case TYPE.bit:
-      return bigEndian(bytes).toString(2).padStart(Number(/\d+/.exec(field.type)), '0');
+      return bigEndian(bytes)
+        .toString(2)
+        .padStart(Number(/\d+/.exec(field.type)), '0');
     case TYPE.date: {
       const packed = bytes.readUIntLE(0, 3);
       return date(packed >> 9, (packed >> 5) & 15, packed & 31);

@@ -10,7 +10,8 @@ import { isReplica, logServer, logStatus, type LogServer } from './server';
 const DENIED = [1045, 1227];
 /** The others have rows that change with no event under the table's name. */
 const LOGGED_ENGINES = /^(InnoDB|MyISAM|Aria|RocksDB)$/i;
-const ENGINES = 'select table_name as name, engine as engine from information_schema.tables where table_schema = database()';
+const ENGINES =
+  'select table_name as name, engine as engine from information_schema.tables where table_schema = database()';
 
 export async function logNeeds(
   session: Connection,
@@ -20,12 +21,22 @@ export async function logNeeds(
   const server = await logServer(session);
   const isOn = server.settings.get('log_bin') === 'ON';
   return [
-    need('log_bin = ON', !isOn && 'The binary log is off. Add `log_bin` to the server\'s configuration, and restart it.'),
+    need(
+      'log_bin = ON',
+      !isOn && "The binary log is off. Add `log_bin` to the server's configuration, and restart it.",
+    ),
     setting(server, 'binlog_format', 'ROW', 'so changes are logged without their rows'),
     setting(server, 'binlog_row_metadata', 'FULL', 'so the log does not name its columns'),
     ...(server.isMariaDb || server.settings.get('gtid_mode') === 'ON'
       ? []
-      : [setting(server, 'binlog_order_commits', 'ON', "so without `gtid_mode = ON` it can't be told what is committed")]),
+      : [
+          setting(
+            server,
+            'binlog_order_commits',
+            'ON',
+            "so without `gtid_mode = ON` it can't be told what is committed",
+          ),
+        ]),
     ...(isOn ? [...(await access(session, connect, server)), await replicated(session, server)] : []),
     ...(await tableNeeds(session, server, objects)),
   ];
@@ -56,7 +67,8 @@ async function access(session: Connection, connect: () => Promise<Connection>, s
     for await (const events of eventsBetween(connect, end, end)) if (events.length > 0) break;
     return end;
   });
-  if (!status) return [need(privileges, `The login may not read the binary log. ${grant(`${privileges} ON *.*`, server)}`)];
+  if (!status)
+    return [need(privileges, `The login may not read the binary log. ${grant(`${privileges} ON *.*`, server)}`)];
   const filters = status.filters.map((name) => `\`${name}\``).join(' and ');
   const problem =
     `The log is filtered by ${filters}, which can leave out changes of any database, as it goes by a session's ` +

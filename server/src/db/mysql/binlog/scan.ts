@@ -137,7 +137,8 @@ export class Scan {
     if (active.length === 0) return;
     const columns = map.columns();
     const readers = active.flatMap(([, reader]) => reader(columns) ?? []);
-    if (columns) this.tables.set(map.id, { columns, readers, wanted: new Set(readers.flatMap(({ wanted }) => wanted)) });
+    if (columns)
+      this.tables.set(map.id, { columns, readers, wanted: new Set(readers.flatMap(({ wanted }) => wanted)) });
   }
 
   private statement({ query, schema }: EventWith<'query'>): void {

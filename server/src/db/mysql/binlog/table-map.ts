@@ -66,7 +66,11 @@ export function tableMapOf(event: Buffer): TableMap {
   const cursor = new Cursor(event, HEADER_BYTES);
   const id = cursor.integer(6);
   cursor.skip(2);
-  const name = (): string => cursor.bytes(cursor.integer(1) + 1).toString().slice(0, -1);
+  const name = (): string =>
+    cursor
+      .bytes(cursor.integer(1) + 1)
+      .toString()
+      .slice(0, -1);
   return { id, database: name(), table: name(), columns: () => columnsOf(new Cursor(event, cursor.at)) };
 }
 
