@@ -13,7 +13,7 @@ interface Logged extends Table {
 
 const keyed: Omit<Table, 'name'> = { constraints: 'primary key (id)', churn: ['update', 'delete'] };
 
-const TABLES: Logged[] = [
+export const TABLES: Logged[] = [
   { name: 'plain', ...keyed, settings: {} },
   { name: 'filtered', ...keyed, settings: { where: "kind <> 'D'" }, passes: ({ kind }) => kind !== 'D' },
   { name: 'flagged', ...keyed, settings: { deletes: 'soft' }, present: '_deleted_at is null' },
@@ -25,7 +25,7 @@ async function read(target: Session, { name, present }: Logged) {
   if (!(await exists(target, '_tidemark.tables'))) return { rows, position: null, results: 0 };
   const [[position = null, results] = []] = await target.query(
     `select max(last_load ->> 'log'),
-       (select count(*) from _tidemark.run_objects where name = 'shop.live.' || $1 and status = 'succeeded')
+       (select count(*) from _tidemark.run_objects where name in ('shop.live.' || $1, 'shop.' || $1) and status = 'succeeded')
      from _tidemark.tables where target_table = $1`,
     [name],
   );
