@@ -87,15 +87,13 @@ export class MariaDbServer {
       await until('MariaDB to start', () => {
         if (child.exitCode !== null) throw new Error(`MariaDB did not start:\n${readFileSync(log, 'utf8')}`);
         return this.session().catch(() => undefined);
-      });
-      this.closeSessions();
+      }).then((session) => session.close());
     };
     await this.launch([`--init-file=${init}`]);
   }
 
   /** With the same data, and with `more` after its arguments. */
   async restart(more: string[] = [], signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
-    this.closeSessions();
     this.child?.ref();
     if (this.child?.kill(signal)) await once(this.child, 'exit');
     await this.launch?.(more);

@@ -68,6 +68,6 @@ describe('the binary log of a server of its own', () => {
     await server.restart();
     assert.deepEqual(await next(), { t: ['1'] });
     await server.restart([], 'SIGKILL');
-    assert.match(String((await next()).t), /not shut down cleanly/);
+    assert.match(String((await next()).t), /crashed/);
   });
 });

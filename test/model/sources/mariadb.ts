@@ -1,4 +1,5 @@
 import { startMariaDb, type MariaDbSession } from '../../support/mariadb';
+import { LOGGING } from '../../support/mariadb-log';
 import { rank, type Table } from '../table';
 import type { SourceDriver, Writer } from './source';
 import { statementFor, type Dialect } from './statements';
@@ -20,7 +21,7 @@ function writerOn(session: MariaDbSession, table: Table): Writer {
 
 export async function mariaDbDriver(): Promise<SourceDriver> {
   // At this level a writer locks no gaps, which would make the next one wait.
-  const server = await startMariaDb({ args: ['--transaction-isolation=READ-COMMITTED'] });
+  const server = await startMariaDb({ args: ['--transaction-isolation=READ-COMMITTED', ...LOGGING] });
   const { name: database, session: main } = await server.createDatabase();
   const reader = { user: 'reader', password: server.login.password };
   await main.query(`create user reader identified by '${reader.password}'; grant select on ${database}.* to reader`);

@@ -101,7 +101,7 @@ export class Scan {
       const other = [at, ...prepared].find(({ file, created }) => file === place.file && created !== this.created);
       if (other) throw new OtherFile(other);
       if (followsCrash && follower.follows(place))
-        follower.giveUp('the server was not shut down cleanly, and its log may lack the last changes before that');
+        follower.giveUp('the server crashed, and its log may lack the last changes before that');
     }
   }
 
