@@ -61,7 +61,7 @@ const READABLE = {
 const parts = {
   'mysql-client': { source: 'mysql2', options: COMPACT },
   'binlog-reader': {
-    source: 'server/src/db/mysql/binlog/zongji.ts',
+    source: 'server/src/db/mysql/zongji.ts',
     options: { ...COMPACT, plugins: [separately({ 'mysql-client': SEPARATE['mysql-client'] })] },
   },
   'mail-client': { source: 'nodemailer', options: COMPACT },

@@ -18,6 +18,7 @@ import { until } from '../../support/until';
 const SEED = Number(process.env.TIDEMARK_LOG_SEED ?? 1);
 /** Seven are one of each kind. */
 const FAULTS = Number(process.env.TIDEMARK_LOG_FAULTS ?? 7);
+const MOST_MISSES = 10;
 const ROWS = 300;
 const COLUMNS = 'id bigint primary key, ref int, kind text, note text, amount text, step int, stamp text';
 
@@ -68,8 +69,8 @@ describe('under a fault, a load by the binary log leaves the target as before or
     return link.resume();
   }
 
-  /** One load, judged by the harness's units. The source keeps changing during one that has a fault. */
-  async function judgedLoad(fault?: Fault): Promise<void> {
+  /** One load, judged by the harness's units. The source keeps changing during one with a fault. True if that fell. */
+  async function judgedLoad(fault?: Fault): Promise<boolean> {
     const before = await project.target.session();
     const observations = [];
     for (const unit of logLoads.units) observations.push([unit.name, await unit.observe(before, history)] as const);
@@ -83,7 +84,7 @@ describe('under a fault, a load by the binary log leaves the target as before or
       const through = fault.side === 'source' ? proxy : target.proxy;
       void through.at(pointOf(fault, volumes[fault.side]), (link) => (hit = inflict(fault, link, run)));
       while (!(await Promise.race([run.done, setTimeout(60)]))) await step();
-      assert.ok(hit, 'The fault hit nothing.');
+      proxy.disarm();
       await hit;
     }
     const result = await run.done;
@@ -98,6 +99,7 @@ describe('under a fault, a load by the binary log leaves the target as before or
       if (result.code === 0 || succeeded.length > 0) assert.equal(state, 'after');
     }
     await after.close();
+    return hit !== undefined;
   }
 
   before(async () => {
@@ -112,7 +114,9 @@ describe('under a fault, a load by the binary log leaves the target as before or
     project = new Project(target.server, target.server, unused, lake);
     Object.assign(project.env, { SHOP_URL: proxy.route(server.url(database)), LAKE_URL: target.proxy.route(lake.url) });
     project.catalog(
-      Object.fromEntries(TABLES.map(({ name, settings }) => [name, { loadStrategy: 'log', ...settings }])),
+      Object.fromEntries(
+        TABLES.map(({ name, settings }) => [name, { loadStrategy: 'log', maxDeletePercent: 100, ...settings }]),
+      ),
     );
     await judgedLoad();
     const traffic = new Traffic(proxy);
@@ -130,10 +134,12 @@ describe('under a fault, a load by the binary log leaves the target as before or
   for (let number = 0; number < FAULTS; number++) {
     const drawn = drawFault(SEED, number);
     const side = number % 4 === 3 ? 'target' : 'source';
-    // Runs differ a little in length, and a fault past the end would hit nothing.
-    const fault: Fault = { ...drawn, side, position: drawn.position * 0.85 };
+    const fault: Fault = { ...drawn, side };
     it(`#${number} ${fault.kind} at ${Math.floor(fault.position * 100)}% of the ${side}'s traffic`, async () => {
-      await judgedLoad(fault);
+      for (let misses = 0; !(await judgedLoad(fault)); misses++) {
+        assert.ok(misses < MOST_MISSES, 'The fault never fell inside a run.');
+        fault.position *= 0.7;
+      }
       await judgedLoad();
     });
   }

@@ -6,7 +6,7 @@ import type { Description, Reading, ReadRequest, Source } from '../common/source
 import type { ObjectStructure } from '../common/structure';
 import type { UpdateRules } from '../common/updates';
 import { closedFailure } from '../common/connection-failures';
-import { BinaryLog } from './binlog/binary-log';
+import { BinaryLog } from './binary-log';
 import { withSummaryFields } from './checksums';
 import { Connection } from './connection';
 import { describe } from './describe';

@@ -1,5 +1,5 @@
-import type { LogPosition } from '../../common/change-log';
-import type { Place } from './place';
+import type { LogPosition } from '../common/change-log';
+import type { Place } from './log-place';
 
 /** A file's name comes again after a reset of the log, but not with the same time of creation. */
 export interface Mark extends Place {

@@ -4,8 +4,8 @@
  */
 import { once } from 'node:events';
 import type { AnyBinlogEvent } from '@vlasky/zongji' with { 'resolution-mode': 'import' };
-import type { Command, Connection, RowPacket } from '../connection';
-import type { Place } from './place';
+import type { Command, Connection, RowPacket } from './connection';
+import type { Place } from './log-place';
 
 export type Decoded = AnyBinlogEvent;
 /** Takes an event without its checksum. */

@@ -1,11 +1,11 @@
 /** What following the binary log takes of the server, the login and each table. */
-import type { LoggedObject, LogNeed } from '../../common/change-log';
-import { errorNumber } from '../../common/database-failure';
-import type { Connection } from '../connection';
-import { quoteAccount, quoteName } from '../quote';
-import { cascadesInto } from './cascades';
-import { eventsBetween } from './events';
-import { isReplica, logServer, logStatus, type LogServer } from './server';
+import type { LoggedObject, LogNeed } from '../common/change-log';
+import { errorNumber } from '../common/database-failure';
+import type { Connection } from './connection';
+import { quoteAccount, quoteName } from './quote';
+import { cascadesInto } from './log-cascades';
+import { eventsBetween } from './log-events';
+import { isReplica, logServer, logStatus, type LogServer } from './log-server';
 
 const DENIED = [1045, 1227];
 /** The others have rows that change with no event under the table's name. */

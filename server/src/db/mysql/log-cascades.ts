@@ -1,8 +1,8 @@
 /** The log lacks the rows that a foreign key's action changed, so the changes that set one off are watched for. */
-import { errorNumber } from '../../common/database-failure';
-import type { Querier } from '../querier';
-import { quoteName } from '../quote';
-import type { LogServer } from './server';
+import { errorNumber } from '../common/database-failure';
+import type { Querier } from './querier';
+import { quoteName } from './quote';
+import type { LogServer } from './log-server';
 
 export interface TableName {
   database: string;

@@ -1,6 +1,6 @@
 /** The binary log as a source of changed keys. The server keeps it by its own rules, so nothing is made or held there. */
 import { setTimeout } from 'node:timers/promises';
-import { groupBy } from '../../../common/group-by';
+import { groupBy } from '../../common/group-by';
 import type {
   ChangeLog,
   FollowedObject,
@@ -11,19 +11,19 @@ import type {
   LogRead,
   LogScript,
   LogStanding,
-} from '../../common/change-log';
-import { errorNumber } from '../../common/database-failure';
-import type { Connection } from '../connection';
-import { liveFields } from '../describe';
-import { cascadesInto } from './cascades';
-import { eventsBetween } from './events';
-import { Follower } from './follower';
-import { horizonOf, type Horizon } from './horizon';
-import { logNeeds } from './needs';
-import { earliest, FIRST_OFFSET, isBefore, type Place } from './place';
-import { positionIn, positionText, type Mark, type Position } from './position';
-import { OtherFile, Scan } from './scan';
-import { logFiles, logServer, type LogServer } from './server';
+} from '../common/change-log';
+import { errorNumber } from '../common/database-failure';
+import type { Connection } from './connection';
+import { liveFields } from './describe';
+import { cascadesInto } from './log-cascades';
+import { eventsBetween } from './log-events';
+import { Follower } from './log-follower';
+import { horizonOf, type Horizon } from './log-horizon';
+import { logNeeds } from './log-needs';
+import { earliest, FIRST_OFFSET, isBefore, type Place } from './log-place';
+import { positionIn, positionText, type Mark, type Position } from './log-position';
+import { OtherFile, Scan } from './log-scan';
+import { logFiles, logServer, type LogServer } from './log-server';
 
 export interface LogAccess {
   session(): Promise<Connection>;

@@ -1,9 +1,9 @@
 /** A transaction is logged before it is visible, and with a semi-synchronous replica long before. */
-import type { Querier } from '../querier';
-import { BEGIN_SNAPSHOT } from '../prepare-read';
-import type { Place } from './place';
-import { logStatus, named, type LogServer } from './server';
-import { xidOf } from './statements';
+import type { Querier } from './querier';
+import { BEGIN_SNAPSHOT } from './prepare-read';
+import type { Place } from './log-place';
+import { logStatus, named, type LogServer } from './log-server';
+import { xidOf } from './log-statements';
 
 export interface Horizon {
   /** Every change that is visible is before it. */

@@ -1,6 +1,6 @@
 /** The event that describes a table ahead of its rows. zongji's own reading shifts the columns that follow a VECTOR. */
-import { Cursor } from './cursor';
-import { HEADER_BYTES } from './events';
+import { Cursor } from './log-cursor';
+import { HEADER_BYTES } from './log-events';
 
 export const TYPE = {
   tiny: 1,

@@ -1,10 +1,10 @@
 /** The events between two places of the log, in bounded batches. */
 import { setTimeout } from 'node:timers/promises';
-import { Failure } from '../../../protocol/failure';
-import type { Command, Connection } from '../connection';
-import { Cursor } from './cursor';
-import { isBefore, type Place } from './place';
-import { asReplica, type Decode } from './replica';
+import { Failure } from '../../protocol/failure';
+import type { Command, Connection } from './connection';
+import { Cursor } from './log-cursor';
+import { isBefore, type Place } from './log-place';
+import { asReplica, type Decode } from './log-replica';
 
 export const HEADER_BYTES = 19;
 export const EVENT = { stop: 3, rotate: 4, format: 15, tableMap: 19, payload: 40 };

@@ -1,14 +1,14 @@
 /** Deals the log's events out to the objects that follow it, and finds where the next read starts. */
-import { EVENT, type LogEvent } from './events';
-import type { Follower, RowsReader } from './follower';
-import type { Horizon } from './horizon';
-import { earliest } from './place';
-import type { Mark, Position } from './position';
-import type { Decoded } from './replica';
-import { ROW_LAYOUTS, rowChanges, tableIdOf } from './row-images';
-import type { LogServer } from './server';
-import { effectOf, xidOf } from './statements';
-import { tableMapOf, type Column } from './table-map';
+import { EVENT, type LogEvent } from './log-events';
+import type { Follower, RowsReader } from './log-follower';
+import type { Horizon } from './log-horizon';
+import { earliest } from './log-place';
+import type { Mark, Position } from './log-position';
+import type { Decoded } from './log-replica';
+import { ROW_LAYOUTS, rowChanges, tableIdOf } from './log-row-images';
+import type { LogServer } from './log-server';
+import { effectOf, xidOf } from './log-statements';
+import { tableMapOf, type Column } from './log-table-map';
 
 type Stop = Omit<Position, 'source'>;
 type EventWith<Field extends string> = Extract<Decoded, Record<Field, unknown>>;

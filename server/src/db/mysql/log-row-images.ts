@@ -3,9 +3,9 @@
  * that is left out, and drops partial JSON updates.
  */
 import { inflateSync } from 'node:zlib';
-import { Cursor, hasBit } from './cursor';
-import { HEADER_BYTES } from './events';
-import { TYPE, type Column } from './table-map';
+import { Cursor, hasBit } from './log-cursor';
+import { HEADER_BYTES } from './log-events';
+import { TYPE, type Column } from './log-table-map';
 
 /** By column: its bytes; null for NULL; undefined if it was not asked for, or the log leaves it out. */
 export type Image = (Buffer | null | undefined)[];

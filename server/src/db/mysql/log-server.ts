@@ -1,8 +1,8 @@
 /** What the server says of its binary log. */
-import { errorNumber } from '../../common/database-failure';
-import type { Querier } from '../querier';
-import { quoteText } from '../quote';
-import type { Place } from './place';
+import { errorNumber } from '../common/database-failure';
+import type { Querier } from './querier';
+import { quoteText } from './quote';
+import type { Place } from './log-place';
 
 export interface LogServer {
   isMariaDb: boolean;

@@ -1,11 +1,11 @@
 /** One object's share of a read of the log. */
-import type { Querier } from '../querier';
-import type { Ancestor, TableName } from './cascades';
-import { keyValue, unicode, type Encoded, type KeyField } from './key-values';
-import { isBefore, isSame, type Place } from './place';
-import type { Position } from './position';
-import type { RowChange } from './row-images';
-import type { Column } from './table-map';
+import type { Querier } from './querier';
+import type { Ancestor, TableName } from './log-cascades';
+import { keyValue, unicode, type Encoded, type KeyField } from './log-key-values';
+import { isBefore, isSame, type Place } from './log-place';
+import type { Position } from './log-position';
+import type { RowChange } from './log-row-images';
+import type { Column } from './log-table-map';
 
 /** What to do with the rows events of one table. */
 export interface RowsReader {

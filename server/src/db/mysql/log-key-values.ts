@@ -4,7 +4,7 @@
  */
 import { isAscii, isUtf8 } from 'node:buffer';
 import { SocketAddress } from 'node:net';
-import { decimalBytes, TYPE, type Column } from './table-map';
+import { decimalBytes, TYPE, type Column } from './log-table-map';
 
 /** Text that only the server can turn into Unicode as a read does. */
 export interface Encoded {
