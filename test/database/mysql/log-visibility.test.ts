@@ -65,9 +65,11 @@ describe('the binary log of a server of its own', () => {
       return again.next();
     };
     await session.query('insert into t values (1, 0)');
-    await server.restart();
+    // MySQL refuses to send transactions with GTIDs once those are off again.
+    const flags = ON_MYSQL ? ['--gtid-mode=ON_PERMISSIVE', '--enforce-gtid-consistency=ON'] : [];
+    await server.restart(flags);
     assert.deepEqual(await next(), { t: ['1'] });
-    await server.restart([], 'SIGKILL');
+    await server.restart(flags, 'SIGKILL');
     assert.match(String((await next()).t), /crashed/);
   });
 });
