@@ -84,5 +84,5 @@ function scenario(name: string, what: string, ratio: number, keystroke: Keystrok
   };
 }
 
-export const editorDiagnostics = scenario('editor-diagnostics', 'from an edit to its diagnostics', 0.5, misspell);
+export const editorDiagnostics = scenario('editor-diagnostics', 'from an edit to its diagnostics', 0.2, misspell);
 export const editorCompletion = scenario('editor-completion', 'completion right after an edit', 0.25, complete);

@@ -45,6 +45,7 @@ import { resolveReplication, type ResolvedReplication } from './replications/res
 import { knownStaging } from './replications/staging';
 import { BUILT_IN_PARAMETERS, catalogSchema } from './schema/schema';
 import { resolveSource, type ResolvedSource } from './sources/resolve-source';
+import type { UnchangedEntries } from './sources/unchanged-entries';
 import { entryOf } from './yaml/tree';
 
 const CATALOG_CHECKS = [
@@ -87,13 +88,17 @@ const OBJECT_CHECKS = [
 ];
 
 /** Needs `loadFilterParser` to have finished. */
-export function analyseCatalog(catalog: Catalog, metadata: ReadonlyMap<string, SourceMetadata>): Analysis {
+export function analyseCatalog(
+  catalog: Catalog,
+  metadata: ReadonlyMap<string, SourceMetadata>,
+  unchanged?: UnchangedEntries,
+): Analysis {
   const sources = new Map<string, ResolvedSource>();
   const objects = new Map<string, CatalogObject[]>();
   for (const [name, source] of catalog.sources) {
     const origins = catalog.origins.sources.get(name);
     if (!origins) continue;
-    const resolved = resolveSource(catalog, source, origins, metadata.get(name));
+    const resolved = resolveSource(catalog, source, origins, metadata.get(name), unchanged);
     sources.set(name, resolved);
     if (resolved.metadata) objects.set(name, resolved.objects);
   }
@@ -108,10 +113,10 @@ export function analyseCatalog(catalog: Catalog, metadata: ReadonlyMap<string, S
   const problems = [...catalog.documents.values()].flatMap(({ problem }) => problem ?? []);
   const kinds = new Map([...sources].map(([name, { kind }]) => [name, kind]));
   const known = { objects, kinds, replications };
-  return {
-    ...known,
-    diagnostics: problems.length > 0 ? problems : runChecks(catalog, sources, replicated, known),
-  };
+  if (problems.length > 0) return { ...known, diagnostics: problems };
+  const analysis = { ...known, diagnostics: runChecks(catalog, sources, replicated, known, unchanged) };
+  unchanged?.remember(analysis);
+  return analysis;
 }
 
 function runChecks(
@@ -119,8 +124,9 @@ function runChecks(
   sources: Map<string, ResolvedSource>,
   replications: Map<string, ResolvedReplication>,
   known: Omit<Analysis, 'diagnostics'>,
+  unchanged: UnchangedEntries | undefined,
 ): Diagnostic[] {
-  const findings = new Findings(sources, replications);
+  const findings = new Findings(sources, replications, unchanged?.values);
   for (const { root } of catalog.documents.values()) {
     if (root) invalidValue(catalogSchema, root, root, [], findings);
   }
@@ -136,7 +142,9 @@ function runChecks(
     writtenChecks(source, parameters, findings);
   }
   const objects = [...sources.values()].flatMap((source) => source.objects);
-  for (const object of objects.filter((it) => it.enabled && !hasNeverRun(it.metadata))) {
+  for (const object of objects.filter(
+    (it) => it.enabled && !hasNeverRun(it.metadata) && !unchanged?.needsNoCheck(it),
+  )) {
     const metadata = sources.get(object.source.name)?.metadata;
     for (const check of OBJECT_CHECKS) check(object, findings, metadata);
   }
@@ -155,7 +163,8 @@ function checkFilters(
   findings: Findings,
 ): void {
   const users = groupBy(objects, (object) => object.origins.settings.get('where')?.value);
-  for (const node of new Set(origins.layers.map((layer) => entryOf(layer.value, 'where')?.value))) {
+  const layers = origins.layers.filter(({ value }) => !findings.sound.has(value));
+  for (const node of new Set(layers.map((layer) => entryOf(layer.value, 'where')?.value))) {
     if (node?.kind !== 'scalar') continue;
     const scope = (): Scope => ({ source: source.name, objects: (users.get(node) ?? []).map(({ name }) => name) });
     sqlSyntax(node, scope, findings);

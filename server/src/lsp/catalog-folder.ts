@@ -4,6 +4,7 @@ import { analyseCatalog } from '../catalog/analyse-catalog';
 import type { Analysis, Catalog } from '../catalog/model/model';
 import { metadataNames, parseCatalog } from '../catalog/parse-catalog';
 import { sqlFilePaths } from '../catalog/sources/queries';
+import { UnchangedEntries } from '../catalog/sources/unchanged-entries';
 import type { CatalogFile } from '../catalog/yaml/tree';
 import { readCatalogFiles } from '../folder/catalog-files';
 import { readMetadata, storedSources, type StoredMetadata } from '../folder/metadata-store';
@@ -30,6 +31,7 @@ export class CatalogFolder {
   private files?: Promise<CatalogFile[]>;
   private stored?: { sources: string; reading: Promise<StoredMetadata> };
   private lastSources?: string[];
+  private unchanged?: UnchangedEntries;
   private current?: Promise<Snapshot>;
 
   constructor(
@@ -65,7 +67,7 @@ export class CatalogFolder {
     );
     // Completion needs neither objects nor diagnostics, and must not wait for them.
     let analysis: Analysis | undefined;
-    const analysed = (): Analysis => (analysis ??= analyseCatalog(catalog, stored.metadata));
+    const analysed = (): Analysis => (analysis ??= this.analyseChanges(catalog, stored));
     let readable: Analysed | undefined;
     const snapshot: Snapshot = {
       catalog,
@@ -88,6 +90,13 @@ export class CatalogFolder {
       },
     };
     return snapshot;
+  }
+
+  private analyseChanges(catalog: Catalog, { metadata }: StoredMetadata): Analysis {
+    const isReadable = [...catalog.documents.values()].every(({ problem }) => !problem);
+    if (!isReadable) return analyseCatalog(catalog, metadata);
+    this.unchanged = new UnchangedEntries(catalog, metadata, this.unchanged);
+    return analyseCatalog(catalog, metadata, this.unchanged);
   }
 
   /** A half-typed file names no sources, and that is when completion needs their metadata. */

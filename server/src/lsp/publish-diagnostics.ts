@@ -6,7 +6,7 @@ import type { Catalogs } from './catalogs';
 import { diagnosticsByUri } from './diagnostics';
 
 /** Joins a burst of keystrokes or file events into one analysis, and is too short to notice. */
-const DELAY_MS = 30;
+const DELAY_MS = 15;
 /** A slow request can use up that delay. Its answer is then still to be sent, and must not wait for the analysis. */
 const FLUSH_MS = 5;
 

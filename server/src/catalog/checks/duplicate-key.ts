@@ -37,6 +37,7 @@ export function duplicateTable(catalog: Catalog, { table, key, entries }: Resolv
 
 function compare(catalog: Catalog, maps: TreeNode[], parent: Path, findings: Findings): void {
   const ignoresCase = parent.at(-1) === 'parameters' && [1, 3].includes(parent.length);
+  if (maps.length === 1 && !ignoresCase && isFlatAndDistinct(entriesOf(maps[0]))) return;
   const written = maps.flatMap((map, index) => entriesOf(map).map((entry) => ({ entry, index })));
   const groups = groupBy(written, ({ entry }) => (ignoresCase ? entry.key.text.toLowerCase() : entry.key.text));
   for (const [name, group] of groups) {
@@ -54,6 +55,12 @@ function compare(catalog: Catalog, maps: TreeNode[], parent: Path, findings: Fin
       for (const item of values.flatMap(listedMaps)) compare(catalog, [item], path, findings);
     if (path.length < MAX_DEPTH && values.some(({ kind }) => kind === 'map')) compare(catalog, values, path, findings);
   }
+}
+
+/** As most objects' entries are. */
+function isFlatAndDistinct(entries: Entry[]): boolean {
+  const isFlat = ({ value }: Entry): boolean => value.kind !== 'map' && listedMaps(value).length === 0;
+  return entries.every(isFlat) && new Set(entries.map(({ key }) => key.text)).size === entries.length;
 }
 
 function listedMaps(node: TreeNode): TreeNode[] {

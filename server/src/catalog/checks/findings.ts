@@ -7,7 +7,7 @@ import type { CatalogObject } from '../model/model';
 import type { ReplicatedTable } from '../model/replication';
 import type { ResolvedReplication } from '../replications/resolve-replication';
 import type { ResolvedSource } from '../sources/resolve-source';
-import type { Path } from '../yaml/tree';
+import type { Path, TreeNode } from '../yaml/tree';
 
 type Extras = Partial<Pick<Diagnostic, 'severity' | 'related' | 'facts'>>;
 
@@ -21,6 +21,8 @@ export class Findings {
   constructor(
     private readonly sources: ReadonlyMap<string, ResolvedSource>,
     private readonly replications: ReadonlyMap<string, ResolvedReplication> = new Map(),
+    /** The values of entries that are known to have no mistake of their own. */
+    readonly sound: ReadonlySet<TreeNode> = new Set(),
   ) {}
 
   /** A mistake in what is written at `path`, which blocks whatever that part of the catalog applies to. */

@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { remembered } from '../../common/remembered';
 import type { Place } from '../diagnostics/diagnostic';
 import { didYouMean, ticked } from '../diagnostics/wording';
-import { plainValue } from '../schema/values';
+import { parseNode } from '../schema/values';
 import { entriesOf, itemsOf, valuePlace, type Entry, type Path, type TreeNode } from '../yaml/tree';
 import type { Findings } from './findings';
 import { keyName, unknownKey } from './unknown-key';
@@ -22,15 +23,16 @@ export function invalidValue(
     });
   };
   const shape = shapeFor(schema, node);
+  const { isContainer } = formsOf(shape);
   if (node.kind === 'null') {
     if (needsValue(path, node.blank)) refuse(place, 'given a value');
-  } else if (shape instanceof z.ZodObject || shape instanceof z.ZodRecord) {
+  } else if (isContainer && (shape instanceof z.ZodObject || shape instanceof z.ZodRecord)) {
     if (node.kind !== 'map') refuse(place, 'a map, written as `key: value` lines');
     for (const entry of entriesOf(node)) checkEntry(shape, entry, [...path, entry.key.text], findings);
-  } else if (shape instanceof z.ZodArray && isMap(shape.element)) {
+  } else if (isContainer && shape instanceof z.ZodArray && isMap(shape.element)) {
     for (const item of itemsOf(node)) invalidValue(shape.element, item, item === node ? place : item, path, findings);
   } else {
-    for (const issue of z.safeParse(shape, plainValue(node)).error?.issues ?? []) {
+    for (const issue of parseNode(shape, node).error?.issues ?? []) {
       const item = node.kind === 'list' ? node.items[Number(issue.path[0])] : undefined;
       refuse(item ?? place, issue.message, z.globalRegistry.get(shape)?.choices);
     }
@@ -42,7 +44,7 @@ function checkEntry(shape: z.ZodObject | z.ZodRecord, entry: Entry, path: Path, 
   if (shape instanceof z.ZodRecord) {
     const [issue] = z.safeParse(shape.keyType, key.text).error?.issues ?? [];
     if (issue) findings.atPath(path, 'invalid-value', key, `This name must be ${issue.message}.`);
-    invalidValue(shape.valueType, value, valuePlace(entry), path, findings);
+    if (!findings.sound.has(value)) invalidValue(shape.valueType, value, valuePlace(entry), path, findings);
     return;
   }
   const keys: z.core.$ZodShape = shape.shape;
@@ -58,10 +60,23 @@ export function isAnchorHolder(path: Path): boolean {
 
 /** Picks, of a value that may be short or a map, the form that the node has. */
 function shapeFor(schema: z.core.$ZodType, node: TreeNode): z.core.$ZodType {
-  if (schema instanceof z.ZodOptional) return shapeFor(schema.unwrap(), node);
-  if (!(schema instanceof z.ZodUnion) || !schema.options.some(isMap)) return schema;
-  return schema.options.find((option) => isMap(option) === (node.kind === 'map')) ?? schema;
+  const { map, other } = formsOf(schema);
+  return node.kind === 'map' ? map : other;
 }
+
+/** zod's `instanceof` is too slow to ask for each value of a large catalog. */
+const formsOf = remembered(
+  (schema: z.core.$ZodType): Record<'map' | 'other', z.core.$ZodType> & { isContainer: boolean } => {
+    if (schema instanceof z.ZodOptional) return formsOf(schema.unwrap());
+    const options = schema instanceof z.ZodUnion && schema.options.some(isMap) ? schema.options : [];
+    const isContainer = isMap(schema) || schema instanceof z.ZodArray;
+    return {
+      map: options.find(isMap) ?? schema,
+      other: options.find((option) => !isMap(option)) ?? schema,
+      isContainer,
+    };
+  },
+);
 
 function isMap(schema: z.core.$ZodType): boolean {
   return schema instanceof z.ZodObject || schema instanceof z.ZodRecord;

@@ -1,3 +1,4 @@
+import { remembered } from '../../common/remembered';
 import { groupBy } from '../../common/group-by';
 import { relatedPlace } from '../diagnostics/diagnostic';
 import { listed, ticked } from '../diagnostics/wording';
@@ -75,7 +76,12 @@ export function viewCollision(objects: CatalogObject[], findings: Findings): voi
   }
 }
 
+const allDiffer = remembered(
+  (fields: CatalogField[]) => new Set(fields.map(({ column }) => column)).size === fields.length,
+);
+
 export function fieldCollision(object: CatalogObject, findings: Findings): void {
+  if (allDiffer(object.fields)) return;
   const taken = new Map<string, CatalogField>();
   for (const field of object.fields) {
     if (!field.enabled) continue;

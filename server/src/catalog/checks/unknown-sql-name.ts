@@ -34,6 +34,7 @@ export function subqueryNames(
   scope: () => Scope,
   findings: Findings,
 ): void {
+  if (!/select|table/i.test(node.text)) return;
   const { dialect, problems } = cachedFilter(node.text, metadata.kind);
   const filtered = objects.map((object) => object.metadata);
   if (problems.some(({ severity }) => severity === 'error') || filtered.some(({ kind }) => kind === 'file')) return;

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { secondsOf } from '../../common/durations';
 import { bytesOf } from '../../common/sizes';
+import { remembered } from '../../common/remembered';
 import { isDatabaseZone } from '../../common/time-zones';
 import { ticked } from '../diagnostics/wording';
 import type { Lookback } from '../model/model';
@@ -75,11 +76,24 @@ export const BOOLEANS: Record<string, boolean> = {
 
 /** Undefined where the node is absent, null or not valid; the checks report the last. */
 export function readValue<T>(schema: z.ZodType<T>, node: TreeNode | undefined): T | undefined {
-  return node === undefined || node.kind === 'null' ? undefined : schema.safeParse(plainValue(node)).data;
+  return node === undefined || node.kind === 'null' ? undefined : parseNode(schema, node).data;
+}
+
+const MOST_REMEMBERED = 1000;
+const resultsOf = remembered((_schema: z.core.$ZodType) => new Map<string, z.ZodSafeParseResult<unknown>>());
+
+/** A large catalog has the same few words thousands of times. Callers share a result, and must not change it. */
+export function parseNode<T>(schema: z.core.$ZodType<T>, node: TreeNode): z.ZodSafeParseResult<T> {
+  const value = plainValue(node);
+  const results = resultsOf(schema);
+  const key = node.kind === 'scalar' ? `:${node.text}` : JSON.stringify(value);
+  const result = results.get(key) ?? z.safeParse(schema, value);
+  if (results.size < MOST_REMEMBERED) results.set(key, result);
+  return result as z.ZodSafeParseResult<T>;
 }
 
 /** What a value's schema is given. No value is a map or a nested list, so those need no contents to be refused. */
-export function plainValue(node: TreeNode): unknown {
+function plainValue(node: TreeNode): unknown {
   if (node.kind === 'list') return node.items.map((item) => (item.kind === 'scalar' ? item.text : {}));
   return node.kind === 'scalar' ? node.text : {};
 }

@@ -7,7 +7,7 @@ const MAX_CACHED_CHARACTERS = 8_000_000;
 
 export const TARGET_KIND: SourceKind = 'postgres';
 
-const filters = new Map<string, Filter>();
+const filters = new Map<SourceKind | undefined, Map<string, Filter>>();
 let cachedCharacters = 0;
 
 export function dialectOf(kind: SourceKind | undefined): Dialect {
@@ -25,8 +25,7 @@ export function anyFilterWasRead(): boolean {
 
 /** Outlives one analysis, so that an edit costs the parsing of one filter and not of all. */
 export function cachedFilter(text: string, kind?: SourceKind): Filter {
-  const key = `${kind}:${text}`;
-  let filter = filters.get(key);
+  let filter = filters.get(kind)?.get(text);
   if (!filter) {
     cachedCharacters += text.length;
     if (cachedCharacters > MAX_CACHED_CHARACTERS) {
@@ -34,7 +33,7 @@ export function cachedFilter(text: string, kind?: SourceKind): Filter {
       cachedCharacters = text.length;
     }
     filter = kind ? parseFilter(text, dialectOf(kind)) : parseInAnyDialect(text);
-    filters.set(key, filter);
+    filters.set(kind, (filters.get(kind) ?? new Map<string, Filter>()).set(text, filter));
   }
   return filter;
 }

@@ -1,4 +1,5 @@
-import { addToGroup } from '../../common/group-by';
+import { addToGroup, groupBy } from '../../common/group-by';
+import { remembered } from '../../common/remembered';
 import { isGlob, matchPart, parseFieldName } from '../../common/name-pattern';
 import { FILE_FIELD, LINE_FIELD, type FieldMetadata } from '../../db/common/metadata';
 import type { CatalogField } from '../model/model';
@@ -10,6 +11,10 @@ import { entriesOf } from '../yaml/tree';
 import { layOver, originOf } from './layering';
 import { maskFor } from './mask-fit';
 
+// The editor analyses the catalog at each keystroke, over the same metadata.
+const byName = remembered((fields: readonly FieldMetadata[]) => groupBy(fields, ({ name }) => name));
+const untouched = remembered((_fields: FieldMetadata[]) => new Map<string, CatalogField[]>());
+
 /** The fields that a key under `fields` can mean. A field that is really called so beats a reading as a glob. */
 export function fieldsMatching(written: string, fields: readonly FieldMetadata[]): FieldMetadata[] {
   const literal = written === '*' ? undefined : fields.find(({ name }) => name === written);
@@ -18,6 +23,8 @@ export function fieldsMatching(written: string, fields: readonly FieldMetadata[]
 
 /** The fields that a watermark or a key's part can mean; these take no glob. */
 export function fieldsNamed(written: string, fields: readonly FieldMetadata[]): FieldMetadata[] {
+  const exact = written.startsWith('"') ? undefined : byName(fields).get(written);
+  if (exact) return exact;
   const part = parseFieldName(written);
   return matchPart(isGlob(part) ? [written] : part, fields, ({ name }) => name);
 }
@@ -27,6 +34,15 @@ export function isFieldGlob(written: string, fields: readonly FieldMetadata[]): 
 }
 
 export function resolveFields(fields: FieldMetadata[], entries: Origin[], rules = AS_IN_SOURCE): CatalogField[] {
+  if (entries.length > 0) return applyEntries(fields, entries, rules);
+  const known = untouched(fields);
+  const key = `${rules.naming} ${rules.added.join()}`;
+  const resolved = known.get(key) ?? applyEntries(fields, entries, rules);
+  known.set(key, resolved);
+  return resolved;
+}
+
+function applyEntries(fields: FieldMetadata[], entries: Origin[], rules: ColumnRules): CatalogField[] {
   const inForce = entries.filter((entry, index) => !isUnsetGlob(entry, entries, index, fields));
   const byField = new Map<FieldMetadata, Origin[]>();
   for (const entry of inForce) {

@@ -11,6 +11,7 @@ import { queryEntries, queryOf } from './queries';
 import { resolveReferences, type ReferenceProblem } from './references';
 import { resolveObject } from './resolve-object';
 import { spreadMasks } from './spread-masks';
+import type { UnchangedEntries } from './unchanged-entries';
 
 export interface ResolvedSource {
   source: CatalogSource;
@@ -29,6 +30,7 @@ export function resolveSource(
   source: CatalogSource,
   origins: SourceOrigins,
   metadata: SourceMetadata | undefined,
+  unchanged?: UnchangedEntries,
 ): ResolvedSource {
   const matches = new Map<string, ObjectMetadata[]>();
   if (!metadata) {
@@ -59,7 +61,9 @@ export function resolveSource(
   const { byObject, problems } = resolveReferences(origins.references, metadata);
   const objects = metadata.objects.map((object) => {
     const own = entries.get(object);
-    const resolved = resolveObject(source, metadata.kind, object, own ? [...defaults, ...own] : []);
+    const layers = own ? [...defaults, ...own] : [];
+    const resolved =
+      unchanged?.objectFor(source, object, layers) ?? resolveObject(source, metadata.kind, object, layers);
     resolved.references = byObject.get(object) ?? resolved.references;
     const entry = object.kind === 'query' ? queries.get(object.name) : undefined;
     if (entry) resolved.query = queryOf(catalog, entry, metadata.kind);
