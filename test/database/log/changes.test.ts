@@ -173,6 +173,43 @@ describe('a load by the log', () => {
     assert.deepEqual(changes(await assertReadsAll(project, /more than the row/)), { deleted: 1 });
   });
 
+  it("reads everything for a filter that calls the source's own function by a common name", async () => {
+    const project = await loaded(
+      `${table('t') + table('u')} create function lower(integer) returns boolean stable language sql
+         as 'select $1 in (select id from public.u)'`,
+      { t: { ...LOG, where: 'lower(id)' } },
+    );
+    await project.source.query('delete from u where id = 1');
+    assert.deepEqual(changes(await assertReadsAll(project, /more than the row/)), { deleted: 1 });
+  });
+
+  it('follows a key whose letter case changes, under a collation that ignores it', async () => {
+    const entries = {
+      t: LOG,
+      versions: { ...LOG, mergeStrategy: 'history' },
+      masked: { ...LOG, fields: { k: { mask: 'hash' } } },
+    };
+    const each = (sql: string) =>
+      Object.keys(entries)
+        .map((name) => sql.replaceAll('@', name))
+        .join(';');
+    const project = await loaded(
+      `create collation folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+       ${each(`create table @ (k text collate folded primary key); insert into @ values ('a'), ('b'), ('c')`)}`,
+      entries,
+    );
+    await project.source.query(each(`update @ set k = 'A' where k = 'a'`));
+    const run = await project.json('load');
+    for (const name of Object.keys(entries))
+      assert.deepEqual(
+        [objectNamed(run, name).method, changes(objectNamed(run, name))],
+        ['log', { inserted: 1, deleted: 1 }],
+        name,
+      );
+    await project.source.query(`insert into t values ('d')`);
+    assert.match((await project.run('verify', 'shop.t')).stderr, /load --full/);
+  });
+
   it('reads many keys in batches, and everything once that is quicker', async () => {
     const project = await loaded(`${table('t', 80_000)} analyze t`);
     await project.source.query(`update t set v = 'b' where id <= 21000; delete from t where id = 7`);

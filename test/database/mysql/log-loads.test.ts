@@ -46,6 +46,38 @@ async function write(session: MariaDbSession, writer: number, random: Random): P
 describe('loads by the binary log', () => {
   afterEach(closeLogs);
 
+  if (!ON_MYSQL) {
+    it('read everything after a delete from a system-versioned parent', async () => {
+      const period = 's timestamp(6) as row start, `E e` timestamp(6) as row end, period for system_time (s, `E e`),';
+      for (const own of ['', period]) {
+        const { project, source } = await logProject(
+          `create table p (id int, v int, ${own} primary key (id)) with system versioning; insert into p (id) values (1), (2), (3);
+          create table t (id int primary key, p int, foreign key (p) references p (id) on delete cascade);
+          insert into t select id, id from p`,
+        );
+        await project.load();
+        await source.query('update p set v = 1');
+        assert.equal((await project.load()).method, 'log');
+        await source.query('delete from p where id = 1');
+        assert.deepEqual(changes(await project.load()), { deleted: 1 });
+      }
+    });
+
+    it('read everything while a field is loaded that is computed from the clock', async () => {
+      const { project } = await logProject(
+        `create table t (id int primary key, twice int as (abs(id) * 2) virtual, seen datetime(6) as (now(6)) virtual);
+        insert into t (id) values (1)`,
+      );
+      await project.load();
+      const report = await project.load();
+      assert.deepEqual(changes(report), { updated: 1 });
+      assert.match(report.methodReason ?? '', /"seen" is computed/);
+      project.catalog({ t: { ...LOG, fields: { seen: { enabled: false } } } });
+      await project.load();
+      assert.equal((await project.load()).method, 'log');
+    });
+  }
+
   it('read only the changed rows, with nothing to set up, and all of them after TRUNCATE', async () => {
     const { project, source } = await logProject(
       `create table t (id varchar(9) charset latin1, at datetime(3), v int, primary key (id, at));

@@ -17,6 +17,8 @@ export interface LoggedObject {
   key: FieldMetadata[];
   /** Inheriting tables whose rows are read with the object's own. */
   descendants: ObjectName[];
+  /** The functions that its filter calls. */
+  calls?: string[];
 }
 
 export interface FollowedObject extends LoggedObject {

@@ -95,6 +95,8 @@ export interface LiveObject {
   definition?: string;
   /** An extension keeps its rows in inheriting tables, across which its keys need not be unique. */
   hasChunks?: boolean;
+  /** The fields that are computed as they are read, perhaps from more than the row. */
+  unsteadyFields?: string[];
   /** Its rows can all be replaced, as by TRUNCATE, while `incarnation` stays the same. */
   refillsUnseen?: boolean;
   /** The fields that this login may not read, with a sentence on how to grant them. */

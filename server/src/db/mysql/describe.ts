@@ -1,4 +1,5 @@
 import { groupBy } from '../../common/group-by';
+import { dependsOnRowAlone } from '../../sql/row-filter';
 import { withComputedFrom } from '../common/computed-from';
 import { withForeignKeys, type FieldMetadata, type ObjectMetadata } from '../common/metadata';
 import type { Value } from '../common/session';
@@ -27,6 +28,7 @@ export interface FieldRow {
   comment: Value;
   privileges: string;
   expression: Value;
+  extra: Value;
 }
 
 interface KeyRow {
@@ -47,7 +49,7 @@ const KEYS = `select table_name as object, index_name as name, column_name as fi
 export function liveFields(connection: Connection, object?: string): Promise<FieldRow[]> {
   return connection.run<FieldRow>(`select table_name as object, column_name as name, column_type as type,
       is_nullable as nullable, character_set_name as charset, collation_name as collation, column_comment as comment, privileges as privileges,
-      generation_expression as expression
+      generation_expression as expression, extra as extra
     from information_schema.columns
     where table_schema = database() ${object === undefined ? '' : `and table_name = ${quoteText(object)}`}
     order by ordinal_position`);
@@ -60,11 +62,14 @@ export async function describe(connection: Connection): Promise<Description> {
   const keys = groupBy(await connection.run<KeyRow>(KEYS), (row) => row.object);
   const foreignKeys = await foreignKeysByTable(connection);
   const login = await connection.value('select current_user()');
+  // MySQL allows a generated field only functions of the row.
+  const isMariaDb = (await connection.value('select version()')).includes('MariaDB');
   const incarnationOf = await incarnations(connection);
   const live = new Map<ObjectMetadata, LiveObject>();
   for (const row of objects.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const own = fields.get(row.name) ?? [];
     const denied = denialOf(row, own, login);
+    const unsteadyFields = own.filter((field) => isMariaDb && isUnsteady(field)).map(({ name }) => name);
     const object = {
       ...objectOf(row, own, keys.get(row.name) ?? []),
       ...withForeignKeys(foreignKeys(row.name), (key) =>
@@ -74,9 +79,14 @@ export async function describe(connection: Connection): Promise<Description> {
     live.set(object, {
       ...incarnationOf.get(row.name),
       ...(denied && { denied }),
+      ...(unsteadyFields.length > 0 && { unsteadyFields }),
     });
   }
   return { metadata: { kind: 'mysql', objects: [...live.keys()] }, live, timezone: await serverZone(connection) };
+}
+
+function isUnsteady({ extra, expression }: FieldRow): boolean {
+  return /VIRTUAL/.test(extra ?? '') && !dependsOnRowAlone({ dialect: 'mysql', text: expression ?? '' });
 }
 
 function objectOf(row: ObjectRow, fields: FieldRow[], keys: KeyRow[]): ObjectMetadata {

@@ -36,6 +36,7 @@ const REFERENCE = new RegExp(
   `^ *CONSTRAINT ${NAME} FOREIGN KEY ${NAMES} REFERENCES (${NAME}(?:\\.${NAME})?) ${NAMES}(.*)`,
   'gm',
 );
+const SYSTEM_PERIOD = new RegExp(`^ *PERIOD FOR SYSTEM_TIME ${NAMES}`, 'm');
 const DENIED = [1044, 1142];
 const MISSING = [1049, 1146];
 
@@ -46,9 +47,11 @@ export async function cascadesInto(session: Querier, server: LogServer, table: s
   const ancestors = new Map<string, Ancestor>();
   const hidden = new Map<string, TableName>();
   const climb = async (child: TableName, watched?: Ancestor): Promise<void> => {
-    const references = await referencesOf(session, child);
-    if (!references) hidden.set(server.tableKey(child.database, child.table), child);
-    for (const { columns, parent, parentColumns, onDelete, onUpdate } of references ?? []) {
+    const definition = await definitionOf(session, child);
+    if (definition === undefined) return void hidden.set(server.tableKey(child.database, child.table), child);
+    const rowEnd = rowEndIn(definition);
+    if (rowEnd !== undefined && watched?.deletes) watched.columns.add(rowEnd);
+    for (const { columns, parent, parentColumns, onDelete, onUpdate } of referencesIn(definition, child.database)) {
       const setsWatched = !watched || columns.some((name) => watched.columns.has(name));
       const deletes = onDelete === 'CASCADE' ? (watched?.deletes ?? true) : onDelete !== undefined && setsWatched;
       const updated = onUpdate !== undefined && setsWatched ? parentColumns : [];
@@ -64,26 +67,35 @@ export async function cascadesInto(session: Querier, server: LogServer, table: s
   return { ancestors: [...ancestors.values()], hidden: [...hidden.values()] };
 }
 
-/** From the table's definition, as `information_schema` hides the actions from a login that may only read. */
-async function referencesOf(session: Querier, { database, table }: TableName): Promise<Reference[] | undefined> {
+/** `information_schema` hides the actions from a login that may only read. Undefined where this is denied too. */
+async function definitionOf(session: Querier, { database, table }: TableName): Promise<string | undefined> {
   try {
-    const { rows } = await session.answer(`show create table ${quoteName(database)}.${quoteName(table)}`);
-    return [...String(rows[0]?.[1]).matchAll(REFERENCE)].map(([, own = '', target = '', theirs = '', rules = '']) => {
-      const [parent = '', parentDatabase = database] = namesIn(target).reverse();
-      return {
-        columns: namesIn(own.toLowerCase()),
-        parent: { database: parentDatabase, table: parent },
-        parentColumns: namesIn(theirs.toLowerCase()),
-        onDelete: /ON DELETE (CASCADE|SET)/.exec(rules)?.[1],
-        onUpdate: /ON UPDATE (CASCADE|SET)/.exec(rules)?.[1],
-      };
-    });
+    return String((await session.answer(`show create table ${quoteName(database)}.${quoteName(table)}`)).rows[0]?.[1]);
   } catch (error) {
     const number = errorNumber(error) ?? 0;
     if (DENIED.includes(number)) return undefined;
-    if (MISSING.includes(number)) return [];
+    if (MISSING.includes(number)) return '';
     throw error;
   }
+}
+
+function referencesIn(definition: string, database: string): Reference[] {
+  return [...definition.matchAll(REFERENCE)].map(([, own = '', target = '', theirs = '', rules = '']) => {
+    const [parent = '', parentDatabase = database] = namesIn(target).reverse();
+    return {
+      columns: namesIn(own.toLowerCase()),
+      parent: { database: parentDatabase, table: parent },
+      parentColumns: namesIn(theirs.toLowerCase()),
+      onDelete: /ON DELETE (CASCADE|SET)/.exec(rules)?.[1],
+      onUpdate: /ON UPDATE (CASCADE|SET)/.exec(rules)?.[1],
+    };
+  });
+}
+
+/** A delete from a system-versioned table is logged as an update of this column. */
+function rowEndIn(definition: string): string | undefined {
+  if (!/^\).*WITH SYSTEM VERSIONING/m.test(definition)) return undefined;
+  return namesIn(SYSTEM_PERIOD.exec(definition)?.[1]?.toLowerCase() ?? '')[1] ?? 'row_end';
 }
 
 function namesIn(list: string): string[] {

@@ -135,7 +135,7 @@ export class SlotLog implements ChangeLog {
         const at = Number(object);
         const key = objects[at]?.key.map((field, part) => valueOf(printed[part], field)) ?? [];
         if (key.every((value) => value !== undefined)) sink(at, key);
-        else reasons[at] ??= 'the log has a change without its key';
+        else reasons[at] ??= "the log has a change without its key, or with one that can't be looked up, such as money";
       });
     } catch (error) {
       const now = error instanceof DatabaseFailure && !error.breakdown ? await this.slot() : slot;

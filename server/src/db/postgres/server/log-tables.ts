@@ -44,9 +44,13 @@ const NAMING = [
   `array(select indexrelid from pg_index join involved on oid = indrelid where indisprimary or indisreplident order by 1)`,
 ];
 
+const OWN_FUNCTION = `select from pg_proc
+  where proname = any (o.calls) and pronamespace <> 'pg_catalog'::regnamespace and provolatile <> 'i'`;
+
 function askOfEach(connection: Connection, objects: LoggedObject[], select: string): Promise<{ found: string }[]> {
-  const asked = objects.map(({ object, descendants, key }, place) => ({
+  const asked = objects.map(({ object, descendants, key, calls = [] }, place) => ({
     place,
+    calls,
     tables: [object, ...descendants].map(tableOf),
     key: key.map(({ name }) => name),
   }));
@@ -54,7 +58,7 @@ function askOfEach(connection: Connection, objects: LoggedObject[], select: stri
     .runAll(
       `set local search_path = ${BUILT_INS_ONLY}; set local jit = off;
       select (${involvedRelations('to_regclass(o.tables[1])::oid')}, ${TYPES} ${select}) as found
-      from json_to_recordset(${quoteText(JSON.stringify(asked))}) as o (place integer, tables text[], key text[]) order by place`,
+      from json_to_recordset(${quoteText(JSON.stringify(asked))}) as o (place integer, tables text[], key text[], calls name[]) order by place`,
     )
     .then((answer) => resultOf<{ found: string }>(answer).rows);
 }
@@ -66,7 +70,9 @@ export async function loggedTables(connection: Connection, objects: LoggedObject
     `select json_build_object('holders', (${HOLDERS}), 'key', array(select quote_ident(unnest(o.key))),
       'signature', encode(sha256(convert_to(row(${[...TABLE_SIGNATURE, ...NAMING].join(', ')})::text, getdatabaseencoding())), 'hex'),
       'obstacle', case when exists (select from pg_extension where extname = 'citus')
-        then 'Citus may keep its rows on other servers' else ${OBSTACLE} end)`,
+        then 'Citus may keep its rows on other servers'
+        when exists (${OWN_FUNCTION}) then 'the filter may call a function that depends on more than the row'
+        else ${OBSTACLE} end)`,
   );
   return rows.map(({ found }) => JSON.parse(found) as LoggedTable);
 }

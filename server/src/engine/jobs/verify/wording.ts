@@ -30,6 +30,8 @@ function remedy(plan: LoadPlan, { extra, different }: Comparison): string {
   if (strategyNameOf(plan) === 'append' && different > 0) {
     return '"append" never rewrites a row: delete the altered ones, and a full load adds them again.';
   }
+  if (object.loadStrategy === 'log')
+    return 'A load brings the changes that are in the log, and "load --full" reads everything again.';
   if (full) return 'A load brings the target up to date.';
   if (extra > 0 && isFileSet(object)) {
     return 'An incremental load keeps the rows of files that were moved away or rewritten. A full load would delete them.';

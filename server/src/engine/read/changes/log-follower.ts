@@ -90,7 +90,9 @@ export class LogFollower {
       this.obstacle = 'a row was rejected whose key is not known';
       return undefined;
     }
-    if (batches.length > 1) {
+    // Under a collation that ignores case, PostgreSQL gives a row once for each spelling of its key.
+    const hasText = fields.some(({ targetType }) => /^(text|character|bpchar)/.test(targetType));
+    if (batches.length > 1 || (staged > 1 && hasText && plan.keyIsUnique === 'always')) {
       staged -= await script.run(
         `delete from ${STAGE} where ctid = any (array(select ctid from (
   select ctid, row_number() over (partition by ${keyList(key)}) as copy from ${STAGE}) copies where copy > 1))`,
@@ -104,6 +106,10 @@ export class LogFollower {
     const { plan, logged, last, remembered } = this;
     const live = plan.snapshot.live.get(plan.object.metadata);
     if (!last || logged.since === undefined) return 'it had no position in the log yet';
+    const used = [...plan.columns.map(({ field }) => field), ...(plan.object.where?.fields ?? [])];
+    const unsteady = live?.unsteadyFields?.find((it) =>
+      used.some(({ name }) => name.toLowerCase() === it.toLowerCase()),
+    );
     const causes: [boolean, string][] = [
       [last.deletes !== plan.deletes, '"deletes" has changed'],
       [last.condition !== remembered.condition, 'the filter has other values than in the last load'],
@@ -112,6 +118,7 @@ export class LogFollower {
         'the filter may depend on more than the row, which the log does not show',
       ],
       [live?.definition !== undefined, 'row security can hide other rows, which the log does not show'],
+      [unsteady !== undefined, `"${unsteady}" is computed when it is read, perhaps from more than the row`],
       [live?.hasChunks === true, 'an extension keeps its rows in other tables'],
       [
         logged.keys.isOverrun || (logged.keys.batches.length > 1 && plan.keyIsUnique !== 'always'),

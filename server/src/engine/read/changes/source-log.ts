@@ -5,6 +5,7 @@ import type { FieldMetadata, ObjectName } from '../../../db/common/metadata';
 import type { Session } from '../../../db/common/session';
 import type { Source } from '../../../db/common/source';
 import { Failure } from '../../../protocol/failure';
+import { namesCalled } from '../../../sql/row-filter';
 import { followsLog, measureLog, readerName, readPositions, recordLog } from '../../state/logs';
 import type { LogState } from '../../state/tables';
 import type { LoadPlan } from '../plan';
@@ -31,7 +32,12 @@ export function sourceKey({ key, fields }: CatalogObject): FieldMetadata[] {
 }
 
 export function loggedObject(object: CatalogObject, descendants: ObjectName[]): LoggedObject {
-  return { object: object.metadata, key: sourceKey(object), descendants };
+  return {
+    object: object.metadata,
+    key: sourceKey(object),
+    descendants,
+    calls: object.where && namesCalled(object.where),
+  };
 }
 
 export function changeLogOf(source: Source, reader: string): ChangeLog {
