@@ -38,9 +38,7 @@ const entries = {
       ...COMPACT,
       // Node 20 has no `navigator`, and `pg` then loads all of `fetch` to tell where it runs.
       banner: { js: "'use strict';globalThis.navigator ??= { userAgent: 'Node.js' };" },
-      plugins: [
-        separately(SEPARATE),
-      ],
+      plugins: [separately(SEPARATE)],
     },
   },
   server: { source: 'server/src/lsp/main.ts', copyAssets: copyFilterParser, options: WITHOUT_DRIVERS },
@@ -92,8 +90,8 @@ const parts = {
 
 async function copyCliAssets() {
   await copyFilterParser();
-    for (const part of [...Object.keys(SEPARATE), 'sqlite-worker', 'temporal-workflows']) await buildEntry(part);
-await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
+  for (const part of [...Object.keys(SEPARATE), 'sqlite-worker', 'temporal-workflows']) await buildEntry(part);
+  await dist.copy('node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm');
 }
 
 /** libpg-query looks for its WebAssembly beside the running script. */

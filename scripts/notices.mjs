@@ -38,7 +38,8 @@ function licenceOf(folder, { name, license, author }) {
   const [readme = ''] = files.filter((file) => /^readme/i.test(file)).map(read);
   const [, quoted] = /^#+ *licen[cs]e\s+(.*copyright.*warrant.*)/ims.exec(readme) ?? [];
   if (quoted) return quoted;
-  if (['MIT', 'ISC'].includes(license) && author) return standardText({ licence: license, holders: [author.name ?? author] });
+  if (['MIT', 'ISC'].includes(license) && author)
+    return standardText({ licence: license, holders: [author.name ?? author] });
   throw new Error(`${name} is bundled, but comes with no licence text. Use another package, or leave it external.`);
 }
 

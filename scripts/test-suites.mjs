@@ -5,7 +5,10 @@ import { basename, join, sep } from 'node:path';
 import { require as requireTypeScript } from 'tsx/cjs/api';
 
 const { findPostgres } = requireTypeScript('../test/support/postgres-install.ts', import.meta.url);
-const { findMariaDb, findMysql, MYSQL_PREFIX } = requireTypeScript('../test/support/mariadb-install.ts', import.meta.url);
+const { findMariaDb, findMysql, MYSQL_PREFIX } = requireTypeScript(
+  '../test/support/mariadb-install.ts',
+  import.meta.url,
+);
 const { findTemporal, hasTemporalPackages } = requireTypeScript('../test/support/temporal-install.ts', import.meta.url);
 const { findSeaweed } = requireTypeScript('../test/support/seaweed.ts', import.meta.url);
 const { PYTHON } = requireTypeScript('../test/support/pyarrow.ts', import.meta.url);
@@ -176,11 +179,7 @@ export const suites = [
   {
     name: 'postgres',
     needs: [postgres, pgbouncer, openssl],
-    parts: () =>
-      database(
-        (file) => !SERVERLESS.includes(file) && !APART.some((folder) => under(folder)(file)),
-        8,
-      ),
+    parts: () => database((file) => !SERVERLESS.includes(file) && !APART.some((folder) => under(folder)(file)), 8),
   },
   { name: 'sqlite', needs: [postgres, sqlite], parts: () => database(under('sqlite'), 8) },
   { name: 's3', needs: [postgres, seaweed], parts: () => database(under('s3'), 8) },

@@ -7,7 +7,8 @@ import type { ReplicationRequests, ReplicationResults } from './replications';
 import type { JobEvent, RowsReport, RunReport } from './runs';
 import type { WorkspaceRequests, WorkspaceResults } from './workspaces';
 
-export interface JobRequests extends AdviceRequests, LevelRequests, OperationRequests, ReplicationRequests, WorkspaceRequests {
+export interface JobRequests
+  extends AdviceRequests, LevelRequests, OperationRequests, ReplicationRequests, WorkspaceRequests {
   /** Creates a catalog in the job's folder. */
   init: { sample: boolean };
   check: Record<string, never>;
@@ -29,7 +30,8 @@ export interface JobRequests extends AdviceRequests, LevelRequests, OperationReq
   testConnection: { name: string; text: string };
 }
 
-export interface JobResults extends AdviceResults, LevelResults, OperationResults, ReplicationResults, WorkspaceResults {
+export interface JobResults
+  extends AdviceResults, LevelResults, OperationResults, ReplicationResults, WorkspaceResults {
   init: { folder: string; files: string[] };
   check: { diagnostics: ReportedDiagnostic[] };
   extract: RunReport;

@@ -54,7 +54,9 @@ export async function snapshotSchema(
   const endpoint = project.endpoint(source.connection);
   const isScanned = capabilitiesOf(endpoint).infersTypes;
   const snapshot = await connections.inspect(endpoint, async (opened) => {
-    const described = await opened.describe(isScanned ? fileCatalog(project, source, selectors, lastCursor) : undefined);
+    const described = await opened.describe(
+      isScanned ? fileCatalog(project, source, selectors, lastCursor) : undefined,
+    );
     const whole = await withQueries(described, opened, { project, source, selectors }, parameters);
     return { ...whole, identity: await opened.identity(), endpoint };
   });

@@ -29,7 +29,10 @@ export async function findWork(
   lastCursor?: LastCursor,
 ): Promise<Work> {
   const { project } = run;
-  const { snapshots, refused } = await snapshotAll(run, selectors, { parameters: new Parameters(project, parameters, run.time), lastCursor });
+  const { snapshots, refused } = await snapshotAll(run, selectors, {
+    parameters: new Parameters(project, parameters, run.time),
+    lastCursor,
+  });
   const analysis = project.analyseWith(
     new Map([...snapshots].map(([name, snapshot]) => [name, liveMetadata(project, name, snapshot)])),
   );
