@@ -38,6 +38,7 @@ import { setSecret } from './commands/set-secret';
 import { suggestStrategies } from './commands/suggest';
 import { verify, verifySettled } from './commands/verify';
 import { resetWatermark, setWatermark, showWatermark } from './commands/watermark';
+import { Activity } from './engine/activity';
 import { Controllers } from './engine/controllers';
 import { JobRunner } from './engine/job-runner';
 import { ReplicationStatuses } from './engine/replication-statuses';
@@ -113,13 +114,15 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const jobs = new JobRunner(context.asAbsolutePath('dist/cli.js'), output);
   const controllers = new Controllers(jobs);
   const basics = { server, output, environments, secrets, jobs, controllers };
-  const statuses = new ReplicationStatuses(basics);
-  const services = { ...basics, statuses };
+  const activity = new Activity(basics, context.secrets.onDidChange);
+  const statuses = new ReplicationStatuses({ ...basics, activity });
+  const services = { ...basics, activity, statuses };
   const runs = new RunsTree(services);
 
   context.subscriptions.push(
     jobs,
     controllers,
+    activity,
     statuses,
     environments,
     registerCatalogTree(services),

@@ -23,6 +23,8 @@ export class JobProgress {
         return { message: `environment ${event.environment}, target ${event.target}` };
       case 'notice':
         return { message: event.message };
+      case 'target.seen':
+        return { message: `${event.running.length} running` };
       case 'run.finished':
         return { message: `run ${event.report.status}` };
       case 'object.finished':

@@ -1,17 +1,14 @@
 import * as vscode from 'vscode';
-import type { JobKind, JobResults } from '../../../server/src/protocol/jobs';
+import type { JobResults } from '../../../server/src/protocol/jobs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import type { Environments } from '../catalogs/environments';
 import { scopeOf } from '../catalogs/job-scope';
 import type { LanguageServer } from '../catalogs/language-server';
 import type { Secrets } from '../catalogs/secrets';
-import type { Controllers } from './controllers';
+import type { Activity } from './activity';
 import type { JobRunner } from './job-runner';
 
 type Statuses = JobResults['replicationStatus'];
-
-/** What may add, merge or remove waiting records. */
-const CHANGING_JOBS: JobKind[] = ['merge', 'load', 'level', 'query', 'batchRun', 'batchRestart'];
 
 /** What each catalog's target says of its replications. The tree and the forms share one reading; typing never connects. */
 export class ReplicationStatuses implements vscode.Disposable {
@@ -26,15 +23,12 @@ export class ReplicationStatuses implements vscode.Disposable {
       environments: Environments;
       secrets: Secrets;
       jobs: JobRunner;
-      controllers: Controllers;
+      activity: Activity;
     },
   ) {
     this.subscriptions = vscode.Disposable.from(
       this.outdated,
-      vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
-      services.environments.onDidChange(() => this.refresh()),
-      services.jobs.onDidEndJob(({ kind, folder }) => CHANGING_JOBS.includes(kind) && this.refresh(folder)),
-      services.controllers.onDidWork((folder) => this.refresh(folder)),
+      services.activity.onDidChange((folder) => this.refresh(folder)),
     );
   }
 

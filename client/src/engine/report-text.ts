@@ -54,6 +54,7 @@ export function eventLines(kind: JobKind, event: JobEvent): string[] {
       // Any other job's run is announced by its command.
       return kind === 'schedule' ? [`[${new Date().toLocaleTimeString()}] ${runSummary(event.report)}`] : [];
     case 'object.progress':
+    case 'target.seen':
       return [];
   }
 }

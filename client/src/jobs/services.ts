@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import type { Environments } from '../catalogs/environments';
 import type { LanguageServer } from '../catalogs/language-server';
 import type { Secrets } from '../catalogs/secrets';
+import type { Activity } from '../engine/activity';
 import type { Controllers } from '../engine/controllers';
 import type { JobRunner } from '../engine/job-runner';
 import type { ReplicationStatuses } from '../engine/replication-statuses';
@@ -14,5 +15,6 @@ export interface Services {
   secrets: Secrets;
   jobs: JobRunner;
   controllers: Controllers;
+  activity: Activity;
   statuses: ReplicationStatuses;
 }

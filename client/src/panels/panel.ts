@@ -55,6 +55,14 @@ export class Panel<V extends WebviewName> {
     this.view.webview.html = pageHtml(this.view.webview, bundles, name);
   }
 
+  get visible(): boolean {
+    return !this.closed.aborted && this.view.visible;
+  }
+
+  get onDidChangeVisibility(): vscode.Event<unknown> {
+    return this.view.onDidChangeViewState;
+  }
+
   /** Opening a panel again also brings it up to date. */
   reveal(): void {
     this.view.reveal();

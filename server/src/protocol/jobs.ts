@@ -7,7 +7,8 @@ import type { ReplicationRequests, ReplicationResults } from './replications';
 import type { JobEvent, RowsReport, RunReport } from './runs';
 import type { WorkspaceRequests, WorkspaceResults } from './workspaces';
 
-export interface JobRequests extends AdviceRequests, LevelRequests, OperationRequests, ReplicationRequests, WorkspaceRequests {
+export interface JobRequests
+  extends AdviceRequests, LevelRequests, OperationRequests, ReplicationRequests, WorkspaceRequests {
   /** Creates a catalog in the job's folder. */
   init: { sample: boolean };
   check: Record<string, never>;
@@ -21,6 +22,8 @@ export interface JobRequests extends AdviceRequests, LevelRequests, OperationReq
   /** A later value needs `yes`. A `dryRun` of `set` changes nothing, and needs none. */
   watermark: { object: string; set?: string; reset?: boolean; yes?: boolean; dryRun?: boolean };
   runs: RunsRequest;
+  /** Sends `target.seen` until it is stopped. Records that arrive in `stagingSchemas` count as a change. */
+  watch: { stagingSchemas: string[] };
   /** `connection` defaults to the target. */
   query: { connection?: string; sql: string };
   /** `object` is a selector for one object. */
@@ -29,7 +32,8 @@ export interface JobRequests extends AdviceRequests, LevelRequests, OperationReq
   testConnection: { name: string; text: string };
 }
 
-export interface JobResults extends AdviceResults, LevelResults, OperationResults, ReplicationResults, WorkspaceResults {
+export interface JobResults
+  extends AdviceResults, LevelResults, OperationResults, ReplicationResults, WorkspaceResults {
   init: { folder: string; files: string[] };
   check: { diagnostics: ReportedDiagnostic[] };
   extract: RunReport;
@@ -39,6 +43,7 @@ export interface JobResults extends AdviceResults, LevelResults, OperationResult
   watermark: WatermarkReport;
   /** Newest first; only the one asked for when the request names a run. */
   runs: { runs: RunReport[] };
+  watch: Record<string, never>;
   query: QueryReport;
   rows: RowsReport;
   testConnection: { place: string; objects: number };

@@ -157,5 +157,7 @@ export type JobEvent =
   | { type: 'object.finished'; report: ObjectReport }
   /** Comes once the run is recorded. */
   | { type: 'run.finished'; report: RunReport }
+  /** From the `watch` job, when the target has changed and each second while it has runs going. */
+  | { type: 'target.seen'; changed: boolean; running: RunReport[] }
   /** `failed` marks a problem that the scheduler outlives, and `warning` one that fails nothing. */
   | { type: 'notice'; message: string; failed?: boolean; warning?: boolean; failure?: FailureDetail };

@@ -68,7 +68,7 @@ class StatusFiles implements StatusStore {
   }
 
   /** Oldest first. */
-  private async endedFiles(): Promise<string[]> {
+  async endedFiles(): Promise<string[]> {
     const names = existsSync(this.folder) ? await readdir(this.folder) : [];
     return names
       .filter((name) => name.startsWith('ended-'))
