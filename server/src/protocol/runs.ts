@@ -21,6 +21,8 @@ export interface ObjectReport extends RowCounts {
   warnings: string[];
   /** The code of its error or, where it has none, of its first warning. */
   failure?: FailureDetail;
+  /** Populate: nothing was wrong with it, but another table of its schema failed. */
+  rolledBack?: true;
   /** The target table, as `schema.table`. */
   table?: string;
   seconds?: number;
@@ -115,6 +117,8 @@ export interface RunReport {
   progress?: ObjectProgress[];
   /** The name of the batch that it is a run of, or a step of. */
   batch?: string;
+  /** For a population. */
+  workspace?: string;
   /** For a step: its batch's run. */
   parentRunId?: string;
   /** For a step: what a restart knows it by. */
@@ -152,7 +156,7 @@ export interface RowsReport {
 
 export type JobEvent =
   /** `objects` names what the run is about to work on. */
-  | { type: 'run.started'; runId: string; environment: string; target: string; objects: string[] }
+  | { type: 'run.started'; runId: string; environment: string; target: string; objects: string[]; batch?: string }
   | ({ type: 'object.progress' } & ObjectProgress)
   | { type: 'object.finished'; report: ObjectReport }
   /** Comes once the run is recorded. */

@@ -143,8 +143,8 @@ export class Run {
   }
 
   announce(objects: string[]): void {
-    const { runId, environment, target } = this.report;
-    this.context.emit({ type: 'run.started', runId, environment, target, objects });
+    const { runId, environment, target, batch } = this.report;
+    this.context.emit({ type: 'run.started', runId, environment, target, objects, ...(batch && { batch }) });
   }
 
   add(report: ObjectReport): void {

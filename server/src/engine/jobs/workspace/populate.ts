@@ -29,7 +29,8 @@ const NOT_PERMITTED = '42501';
 
 export async function populate(request: PopulateRequest, context: JobContext): Promise<RunReport> {
   const project = await Project.open(context);
-  return withRun({ kind: 'populate', project, context, dryRun: request.dryRun }, async (run) => {
+  const details = { workspace: request.workspace };
+  return withRun({ kind: 'populate', project, context, dryRun: request.dryRun, details }, async (run) => {
     const { job, plan, inTarget } = await prepare(request, run);
     // As one piece of work, so that an object that is promoted for several schemas is read once.
     await carryOut(job, plan, inTarget);

@@ -218,6 +218,7 @@ export class SchemaFeeds {
         warnings: [],
         subset: undefined,
       });
+      if (!own) part.report.rolledBack = true;
       if (own && failure) part.report.failure = failure;
       part.report.rejected = part.rejects.count;
     }
