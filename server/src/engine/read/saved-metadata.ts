@@ -1,4 +1,4 @@
-import type { SourceHistory, SourceMetadata } from '../../catalog/metadata/metadata';
+import type { Drift, SourceHistory, SourceMetadata } from '../../catalog/metadata/metadata';
 import type { CatalogSource } from '../../catalog/model/model';
 import { entryRelyingOn, goneOf, withHistory } from '../../catalog/sources/gone-fields';
 import { filtersOf, keysMasksNeed, namesField, namesObject } from '../../catalog/workspaces/workspace-history';
@@ -30,8 +30,21 @@ export async function acceptMetadata(
   folder: string,
 ): Promise<SourceMetadata> {
   const metadata = withHistory(project.saved.metadata.get(source.name), live);
-  await writeMetadata(folder, source.name, { ...metadata, ...stillReliedOn(project, source, metadata) });
+  const drift = [...(metadata.drift ?? []), ...unfollowedRenames(project, source, metadata)];
+  await writeMetadata(folder, source.name, { ...metadata, ...stillReliedOn(project, source, metadata), drift });
   return metadata;
+}
+
+/** Earlier renames are kept while the catalog has a line that one of them broke, since they give that line its fix. */
+function unfollowedRenames(project: Project, { name }: CatalogSource, metadata: SourceMetadata): Drift[] {
+  const renames = project.saved.metadata.get(name)?.drift?.filter(({ kind }) => kind.endsWith('-renamed')) ?? [];
+  if (renames.length === 0) return [];
+  const count = (drift: Drift[]): number =>
+    project
+      .analyseWith(new Map([[name, { ...metadata, drift }]]))
+      .diagnostics.filter(({ facts }) => facts && 'renamedTo' in facts && facts.renamedTo !== undefined).length;
+  const latest = metadata.drift ?? [];
+  return count([...latest, ...renames]) > count(latest) ? renames : [];
 }
 
 function stillReliedOn(project: Project, { name }: CatalogSource, metadata: SourceMetadata): SourceHistory {

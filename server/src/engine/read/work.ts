@@ -29,7 +29,10 @@ export async function findWork(
   lastCursor?: LastCursor,
 ): Promise<Work> {
   const { project } = run;
-  const { snapshots, refused } = await snapshotAll(run, selectors, { parameters: new Parameters(project, parameters, run.time), lastCursor });
+  const { snapshots, refused } = await snapshotAll(run, selectors, {
+    parameters: new Parameters(project, parameters, run.time),
+    lastCursor,
+  });
   const analysis = project.analyseWith(
     new Map([...snapshots].map(([name, snapshot]) => [name, liveMetadata(project, name, snapshot)])),
   );
@@ -63,7 +66,7 @@ export async function findWork(
     const live = object.enabled ? snapshot.live.get(object.metadata) : undefined;
     if (live?.unreadable)
       refused.push(failedReport(object.name, new Failure(live.unreadable, { detail: live.failure })));
-    else if (blocking) refused.push(objectReport(object.name, 'failed', project.describe(blocking)));
+    else if (blocking) refused.push(blocked(project, object, blocking));
     else if (object.enabled) work.objects.push({ object, snapshot });
     else if (named.has(object)) refused.push(disabled(object));
   }
@@ -127,6 +130,17 @@ function errorsByObject(errors: Diagnostic[]): Map<string, Diagnostic[]> {
     for (const name of sourceObjectsIn(error.scope)) byObject.set(name, [...(byObject.get(name) ?? []), error]);
   }
   return byObject;
+}
+
+/** Errors that only the live structure shows get their marks and fixes in the editor from an extraction. */
+function blocked(project: Project, { name, source }: CatalogObject, errors: Diagnostic[]): ObjectReport {
+  const isKnown = ({ message }: Diagnostic): boolean =>
+    project.analysis.diagnostics.some((it) => it.message === message);
+  const isRenamed = ({ facts }: Diagnostic): boolean =>
+    !!facts && 'renamedTo' in facts && facts.renamedTo !== undefined;
+  const isNews = errors.some((error) => isRenamed(error) && !isKnown(error));
+  const detail = isNews ? ({ code: 'extract-needed', source: source.name } as const) : undefined;
+  return failedReport(name, new Failure(project.describe(errors), { detail }));
 }
 
 function disabled(object: CatalogObject): ObjectReport {
