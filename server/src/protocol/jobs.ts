@@ -42,7 +42,7 @@ export interface JobResults
   rejects: RejectsReport;
   watermark: WatermarkReport;
   /** Newest first; only the one asked for when the request names a run. */
-  runs: { runs: RunReport[] };
+  runs: { runs: RunReport[]; page?: RunsPage };
   watch: Record<string, never>;
   query: QueryReport;
   rows: RowsReport;
@@ -77,7 +77,21 @@ export interface RunsRequest {
   status?: RunReport['status'];
   /** A duration before now, a date or a date-time. */
   since?: string;
+  kind?: RunReport['kind'];
+  /** A part of the name of an object, a batch or a workspace, in any case. */
+  search?: string;
+  /** Asks for a page, of a list in which those that are running come first. */
+  offset?: number;
   limit?: number;
+}
+
+export interface RunsPage {
+  /** The runs that match, on all pages. */
+  total: number;
+  /** Another process has the embedded target open, so only the latest runs could be looked at. */
+  partial: boolean;
+  /** The id of each batch's latest run, which alone can be restarted. */
+  latestOfBatches: string[];
 }
 
 export interface ReportedDiagnostic {

@@ -67,6 +67,7 @@ export function addRuns(program: Command): void {
     )
     .option('--since <time>', 'only those that started since: 12h, 7d, 2024-01-31 or 2024-01-31T08:00')
     .option('--limit <n>', 'how many to list (default: 50)', positiveInteger)
+    .option('--offset <n>', 'how many to pass over, for a later page', (n) => (n === '0' ? 0 : positiveInteger(n)))
     .action((runId: string | undefined, filter: RunsRequest, command: Command) => {
       const isFiltered = Object.keys(filter).length > 0;
       if (runId !== undefined && isFiltered)

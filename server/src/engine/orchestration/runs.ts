@@ -15,7 +15,7 @@ import { statusFilesOf } from '../runtime/status-files';
 import { withExistingState } from '../state/existing-state';
 import { readOutcomes } from '../state/outcomes';
 import { withholdDisabled } from '../state/run-history';
-import { readRuns, recordAbortRequest, type RunFilter } from '../state/runs';
+import { readRuns, readRunsPage, recordAbortRequest, type RunFilter } from '../state/runs';
 import { isAlive } from './temporal/liveness';
 
 export async function runs(
@@ -25,31 +25,55 @@ export async function runs(
   const project = await Project.open(context);
   const { signal } = context;
   const found =
-    runId === undefined ? await listRuns(project, signal, wanted) : [await findSettledRun(project, signal, runId)];
+    runId === undefined
+      ? await listRuns(project, signal, wanted)
+      : { runs: [await findSettledRun(project, signal, runId)] };
   const objects = [...project.analysis.objects.values()].flat();
-  return { runs: found.map((run) => withholdDisabled(run, objects)) };
+  return { ...found, runs: found.runs.map((run) => withholdDisabled(run, objects)) };
 }
 
-async function listRuns(
-  project: Project,
-  signal: AbortSignal,
-  { object, status, since, limit }: RunsRequest,
-): Promise<RunReport[]> {
-  const from = since === undefined ? undefined : instantOf(since);
-  const takes = (name: string): boolean => object === undefined || name === object || nameSelector(object)(name);
-  const read = async (state: Session): Promise<RunReport[]> => {
-    if ((object ?? status ?? since ?? limit) === undefined) return readSettled(project, state);
-    const names = object === undefined ? undefined : await namesFor(state, project, object);
-    return readSettled(project, state, undefined, { names, status, since: from, limit });
+async function listRuns(project: Project, signal: AbortSignal, request: RunsRequest): Promise<JobResults['runs']> {
+  const { object, ...rest } = request;
+  const filter = { ...rest, since: rest.since === undefined ? undefined : instantOf(rest.since) };
+  const isPaged = filter.offset !== undefined;
+  const read = async (state: Session): Promise<JobResults['runs']> => {
+    if (Object.values(request).every((it) => it === undefined)) return { runs: await readSettled(project, state) };
+    const named = { ...filter, names: object === undefined ? undefined : await namesFor(state, project, object) };
+    const runs = await readSettled(project, state, undefined, named);
+    return { runs, ...(isPaged && { page: await readRunsPage(state, named) }) };
   };
-  // What another process shows of its embedded database comes unfiltered.
-  const posted = await findPostedRuns(project);
-  if (posted.length === 0) return (await withExistingState(project.target(), signal, read)) ?? [];
-  const isOf = (run: RunReport): boolean =>
-    [run.batch ?? '', ...[...run.objects, ...(run.progress ?? [])].map(({ name }) => name)].some(takes);
-  return posted
-    .filter((run) => (status ?? run.status) === run.status && run.startedAt >= (from ?? '') && isOf(run))
-    .slice(0, limit);
+  const posted = await (isPaged ? postedOnceBusy(project, signal) : findPostedRuns(project));
+  const stored = posted.length === 0 ? await withExistingState(project.target(), signal, read) : undefined;
+  return stored ?? listPosted(posted, object, filter);
+}
+
+const READER_WAIT_MS = 8000;
+
+/** A process that only reads an embedded target soon lets go of it, and a page is of the whole history if it can be. */
+async function postedOnceBusy(project: Project, signal: AbortSignal): Promise<RunReport[]> {
+  for (const deadline = Date.now() + READER_WAIT_MS; ; await sleep(POLL_MS, undefined, { signal })) {
+    const posted = await findPostedRuns(project);
+    if (posted.length === 0 || posted.some(({ status }) => status === 'running') || Date.now() > deadline)
+      return posted;
+  }
+}
+
+/** What another process shows of its embedded database comes unfiltered. */
+function listPosted(posted: RunReport[], object: string | undefined, filter: RunFilter): JobResults['runs'] {
+  const { status, kind, since = '', search = '', offset, limit = Infinity } = filter;
+  const takes = (name: string): boolean => object === undefined || name === object || nameSelector(object)(name);
+  const matching = posted.filter((run) => {
+    const names = [run.batch ?? '', ...[...run.objects, ...(run.progress ?? [])].map(({ name }) => name)];
+    const isFound = [...names, run.workspace ?? ''].some((name) => name.toLowerCase().includes(search.toLowerCase()));
+    const isOfKind = (status ?? run.status) === run.status && (kind ?? run.kind) === run.kind;
+    return isOfKind && run.startedAt >= since && names.some(takes) && isFound;
+  });
+  if (offset === undefined) return { runs: matching.slice(0, limit) };
+  matching.sort((a, b) => Number(b.status === 'running') - Number(a.status === 'running'));
+  const batchRuns = posted.filter((run) => run.kind === 'batch').reverse();
+  const latestOfBatches = [...new Map(batchRuns.map(({ batch, runId }) => [batch, runId])).values()];
+  const page = { total: matching.length, partial: posted.length > 0, latestOfBatches };
+  return { runs: matching.slice(offset, offset + limit), page };
 }
 
 /** With their sources, under whose names a failure to reach them is recorded. */

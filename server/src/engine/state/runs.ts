@@ -1,4 +1,5 @@
 import type { Session } from '../../db/common/session';
+import type { RunsPage } from '../../protocol/jobs';
 import type { ObjectReport, RunReport } from '../../protocol/runs';
 import { holdersOf, lockKey } from '../target/locks';
 import { isoTime, PER_OBJECT, storable } from '../target/sql';
@@ -17,6 +18,9 @@ export interface RunFilter {
   status?: RunReport['status'];
   /** ISO 8601. */
   since?: string;
+  kind?: RunReport['kind'];
+  search?: string;
+  offset?: number;
   limit?: number;
 }
 
@@ -52,13 +56,13 @@ const RECORD_OBJECTS = `
       name text, "table" text, status text, read bigint, inserted bigint, updated bigint, deleted bigint,
       rejected bigint, seconds numeric, error text, warnings jsonb, "loadType" text, changes jsonb, comparison jsonb,
       filter text, "runId" text, failure jsonb, method text, "methodReason" text, drift jsonb, checks jsonb,
-      output text, backfill boolean, affects jsonb)),
+      output text, backfill boolean, "rolledBack" boolean, affects jsonb)),
   added as (
     insert into _tidemark.run_objects
     select $1, name, "table", status, read, inserted, updated, deleted, rejected, seconds, error, warnings,
       jsonb_strip_nulls(jsonb_build_object('loadType', "loadType", 'changes', changes, 'comparison', comparison,
         'filter', filter, 'runId', "runId", 'failure', failure, 'method', method, 'methodReason', "methodReason",
-        'drift', drift, 'output', output, 'backfill', backfill,
+        'drift', drift, 'output', output, 'backfill', backfill, 'rolledBack', "rolledBack",
         'checks', (select jsonb_agg(failed || '{"keys": []}') from jsonb_array_elements(checks) as failed)))
     from given on conflict do nothing returning name)
   ${recordOutcomes(`
@@ -163,8 +167,8 @@ export async function saveRun(session: Session, run: RunReport): Promise<void> {
 
 function runValues(run: RunReport): (string | null)[] {
   const { runId, kind, status, environment, target, startedAt, finishedAt, error } = run;
-  const { batch, parentRunId, stepKey, restartOf, runTime, workflow, failure } = run;
-  const details = storableJson({ batch, parentRunId, stepKey, restartOf, runTime, workflow, failure });
+  const { batch, parentRunId, stepKey, restartOf, runTime, workflow, workspace, failure } = run;
+  const details = storableJson({ batch, parentRunId, stepKey, restartOf, runTime, workflow, workspace, failure });
   return [runId, kind, status, environment, target, startedAt, finishedAt, error && storable(error), details];
 }
 
@@ -197,23 +201,48 @@ export function readStoredRuns(session: Session, runIds: string[]): Promise<RunR
   );
 }
 
-function selectFiltered(session: Session, filter: RunFilter, alive: string[]): Promise<RunReport[]> {
-  const names = `array(select jsonb_array_elements_text($1::jsonb -> 'names'))`;
+/** On the filter and the ids of the live runs, which are `$1`. */
+function conditionOf(filter: RunFilter): string {
+  const named = (test: (name: string) => string): string =>
+    `(kind = 'batch' and ${test(`details ->> 'batch'`)}
+      or run_id in (select run_id from _tidemark.run_objects where ${test('name')})
+      or exists (select from jsonb_array_elements(live -> 'progress') as part where ${test(`part ->> 'name'`)}))`;
+  const isListed = (name: string): string =>
+    `${name} = any (array(select jsonb_array_elements_text($1::jsonb -> 'names')))`;
+  const hasText = (name: string): string => `strpos(lower(${name}), lower($1::jsonb ->> 'search')) > 0`;
   const conditions = [
     filter.since && `started_at >= ($1::jsonb ->> 'since')::timestamptz`,
     filter.status &&
       `$1::jsonb ->> 'status' = case when status = 'running' and not $1::jsonb -> 'alive' ? run_id then 'failed' else status end`,
-    filter.names &&
-      `(kind = 'batch' and details ->> 'batch' = any (${names})
-        or run_id in (select run_id from _tidemark.run_objects where name = any (${names}))
-        or exists (select from jsonb_array_elements(live -> 'progress') as part where part ->> 'name' = any (${names})))`,
+    filter.kind && `kind = $1::jsonb ->> 'kind'`,
+    filter.names && named(isListed),
+    filter.search &&
+      `(${named(hasText)} or ${hasText(`details ->> 'batch'`)} or ${hasText(`details ->> 'workspace'`)})`,
   ];
+  return conditions.filter(Boolean).join(' and ') || '$1::jsonb is not null';
+}
+
+function selectFiltered(session: Session, filter: RunFilter, alive: string[]): Promise<RunReport[]> {
+  const order = `${filter.offset === undefined ? '' : `$1::jsonb -> 'alive' ? run_id desc, `}started_at desc, run_id desc`;
   return selectRuns(
     session,
-    `where run_id = any (array(select run_id from _tidemark.runs where ${conditions.filter(Boolean).join(' and ') || 'true'}
-       order by started_at desc limit ($1::jsonb ->> 'limit')::bigint)) order by started_at desc`,
-    JSON.stringify({ ...filter, limit: filter.limit ?? RUNS_LISTED, alive }),
+    `where run_id = any (array(select run_id from _tidemark.runs where ${conditionOf(filter)} order by ${order}
+       limit ($1::jsonb ->> 'limit')::bigint offset ($1::jsonb ->> 'offset')::bigint)) order by ${order}`,
+    storableJson({ ...filter, limit: filter.limit ?? RUNS_LISTED, alive }),
   );
+}
+
+/** What a page of the list cannot tell by itself. */
+export async function readRunsPage(session: Session, filter: RunFilter): Promise<RunsPage> {
+  const { alive } = await listRunning(session);
+  const counted = await session.query(`select count(*) as total from _tidemark.runs where ${conditionOf(filter)}`, [
+    storableJson({ ...filter, alive }),
+  ]);
+  const latest = await session.query<{ run_id: string }>(
+    `select distinct on (details ->> 'batch') run_id from _tidemark.runs where kind = 'batch'
+     order by details ->> 'batch', started_at desc`,
+  );
+  return { total: Number(counted.rows[0]?.total), partial: false, latestOfBatches: latest.rows.map((it) => it.run_id) };
 }
 
 /** A batch is listed for as long as one of its steps is. */
