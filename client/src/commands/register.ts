@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { Failure, messageOf } from '../../../server/src/protocol/failure';
 import { notify } from '../common/notify';
+import { commandsNamedIn } from '../engine/remedies';
 import type { Services } from '../jobs/services';
 import { subjectOf, type Subject } from '../common/subject';
 
@@ -29,5 +30,8 @@ export async function reportingFailure(output: vscode.OutputChannel, action: () 
 export function showFailure(output: vscode.OutputChannel, error: unknown): void {
   const unexpected = error instanceof Error && !(error instanceof Failure);
   output.appendLine((unexpected && error.stack) || messageOf(error));
-  notify('error', messageOf(error), { 'Show Output': () => output.show(true) });
+  const remedies = commandsNamedIn(messageOf(error)).map(
+    ({ label, command }) => [label, () => vscode.commands.executeCommand(command)] as const,
+  );
+  notify('error', messageOf(error), { ...Object.fromEntries(remedies), 'Show Output': () => output.show(true) });
 }

@@ -30,6 +30,8 @@ export interface SubjectArgument {
   folder: string;
   source?: string;
   object?: string;
+  /** Several, in place of `source` and `object`. */
+  parts?: Part[];
   replication?: string;
   table?: string;
   workspace?: string;
@@ -46,7 +48,14 @@ export function subjectOf(clicked: unknown, selection: unknown): Subject {
   if (!isSubjectArgument(clicked)) return { parts: [] };
   if (clicked.replication !== undefined) return subjectOfReplicated(clicked.folder, chosen.filter(isSubjectArgument));
   const { folder, source, object, run, workspace, schema, batch } = clicked;
-  return { folder, run, workspace, schema, batch, parts: source === undefined ? [] : [{ source, object }] };
+  return {
+    folder,
+    run,
+    workspace,
+    schema,
+    batch,
+    parts: source === undefined ? (clicked.parts ?? []) : [{ source, object }],
+  };
 }
 
 /** The selectors that a subject stands for; none means the whole catalog. */

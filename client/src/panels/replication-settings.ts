@@ -27,6 +27,7 @@ function serve(services: Services, folder: string, replication: string, panel: P
   const key = JSON.stringify([folder, replication]);
   panel.own(
     server.onDidChangeCatalogs(() => panel.tell('changed')),
+    services.activity.watch(panel, folder),
     statuses.onDidOutdate(() => panel.tell('statusChanged')),
   );
   return {

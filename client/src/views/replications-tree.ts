@@ -6,7 +6,7 @@ import { replicationItemOf, type Known, type ReplicationNode } from './replicati
 type CatalogNode = Extract<ReplicationNode, { type: 'catalog' }>;
 
 /** Shows what the files say at once, and adds the waiting records when the target has counted them. */
-export function registerReplicationsTree({ server, statuses }: Services): vscode.Disposable {
+export function registerReplicationsTree({ server, statuses, activity }: Services): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>();
   const known = new Map<string, Known>();
   let catalogs: CatalogNode[] = [];
@@ -47,6 +47,7 @@ export function registerReplicationsTree({ server, statuses }: Services): vscode
     view,
     changed,
     server.onDidChangeCatalogs(followCatalogs),
+    activity.watch(view),
     statuses.onDidOutdate(count),
     view.onDidChangeVisibility(count),
   );
