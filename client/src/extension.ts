@@ -7,7 +7,7 @@ import { addReplication, addStagingTables } from './commands/add-replication';
 import { addSource } from './commands/add-source';
 import { changeLevel } from './commands/change-level';
 import { check } from './commands/check';
-import { startController, stopController } from './commands/controller';
+import { followCorrections, startController, stopController } from './commands/controller';
 import { createSample, newCatalog } from './commands/create-catalog';
 import { checkForDrift, extractMetadata } from './commands/extract-metadata';
 import { load } from './commands/load';
@@ -50,6 +50,7 @@ import { registerControllerStatus } from './views/controller-status';
 import { registerEnvironmentStatus } from './views/environment-status';
 import { registerReplicationsTree } from './views/replications-tree';
 import { RunsTree } from './views/runs-tree';
+import { registerWalkthrough } from './views/walkthrough';
 import { registerWorkspacesTree } from './views/workspaces-tree';
 
 const COMMANDS = {
@@ -131,6 +132,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerReplicationsTree(services),
     registerWorkspacesTree(services),
     runs,
+    registerWalkthrough(services),
+    followCorrections(services),
     registerCommands(services, {
       ...COMMANDS,
       refreshRuns: () => runs.refresh(),

@@ -31,6 +31,24 @@ export async function stopController({ controllers }: Services, subject: Subject
     .map(({ folder }) => ({ label: withoutIcons(basename(folder)), description: withoutIcons(folder), folder }));
   const placeHolder = 'Choose the controller to stop';
   const chosen = items.length > 1 ? await answered(vscode.window.showQuickPick(items, { placeHolder })) : items[0];
-  if (chosen) controllers.stop(chosen.folder);
-  else notify('information', 'No controller is on in this window.');
+  if (!chosen) return notify('information', 'No controller is on in this window.');
+  const runs = controllers.states.find(({ folder }) => folder === chosen.folder)?.runs.values() ?? [];
+  const batches = [...new Set(runs)].filter((batch) => batch !== undefined);
+  if (batches.length > 0) {
+    const question = `Stop the controller, and abort the ${batches.length > 1 ? 'batches' : 'batch'} ${batches.join(', ')}?`;
+    const detail = 'What has committed stays, and the rest is rolled back. "Restart Batch..." can finish it later.';
+    await answered(vscode.window.showWarningMessage(question, { modal: true, detail }, 'Stop and Abort'));
+  }
+  controllers.stop(chosen.folder);
+}
+
+/** A saved file or a new secret may be the correction that a failing controller needs. It keeps its environment. */
+export function followCorrections({ activity, controllers, server, secrets }: Services): vscode.Disposable {
+  return activity.onDidReconfigure(async (folder) => {
+    const state = controllers.states.find((it) => it.folder === folder);
+    if (!state) return;
+    const owner = { folder, environment: state.environment };
+    const { variables } = await chooseCatalog(server, folder);
+    controllers.reconsider({ ...owner, secrets: await secrets.values(owner, variables) });
+  });
 }

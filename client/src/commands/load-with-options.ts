@@ -4,6 +4,7 @@ import { chooseCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
 import { answered, ask } from '../common/ask';
 import { objectsOf, type Subject } from '../common/subject';
+import { counted, listed } from '../common/wording';
 import { requireTrust } from '../engine/trust';
 import type { Services } from '../jobs/services';
 import { load, type LoadOptions } from './load';
@@ -12,30 +13,29 @@ type Option = 'dryRun' | 'full' | 'allowDeletes' | 'range' | 'group' | 'paramete
 
 const PAIR = /^\$?([\p{L}\p{N}_]+)\s*=\s*(.*)$/u;
 const CHOICES: (vscode.QuickPickItem & { option: Option })[] = [
-  { option: 'dryRun', label: 'Dry run', description: '--dry-run', detail: 'Show what would change; change nothing.' },
-  { option: 'full', label: 'Full load', description: '--full', detail: 'Read everything; delete rows that are gone.' },
+  { option: 'dryRun', label: 'Dry run', detail: 'Show what would change; change nothing.' },
+  { option: 'full', label: 'Full load', detail: 'Read everything; delete rows that are gone.' },
   {
     option: 'allowDeletes',
     label: 'Allow deletes',
-    description: '--allow-deletes',
     detail: 'Go ahead even if that empties a table or passes its maxDeletePercent.',
   },
   {
     option: 'range',
     label: 'Backfill a range',
-    description: '--from --to',
     detail: 'Load the rows between two values of the watermark; delete nothing.',
   },
-  { option: 'group', label: 'One load group', description: '--group', detail: 'Load only the objects of a loadGroup.' },
-  { option: 'parameters', label: 'Parameters', description: '--param', detail: 'Give values for this load alone.' },
+  { option: 'group', label: 'One load group', detail: 'Load only the objects of a loadGroup.' },
+  { option: 'parameters', label: 'Parameters', detail: 'Give values for this load alone.' },
 ];
 
 export async function loadWithOptions(services: Services, subject: Subject): Promise<RunReport> {
   requireTrust();
   const { folder } = await chooseCatalog(services.server, subject.folder);
-  const [object, another] = objectsOf(subject);
+  const names = objectsOf(subject).map(({ object }) => object);
+  const what = names.length > 1 ? [counted(names.length, 'object')] : names;
   const environment = services.environments.chosen(folder) ?? DEFAULT_ENVIRONMENT;
-  const title = `Load ${object && !another ? `${object.object} ` : ''}in environment ${environment}`;
+  const title = ['Load', ...what, `in environment ${environment}`].join(' ');
   const picked = await answered(vscode.window.showQuickPick(CHOICES, { title, canPickMany: true }));
   const options: LoadOptions = {};
   for (const { option } of picked) {
@@ -43,6 +43,11 @@ export async function loadWithOptions(services: Services, subject: Subject): Pro
     else if (option === 'range') Object.assign(options, await askForRange(title));
     else if (option === 'parameters') options.parameters = await askForValues(title);
     else options[option] = true;
+  }
+  if (options.allowDeletes && !options.dryRun && names.length > 1) {
+    const detail = [...listed(names, 'object'), '', `Environment ${environment}.`].join('\n');
+    const question = `Let ${counted(names.length, 'table')} lose any number of rows?`;
+    await answered(vscode.window.showWarningMessage(question, { modal: true, detail }, 'Allow Deletes'));
   }
   return load(services, { ...subject, folder }, options);
 }

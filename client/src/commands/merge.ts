@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
 import type { ObjectReport, RunReport } from '../../../server/src/protocol/runs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
-import { rejectsAction } from '../panels/rejects';
 import { requireReplications, selectorOf } from '../catalogs/choose-replication';
 import type { Services } from '../jobs/services';
 import { counted } from '../common/wording';
 import type { Subject } from '../common/subject';
+import { announce } from './announce';
 
 export async function merge(services: Services, subject: Subject, dryRun = false): Promise<RunReport> {
   const scope = await prepareScope(services, subject.folder);
@@ -15,17 +14,14 @@ export async function merge(services: Services, subject: Subject, dryRun = false
   requireReplications(catalog);
   const selectors = (subject.replicated ?? []).map((id) => selectorOf(catalog, id));
   const report = await services.jobs.run(dryRun ? 'Dry run' : 'Merging', 'merge', { selectors, dryRun }, scope);
-  const announce = (run: RunReport): RunReport => {
-    announceRun(services.output, run, rejectsAction(services, scope.folder, run));
-    return run;
-  };
+  const tell = (run: RunReport): Promise<RunReport> => announce(services, scope.folder, run);
   const waiting = report.objects.filter(({ failure }) => failure?.code === 'unconfirmed-merge');
-  if (waiting.length === 0 || !(await confirmLosses(report, waiting))) return announce(report);
+  if (waiting.length === 0 || !(await confirmLosses(report, waiting))) return tell(report);
   const others = report.objects.filter((object) => !waiting.includes(object));
-  if (others.some(({ status }) => status === 'failed')) announce({ ...report, objects: others });
+  if (others.some(({ status }) => status === 'failed')) await tell({ ...report, objects: others });
   // Only the tables that the user was told of, so that no other loses rows.
   const request = { selectors: waiting.map(({ name }) => name), yes: true };
-  return announce(await services.jobs.run('Merging', 'merge', request, scope));
+  return tell(await services.jobs.run('Merging', 'merge', request, scope));
 }
 
 async function confirmLosses({ environment, target }: RunReport, waiting: ObjectReport[]): Promise<boolean> {

@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 import { Failure } from '../../../server/src/protocol/failure';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { ask, nameQuestion } from '../common/ask';
-import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
 import { notify } from '../common/notify';
 import type { Services } from '../jobs/services';
+import { announce } from './announce';
 import {
   allowsForeignTables,
   askForParameters,
@@ -62,11 +62,15 @@ export async function createAndExecuteBatch(services: Services, id: WorkspaceId)
     services.jobs.run(`Running ${batch}`, 'batchRun', { name: batch }, scope),
     vscode.commands.executeCommand('tidemark.openMonitor', { folder: id.folder }),
   ]);
-  announceRun(services.output, report);
+  await announce(services, id.folder, report);
   // A new step is the last, and has no options but the form's. The consent is for this once, so it is not saved.
   if (isNewStep && (await allowsForeignTables({ ...report, objects: report.objects.slice(-1) }))) {
     const request = { ...step, yes: true };
-    announceRun(services.output, await services.jobs.run(`Populating ${id.workspace}`, 'populate', request, scope));
+    await announce(
+      services,
+      id.folder,
+      await services.jobs.run(`Populating ${id.workspace}`, 'populate', request, scope),
+    );
   }
 }
 

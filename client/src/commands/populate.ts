@@ -1,12 +1,11 @@
 import * as vscode from 'vscode';
 import { Failure } from '../../../server/src/protocol/failure';
 import type { RunReport } from '../../../server/src/protocol/runs';
-import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
-import { rejectsAction } from '../panels/rejects';
 import type { Services } from '../jobs/services';
 import { withoutIcons } from '../common/wording';
 import { answered } from '../common/ask';
+import { announce } from './announce';
 import {
   allowsForeignTables,
   askForParameters,
@@ -31,14 +30,17 @@ export async function populate(services: Services, subject: Pick<Subject, 'folde
     services.jobs.run(`Populating ${workspace}`, 'populate', { ...request, yes }, scope);
   const first = await run(false);
   const report = (await allowsForeignTables(first)) ? await run(true) : first;
-  announceRun(services.output, report, rejectsAction(services, folder, report));
-  return report;
+  return announce(services, folder, report);
 }
 
 export async function createStructure(services: Services, { folder, workspace }: WorkspaceId): Promise<void> {
   const scope = await prepareScope(services, folder);
   const request = { workspace, structureOnly: true };
-  announceRun(services.output, await services.jobs.run(`Creating tables of ${workspace}`, 'populate', request, scope));
+  await announce(
+    services,
+    folder,
+    await services.jobs.run(`Creating tables of ${workspace}`, 'populate', request, scope),
+  );
 }
 
 export async function countRows(services: Services, id: WorkspaceId): Promise<RunReport> {

@@ -1,31 +1,24 @@
 import * as vscode from 'vscode';
 import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
-import { messageOf, type FailureDetail } from '../../../server/src/protocol/failure';
+import { messageOf } from '../../../server/src/protocol/failure';
 import type { ObjectReport, RunReport } from '../../../server/src/protocol/runs';
 import { applyChanges } from '../jobs/apply-changes';
 import { notify, type Actions } from '../common/notify';
+import { remediesOf } from '../jobs/run-remedies';
 import type { Services } from '../jobs/services';
 import type { SubjectArgument } from '../common/subject';
 
-const WITH_OPTIONS = { label: 'Load with Options...', command: 'tidemark.loadWithOptions' };
-
-/** The command that applies the remedy for a failure's code. */
-const BUTTONS: Partial<Record<FailureDetail['code'], typeof WITH_OPTIONS>> = {
-  brake: WITH_OPTIONS,
-  'full-load-needed': WITH_OPTIONS,
-  'missing-parameter': WITH_OPTIONS,
-  'extract-needed': { label: 'Extract Metadata', command: 'tidemark.extractMetadata' },
-  'log-setup-needed': { label: 'Set Up Log...', command: 'tidemark.setUpLog' },
-  'level-change-needed': { label: 'Change Level...', command: 'tidemark.changeLevel' },
-};
-
-/** Buttons for a run's notification. Each acts on the first object that needs it, so no other passes a brake unseen. */
-export function remedyActions(services: Services, catalog: CatalogSummary, { objects }: RunReport): Actions {
-  const actions = choiceActions(services, catalog, objects);
-  for (const object of objects) {
-    const button = object.failure && BUTTONS[object.failure.code];
-    const subject = subjectOf(catalog, object);
-    if (button && subject) actions[button.label] ??= () => vscode.commands.executeCommand(button.command, subject);
+/** Buttons for a run's notification. After a run that `hadOptions`, none that would load without them. */
+export function remedyActions(
+  services: Services,
+  catalog: CatalogSummary,
+  report: RunReport,
+  hadOptions: boolean,
+): Actions {
+  const actions = hadOptions ? {} : choiceActions(services, catalog, report.objects);
+  for (const { label, command, subject } of remediesOf(catalog, report)) {
+    if (hadOptions && command === 'tidemark.loadWithOptions') continue;
+    actions[label] = () => vscode.commands.executeCommand(command, subject);
   }
   return actions;
 }

@@ -4,7 +4,6 @@ import { Failure } from '../../../server/src/protocol/failure';
 import type { JobScope } from '../../../server/src/protocol/jobs';
 import type { RunReport } from '../../../server/src/protocol/runs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import { announceRun } from '../jobs/announce-run';
 import { originOf } from '../jobs/origin';
 import { prepareScope } from '../jobs/prepare-scope';
 import { showMonitor } from '../panels/monitor';
@@ -12,6 +11,7 @@ import type { Services } from '../jobs/services';
 import { counted, listed, withoutIcons } from '../common/wording';
 import { answered } from '../common/ask';
 import type { Subject } from '../common/subject';
+import { announce } from './announce';
 
 export async function runBatch(services: Services, subject: Subject): Promise<RunReport> {
   const scope = await prepareScope(services, subject.folder);
@@ -20,8 +20,7 @@ export async function runBatch(services: Services, subject: Subject): Promise<Ru
   const { name, steps } = await chooseBatch(catalog, subject.batch);
   await confirmBatch(services, scope, name, steps);
   const report = await services.jobs.run(`Batch ${name}`, 'batchRun', { name }, scope);
-  announceRun(services.output, report, { 'Open Monitor': () => showMonitor(services, folder) });
-  return report;
+  return announce(services, folder, report, { more: { 'Open Monitor': () => showMonitor(services, folder) } });
 }
 
 export async function confirmBatch(

@@ -1,10 +1,9 @@
 import type { RunReport } from '../../../server/src/protocol/runs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import { announceRun } from '../jobs/announce-run';
 import { prepareScope } from '../jobs/prepare-scope';
 import { showDifferences } from '../panels/differences';
 import type { Services } from '../jobs/services';
-import { remedyActions } from './remedy-actions';
+import { announce } from './announce';
 import { selectorsOf, type Subject } from '../common/subject';
 
 export function verifySettled(services: Services, subject: Subject): Promise<RunReport> {
@@ -16,7 +15,7 @@ export async function verify(services: Services, subject: Subject, settled?: boo
   const catalog = await chooseCatalog(services.server, scope.folder);
   const selectors = selectorsOf(subject, catalog);
   const report = await services.jobs.run('Verifying', 'verify', { selectors, settled }, scope);
-  announceRun(services.output, report, remedyActions(services, catalog, report));
+  await announce(services, scope.folder, report);
   showDifferences(scope.folder, report);
   return report;
 }

@@ -15,6 +15,8 @@ import type { JobRunner } from './job-runner';
 const GATHER_MS = 400;
 /** A glance at another tab must not cost a new process. */
 const LINGER_MS = 2000;
+/** Longer than auto-save's delay, so that a connection which is half typed is not tried. */
+const REST_MS = 1500;
 const RESTART_MS = 30_000;
 /** The jobs that change nothing, also when the user starts them. Screens read with quiet jobs, which never count. */
 const READING_JOBS: JobKind[] = ['check', 'objects', 'suggest', 'status', 'testConnection', 'notify'];
@@ -58,6 +60,11 @@ export class Activity implements vscode.Disposable {
     onDidChangeSecrets: vscode.Event<unknown>,
   ) {
     const review = (): void => this.review();
+    const reviewAtRest = (): void => {
+      clearTimeout(this.timers.get('rest'));
+      this.timers.delete('rest');
+      this.later('rest', this.settings.size > 0 ? REST_MS : 0, review);
+    };
     this.subscriptions = vscode.Disposable.from(
       this.changed,
       this.progressed,
@@ -65,8 +72,8 @@ export class Activity implements vscode.Disposable {
       sources.jobs.onDidEndJob(({ kind, folder, quiet }) => quiet || READING_JOBS.includes(kind) || this.tell(folder)),
       sources.controllers.onDidWork((folder) => this.tell(folder)),
       sources.environments.onDidChange(review),
-      sources.server.onDidChangeCatalogs(review),
-      vscode.workspace.onDidSaveTextDocument(review),
+      sources.server.onDidChangeCatalogs(reviewAtRest),
+      vscode.workspace.onDidSaveTextDocument(reviewAtRest),
       vscode.workspace.onDidGrantWorkspaceTrust(review),
       onDidChangeSecrets(() => {
         this.secretChanges += 1;
@@ -87,6 +94,14 @@ export class Activity implements vscode.Disposable {
       this.screens.delete(entry);
       this.later('linger', LINGER_MS, () => this.review());
     });
+  }
+
+  /** Watches one folder for a screen, and calls `onChange` when it has to read again. */
+  follow(screen: Screen, folder: string, onChange: () => void): vscode.Disposable {
+    return vscode.Disposable.from(
+      this.watch(screen, folder),
+      this.onDidChange((changed) => changed === folder && onChange()),
+    );
   }
 
   /** As of a second ago. Empty for a folder that no screen watches. */

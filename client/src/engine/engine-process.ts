@@ -1,8 +1,8 @@
 import { fork } from 'node:child_process';
-import { Failure, withRemedies, withRemedy } from '../../../server/src/protocol/failure';
+import { Failure, withRemedy } from '../../../server/src/protocol/failure';
 import type { FromJob, JobKind, JobRequests, JobResults, JobScope } from '../../../server/src/protocol/jobs';
 import type { JobEvent } from '../../../server/src/protocol/runs';
-import { REMEDIES } from './remedies';
+import { forEditor, inEditorTerms, REMEDIES } from './remedies';
 
 /** How long a cancelled job may take to roll back by itself. After that the database does it, on losing the process. */
 const CANCEL_GRACE_MS = 30_000;
@@ -40,7 +40,7 @@ export function runInEngineProcess<K extends JobKind>(
 
   child.stderr?.setEncoding('utf8').on('data', onOutput);
   child.on('message', (message: FromJob) => {
-    if (message.type === 'event') onEvent(withRemedies(message.event, REMEDIES));
+    if (message.type === 'event') onEvent(forEditor(message.event));
     else last = message;
   });
   send({ type: 'start', ...job });
@@ -51,8 +51,11 @@ export function runInEngineProcess<K extends JobKind>(
     child.on('close', (code, killedBy) => {
       clearTimeout(killTimer);
       signal.removeEventListener('abort', cancel);
-      if (last?.type === 'result') resolve(withRemedies(last.result as JobResults[K], REMEDIES));
-      else reject(new Failure(last ? withRemedy(last, REMEDIES) : endedEarly(killedBy ?? `exit code ${code}`)));
+      if (last?.type === 'result') resolve(forEditor(last.result as JobResults[K]));
+      else
+        reject(
+          new Failure(last ? inEditorTerms(withRemedy(last, REMEDIES)) : endedEarly(killedBy ?? `exit code ${code}`)),
+        );
     });
   });
 }

@@ -1,5 +1,6 @@
 import type { JobEvent } from '../../../server/src/protocol/runs';
 import { counted } from '../common/wording';
+import { objectStatus } from './report-text';
 
 /** The share of an object's progress that reading takes; the rest is its merge. */
 const READING_SHARE = 0.9;
@@ -29,7 +30,7 @@ export class JobProgress {
         return { message: `run ${event.report.status}` };
       case 'object.finished':
         this.finished += 1;
-        return this.step(event.report.name, event.report.status, 1);
+        return this.step(event.report.name, objectStatus(event.report), 1);
       case 'object.progress': {
         const read = event.estimatedRows ? Math.min(event.rows / event.estimatedRows, 1) : 0;
         const activity = event.phase === 'waiting' ? 'waiting' : `${event.phase} ${counted(event.rows, 'row')}`;

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import type { JobKind, JobRequests, JobResults, JobScope } from '../../../server/src/protocol/jobs';
-import type { JobEvent } from '../../../server/src/protocol/runs';
+import type { JobEvent, RunReport } from '../../../server/src/protocol/runs';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
 import { notify } from '../common/notify';
 import { withoutLinks } from '../common/wording';
 import { runInEngineProcess, type Job } from './engine-process';
 import { JobProgress } from './job-progress';
-import { eventLines } from './report-text';
+import { eventLines } from './output-text';
 import { requireTrust } from './trust';
 
 export interface JobOptions {
@@ -23,6 +23,8 @@ export class JobRunner implements vscode.Disposable {
   private readonly ended = new vscode.EventEmitter<{ kind: JobKind; folder: string; quiet?: boolean }>();
   /** Fires however the job ended. */
   readonly onDidEndJob = this.ended.event;
+  private readonly finished = new vscode.EventEmitter<{ scope: JobScope; report: RunReport }>();
+  readonly onDidFinishRun = this.finished.event;
 
   constructor(
     private readonly cli: string,
@@ -50,6 +52,7 @@ export class JobRunner implements vscode.Disposable {
   dispose(): void {
     this.closing.abort();
     this.ended.dispose();
+    this.finished.dispose();
   }
 
   private startWithProgress<K extends JobKind>(
@@ -80,7 +83,8 @@ export class JobRunner implements vscode.Disposable {
       signal: AbortSignal.any([...signals, this.closing.signal]),
       onOutput: (text) => this.write([text.trimEnd()]),
       onEvent: (event) => {
-        this.write(eventLines(job.kind, event));
+        this.write(eventLines(job.kind, event, 'dryRun' in job.request && job.request.dryRun === true));
+        if (event.type === 'run.finished') this.finished.fire({ scope: job.scope, report: event.report });
         if (event.type === 'notice' && event.warning && job.kind !== 'schedule') notify('warning', event.message);
         onEvent?.(event);
       },

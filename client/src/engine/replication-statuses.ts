@@ -8,7 +8,7 @@ import type { Secrets } from '../catalogs/secrets';
 import type { Activity } from './activity';
 import type { JobRunner } from './job-runner';
 
-type Statuses = JobResults['replicationStatus'];
+type Statuses = JobResults['replicationStatus'] & { countedAt: string };
 
 /** What each catalog's target says of its replications. The tree and the forms share one reading; typing never connects. */
 export class ReplicationStatuses implements vscode.Disposable {
@@ -56,6 +56,10 @@ export class ReplicationStatuses implements vscode.Disposable {
   private async read(folder: string): Promise<Statuses> {
     const { server, jobs } = this.services;
     const scope = await scopeOf(this.services, await chooseCatalog(server, folder));
-    return jobs.run('Counting waiting records', 'replicationStatus', { selectors: [] }, scope, { quiet: true });
+    const countedAt = new Date().toISOString();
+    const statuses = await jobs.run('Counting waiting records', 'replicationStatus', { selectors: [] }, scope, {
+      quiet: true,
+    });
+    return { ...statuses, countedAt };
   }
 }

@@ -6,7 +6,6 @@ import { isClean, runSummary } from '../engine/report-text';
 export function announceRun(output: vscode.OutputChannel, report: RunReport, actions: Actions = {}): void {
   const summary = runSummary(report);
   output.appendLine(`${summary}\n`);
-  if (report.dryRun) output.show(true);
   notify(severityOf(report), summary, { ...actions, 'Show Output': () => output.show(true) });
 }
 

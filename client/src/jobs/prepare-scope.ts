@@ -9,10 +9,10 @@ import type { Services } from './services';
 import { requireTrust } from '../engine/trust';
 
 /** Settles which catalog, environment and secrets a job runs with, and puts what is on screen on disk for it. */
-export async function prepareScope(services: Services, folder?: string): Promise<JobScope> {
+export async function prepareScope(services: Services, folder?: string, { unasked = false } = {}): Promise<JobScope> {
   requireTrust();
   const catalog = await chooseCatalog(services.server, folder);
-  await saveEdits(catalog);
+  if (!unasked) await saveEdits(catalog);
   return scopeOf(services, catalog);
 }
 

@@ -1,4 +1,4 @@
-import type { JobScope } from '../../../server/src/protocol/jobs';
+import type { JobScope, RunsPage, RunsRequest } from '../../../server/src/protocol/jobs';
 import type { RunReport } from '../../../server/src/protocol/runs';
 import type { Services } from './services';
 
@@ -7,12 +7,26 @@ export interface RecordedRun extends RunReport {
   restartable: boolean;
 }
 
-/** The target's recent runs, newest first. */
-export async function recordedRuns({ jobs }: Services, scope: JobScope, signal?: AbortSignal): Promise<RecordedRun[]> {
-  const { runs } = await jobs.run('Reading runs', 'runs', {}, scope, { quiet: true, signal });
-  return runs.map((run, at) => {
-    const stopped = run.kind === 'batch' && (run.status === 'failed' || run.status === 'aborted');
-    const hasRunSince = runs.slice(0, at).some(({ kind, batch }) => kind === 'batch' && batch === run.batch);
-    return { ...run, restartable: stopped && !hasRunSince };
-  });
+export interface RecordedRuns extends Pick<RunsPage, 'total' | 'partial'> {
+  runs: RecordedRun[];
+}
+
+/** The target's runs, newest first: by default the recent ones. */
+export async function recordedRuns(
+  { jobs }: Services,
+  scope: JobScope,
+  request: RunsRequest = {},
+  signal?: AbortSignal,
+): Promise<RecordedRuns> {
+  const { runs, page } = await jobs.run('Reading runs', 'runs', request, scope, { quiet: true, signal });
+  const isLatest = (run: RunReport): boolean =>
+    page?.latestOfBatches.includes(run.runId) ??
+    run === runs.find(({ kind, batch }) => kind === 'batch' && batch === run.batch);
+  const hasStopped = ({ kind, status }: RunReport): boolean =>
+    kind === 'batch' && (status === 'failed' || status === 'aborted');
+  return {
+    runs: runs.map((run) => ({ ...run, restartable: hasStopped(run) && isLatest(run) })),
+    total: page?.total ?? runs.length,
+    partial: page?.partial ?? false,
+  };
 }

@@ -21,7 +21,7 @@ export async function abortRun(services: Services, subject: RunSubject): Promise
   requireTrust();
   // A file that cannot be saved must not stand in the way of stopping a run.
   const scope = await scopeOf(services, await chooseCatalog(services.server, subject.folder));
-  const running = (await recordedRuns(services, scope)).filter(({ status }) => status === 'running');
+  const running = (await recordedRuns(services, scope)).runs.filter(({ status }) => status === 'running');
   const run = await chooseRun(running, subject, { none: 'Nothing is running.', gone: 'That run has already ended.' });
   await confirm(services, scope, 'Abort', run, 'What it has committed stays, and the rest is rolled back.');
   await services.jobs.run(`Aborting ${runTitle(run)}`, 'abort', { runId: run.runId }, scope);
@@ -29,10 +29,12 @@ export async function abortRun(services: Services, subject: RunSubject): Promise
 
 export async function restartBatch(services: Services, subject: RunSubject): Promise<void> {
   const scope = await prepareScope(services, subject.folder);
-  const stopped = (await recordedRuns(services, scope)).filter(({ restartable }) => restartable);
+  // The engine refuses a named run whose batch has run since.
+  const { runs } = await recordedRuns(services, scope, { runId: subject.run?.runId });
+  const stopped = runs.filter(({ restartable }) => restartable);
   const run = await chooseRun(stopped, subject, {
     none: 'No recent batch has anything left to do. "Tidemark: Run Batch" runs one from its start.',
-    gone: 'That batch has run again since, so a restart would repeat its work.',
+    gone: 'That run has nothing left to restart.',
   });
   await confirm(services, scope, 'Restart', run, 'What did not finish is run again.');
   announceRun(services.output, await services.jobs.run(runTitle(run), 'batchRestart', { runId: run.runId }, scope));

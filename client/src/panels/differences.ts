@@ -1,16 +1,15 @@
 import { basename } from 'node:path';
 import type { ObjectReport, RunReport } from '../../../server/src/protocol/runs';
-import { DIFFERENCE_NAMES, differingRows, totals } from '../engine/report-text';
+import { DIFFERENCE_NAMES, differingRows, runOrigin } from '../engine/report-text';
 import { counted } from '../common/wording';
-import { readerOf, showTable } from './table';
+import { readerOf, showTable, updateTable } from './table';
 
-/** Lists the keys that a verify found to differ, if there are any. */
+/** Lists the keys that a verify found to differ. With none, it only brings an open list up to date. */
 export function showDifferences(folder: string, report: RunReport): void {
   const rows = report.objects.flatMap(rowsOf);
-  if (rows.length === 0) return;
-  const origin = `${totals(report)}. Environment ${report.environment}, target ${report.target}`;
-  const read = readerOf(origin, ['Object', 'Difference', 'Key', 'Fields'], rows);
-  showTable(`Differences: ${basename(folder)}`, ['differences', folder], read);
+  const read = readerOf(runOrigin(report), ['Object', 'Difference', 'Key', 'Fields'], rows);
+  if (rows.length === 0) updateTable(['differences', folder], read);
+  else showTable(`Differences: ${basename(folder)}`, ['differences', folder], read);
 }
 
 function rowsOf({ name, comparison }: ObjectReport): string[][] {

@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
 import type { RunReport } from '../../../server/src/protocol/runs';
-import { readerOf, showTable } from './table';
+import { runOrigin } from '../engine/report-text';
+import { readerOf, showTable, updateTable } from './table';
 
-/** Lists the changes of structure that an extract found, if there are any. */
-export function showDriftReport(folder: string, { objects, environment, startedAt }: RunReport): void {
-  const rows = objects.flatMap(({ name, changes = [] }) => changes.map((change) => [name, change]));
-  if (rows.length === 0) return;
-  const origin = `Changes of structure found ${new Date(startedAt).toLocaleString()}, environment ${environment}`;
-  showTable(`Drift Report: ${basename(folder)}`, ['drift', folder], readerOf(origin, ['Source', 'Change'], rows));
+/** Lists the changes of structure that an extract found. With none, it only brings an open list up to date. */
+export function showDriftReport(folder: string, report: RunReport): void {
+  const rows = report.objects.flatMap(({ name, changes = [] }) => changes.map((change) => [name, change]));
+  const read = readerOf(runOrigin(report), ['Source', 'Change'], rows);
+  if (rows.length === 0) updateTable(['drift', folder], read);
+  else showTable(`Drift Report: ${basename(folder)}`, ['drift', folder], read);
 }

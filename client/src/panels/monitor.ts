@@ -1,54 +1,57 @@
 import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
+import type { JobScope, RunsRequest } from '../../../server/src/protocol/jobs';
 import type { MonitoredObject, MonitoredRun } from '../../../server/src/protocol/webviews';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { scopeOf } from '../catalogs/job-scope';
 import { unlessCancelled } from '../common/ask';
 import { abortRun, restartBatch } from '../jobs/steer-run';
 import { originOf } from '../jobs/origin';
-import { recordedRuns, type RecordedRun } from '../jobs/recorded-runs';
-import { countsSoFar, differenceLines, runTitle, totals } from '../engine/report-text';
+import { recordedRuns, type RecordedRun, type RecordedRuns } from '../jobs/recorded-runs';
+import { countsSoFar, differenceLines, objectStatus, runTitle, totals } from '../engine/report-text';
+import { remediesOf, type Remedy } from '../jobs/run-remedies';
 import type { Services } from '../jobs/services';
 import { showPanel, type Handlers, type Panel } from './panel';
 import { showRejectsGrid } from './rejects';
 
-const SHORTEST_PAUSE_MS = 1000;
-const LONGEST_PAUSE_MS = 10_000;
-/** A reading keeps everyone else out of an embedded target, so most of the time must be left to them. */
-const PAUSE_PER_READING = 3;
+/** For an embedded target that something other than a run has open, whose end is no news. */
+const RETRY_MS = 10_000;
 
 export function showMonitor(services: Services, folder: string): void {
   const title = `Monitor: ${basename(folder)}`;
   showPanel({ name: 'monitor', subject: [folder], title }, (panel) => serve(services, folder, panel));
 }
 
-/** Each reading asks for the next. A hidden page is told nothing, so the polling rests until it is seen again. */
+/** A hidden page is told nothing, so it reads nothing until it is seen again. */
 function serve(services: Services, folder: string, panel: Panel<'monitor'>): Handlers<'monitor'> {
-  const { server, jobs, environments } = services;
+  const { server, activity } = services;
   let timer: NodeJS.Timeout | undefined;
-  let shown: { origin?: string; runs: RecordedRun[] } = { runs: [] };
   panel.own(
     { dispose: () => clearTimeout(timer) },
-    environments.onDidChange(() => panel.tell('changed')),
-    jobs.onDidEndJob((job) => job.folder === folder && !job.quiet && panel.tell('changed')),
+    activity.follow(panel, folder, () => panel.tell('changed')),
+    activity.onDidProgress((changed) => changed === folder && panel.tell('progressed')),
   );
 
-  function readAgain(lastTookMs: number): void {
-    const pause = Math.min(Math.max(lastTookMs * PAUSE_PER_READING, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
-    if (!panel.closed.aborted) timer = setTimeout(() => panel.tell('changed'), pause);
+  async function read(request: RunsRequest): Promise<RecordedRuns & { catalog: CatalogSummary; scope: JobScope }> {
+    const catalog = await chooseCatalog(server, folder);
+    const scope = await scopeOf(services, catalog);
+    return { catalog, scope, ...(await recordedRuns(services, scope, request, panel.closed)) };
   }
 
   return {
-    async runs() {
+    async runs(request) {
       clearTimeout(timer);
-      const started = Date.now();
-      try {
-        const scope = await scopeOf(services, await chooseCatalog(server, folder));
-        const [runs, origin] = [await recordedRuns(services, scope, panel.closed), await originOf(services, scope)];
-        shown = { origin, runs: withEarlier(runs, origin === shown.origin ? shown.runs : []) };
-        return { origin, runs: shown.runs.map(monitored) };
-      } finally {
-        readAgain(Date.now() - started);
-      }
+      const { catalog, scope, runs, total, partial } = await read(request);
+      if (partial && activity.running(folder).length === 0) timer = setTimeout(() => panel.tell('changed'), RETRY_MS);
+      const shown = runs.map((run) => monitored(run, remediesOf(catalog, run)));
+      return { origin: await originOf(services, scope), runs: shown, total, partial };
+    },
+    running: async () => activity.running(folder).map((run) => monitored({ ...run, restartable: false }, [])),
+    async remedy({ runId, label }) {
+      const { catalog, runs } = await read({ runId });
+      const remedy = runs.flatMap((run) => remediesOf(catalog, run)).find((it) => it.label === label);
+      if (remedy) await vscode.commands.executeCommand(remedy.command, remedy.subject);
     },
     rejects: async (which) => showRejectsGrid(services, folder, which),
     abort: async (run) => void (await unlessCancelled(abortRun(services, { folder, run }))),
@@ -56,19 +59,17 @@ function serve(services: Services, folder: string, panel: Panel<'monitor'>): Han
   };
 }
 
-/** An embedded target that a run holds tells of that run alone, and the history should not vanish meanwhile. */
-function withEarlier(runs: RecordedRun[], earlier: RecordedRun[]): RecordedRun[] {
-  if (!runs.some(({ status }) => status === 'running')) return runs;
-  const listed = new Set(runs.map(({ runId }) => runId));
-  const ended = earlier.filter(({ runId, status }) => status !== 'running' && !listed.has(runId));
-  return [...runs, ...ended.map((run) => ({ ...run, restartable: false }))];
-}
-
-function monitored(run: RecordedRun): MonitoredRun {
-  const ended = run.objects.map((it) => ({ ...it, warnings: [...it.warnings, ...differenceLines(it)] }));
+function monitored(run: RecordedRun, remedies: Remedy[]): MonitoredRun {
+  const ended = run.objects.map((it) => ({
+    ...it,
+    status: objectStatus(it),
+    error: it.rolledBack ? null : it.error,
+    warnings: [...it.warnings, ...differenceLines(it)],
+  }));
   const unfinished = (run.progress ?? []).map((it): MonitoredObject => {
     const status = run.kind === 'batch' && it.phase !== 'waiting' ? 'running' : it.phase;
     return { name: it.name, status, error: null, warnings: [], ...countsSoFar(it) };
   });
-  return { ...run, objects: [...ended, ...unfinished], title: runTitle(run), totals: totals(run) };
+  const labels = run.status === 'running' ? [] : remedies.map(({ label }) => label);
+  return { ...run, objects: [...ended, ...unfinished], title: runTitle(run), totals: totals(run), remedies: labels };
 }

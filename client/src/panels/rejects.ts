@@ -4,7 +4,7 @@ import type { RunReport } from '../../../server/src/protocol/runs';
 import { prepareScope } from '../jobs/prepare-scope';
 import type { Actions } from '../common/notify';
 import type { Services } from '../jobs/services';
-import { showTable } from './table';
+import { showTable, type PageReader } from './table';
 
 const COLUMNS: Record<string, (reject: StoredReject) => string> = {
   Object: ({ object }) => object,
@@ -24,8 +24,8 @@ export function showRejectsGrid(
 ): void {
   const title = `Rejects: ${object ?? basename(folder)}`;
   const which = `Rejected rows${object ? ` of ${object}` : ''}${runId ? ` in run ${runId}` : ', newest first'}`;
-  showTable(title, ['rejects', folder, object ?? ''], async ({ offset, limit }, signal) => {
-    const scope = await prepareScope(services, folder);
+  const read: PageReader = async ({ offset, limit, unasked }, signal) => {
+    const scope = await prepareScope(services, folder, { unasked });
     const request = { object, runId, offset, limit };
     const page = await services.jobs.run(title, 'rejects', request, scope, { quiet: true, signal });
     return {
@@ -35,11 +35,19 @@ export function showRejectsGrid(
       more: offset + page.rejects.length < page.total,
       total: page.total,
     };
+  };
+  showTable(title, ['rejects', folder, object ?? ''], read, {
+    follow: (panel) => [services.activity.follow(panel, folder, () => panel.tell('outdated'))],
   });
 }
 
 /** The button for a run's notification, if it stored rejects. */
-export function rejectsAction(services: Services, folder: string, { runId, dryRun, objects }: RunReport): Actions {
-  if (dryRun || objects.every(({ rejected }) => rejected === 0)) return {};
+export function rejectsAction(
+  services: Services,
+  folder: string,
+  { runId, kind, dryRun, objects }: RunReport,
+): Actions {
+  // A step's rejects are kept under its own run.
+  if (dryRun || kind === 'batch' || objects.every(({ rejected }) => rejected === 0)) return {};
   return { 'Show Rejects': () => showRejectsGrid(services, folder, { runId }) };
 }

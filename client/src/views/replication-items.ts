@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { ThemeColor, ThemeIcon, TreeItemCollapsibleState, type TreeItem } from 'vscode';
 import type { ReplicatedTableSummary, ReplicationSummary } from '../../../server/src/protocol/catalogs';
 import type { ReplicationStatus } from '../../../server/src/protocol/replications';
-import { counted } from '../common/wording';
+import { counted, shortTime } from '../common/wording';
 import { joined } from './catalog-items';
 import { problemCount, problemIcon } from './problem-marks';
 
@@ -13,7 +13,7 @@ export type ReplicationNode =
   | { type: 'table'; folder: string; replication: string; table: string; summary: ReplicatedTableSummary };
 
 /** What the target last said, or why it could not be asked. */
-export type Known = { tables: ReplicationStatus[] } | { failure: string };
+export type Known = { tables: ReplicationStatus[]; countedAt: string } | { failure: string };
 
 const { Expanded, None } = TreeItemCollapsibleState;
 
@@ -35,9 +35,15 @@ export function replicationItemOf(node: ReplicationNode, known: Known | undefine
 
 function replicationItem({ name, schema, tables, problems }: ReplicationSummary, known: Known | undefined): TreeItem {
   const failure = known && 'failure' in known && `Waiting records could not be counted: ${known.failure}`;
+  const age = known && 'countedAt' in known && `counted ${shortTime(known.countedAt)}`;
   return {
     label: name,
-    description: joined(' · ', [problemCount(problems), counted(tables.length, 'table'), failure && 'status unknown']),
+    description: joined(' · ', [
+      problemCount(problems),
+      counted(tables.length, 'table'),
+      failure && 'status unknown',
+      age,
+    ]),
     tooltip: joined('\n', [`Staging schema ${schema}`, ...problems.map(({ message }) => message), failure]),
     iconPath: problemIcon(problems) ?? new ThemeIcon('git-merge'),
     collapsibleState: tables.length > 0 ? Expanded : None,

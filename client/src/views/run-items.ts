@@ -4,7 +4,15 @@ import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import type { ObjectReport, RunReport } from '../../../server/src/protocol/runs';
 import type { SubjectArgument } from '../common/subject';
 import type { RecordedRun } from '../jobs/recorded-runs';
-import { differenceLines, isClean, objectCounts, runTitle, totals } from '../engine/report-text';
+import {
+  checkCount,
+  differenceLines,
+  isClean,
+  objectCounts,
+  objectStatus,
+  runTitle,
+  totals,
+} from '../engine/report-text';
 import { counted, shortTime } from '../common/wording';
 import { SEVERITY_ICONS } from './problem-marks';
 
@@ -30,7 +38,7 @@ export function detailsOf(node: Exclude<RunNode, { type: 'catalog' }>): RunNode[
   if (node.type === 'object') {
     const { error, warnings, changes = [], output = '' } = node.object;
     return [
-      ...notes('error', error?.split('\n') ?? []),
+      ...notes(node.object.rolledBack ? 'information' : 'error', error?.split('\n') ?? []),
       ...rejectsNote(node),
       ...notes('warning', [...warnings, ...differenceLines(node.object)]),
       ...notes('information', [...changes, ...output.split('\n').filter(Boolean).slice(-OUTPUT_LINES)]),
@@ -38,7 +46,10 @@ export function detailsOf(node: Exclude<RunNode, { type: 'catalog' }>): RunNode[
   }
   const { id, run } = node;
   const objects = run.objects.map((object, at): RunNode => ({ ...node, type: 'object', id: `${id}/${at}`, object }));
-  return [...notes('error', [run.error]), ...objects];
+  const unfinished = (run.progress ?? []).map(
+    ({ name, phase }) => `${name}: ${phase === 'waiting' ? phase : 'running'}`,
+  );
+  return [...notes('error', [run.error]), ...objects, ...notes('information', unfinished)];
 }
 
 function rejectsNote({ folder, run, object }: Extract<RunNode, { type: 'object' }>): RunNode[] {
@@ -70,7 +81,7 @@ function runItem(run: RecordedRun): TreeItem {
   const started = new Date(run.startedAt);
   return {
     label: runTitle(run),
-    description: `${shortTime(run.startedAt)} · ${totals(run)}`,
+    description: `${shortTime(run.startedAt)} · ${totals(run) || run.status}`,
     tooltip: [
       `${runTitle(run)} ${run.status}: ${totals(run)}`,
       `Run ${run.runId}, started ${started.toLocaleString()}`,
@@ -82,13 +93,13 @@ function runItem(run: RecordedRun): TreeItem {
 }
 
 function objectItem({ kind }: RunReport, object: ObjectReport): TreeItem {
-  const outcome = objectCounts(kind, object) ?? object.status;
+  const outcome = [objectCounts(kind, object) ?? objectStatus(object), ...checkCount([object])].join(', ');
   const description = object.loadType ? `${object.loadType} · ${outcome}` : outcome;
   return {
     label: object.name,
     description,
     tooltip: `${object.name}: ${description}`,
-    iconPath: iconOf(object.status, [object]),
+    iconPath: iconOf(object.rolledBack ? 'skipped' : object.status, [object]),
   };
 }
 

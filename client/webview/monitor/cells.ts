@@ -9,6 +9,8 @@ const STATUS_ICONS: Record<Status, string> = {
   failed: 'error',
   skipped: 'debug-step-over',
   aborted: 'circle-slash',
+  'rolled back': 'discard',
+  'done earlier': 'pass',
   waiting: 'circle-large',
   running: 'play-circle',
   reading: 'play-circle',
@@ -19,7 +21,7 @@ const STATUS_ICONS: Record<Status, string> = {
 export function statusColumn<Row extends { status: Status }>(): ColDef<Row> {
   return {
     headerName: 'Status',
-    width: 110,
+    width: 120,
     valueGetter: ({ data }) => data?.status,
     cellRenderer: ({ data }: ICellRendererParams<Row>) =>
       element('span', {}, data && icon(STATUS_ICONS[data.status]), data?.status),

@@ -24,13 +24,14 @@ export class RunDetails {
   private readonly runId = element('span', { className: 'grow muted code' });
   private readonly abort = button('Abort', () => this.act('abort'));
   private readonly restart = button('Restart', () => this.act('restart'));
+  private readonly remedies = element('span', { className: 'remedies' });
   private readonly messages = element('div', { className: 'messages', tabIndex: 0, role: 'list' });
   private readonly objects = element('div', { className: 'grid' });
   private readonly grid: GridApi<Row>;
   readonly root = element(
     'section',
     { className: 'details', hidden: true },
-    element('div', { className: 'toolbar' }, this.heading, this.runId, this.restart, this.abort),
+    element('div', { className: 'toolbar' }, this.heading, this.runId, this.remedies, this.restart, this.abort),
     this.messages,
     this.objects,
   );
@@ -79,10 +80,14 @@ export class RunDetails {
     const errors = [error ?? [], objects.flatMap((it) => (it.error ? `${it.name}: ${it.error}` : []))].flat();
     const warnings = objects.flatMap(({ name, warnings }) => warnings.map((text) => `${name}: ${text}`));
     const rejects = rejectsOf(run);
-    const all = JSON.stringify([errors, rejects, warnings]);
+    const outputs = objects.flatMap(({ name, output }) => (output ? { name, output: output.trimEnd() } : []));
+    const all = JSON.stringify([run.runId, run.remedies, errors, rejects, warnings, outputs]);
     if (all === this.shownMessages) return;
     this.shownMessages = all;
-    this.messages.hidden = errors.length + rejects.length + warnings.length === 0;
+    this.messages.hidden = errors.length + rejects.length + warnings.length + outputs.length === 0;
+    this.remedies.replaceChildren(
+      ...run.remedies.map((label) => button(label, () => this.page.call('remedy', { runId: run.runId, label }))),
+    );
     this.messages.replaceChildren(
       ...errors.map((text) => message('error', text)),
       ...rejects.map(({ runId, text }) =>
@@ -93,6 +98,9 @@ export class RunDetails {
         ),
       ),
       ...warnings.map((text) => message('warning', text)),
+      ...outputs.map(({ name, output }) =>
+        message('output', element('span', {}, `${name} printed:`, element('span', { className: 'output' }, output))),
+      ),
     );
   }
 
@@ -110,7 +118,7 @@ function rejectsOf({ runId, kind, title, objects }: MonitoredRun): { runId: stri
   );
 }
 
-function message(severity: 'error' | 'warning', text: string, action?: Child): HTMLElement {
+function message(severity: 'error' | 'warning' | 'output', text: Child, action?: Child): HTMLElement {
   const words = element('span', { className: 'grow' }, text);
   return element('div', { className: 'notice', role: 'listitem' }, icon(severity), words, action);
 }

@@ -14,7 +14,8 @@ export function runsGrid(parent: HTMLElement, onChosen: (runId: string) => void)
   const grid = themedGrid<MonitoredRun>(parent, {
     getRowId: ({ data }) => data.runId,
     rowSelection: { mode: 'singleRow', checkboxes: false },
-    defaultColDef: { suppressKeyboardEvent: ({ event }) => event.key === ' ' },
+    // Sorting one page would pass for sorting the history.
+    defaultColDef: { sortable: false, suppressKeyboardEvent: ({ event }) => event.key === ' ' },
     onCellMouseDown: ({ data }) => data && onChosen(data.runId),
     columnDefs: [
       { field: 'title', headerName: 'Run', flex: 1, minWidth: 130, cellRenderer: titled },

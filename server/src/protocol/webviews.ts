@@ -2,6 +2,7 @@
 import type { CatalogChange } from './edits';
 import type { CatalogGrid, ObjectDetails, ObjectId } from './grid';
 import type { ReplicationForm } from './grid-replications';
+import type { RunsRequest } from './jobs';
 import type { AuditReport, LevelResults, LevelSettings } from './levels';
 import type { ReplicationResults } from './replications';
 import type { ObjectProgress, ObjectReport, Outcome, RunReport } from './runs';
@@ -13,6 +14,8 @@ export type DataSide = 'source' | 'target' | 'sample';
 export interface PageRange {
   offset: number;
   limit: number;
+  /** The user did not ask for this reading, so it saves no file. */
+  unasked?: boolean;
 }
 
 export interface DataPage {
@@ -24,6 +27,8 @@ export interface DataPage {
   total?: number;
   /** A finished report, which reading again would not bring up to date. */
   isFinal?: boolean;
+  /** The labels of the buttons above the rows. */
+  actions?: string[];
   /** Which environment and database the rows are from, in words. */
   origin: string;
 }
@@ -33,11 +38,17 @@ export interface MonitoredRun extends Omit<RunReport, 'objects' | 'progress'> {
   title: string;
   totals: string;
   restartable: boolean;
+  /** The labels of the commands that its messages name. */
+  remedies: string[];
   /** Those that have ended, then the others. */
   objects: MonitoredObject[];
 }
 
-export type MonitoredObject = Omit<ObjectReport, 'status'> & { status: Outcome | ObjectProgress['phase'] | 'running' };
+export type MonitoredObject = Omit<ObjectReport, 'status'> & {
+  status: Outcome | ObjectProgress['phase'] | 'running' | 'rolled back' | 'done earlier';
+};
+
+export type MonitorFilter = Pick<RunsRequest, 'status' | 'kind' | 'search' | 'since'>;
 
 /** By folder in client/webview: what the page may ask of its panel, and what the panel tells it unasked. */
 export interface Webviews {
@@ -83,20 +94,27 @@ export interface Webviews {
   monitor: {
     calls: {
       /** Newest first. `origin` names the environment and the target. */
-      runs: { params: null; result: { origin: string; runs: MonitoredRun[] } };
+      runs: {
+        params: MonitorFilter & PageRange;
+        result: { origin: string; runs: MonitoredRun[]; total: number; partial: boolean };
+      };
+      /** Those that are going, which takes no reading. */
+      running: { params: null; result: MonitoredRun[] };
+      remedy: { params: { runId: string; label: string }; result: void };
       rejects: { params: { runId: string }; result: void };
       abort: { params: { runId: string }; result: void };
       restart: { params: { runId: string }; result: void };
     };
-    events: 'changed';
+    events: 'changed' | 'progressed';
   };
   profile: {
     calls: { profile: { params: { exact: boolean }; result: LevelResults['profile'] } };
     events: 'changed';
   };
   data: {
-    calls: { page: { params: PageRange; result: DataPage } };
-    events: 'changed';
+    calls: { page: { params: PageRange; result: DataPage }; act: { params: string; result: void } };
+    /** `outdated` keeps the page that is showing. */
+    events: 'changed' | 'outdated';
   };
 }
 

@@ -81,7 +81,7 @@ describe('loading from a server', function () {
     await editor.command('Tidemark: Load with Options...');
     await editor.pick('Dry run');
     await editor.answer('Load in environment prod');
-    assert.match(await editor.outcomeOf('Dry run'), /1 inserted/);
+    assert.match(await editor.outcomeOf('Dry run'), /1 to insert/);
     assert.deepEqual(await ids(prod), ['1', '2', '3']);
   });
 

@@ -36,7 +36,7 @@ describe("the editor's jobs", () => {
     const report = { kind: 'load', status: 'failed', environment: 'prod', target: 'lake', error: null, objects };
     assert.equal(
       runSummary(report as RunReport),
-      'Load failed: 1 of 2 objects, 1,200 rows read, 3 inserted, 1 warning. Environment prod, target lake. b: No key.',
+      'Load failed: 1 of 2 objects failed, 1 succeeded (1,200 rows read, 3 inserted), 1 warning. b: No key. Environment prod, target lake.',
     );
   });
 
