@@ -132,7 +132,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerReplicationsTree(services),
     registerWorkspacesTree(services),
     runs,
-    registerWalkthrough(services),
+    registerWalkthrough(services, context.extension.id),
     followCorrections(services),
     registerCommands(services, {
       ...COMMANDS,

@@ -65,7 +65,11 @@ export class Activity implements vscode.Disposable {
       this.timers.delete('rest');
       this.later('rest', this.settings.size > 0 ? REST_MS : 0, review);
     };
+    // The language server reads no values, and so says nothing of these.
+    const variables = vscode.workspace.createFileSystemWatcher('**/.env*');
     this.subscriptions = vscode.Disposable.from(
+      variables,
+      ...[variables.onDidCreate, variables.onDidChange, variables.onDidDelete].map((on) => on(reviewAtRest)),
       this.changed,
       this.progressed,
       this.reconfigured,

@@ -37,6 +37,8 @@ const OBJECT_NOUNS: Partial<Record<RunReport['kind'], string>> = {
   merge: 'table',
   populate: 'table',
   batch: 'step',
+  sql: 'step',
+  run: 'step',
 };
 
 type Work = JobKind | RunReport['kind'];
@@ -123,6 +125,8 @@ export function checkCount(objects: ObjectReport[]): string[] {
 function amountsOf({ kind, dryRun, objects, progress = [] }: RunReport): string[] {
   const succeeded = objects.filter((object) => object.status === 'succeeded');
   const counts = [...succeeded, ...progress.map(countsSoFar)];
+  // Its steps may be of kinds that count no rows.
+  if (kind === 'batch' && counts.every((it) => COUNTS.every((name) => it[name] === 0))) return [];
   if (COUNTING_JOBS.includes(kind)) return counts.length > 0 ? [rowCounts(counts, dryRun)] : [];
   // A run read from the history may have neither comparisons nor changes, which must not pass for none found.
   if (!objects.some(({ comparison, changes }) => comparison ?? changes)) return [];

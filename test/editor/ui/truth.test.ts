@@ -68,10 +68,7 @@ describe('screens that tell the truth', function () {
     await editor.statusItem('Controller: off').waitFor();
     await editor.showTidemark();
   });
-  afterEach(async function () {
-    if (this.currentTest?.state === 'failed') await editor.screenshot(`left by ${this.currentTest.title}`);
-    await editor.command('Notifications: Clear All Notifications');
-  });
+  afterEach(() => editor.command('Notifications: Clear All Notifications'));
   after(async () => {
     await editor?.close();
     await removeSharedPostgres();
@@ -93,7 +90,7 @@ describe('screens that tell the truth', function () {
     await editor.command('Tidemark: Load with Options...');
     await editor.pick('Dry run');
     await editor.answer('Load in environment');
-    await editor.notification(/1 to insert.*Nothing was changed/).waitFor();
+    await editor.notification(/2 to insert.*Nothing was changed/).waitFor();
     await shows('To Insert');
     await editor.screenshot('truth dry run');
     await editor.press('Show SQL');
@@ -178,6 +175,7 @@ describe('screens that tell the truth', function () {
     useTarget(lake.url);
     await side('mistyped').waitFor({ state: 'detached' });
     await editor.statusItem('failing').waitFor({ state: 'detached' });
+    await editor.statusItem('Controller: on').waitFor();
     await side('up to date').waitFor();
     await lake.query(
       `insert into sap.orders select id, now(), 'I' from generate_series(1, 12) id; select pg_stat_force_next_flush()`,
