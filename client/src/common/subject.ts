@@ -46,16 +46,10 @@ export function subjectOf(clicked: unknown, selection: unknown): Subject {
   const chosen: unknown[] = Array.isArray(selection) && selection.includes(clicked) ? selection : [clicked];
   if (isCatalogNode(clicked)) return subjectOfNodes(clicked.folder, chosen.filter(isCatalogNode));
   if (!isSubjectArgument(clicked)) return { parts: [] };
+  if (clicked.parts?.length) return { folder: clicked.folder, parts: clicked.parts };
   if (clicked.replication !== undefined) return subjectOfReplicated(clicked.folder, chosen.filter(isSubjectArgument));
   const { folder, source, object, run, workspace, schema, batch } = clicked;
-  return {
-    folder,
-    run,
-    workspace,
-    schema,
-    batch,
-    parts: source === undefined ? (clicked.parts ?? []) : [{ source, object }],
-  };
+  return { folder, run, workspace, schema, batch, parts: source === undefined ? [] : [{ source, object }] };
 }
 
 /** The selectors that a subject stands for; none means the whole catalog. */
