@@ -7,7 +7,7 @@ import { addReplication, addStagingTables } from './commands/add-replication';
 import { addSource } from './commands/add-source';
 import { changeLevel } from './commands/change-level';
 import { check } from './commands/check';
-import { startController, stopController } from './commands/controller';
+import { followCorrections, startController, stopController } from './commands/controller';
 import { createSample, newCatalog } from './commands/create-catalog';
 import { checkForDrift, extractMetadata } from './commands/extract-metadata';
 import { load } from './commands/load';
@@ -38,6 +38,7 @@ import { setSecret } from './commands/set-secret';
 import { suggestStrategies } from './commands/suggest';
 import { verify, verifySettled } from './commands/verify';
 import { resetWatermark, setWatermark, showWatermark } from './commands/watermark';
+import { Activity } from './engine/activity';
 import { Controllers } from './engine/controllers';
 import { JobRunner } from './engine/job-runner';
 import { ReplicationStatuses } from './engine/replication-statuses';
@@ -49,6 +50,7 @@ import { registerControllerStatus } from './views/controller-status';
 import { registerEnvironmentStatus } from './views/environment-status';
 import { registerReplicationsTree } from './views/replications-tree';
 import { RunsTree } from './views/runs-tree';
+import { registerWalkthrough } from './views/walkthrough';
 import { registerWorkspacesTree } from './views/workspaces-tree';
 
 const COMMANDS = {
@@ -113,13 +115,15 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const jobs = new JobRunner(context.asAbsolutePath('dist/cli.js'), output);
   const controllers = new Controllers(jobs);
   const basics = { server, output, environments, secrets, jobs, controllers };
-  const statuses = new ReplicationStatuses(basics);
-  const services = { ...basics, statuses };
+  const activity = new Activity(basics, context.secrets.onDidChange);
+  const statuses = new ReplicationStatuses({ ...basics, activity });
+  const services = { ...basics, activity, statuses };
   const runs = new RunsTree(services);
 
   context.subscriptions.push(
     jobs,
     controllers,
+    activity,
     statuses,
     environments,
     registerCatalogTree(services),
@@ -128,6 +132,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerReplicationsTree(services),
     registerWorkspacesTree(services),
     runs,
+    registerWalkthrough(services, context.extension.id),
+    followCorrections(services),
     registerCommands(services, {
       ...COMMANDS,
       refreshRuns: () => runs.refresh(),

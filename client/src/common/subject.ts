@@ -30,6 +30,8 @@ export interface SubjectArgument {
   folder: string;
   source?: string;
   object?: string;
+  /** Several, in place of `source` and `object`. */
+  parts?: Part[];
   replication?: string;
   table?: string;
   workspace?: string;
@@ -44,6 +46,7 @@ export function subjectOf(clicked: unknown, selection: unknown): Subject {
   const chosen: unknown[] = Array.isArray(selection) && selection.includes(clicked) ? selection : [clicked];
   if (isCatalogNode(clicked)) return subjectOfNodes(clicked.folder, chosen.filter(isCatalogNode));
   if (!isSubjectArgument(clicked)) return { parts: [] };
+  if (clicked.parts?.length) return { folder: clicked.folder, parts: clicked.parts };
   if (clicked.replication !== undefined) return subjectOfReplicated(clicked.folder, chosen.filter(isSubjectArgument));
   const { folder, source, object, run, workspace, schema, batch } = clicked;
   return { folder, run, workspace, schema, batch, parts: source === undefined ? [] : [{ source, object }] };

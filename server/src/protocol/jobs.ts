@@ -22,6 +22,8 @@ export interface JobRequests
   /** A later value needs `yes`. A `dryRun` of `set` changes nothing, and needs none. */
   watermark: { object: string; set?: string; reset?: boolean; yes?: boolean; dryRun?: boolean };
   runs: RunsRequest;
+  /** Sends `target.seen` until it is stopped. Records that arrive in `stagingSchemas` count as a change. */
+  watch: { stagingSchemas: string[] };
   /** `connection` defaults to the target. */
   query: { connection?: string; sql: string };
   /** `object` is a selector for one object. */
@@ -40,7 +42,8 @@ export interface JobResults
   rejects: RejectsReport;
   watermark: WatermarkReport;
   /** Newest first; only the one asked for when the request names a run. */
-  runs: { runs: RunReport[] };
+  runs: { runs: RunReport[]; page?: RunsPage };
+  watch: Record<string, never>;
   query: QueryReport;
   rows: RowsReport;
   testConnection: { place: string; objects: number };
@@ -74,7 +77,21 @@ export interface RunsRequest {
   status?: RunReport['status'];
   /** A duration before now, a date or a date-time. */
   since?: string;
+  kind?: RunReport['kind'];
+  /** A part of the name of an object, a batch or a workspace, in any case. */
+  search?: string;
+  /** Asks for a page, of a list in which those that are running come first. */
+  offset?: number;
   limit?: number;
+}
+
+export interface RunsPage {
+  /** The runs that match, on all pages. */
+  total: number;
+  /** Another process has the embedded target open, so only the latest runs could be looked at. */
+  partial: boolean;
+  /** The id of each batch's latest run, which alone can be restarted. */
+  latestOfBatches: string[];
 }
 
 export interface ReportedDiagnostic {
