@@ -19,6 +19,7 @@ const JOBS: { [K in JobKind]: () => Promise<Job<K>> } = {
   runs: async () => (await import('./orchestration/runs.js')).runs,
   query: async () => (await import('./jobs/inspect/query.js')).query,
   rows: async () => (await import('./jobs/inspect/rows.js')).rows,
+  browse: async () => (await import('./jobs/inspect/browse.js')).browse,
   testConnection: async () => (await import('./jobs/inspect/query.js')).testConnection,
   level: async () => (await import('./orchestration/level.js')).level,
   levelSettings: async () => (await import('./jobs/levels/level-settings.js')).levelSettings,

@@ -30,6 +30,8 @@ export function catalogSummary(snapshot: Snapshot): Omit<CatalogSummary, 'folder
     files: [...catalog.documents.keys()],
     variables: catalogVariables(catalog),
     connections: [...catalog.connections.keys()],
+    templates: [...catalog.templates.keys()],
+    notifications: [...catalog.origins.notifications.keys()],
     target: catalog.target,
     levels: catalog.levels,
     errors: errors.length + problems.length,

@@ -48,6 +48,8 @@ export interface CatalogSummary {
   variables: string[];
   /** Their names only. */
   connections: string[];
+  templates: string[];
+  notifications: string[];
   /** Absent for the built-in embedded database. */
   target?: string;
   levels: LevelSettings;

@@ -2,6 +2,9 @@
 
 export type SettingValue = string | boolean | null | SettingValue[] | { [key: string]: SettingValue };
 
+/** The keys, and the positions in lists, that lead from a file's root to a value. */
+export type EntryPath = readonly (string | number)[];
+
 export type CatalogChange =
   /** Writes the key at `path`, in the file that has it or its nearest parent. With no `value`, removes it. */
   | { kind: 'key'; path: string[]; value?: SettingValue }
@@ -9,6 +12,10 @@ export type CatalogChange =
   | { kind: 'append'; path: string[]; value: SettingValue }
   /** Puts `value` in the place of one item of the list at `path`. */
   | { kind: 'item'; path: string[]; index: number; value: SettingValue }
+  /** As `key`, through lists too. A position past a list's end adds an item. */
+  | { kind: 'nested'; path: EntryPath; value?: SettingValue }
+  /** Moves one item of the list at `path` up by one. */
+  | { kind: 'raise'; path: EntryPath; index: number }
   /**
    * Makes a setting of one object come out as `value`, whatever it inherits, and leaves its other settings and all other
    * objects as they are. With no `value`, the setting goes back to its built-in default. `object` is the object's full

@@ -27,6 +27,8 @@ export interface JobRequests extends AdviceRequests, LevelRequests, OperationReq
   rows: { object: string; from: 'source' | 'target'; offset: number; limit: number };
   /** Needs no catalog file. */
   testConnection: { name: string; text: string };
+  /** The objects of a connection, or the tables of a staging schema in the target. */
+  browse: { connection: string } | { staging: string };
 }
 
 export interface JobResults extends AdviceResults, LevelResults, OperationResults, ReplicationResults, WorkspaceResults {
@@ -42,6 +44,8 @@ export interface JobResults extends AdviceResults, LevelResults, OperationResult
   query: QueryReport;
   rows: RowsReport;
   testConnection: { place: string; objects: number };
+  /** A `key` names the object in a catalog file. */
+  browse: { objects: { key: string; label: string; estimatedRows?: number }[] };
 }
 
 export type JobKind = keyof JobRequests;

@@ -3,7 +3,7 @@ import type { Analysis } from '../../catalog/model/model';
 import type { CatalogFile } from '../../catalog/yaml/tree';
 import { groupBy } from '../../common/group-by';
 import { prepareRewrite } from '../../folder/rewrite-file';
-import { planEdits, type TextChange } from '../../language/edits/plan-edits';
+import { applied, planEdits } from '../../language/edits/plan-edits';
 import type { CatalogChange } from '../../protocol/edits';
 import type { Project } from './project';
 
@@ -27,9 +27,4 @@ export async function planCatalogEdit(
       for (const rewrite of await prepare()) await rewrite();
     },
   };
-}
-
-function applied(text: string, edits: TextChange[]): string {
-  const pieces = edits.map((edit, index) => text.slice(edits[index - 1]?.end ?? 0, edit.start) + edit.text);
-  return pieces.join('') + text.slice(edits.at(-1)?.end ?? 0);
 }

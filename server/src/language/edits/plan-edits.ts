@@ -1,12 +1,14 @@
 import type { Analysis, Catalog } from '../../catalog/model/model';
 import { DEFAULTS, OBJECT_KEYS } from '../../catalog/schema/schema';
 import { readValue } from '../../catalog/schema/values';
-import type { Path, TreeNode } from '../../catalog/yaml/tree';
+import type { CatalogFile, Path, TreeNode } from '../../catalog/yaml/tree';
+import { groupBy } from '../../common/group-by';
 import type { CatalogChange, SettingValue } from '../../protocol/edits';
 import { Failure } from '../../protocol/failure';
 import { changeField } from './change-field';
 import { TextChange } from './detach-aliases';
 import { Drafts } from './drafts';
+import { raised, replaced } from './nested';
 import { ObjectDraft } from './object-draft';
 import { nodeOf } from './print';
 
@@ -23,6 +25,10 @@ export function planEdits(
   for (const change of changes) {
     if (change.kind === 'key') {
       changeKey(drafts, change.path, change.value);
+      continue;
+    }
+    if (change.kind === 'nested' || change.kind === 'raise') {
+      changeNested(drafts, change);
       continue;
     }
     if (change.kind === 'append') {
@@ -51,6 +57,33 @@ function changeKey(drafts: Drafts, path: Path, value: SettingValue | undefined):
     }
     draft.set(undefined);
   }
+}
+
+function changeNested(drafts: Drafts, change: Extract<CatalogChange, { kind: 'nested' | 'raise' }>): void {
+  const firstList = change.path.findIndex((key) => typeof key === 'number');
+  const keys = change.path.slice(0, firstList < 0 ? undefined : firstList).map(String);
+  if (change.kind === 'nested' && firstList < 0) return changeKey(drafts, keys, change.value);
+  const replace = (old: TreeNode | undefined): TreeNode | undefined => {
+    if (change.kind === 'raise') return raised(old, change.index);
+    return change.value === undefined ? undefined : nodeOf(change.value);
+  };
+  const draft = drafts.at(keys);
+  draft.set(replaced(draft.value(), change.path.slice(keys.length), replace));
+}
+
+/** The text of each file once the changes are made. */
+export function editedFiles(
+  catalog: Catalog,
+  analysis: Pick<Analysis, 'objects'>,
+  changes: CatalogChange[],
+): CatalogFile[] {
+  const edits = groupBy(planEdits(catalog, analysis, changes), ({ file }) => file);
+  return [...catalog.documents].map(([name, { text }]) => ({ name, text: applied(text, edits.get(name) ?? []) }));
+}
+
+export function applied(text: string, edits: TextChange[]): string {
+  const pieces = edits.map((edit, index) => text.slice(edits[index - 1]?.end ?? 0, edit.start) + edit.text);
+  return pieces.join('') + text.slice(edits.at(-1)?.end ?? 0);
 }
 
 function objectFinder(

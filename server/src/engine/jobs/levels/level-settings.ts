@@ -1,12 +1,12 @@
 import { openSession } from '../../../db/connect';
 import type { CatalogChange } from '../../../protocol/edits';
 import { Failure } from '../../../protocol/failure';
-import type { AuditReport, LevelRequests } from '../../../protocol/levels';
+import type { AuditReport, Level, LevelRequests } from '../../../protocol/levels';
 import type { JobContext } from '../../runtime/context';
 import { planCatalogEdit } from '../../runtime/edit-catalog';
 import { Project } from '../../runtime/project';
 import { NOT_A_MEMBER, prepareControl } from '../../state/control';
-import { readLocks, recordLocks, refuseRelocking } from '../../state/levels';
+import { readLocks, readStandings, recordLocks, refuseRelocking, wantedLevel, type Standing } from '../../state/levels';
 import { prepareTarget } from '../../state/schema';
 import { readAudit } from './audit';
 
@@ -37,6 +37,10 @@ export async function levelSettings(
       const control = await prepareControl(session);
       const recorded = await readLocks(session, control);
       refuseRelocking(recorded, settings);
+      if (settings.lockDefault && (request.settings.lockDefault || request.settings.default)) {
+        const enabled = [...project.analysis.objects.values()].flat().filter((object) => object.enabled);
+        refuseOtherLevels(await readStandings(session, control, enabled), settings.default);
+      }
       if (Object.keys(request.settings).some((name) => name !== 'sampleProbability')) {
         if (!control.mayChange) throw new Failure(`${NOT_A_MEMBER} Ask a member to make this change.`);
         const unlocks = request.settings.lockToManaged === false;
@@ -52,4 +56,17 @@ export async function levelSettings(
   } finally {
     await session.close();
   }
+}
+
+const NAMED_OBJECTS = 5;
+
+/** The lock would fail their next load. */
+function refuseOtherLevels(standings: Standing[], level: Level): void {
+  const others = standings.filter((standing) => wantedLevel(standing, level) !== level);
+  if (others.length === 0) return;
+  const named = others.slice(0, NAMED_OBJECTS).map((it) => `${it.object.name} is ${wantedLevel(it, level)}`);
+  const rest = others.length > named.length ? `, and ${others.length - named.length} more differ` : '';
+  throw new Failure(
+    `The default level cannot be locked to ${level} while ${named.join(', ')}${rest}. Change those levels first.`,
+  );
 }
