@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { Environments } from './catalogs/environments';
 import { LanguageServer } from './catalogs/language-server';
 import { Secrets } from './catalogs/secrets';
-import { addConnection } from './commands/add-connection';
+import { addConnection, changeConnection } from './commands/add-connection';
 import { addReplication, addStagingTables } from './commands/add-replication';
 import { addSource } from './commands/add-source';
 import { changeLevel } from './commands/change-level';
@@ -41,6 +41,7 @@ import { resetWatermark, setWatermark, showWatermark } from './commands/watermar
 import { Controllers } from './engine/controllers';
 import { JobRunner } from './engine/job-runner';
 import { ReplicationStatuses } from './engine/replication-statuses';
+import { ENTRY_COMMANDS } from './forms/entry-commands';
 import { openMetadataCatalog } from './forms/metadata-catalog';
 import { populateWorkspace } from './forms/populate-workspace';
 import { abortRun, restartBatch } from './jobs/steer-run';
@@ -52,11 +53,13 @@ import { RunsTree } from './views/runs-tree';
 import { registerWorkspacesTree } from './views/workspaces-tree';
 
 const COMMANDS = {
+  ...ENTRY_COMMANDS,
   abortRun,
   addConnection,
   addReplication,
   addSource,
   addStagingTables,
+  changeConnection,
   changeLevel,
   check,
   checkForDrift,

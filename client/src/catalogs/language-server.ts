@@ -7,10 +7,11 @@ import {
   type CatalogSummary,
 } from '../../../server/src/protocol/catalogs';
 import type { EditRequests } from '../../../server/src/protocol/edits';
+import type { EntryRequests } from '../../../server/src/protocol/entries';
 import type { GridRequests } from '../../../server/src/protocol/grid';
 import type { WorkspaceFormRequests } from '../../../server/src/protocol/workspace-form';
 
-type Requests = CatalogRequests & EditRequests & GridRequests & WorkspaceFormRequests;
+type Requests = CatalogRequests & EditRequests & EntryRequests & GridRequests & WorkspaceFormRequests;
 
 /** The editor's only way to learn what is in a catalog: the client parses nothing itself. */
 export class LanguageServer {

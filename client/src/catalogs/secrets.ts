@@ -34,3 +34,11 @@ export class Secrets {
 function storageKey({ folder, environment }: SecretOwner, name: string): string {
   return JSON.stringify([folder, environment ?? null, name]);
 }
+
+/** A name for `${NAME}` that is made of the words. */
+export function unusedVariable(words: string, taken: string[]): string {
+  const base = words.toUpperCase().replace(/\W|^(?=\d)/g, '_');
+  let name = base;
+  for (let suffix = 2; taken.includes(name); suffix++) name = `${base}_${suffix}`;
+  return name;
+}

@@ -6,12 +6,13 @@ import { Failure } from '../../../server/src/protocol/failure';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { CONNECTION_KINDS, type ConnectionKind } from '../catalogs/connection-kinds';
 import { scopeOf } from '../catalogs/job-scope';
+import { unusedVariable } from '../catalogs/secrets';
 import { answered, ask, askAll, askForCorrection, nameQuestion } from '../common/ask';
 import { notify } from '../common/notify';
 import type { Subject } from '../common/subject';
 import { counted, withoutIcons } from '../common/wording';
 import { requireTrust } from '../engine/trust';
-import { applyChanges } from '../jobs/apply-changes';
+import { confirmSentences, writeDraft } from '../jobs/review-changes';
 import type { Services } from '../jobs/services';
 import { chooseWorkspaceFolder, createCatalog } from './create-catalog';
 import { showFailure } from './register';
@@ -37,14 +38,17 @@ export async function addConnection(services: Services, subject: Subject): Promi
   const name = await ask(TITLE, nameQuestion('What the catalog calls it, such as shop or lake.', home.connections));
   const { secretName = 'password' } = kind;
   const variable = unusedVariable(`${name} ${secretName}`, home.variables);
-  const { text, password, place, objects } = await askUntilConnected(services, home, kind, { name, variable });
+  const { text, password, place, objects } = await askUntilConnected(services, home, kind, {
+    title: TITLE,
+    name,
+    variable,
+  });
   const isTarget = kind.canBeTarget && (await askIfTarget(home));
 
   if (home.files.length === 0) await createCatalog(services, folder);
-  if (password !== undefined) await services.secrets.set({ folder }, variable, password);
   const changes: CatalogChange[] = [{ kind: 'key', path: ['connections', name], value: text }];
   if (isTarget) changes.push({ kind: 'key', path: ['target'], value: name });
-  await applyChanges(services, folder, changes);
+  await writeDraft(services, { folder, changes, secrets: password === undefined ? {} : { [variable]: password } });
 
   const secret = ` Its ${secretName} is in secret storage; for the command line, set ${variable} in the environment or in .env.`;
   notify('information', `Added ${name}: ${place}, ${counted(objects, 'object')}.${password ? secret : ''}`, {
@@ -53,26 +57,42 @@ export async function addConnection(services: Services, subject: Subject): Promi
   });
 }
 
+/** Asks for a connection anew, and keeps its name and the variable of its password. */
+export async function changeConnection(services: Services, subject: Subject): Promise<void> {
+  requireTrust();
+  const home = await chooseCatalog(services.server, subject.folder);
+  const { folder } = home;
+  const name = `${subject.entry?.[1]}`;
+  const path = ['connections', name];
+  const title = `Change ${name}`;
+  const kinds = CONNECTION_KINDS.filter(({ canBeTarget }) => canBeTarget || name !== home.target);
+  const kind = await answered(vscode.window.showQuickPick(kinds, { title, placeHolder: 'Choose its kind' }));
+  const { values } = await services.server.request('tidemark/entryPage', { folder, changes: [], path });
+  const taken = home.variables.filter((each) => !values[0]?.includes(`\${${each}}`));
+  const variable = unusedVariable(`${name} ${kind.secretName ?? 'password'}`, taken);
+  const { text, password, place } = await askUntilConnected(services, home, kind, { title, name, variable });
+  const effect =
+    name === home.target
+      ? 'Loads go there from now on. If it is another database, the tables in the old one stay as they are.'
+      : 'Whatever uses it goes there from now on. If that holds other rows, loads change their tables to match.';
+  await confirmSentences(`Point ${name} at ${place}?`, [effect], 'Apply');
+  const secrets = password === undefined ? {} : { [variable]: password };
+  await writeDraft(services, { folder, changes: [{ kind: 'key', path, value: text }], secrets });
+}
+
 async function chooseHome({ server }: Services, subject: Subject): Promise<Home> {
   if ((await server.catalogs()).length > 0) return chooseCatalog(server, subject.folder);
   return { folder: await chooseWorkspaceFolder(), files: [], variables: [], connections: [] };
-}
-
-function unusedVariable(words: string, taken: string[]): string {
-  const base = words.toUpperCase().replaceAll(' ', '_');
-  let name = base;
-  for (let suffix = 2; taken.includes(name); suffix++) name = `${base}_${suffix}`;
-  return name;
 }
 
 async function askUntilConnected(
   services: Services,
   home: Home,
   kind: ConnectionKind,
-  { name, variable }: { name: string; variable: string },
+  { title, name, variable }: { title: string; name: string; variable: string },
 ): Promise<Tested> {
   const scope = await scopeOf(services, { ...home, variables: [...home.variables, ...AWS_KEY_VARIABLES] });
-  let answers = await askAll(TITLE, kind.questions);
+  let answers = await askAll(title, kind.questions);
   for (;;) {
     const { text, password } = kind.compose(answers, { reference: `\${${variable}}`, folder: home.folder });
     const secrets = { ...scope.secrets, ...(password !== undefined && { [variable]: password }) };
@@ -82,7 +102,7 @@ async function askUntilConnected(
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       showFailure(services.output, error);
-      answers = await askForCorrection(TITLE, kind.questions, answers);
+      answers = await askForCorrection(title, kind.questions, answers);
     }
   }
 }

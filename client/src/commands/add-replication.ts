@@ -4,8 +4,9 @@ import { chooseCatalog } from '../catalogs/choose-catalog';
 import { chooseReplication, replicationNamed } from '../catalogs/choose-replication';
 import { answered, ask, nameQuestion } from '../common/ask';
 import type { Subject, SubjectArgument } from '../common/subject';
-import { withoutIcons } from '../common/wording';
+import { withoutIcons, withoutLinks } from '../common/wording';
 import { requireTrust } from '../engine/trust';
+import { addExtracted } from '../jobs/add-extracted';
 import { announceRun } from '../jobs/announce-run';
 import { applyChanges } from '../jobs/apply-changes';
 import { prepareScope } from '../jobs/prepare-scope';
@@ -13,21 +14,52 @@ import type { Services } from '../jobs/services';
 
 const TITLE = 'Add Replication';
 
+/** Writes nothing until the tables are chosen. */
 export async function addReplication(services: Services, subject: Subject): Promise<void> {
   requireTrust();
   const { folder, replications, sources } = await chooseCatalog(services.server, subject.folder);
   const taken = [...replications, ...sources].map(({ name }) => name);
   const replication = await ask(TITLE, nameQuestion('A name for the replication.', taken));
-  const schema = await ask(TITLE, {
+  const { schema, keys } = await askForStaging(services, folder, replication);
+  const tables = Object.fromEntries((await pickTables(keys)).map((key) => [key, {}]));
+  const path = ['replications', replication];
+  await addExtracted(services, folder, replication, [{ kind: 'key', path, value: { schema, tables } }]);
+  await openSettings({ folder, replication });
+}
+
+/** Asks again until the schema has a table. */
+async function askForStaging(
+  services: Services,
+  folder: string,
+  initial: string,
+): Promise<{ schema: string; keys: string[] }> {
+  const scope = await prepareScope(services, folder);
+  const question = {
     key: 'schema',
     label: 'Staging Schema',
     prompt: 'The schema of the target whose tables receive the change records.',
-    initial: replication,
-    problem: (text) => (text.trim() === '' ? 'Give the name of a schema.' : undefined),
-  });
-  const path = ['replications', replication, 'schema'];
-  await applyChanges(services, folder, [{ kind: 'key', path, value: schema }]);
-  await addStagingTables(services, { folder, parts: [], replicated: [{ replication }] });
+    initial,
+    problem: (text: string) => (text.trim() === '' ? 'Give the name of a schema.' : undefined),
+  };
+  for (;;) {
+    const schema = await ask(TITLE, question);
+    const { objects } = await services.jobs.run('Listing staging tables', 'browse', { staging: schema }, scope);
+    if (objects.length > 0) return { schema, keys: objects.map(({ key }) => key) };
+    question.initial = schema;
+    question.prompt = `The target has no table in a schema "${withoutLinks(schema)}". Correct the name, or create the tables first.`;
+  }
+}
+
+async function pickTables(names: string[]): Promise<string[]> {
+  const items = names.map((name) => ({ label: withoutIcons(name), name }));
+  const options = { title: 'Add Staging Tables', placeHolder: 'Choose the tables to merge', ignoreFocusOut: true };
+  const picked = await answered(vscode.window.showQuickPick(items, { ...options, canPickMany: true }));
+  if (picked.length === 0) throw new vscode.CancellationError();
+  return picked.map(({ name }) => name);
+}
+
+async function openSettings(subject: SubjectArgument): Promise<void> {
+  await vscode.commands.executeCommand('tidemark.openReplicationSettings', subject);
 }
 
 /** Reads the staging schema afresh, lists the tables that the user picks, and opens the form for the rest. */
@@ -46,14 +78,11 @@ export async function addStagingTables(services: Services, subject: Subject): Pr
       `The schema "${schema}" has no table left to add. Create one there, then run "Add Staging Tables".`,
     );
   }
-  const items = unlisted.map((name) => ({ label: withoutIcons(name), name }));
-  const options = { title: 'Add Staging Tables', placeHolder: 'Choose the tables to merge', ignoreFocusOut: true };
-  const picked = await answered(vscode.window.showQuickPick(items, { ...options, canPickMany: true }));
+  const picked = await pickTables(unlisted);
   await applyChanges(
     services,
     folder,
-    picked.map(({ name }) => ({ kind: 'key', path: ['replications', replication, 'tables', name], value: {} })),
+    picked.map((name) => ({ kind: 'key', path: ['replications', replication, 'tables', name], value: {} })),
   );
-  const opened: SubjectArgument = { folder, replication };
-  await vscode.commands.executeCommand('tidemark.openReplicationSettings', opened);
+  await openSettings({ folder, replication });
 }

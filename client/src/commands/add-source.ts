@@ -1,21 +1,21 @@
 import * as vscode from 'vscode';
-import type { CatalogSummary, ObjectSummary } from '../../../server/src/protocol/catalogs';
+import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { Failure } from '../../../server/src/protocol/failure';
+import type { JobResults } from '../../../server/src/protocol/jobs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { answered, ask, nameQuestion } from '../common/ask';
 import { notify } from '../common/notify';
 import type { Subject } from '../common/subject';
 import { counted, withoutIcons } from '../common/wording';
 import { requireTrust } from '../engine/trust';
-import { announceRun } from '../jobs/announce-run';
-import { applyChanges } from '../jobs/apply-changes';
+import { addExtracted } from '../jobs/add-extracted';
 import { prepareScope } from '../jobs/prepare-scope';
 import type { Services } from '../jobs/services';
 import { addConnection } from './add-connection';
-import { enablingChanges } from './set-enabled';
 
 const TITLE = 'Add Source';
 
+/** Writes nothing until the objects are chosen. */
 export async function addSource(services: Services, subject: Subject): Promise<void> {
   requireTrust();
   const { server, jobs } = services;
@@ -24,23 +24,17 @@ export async function addSource(services: Services, subject: Subject): Promise<v
   const { folder } = catalog;
   const connection = await pickConnection(catalog);
   if (connection === undefined) return addConnection(services, { folder, parts: [] });
-  const source = await sourceFor(services, catalog, connection);
-
-  const report = await jobs.run(
-    'Extracting metadata',
-    'extract',
-    { sources: [source] },
-    await prepareScope(services, folder),
-  );
-  if (report.status !== 'succeeded') return announceRun(services.output, report);
-  await server.request('tidemark/rereadMetadata', { folder });
-  const picked = await pickObjects(source, await server.request('tidemark/objects', { folder, source }));
-  const parts = picked.map(({ name }) => ({ source, object: name }));
-  const changes = enablingChanges(parts, true);
-  // A connection of the source's own name is the default. It was written only to give the source a first key.
-  if (source === connection && picked.length > 0)
-    changes.push({ kind: 'key', path: ['sources', source, 'connection'] });
-  await applyChanges(services, folder, changes);
+  const taken = [...catalog.sources, ...catalog.replications].map(({ name }) => name);
+  const initial = taken.includes(connection) ? undefined : connection;
+  const source = await ask(TITLE, nameQuestion('Its tables get a schema of this name in the target.', taken, initial));
+  const { objects } = await jobs.run('Listing objects', 'browse', { connection }, await prepareScope(services, folder));
+  const picked = await pickObjects(connection, objects);
+  // A connection of the source's own name is the default.
+  const value = {
+    ...((source !== connection || picked.length === 0) && { connection }),
+    ...(picked.length > 0 && { objects: Object.fromEntries(picked.map((key) => [key, {}])) }),
+  };
+  await addExtracted(services, folder, source, [{ kind: 'key', path: ['sources', source], value }]);
 
   const open = (command: string) => (): unknown => vscode.commands.executeCommand(command, { folder, source });
   notify('information', `Added the source ${source} with ${counted(picked.length, 'object')}.`, {
@@ -66,20 +60,9 @@ async function pickConnection({ connections, target }: CatalogSummary): Promise<
   return picked.name;
 }
 
-/** Goes on with a source that an earlier try left with nothing to load, and otherwise writes a new one. */
-async function sourceFor(services: Services, { folder, sources }: CatalogSummary, connection: string): Promise<string> {
-  const unfinished = sources.find((source) => source.connection === connection && !source.objects?.enabled);
-  if (unfinished) return unfinished.name;
-  const taken = sources.map(({ name }) => name);
-  const initial = taken.includes(connection) ? undefined : connection;
-  const name = await ask(TITLE, nameQuestion('Its tables get a schema of this name in the target.', taken, initial));
-  await applyChanges(services, folder, [{ kind: 'key', path: ['sources', name, 'connection'], value: connection }]);
-  return name;
-}
-
-async function pickObjects(source: string, objects: ObjectSummary[]): Promise<ObjectSummary[]> {
+async function pickObjects(connection: string, objects: JobResults['browse']['objects']): Promise<string[]> {
   if (objects.length === 0) {
-    throw new Failure(`${source} shows no table, view or file. Check where it points, and what its user may read.`);
+    throw new Failure(`${connection} shows no table, view or file. Check where it points, and what its user may read.`);
   }
   const items = objects.map((object) => ({
     label: withoutIcons(object.label),
@@ -88,5 +71,5 @@ async function pickObjects(source: string, objects: ObjectSummary[]): Promise<Ob
   }));
   const options = { title: `${TITLE}: Objects`, placeHolder: 'Choose what to load', ignoreFocusOut: true };
   const picked = await answered(vscode.window.showQuickPick(items, { ...options, canPickMany: true }));
-  return picked.map(({ object }) => object);
+  return picked.map(({ object }) => object.key);
 }

@@ -9,7 +9,7 @@ export async function setEnabled(services: Services, { folder, parts }: Subject,
   if (folder !== undefined && changes.length > 0) await applyChanges(services, folder, changes);
 }
 
-export function enablingChanges(parts: Part[], value: boolean): CatalogChange[] {
+function enablingChanges(parts: Part[], value: boolean): CatalogChange[] {
   return parts.flatMap(({ source, object, field }): CatalogChange[] => {
     const setting = field === undefined ? ['enabled'] : ['fields', field, 'enabled'];
     return object === undefined ? [] : [{ kind: 'object', source, object, setting, value }];

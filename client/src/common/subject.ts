@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import type { CatalogSummary, FieldSummary, ObjectSummary, SourceSummary } from '../../../server/src/protocol/catalogs';
+import type { EntryPath } from '../../../server/src/protocol/edits';
 import { Failure } from '../../../server/src/protocol/failure';
 import type { ReplicationId } from '../../../server/src/protocol/grid-replications';
 
@@ -21,6 +22,8 @@ export interface Subject {
   /** One of that workspace's. */
   schema?: string;
   batch?: string;
+  /** Where it is in the catalog's files, if none of the above says so. */
+  entry?: EntryPath;
   /** A recorded run, or one object's share of it. */
   run?: { runId: string; object?: string };
 }
@@ -35,6 +38,7 @@ export interface SubjectArgument {
   workspace?: string;
   schema?: string;
   batch?: string;
+  entry?: EntryPath;
   run?: Subject['run'];
 }
 
@@ -45,8 +49,8 @@ export function subjectOf(clicked: unknown, selection: unknown): Subject {
   if (isCatalogNode(clicked)) return subjectOfNodes(clicked.folder, chosen.filter(isCatalogNode));
   if (!isSubjectArgument(clicked)) return { parts: [] };
   if (clicked.replication !== undefined) return subjectOfReplicated(clicked.folder, chosen.filter(isSubjectArgument));
-  const { folder, source, object, run, workspace, schema, batch } = clicked;
-  return { folder, run, workspace, schema, batch, parts: source === undefined ? [] : [{ source, object }] };
+  const { folder, source, object, run, workspace, schema, batch, entry } = clicked;
+  return { folder, run, workspace, schema, batch, entry, parts: source === undefined ? [] : [{ source, object }] };
 }
 
 /** The selectors that a subject stands for; none means the whole catalog. */

@@ -1,14 +1,17 @@
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
+import type { CatalogChange } from '../../../server/src/protocol/edits';
 import type { ObjectId } from '../../../server/src/protocol/grid';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { changeLevel } from '../commands/change-level';
 import { reportingFailure } from '../commands/register';
+import { unlessCancelled } from '../common/ask';
 import { objectsOf, type Subject } from '../common/subject';
+import { ChangeHistory } from '../jobs/change-history';
+import { reviewed } from '../jobs/review-changes';
 import type { Services } from '../jobs/services';
 import { showData } from '../panels/data';
 import { showPanel, type Handlers, type Panel } from '../panels/panel';
-import { ChangeHistory } from './change-history';
 import { pickSetting, showsAdvancedOptions } from './pick-setting';
 import { storedProfile } from './profile-hints';
 
@@ -28,6 +31,12 @@ function serve(services: Services, folder: string, panel: Panel<'metadata-catalo
     server.onDidChangeCatalogs(() => panel.tell('changed')),
     vscode.workspace.onDidChangeConfiguration((it) => it.affectsConfiguration('tidemark') && panel.tell('changed')),
   );
+  async function change(changes: CatalogChange[]): Promise<void> {
+    // A switch removes nothing, and should not wait for a second analysis.
+    if (changes.every((it) => it.kind === 'object' && it.setting.at(-1) === 'enabled')) return history.apply(changes);
+    const draft = await unlessCancelled(reviewed(services, { folder, changes, secrets: {} }));
+    if (draft) await history.apply(draft.changes, draft.secrets);
+  }
   return {
     async grid() {
       const show = toShow.get(folder);
@@ -35,7 +44,7 @@ function serve(services: Services, folder: string, panel: Panel<'metadata-catalo
       return { ...(await server.request('tidemark/grid', { folder })), advanced: showsAdvancedOptions(), show };
     },
     details: (id) => server.request('tidemark/gridDetails', { folder, ...id }),
-    change: (changes) => history.apply(changes),
+    change,
     history: (direction) => history.go(direction),
     async pick({ setting, objects }) {
       const details = objects[0] && (await server.request('tidemark/gridDetails', { folder, ...objects[0] }));
@@ -47,7 +56,7 @@ function serve(services: Services, folder: string, panel: Panel<'metadata-catalo
         (signal) => storedProfile(services, folder, details.object, signal),
       );
       if (!picked) return;
-      await history.apply(objects.map((id) => ({ kind: 'object', ...id, setting: [setting], value: picked.value })));
+      await change(objects.map((id) => ({ kind: 'object', ...id, setting: [setting], value: picked.value })));
     },
     async level(parts) {
       await reportingFailure(services.output, () => changeLevel(services, { folder, parts }));

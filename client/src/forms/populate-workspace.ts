@@ -11,6 +11,7 @@ import { answered, ask, nameQuestion, unlessCancelled } from '../common/ask';
 import type { Subject } from '../common/subject';
 import { withoutIcons } from '../common/wording';
 import { applyChanges } from '../jobs/apply-changes';
+import { reviewed, writeDraft } from '../jobs/review-changes';
 import type { Services } from '../jobs/services';
 import { showPanel } from '../panels/panel';
 
@@ -40,7 +41,10 @@ export function showPopulateForm(services: Services, id: WorkspaceId): void {
 async function change(services: Services, id: WorkspaceId, name: string, value: Written | undefined): Promise<void> {
   const { settings } = await formOf(services, id);
   const old = settings.find((setting) => setting.name === name)?.own;
-  await applyChanges(services, id.folder, changesBetween(['workspaces', id.workspace, name], old, value));
+  const changes = changesBetween(['workspaces', id.workspace, name], old, value);
+  const draft = { folder: id.folder, changes, secrets: {} };
+  const settled = name === 'masks' ? await unlessCancelled(reviewed(services, draft)) : draft;
+  await writeDraft(services, settled ?? draft);
 }
 
 /** A map changes key by key and a list grows at its end, so that the rest keeps its layout and comments. */
@@ -60,7 +64,7 @@ function changesBetween(path: string[], old: Written | undefined, value: Written
 async function useTemplate(services: Services, id: WorkspaceId): Promise<void> {
   const { settings } = await formOf(services, id);
   const names = settings.find(({ name }) => name === 'template')?.choices ?? [];
-  if (names.length === 0) throw new Failure('The catalog has no template. Write one under "templates" in its file.');
+  if (names.length === 0) throw new Failure('The catalog has no template. Run "Tidemark: Add Template".');
   const items = names.map((name) => ({ label: withoutIcons(name), name }));
   const { name } = await answered(vscode.window.showQuickPick(items, { placeHolder: 'Choose a template' }));
   await change(services, id, 'template', name);

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import type { CatalogChange } from '../../../server/src/protocol/edits';
 import type { ReplicationId } from '../../../server/src/protocol/grid-replications';
 import { applyChanges } from '../jobs/apply-changes';
 import type { SubjectArgument } from '../common/subject';
@@ -25,17 +27,35 @@ export function showReplicationSettings(
 function serve(services: Services, folder: string, replication: string, panel: Panel<Name>): Handlers<Name> {
   const { server, statuses } = services;
   const key = JSON.stringify([folder, replication]);
+  /** They would rebuild or remove data, and so wait for Apply. The form shows them as if they were made. */
+  let pending: (CatalogChange & { kind: 'key' })[] = [];
+  const consequencesOf = async (changes: CatalogChange[]): Promise<string[]> =>
+    changes.length > 0 ? (await server.request('tidemark/review', { folder, changes })).consequences : [];
   panel.own(
     server.onDidChangeCatalogs(() => panel.tell('changed')),
     statuses.onDidOutdate(() => panel.tell('statusChanged')),
   );
   return {
-    form: () => server.request('tidemark/replicationForm', { folder, replication, table: shownTables.get(key) }),
+    form: () =>
+      server.request('tidemark/replicationForm', {
+        folder,
+        replication,
+        table: shownTables.get(key),
+        changes: pending,
+      }),
+    pending: () => consequencesOf(pending),
+    async settle(how) {
+      if (how === 'apply') await applyChanges(services, folder, pending);
+      pending = [];
+    },
     show: async ({ table }) => void shownTables.set(key, table),
     status: async () => (vscode.workspace.isTrusted ? statuses.of(folder) : null),
     async change({ path, value, deactivates }) {
       if (deactivates && !(await confirmDeactivation(deactivates))) return;
-      await applyChanges(services, folder, [{ kind: 'key', path, value }]);
+      const change = { kind: 'key' as const, path, value };
+      const waits = !deactivates && (await consequencesOf([change])).length > 0;
+      pending = [...pending.filter((it) => !isDeepStrictEqual(it.path, path)), ...(waits ? [change] : [])];
+      if (!waits) await applyChanges(services, folder, [change]);
     },
     async command(name) {
       const subject: SubjectArgument = { folder, replication, table: shownTables.get(key) };

@@ -6,18 +6,20 @@ import type {
   SandboxTableSummary,
   WorkspaceSummary,
 } from '../../../server/src/protocol/catalogs';
+import type { EntryPath } from '../../../server/src/protocol/edits';
 import { counted, shortTime } from '../common/wording';
 import { joined } from './catalog-items';
 import { problemCount, problemIcon } from './problem-marks';
 
 /** A node is also the argument of the commands on it. */
 export type WorkspaceNode = { folder: string } & (
-  | ({ type: 'catalog' } & Pick<CatalogSummary, 'workspaces' | 'batches'>)
+  | ({ type: 'catalog' } & Pick<CatalogSummary, 'workspaces' | 'templates' | 'batches'>)
   | { type: 'workspace'; workspace: string; summary: WorkspaceSummary }
   | { type: 'schema'; workspace: string; schema: string; sources: string[] }
   | { type: 'table'; summary: SandboxTableSummary }
   | { type: 'batch'; batch: string; summary: BatchSummary }
-  | { type: 'step'; summary: BatchSummary['steps'][number] }
+  | { type: 'template'; entry: ['templates', string] }
+  | { type: 'step'; entry?: EntryPath; summary: BatchSummary['steps'][number] }
 );
 
 const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
@@ -50,11 +52,23 @@ export function workspaceItemOf(node: WorkspaceNode): TreeItem {
       };
     case 'table':
       return tableItem(node.summary);
+    case 'template':
+      return {
+        label: node.entry[1],
+        description: 'template',
+        iconPath: new ThemeIcon('copy'),
+        contextValue: 'template',
+      };
     case 'batch':
       return { id: id(node.batch), ...batchItem(node.summary) };
     case 'step': {
       const { kind, label, continueOnError } = node.summary;
-      return { label, description: continueOnError && 'continues on error', iconPath: new ThemeIcon(STEP_ICONS[kind]) };
+      return {
+        label,
+        description: continueOnError && 'continues on error',
+        iconPath: new ThemeIcon(STEP_ICONS[kind]),
+        contextValue: node.entry && 'step',
+      };
     }
   }
 }

@@ -26,8 +26,10 @@ export function registerWorkspacesTree({ server }: Services): vscode.Disposable 
 }
 
 async function roots(server: LanguageServer): Promise<WorkspaceNode[]> {
-  const catalogs = (await server.catalogs()).flatMap(({ folder, workspaces, batches }): WorkspaceNode[] =>
-    workspaces.length + batches.length > 0 ? [{ type: 'catalog', folder, workspaces, batches }] : [],
+  const catalogs = (await server.catalogs()).flatMap(({ folder, workspaces, templates, batches }): WorkspaceNode[] =>
+    workspaces.length + templates.length + batches.length > 0
+      ? [{ type: 'catalog', folder, workspaces, templates, batches }]
+      : [],
   );
   const [only] = catalogs;
   return only && catalogs.length === 1 ? childrenOf(server, only) : catalogs;
@@ -39,6 +41,7 @@ async function childrenOf(server: LanguageServer, node: WorkspaceNode): Promise<
     case 'catalog':
       return [
         ...node.workspaces.map((it): WorkspaceNode => ({ type: 'workspace', folder, workspace: it.name, summary: it })),
+        ...node.templates.map((name): WorkspaceNode => ({ type: 'template', folder, entry: ['templates', name] })),
         ...node.batches.map((it): WorkspaceNode => ({ type: 'batch', folder, batch: it.name, summary: it })),
       ];
     case 'workspace': {
@@ -50,8 +53,20 @@ async function childrenOf(server: LanguageServer, node: WorkspaceNode): Promise<
       const tables = await server.request('tidemark/sandboxTables', { folder, workspace, schema });
       return tables.map((summary) => ({ type: 'table', folder, summary }));
     }
-    case 'batch':
-      return node.summary.steps.map((summary) => ({ type: 'step', folder, summary }));
+    case 'batch': {
+      const { steps } = node.summary;
+      const path = ['batches', node.batch, 'steps'];
+      // A step that can't be read is not listed, and the others' positions are then unknown.
+      const { rows } = await server.request('tidemark/entryPage', { folder, changes: [], path });
+      const isWhole = rows.length === steps.length;
+      return steps.map((summary, at) => ({
+        type: 'step',
+        folder,
+        summary,
+        entry: isWhole ? [...path, at] : undefined,
+      }));
+    }
+    case 'template':
     case 'table':
     case 'step':
       return [];

@@ -73,7 +73,8 @@ export class Details {
     const details = await page.call('details', wanted);
     if (wanted !== this.wanted) return;
     if (!details) return this.close();
-    const sameOptions = JSON.stringify(details.options) === JSON.stringify(this.shown?.options);
+    const sameOptions =
+      details.object === this.shown?.object && JSON.stringify(details.options) === JSON.stringify(this.shown?.options);
     this.shown = details;
     this.root.hidden = false;
     this.name.textContent = details.label;
@@ -85,14 +86,15 @@ export class Details {
     if (!sameOptions) this.showOptions(details);
   }
 
-  private showOptions({ options }: ObjectDetails): void {
-    const fields = options.map(({ name, description, choices, isList, value }) =>
+  /** A field saves to the object that it was made for, as a click on another row both ends the typing and turns the pane. */
+  private showOptions(details: ObjectDetails): void {
+    const fields = details.options.map(({ name, description, choices, isList, value }) =>
       formField({
         label: name,
         description: value.inherited ? `${description} The value shown comes from ${value.inherited}.` : description,
         choices,
         value: value.text,
-        onChange: (text) => this.save(['options', name], optionValue(text, isList)),
+        onChange: (text) => change([details], ['options', name], optionValue(text, isList)),
       }),
     );
     const none = element('div', { className: 'form-field muted' }, 'This connector has no options.');

@@ -1,3 +1,4 @@
+import type { RowClickedEvent } from 'ag-grid-community';
 import { BUILT_IN, type ObjectId, type ObjectRow } from '../../../server/src/protocol/grid';
 import { button, element, iconButton } from '../shared/dom';
 import { themedGrid } from '../shared/grid';
@@ -9,7 +10,7 @@ import { ADVANCED_SETTINGS, objectColumns } from './object-columns';
 import './style.css';
 
 const search = element('vscode-textfield', { placeholder: 'Search objects', label: 'Search objects' });
-const count = element('span', { className: 'grow muted', role: 'status' });
+const count = element('span', { className: 'count muted', role: 'status' });
 const bulk = [
   button('Enable', () => change(selected(), ['enabled'], true)),
   button('Disable', () => change(selected(), ['enabled'], false)),
@@ -32,7 +33,8 @@ const grid = themedGrid<ObjectRow>(objects, {
   columnDefs: objectColumns((row) => details.open(row)),
   getRowId: ({ data }) => data.object,
   rowClassRules: { off: ({ data }) => !data?.enabled },
-  rowSelection: { mode: 'multiRow', selectAll: 'filtered', enableClickSelection: true },
+  rowSelection: { mode: 'multiRow', selectAll: 'filtered' },
+  onRowClicked: selectByClick,
   selectionColumnDef: { width: 34, maxWidth: 34, pinned: 'left' },
   onSelectionChanged: showCount,
   onModelUpdated: showCount,
@@ -41,6 +43,18 @@ const grid = themedGrid<ObjectRow>(objects, {
     if (row) void details.follow(row);
   },
 });
+
+let lastClicked = 0;
+
+/** Only with Ctrl or Shift: a plain click edits a cell, and must not add its row to the next bulk change. */
+function selectByClick({ api, node, rowIndex, event }: RowClickedEvent<ObjectRow>): void {
+  if (!(event instanceof MouseEvent) || rowIndex === null) return;
+  if (event.ctrlKey || event.metaKey) node.setSelected(!node.isSelected());
+  if (!event.shiftKey) return void (lastClicked = rowIndex);
+  const [first, last] = [Math.min(lastClicked, rowIndex), Math.max(lastClicked, rowIndex)];
+  const nodes = Array.from({ length: last - first + 1 }, (_, at) => api.getDisplayedRowAtIndex(first + at) ?? []);
+  api.setNodesSelected({ nodes: nodes.flat(), newValue: true });
+}
 
 /** A selected row that the search hides is left out, so that nothing changes unseen. */
 function selected(): ObjectRow[] {
@@ -77,6 +91,10 @@ const refresh = coalesced(async () => {
   grid.setColumnsVisible(
     ['drift'],
     rows.some(({ drift }) => drift),
+  );
+  grid.setColumnsVisible(
+    ['problems'],
+    rows.some(({ problems }) => problems.length > 0),
   );
   for (const key of ADVANCED_SETTINGS) {
     const isWritten = rows.some(({ settings }) => settings[key] && settings[key].inherited !== BUILT_IN);

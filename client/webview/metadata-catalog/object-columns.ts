@@ -73,8 +73,9 @@ export function objectColumns(showDetails: (row: ObjectRow) => unknown): Column[
     {
       colId: 'problems',
       headerName: 'Problems',
-      flex: 2,
-      minWidth: 100,
+      pinned: 'right',
+      width: 180,
+      initialHide: true,
       valueGetter: ({ data }) => problemText(data),
       ...rendered((row: ObjectRow) => element('span', { title: problemText(row) }, problemText(row))),
     },

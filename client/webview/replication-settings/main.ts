@@ -1,6 +1,6 @@
 import type { FormSetting, ReplicationForm } from '../../../server/src/protocol/grid-replications';
 import { messageOf } from '../../../server/src/protocol/failure';
-import { button, element, iconButton, primaryButton } from '../shared/dom';
+import { button, element, iconButton, notice, primaryButton } from '../shared/dom';
 import { coalesced, Page } from '../shared/page';
 import { formNotices } from '../shared/settings';
 import { activityOf, type Statuses } from './activity';
@@ -15,6 +15,7 @@ const form = new SettingsForm(change);
 const places = element('nav', { ariaLabel: 'Settings of' });
 const origin = element('span', { className: 'grow muted' });
 const notices = element('div');
+const pending = element('div', { role: 'status' });
 const activity = element('div', { className: 'activity' });
 const main = element('main', {}, notices, activity, form.root);
 document.body.append(
@@ -27,6 +28,7 @@ document.body.append(
     iconButton('go-to-file', 'Reveal in File', () => page.call('command', 'revealInFile')),
     iconButton('refresh', 'Refresh', () => page.call('command', 'refreshReplications')),
   ),
+  pending,
   element('div', { className: 'panes' }, places, main),
 );
 
@@ -36,6 +38,13 @@ async function change({ name, path, inherited }: FormSetting, value?: string | s
   const switchesOff = name === 'enabled' && /^(false|no|off)$/i.test(String(value ?? inherited?.values[0]));
   const deactivates = switchesOff ? (table?.selector ?? `the tables of ${shown?.replication.name}`) : undefined;
   await page.call('change', { path, value, deactivates }).finally(readForm);
+}
+
+function showPending(consequences: string[]): void {
+  const settle = (how: 'apply' | 'discard') => (): Promise<void> => page.call('settle', how).finally(readForm);
+  const actions = [primaryButton('Apply', settle('apply')), button('Discard', settle('discard'))];
+  const text = ['Not saved yet.', ...consequences].join('\n');
+  pending.replaceChildren(...(consequences.length > 0 ? [notice('info', text, ...actions)] : []));
 }
 
 function placeButton(label: string, table: string | undefined, mark: string | false): HTMLElement {
@@ -72,7 +81,8 @@ function showActivity(): void {
 }
 
 const readForm = coalesced(async () => {
-  const latest = await page.call('form', null);
+  const [latest, consequences] = await Promise.all([page.call('form', null), page.call('pending', null)]);
+  showPending(consequences);
   if (latest?.table !== shown?.table) main.scrollTop = 0;
   shown = latest;
   notices.replaceChildren(...formNotices(shown, 'replication'));

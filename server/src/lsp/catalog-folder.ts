@@ -8,9 +8,11 @@ import type { CatalogFile } from '../catalog/yaml/tree';
 import { readCatalogFiles } from '../folder/catalog-files';
 import { readMetadata, storedSources, type StoredMetadata } from '../folder/metadata-store';
 import { withSqlFiles } from '../folder/sql-files';
-import type { Analysed } from '../language/knowledge';
+import { editedFiles } from '../language/edits/plan-edits';
+import type { Analysed, Knowledge } from '../language/knowledge';
 import { readableCatalog } from '../language/readable-catalog';
 import { LANGUAGE_ID } from '../protocol/catalogs';
+import type { CatalogChange } from '../protocol/edits';
 import { loadFilterParser } from '../sql/parse-filter';
 import { uriOf } from './paths';
 
@@ -39,6 +41,14 @@ export class CatalogFolder {
 
   snapshot(): Promise<Snapshot> {
     return (this.current ??= this.analyse());
+  }
+
+  /** The catalog as it would be after changes that are not written. */
+  async drafted(changes: CatalogChange[]): Promise<Knowledge & Analysis> {
+    const snapshot = await this.snapshot();
+    if (changes.length === 0) return snapshot;
+    const catalog = await withSqlFiles(this.path, parseCatalog(editedFiles(snapshot.catalog, snapshot, changes)));
+    return { catalog, metadata: snapshot.metadata, ...analyseCatalog(catalog, snapshot.metadata) };
   }
 
   isCurrent(snapshot: Promise<Snapshot>): boolean {

@@ -18,8 +18,8 @@ export function serveGridRequests(connection: Connection, catalogs: Catalogs): v
     const snapshot = await catalogs.get(folder)?.snapshot();
     return snapshot ? catalogGrid(snapshot.catalog, snapshot, snapshot.problems) : { rows: [], withoutMetadata: [] };
   });
-  serve('tidemark/replicationForm', async ({ folder, replication, table }) => {
-    const snapshot = await catalogs.get(folder)?.snapshot();
+  serve('tidemark/replicationForm', async ({ folder, replication, table, changes = [] }) => {
+    const snapshot = await catalogs.get(folder)?.drafted(changes);
     const resolved = snapshot && replicationNamed(snapshot, replication);
     return resolved ? replicationForm(snapshot.catalog, resolved, snapshot.diagnostics, table) : null;
   });

@@ -14,6 +14,7 @@ import { Catalogs } from './catalogs';
 import { serveCodeActions } from './code-actions';
 import { serveCompletion } from './completion';
 import { serveEditRequests } from './edit-requests';
+import { serveEntryRequests } from './entry-requests';
 import { serveGridRequests } from './grid-requests';
 import { serveNavigation } from './navigation';
 import { pathOf } from './paths';
@@ -66,6 +67,7 @@ export function serve(connection: Connection, { hasCommands }: Host): void {
     serveCodeActions,
     serveCatalogRequests,
     serveEditRequests,
+    serveEntryRequests,
     serveGridRequests,
     serveWorkspaceRequests,
   ];

@@ -1,5 +1,6 @@
 /** What the Metadata Catalog grid asks the language server. Fields come one object at a time, as they far outnumber objects. */
 import type { DriftMark } from './catalogs';
+import type { CatalogChange } from './edits';
 import type { ReplicationForm, ReplicationId } from './grid-replications';
 
 export interface GridRequests {
@@ -7,7 +8,10 @@ export interface GridRequests {
   /** Null when the catalog no longer has the object. */
   'tidemark/gridDetails': { params: { folder: string } & ObjectId; result: ObjectDetails | null };
   /** Null when the catalog no longer has the replication. */
-  'tidemark/replicationForm': { params: { folder: string } & ReplicationId; result: ReplicationForm | null };
+  'tidemark/replicationForm': {
+    params: { folder: string; changes?: CatalogChange[] } & ReplicationId;
+    result: ReplicationForm | null;
+  };
 }
 
 export interface ObjectId {

@@ -73,6 +73,9 @@ export interface Webviews {
       show: { params: { table?: string }; result: void };
       /** Null in an untrusted workspace. */
       status: { params: null; result: ReplicationResults['replicationStatus'] | null };
+      /** What the changes that wait for Apply will do. Empty when none waits. */
+      pending: { params: null; result: string[] };
+      settle: { params: 'apply' | 'discard'; result: void };
       /** `deactivates` names what the change switches off, and has it confirmed first. */
       change: { params: { path: string[]; value?: string | string[]; deactivates?: string }; result: void };
       command: { params: 'merge' | 'addStagingTables' | 'revealInFile' | 'refreshReplications'; result: void };

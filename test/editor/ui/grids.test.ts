@@ -137,7 +137,7 @@ describe('the Metadata Catalog grid', function () {
     await editor.replace({ line: 7, column: 27 }, 2, ' ');
     await editor.command('Tidemark: Open Metadata Catalog');
     await cell('orders', 'enabled').getByRole('switch', { checked: false }).waitFor();
-    await status('1 selected');
+    await status('3 selected');
   });
 });
 

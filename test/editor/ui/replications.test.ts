@@ -97,6 +97,9 @@ describe('replications in the editor', function () {
     await editor.saved(/unchangedValue: same/);
     await lake.query(`insert into sap.orders values (0, 'gone', now(), 'D'); call sap.orders_task()`);
     await choose('Delete type', 'hard');
+    await editor.webview.getByText('removes the rows of sap.orders_merge').waitFor();
+    assert.doesNotMatch(editor.catalog, /deleteType/);
+    await editor.press('Apply');
     await editor.saved(/deleteType: hard/);
     await editor.treeAction('orders', 'Merge');
     await editor.dialog('removes 1 row of sap.orders_merge').waitFor();

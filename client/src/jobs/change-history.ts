@@ -2,9 +2,9 @@ import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import type { CatalogChange } from '../../../server/src/protocol/edits';
 import { Failure } from '../../../server/src/protocol/failure';
-import { applyChanges } from '../jobs/apply-changes';
 import { chooseCatalog } from '../catalogs/choose-catalog';
-import type { Services } from '../jobs/services';
+import { writeDraft, type Draft } from './review-changes';
+import type { Services } from './services';
 
 interface FileChange {
   uri: vscode.Uri;
@@ -24,12 +24,12 @@ export class ChangeHistory {
     private readonly folder: string,
   ) {}
 
-  apply(changes: CatalogChange[]): Promise<void> {
+  apply(changes: CatalogChange[], secrets: Draft['secrets'] = {}): Promise<void> {
     return this.inTurn(async () => {
       const { files } = await chooseCatalog(this.services.server, this.folder);
       const uris = files.map((file) => vscode.Uri.file(join(this.folder, file)));
       const texts = await Promise.all(uris.map(async (uri) => ({ uri, before: await textOf(uri) })));
-      await applyChanges(this.services, this.folder, changes);
+      await writeDraft(this.services, { folder: this.folder, changes, secrets });
       const results = await Promise.all(texts.map(async (text) => ({ ...text, after: await textOf(text.uri) })));
       const step = results.filter(({ before, after }) => before !== after);
       if (step.length === 0) return;
