@@ -23,7 +23,7 @@ export async function addReplication(services: Services, subject: Subject): Prom
   const { schema, keys } = await askForStaging(services, folder, replication);
   const tables = Object.fromEntries((await pickTables(keys)).map((key) => [key, {}]));
   const path = ['replications', replication];
-  await addExtracted(services, folder, replication, [{ kind: 'key', path, value: { schema, tables } }]);
+  await addExtracted(services, { folder, changes: [{ kind: 'key', path, value: { schema, tables } }] }, replication);
   await openSettings({ folder, replication });
 }
 

@@ -34,7 +34,7 @@ export async function addSource(services: Services, subject: Subject): Promise<v
     ...((source !== connection || picked.length === 0) && { connection }),
     ...(picked.length > 0 && { objects: Object.fromEntries(picked.map((key) => [key, {}])) }),
   };
-  await addExtracted(services, folder, source, [{ kind: 'key', path: ['sources', source], value }]);
+  await addExtracted(services, { folder, changes: [{ kind: 'key', path: ['sources', source], value }] }, source);
 
   const open = (command: string) => (): unknown => vscode.commands.executeCommand(command, { folder, source });
   notify('information', `Added the source ${source} with ${counted(picked.length, 'object')}.`, {

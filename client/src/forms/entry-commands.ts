@@ -6,13 +6,14 @@ import type { CatalogChange, EntryPath, SettingValue } from '../../../server/src
 import { Failure } from '../../../server/src/protocol/failure';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { chooseObject, ENABLED } from '../catalogs/choose-object';
-import { extractMetadata } from '../commands/extract-metadata';
 import type { Command } from '../commands/register';
 import { answered, ask, nameQuestion } from '../common/ask';
 import type { Subject } from '../common/subject';
 import { withoutIcons } from '../common/wording';
+import { requireTrust } from '../engine/trust';
+import { addExtracted } from '../jobs/add-extracted';
 import { applyChanges } from '../jobs/apply-changes';
-import { confirmSentences } from '../jobs/review-changes';
+import { confirmSentences, type Draft } from '../jobs/review-changes';
 import type { Services } from '../jobs/services';
 import { EntryEditor } from './entry-editor';
 
@@ -80,7 +81,9 @@ function adding(
     const taken = await keysAt(services, folder, [section]);
     const name = await ask(`Add ${noun}`, nameQuestion(`What the catalog calls the ${noun.toLowerCase()}.`, taken));
     const path = [section, name];
-    await new EntryEditor(services, folder, path, `${noun} ${name}`, [{ kind: 'key', path, value }]).run(first);
+    await new EntryEditor(services, folder, path, `${noun} ${name}`, { changes: [{ kind: 'key', path, value }] }).run(
+      first,
+    );
   };
 }
 
@@ -100,6 +103,7 @@ async function pickName(noun: string, entries: { name: string }[]): Promise<stri
 /** A command for an object that its entry defines, and whose fields are known once it is extracted. */
 function addingObject(noun: string, first: EntryPath): Command {
   return async (services, subject) => {
+    requireTrust();
     const { folder, sources } = await chooseCatalog(services.server, subject.folder);
     const source = subject.parts[0]?.source ?? (await pickName('Source', sources));
     const objects = ['sources', source, 'objects'];
@@ -108,9 +112,8 @@ function addingObject(noun: string, first: EntryPath): Command {
     }
     const taken = await keysAt(services, folder, objects);
     const name = await ask(`Add ${noun}`, nameQuestion('Its table gets this name in the target.', taken));
-    if (await new EntryEditor(services, folder, [...objects, name], `${noun} ${name}`).run(first)) {
-      await extractMetadata(services, { folder, parts: [{ source }] });
-    }
+    const write = (_: Services, draft: Draft): Promise<void> => addExtracted(services, draft, source);
+    await new EntryEditor(services, folder, [...objects, name], `${noun} ${name}`, { write }).run(first);
   };
 }
 

@@ -4,7 +4,7 @@ import type { EntryPage } from '../../../server/src/protocol/entries';
 import { messageOf } from '../../../server/src/protocol/failure';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { unusedVariable } from '../catalogs/secrets';
-import { unlessCancelled } from '../common/ask';
+import { reportingFailure } from '../commands/register';
 import { notify } from '../common/notify';
 import { withoutIcons } from '../common/wording';
 import { confirmSentences, errorsOf, reviewed, writeDraft, type Draft } from '../jobs/review-changes';
@@ -13,12 +13,19 @@ import { askChoices, askText, plain, type Prompt } from './entry-prompts';
 
 type Action = vscode.QuickPickItem & { act?: () => unknown };
 
+interface Options {
+  /** What a new entry starts from. */
+  changes?: CatalogChange[];
+  write?: typeof writeDraft;
+}
+
 const SEPARATOR = { label: '', kind: vscode.QuickPickItemKind.Separator };
 const LISTED_ERRORS = 3;
 
 /** Walks through one entry of the catalog in lists and prompts. Nothing is written before Apply. */
 export class EntryEditor {
-  private readonly draft: Draft;
+  private readonly draft: Required<Draft>;
+  private readonly write: typeof writeDraft;
   private isApplied = false;
 
   constructor(
@@ -26,16 +33,16 @@ export class EntryEditor {
     folder: string,
     private readonly root: EntryPath,
     private readonly title: string,
-    changes: CatalogChange[] = [],
+    { changes = [], write = writeDraft }: Options = {},
   ) {
     this.draft = { folder, changes, secrets: {} };
+    this.write = write;
   }
 
-  /** Opens the entry, after a `first` place in it. Answers whether the changes were applied. */
-  async run(first?: EntryPath): Promise<boolean> {
+  /** Opens the entry, after a `first` place in it. */
+  async run(first?: EntryPath): Promise<void> {
     if (first) await this.visit([...this.root, ...first]);
     await this.visit(this.root);
-    return this.isApplied;
   }
 
   /** Asks for the one value at the root, and applies it. */
@@ -77,7 +84,10 @@ export class EntryEditor {
     const last = path.at(-1);
     const leaving = (change: CatalogChange) => async (): Promise<string> => this.add(change).then(() => 'leave');
     const actions: (Action | false)[] = [
-      changes.length > 0 && { label: '$(check) Apply', act: () => unlessCancelled(this.apply()) },
+      changes.length > 0 && {
+        label: '$(check) Apply',
+        act: () => reportingFailure(this.services.output, () => this.apply()),
+      },
       !isRoot && { label: '$(arrow-left) Back', act: () => 'leave' },
       ...errors.map((message) => ({ label: '$(error) Not valid yet', detail: plain(message) })),
       SEPARATOR,
@@ -129,9 +139,10 @@ export class EntryEditor {
 
   /** Puts a variable in the place of a secret. */
   private async hidden(path: EntryPath, value: SettingValue | undefined): Promise<SettingValue | undefined> {
-    if (typeof value !== 'string' || value.includes('${')) return value;
     const { variables } = await chooseCatalog(this.services.server, this.draft.folder);
     const variable = unusedVariable(path.slice(1).join(' '), variables);
+    delete this.draft.secrets[variable];
+    if (typeof value !== 'string' || value.includes('${')) return value;
     this.draft.secrets[variable] = value;
     return `\${${variable}}`;
   }
@@ -150,9 +161,9 @@ export class EntryEditor {
     const errors = errorsOf(await this.services.server.request('tidemark/review', { folder, changes }));
     if (errors.length > 0) await confirmSentences('The catalog would have errors.', errors, 'Apply Anyway');
     const draft = await reviewed(this.services, this.draft);
-    await writeDraft(this.services, draft);
+    await this.write(this.services, draft);
     this.isApplied = true;
-    const names = Object.keys(draft.secrets).join(', ');
+    const names = Object.keys(draft.secrets ?? {}).join(', ');
     if (names) notify('information', `Stored ${names} in secret storage. The command line needs it in .env.`);
   }
 }

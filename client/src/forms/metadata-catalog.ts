@@ -34,7 +34,7 @@ function serve(services: Services, folder: string, panel: Panel<'metadata-catalo
   async function change(changes: CatalogChange[]): Promise<void> {
     // A switch removes nothing, and should not wait for a second analysis.
     if (changes.every((it) => it.kind === 'object' && it.setting.at(-1) === 'enabled')) return history.apply(changes);
-    const draft = await unlessCancelled(reviewed(services, { folder, changes, secrets: {} }));
+    const draft = await unlessCancelled(reviewed(services, { folder, changes }));
     if (draft) await history.apply(draft.changes, draft.secrets);
   }
   return {

@@ -42,7 +42,7 @@ async function change(services: Services, id: WorkspaceId, name: string, value: 
   const { settings } = await formOf(services, id);
   const old = settings.find((setting) => setting.name === name)?.own;
   const changes = changesBetween(['workspaces', id.workspace, name], old, value);
-  const draft = { folder: id.folder, changes, secrets: {} };
+  const draft = { folder: id.folder, changes };
   const settled = name === 'masks' ? await unlessCancelled(reviewed(services, draft)) : draft;
   await writeDraft(services, settled ?? draft);
 }

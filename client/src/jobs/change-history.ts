@@ -24,7 +24,7 @@ export class ChangeHistory {
     private readonly folder: string,
   ) {}
 
-  apply(changes: CatalogChange[], secrets: Draft['secrets'] = {}): Promise<void> {
+  apply(changes: CatalogChange[], secrets?: Draft['secrets']): Promise<void> {
     return this.inTurn(async () => {
       const { files } = await chooseCatalog(this.services.server, this.folder);
       const uris = files.map((file) => vscode.Uri.file(join(this.folder, file)));

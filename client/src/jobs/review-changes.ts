@@ -10,7 +10,7 @@ export interface Draft {
   folder: string;
   changes: CatalogChange[];
   /** Values for secret storage, by variable. */
-  secrets: Record<string, string>;
+  secrets?: Record<string, string>;
 }
 
 const LISTED = 8;
@@ -51,7 +51,7 @@ export async function reviewed({ server }: Services, draft: Draft): Promise<Draf
 }
 
 /** The secrets go first, for the views that connect once the file changes, and are put back if it can't be changed. */
-export async function writeDraft(services: Services, { folder, changes, secrets }: Draft): Promise<void> {
+export async function writeDraft(services: Services, { folder, changes, secrets = {} }: Draft): Promise<void> {
   const owner = { folder };
   const before = await services.secrets.values(owner, Object.keys(secrets));
   try {

@@ -160,6 +160,20 @@ describe('changing a level', () => {
     );
   });
 
+  it('locks the default level only once no object has another', async () => {
+    const project = await projectAt('registered');
+    const { folder, env: secrets } = project;
+    const context = { folder, secrets, signal: new AbortController().signal, emit: () => undefined };
+    const lock = () => runJob('levelSettings', { settings: { lockDefault: true } }, context);
+    await project.load();
+    const text = catalogText(project);
+    await assert.rejects(lock(), /cannot be locked to managed while shop\.public\.t is registered/);
+    assert.equal(catalogText(project), text);
+    await project.json('level', 'shop.t', 'managed', '--yes');
+    await lock();
+    assert.equal((await project.load()).status, 'succeeded');
+  });
+
   it('refuses a control schema of a newer version', async () => {
     const project = await projectAt('addressed');
     await project.load();

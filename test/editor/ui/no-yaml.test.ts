@@ -199,6 +199,7 @@ describe('from an empty folder, by screens alone', function () {
     assert.match(String(email), /@example\.com$/);
   });
 
+  // What follows starts from the catalog that is now loaded, masked and scheduled.
   describe('and then', () => {
     afterEach(async () => {
       await editor.page.keyboard.press('Escape');
@@ -222,13 +223,23 @@ describe('from an empty folder, by screens alone', function () {
       await until('the entry to go', () => !editor.catalog.includes('team'));
     });
 
+    it('changes a connection, and keeps its variable', async () => {
+      await editor.expand('Connections');
+      await editor.treeAction('lake', 'Change Connection...');
+      await editor.pick('PostgreSQL URL');
+      await editor.answer('URL', `postgres://postgres@127.0.0.1:${lake.port}/${lake.name}?sslmode=require`);
+      await editor.answer('Password', server.login.password);
+      await editor.confirm('Apply');
+      await editor.saved(/LAKE_PASSWORD\}.*sslmode=require/);
+      await editor.expand('Connections');
+    });
+
     it('adds a query and a template', async () => {
       await editor.command('Tidemark: Add Query...');
       await editor.answer('Name', 'totals');
       await editor.answer('› sql', 'select count(*) as orders from public.orders');
       await choose('Query totals', 'Apply');
-      await editor.takeNotification(/succeeded|changed|drift/i);
-      await editor.treeItem('totals').waitFor();
+      await editor.treeItem('totals').getByText('new').waitFor();
       await editor.command('Tidemark: Add Template...');
       await editor.answer('Name', 'lenient');
       await type('Template lenient', 'rejectionThreshold', 'unlimited');
@@ -293,7 +304,7 @@ describe('from an empty folder, by screens alone', function () {
       await editor.answer('Name', 'days');
       await editor.answer('› files', 'day_*.csv');
       await choose('Set of Files days', 'Apply');
-      await editor.takeNotification(/succeeded/);
+      await editor.treeItem('drops').getByText('3 of').waitFor();
       await editor.command('Tidemark: Open Metadata Catalog');
       await cell('drops.days', 'label').waitFor();
       await cell('drops.a', 'fields').click();

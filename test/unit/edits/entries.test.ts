@@ -82,6 +82,8 @@ describe('editing an entry', () => {
       [['workspaces', 'qa', 'masks', 'orders.email'], 'text'],
       [['workspaces', 'qa', 'globalFilter'], 'items'],
       [['notifications', 'team', 'on'], 'choices'],
+      [['sources', 'drops', 'objects', 'all', 'options', 'files'], 'text'],
+      [['sources', 'shop', 'defaults', 'fields', 'email'], 'text'],
       [['parameters', 'least'], 'text'],
       [[...STEPS, 2, 'sql'], 'text'],
     ];

@@ -1,4 +1,5 @@
 /** The settings lists follow the catalog's schema, so a new key needs nothing here. */
+import * as z from 'zod';
 import { entryName } from '../../catalog/metadata/names';
 import type { CatalogObject } from '../../catalog/model/model';
 import { isStepCommand, STEP_OPTIONS } from '../../catalog/schema/batch-schema';
@@ -63,10 +64,11 @@ export function objectEntry({ source, metadata, origins }: CatalogObject): Entry
 }
 
 function kindOf({ schema, shape, node }: EntryPlace, open: boolean, hasOffers: boolean): EntryPage['kind'] {
-  const takesText = shape.meta.choices !== undefined || schema?.safeParse('x').data === 'x';
+  // Each union in the schema is of a text and something more.
+  const takesText = (schema instanceof z.ZodOptional ? schema.unwrap() : schema) instanceof z.ZodUnion;
   const staysText = takesText && !open && node?.kind !== 'map' && node?.kind !== 'list';
   if (isMapShape(shape)) return staysText ? 'text' : shape.keys ? 'keys' : 'names';
-  if (!shape.item || (staysText && !shape.meta.choices)) return 'text';
+  if (!shape.item || staysText) return 'text';
   return hasOffers && !isMapShape(shapeOf(shape.item)) ? 'choices' : 'items';
 }
 

@@ -35,7 +35,12 @@ export function review(before: State, after: State): Review {
   const used = catalogVariables(after.catalog);
   return {
     problems: added.filter((it) => !lacksSecret(it)).map(problemOf),
-    consequences: [...removals(before, after), ...ofObjects(before, after), ...ofReplications(before, after)],
+    consequences: [
+      ...removals(before, after),
+      ...ofMaskSecret(before, after),
+      ...ofObjects(before, after),
+      ...ofReplications(before, after),
+    ],
     unusedVariables: catalogVariables(before.catalog).filter((name) => !used.includes(name)),
     needsMaskSecret: added.some(lacksSecret),
   };
@@ -70,10 +75,17 @@ function ownerOf(catalog: Catalog, file: string, offset: number): string {
   return [site?.keyMeta.declares, site?.entry.key.text ?? file].filter(Boolean).join(' ');
 }
 
+function ofMaskSecret({ catalog: old }: State, { catalog: now }: State): string[] {
+  if (old.maskSecret === undefined || old.maskSecret === now.maskSecret) return [];
+  return [
+    'Another secret gives other masked values, so the next load empties each table that has them and reads it anew.',
+  ];
+}
+
 function ofObjects(before: State, after: State): string[] {
   return [...after.objects].flatMap(([source, objects]) => {
     const byName = new Map(objects.map((object) => [object.name, object]));
-    const stored = before.objects.get(source)?.filter((it) => it.enabled && mayBeManaged(it)) ?? [];
+    const stored = before.objects.get(source)?.filter((it) => it.enabled) ?? [];
     return stored.flatMap((old) => ofObject(old, byName.get(old.name)));
   });
 }
@@ -82,8 +94,9 @@ function ofObject(old: CatalogObject, now: CatalogObject | undefined): string[] 
   const tableOf = ({ source, table }: CatalogObject): string => `${source.schema}.${table}`;
   const table = tableOf(old);
   const stays = `${table} stays until Prune Leftovers removes it.`;
-  if (!now?.origins.layers.length) return [`${old.name} is no longer loaded. ${stays}`];
-  if (!now.enabled) return [];
+  const hasTable = mayBeManaged(old);
+  if (!now?.origins.layers.length) return [`${old.name} is no longer loaded.${hasTable ? ` ${stays}` : ''}`];
+  if (!now.enabled || !hasTable) return [];
   const isMoved =
     old.source.schema !== now.source.schema || settingOf(old.origins, 'table') !== settingOf(now.origins, 'table');
   if (isMoved && table !== tableOf(now)) return [`The next load fills a new table, ${tableOf(now)}. ${stays}`];
