@@ -31,7 +31,7 @@ export async function askText(prompt: Prompt): Promise<Answer | undefined> {
         answer: { value: label },
       })),
       ...(page.isClosed ? [] : [TYPED]),
-      ...(page.canOpen ? [{ label: '$(list-unordered) More...', answer: 'open' as const }] : []),
+      ...(page.canOpen ? [{ label: '$(list-unordered) More Than One Value...', answer: 'open' as const }] : []),
       ...(page.isSet && page.kind === 'text' ? [{ label: '$(discard) Reset', answer: {} }] : []),
     ];
     const options = { title, placeHolder: plain(page.description), ignoreFocusOut: true };

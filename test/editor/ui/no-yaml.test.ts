@@ -302,6 +302,8 @@ describe('from an empty folder, by screens alone', function () {
       });
       await editor.treeMenu('drops', 'Add Set of Files...');
       await editor.answer('Name', 'days');
+      await choose('› files', 'Type a Value...');
+      await editor.page.locator('.quick-input-message', { hasText: 'all files that match' }).waitFor();
       await editor.answer('› files', 'day_*.csv');
       await choose('Set of Files days', 'Apply');
       await editor.treeItem('drops').getByText('3 of').waitFor();
