@@ -20,7 +20,7 @@ export const LAYOUT = {
     ...['diagnostics', 'yaml', 'metadata', 'model', 'schema', 'connections'],
     ...['sources', 'replications', 'workspaces', 'batches', 'checks', '.'],
   ],
-  'server/src/language': ['.', 'edits', 'hover', 'names', 'fixes', 'completion', 'grid'],
+  'server/src/language': ['.', 'edits', 'hover', 'names', 'fixes', 'completion', 'grid', 'lineage'],
   'server/src/engine': [
     'target',
     'state',

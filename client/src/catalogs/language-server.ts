@@ -8,9 +8,10 @@ import {
 } from '../../../server/src/protocol/catalogs';
 import type { EditRequests } from '../../../server/src/protocol/edits';
 import type { GridRequests } from '../../../server/src/protocol/grid';
+import type { LineageRequests } from '../../../server/src/protocol/lineage';
 import type { WorkspaceFormRequests } from '../../../server/src/protocol/workspace-form';
 
-type Requests = CatalogRequests & EditRequests & GridRequests & WorkspaceFormRequests;
+type Requests = CatalogRequests & EditRequests & GridRequests & LineageRequests & WorkspaceFormRequests;
 
 /** The editor's only way to learn what is in a catalog: the client parses nothing itself. */
 export class LanguageServer {

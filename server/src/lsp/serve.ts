@@ -15,6 +15,7 @@ import { serveCodeActions } from './code-actions';
 import { serveCompletion } from './completion';
 import { serveEditRequests } from './edit-requests';
 import { serveGridRequests } from './grid-requests';
+import { serveLineage } from './lineage-requests';
 import { serveNavigation } from './navigation';
 import { pathOf } from './paths';
 import { publishDiagnostics } from './publish-diagnostics';
@@ -61,6 +62,7 @@ export function serve(connection: Connection, { hasCommands }: Host): void {
   const features = [
     serveCompletion,
     serveNavigation,
+    serveLineage,
     serveRename,
     serveAnnotations,
     serveCodeActions,

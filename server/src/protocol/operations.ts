@@ -1,9 +1,10 @@
 /** The jobs of the person on call. */
+import type { StatusDetails } from './overview';
 import type { RunReport } from './runs';
 
 export interface OperationRequests {
-  /** A selector names objects, replicated tables or a batch; none means all. */
-  status: { selectors: string[] };
+  /** A selector names objects, replicated tables or a batch; none means all. `details` adds what the Overview shows. */
+  status: { selectors: string[]; details?: boolean };
   /** Sends a test message to these notifications, or to all. */
   notify: { names: string[] };
   /** Without `yes` it only lists. */
@@ -73,6 +74,7 @@ export interface StatusReport {
   objects: StatusLine[];
   /** The names of what `prune` would list. */
   leftovers: string[];
+  details?: StatusDetails;
   environment: string;
   target: string;
 }

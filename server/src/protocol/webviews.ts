@@ -3,6 +3,8 @@ import type { CatalogChange } from './edits';
 import type { CatalogGrid, ObjectDetails, ObjectId } from './grid';
 import type { ReplicationForm } from './grid-replications';
 import type { AuditReport, LevelResults, LevelSettings } from './levels';
+import type { LineagePage } from './lineage';
+import type { OverviewPage } from './overview-page';
 import type { ReplicationResults } from './replications';
 import type { ObjectProgress, ObjectReport, Outcome, RunReport } from './runs';
 import type { PopulatePage } from './workspace-form';
@@ -90,6 +92,8 @@ export interface Webviews {
     };
     events: 'changed';
   };
+  overview: OverviewPage;
+  lineage: LineagePage;
   profile: {
     calls: { profile: { params: { exact: boolean }; result: LevelResults['profile'] } };
     events: 'changed';

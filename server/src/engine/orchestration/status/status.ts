@@ -7,21 +7,24 @@ import { findStranded } from '../../runtime/known-objects';
 import { Project } from '../../runtime/project';
 import { withExistingState } from '../../state/existing-state';
 import { withheld } from '../../state/run-history';
+import { readHistory, statusDetails } from './details';
 import { assessLogs } from './logs';
 import { NO_RECORDS, readRecords } from './records';
 import { assess } from './states';
 
 /** Needs the catalog's files and the target, and nothing of the sources, though it asks those that have a log. */
-export async function status({ selectors }: OperationRequests['status'], context: JobContext): Promise<StatusReport> {
+export async function status({ selectors, details }: OperationRequests['status'], context: JobContext): Promise<StatusReport> {
   const project = await Project.open(context);
   const found = await withExistingState(project.target(), context.signal, async (session) => {
     const read = await readRecords(session, project);
-    return { records: read, logs: await assessLogs(session, project, read, context.signal) };
+    const history = details ? await readHistory(session) : undefined;
+    return { records: read, history, logs: await assessLogs(session, project, read, context.signal) };
   });
   const { records = NO_RECORDS, logs = [] } = found ?? {};
-  const { assessed, known } = assess(project, records, (context.clock ?? systemClock).now());
+  const now = (context.clock ?? systemClock).now();
+  const { assessed, known } = assess(project, records, now);
   const all = [...assessed, ...logs].map(({ line }) => line);
-  if (all.length === 0)
+  if (all.length === 0 && !details)
     throw new Failure('The catalog has no enabled object, replicated table or batch to give a state.');
   const chosen =
     selectors.length === 0 ? all : [...new Set(selectors.flatMap((selector) => linesNamed(all, selector)))];
@@ -32,6 +35,7 @@ export async function status({ selectors }: OperationRequests['status'], context
   return {
     objects: chosen.map(shown),
     leftovers: [...new Set(stranded.map(({ owner }) => owner.object))].sort(),
+    ...(details && { details: statusDetails(project, { records, assessed, history: found?.history }, now) }),
     ...project.place,
   };
 }
