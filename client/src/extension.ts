@@ -10,6 +10,7 @@ import { check } from './commands/check';
 import { startController, stopController } from './commands/controller';
 import { createSample, newCatalog } from './commands/create-catalog';
 import { checkForDrift, extractMetadata } from './commands/extract-metadata';
+import { showLineage, showReferences } from './commands/lineage';
 import { load } from './commands/load';
 import { loadWithOptions } from './commands/load-with-options';
 import { merge, mergeDryRun } from './commands/merge';
@@ -28,7 +29,7 @@ import { publish } from './commands/publish';
 import { purgeDisabled } from './commands/purge-disabled';
 import { registerCommands } from './commands/register';
 import { dropLog, setUpLog } from './commands/log';
-import { prune, showStatus, testNotifications } from './commands/operations';
+import { openOverview, prune, testNotifications } from './commands/operations';
 import { revealInFile } from './commands/reveal-in-file';
 import { runBatch } from './commands/run-batch';
 import { runQuery } from './commands/run-query';
@@ -44,10 +45,12 @@ import { JobRunner } from './engine/job-runner';
 import { ReplicationStatuses } from './engine/replication-statuses';
 import { openMetadataCatalog } from './forms/metadata-catalog';
 import { populateWorkspace } from './forms/populate-workspace';
+import { Overviews } from './jobs/overviews';
 import { abortRun, restartBatch } from './jobs/steer-run';
 import { registerCatalogTree } from './views/catalog-tree';
 import { registerControllerStatus } from './views/controller-status';
 import { registerEnvironmentStatus } from './views/environment-status';
+import { registerOverviewStatus } from './views/overview-status';
 import { registerReplicationsTree } from './views/replications-tree';
 import { RunsTree } from './views/runs-tree';
 import { registerWorkspacesTree } from './views/workspaces-tree';
@@ -92,9 +95,10 @@ const COMMANDS = {
   selectEnvironment,
   setSecret,
   setWatermark,
+  showLineage,
   showProfile,
+  showReferences,
   showRejects,
-  showStatus,
   showWatermark,
   startController,
   stopController,
@@ -118,6 +122,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const statuses = new ReplicationStatuses({ ...basics, activity });
   const services = { ...basics, activity, statuses };
   const runs = new RunsTree(services);
+  const overviews = new Overviews(services);
 
   context.subscriptions.push(
     jobs,
@@ -128,10 +133,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerCatalogTree(services),
     registerEnvironmentStatus(services),
     registerControllerStatus(services),
+    overviews,
+    registerOverviewStatus(services, overviews),
     registerReplicationsTree(services),
     registerWorkspacesTree(services),
     runs,
     registerCommands(services, {
+      openOverview: (_, subject) => openOverview(services, subject, overviews),
       ...COMMANDS,
       refreshRuns: () => runs.refresh(),
       refreshReplications: () => statuses.refresh(),

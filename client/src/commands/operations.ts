@@ -1,56 +1,24 @@
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Leftover, State } from '../../../server/src/protocol/operations';
+import type { Leftover } from '../../../server/src/protocol/operations';
+import { lineKey } from '../../../server/src/protocol/overview';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { answered } from '../common/ask';
 import { notify } from '../common/notify';
-import { selectorsOf, type Subject } from '../common/subject';
-import { counted, listed, shortTime } from '../common/wording';
+import { objectsOf, type Subject } from '../common/subject';
+import { counted, listed } from '../common/wording';
+import { requireTrust } from '../engine/trust';
+import type { Overviews } from '../jobs/overviews';
 import { prepareScope } from '../jobs/prepare-scope';
 import type { Services } from '../jobs/services';
-import { readerOf, showTable } from '../panels/table';
+import { showOverview } from '../panels/overview';
 
-const WORST_FIRST: State[] = ['failed', 'stale', 'never', 'ok'];
-
-export async function showStatus(services: Services, subject: Subject): Promise<void> {
-  const scope = await prepareScope(services, subject.folder);
-  const selectors =
-    subject.batch === undefined
-      ? selectorsOf(subject, await chooseCatalog(services.server, scope.folder))
-      : [subject.batch];
-  const { objects, leftovers, environment, target } = await services.jobs.run(
-    'Reading the status',
-    'status',
-    { selectors },
-    scope,
-  );
-  const byState = WORST_FIRST.map((state) => ({ state, lines: objects.filter((line) => line.state === state) }));
-  const totals = byState.flatMap(({ state, lines }) =>
-    lines.length > 0 ? `${lines.length.toLocaleString('en')} ${state}` : [],
-  );
-  const rows = byState
-    .flatMap(({ lines }) => lines)
-    .map(({ name, kind, state, lastSuccess, rows: count, error, log }) => [
-      kind === 'batch' || kind === 'log' ? `${kind} ${name}` : name,
-      state,
-      lastSuccess ? shortTime(lastSuccess) : '',
-      count?.toLocaleString('en') ?? '',
-      [error, log && `Log: ${log.summary}.`].filter(Boolean).join(' '),
-    ]);
-  const origin = `${totals.join(', ')}, as of ${shortTime(new Date().toISOString())}. Environment ${environment}, target ${target}`;
-  showTable(
-    `Status: ${basename(scope.folder)}`,
-    ['status', scope.folder],
-    readerOf(origin, ['Name', 'State', 'Last success', 'Rows', 'Why'], rows),
-  );
-  if (leftovers.length === 0) return;
-  notify(
-    'information',
-    `The target has leftovers of ${counted(leftovers.length, 'object')} that left the catalog or changed their table.`,
-    {
-      'Prune...': () => vscode.commands.executeCommand('tidemark.prune', { folder: scope.folder }),
-    },
-  );
+/** Opened on an object or a batch, the page turns to its row. */
+export async function openOverview(services: Services, subject: Subject, overviews: Overviews): Promise<void> {
+  requireTrust();
+  const { folder } = await chooseCatalog(services.server, subject.folder);
+  const name = subject.batch ?? objectsOf(subject)[0]?.object;
+  const kind = subject.batch === undefined ? 'object' : 'batch';
+  showOverview(services, overviews, folder, name === undefined ? undefined : lineKey({ kind, name }));
 }
 
 export async function testNotifications(services: Services, subject: Subject): Promise<void> {

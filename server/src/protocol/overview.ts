@@ -11,6 +11,8 @@ export interface StatusDetails {
   upcoming: { batch: string; at: string }[];
   /** ISO 8601: when the first of what is fresh turns stale, if nothing runs. */
   nextStaleAt: string | null;
+  /** The target serves one process at a time. */
+  isExclusive: boolean;
 }
 
 export interface LineDetails {

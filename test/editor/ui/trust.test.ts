@@ -47,6 +47,7 @@ describe('an untrusted workspace', function () {
       'Populate',
       'Run Batch',
       'Test Notifications',
+      'Open Overview',
       'Open Monitor',
       'Abort Run...',
       'Restart Batch...',

@@ -1,6 +1,7 @@
 /** What the Overview shows beside the states. It reads a bounded part of the runs' history. */
 import { nextSlots } from '../../../catalog/schema/schedules';
 import type { Session } from '../../../db/common/session';
+import { capabilitiesOf } from '../../../db/registry';
 import { lineKey, type LineDetails, type RecentRun, type StatusDetails } from '../../../protocol/overview';
 import type { Project } from '../../runtime/project';
 import { undoneBy, type Records } from './records';
@@ -57,10 +58,11 @@ export async function readHistory(session: Session): Promise<History> {
 }
 
 export function statusDetails(
-  { catalog }: Project,
+  project: Project,
   { records, assessed, history }: { records: Records; assessed: Assessed[]; history?: History },
   now: Date,
 ): StatusDetails {
+  const { catalog } = project;
   const outcomes = new Map(records.outcomes.map((outcome) => [lineKey(outcome), outcome]));
   const running = new Set(records.alive.flatMap((run) => undoneBy(run).map((name) => lineKey({ ...run, name }))));
   const isSettled = (found: string, remedy: string): boolean =>
@@ -88,5 +90,6 @@ export function statusDetails(
     drifted: [...new Set(drifted)].filter((source) => catalog.sources.has(source)),
     upcoming: upcoming.slice(0, UPCOMING),
     nextStaleAt: nextStale === Infinity ? null : new Date(nextStale).toISOString(),
+    isExclusive: capabilitiesOf(project.target()).singleSession,
   };
 }

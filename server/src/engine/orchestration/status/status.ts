@@ -13,7 +13,10 @@ import { NO_RECORDS, readRecords } from './records';
 import { assess } from './states';
 
 /** Needs the catalog's files and the target, and nothing of the sources, though it asks those that have a log. */
-export async function status({ selectors, details }: OperationRequests['status'], context: JobContext): Promise<StatusReport> {
+export async function status(
+  { selectors, details }: OperationRequests['status'],
+  context: JobContext,
+): Promise<StatusReport> {
   const project = await Project.open(context);
   const found = await withExistingState(project.target(), context.signal, async (session) => {
     const read = await readRecords(session, project);
