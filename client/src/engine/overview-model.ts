@@ -102,15 +102,16 @@ function rowOf(line: StatusLine, details: LineDetails, part: Part, offer: Offer)
     ...(rejected ? [`Its last run rejected ${counted(rejected, 'row')}.`] : []),
     ...(differing ? [`A verification since its last load found ${counted(differing, 'row')} to differ.`] : []),
   ];
-  const own = {
+  const own: Record<StatusLine['kind'], Command[]> = {
     object: ['load', 'verify'],
     replication: ['merge'],
     batch: ['runBatch', 'openMonitor'],
     log: state === 'ok' ? ['load'] : ['load', 'setUpLog'],
-  } as const;
+  };
   const remedy = failure && kind === 'object' ? REMEDIES[failure.code] : undefined;
-  const commands: Command[] = [...(remedy ? [remedy] : []), ...own[kind], 'showLineage', 'revealInFile'];
+  const commands = own[kind].concat('showLineage', 'revealInFile');
   if (rejected && kind === 'object') commands.unshift('showRejects');
+  if (remedy) commands.unshift(remedy);
   return {
     ...{ key: lineKey(line), name, kind, state, lastSuccess, rows, recent, isRunning },
     hasWarning: warnings.length > 0,

@@ -35,7 +35,7 @@ export function registerOverviewStatus({ server }: Services, overviews: Overview
     if (reading && isCurrent) {
       const { verdict, origin, readAt } = reading.overview;
       const age = reading.isExclusive ? ` at ${shortTime(readAt)}` : '';
-      item.text = `$(${ICONS[verdict.tone]}) Data: ${verdict.text.toLowerCase()}${age}`;
+      item.text = `$(${ICONS[verdict.tone]}) Data: ${verdict.text.toLowerCase().split(', ').slice(0, 2).join(', ')}${age}`;
       item.tooltip = `${basename(folder)}, as of ${shortTime(readAt)}. ${origin}. Click for the Overview.`;
     }
     item.show();

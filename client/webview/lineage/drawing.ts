@@ -4,7 +4,7 @@ import { element, icon } from '../shared/dom';
 
 const NODE = { width: 196, height: 64 };
 const LABEL = { characterWidth: 6, height: 14, longest: 24 };
-const ZOOM = { least: 0.3, leastFitted: 0.7, most: 2, mostFitted: 1.2 };
+const ZOOM = { least: 0.3, leastFitted: 0.7, most: 2, mostFitted: 1.3 };
 const ICONS = {
   object: 'database',
   query: 'code',
@@ -101,7 +101,10 @@ export class Drawing {
 
   private applyZoom(): void {
     const { offsetWidth, offsetHeight } = this.root;
-    const [across, down] = [(offsetWidth - 16) / this.size.width, Math.max(offsetHeight / this.size.height, 1)];
+    const [across, down] = [
+      (offsetWidth - 16) / this.size.width,
+      Math.max((offsetHeight - 16) / this.size.height, 0.9),
+    ];
     this.sheet.style.zoom = String(this.scale ?? Math.max(Math.min(across, down, ZOOM.mostFitted), ZOOM.leastFitted));
   }
 

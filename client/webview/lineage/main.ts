@@ -114,7 +114,9 @@ function select(id: string | undefined): void {
   if (node) {
     const { workspace } = node.part;
     const facts = [...node.facts, ...countsOf(node).flatMap(({ reasons }) => reasons)];
-    side.replaceChildren(
+    const about = element(
+      'div',
+      { className: 'about' },
       element('div', { className: 'muted' }, node.caption),
       element('strong', {}, node.label),
       ...facts.map((fact) => element('div', {}, fact)),
@@ -125,9 +127,10 @@ function select(id: string | undefined): void {
         button('Focus Here', () => turnTo({ node: node.id })),
         node.inSubset && !shown.focus.references && button('References', () => turnTo({ workspace, references: true })),
       ),
-      element('h2', {}, 'Fields'),
-      element('div', { className: 'muted' }, 'Choose one to follow it.'),
-      fieldList(node),
+    );
+    side.replaceChildren(
+      about,
+      element('div', { className: 'follow' }, element('h2', {}, 'Follow a field'), fieldList(node)),
     );
   }
   mark();

@@ -30,7 +30,8 @@ function chart(headerName: string, measure: 'read' | 'seconds', spell: (value: n
   };
   return {
     headerName,
-    width: 152,
+    width: 132,
+    headerClass: 'ag-right-aligned-header',
     valueGetter: ({ data }) => data?.recent.findLast(({ failed }) => !failed)?.[measure],
     getQuickFilterText: () => '',
     ...drawn(({ recent }) => {
@@ -46,7 +47,7 @@ function chart(headerName: string, measure: 'read' | 'seconds', spell: (value: n
 export const COLUMNS: ColDef<OverviewRow>[] = [
   {
     headerName: 'State',
-    width: 84,
+    width: 80,
     field: 'state',
     ...drawn(({ state, hasWarning }) =>
       element('span', {}, icon(state === 'ok' && hasWarning ? 'warning' : STATE_ICONS[state]), state),
@@ -55,7 +56,7 @@ export const COLUMNS: ColDef<OverviewRow>[] = [
   {
     headerName: 'Name',
     flex: 2,
-    minWidth: 190,
+    minWidth: 160,
     field: 'name',
     ...drawn(({ name, kind, isRunning }) => {
       const tags = [KINDS[kind], isRunning && 'running'].filter(Boolean).join(', ');
@@ -64,19 +65,26 @@ export const COLUMNS: ColDef<OverviewRow>[] = [
   },
   {
     headerName: 'Last success',
-    width: 120,
+    width: 116,
     field: 'lastSuccess',
     getQuickFilterText: () => '',
     ...drawn(({ lastSuccess: at }) => element('span', { title: at ? fullTime(at) : '' }, at ? fromNow(at) : '')),
   },
   {
     headerName: 'Rows',
-    width: 96,
+    width: 92,
     type: 'rightAligned',
     field: 'rows',
     valueFormatter: ({ data }) => data?.rows?.toLocaleString('en') ?? '',
   },
   chart('Rows read', 'read', (rows) => compact.format(rows)),
   chart('Duration', 'seconds', spellSeconds),
-  { headerName: 'Why', flex: 3, minWidth: 130, valueGetter: ({ data }) => data?.notes.join(' '), cellRenderer: titled },
+  {
+    headerName: 'Why',
+    colId: 'why',
+    flex: 3,
+    minWidth: 130,
+    valueGetter: ({ data }) => data?.notes.join(' '),
+    cellRenderer: titled,
+  },
 ];

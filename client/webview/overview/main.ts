@@ -11,6 +11,8 @@ import './style.css';
 
 const TONE_ICONS = { error: 'error', warning: 'warning', ok: 'pass', none: 'circle-large' };
 const CARD_ITEMS = 3;
+/** A narrower page gives the reason only for the selected row. */
+const WIDTH_FOR_WHY = 920;
 const TICK_MS = 30_000;
 
 const page = new Page<'overview'>();
@@ -20,7 +22,7 @@ let only: State | undefined;
 let again = true;
 
 const verdict = element('h1', { role: 'status' }, 'Reading…');
-const origin = element('div', { className: 'muted' });
+const origin = element('div', { className: 'muted grow origin' });
 const age = element('span', { className: 'muted age' });
 const notices = element('div', { role: 'status' });
 const cards = element('div', { className: 'cards' });
@@ -32,13 +34,14 @@ const refresh = iconButton('refresh', 'Refresh', () => {
   again = true;
   return read();
 });
-const header = element('header', {}, element('div', { className: 'grow' }, verdict, origin), age, refresh);
+const header = element('header', {}, verdict, origin, age, refresh);
 document.body.append(header, notices, cards, element('div', { className: 'toolbar' }, states, search), list, details);
 
 const grid = themedGrid<OverviewRow>(list, {
   columnDefs: COLUMNS,
   getRowId: ({ data }) => data.key,
   rowSelection: { mode: 'singleRow', checkboxes: false },
+  onGridSizeChanged: ({ api, clientWidth }) => api.setColumnsVisible(['why'], clientWidth >= WIDTH_FOR_WHY),
   onCellFocused: ({ api, rowIndex }) => rowIndex !== null && select(api.getDisplayedRowAtIndex(rowIndex)?.id),
 });
 search.addEventListener('input', () => drawRows());
@@ -134,7 +137,7 @@ async function showOverview(): Promise<void> {
   const answer = await page.call('overview', request);
   shown = answer;
   verdict.replaceChildren(icon(TONE_ICONS[answer.verdict.tone]), answer.verdict.text);
-  origin.textContent = answer.origin;
+  origin.textContent = origin.title = answer.origin;
   const hint = 'The catalog has no enabled object, replicated table or batch. Add a source to begin.';
   notices.replaceChildren(...(answer.rows.length > 0 ? [] : [notice('info', hint)]));
   drawRows();

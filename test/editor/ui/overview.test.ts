@@ -71,9 +71,7 @@ describe('the Overview and Lineage', function () {
     await cli('extract');
     await editor.showTidemark();
   });
-  afterEach(async function () {
-    if (this.currentTest?.state === 'failed') await editor.screenshot(`failed early ${this.currentTest.title}`);
-    await editor.page.keyboard.press('Escape');
+  beforeEach(async () => {
     await editor.command('Notifications: Clear All Notifications');
     await editor.closeEditors();
   });
