@@ -7,7 +7,7 @@ import { addReplication, addStagingTables } from './commands/add-replication';
 import { addSource } from './commands/add-source';
 import { changeLevel } from './commands/change-level';
 import { check } from './commands/check';
-import { startController, stopController } from './commands/controller';
+import { followCorrections, startController, stopController } from './commands/controller';
 import { createSample, newCatalog } from './commands/create-catalog';
 import { checkForDrift, extractMetadata } from './commands/extract-metadata';
 import { showLineage, showReferences } from './commands/lineage';
@@ -53,6 +53,7 @@ import { registerEnvironmentStatus } from './views/environment-status';
 import { registerOverviewStatus } from './views/overview-status';
 import { registerReplicationsTree } from './views/replications-tree';
 import { RunsTree } from './views/runs-tree';
+import { registerWalkthrough } from './views/walkthrough';
 import { registerWorkspacesTree } from './views/workspaces-tree';
 
 const COMMANDS = {
@@ -138,6 +139,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerReplicationsTree(services),
     registerWorkspacesTree(services),
     runs,
+    registerWalkthrough(services, context.extension.id),
+    followCorrections(services),
     registerCommands(services, {
       openOverview: (_, subject) => openOverview(services, subject, overviews),
       ...COMMANDS,
