@@ -1,9 +1,8 @@
-import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from '@dagrejs/dagre';
+import type { Point } from '@dagrejs/dagre';
 import type { Lineage, LineageField, LineageNode } from '../../../server/src/protocol/lineage';
 import { element, icon } from '../shared/dom';
+import { layOut, NODE } from './layout';
 
-const NODE = { width: 196, height: 64 };
-const LABEL = { characterWidth: 6, height: 14, longest: 24 };
 const ZOOM = { least: 0.3, leastFitted: 0.7, most: 2, mostFitted: 1.3 };
 const ICONS = {
   object: 'database',
@@ -64,7 +63,7 @@ export class Drawing {
   /** Most edits leave the shape as it is, and so cost no layout. */
   draw({ nodes, edges }: Lineage): void {
     const shape = JSON.stringify([nodes.map(({ id, kind, label, caption }) => [id, kind, label, caption]), edges]);
-    if (shape !== this.shape) this.layOut({ nodes, edges });
+    if (shape !== this.shape) this.rebuild({ nodes, edges });
     this.shape = shape;
     for (const node of nodes) Object.assign(this.boxes.get(node.id) ?? {}, { node });
   }
@@ -108,36 +107,18 @@ export class Drawing {
     this.sheet.style.zoom = String(this.scale ?? Math.max(Math.min(across, down, ZOOM.mostFitted), ZOOM.leastFitted));
   }
 
-  private layOut({ nodes, edges }: Pick<Lineage, 'nodes' | 'edges'>): void {
-    const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-    graph.setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 10, ranksep: 36, marginx: 16, marginy: 16 });
-    const textOf = (label = ''): string => (label.length > LABEL.longest ? `${label.slice(0, LABEL.longest)}…` : label);
-    for (const { id } of nodes) graph.setNode(id, { ...NODE });
-    for (const { from, to, label } of edges)
-      graph.setEdge(from, to, {
-        width: textOf(label).length * LABEL.characterWidth,
-        height: LABEL.height,
-        labelpos: 'c',
-      });
-    if (nodes.length > 0) layout(graph);
-    const { width = 1, height = 1 } = graph.graph();
+  private rebuild({ nodes, edges }: Pick<Lineage, 'nodes' | 'edges'>): void {
+    const { width, height, centres, routes } = layOut(
+      nodes.map(({ id }) => id),
+      edges,
+    );
     const hadFocus = this.sheet.contains(document.activeElement);
     this.size = { width, height };
-    this.boxes = new Map(nodes.map((node) => [node.id, this.box(node, graph.node(node.id))]));
-    this.lines = edges.map(({ from, to, label }) => {
-      const { points = [], x = 0, y = 0 } = graph.edge(from, to);
-      const [start, end] = [this.boxes.get(from), this.boxes.get(to)];
-      const route =
-        start && end && start.x < end.x
-          ? [
-              { x: start.x + NODE.width / 2, y: start.y },
-              ...points.slice(1, -1),
-              { x: end.x - NODE.width / 2, y: end.y },
-            ]
-          : points;
-      const [group, text] = [svg('g'), svg('text', { x, y: y - 5 })];
-      text.textContent = textOf(label);
-      group.append(svg('path', { d: pathThrough(route) }), text);
+    this.boxes = new Map(nodes.map((node) => [node.id, this.box(node, centres.get(node.id))]));
+    this.lines = routes.map(({ from, to, text, at, points }) => {
+      const [group, label] = [svg('g'), svg('text', { x: at.x, y: at.y - 5 })];
+      label.textContent = text;
+      group.append(svg('path', { d: pathThrough(points) }), label);
       return { from, to, group };
     });
     const lines = svg('svg', { width, height, 'aria-hidden': 'true' });
@@ -149,7 +130,7 @@ export class Drawing {
 
   private box(
     node: LineageNode,
-    { x = 0, y = 0 }: NodeLabel,
+    { x = 0, y = 0 }: Partial<Point> = {},
   ): Point & { node: LineageNode; box: HTMLElement; note: HTMLElement } {
     const note = element('span', { className: 'note' });
     const box = element(
@@ -175,7 +156,9 @@ export class Drawing {
   private move(id: string, here: Point, direction: Point): void {
     const linked = new Set(this.lines.flatMap(({ from, to }) => (from === id ? to : to === id ? from : [])));
     const ahead = [...this.boxes.values()].filter(
-      ({ x, y }) => (x - here.x) * direction.x + (y - here.y) * direction.y > 0 && (direction.x !== 0 || x === here.x),
+      ({ x, y }) =>
+        (x - here.x) * direction.x + (y - here.y) * direction.y > 0 &&
+        (direction.x !== 0 || Math.abs(x - here.x) < NODE.width),
     );
     const along = ahead.filter(({ node }) => linked.has(node.id));
     const distance = ({ x, y }: Point): number => Math.hypot(x - here.x, y - here.y);

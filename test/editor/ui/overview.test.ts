@@ -145,10 +145,12 @@ describe('the Overview and Lineage', function () {
     await shop.query('alter table products add column origin text');
     await editor.command('Tidemark: Check for Drift');
     await editor.notification('Extract Metadata').waitFor();
+    await row('origin').waitFor();
     assert.doesNotMatch(readText(editor.folder, 'metadata/shop.json'), /"origin"/);
     await editor.screenshot('check for drift');
     await editor.notificationAction('Extract Metadata', 'Extract Metadata');
-    await row('origin').waitFor();
+    await editor.notification('Extract succeeded').waitFor();
+    assert.match(readText(editor.folder, 'metadata/shop.json'), /"origin"/);
   });
 
   it('suggests strategies, and applies them', async () => {
