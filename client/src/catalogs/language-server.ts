@@ -9,9 +9,10 @@ import {
 import type { EditRequests } from '../../../server/src/protocol/edits';
 import type { EntryRequests } from '../../../server/src/protocol/entries';
 import type { GridRequests } from '../../../server/src/protocol/grid';
+import type { LineageRequests } from '../../../server/src/protocol/lineage';
 import type { WorkspaceFormRequests } from '../../../server/src/protocol/workspace-form';
 
-type Requests = CatalogRequests & EditRequests & EntryRequests & GridRequests & WorkspaceFormRequests;
+type Requests = CatalogRequests & EditRequests & EntryRequests & GridRequests & LineageRequests & WorkspaceFormRequests;
 
 /** The editor's only way to learn what is in a catalog: the client parses nothing itself. */
 export class LanguageServer {

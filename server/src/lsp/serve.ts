@@ -16,6 +16,7 @@ import { serveCompletion } from './completion';
 import { serveEditRequests } from './edit-requests';
 import { serveEntryRequests } from './entry-requests';
 import { serveGridRequests } from './grid-requests';
+import { serveLineage } from './lineage-requests';
 import { serveNavigation } from './navigation';
 import { pathOf } from './paths';
 import { publishDiagnostics } from './publish-diagnostics';
@@ -62,6 +63,7 @@ export function serve(connection: Connection, { hasCommands }: Host): void {
   const features = [
     serveCompletion,
     serveNavigation,
+    serveLineage,
     serveRename,
     serveAnnotations,
     serveCodeActions,
