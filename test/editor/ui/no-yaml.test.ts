@@ -200,6 +200,18 @@ describe('from an empty folder, by screens alone', function () {
   });
 
   // What follows starts from the catalog that is now loaded, masked and scheduled.
+  it('shows it all in the Overview and in Lineage', async () => {
+    await editor.command('Tidemark: Open Overview');
+    for (const name of ['shop.public.customers', 'nightly'])
+      await editor.webview.locator('.ag-row', { hasText: name }).getByText('ok', { exact: true }).waitFor();
+    await editor.webview.getByRole('region', { name: 'Next runs' }).getByText('nightly, in').first().waitFor();
+    await editor.closeEditors();
+    await editor.treeMenu('public.customers', 'Show Lineage');
+    await editor.press('email');
+    await editor.webview.locator('.node', { hasText: 'sandbox.customers' }).getByText('masked: email').waitFor();
+    await editor.closeEditors();
+  });
+
   describe('and then', () => {
     afterEach(async () => {
       await editor.page.keyboard.press('Escape');
