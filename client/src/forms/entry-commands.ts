@@ -54,6 +54,7 @@ async function removeEntry(services: Services, subject: Subject): Promise<void> 
   const { server, secrets, environments } = services;
   const { folder, variables } = await chooseCatalog(server, subject.folder);
   const path = await pathOf(services, folder, subject);
+  if (path.length === 0) throw new Failure('Choose Remove on an item in one of the Tidemark views.');
   const changes: CatalogChange[] = [{ kind: 'nested', path }];
   const { consequences, unusedVariables } = await server.request('tidemark/review', { folder, changes });
   const [part] = subject.parts;

@@ -71,6 +71,7 @@ function summaryOf(node: LineageNode): string {
 function mark(): void {
   const traced = field && traceField(shown.nodes, field);
   const noteOf = (node: LineageNode): { text: string; codicon?: string } => {
+    if (node.error !== undefined) return { text: 'Stopped by an error', codicon: 'error' };
     const fields = traced?.get(node.id) ?? [];
     if (!fields[0]) return { text: summaryOf(node) };
     const text = fields.map((it) => [it.name, stateOf(it).text].filter(Boolean).join(' · ')).join(', ');
@@ -119,6 +120,7 @@ function select(id: string | undefined): void {
       { className: 'about' },
       element('div', { className: 'muted' }, node.caption),
       element('strong', {}, node.label),
+      node.error !== undefined && notice('error', node.error),
       ...facts.map((fact) => element('div', {}, fact)),
       element(
         'div',

@@ -39,6 +39,8 @@ export interface LineageNode {
   facts: string[];
   /** No rows go to it or from it. */
   isOff?: boolean;
+  /** An error in the catalog that stops its runs. Its fields may then not be as they were meant. */
+  error?: string;
   /** It is a table of a subset. */
   inSubset?: boolean;
   /** Where it is written. */

@@ -127,6 +127,21 @@ describe('the Overview and Lineage', function () {
     await editor.line('card_number: false').waitFor();
   });
 
+  it('marks the tables of a workspace whose mask is misspelt', async () => {
+    const text = readText(editor.folder, 'sandbox.catalog.yaml');
+    await editor.treeMenu('public.customers', 'Show Lineage');
+    await node('support.customers').click();
+    try {
+      writeFiles(editor.folder, { 'sandbox.catalog.yaml': text.replace(/\.name: name/, '.name: nmae') });
+      await node('support.customers').getByText('Stopped by an error').waitFor();
+      await editor.webview.locator('aside', { hasText: 'nmae' }).waitFor();
+      await editor.screenshot('lineage with an error');
+    } finally {
+      writeFiles(editor.folder, { 'sandbox.catalog.yaml': text });
+    }
+    await node('support.customers').getByText('masked').waitFor();
+  });
+
   it("counts a subset's rows on request", async () => {
     await editor.command('Tidemark: Show Subset References');
     await editor.press('Count Rows');

@@ -45,6 +45,7 @@ describe('the Catalog tree', function () {
   it('has a walkthrough', async () => {
     await editor.command('Welcome: Open Walkthrough...');
     await editor.pick('Get Started with Tidemark');
+    await editor.page.getByText('Connect to a database').first().click();
     await editor.page.getByText('Tidemark tests the connection').waitFor();
     // VS Code shows a step's page only where there is room for it.
     await editor.command('View: Toggle Primary Side Bar Visibility');

@@ -106,7 +106,7 @@ describe('editing an entry', () => {
     assert.match(said(set(['connections', 'shop'])), /used by: source shop\./);
     assert.deepEqual(reviewOf(set(['connections', 'shop'])).unusedVariables, ['SHOP_PASSWORD']);
     assert.match(said(set(['batches', 'nightly'])), /Nothing refers to the batch nightly/);
-    assert.match(said(set(ORDERS)), /no longer loaded\. shop\.orders stays/);
+    assert.match(said(set(ORDERS)), /no longer loaded\. shop\.orders stays.*affects: workspace qa, batch nightly/);
   });
 
   it('says what a change rebuilds or removes, and nothing of any other', () => {

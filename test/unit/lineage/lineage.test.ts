@@ -55,6 +55,17 @@ function trace(object: string, field: string, text = CATALOG): string[] {
 describe('lineage', () => {
   before(() => loadFilterParser());
 
+  it('marks the nodes that an error stops, and no others', () => {
+    const stopped = (text: string) =>
+      draw(CUSTOMERS, `${text}settings: { maskSecret: '\${SECRET}' }`)
+        .nodes.flatMap(({ label, error }) => (error === undefined ? [] : label))
+        .sort();
+    assert.deepEqual(stopped(CATALOG.replace('me:hush@bucket/c.csv?key=hush', 'bucket/c.csv')), []);
+    assert.ok(stopped(CATALOG.replace('customers.email: email', 'customers.email: emial')).includes('qa.customers'));
+    const revealing = stopped(CATALOG.replace('card: false', 'name: false'));
+    assert.deepEqual([revealing.includes('shop.sales'), revealing.includes('shop.customers')], [true, false]);
+  });
+
   it('draws all that an object leads to, and no credentials', () => {
     const lineage = draw(CUSTOMERS);
     assert.deepEqual(edges(lineage), [

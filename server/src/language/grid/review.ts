@@ -2,10 +2,13 @@
 import { catalogVariables } from '../../catalog/connections/catalog-variables';
 import type { Diagnostic } from '../../catalog/diagnostics/diagnostic';
 import type { Analysis, Catalog, CatalogObject } from '../../catalog/model/model';
+import type { BatchStep } from '../../catalog/model/workspace';
 import type { ResolvedTable } from '../../catalog/replications/resolve-replication';
 import { REPLICATION_DEFAULTS } from '../../catalog/schema/replication-schema';
 import { mayBeManaged } from '../../catalog/sources/levels';
 import { settingOf } from '../../catalog/sources/resolve-object';
+import { nameSelector } from '../../catalog/sources/selectors';
+import { planTables } from '../../catalog/workspaces/workspace-tables';
 import { scalarsOf } from '../../catalog/yaml/tree';
 import type { Review } from '../../protocol/entries';
 import type { Knowledge } from '../knowledge';
@@ -39,6 +42,7 @@ export function review(before: State, after: State): Review {
       ...removals(before, after),
       ...ofMaskSecret(before, after),
       ...ofObjects(before, after),
+      ...usersOfRemovedObjects(before, after),
       ...ofReplications(before, after),
     ],
     unusedVariables: catalogVariables(before.catalog).filter((name) => !used.includes(name)),
@@ -88,6 +92,27 @@ function ofObjects(before: State, after: State): string[] {
     const stored = before.objects.get(source)?.filter((it) => it.enabled) ?? [];
     return stored.flatMap((old) => ofObject(old, byName.get(old.name)));
   });
+}
+
+function usersOfRemovedObjects(before: State, after: State): string[] {
+  const removed = [...after.objects].flatMap(([source, objects]) => {
+    const kept = new Set(objects.filter(({ origins }) => origins.layers.length > 0).map(({ name }) => name));
+    return (before.objects.get(source) ?? []).flatMap(({ name, enabled }) => (enabled && !kept.has(name) ? name : []));
+  });
+  if (removed.length === 0) return [];
+  const workspaces = [...before.catalog.workspaces.values()].filter((workspace) =>
+    planTables(workspace, workspace.settings, before).tables.some(({ object }) => removed.includes(object.name)),
+  );
+  const batches = [...before.catalog.batches.values()].filter(({ steps }) =>
+    steps.flatMap(objectSelectors).some((selector) => removed.some(nameSelector(selector))),
+  );
+  const users = [...workspaces.map(({ name }) => `workspace ${name}`), ...batches.map(({ name }) => `batch ${name}`)];
+  return users.length > 0 ? [`That affects: ${users.join(', ')}.`] : [];
+}
+
+function objectSelectors(step: BatchStep): string[] {
+  if (step.kind === 'publish') return [step.request.object];
+  return step.kind === 'load' || step.kind === 'verify' ? step.request.selectors : [];
 }
 
 function ofObject(old: CatalogObject, now: CatalogObject | undefined): string[] {

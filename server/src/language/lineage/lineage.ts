@@ -1,10 +1,11 @@
+import type { Scope } from '../../catalog/diagnostics/diagnostic';
 import { nameKey } from '../../catalog/metadata/drift';
 import type { Workspace } from '../../catalog/model/workspace';
 import { sourceColumn } from '../../catalog/model/target-names';
 import { nameSelector } from '../../catalog/sources/selectors';
 import { planTables } from '../../catalog/workspaces/workspace-tables';
 import type { ObjectName } from '../../db/common/metadata';
-import { objectNodeId, type Lineage, type LineageFocus } from '../../protocol/lineage';
+import { objectNodeId, type Lineage, type LineageFocus, type LineageNode } from '../../protocol/lineage';
 import { flowGraph, sandboxId, sandboxNode, type Known } from './flow';
 import { Graph, type Draft } from './graph';
 
@@ -13,6 +14,23 @@ const graphs = new WeakMap<Known, Graph>();
 
 /** Empty where the catalog no longer has what `focus` names. */
 export function lineageOf(known: Known, focus: LineageFocus): Lineage {
+  const lineage = drawnPart(known, focus);
+  const errors = known.diagnostics.filter(({ severity }) => severity === 'error');
+  const nodes = lineage.nodes.map((it) => ({ ...it, error: errors.find(({ scope }) => stops(scope, it))?.message }));
+  return { ...lineage, nodes };
+}
+
+function stops(scope: Scope, { id, part }: LineageNode): boolean {
+  const { workspace, batch, replication, source, objects } = scope;
+  if (workspace !== undefined) return part.workspace === workspace;
+  if (batch !== undefined) return part.batch === batch;
+  if (replication !== undefined)
+    return part.replication === replication && (objects?.some((name) => id === `merge ${name}`) ?? true);
+  if (objects) return objects.includes(part.object ?? '');
+  return source === undefined ? Object.values(scope).every((it) => it === undefined) : part.source === source;
+}
+
+function drawnPart(known: Known, focus: LineageFocus): Lineage {
   const workspace = focus.references ? known.catalog.workspaces.get(focus.workspace ?? '') : undefined;
   const graph = workspace ? referenceGraph(known, workspace) : (graphs.get(known) ?? flowGraph(known));
   if (!workspace) graphs.set(known, graph);
