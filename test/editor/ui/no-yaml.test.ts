@@ -319,6 +319,8 @@ describe('from an empty folder, by screens alone', function () {
       await editor.answer('› files', 'day_*.csv');
       await choose('Set of Files days', 'Apply');
       await editor.treeItem('drops').getByText('3 of').waitFor();
+      // The grid draws only the columns that are in view.
+      await editor.page.setViewportSize({ width: 2400, height: 900 });
       await editor.command('Tidemark: Open Metadata Catalog');
       await cell('drops.days', 'label').waitFor();
       await cell('drops.a', 'fields').click();

@@ -134,7 +134,7 @@ describe('the Overview and Lineage', function () {
     try {
       writeFiles(editor.folder, { 'sandbox.catalog.yaml': text.replace(/\.name: name/, '.name: nmae') });
       await node('support.customers').getByText('Stopped by an error').waitFor();
-      await editor.webview.locator('aside', { hasText: 'nmae' }).waitFor();
+      await editor.webview.locator('aside', { hasText: 'Did you mean' }).waitFor();
       await editor.screenshot('lineage with an error');
     } finally {
       writeFiles(editor.folder, { 'sandbox.catalog.yaml': text });
