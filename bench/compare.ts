@@ -1,30 +1,34 @@
-import type { Measurement, Scenario, Setting } from './scenario';
+import type { Contender, Measurement, Scenario, Setting } from './scenario';
 
 /** Runs a scenario's contenders in turns and prints the figures. Answers with whether its goals were met. */
 export async function compare(scenario: Scenario, setting: Setting, runs: number): Promise<boolean> {
   console.log(`\n${scenario.name}: ${scenario.description}`);
-  const { tidemark, peer, larger } = await scenario.prepare(setting);
-  const grown: Measurement[] = [];
-  const ours: Measurement[] = [];
-  const theirs: Measurement[] = [];
+  const { tidemark, peer, floor, rival, larger } = await scenario.prepare(setting);
+  const contenders = [peer, tidemark, floor, rival, larger].filter((contender) => contender !== undefined);
+  const turns: { contender: Contender; measurement: Measurement }[] = [];
   for (let run = 0; run < runs; run++) {
-    theirs.push(await peer.run());
-    ours.push(await tidemark.run());
-    if (larger) grown.push(await larger.run());
+    for (const contender of contenders) turns.push({ contender, measurement: await contender.run() });
   }
-  for (const contender of [tidemark, peer, larger]) contender?.close?.();
-  printTimes(peer.name, theirs);
-  printTimes(tidemark.name, ours);
+  const of = (one: Contender): Measurement[] =>
+    turns.filter(({ contender }) => contender === one).map(({ measurement }) => measurement);
+  for (const contender of contenders) {
+    contender.close?.();
+    printTimes(contender.name, of(contender));
+  }
   const { goals } = scenario;
-  const verdicts = [judge('ratio', medianSeconds(ours) / medianSeconds(theirs), goals.ratio, 'x')];
+  const ours = of(tidemark);
+  const ratio = (measurements: Measurement[]): number => medianSeconds(measurements) / medianSeconds(of(peer));
+  const parts = Object.keys(ours[0]?.parts ?? {});
+  const verdicts = parts.length === 0 ? [judge('ratio', ratio(ours), goals.ratio, 'x')] : [];
+  for (const part of parts) {
+    verdicts.push(judge(part, ratio(ours.map((turn) => ({ seconds: turn.parts?.[part] ?? NaN }))), goals.ratio, 'x'));
+  }
+  for (const other of [floor, rival]) if (other) judge(other.name, ratio(of(other)), undefined, 'x');
   if (goals.megabytes !== undefined) {
     const peak = Math.max(...ours.map(({ megabytes }) => megabytes ?? NaN));
     verdicts.push(judge('peak memory', peak, goals.megabytes, 'MB'));
   }
-  if (larger) {
-    printTimes(larger.name, grown);
-    verdicts.push(judge('growth', medianSeconds(grown) / medianSeconds(ours), larger.growth, 'x'));
-  }
+  if (larger) verdicts.push(judge('growth', medianSeconds(of(larger)) / medianSeconds(ours), larger.growth, 'x'));
   return verdicts.every((met) => met);
 }
 

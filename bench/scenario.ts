@@ -18,6 +18,8 @@ export interface Measurement {
   seconds: number;
   /** Peak resident memory, where it was measured. */
   megabytes?: number;
+  /** The seconds of each load, where a turn has several. Each gets a ratio of its own. */
+  parts?: Record<string, number>;
 }
 
 /** One side of a comparison. Each `run` sets up, times the work, and throws unless the outcome is right. */
@@ -27,6 +29,17 @@ export interface Contender {
   close?(): void;
 }
 
+export interface Contenders {
+  tidemark: Contender;
+  peer: Contender;
+  /** The bare statements that the job can't do without. No goal below their ratio is within reach. */
+  floor?: Contender;
+  /** Another tool that does the job. Its ratio to the peer is stated. */
+  rival?: Contender;
+  /** Tidemark on `growth` times the input, where it may take at most that many times as long. */
+  larger?: Contender & { growth: number };
+}
+
 export interface Scenario {
   name: string;
   description: string;
@@ -34,6 +47,5 @@ export interface Scenario {
   goals: { ratio?: number; megabytes?: number };
   /** Its turns without `--runs`, where five would take too long. */
   runs?: number;
-  /** `larger` is Tidemark on `growth` times the input, where it may take at most that many times as long. */
-  prepare(setting: Setting): Promise<{ tidemark: Contender; peer: Contender; larger?: Contender & { growth: number } }>;
+  prepare(setting: Setting): Promise<Contenders>;
 }
