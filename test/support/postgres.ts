@@ -1,5 +1,5 @@
 import { execFile, execFileSync, spawnSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
+import { createHash, createHmac, pbkdf2Sync, randomBytes } from 'node:crypto';
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -36,6 +36,7 @@ export class PostgresServer {
   private readonly data = join(this.folder, 'data');
   private readonly runOptions = { ...serverAccount(), cwd: this.folder, env: { PATH: process.env.PATH, LC_ALL: 'C' } };
   private names = 0;
+  private usualClauses = '';
 
   constructor(
     /** The folder of `psql` and the other programs. */
@@ -49,10 +50,13 @@ export class PostgresServer {
 
   async initialize({ settings, durable }: PostgresOptions): Promise<void> {
     const passwordFile = join(this.folder, 'password');
-    writeFileSync(passwordFile, this.login.password);
+    writeFileSync(passwordFile, durable ? this.login.password : quickVerifier(this.login.password));
     giveToServerAccount(this.folder, passwordFile);
     const access = ['-U', this.login.user, '--pwfile', passwordFile, '--auth', 'scram-sha-256'];
     await this.run('initdb', ['-D', this.data, ...access, '-E', 'UTF8', '--locale', 'C', '--no-sync']);
+    // From 15 on, a new database is otherwise written to the log as well, which pays only where checkpoints are slow.
+    const major = Number(readFileSync(join(this.data, 'PG_VERSION'), 'utf8'));
+    if (!durable && major >= 15) this.usualClauses = 'strategy file_copy';
     this.configure({
       listen_addresses: '127.0.0.1',
       port: this.port,
@@ -93,7 +97,7 @@ export class PostgresServer {
   }
 
   /** `clauses` follow `create database NAME`. */
-  async createDatabase(name = `db_${++this.names}`, clauses = ''): Promise<Database> {
+  async createDatabase(name = `db_${++this.names}`, clauses = this.usualClauses): Promise<Database> {
     await this.admin.query(`create database "${name}" ${clauses}`);
     return this.database(name);
   }
@@ -159,6 +163,15 @@ export class PostgresServer {
   private async run(program: string, args: string[]): Promise<void> {
     await promisify(execFile)(join(this.bin, program), args, this.runOptions);
   }
+}
+
+/** The password as SCRAM stores it, hashed once instead of 4,096 times, which the client repeats at each login. */
+function quickVerifier(password: string): string {
+  const salt = randomBytes(16);
+  const salted = pbkdf2Sync(password, salt, 1, 32, 'sha256');
+  const key = (name: string) => createHmac('sha256', salted).update(name).digest();
+  const stored = createHash('sha256').update(key('Client Key')).digest('base64');
+  return `SCRAM-SHA-256$1:${salt.toString('base64')}$${stored}:${key('Server Key').toString('base64')}`;
 }
 
 function binFor(side?: Side): string {
