@@ -67,7 +67,12 @@ export class Project {
   }
 
   start(...args: string[]): RunningCli {
-    const running = startCli(this.folder, args, this.env);
+    return this.startWith({}, ...args);
+  }
+
+  /** With further variables for this one process. */
+  startWith(env: Record<string, string>, ...args: string[]): RunningCli {
+    const running = startCli(this.folder, args, { ...this.env, ...env });
     this.started.push(running);
     return running;
   }

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import type { RunReport } from '../../server/src/protocol/runs';
 import { runsOf } from '../database/batch/fixture';
 import { jsonOf, type RunningCli } from '../support/cli';
@@ -10,6 +12,13 @@ import { GATE_FUNCTION } from '../support/gate';
 import { createProject, type Project, type Settings } from '../support/project';
 import { until } from '../support/until';
 import { sharedTemporal, type Temporal } from './server';
+
+const bundles = mkdtempSync(join(tmpdir(), 'tidemark-workflow-'));
+process.once('exit', () => rmSync(bundles, { recursive: true, force: true }));
+const BUNDLE_ONCE = {
+  NODE_OPTIONS: `--import ${pathToFileURL(join(__dirname, 'bundle-once.mjs')).href}`,
+  TIDEMARK_TEST_BUNDLE: join(bundles, 'bundle.json'),
+};
 
 /** A view of 20,000 rows that stops at the gate before its last. */
 export function gatedView(name: string): string {
@@ -44,10 +53,10 @@ export class Cluster {
     for (const file of project.files().filter((it) => it.startsWith('.env'))) {
       cpSync(join(project.folder, file), join(project.folder, name, file));
     }
-    const running = project.start('worker', '-C', name, ...args);
+    const running = project.startWith(BUNDLE_ONCE, 'worker', '-C', name, ...args);
     const ended = running.done.then(({ stderr }) => stderr);
     const request = { namespace: 'default', taskQueue: { name: this.taskQueue }, taskQueueType: 2 };
-    // It compiles its workflow first, which on a busy machine takes longer than any other wait may.
+    // The first compiles its workflow, which on a busy machine takes longer than any other wait may.
     for (const before = this.workers.size; this.workers.size === before;) {
       assert.equal(await Promise.race([ended, sleep(250)]), undefined);
       const { pollers } = await this.temporal.client.workflowService.describeTaskQueue(request);
@@ -58,10 +67,7 @@ export class Cluster {
 
   /** Starts a command whose work soon goes to another worker if one falls silent. */
   impatient(...args: string[]): RunningCli {
-    this.project.env.TIDEMARK_PEER_TIMEOUT = '6s';
-    const running = this.project.start(...args, '--json');
-    delete this.project.env.TIDEMARK_PEER_TIMEOUT;
-    return running;
+    return this.project.startWith({ TIDEMARK_PEER_TIMEOUT: '6s' }, ...args, '--json');
   }
 
   async report(...args: string[]): Promise<RunReport> {
