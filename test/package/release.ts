@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { UNOPTIMISED_WASM } from '../support/cli';
 
 export const ROOT = join(__dirname, '..', '..');
 export const run = promisify(execFile);
@@ -26,7 +27,13 @@ export function npm(folder: string, ...args: string[]) {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !aboutCheckout.test(name)));
   return run(process.execPath, [script, ...args], {
     cwd: folder,
-    env: { ...env, npm_config_prefer_offline: 'true', npm_config_audit: 'false', npm_config_fund: 'false' },
+    env: {
+      ...env,
+      ...UNOPTIMISED_WASM,
+      npm_config_prefer_offline: 'true',
+      npm_config_audit: 'false',
+      npm_config_fund: 'false',
+    },
   });
 }
 

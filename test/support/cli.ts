@@ -8,6 +8,11 @@ import { until } from './until';
 
 const CLI = join(__dirname, '..', '..', 'dist', 'cli.js');
 
+/** For the environment of a program that starts the command line. */
+export const UNOPTIMISED_WASM = {
+  NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, 'unoptimised-wasm.cjs'))}`,
+};
+
 export interface CliResult {
   code: number | null;
   signal: NodeJS.Signals | null;

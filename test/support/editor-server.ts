@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium, type BrowserContext } from 'playwright-core';
+import { UNOPTIMISED_WASM } from './cli';
 import { findChromium, findCodeServer } from './editor-programs';
 import { freePort } from './postgres';
 import { until } from './until';
@@ -49,6 +50,13 @@ const BROWSER_FLAGS = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
 ];
 
+/** Spinners and progress bars would have the processor draw sixty frames a second for as long as a job runs. */
+const STILL_SPINNERS = `addEventListener('animationstart', ({ target }) => {
+  for (const animation of target.getAnimations({ subtree: true })) {
+    if (animation.effect.getTiming().iterations === Infinity) animation.pause();
+  }
+}, true)`;
+
 export interface CodeServer {
   /** `127.0.0.1:PORT`. */
   address: string;
@@ -87,14 +95,25 @@ function createProfile() {
   writeFileSync(join(folder, 'data', 'User', 'settings.json'), JSON.stringify(SETTINGS));
   const paths = [`--config=${folder}/config.yaml`, `--user-data-dir=${folder}/data`, `--extensions-dir=${folder}/exts`];
   const homes = ['CONFIG', 'DATA', 'CACHE', 'STATE'].map((kind) => [`XDG_${kind}_HOME`, join(folder, kind)]);
-  const env = { PATH: process.env.PATH, HOME: folder, EXTENSIONS_GALLERY: '{}', ...Object.fromEntries(homes) };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: folder,
+    EXTENSIONS_GALLERY: '{}',
+    // Each window and each job is a process, which would compile the same code again.
+    NODE_COMPILE_CACHE: join(folder, 'compiled'),
+    ...UNOPTIMISED_WASM,
+    ...Object.fromEntries(homes),
+  };
   return { folder, paths, env };
 }
 
 /** Its windows share one profile, so that VS Code is fetched and compiled once. */
-export function launchBrowser(): Promise<BrowserContext> {
+export async function launchBrowser(): Promise<BrowserContext> {
   const executablePath = findChromium();
   if (!executablePath) throw new Error('Chromium was not found. `npm test` says how to get it.');
   const viewport = { width: 1280, height: 800 };
-  return chromium.launchPersistentContext('', { executablePath, args: BROWSER_FLAGS, viewport, colorScheme: 'dark' });
+  const options = { executablePath, args: BROWSER_FLAGS, viewport, colorScheme: 'dark' as const };
+  const browser = await chromium.launchPersistentContext('', options);
+  await browser.addInitScript(STILL_SPINNERS);
+  return browser;
 }

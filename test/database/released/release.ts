@@ -16,7 +16,8 @@ export type Tidemark = <K extends JobKind>(command: K, ...args: string[]) => Pro
 export function tidemarkIn(folder: string, cli: string, env: Record<string, string> = {}): Tidemark {
   const options = { cwd: folder, env: { PATH: process.env.PATH, HOME: folder, ...env } };
   return async (command, ...args) => {
-    const { stdout } = await promisify(execFile)(process.execPath, [cli, command, ...args, '--json'], options).catch(
+    const words = ['--liftoff-only', cli, command, ...args, '--json'];
+    const { stdout } = await promisify(execFile)(process.execPath, words, options).catch(
       (error: Error & { stdout: string }) => assert.fail(`${error.message}\n${error.stdout}`),
     );
     return JSON.parse(stdout);
