@@ -157,7 +157,7 @@ export const suites = [
     name: 'editor',
     needs: [codeServer, chromium, postgres, mariadb],
     offline: true,
-    parts: () => [mocha(testFiles('test/editor/ui'), './test/support/editor.ts')],
+    parts: () => inParts(testFiles('test/editor/ui'), 10, './test/support/editor.ts'),
   },
   {
     name: 'temporal',

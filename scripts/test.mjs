@@ -2,13 +2,16 @@
 // `npm test -- unit editor` runs only those; `npm test -- editor --grep sample` hands the rest to mocha.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, openSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { closeSync, existsSync, openSync, mkdtempSync, readFileSync, rmSync, statfsSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { suites } from './test-suites.mjs';
 
-/** One more than there are cores, since tests also wait: for a server, a lock or a time-out. */
-const LANES = Number(process.env.TIDEMARK_TEST_LANES) || availableParallelism() + 1;
+/** More than there are cores, since tests also wait: for a server, a lock or a time-out. */
+const LANES = Number(process.env.TIDEMARK_TEST_LANES) || availableParallelism() + 2;
+const MEMORY = { folder: '/dev/shm', room: 8 * 2 ** 30 };
+/** The suites that try the program against the system, and so keep their files on a real disk. */
+const ON_DISK = ['faults', 'windows'];
 const WITHOUT_NETWORK = ['unshare', '-n', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 
 function run([program, ...args], options) {
@@ -23,6 +26,16 @@ function isolated(command) {
   return allowed ? [...WITHOUT_NETWORK, ...command] : command;
 }
 
+/** Servers, databases and installs are thousands of short-lived files, so they are kept in memory where it has room. */
+function scratchFor(suite) {
+  if (process.platform !== 'linux' || process.env.TMPDIR || ON_DISK.includes(suite.name)) return {};
+  const mounts = readFileSync('/proc/mounts', 'utf8').split('\n');
+  const mount = mounts.findLast((line) => line.includes(` ${MEMORY.folder} tmpfs rw`));
+  if (!mount || mount.includes('noexec')) return {};
+  const { bavail, bsize } = statfsSync(MEMORY.folder);
+  return bavail * bsize >= MEMORY.room ? { TMPDIR: MEMORY.folder } : {};
+}
+
 /** A part that is not `alone` is printed once it has ended. */
 async function runPart({ suite, args }, alone) {
   const folder = mkdtempSync(join(tmpdir(), 'tidemark-counts-'));
@@ -33,7 +46,7 @@ async function runPart({ suite, args }, alone) {
   const started = performance.now();
   const child = spawn(program, rest, {
     stdio: ['ignore', output, output],
-    env: { ...process.env, ...suite.env?.(), TIDEMARK_TEST_COUNTS: file },
+    env: { ...process.env, ...scratchFor(suite), ...suite.env?.(), TIDEMARK_TEST_COUNTS: file },
   });
   const [status] = await once(child, 'exit');
   if (!alone) {
