@@ -6,12 +6,20 @@ import type { Value } from '../../common/session';
 import type { SourceClock } from '../../common/source';
 import { tableOf } from './read-statement';
 
+/**
+ * The common table expression `name`, with the oids of the recursive one, `found`. The planner expects thousands of rows
+ * of a recursion, and would scan whole catalogs to join them. Of an array it expects ten, and looks each up.
+ */
+export function asFewOids(name: string, found: string): string {
+  return `${name} (oid) as (select pg_catalog.unnest(array(select oid from ${found})))`;
+}
+
 /** A common table expression, `involved`, with the oids of the relation `root` and of all that are under it. */
 export function involvedRelations(root: string): string {
-  return `with recursive involved (oid) as (
+  return `with recursive reached (oid) as (
       select ${root}
       union
-      select below.oid from involved i, lateral (
+      select below.oid from reached i, lateral (
         select inhrelid as oid from pg_catalog.pg_inherits where inhparent = i.oid
         union all
         select d.refobjid from pg_catalog.pg_class v
@@ -19,7 +27,7 @@ export function involvedRelations(root: string): string {
         join pg_catalog.pg_depend d on d.classid = r.tableoid and d.objid = r.oid and d.refclassid = v.tableoid
         where v.oid = i.oid and v.relkind = 'v'
       ) below
-    )`;
+    ), ${asFewOids('involved', 'reached')}`;
 }
 
 const CAUSES = {
@@ -30,9 +38,12 @@ const CAUSES = {
   subscribed: 'logical replication writes its rows',
 };
 
-/** One row, for `baseTableFacts`. Citus and TimescaleDB keep rows where `xmin` can't be asked for. */
-export function baseTablesQuery(object: ObjectMetadata): string {
-  const root = `pg_catalog.to_regclass(${quoteText(tableOf(object))})::pg_catalog.oid`;
+/**
+ * One row, for `baseTableFacts`. `table` is SQL for the object's name.
+ * Citus and TimescaleDB keep rows where `xmin` can't be asked for.
+ */
+export function baseTablesQuery(object: ObjectMetadata, table = quoteText(tableOf(object))): string {
+  const root = `pg_catalog.to_regclass(${table})::pg_catalog.oid`;
   const isQuery = object.kind === 'query';
   return `${involvedRelations(isQuery ? oidsOf(relationsOf(object)) : root)}
     select pg_catalog.bool_or(c.relkind = 'f') as foreign, pg_catalog.bool_or(c.relkind = 'm') as materialized,

@@ -38,6 +38,7 @@ export class ServerConnection implements Connection {
   /** A statement is running. */
   busy = false;
   private facts: SessionFacts | undefined;
+  private knownIdentity: string | undefined;
   private holdsPooledSession = false;
   private readonly onAbort = (): void => this.cut(cancelledFailure(this.name));
 
@@ -155,8 +156,12 @@ export class ServerConnection implements Connection {
     return this.ended ?? statementFailure(this.name, error);
   }
 
-  /** The cluster's own number survives a change of address, and a database made anew has another oid. */
   async identity(): Promise<string> {
+    return (this.knownIdentity ??= await this.readIdentity());
+  }
+
+  /** The cluster's own number survives a change of address, and a database made anew has another oid. */
+  private async readIdentity(): Promise<string> {
     const { oid, allowed } = onlyRow<{ oid: string; allowed: string }>(
       await this.run(`select oid, pg_catalog.has_function_privilege('pg_catalog.pg_control_system()', 'execute') allowed
         from pg_catalog.pg_database where datname = pg_catalog.current_database()`),

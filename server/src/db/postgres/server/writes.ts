@@ -7,22 +7,22 @@ import type { ObjectMetadata } from '../../common/metadata';
 import type { Value } from '../../common/session';
 import type { Writes } from '../../common/source';
 import { quoteText } from '../../../sql/quote';
-import { baseTablesQuery, involvedRelations } from '../common/base-tables';
+import { asFewOids, baseTablesQuery, involvedRelations } from '../common/base-tables';
 import { onlyRow, type Connection } from '../common/connection';
 import { isWrittenSince, tableOf } from '../common/read-statement';
 import { BUILT_INS_ONLY } from '../common/settings';
 
 /** The table's own types, and all that those are made of. */
-export const TYPES = `types (oid) as (
+export const TYPES = `reached_types (oid) as (
   select atttypid from pg_attribute where attrelid in (select oid from involved) and attnum > 0 and not attisdropped
   union
-  select part from types join pg_type t using (oid), lateral (
+  select part from reached_types whole, lateral (select * from pg_type where oid = whole.oid offset 0) t, lateral (
     select t.typelem union all select t.typbasetype
     union all select atttypid from pg_attribute where attrelid = t.typrelid and attnum > 0 and not attisdropped
     union all select rngsubtype from pg_range r where t.oid::text in (rngtypid::text, to_jsonb(r) ->> 'rngmultitypid')
       and t.typtype in ('r', 'm')
     offset 0
-  ) as parts (part) where part <> 0)`;
+  ) as parts (part) where part <> 0), ${asFewOids('types', 'reached_types')}`;
 
 export const TABLE_SIGNATURE = [
   // A table that is attached or inherits brings rows with old ids.
@@ -56,12 +56,16 @@ export const OBSTACLE = `case ${CASES.join(' ')} end`;
 
 /** Call it in the read's snapshot, before its settings are made. The answer takes what the read selects from. */
 export async function trackWrites(connection: Connection, object: ObjectMetadata): Promise<(from: string) => Writes> {
-  const root = `to_regclass(${quoteText(tableOf(object))})::oid`;
+  await connection.runAll(`set local search_path = ${BUILT_INS_ONLY}; set local jit = off`);
+  // Planning it takes longer than copying a small table does.
   const { horizon, signature, obstacle } = onlyRow<Record<string, Value>>(
-    await connection.runAll(`set local search_path = ${BUILT_INS_ONLY}; set local jit = off;
-      ${involvedRelations(root)}, ${TYPES}
-      select (select horizon from (${baseTablesQuery(object)}) as tables), row(${SIGNATURE.join(', ')}) as signature,
-        ${OBSTACLE} as obstacle`),
+    await connection.run(
+      `${involvedRelations('to_regclass($1)::oid')}, ${TYPES}
+      select (select horizon from (${baseTablesQuery(object, '$1')}) as tables), row(${SIGNATURE.join(', ')}) as signature,
+        ${OBSTACLE} as obstacle`,
+      [tableOf(object)],
+      { prepare: true },
+    ),
   );
   return (from) => {
     if (!horizon)
