@@ -16,7 +16,7 @@ import { followMasksAnew } from './remask';
 import { strategyOf } from './strategies';
 import { endHistory, history, refuseLosingHistory } from './strategies/history';
 import { flagsDeletes, refuseMixedFlags, upsert } from './strategies/upsert';
-import { dropOutdatedKey } from './table/indexes';
+import { canBePrimary, dropOutdatedKey } from './table/indexes';
 import {
   addOwnColumns,
   createTable,
@@ -87,10 +87,10 @@ function lineageOf({ plan, existing, last, rejects }: Writing, gone: Gone | unde
 /** A first load that keeps every row as it is read needs no stage. */
 async function copyStraightIn(writing: Writing, strategy: WriteStrategy): Promise<Done> {
   const { script, plan, incoming, report } = writing;
-  const table = await newTable(writing);
+  const key = keyColumns(plan.key, incoming);
+  const table = await newTable(writing, strategy === upsert && canBePrimary(plan, key) ? key : []);
   await writing.read(plan.table);
   report.inserted = report.read - report.rejected;
-  const key = keyColumns(plan.key, incoming);
   if (key.length > 0) await refuseRepeatedKey(script, plan, plan.table, key);
   await preview(writing, 'insert', `select ${columnList(incoming)} from ${plan.table}`);
   await addOwnColumns(script, plan, table.columns, strategy.ownColumns(plan));
@@ -136,8 +136,8 @@ async function stageAndMerge(writing: Writing, strategy: WriteStrategy): Promise
   return { ...(await strategy.write(merge)), table, columns, gone };
 }
 
-async function newTable(writing: Writing): Promise<TargetTable> {
-  await createTable(writing.script, writing.plan, writing.incoming);
+async function newTable(writing: Writing, required: Column[] = []): Promise<TargetTable> {
+  await createTable(writing.script, writing.plan, writing.incoming, required);
   return { ...(await foundTable(writing)), isNew: true };
 }
 

@@ -12,6 +12,9 @@ export const WRITTEN = `(select * from ${CHANGES} where _tidemark_change not in 
 /** Between a change `c` and its stored row `t`. */
 export const SAME_ROW = 't.tableoid = c._tidemark_part and t.ctid = c._tidemark_place';
 
+/** In the table's own order, each page is read, logged and written once, however little of the table fits in memory. */
+const CHANGES_BY_PLACE = `(select * from ${CHANGES} order by _tidemark_part, _tidemark_place)`;
+
 export interface ChangeRules<Kind extends string> {
   /** The stored rows `t` that take part. */
   among: string;
@@ -118,8 +121,12 @@ export async function applyChanges(
 export function updateStep({ plan }: Merge, kinds: string[], assignments: string[]): ChangeStep {
   return {
     kinds,
-    statement: `update ${plan.table} t set ${assignments.join(', ')} from ${CHANGES} c\nwhere ${SAME_ROW} and`,
+    statement: `update ${plan.table} t set ${assignments.join(', ')} from ${CHANGES_BY_PLACE} c\nwhere ${SAME_ROW} and`,
   };
+}
+
+export function deleteStep({ plan }: Merge, kinds: string[]): ChangeStep {
+  return { kinds, statement: `delete from ${plan.table} t using ${CHANGES_BY_PLACE} c\nwhere ${SAME_ROW} and` };
 }
 
 /** `own` has SQL for the values of further columns, by their names. */

@@ -9,6 +9,7 @@ import type { Script } from '../../target/script';
 import {
   applyChanges,
   CHANGES,
+  deleteStep,
   findChanges,
   insertAll,
   insertStep,
@@ -60,12 +61,8 @@ async function mergeByKey(merge: Merge): Promise<WriteResult> {
         'To follow the source back in time, use "fullDedupe".',
     );
   }
-  const removal = {
-    kinds: ['delete'],
-    statement: `delete from ${plan.table} t using ${CHANGES} c\nwhere ${SAME_ROW} and`,
-  };
   await applyChanges(merge, counts, [
-    isSoft ? updateStep(merge, ['delete'], [`${DELETED_AT} = now()`]) : removal,
+    isSoft ? updateStep(merge, ['delete'], [`${DELETED_AT} = now()`]) : deleteStep(merge, ['delete']),
     updateStep(merge, ['update', 'returned'], [...newValues(columns), ...(hasFlags ? [`${DELETED_AT} = null`] : [])]),
     insertStep(merge, ['insert']),
   ]);

@@ -61,7 +61,7 @@ function servesKey(index: TargetIndex, plan: LoadPlan, key: Column[]): boolean {
   return index.unique && sameSet(index.columns, parts) && (!index.primary || canBePrimary(plan, key));
 }
 
-function canBePrimary(plan: LoadPlan, key: Column[]): boolean {
+export function canBePrimary(plan: LoadPlan, key: Column[]): boolean {
   const nullable = plan.columns.some((column) => column.field.nullable && plan.key.includes(column.name));
   return !nullable && key.every((column) => isSortable(column.type));
 }

@@ -29,11 +29,20 @@ export interface Alterations extends Aligned {
   renamed: Map<string, string>;
 }
 
-export async function createTable(script: Script, plan: LoadPlan, columns: Column[]): Promise<void> {
+/** A primary key that is added to `required` columns does not scan the table for NULLs. */
+export async function createTable(
+  script: Script,
+  plan: LoadPlan,
+  columns: Column[],
+  required: Column[],
+): Promise<void> {
   // A table's array type gets its name, cut to fit, so two long names created side by side can clash there.
   const stem = cutName(plan.name.table, UNCUT_TYPE_NAME_BYTES);
   if (stem !== plan.name.table) await lockForTransaction(script.session, lockKey('type', plan.name.schema, stem));
-  await script.run(`create table ${plan.table} (${columnDefinitions(columns)})`);
+  const declared = columns.map((column) =>
+    required.includes(column) ? { ...column, type: `${column.type} not null` } : column,
+  );
+  await script.run(`create table ${plan.table} (${columnDefinitions(declared)})`);
 }
 
 /** Added after a first copy, `_loaded_at` costs nothing per row: PostgreSQL keeps that one value in its catalog. */
