@@ -134,9 +134,14 @@ async function buildEntry(name) {
   });
   for (const { path, text } of outputs) {
     const hashbang = executable && !text.startsWith('#!') ? '#!/usr/bin/env node\n' : '';
-    await dist.write(path, Buffer.from(hashbang + text), executable ? 0o755 : 0o644);
+    await dist.write(path, Buffer.from(hashbang + (executable ? asAscii(text) : text)), executable ? 0o755 : 0o644);
   }
   await copyAssets?.();
+}
+
+/** esbuild escapes all but regular expressions. One wide character has Node hold and scan the file at two bytes each. */
+function asAscii(code) {
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 async function bundle(options) {
