@@ -1,6 +1,8 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Database, PostgresServer, Row } from '../test/support/postgres';
 import { assertArrived, createEventsDatabase, fingerprint } from './events-table';
-import { runPipe } from './pipe';
+import { runChangesPipe, runPgcopydb, runPipe } from './pipe';
 import { runTidemark } from './processes';
 import type { Bench, Contender, Measurement, Setting } from './scenario';
 import { loadCatalog, writeCatalog } from './set-up';
@@ -38,6 +40,29 @@ export class EventsLoads {
     run: () =>
       this.withEmptyTarget((target) => this.measure(target, 'events', () => runPipe(this.bench, this.source, target))),
   };
+
+  readonly pgcopydb: Contender = {
+    name: 'pgcopydb',
+    run: () =>
+      this.withEmptyTarget((target) =>
+        this.measure(target, 'events', () => runPgcopydb(this.bench, this.source, target)),
+      ),
+  };
+
+  /** Updates a copy of its own with the rows that `changed` names. It takes its turn after they have been changed. */
+  async bareUpdate(changed: () => string): Promise<Contender> {
+    const target = await this.bench.server.createDatabase();
+    await runPipe(this.bench, this.source, target);
+    await target.query('vacuum (freeze, analyze) events');
+    const update = (): Promise<Measurement> => runChangesPipe(this.bench, this.source, target, changed());
+    return { name: 'bare update', run: () => this.measure(target, 'events', update) };
+  }
+
+  /** The first load of a new catalog, which has to write the metadata too. */
+  firstLoad(): Promise<Measurement> {
+    rmSync(join(this.bench.folder, 'metadata'), { recursive: true });
+    return this.withEmptyTarget((target) => this.load(target));
+  }
 
   /** From here on, Tidemark reads as a login that has nothing but SELECT on `what`. */
   async usePlainLogin(what = ''): Promise<void> {

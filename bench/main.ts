@@ -10,12 +10,13 @@ import { csvLoad } from './scenarios/csv-load';
 import { jsonLoad, parquetLoad } from './scenarios/typed-loads';
 import { editorCompletion, editorDiagnostics } from './scenarios/editor';
 import { excelLoad } from './scenarios/excel-load';
-import { firstLoad } from './scenarios/first-load';
+import { firstLoad, firstLoadLarge } from './scenarios/first-load';
 import {
   incremental,
   incrementalChecksums,
   incrementalPlain,
   incrementalRecent,
+  largeUpdate,
   reload,
 } from './scenarios/later-loads';
 import { logChanged, logLargeTable, logTransaction } from './scenarios/log';
@@ -34,10 +35,12 @@ import { streamWriter } from './scenarios/stream-writer';
 
 const SCENARIOS = [
   firstLoad,
+  firstLoadLarge,
   reload,
   mirrorUnchanged,
   mirrorChanged,
   mirrorDeleted,
+  largeUpdate,
   history,
   logChanged,
   logLargeTable,
@@ -93,7 +96,7 @@ async function bench(names: string[], { runs, rows }: { runs?: number; rows: num
 void new Command('bench')
   .description('Times Tidemark beside its peers. Exits with 1 when a goal is missed.')
   .addArgument(new Argument('[scenario...]', 'default: all').choices(SCENARIOS.map(({ name }) => name)))
-  .option('--runs <n>', 'timed runs of each contender (default: 5, and 1 for memory)', parseCount)
+  .option('--runs <n>', 'timed runs of each contender (default: 5, and fewer for the longest)', parseCount)
   .option('--rows <n>', 'rows in the table; the goals are for the default', parseCount, 1_000_000)
   .action(bench)
   .parseAsync();

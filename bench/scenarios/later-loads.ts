@@ -49,14 +49,17 @@ function incrementalLoad(
       if (grant !== undefined) await loads.usePlainLogin(grant);
       const target = await loads.loadedTarget();
       let turns = 0;
+      let since = '';
+      const floor = grant === undefined ? await loads.bareUpdate(() => `updated_at >= '${since}'`) : undefined;
       async function run(): Promise<Measurement> {
+        since = new Date().toISOString();
         await loads.changeSource(`update events set amount = amount + 1, updated_at = clock_timestamp()
           where ${changed(turns++ % 100, setting.rows)}`);
         // Or the watermark, which trails the clock, would have the next turn read these rows too.
         await setTimeout(WATERMARK_MARGIN_MS);
         return loads.load(target);
       }
-      return { tidemark: { name: 'tidemark', run }, peer: loads.pipe };
+      return { tidemark: { name: 'tidemark', run }, peer: loads.pipe, floor };
     },
   };
 }
@@ -79,3 +82,23 @@ export const incrementalRecent = incrementalLoad(
   'with neighbouring keys',
   (turn, rows) => `(${rows} - id) * 100 / ${rows} = ${turn}`,
 );
+
+export const largeUpdate: Scenario = {
+  name: 'large-update',
+  description: 'the default load after a tenth of five times the rows changed',
+  goals: { ratio: 1, megabytes: 200 },
+  runs: 3,
+
+  async prepare(setting) {
+    const loads = (await EventsLoads.prepare({ ...setting, rows: setting.rows * 5 })).useEntry('{}');
+    const target = await loads.loadedTarget();
+    let turn = 0;
+    const changed = (): string => `id % 10 = ${turn % 10}`;
+    async function run(): Promise<Measurement> {
+      turn++;
+      await loads.changeSource(`update events set amount = amount + 1 where ${changed()}`);
+      return loads.load(target);
+    }
+    return { tidemark: { name: 'tidemark', run }, peer: loads.pipe, floor: await loads.bareUpdate(changed) };
+  },
+};

@@ -47,7 +47,7 @@ async function dumpAndRestore(bench: Bench, source: Database, target: Database):
 export const manyTables: Scenario = {
   name: 'many-tables',
   description: `${TABLES.length} tables of ${ROWS} rows into an empty PostgreSQL database`,
-  goals: { ratio: 2, megabytes: 200 },
+  goals: { ratio: 1, megabytes: 200 },
 
   async prepare(setting) {
     const bench = { ...setting, server: await setting.postgres() };

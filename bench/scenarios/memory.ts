@@ -13,12 +13,14 @@ function memory(name: string, description: string, scale: number, note?: string)
       const loads = await EventsLoads.prepare({ ...setting, rows: Math.ceil(setting.rows * scale) }, note);
       const run = (): Promise<Measurement> =>
         loads.withEmptyTarget(async (target) => {
-          const all = [await loads.load(target), await loads.load(target, '--full')];
+          const [first, unchanged] = [await loads.load(target), await loads.load(target, '--full')];
           await loads.changeSource('update events set amount = amount + 1 where id % 10 = 0');
-          all.push(await loads.load(target, '--full'));
+          const changed = await loads.load(target, '--full');
+          const all = [first, unchanged, changed];
           return {
             seconds: all.reduce((sum, { seconds }) => sum + seconds, 0),
             megabytes: Math.max(...all.map(({ megabytes }) => megabytes ?? NaN)),
+            parts: { 'first load': first.seconds, unchanged: unchanged.seconds, 'tenth changed': changed.seconds },
           };
         });
       return { tidemark: { name: 'tidemark', run }, peer: loads.pipe };
