@@ -1,22 +1,8 @@
-import assert from 'node:assert/strict';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database } from '../../test/support/postgres';
 import { workbook } from '../../test/support/workbook';
-import { createEventsDatabase, EVENTS_COLUMNS } from '../events-table';
-import { runTidemark, secondsOf, startPsql, succeeded } from '../processes';
-import type { Measurement, Scenario } from '../scenario';
-import { intoEmptyTarget, writeCatalog } from '../set-up';
-
-const CATALOG = `connections:
-  drops: files:drops
-  lake: \${TARGET_URL}
-target: lake
-sources:
-  drops:
-    objects:
-      book.events: { candidateKey: [id] }
-`;
+import { fileLoad } from '../file-loads';
 
 const HEADINGS = ['id', 'account', 'kind', 'email', 'note', 'amount', 'settled', 'due', 'updated_at'];
 /** A workbook has no zones, and no microseconds. */
@@ -25,49 +11,16 @@ const CHECKSUM = `select count(*), sum(hashtextextended(
   (id, account, kind, email, note, amount::numeric(12, 2), settled, due, ${STAMP})::text, 0)) from`;
 const ROWS_AT_ONCE = 20_000;
 
-export const excelLoad: Scenario = {
+export const excelLoad = fileLoad({
   name: 'excel-load',
   description: 'one sheet with shared strings into an empty PostgreSQL database, against the same rows as CSV',
   goals: { ratio: 8, megabytes: 200 },
-
-  async prepare(setting) {
-    const bench = { ...setting, server: await setting.postgres() };
-    const { server, folder } = bench;
-    console.log(`  ${bench.rows.toLocaleString('en')} rows`);
-    const psql = (database: Database, ...sql: string[]): Promise<void> =>
-      succeeded(startPsql(bench, database, sql, 'pipe'));
-
-    mkdirSync(join(folder, 'drops'));
-    writeCatalog(folder, CATALOG);
-    const file = `'${join(folder, 'events.csv').replaceAll("'", "''")}'`;
-    const source = await createEventsDatabase(bench);
-    await source.query(`update events set updated_at = ${STAMP}`);
-    const expected = await source.query(`${CHECKSUM} events`);
-    await psql(source, 'set datestyle = iso', `\\copy events to ${file} csv header`);
-    writeFileSync(join(folder, 'drops', 'book.xlsx'), await eventsWorkbook(source, bench.rows));
-    await server.dropDatabase(source);
-
-    const intoEmpty = (table: string, load: (target: Database) => Promise<Measurement>): Promise<Measurement> =>
-      intoEmptyTarget(bench, load, async (target) =>
-        assert.deepEqual(await target.query(`${CHECKSUM} ${table}`), expected),
-      );
-    const copy = [
-      `create table events (${EVENTS_COLUMNS})`,
-      `\\copy events from ${file} csv header`,
-      'alter table events add primary key (id)',
-    ];
-    return {
-      tidemark: {
-        name: 'tidemark',
-        run: () => intoEmpty('drops.events', (target) => runTidemark(bench, ['load'], { TARGET_URL: target.url })),
-      },
-      peer: {
-        name: 'psql \\copy',
-        run: () => intoEmpty('events', async (target) => ({ seconds: await secondsOf(() => psql(target, ...copy)) })),
-      },
-    };
-  },
-};
+  object: 'book.events',
+  coarsen: `update events set updated_at = ${STAMP}`,
+  checksum: (database, table) => database.query(`${CHECKSUM} ${table}`),
+  deliver: async ({ bench, source, drops }) =>
+    writeFileSync(join(drops, 'book.xlsx'), await eventsWorkbook(source, bench.rows)),
+});
 
 /** Spelt as Excel spells it. */
 async function eventsWorkbook(source: Database, count: number): Promise<Buffer> {

@@ -112,7 +112,7 @@ export const mariadbDeletes = besideFullLoad(
 export const mariadbLoad: Scenario = {
   name: 'mariadb-load',
   description: 'one table from MariaDB into an empty PostgreSQL database',
-  goals: { ratio: 0.5, megabytes: 250 },
+  goals: { ratio: 0.3, megabytes: 250 },
 
   async prepare(setting) {
     const { bench, mariadb, name, session } = await startEvents(setting);

@@ -1,20 +1,11 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createDrops } from '../file-loads';
 import { runTidemark } from '../processes';
 import type { Bench, Contender, Scenario } from '../scenario';
-import { writeCatalog } from '../set-up';
 
-const CATALOG = `connections:
-  drops: files:drops
-  lake: \${TARGET_URL}
-target: lake
-sources:
-  drops:
-    objects:
-      events: { mergeStrategy: incremental, candidateKey: [id], options: { files: events_*.csv } }
-`;
-
+const ENTRY = 'events: { mergeStrategy: incremental, candidateKey: [id], options: { files: events_*.csv } }';
 const [FEW, MANY] = [100, 1000];
 
 export const newFile: Scenario = {
@@ -32,8 +23,7 @@ export const newFile: Scenario = {
 
 async function among(bench: Bench, count: number, rowsEach: number): Promise<Contender> {
   const folder = join(bench.folder, String(count));
-  mkdirSync(join(folder, 'drops'), { recursive: true });
-  writeCatalog(folder, CATALOG);
+  const drops = createDrops(folder, ENTRY);
   let files = 0;
   const deliver = (): void => {
     const lines = Array.from({ length: rowsEach }, (_, row) => {
@@ -41,7 +31,7 @@ async function among(bench: Bench, count: number, rowsEach: number): Promise<Con
       return `${id},account${id % 50_000}@example.com,${id % 1000}.25,2024-01-${10 + (id % 19)}\n`;
     });
     const name = `events_${String(files++).padStart(5, '0')}.csv`;
-    writeFileSync(join(folder, 'drops', name), `id,email,amount,due\n${lines.join('')}`);
+    writeFileSync(join(drops, name), `id,email,amount,due\n${lines.join('')}`);
   };
   const target = await bench.server.createDatabase();
   const load: Contender['run'] = () => runTidemark({ ...bench, folder }, ['load'], { TARGET_URL: target.url });
