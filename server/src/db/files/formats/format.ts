@@ -35,7 +35,7 @@ export interface FileTable {
   /** What a row's number counts, as in `orders.parquet, row 7`. */
   unit: 'line' | 'row';
   /** In batches of bounded size, with a value for each of `wanted`. No other column is decoded. */
-  read(wanted: WantedColumn[], options?: { isPage?: boolean }): AsyncIterable<FileRow[]>;
+  read(wanted: WantedColumn[], options?: ReadOptions): AsyncIterable<Batch>;
   /** What a row's position begins with, where that is more than the file's name. */
   place?: string;
   /** How it is read, in one line, for a dry run to show. */
@@ -43,6 +43,23 @@ export interface FileTable {
   /** Of the content. Without it, the reader takes one of the stored bytes. */
   digest?: string;
   warnings?(wanted: WantedColumn[]): string[];
+}
+
+export interface ReadOptions {
+  isPage?: boolean;
+  /** Allows `CopyLines`. */
+  ending?: LineEnding;
+}
+
+/** What follows the wanted values in the line for COPY of the row with that number, up to and with the line end. */
+export type LineEnding = (line: number) => string;
+
+export type Batch = (FileRow | CopyLines)[];
+
+/** Rows with nothing wrong in them, where a format has a quicker way to COPY's text than by a `FileRow` for each. */
+export interface CopyLines {
+  bytes: Buffer;
+  count: number;
 }
 
 /** Plain data with no value of the file in it, since a cursor stores it. */

@@ -1,7 +1,7 @@
 /** An object's rows, as input for COPY. */
 import { Failure } from '../../../protocol/failure';
 import type { Reading, ReadRequest } from '../../common/source';
-import type { FileRow, FileTable } from '../formats/format';
+import type { Batch, FileTable } from '../formats/format';
 import { fetchingAhead } from '../storage/prefetched';
 import type { StoredFile } from '../storage/storage';
 import { readCursor, writeCursor } from './cursor';
@@ -16,7 +16,7 @@ interface OpenFile {
   file: StoredFile;
   table: FileTable;
   writer: RowWriter;
-  batches: AsyncIterable<FileRow[]>;
+  batches: AsyncIterable<Batch>;
 }
 
 export async function startReading(object: Described, request: ReadRequest): Promise<Reading> {
@@ -26,7 +26,8 @@ export async function startReading(object: Described, request: ReadRequest): Pro
   for (const member of fetchingAhead(unreadMembers(object, request.files?.cursor))) {
     const table = await member.table();
     const writer = new RowWriter(member, table, object.isSet, request);
-    opened.push({ file: member.file, table, writer, batches: table.read(writer.wanted, { isPage: !!page }) });
+    const batches = table.read(writer.wanted, { isPage: !!page, ending: writer.ending() });
+    opened.push({ file: member.file, table, writer, batches });
   }
   let rows = 0;
   const pageIsFull = (): boolean => page !== undefined && rows >= page.offset + page.limit;
@@ -36,15 +37,25 @@ export async function startReading(object: Described, request: ReadRequest): Pro
       // Before the rows go out, as changed ones may no longer fit the types that were found.
       await file.refuseChanged();
       let lines = '';
+      const ready: Buffer[] = [];
+      const take = (): Buffer => {
+        if (lines !== '') ready.push(Buffer.from(lines));
+        lines = '';
+        return ready.length === 1 ? (ready.pop() as Buffer) : Buffer.concat(ready.splice(0));
+      };
       for (const row of batch) {
+        if ('bytes' in row) {
+          ready.push(Buffer.from(lines), row.bytes);
+          lines = '';
+          rows += row.count;
+          continue;
+        }
         if (!page) lines += writer.line(row);
         else if (rows >= page.offset && !pageIsFull()) lines += writer.shown(row, page.characters);
         rows++;
-        if (lines.length < CHUNK_CHARACTERS) continue;
-        yield Buffer.from(lines);
-        lines = '';
+        if (lines.length >= CHUNK_CHARACTERS) yield take();
       }
-      if (lines !== '') yield Buffer.from(lines);
+      if (lines !== '' || ready.length > 0) yield take();
       if (pageIsFull()) return;
     }
   }

@@ -4,7 +4,7 @@ import { FILE_FIELD, LINE_FIELD } from '../../common/metadata';
 import type { Value } from '../../common/session';
 import type { ReadRequest, RejectedRow } from '../../common/source';
 import { WITHHELD } from '../../common/withheld';
-import type { FileRow, FileTable, WantedColumn } from '../formats/format';
+import type { FileRow, FileTable, LineEnding, WantedColumn } from '../formats/format';
 import type { Member } from './members';
 
 /** A value without these needs no escaping and has no NUL. */
@@ -48,6 +48,20 @@ export class RowWriter {
     });
   }
 
+  /** Undefined unless each line begins with the wanted values. */
+  ending(): LineEnding | undefined {
+    const { wanted, outputs, request } = this;
+    const added = outputs.slice(wanted.length);
+    if (request.page || wanted.length === 0 || added.some(({ index }) => index >= 0)) return undefined;
+    if (added.length === 0 && !request.files?.positions) return () => '\n';
+    const constants = added.map(({ index }) => (index === LINE ? undefined : copyValue(index === FILE ? this.file : null)));
+    return (line) => {
+      let ending = '';
+      for (const constant of constants) ending += `\t${constant ?? line}`;
+      return ending + this.lineEnd({ line });
+    };
+  }
+
   /** Empty for a row that is rejected. */
   line(row: FileRow): string {
     if (row.broken) return this.reject(row, { kind: 'bad', reason: row.broken.reason });
@@ -62,7 +76,11 @@ export class RowWriter {
       }
       line += output === this.outputs[0] ? value : `\t${value}`;
     }
-    return this.request.files?.positions ? `${line}\t${copyValue(this.position(row))}\n` : `${line}\n`;
+    return line + this.lineEnd(row);
+  }
+
+  private lineEnd(row: Pick<FileRow, 'line'>): string {
+    return this.request.files?.positions ? `\t${copyValue(this.position(row))}\n` : '\n';
   }
 
   /** For a page. A bad row's values may have slipped into another field's place, so only its fault is shown. */
@@ -132,7 +150,7 @@ export class RowWriter {
     return this.request.files?.withheld.includes(name) ?? false;
   }
 
-  private position({ line }: FileRow): string {
+  private position({ line }: Pick<FileRow, 'line'>): string {
     return `${this.table.place ?? this.file}, ${this.table.unit} ${line}`;
   }
 }

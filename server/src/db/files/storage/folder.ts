@@ -9,6 +9,8 @@ import { isIgnored, type Storage, type StoredFile } from './storage';
 
 /** How long a file system may give further writes the same time: one that counts in seconds, and any other. */
 const [COARSE_TICK_MS, FINE_TICK_MS] = [2000, 20];
+/** Each read is a trip to another thread, so a large file's chunks are read several at a time. */
+const READ_BYTES = 8 * CHUNK_BYTES;
 
 export function folderStorage({ kind, name: connection, path: root }: FileEndpoint, signal?: AbortSignal): Storage {
   /** A link to a folder is not followed, as it could lead in a circle. */
@@ -49,7 +51,10 @@ function localFile(name: string, path: string, signal?: AbortSignal): StoredFile
       if (range && range.end <= range.start) return;
       try {
         const part = range && { start: range.start, end: range.end - 1 };
-        yield* createReadStream(path, { highWaterMark: CHUNK_BYTES, signal, ...part }) as AsyncIterable<Buffer>;
+        const highWaterMark = Number(listed?.size) > READ_BYTES ? READ_BYTES : CHUNK_BYTES;
+        for await (const read of createReadStream(path, { highWaterMark, signal, ...part }) as AsyncIterable<Buffer>) {
+          for (let at = 0; at < read.length; at += CHUNK_BYTES) yield read.subarray(at, at + CHUNK_BYTES);
+        }
       } catch (error) {
         signal?.throwIfAborted();
         throw unreadable(name, error);

@@ -49,14 +49,19 @@ export function observe(columns: ColumnProfile[], row: CsvRecord, options: CsvOp
     if (column.plainText) continue;
     // Where numbers are in quotes too, quotes do not say that a value is text.
     if (isQuotedNull(row, index, options) && row.quoted?.length === values.filter((it) => it !== null).length) continue;
-    const traits = row.traits?.[index] ?? traitsOf(value, options);
-    if (traits & FAULTY) continue;
+    observeValue(column, value, line, options, row.traits?.[index]);
+  }
+}
+
+/** For a value that is not empty, in a column that is not known to be plain text. */
+export function observeValue(column: ColumnProfile, value: string, line: number, options: CsvOptions, traits = traitsOf(value, options)): void {
+    if (traits & FAULTY) return;
     if (traits === 0) {
       // A row with a NUL is rejected, so it has no say in the type.
-      if (value.trim() === '' || hasNul(value)) continue;
+      if (value.trim() === '' || hasNul(value)) return;
       if (NULL_LOOKALIKE.test(value)) {
         column.nullLookalike ??= { line, value };
-        continue;
+        return;
       }
       if (!column.stray && !/^\+?\d+$/.test(value)) column.stray = { line, value };
       column.plainText = ++column.castErrors > ERRORS_OF_PLAIN_TEXT + column.fitting && !column.declared;
@@ -67,7 +72,6 @@ export function observe(columns: ColumnProfile[], row: CsvRecord, options: CsvOp
     if (traits & TWO_NUMBERS) column.numberInDoubt ??= { line, value };
     if (traits & (TWO_DATES | SHORT_YEAR)) column.dateInDoubt ??= { line, value };
   }
-}
 
 /** Whether it would have a type but for a few values. */
 export function isMostlyTyped({ fitting, castErrors }: ColumnProfile): boolean {

@@ -1,18 +1,27 @@
 import { bytesOf } from '../../storage/bytes';
 import type { StoredFile } from '../../storage/storage';
-import type { FileFormat, FileRow, WantedColumn } from '../format';
+import type { Batch, FileFormat, FileRow, LineEnding, WantedColumn } from '../format';
 import { fileColumn } from './column-types';
 import { textOf } from './encoding';
+import type { Layout } from './layout';
 import { csvOptions, type CsvOptions } from './options';
 import { profileFile, type FileProfile } from './profile';
 import { isQuotedNull, visitRows } from './rows';
 import type { CsvRecord } from './scanner';
-import { markUnfit, spellingOf } from './spelling';
+import { SimpleRows } from './simple-rows';
+import { markUnfit, spellingOf, type Spelling } from './spelling';
+import { verbatim, type Use } from './verbatim';
 import { warningsOf } from './warnings';
 
 /** A row without these needs no escaping and has no NUL. */
 const DELICATE = /[\\\t\n\r\0]/;
 const DELICATE_BESIDE_TABS = /[\\\0]/;
+
+interface Output extends Spelling {
+  /** Its place among the wanted columns, and among the file's. */
+  at: number;
+  index: number;
+}
 
 export const csv: FileFormat = {
   ending: /\.(?:csv|tsv|txt)(?:\.gz)?$/i,
@@ -32,8 +41,8 @@ export const csv: FileFormat = {
       unit: 'line',
       summary: summaryOf(profile),
       warnings: (wanted) => warningsOf({ name: file.name, unit: 'line' }, profile, wanted),
-      read: (wanted, { isPage = false } = {}) =>
-        batchesOf(file, profile, options, rowReader(file.name, profile, options, wanted, isPage), request.signal),
+      read: (wanted, { isPage = false, ending } = {}) =>
+        batchesOf(file, profile, options, outputsOf(file.name, profile, options, wanted, isPage), ending, request.signal),
     };
   },
 };
@@ -47,16 +56,22 @@ function summaryOf({ encoding, layout }: FileProfile): string {
 
 async function* batchesOf(
   file: StoredFile,
-  { layout, encoding, leftOut }: FileProfile,
+  { layout, encoding, leftOut, columns }: FileProfile,
   options: CsvOptions,
-  rowOf: (record: CsvRecord) => FileRow,
+  outputs: Output[],
+  ending?: LineEnding,
   signal?: AbortSignal,
-): AsyncGenerator<FileRow[]> {
+): AsyncGenerator<Batch> {
   if (!layout) return;
-  const batch: FileRow[] = [];
-  const pass = visitRows(file.name, textOf(bytesOf(file, signal), encoding), layout, options, (record) => {
+  const batch: Batch = [];
+  const rowOf = rowReader(layout, options, outputs);
+  const visit = (record: CsvRecord): void => {
     if (!leftOut.has(record.line)) batch.push(rowOf(record));
-  });
+  };
+  const simple = SimpleRows.of(layout, options);
+  const uses = usesOf(outputs, columns.length);
+  const shortcut = simple && uses && ending && verbatim(simple, uses, leftOut, ending, (lines) => batch.push(lines));
+  const pass = visitRows(file.name, textOf(bytesOf(file, signal), encoding), layout, options, visit, shortcut);
   try {
     while (!(await pass.next()).done) yield batch.splice(0);
   } finally {
@@ -64,21 +79,32 @@ async function* batchesOf(
   }
 }
 
-function rowReader(
+function outputsOf(
   file: string,
   profile: FileProfile,
   options: CsvOptions,
   wanted: WantedColumn[],
   isPage: boolean,
-): (record: CsvRecord) => FileRow {
-  const tabbed = profile.layout?.delimiter === '\t';
-  const outputs = wanted.map((field, at) => {
+): Output[] {
+  return wanted.map((field, at) => {
     const index = profile.columns.findIndex(({ name }) => name === field.name);
     const column = profile.columns[index];
     if (!column) throw new Error(`${file} has no column "${field.name}".`);
     const { isText, convert, expected, remedy } = spellingOf(file, field, column, profile, options, isPage);
     return { at, index, isText, convert, expected, remedy };
   });
+}
+
+/** Undefined where values have to be converted, or put in another order. */
+function usesOf(outputs: Output[], width: number): Use[] | undefined {
+  if (outputs.some(({ convert, index }, at) => convert ?? index <= (outputs[at - 1]?.index ?? -1))) return undefined;
+  const uses = new Array<Use>(width).fill('unwanted');
+  for (const { index, isText } of outputs) uses[index] = isText ? 'text' : 'typed';
+  return uses;
+}
+
+function rowReader(layout: Layout, options: CsvOptions, outputs: Output[]): (record: CsvRecord) => FileRow {
+  const tabbed = layout.delimiter === '\t';
   return (record) => {
     const { line, raw } = record;
     if (record.broken !== undefined) return { line, values: [], broken: { reason: record.broken, raw } };

@@ -7,6 +7,9 @@ import { layoutOf, SAMPLE_CHARACTERS, type Layout } from './layout';
 import type { ProfileRequest } from './options';
 import { QuotingEvidence } from './quoting';
 import { visitRows } from './rows';
+import type { CsvRecord } from './scanner';
+import { SimpleRows } from './simple-rows';
+import { skimmer } from './skim';
 import { surveyRows, type Pass, type Survey } from './survey';
 import { explainUndecodable } from './undecodable';
 
@@ -43,12 +46,16 @@ async function profileText(file: StoredFile, encoding: string, request: ProfileR
   const quoting = new QuotingEvidence(layout, options);
   const place = { name: file.name, unit: 'line' } as const;
   let characters = 0;
-  const firstPass: Pass = (visit) =>
-    visitRows(file.name, textOf(hashed(), encoding), layout, options, (row) => {
+  const firstPass: Pass = (visit, surveying) => {
+    const look = (row: CsvRecord): void => {
       characters += row.raw.length;
       quoting.add(row);
       visit(row);
-    });
+    };
+    const simple = whole ? SimpleRows.of(layout, options) : undefined;
+    const skim = simple && surveying && skimmer(simple, surveying, options, !quoting.isOpen);
+    return visitRows(file.name, textOf(hashed(), encoding), layout, options, look, skim);
+  };
   const surveyed = await surveyRows(layout, firstPass, () => whole || characters < SAMPLE_CHARACTERS, request);
   if (quoting.quotesAreText(file.name)) {
     return profileText(file, encoding, { ...request, options: { ...options, quote: null } });

@@ -6,7 +6,8 @@ import type { CsvRecord } from './scanner';
 
 /** Gathers what a file's rows, read with quoting, say about whether it has any. */
 export class QuotingEvidence {
-  private readonly isOpen: boolean;
+  /** Whether it needs to see the rows that have quotes. */
+  readonly isOpen: boolean;
   private faulty = false;
   private needed = false;
   /** A record whose lines would each be a whole row if its quotes were text. */

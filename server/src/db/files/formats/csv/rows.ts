@@ -1,10 +1,10 @@
 import type { Layout } from './layout';
 import type { CsvOptions } from './options';
-import { isBlank, Scanner, type CsvRecord } from './scanner';
+import { isBlank, Scanner, type CsvRecord, type Shortcut } from './scanner';
 
 /**
  * Gives each row under the header to `visit`, with `broken` set on a bad one. It pauses after each piece of text, so
- * that the caller sets the pace.
+ * that the caller sets the pace. The rows that `shortcut` takes are not visited.
  */
 export async function* visitRows(
   file: string,
@@ -12,6 +12,7 @@ export async function* visitRows(
   layout: Layout,
   { nullValues }: CsvOptions,
   visit: (row: CsvRecord) => void,
+  shortcut?: Shortcut,
 ): AsyncGenerator<void> {
   const scanner = new Scanner(file, layout, layout.firstLine);
   const scan = (piece: string, final: boolean): void => {
@@ -21,6 +22,7 @@ export async function* visitRows(
       record.broken ??= faultOf(record, layout);
       if (nullValues.length > 0) record.values = withNulls(record, nullValues);
       visit(record);
+      if (shortcut) scanner.skip(shortcut);
     }
   };
   for await (const piece of text) yield scan(piece, false);

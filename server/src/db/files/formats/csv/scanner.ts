@@ -38,6 +38,9 @@ export interface Place {
   unit: 'line' | 'row';
 }
 
+/** Deals with whole records of one line each, from `start`, which is in that `line`. Says where it stopped. */
+export type Shortcut = (text: string, start: number, line: number) => { end: number; lines: number };
+
 /** Splits text, which may come in any pieces, into records. */
 export class Scanner {
   private text = '';
@@ -86,6 +89,13 @@ export class Scanner {
       if (!skipped) return record;
     }
     return undefined;
+  }
+
+  /** Passes over the records that `shortcut` takes. */
+  skip(shortcut: Shortcut): void {
+    const { end, lines } = shortcut(this.text, this.start, this.line);
+    this.start = end;
+    this.line += lines;
   }
 
   private scan(): CsvRecord | undefined {

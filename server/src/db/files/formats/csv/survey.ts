@@ -13,8 +13,15 @@ export interface Survey {
   rows?: number;
 }
 
+/** For a pass that observes some rows itself. */
+export interface Surveying {
+  columns: ColumnProfile[];
+  /** Comes before each of them. It is neither the first row nor the last, and has no label of a total. */
+  countInnerRow(): void;
+}
+
 /** Gives each row to `visit`, and pauses after every few. */
-export type Pass = (visit: (row: CsvRecord) => void) => AsyncGenerator<void>;
+export type Pass = (visit: (row: CsvRecord) => void, surveying?: Surveying) => AsyncGenerator<void>;
 
 /** What a pass leaves to be judged once the columns are known. These rows have had no say in them. */
 interface Suspects {
@@ -38,17 +45,27 @@ export async function surveyRows(
   let [rows, observed] = [0, 0];
   /** Waits until the next row shows that it is not the last. */
   let latest: CsvRecord | undefined;
-  const pass = firstPass((row) => {
-    rows++;
-    if (row.broken !== undefined) return;
+  const takeLatest = (): void => {
     if (latest && seeksTotals && hasTotalLabel(latest)) suspects.hasInnerTotals = true;
     else if (latest) {
       observe(columns, latest, options);
       observed++;
     }
+    latest = undefined;
+  };
+  const visit = (row: CsvRecord): void => {
+    rows++;
+    if (row.broken !== undefined) return;
+    takeLatest();
     if (rows === 1 && header && mayBeUnits(row, options)) suspects.units = row;
     else latest = row;
-  });
+  };
+  const countInnerRow = (): void => {
+    takeLatest();
+    rows++;
+    observed++;
+  };
+  const pass = firstPass(visit, { columns, countInnerRow });
   let ended = false;
   while (!ended && goesOn()) ended = (await pass.next()).done === true;
   await pass.return(undefined);

@@ -44,7 +44,11 @@ interface Signs {
 /** A quick test that any total before the last row passes. */
 export function hasTotalLabel({ values }: CsvRecord): boolean {
   const first = values[0] || values.find(Boolean);
-  return !!first && WORD_IN_LABEL.test(first);
+  return !!first && isTotalLabel(first);
+}
+
+export function isTotalLabel(value: string): boolean {
+  return WORD_IN_LABEL.test(value);
 }
 
 /** A quick test that any total in the last row passes. `columns` are those of the `rows` above it. */

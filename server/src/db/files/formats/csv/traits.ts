@@ -39,10 +39,16 @@ export const RESPELT = 1 << 18;
 /** It has an exponent, but could as well be a code, as `1e5` and `12E-3` could. */
 export const EXPONENT_CODE = 1 << 19;
 
-const PLAIN_INTEGER = /^(?:0|-?[1-9]\d{0,17})$/;
-const PLAIN_DECIMAL = /^-?(?:0|[1-9]\d{0,30})\.(?:\d\d?|\d{4,30})$/;
-const PLAIN_MOMENT =
-  /^[1-9]\d{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)(?:[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?(?:Z|[-+](?:0\d|1[0-5])(?::[0-5]\d)?)?)?$/;
+/** Spellings that PostgreSQL takes as they are. */
+const INTEGER = String.raw`(?:0|-?[1-9]\d{0,17})`;
+const DECIMAL = String.raw`-?(?:0|[1-9]\d{0,30})\.(?:\d\d?|\d{4,30})`;
+const DAY = String.raw`[1-9]\d{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)`;
+const CLOCK = String.raw`[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?`;
+const ZONE = String.raw`(?:Z|[-+](?:0\d|1[0-5])(?::[0-5]\d)?)`;
+
+const PLAIN_INTEGER = new RegExp(`^${INTEGER}$`);
+const PLAIN_DECIMAL = new RegExp(`^${DECIMAL}$`);
+const PLAIN_MOMENT = new RegExp(`^${DAY}(?:${CLOCK}${ZONE}?)?$`);
 const MAY_BE_TYPED = /^(?:[-−]?\.?\d|[a-z]{3,9}[-/. ]+\d|true$|false$)/i;
 const ZONE_AT_END = /[-+Z]/g;
 const DATE_LENGTH = 10;
@@ -62,6 +68,20 @@ export function traitsOf(value: string, options: CsvOptions): number {
   // A leap day, which the quick test cannot judge, must not send its whole column the slow way.
   const isPlain = value.startsWith('-02-29', 4) && PLAIN_MOMENT.test(value.replace('-02-29', '-02-28'));
   return traits && traits | (isPlain ? 0 : RESPELT);
+}
+
+/** Regular expressions, each for values that all have the same traits. No value matches two. */
+export function plainSpellings(options: CsvOptions): { source: string; traits: number }[] {
+  const examples = [
+    // Under that order, eight digits can be a date.
+    [options.dateOrder === 'YMD' ? undefined : INTEGER, '1'],
+    [options.decimal === ',' ? undefined : DECIMAL, '1.5'],
+    ['true|false', 'true'],
+    [DAY, '2000-01-01'],
+    [DAY + CLOCK, '2000-01-01 00:00:00'],
+    [DAY + CLOCK + ZONE, '2000-01-01 00:00:00Z'],
+  ] as const;
+  return examples.flatMap(([source, example]) => (source ? { source, traits: traitsOf(example, options) } : []));
 }
 
 function numberTraits(text: string, { decimal }: CsvOptions): number {
