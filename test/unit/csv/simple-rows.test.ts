@@ -30,10 +30,10 @@ const ODD = [
   ...['\\', '\\N', 'a\tb', '\0', '\x1a', '\ufeff', ',', '\r', '\n'],
 ];
 
-/** More than a thousand rows of usual values, so that text is known for text, and some that are not. */
+/** Enough rows for the shortcuts to be taken, and among the last of them some odd ones. */
 const files = fc
   .record({
-    columns: fc.array(fc.tuple(fc.constantFrom(...USUAL), fc.boolean()), { minLength: 1, maxLength: 5 }),
+    columns: fc.array(fc.tuple(fc.constantFrom(...USUAL), fc.boolean()), { minLength: 1, maxLength: 14, size: 'max' }),
     delimiter: fc.constantFrom(',', ';', '\t', '|'),
     end: fc.constantFrom('\n', '\r\n', '\r'),
     odd: fc.array(fc.tuple(fc.nat(), fc.nat(), fc.constantFrom(...ODD)), { maxLength: 12 }),
@@ -58,10 +58,10 @@ const files = fc
         return isQuoted ? `"${value.replaceAll('"', '""')}"` : value;
       }),
     );
-    for (const [row, column, value] of odd) rows[2399 - (row % 2400)][column % columns.length] = value;
+    for (const [row, column, value] of odd) rows[2399 - (row % 500)][column % columns.length] = value;
     for (const [row, kind] of inserted) {
       const cells = { header, blank: header.map(() => ''), total: header.map((_, at) => (at ? '' : 'Total')) }[kind];
-      rows.splice(rows.length - (row % 2400), 0, cells);
+      rows.splice(rows.length - (row % 500), 0, cells);
     }
     const text = [header, ...rows].map((cells) => cells.join(delimiter)).join(end) + (isClosed ? end : '');
     return { text, options: { ...options, delimiter, headerRow: '1' } };
@@ -89,7 +89,7 @@ describe('simple rows of a CSV file', () => {
       assert.deepEqual(await outcomeOf(survey(true)), await outcomeOf(survey(false)));
     });
     await fc.assert(property, { ...RUNS, endOnFailure: true });
-    assert.ok(skimmed > 1000 * RUNS.numRuns, `${skimmed} rows were skimmed`);
+    assert.ok(skimmed > 100 * RUNS.numRuns, `${skimmed} rows were skimmed`);
   });
 
   it('give the lines for COPY that the scanner would give', async () => {
@@ -121,8 +121,8 @@ describe('simple rows of a CSV file', () => {
 
   it('are read in a wide file, where a short row does not take long to refuse', async () => {
     const row = (width: number) => Array.from({ length: width }, (_, at) => ['2024-01-31', '1.5', '7'][at % 3]).join();
-    const header = Array.from({ length: 400 }, (_, at) => `c${at}`).join();
-    const { rows, rejects } = await readFile([header, ...Array(300).fill(row(400)), row(399), row(400)].join('\n'));
-    assert.deepEqual([rows.length, rejects.map(({ position }) => position)], [301, ['t.csv, line 302']]);
+    const header = Array.from({ length: 100 }, (_, at) => `c${at}`).join();
+    const { rows, rejects } = await readFile([header, ...Array(2100).fill(row(100)), row(99), row(100)].join('\n'));
+    assert.deepEqual([rows.length, rejects.map(({ position }) => position)], [2101, ['t.csv, line 2102']]);
   });
 });

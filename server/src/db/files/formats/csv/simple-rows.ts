@@ -1,13 +1,14 @@
 /**
- * Most rows are simple: one line, a field for each column, and quotes only around whole fields. One regular expression
+ * Most rows are simple: one line, a field for each column, and quotes only around whole fields. A regular expression
  * tells such a row several times as quickly as the scanner splits it. Any other row is left to the scanner.
  */
 import type { Layout } from './layout';
 import type { CsvOptions } from './options';
 import { MAX_RECORD_CHARACTERS } from './scanner';
 
-/** The expression for a wider row would take long to compile. */
-const MAX_WIDTH = 400;
+/** The time to compile an expression grows faster than its length. */
+const FIELDS_AT_ONCE = 12;
+const LINE_END = String.raw`(?:\r?\n|\r(?=[^\n]))`;
 /** Each takes room on the stack of the expression. */
 const MAX_INNER_QUOTES = 1000;
 
@@ -37,7 +38,7 @@ export class SimpleRows {
   /** Undefined for a file whose delimiter or quote could be part of a number or a date, or that is padded. */
   static of(layout: Layout, options: CsvOptions): SimpleRows | undefined {
     const isUsual = /^[,;\t|]$/.test(layout.delimiter) && /^["']$/.test(layout.quote ?? '"');
-    return isUsual && !layout.padded && layout.width <= MAX_WIDTH ? new SimpleRows(layout, options) : undefined;
+    return isUsual && !layout.padded ? new SimpleRows(layout, options) : undefined;
   }
 
   /** A field with no quotes around it, that is not empty and has none of the characters `without`. */
@@ -54,18 +55,55 @@ export class SimpleRows {
   }
 
   /** A row with its line end. No field may match in two ways, or a row that fails would be tried in all of them. */
-  row(fields: string[]): RegExp {
+  row(fields: string[]): RowPattern {
     const header = this.layout.header?.raw.slice(0, 100);
     const notHeader = header === undefined ? '' : `(?!\\ufeff?${literal(header)})`;
     const notBlank = `(?=[ ${this.delimiter}${this.quote}]*[^\\s\\x1a${this.delimiter}${this.quote}])`;
-    const row = fields.map((field) => `(?:${field})`).join(this.delimiter);
-    return new RegExp(`${notHeader}${notBlank}${row}(?:\\r?\\n|\\r(?=[^\\n]))`, 'y');
+    const parts: RegExp[] = [];
+    for (let from = 0; from < fields.length; from += FIELDS_AT_ONCE) {
+      const some = fields.slice(from, from + FIELDS_AT_ONCE).map((field) => `(?:${field})`);
+      const before = from === 0 ? notHeader + notBlank : '';
+      const after = from + FIELDS_AT_ONCE < fields.length ? this.delimiter : LINE_END;
+      parts.push(new RegExp(before + some.join(this.delimiter) + after, 'y'));
+    }
+    return new RowPattern(parts);
   }
 }
 
-/** Whether a row that reaches from `start` to `end` is short enough for the scanner to take it too. */
-export function isWithinLimit(start: number, end: number): boolean {
-  return end - start <= MAX_RECORD_CHARACTERS;
+export interface MatchedRow {
+  end: number;
+  /** What the fields' expressions have captured, from index 1. */
+  captured: (string | undefined)[];
+}
+
+/** Leaves a row that is too long to the scanner, which refuses it. */
+export class RowPattern {
+  constructor(private readonly parts: RegExp[]) {}
+
+  /** Where the next row starts. */
+  endOf(text: string, start: number): number | undefined {
+    let end = start;
+    for (const part of this.parts) {
+      part.lastIndex = end;
+      if (!part.test(text)) return undefined;
+      end = part.lastIndex;
+    }
+    return end - start <= MAX_RECORD_CHARACTERS ? end : undefined;
+  }
+
+  match(text: string, start: number): MatchedRow | undefined {
+    let end = start;
+    let captured: MatchedRow['captured'] | undefined;
+    for (const part of this.parts) {
+      part.lastIndex = end;
+      const match = part.exec(text);
+      if (!match) return undefined;
+      if (!captured) captured = match;
+      else for (let at = 1; at < match.length; at++) captured.push(match[at]);
+      end = part.lastIndex;
+    }
+    return captured && end - start <= MAX_RECORD_CHARACTERS ? { end, captured } : undefined;
+  }
 }
 
 function literal(text: string): string {

@@ -2,13 +2,13 @@
 import { observeValue, type ColumnProfile } from './columns';
 import type { CsvOptions } from './options';
 import type { Shortcut } from './scanner';
-import { isWithinLimit, type SimpleRows } from './simple-rows';
+import type { MatchedRow, RowPattern, SimpleRows } from './simple-rows';
 import type { Surveying } from './survey';
 import { isTotalLabel } from './totals';
 import { plainSpellings } from './traits';
 
 /** What is usual in each column is first worked out after so many lines, and again whenever they have doubled. */
-const FIRST_LOOK = 256;
+const FIRST_LOOK = 2000;
 
 /** With `takesQuotes` false, rows that have a field in quotes are left to the scanner. */
 export function skimmer(simple: SimpleRows, surveying: Surveying, options: CsvOptions, takesQuotes: boolean): Shortcut {
@@ -20,25 +20,22 @@ export function skimmer(simple: SimpleRows, surveying: Surveying, options: CsvOp
     isQuoted(field) ? field.slice(1, -1).replaceAll(quote + quote, quote) : field;
   /** What one of these means depends on the rest of its row. */
   const isQuotedNull = (field?: string): boolean => !!field && isQuoted(field) && nullValues.includes(valueOf(field));
-  let pattern: RegExp | undefined;
+  let pattern: RowPattern | undefined;
+  let fields: string[] = [];
   let nextLook = simple.layout.firstLine + FIRST_LOOK;
 
-  /** A row's unusual fields as they are written, from index 1. */
-  function rowAt(text: string, start: number): RegExpExecArray | undefined {
-    if (!pattern) return undefined;
-    pattern.lastIndex = start;
-    const row = pattern.exec(text);
-    if (!row || !isWithinLimit(start, pattern.lastIndex)) return undefined;
-    if (nullValues.length > 0 && row.slice(1).some(isQuotedNull)) return undefined;
-    if (row[1] === undefined) return row;
-    const first = valueOf(row[1]);
+  function rowAt(text: string, start: number): MatchedRow | undefined {
+    const row = pattern?.match(text, start);
+    if (!row || (nullValues.length > 0 && row.captured.slice(1).some(isQuotedNull))) return undefined;
+    if (row.captured[1] === undefined) return row;
+    const first = valueOf(row.captured[1]);
     return first.trim() === '' || nullValues.includes(first) || isTotalLabel(first) ? undefined : row;
   }
 
-  function observeRow(row: RegExpExecArray, line: number): void {
+  function observeRow({ captured }: MatchedRow, line: number): void {
     for (let index = 0; index < columns.length; index++) {
       const column = columns[index] as ColumnProfile;
-      const field = row[index + 1];
+      const field = captured[index + 1];
       if (field === undefined) {
         column.filled++;
         if (!column.plainText) column.fitting++;
@@ -54,14 +51,16 @@ export function skimmer(simple: SimpleRows, surveying: Surveying, options: CsvOp
   return (text, start, line) => {
     if (line >= nextLook) {
       nextLook = 2 * line;
-      pattern = simple.row(columns.map((column, index) => fieldPattern(simple, column, index, options, takesQuotes)));
+      const before = fields;
+      fields = columns.map((column, index) => fieldPattern(simple, column, index, options, takesQuotes));
+      if (fields.some((field, index) => field !== before[index])) pattern = simple.row(fields);
     }
     let [end, lines] = [start, 0];
     // The last of them is left to the scanner, as it may be the last of the file.
-    for (let row = rowAt(text, start), next; row && (next = rowAt(text, row.index + row[0].length)); row = next) {
+    for (let row = rowAt(text, start), next; row && (next = rowAt(text, row.end)); row = next) {
       surveying.countInnerRow();
       observeRow(row, line + lines++);
-      end = next.index;
+      end = row.end;
     }
     return { end, lines };
   };

@@ -1,7 +1,7 @@
 /** Turns simple rows whose values pass as they are into lines for COPY, byte by byte. */
 import type { CopyLines, LineEnding } from '../format';
 import type { Shortcut } from './scanner';
-import { isWithinLimit, type SimpleRows } from './simple-rows';
+import type { SimpleRows } from './simple-rows';
 
 const [TAB, LF, CR, BACKSLASH, LETTER_N] = [9, 10, 13, 92, 78];
 const NEEDS_CARE = '\\\\\\t\\0';
@@ -31,9 +31,7 @@ export function verbatim(
   return (text, start, line) => {
     const endings: string[] = [];
     let end = start;
-    pattern.lastIndex = start;
-    while (!leftOut.has(line + endings.length) && pattern.test(text) && isWithinLimit(end, pattern.lastIndex)) {
-      end = pattern.lastIndex;
+    for (let next; !leftOut.has(line + endings.length) && (next = pattern.endOf(text, end)); end = next) {
       endings.push(ending(line + endings.length));
     }
     const count = endings.length;
