@@ -53,7 +53,13 @@ const EXPORT = 'select id, account, kind, email, note, amount, settled::text, du
 const quoted = (path: string): string => `'${path.replaceAll("'", "''")}'`;
 
 /** A first load of the events from one file, beside `\copy` of the same rows from CSV. */
-export function fileLoad({ object = 'events', coarsen, checksum = fingerprint, deliver, ...facts }: FileLoad): Scenario {
+export function fileLoad({
+  object = 'events',
+  coarsen,
+  checksum = fingerprint,
+  deliver,
+  ...facts
+}: FileLoad): Scenario {
   return {
     ...facts,
 

@@ -54,7 +54,9 @@ export class RowWriter {
     const added = outputs.slice(wanted.length);
     if (request.page || wanted.length === 0 || added.some(({ index }) => index >= 0)) return undefined;
     if (added.length === 0 && !request.files?.positions) return () => '\n';
-    const constants = added.map(({ index }) => (index === LINE ? undefined : copyValue(index === FILE ? this.file : null)));
+    const constants = added.map(({ index }) =>
+      index === LINE ? undefined : copyValue(index === FILE ? this.file : null),
+    );
     return (line) => {
       let ending = '';
       for (const constant of constants) ending += `\t${constant ?? line}`;

@@ -54,24 +54,30 @@ export function observe(columns: ColumnProfile[], row: CsvRecord, options: CsvOp
 }
 
 /** For a value that is not empty, in a column that is not known to be plain text. */
-export function observeValue(column: ColumnProfile, value: string, line: number, options: CsvOptions, traits = traitsOf(value, options)): void {
-    if (traits & FAULTY) return;
-    if (traits === 0) {
-      // A row with a NUL is rejected, so it has no say in the type.
-      if (value.trim() === '' || hasNul(value)) return;
-      if (NULL_LOOKALIKE.test(value)) {
-        column.nullLookalike ??= { line, value };
-        return;
-      }
-      if (!column.stray && !/^\+?\d+$/.test(value)) column.stray = { line, value };
-      column.plainText = ++column.castErrors > ERRORS_OF_PLAIN_TEXT + column.fitting && !column.declared;
-    } else column.fitting++;
-    column.empty = false;
-    column.all &= traits;
-    column.any |= traits;
-    if (traits & TWO_NUMBERS) column.numberInDoubt ??= { line, value };
-    if (traits & (TWO_DATES | SHORT_YEAR)) column.dateInDoubt ??= { line, value };
-  }
+export function observeValue(
+  column: ColumnProfile,
+  value: string,
+  line: number,
+  options: CsvOptions,
+  traits = traitsOf(value, options),
+): void {
+  if (traits & FAULTY) return;
+  if (traits === 0) {
+    // A row with a NUL is rejected, so it has no say in the type.
+    if (value.trim() === '' || hasNul(value)) return;
+    if (NULL_LOOKALIKE.test(value)) {
+      column.nullLookalike ??= { line, value };
+      return;
+    }
+    if (!column.stray && !/^\+?\d+$/.test(value)) column.stray = { line, value };
+    column.plainText = ++column.castErrors > ERRORS_OF_PLAIN_TEXT + column.fitting && !column.declared;
+  } else column.fitting++;
+  column.empty = false;
+  column.all &= traits;
+  column.any |= traits;
+  if (traits & TWO_NUMBERS) column.numberInDoubt ??= { line, value };
+  if (traits & (TWO_DATES | SHORT_YEAR)) column.dateInDoubt ??= { line, value };
+}
 
 /** Whether it would have a type but for a few values. */
 export function isMostlyTyped({ fitting, castErrors }: ColumnProfile): boolean {

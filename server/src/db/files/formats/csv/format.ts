@@ -42,7 +42,14 @@ export const csv: FileFormat = {
       summary: summaryOf(profile),
       warnings: (wanted) => warningsOf({ name: file.name, unit: 'line' }, profile, wanted),
       read: (wanted, { isPage = false, ending } = {}) =>
-        batchesOf(file, profile, options, outputsOf(file.name, profile, options, wanted, isPage), ending, request.signal),
+        batchesOf(
+          file,
+          profile,
+          options,
+          outputsOf(file.name, profile, options, wanted, isPage),
+          ending,
+          request.signal,
+        ),
     };
   },
 };

@@ -4,7 +4,7 @@ import type { StoredFile } from '../../storage/storage';
 import { Damage, readRange } from './footer';
 import { parquetHeader } from './hyparquet.js';
 import { decodeDictionary, decodePage, readerOf, type Leaf, type Page, type Raw, type Values } from './pages';
-import type { Scalar, Text } from './scalars';
+import type { Text } from './scalars';
 import type { Spans } from './spans';
 
 /** A page's header can hold its least and greatest values. */
@@ -31,7 +31,7 @@ function rawAt(values: Values, index: number): Raw {
 }
 
 /** Walks one column of one row group, and holds only the pages of the rows at hand. */
-export class Cursor {
+export class Cursor<T = Text> {
   private position: number;
   private readonly end: number;
   private fetched: Buffer = Buffer.alloc(0);
@@ -42,13 +42,13 @@ export class Cursor {
   private value = 0;
   private rowsBegun = 0;
   private dictionary: Values = [];
-  private texts: (Text | undefined)[] = [];
+  private texts: (T | undefined)[] = [];
 
   constructor(
     private readonly reading: Reading,
     private readonly leaf: Leaf,
     private readonly chunk: ColumnMetaData,
-    private readonly text: Scalar['text'],
+    private readonly text: (raw: Raw) => T,
   ) {
     const offsets = [chunk.dictionary_page_offset, chunk.data_page_offset].map(Number).filter((offset) => offset > 0);
     this.position = Math.min(...offsets);
@@ -85,7 +85,7 @@ export class Cursor {
   }
 
   /** Takes an entry, which is null unless it has a value. */
-  next(): Text | null {
+  next(): T | null {
     const definition = this.definition();
     this.entry++;
     if (definition < this.leaf.definition) return null;
@@ -129,7 +129,7 @@ export class Cursor {
     if (header.crc !== undefined && crc32(body) !== header.crc >>> 0) throw new Damage('a checksum is wrong');
     if (isDictionary) {
       this.dictionary = decodeDictionary(body, header, this.leaf, this.chunk.codec);
-      this.texts = new Array<Text | undefined>(Math.min(count, KEPT_TEXTS));
+      this.texts = new Array<T | undefined>(Math.min(count, KEPT_TEXTS));
     } else if (header.type !== 'INDEX_PAGE') {
       const page = decodePage(body, header, this.leaf, this.chunk.codec, reserve);
       this.queue.push({ ...page, bytes });

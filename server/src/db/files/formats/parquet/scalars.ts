@@ -1,24 +1,30 @@
 /** From a column's annotations to its PostgreSQL type, and from its physical values to their text. */
 import { isUtf8 } from 'node:buffer';
 import type { LogicalType, SchemaElement } from 'hyparquet';
+import type { CopyBuffer } from '../../../common/copy-buffer';
 import { TIMESTAMP, TIMESTAMPTZ } from '../types';
 import { MAX_DEPTH, NotJson, Scanner, STORABLE_TEXT, TooDeep } from '../json-scanner';
 import { parseFloat16 } from './hyparquet.js';
 import { Unsupported, type Raw } from './pages';
 import { viewOf, type Span } from './spans';
-import { dateText, int96Nanoseconds, timestampText, timeText, type Unfit } from './times';
+import { dateText, int96Nanoseconds, timestampText, timestampWriter, timeText, type Unfit } from './times';
 
 export type Text = string | Unfit;
 
 export interface Scalar {
   type: string;
   targetType?: string;
-  text(raw: Raw): Text;
+  text: (raw: Raw) => Text;
+  /** Writes what `text` gives without making a string of it. For an unusual value it writes nothing, and says so. */
+  write?: (raw: Raw, out: CopyBuffer) => boolean;
   /** The text is JSON as it stands, apart from NaN and the infinities. */
   bare?: boolean;
 }
 
 const MAX_PRECISION = 1000;
+const [MINUS, POINT] = [45, 46];
+/** The powers of ten that are safe integers. */
+const POWERS = Array.from({ length: 16 }, (_, exponent) => Number(`1e${exponent}`));
 
 /** `inJson` spells timestamps as ISO 8601 does. Throws `Unsupported`. */
 export function scalarOf(element: SchemaElement, inJson: boolean): Scalar {
@@ -35,7 +41,7 @@ export function scalarOf(element: SchemaElement, inJson: boolean): Scalar {
     case 'STRING':
     case 'ENUM':
       stored('BYTE_ARRAY', 'FIXED_LEN_BYTE_ARRAY');
-      return { type: logical.type.toLowerCase(), targetType: 'text', text: stringText };
+      return { type: logical.type.toLowerCase(), targetType: 'text', text: stringText, write: writeString };
     case 'JSON':
       stored('BYTE_ARRAY');
       return { type: 'json', targetType: 'jsonb', text: jsonText, bare: true };
@@ -74,7 +80,13 @@ export function scalarOf(element: SchemaElement, inJson: boolean): Scalar {
       const { unit, isAdjustedToUTC: zoned } = logical;
       const text = timestampText(unit, zoned, separator);
       const type = `timestamp(${unit.toLowerCase()}${zoned ? ', utc' : ''})`;
-      return { type, targetType: zoned ? TIMESTAMPTZ : TIMESTAMP, text: (raw) => text(raw as bigint) };
+      const write = timestampWriter(unit, zoned);
+      return {
+        type,
+        targetType: zoned ? TIMESTAMPTZ : TIMESTAMP,
+        text: (raw) => text(raw as bigint),
+        write: (raw, out) => write(raw as bigint, out),
+      };
     }
     case 'BSON':
     case 'GEOMETRY':
@@ -128,6 +140,7 @@ function integer(bits: number, signed: boolean): Scalar {
     type: `${signed ? '' : 'u'}int${bits}`,
     targetType: needed <= 16 ? 'smallint' : needed <= 32 ? 'integer' : needed <= 64 ? 'bigint' : 'numeric(20,0)',
     text: signed ? String : (raw) => String(typeof raw === 'bigint' ? BigInt.asUintN(64, raw) : (raw as number) >>> 0),
+    write: (raw, out) => (signed || Number(raw) >= 0) && writeScaled(Number(raw), 0, out),
     bare: true,
   };
 }
@@ -144,12 +157,30 @@ function decimal(precision: number, scale: number): Scalar {
     const written = scale === 0 ? unscaled : `${sign}${padded.slice(0, -scale)}.${padded.slice(-scale)}`;
     return digits.length <= precision ? written : { written, expected: `a ${type}`, isExact: true };
   };
-  return { type, targetType: `numeric(${precision},${scale})`, text, bare: true };
+  const limit = POWERS[precision] ?? Infinity;
+  const write: Scalar['write'] = (raw, out) => {
+    const unscaled = Number(typeof raw === 'object' ? twosComplement(raw) : raw);
+    return Math.abs(unscaled) < limit && writeScaled(unscaled, scale, out);
+  };
+  return { type, targetType: `numeric(${precision},${scale})`, text, write, bare: true };
+}
+
+function writeScaled(unscaled: number, scale: number, out: CopyBuffer): boolean {
+  const power = POWERS[scale];
+  if (power === undefined || !Number.isSafeInteger(unscaled)) return false;
+  if (unscaled < 0) out.putByte(MINUS);
+  const digits = Math.abs(unscaled);
+  const fraction = scale === 0 ? 0 : digits % power;
+  out.putDigits((digits - fraction) / power);
+  if (scale === 0) return true;
+  out.putByte(POINT);
+  out.putDigits(fraction, scale);
+  return true;
 }
 
 function twosComplement(span: Span): number | bigint {
   const { bytes, start, end } = span;
-  let value = start < end ? bytes.readInt8(start) : 0;
+  let value = start < end ? ((bytes[start] as number) << 24) >> 24 : 0;
   for (let at = start + 1; at < end; at++) {
     if (Math.abs(value) >= 2 ** 44) return BigInt.asIntN((end - start) * 8, BigInt(`0x${hex(span)}`));
     value = value * 256 + (bytes[at] as number);
@@ -170,6 +201,14 @@ function intervalText(raw: Raw): Text {
 function hex(raw: Raw): string {
   const { bytes, start, end } = raw as Span;
   return bytes.toString('hex', start, end);
+}
+
+function writeString(raw: Raw, out: CopyBuffer): boolean {
+  const { bytes, start, end } = raw as Span;
+  const { size } = out;
+  if (out.putText(bytes, start, end)) return true;
+  out.size = size;
+  return false;
 }
 
 function stringText(raw: Raw): Text {

@@ -1,19 +1,19 @@
 import type { RowGroup } from 'hyparquet';
 import { Failure } from '../../../../protocol/failure';
 import type { StoredFile } from '../../storage/storage';
-import type { FileColumn, FileRow, FileTable, InspectRequest, WantedColumn } from '../format';
-import { fitFor, markUnfit } from '../fit';
+import type { Batch, FileColumn, FileTable, InspectRequest, LineEnding, WantedColumn } from '../format';
+import { fitFor } from '../fit';
 import { Cursor, type Reading } from './cursor';
 import { fieldsOf, isNested, JsonAssembler, TooLong, typesOf, type Field } from './fields';
 import { Damage, damaged, encrypted, readFooter } from './footer';
 import { parquetSchema } from './hyparquet.js';
-import { Unsupported, type Leaf } from './pages';
-import { scalarOf, type Scalar, type Text } from './scalars';
+import { BatchWriter, type CellReader } from './lines';
+import { Unsupported, type Leaf, type Raw } from './pages';
+import { scalarOf, type Scalar } from './scalars';
 
 const MEGABYTE = 2 ** 20;
 /** Of the unpacked pages that a row group needs at one time. */
 const MAX_HELD_BYTES = 256 * MEGABYTE;
-const BATCH_CHARACTERS = 128 * 1024;
 
 interface Wanted extends WantedColumn {
   /** Absent where only other files of the set have it. */
@@ -35,11 +35,11 @@ export async function inspectParquet(file: StoredFile, { signal }: InspectReques
     columns: [...fields].map(([name, field]) => columnOf(name, field, footer.row_groups)),
     rows: Number(footer.num_rows),
     unit: 'row',
-    async *read(columns) {
+    async *read(columns, { ending } = {}) {
       const wanted = columns.map((column) => ({ ...column, field: fields.get(column.name) }));
       let before = 0;
       for (const group of footer.row_groups) {
-        if (group.num_rows > 0n) yield* new GroupReader(file, group, before, wanted).rows(signal);
+        if (group.num_rows > 0n) yield* new GroupReader(file, group, before, wanted).rows(ending, signal);
         before += Number(group.num_rows);
       }
     },
@@ -72,7 +72,7 @@ function columnOf(name: string, field: Field, [group]: RowGroup[]): FileColumn {
 }
 
 class GroupReader {
-  private readonly cursors: { cursor: Cursor; name: string }[] = [];
+  private readonly cursors: { cursor: Cursor<unknown>; name: string }[] = [];
   private readonly reading: Reading;
   private held = 0;
   private done = 0;
@@ -90,7 +90,7 @@ class GroupReader {
     this.reading = { file, window, hold: (bytes) => this.hold(bytes) };
   }
 
-  async *rows(signal?: AbortSignal): AsyncGenerator<FileRow[]> {
+  async *rows(ending?: LineEnding, signal?: AbortSignal): AsyncGenerator<Batch> {
     const count = Number(this.group.num_rows);
     try {
       const readers = this.wanted.map((column) => this.readerOf(column));
@@ -102,7 +102,7 @@ class GroupReader {
         }
         while (this.done < ready) {
           signal?.throwIfAborted();
-          yield this.batch(readers, ready);
+          yield this.batch(readers, ready, ending);
         }
       }
       for (const { cursor, name } of this.cursors) {
@@ -114,35 +114,34 @@ class GroupReader {
     }
   }
 
-  private batch(readers: (() => Text | null)[], ready: number): FileRow[] {
-    const rows: FileRow[] = [];
+  private batch(readers: CellReader[], ready: number, ending?: LineEnding): Batch {
+    const writer = new BatchWriter(ending);
     let index = 0;
     try {
-      for (let size = 0; size < BATCH_CHARACTERS && this.done < ready; size += readers.length + 1) {
-        const row: FileRow = { line: this.before + this.done + 1, values: new Array<null>(readers.length) };
-        for (index = 0; index < readers.length; index++) {
-          let text = (readers[index] as () => Text | null)();
-          if (text !== null && typeof text !== 'string') {
-            markUnfit(row, index, text.expected, text.remedy);
-            text = text.written;
-          }
-          row.values[index] = text;
-          size += text?.length ?? 0;
-        }
-        rows.push(row);
-        this.done++;
+      while (!writer.isFull && this.done < ready) {
+        for (index = 0; index < readers.length; index++) writer.put(readers[index] as CellReader);
+        writer.endRow(this.before + ++this.done);
       }
     } catch (error) {
       this.name = this.wanted[index]?.name ?? '';
       throw error;
     }
-    return rows;
+    return writer.finish();
   }
 
-  private readerOf({ name, field, targetType }: Wanted): () => Text | null {
+  private readerOf({ name, field, targetType }: Wanted): CellReader {
     if (!field) return () => null;
     this.name = name;
     const own = typesOf(field).targetType;
+    const scalar = own === targetType && !isNested(field) ? scalarOf(field.element, false) : undefined;
+    if (scalar?.write) {
+      const { write, text } = scalar;
+      const raws = this.open(name, field.leaves[0] as Leaf, (raw) => raw);
+      return (out) => {
+        const raw = raws.next();
+        return raw === null ? null : write(raw, out) ? undefined : text(raw);
+      };
+    }
     const open = (leaf: Leaf, text: Scalar['text']): Cursor => this.open(name, leaf, text);
     const source =
       isNested(field) || (/^jsonb?$/.test(targetType) && own !== 'jsonb')
@@ -158,7 +157,7 @@ class GroupReader {
     };
   }
 
-  private open(name: string, leaf: Leaf, text: Scalar['text']): Cursor {
+  private open<T>(name: string, leaf: Leaf, text: (raw: Raw) => T): Cursor<T> {
     const chunk = this.group.columns[leaf.index];
     if (chunk?.crypto_metadata) throw encrypted(this.file);
     if (chunk?.file_path) throw new Unsupported('columns in other files');

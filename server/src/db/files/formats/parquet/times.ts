@@ -1,4 +1,6 @@
 /** Counts of days and of parts of a second since 1970, as PostgreSQL's text. */
+import type { CopyBuffer } from '../../../common/copy-buffer';
+
 export type TimeUnit = 'MILLIS' | 'MICROS' | 'NANOS';
 
 /** A value that PostgreSQL can't hold as its type. */
@@ -12,6 +14,7 @@ export interface Unfit {
 }
 
 const DIGITS = { MILLIS: 3, MICROS: 6, NANOS: 9 };
+const [SPACE, POINT, COLON] = [32, 46, 58];
 const DAY_SECONDS = 86_400;
 /** 4714-11-24 BC, and the last days of `date` and of `timestamp`. */
 const [FIRST_DAY, LAST_DATE, LAST_TIMESTAMP_DAY] = [-2_440_588, 2_145_042_905, 106_762_939];
@@ -82,6 +85,35 @@ export function timestampText(unit: TimeUnit, zoned: boolean, separator: string)
     const written = date + separator + clock(seconds | 0, fraction, digits) + zone + era;
     if (days < FIRST_DAY || days > LAST_TIMESTAMP_DAY) return { written, ...OUT_OF_RANGE };
     return digits === 9 && fraction % 1000 !== 0 ? { written, ...TOO_FINE } : written;
+  };
+}
+
+/** Writes what `timestampText` gives with a space, for the times from 1970 to 2255 that are in whole microseconds. */
+export function timestampWriter(unit: TimeUnit, zoned: boolean): (count: bigint, out: CopyBuffer) => boolean {
+  return (count, out) => {
+    if (unit === 'NANOS' && count % 1000n !== 0n) return false;
+    const micros = unit === 'NANOS' ? Number(count / 1000n) : Number(count) * (unit === 'MILLIS' ? 1000 : 1);
+    if (micros < 0 || micros > Number.MAX_SAFE_INTEGER) return false;
+    const days = Math.floor(micros / (DAY_SECONDS * 1e6));
+    const rest = micros - days * DAY_SECONDS * 1e6;
+    if (rest < 0) return false;
+    const seconds = (rest / 1e6) | 0;
+    out.putValue(dayOf(days | 0).date);
+    out.putByte(SPACE);
+    out.putDigits((seconds / 3600) | 0, 2);
+    out.putByte(COLON);
+    out.putDigits(((seconds / 60) | 0) % 60, 2);
+    out.putByte(COLON);
+    out.putDigits(seconds % 60, 2);
+    let fraction = (rest - seconds * 1e6) | 0;
+    if (fraction > 0) {
+      let digits = DIGITS.MICROS;
+      for (; fraction % 10 === 0; digits--) fraction /= 10;
+      out.putByte(POINT);
+      out.putDigits(fraction, digits);
+    }
+    if (zoned) out.putValue('+00');
+    return true;
   };
 }
 
