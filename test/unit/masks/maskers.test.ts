@@ -33,6 +33,23 @@ describe('masks', () => {
     assert.equal(masker('hash')('Mary'), createHmac('sha256', SECRET).update('Mary').digest('hex'));
   });
 
+  it('are keyed by HMAC-SHA-256, for a secret and a value of any length', () => {
+    const texts = [
+      '',
+      'a',
+      '\ud800',
+      ...[55, 64, 341, 342, 2000].flatMap((it) => ['x'.repeat(it), '€'.repeat(it)]),
+      'b',
+    ];
+    for (const key of [SECRET, 'k'.repeat(64), 'k'.repeat(65), 'é'.repeat(40)]) {
+      const secret = new MaskSecret(key);
+      for (const text of texts) {
+        assert.equal(secret.hex(text), createHmac('sha256', key).update(text).digest('hex'));
+        assert.deepEqual(secret.bytes('name', text), createHmac('sha256', key).update(`name\0${text}`).digest());
+      }
+    }
+  });
+
   for (const kind of ['permute', 'email']) {
     it(`keep a million distinct values distinct under ${kind}`, () => {
       const [mask, seen] = [masker(kind), new Set()];

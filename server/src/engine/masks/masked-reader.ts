@@ -1,9 +1,9 @@
 /** Masks a source's rows as they arrive, before anything else sees them: its rejects too. */
-import { changeRows, copyValue, readValue } from '../../db/common/copy-text';
 import type { Value } from '../../db/common/session';
 import type { ReadRequest, RejectedRow, RejectSink, Source } from '../../db/common/source';
 import { WITHHELD } from '../../db/common/withheld';
 import { Failure } from '../../protocol/failure';
+import { changeValues, type Change } from './change-values';
 import type { Masker } from './maskers';
 
 type Reader = Pick<Source, 'read'>;
@@ -15,26 +15,24 @@ export function maskedReader(source: Reader, maskers: Maskers): Reader {
   if (maskers.size === 0) return source;
   return {
     read(asked, consume) {
-      const masked = asked.fields.flatMap(({ name }, at) => {
-        const masker = maskers.get(name);
-        return masker ? { name, at, masker } : [];
-      });
+      const isMasked = asked.fields.some(({ name }) => maskers.has(name));
       const request: ReadRequest = {
         ...asked,
         rejects: asked.rejects && maskedRejects(asked.rejects, maskers),
-        ...(masked.length > 0 && { format: 'text', preferredOrder: undefined }),
+        ...(isMasked && { format: 'text', preferredOrder: undefined }),
       };
-      const change = (written: string[]): void => {
-        for (const { name, at, masker } of masked) {
-          const real = readValue(written[at] ?? '');
-          const value = real === null ? null : masker(real);
+      const changes = asked.fields.map(({ name }): Change | undefined => {
+        const masker = maskers.get(name);
+        if (!masker) return undefined;
+        return (real) => {
+          const value = masker(real);
           // A page shows broken rows too.
           if (value === undefined && !asked.page) throw unmaskable(asked, name);
-          written[at] = copyValue(value ?? null);
-        }
-      };
+          return value ?? null;
+        };
+      });
       return source.read(request, (reading) =>
-        consume(masked.length > 0 ? { ...reading, data: changeRows(reading.data, change) } : reading),
+        consume(isMasked ? { ...reading, data: changeValues(reading.data, changes) } : reading),
       );
     },
   };

@@ -10,6 +10,8 @@ const UUID_ROUNDS = 4;
 /** A day is swapped within a block of this many, and so moves by 30 at most. */
 const BLOCK_DAYS = 31;
 const DAY_MINUTES = 1440;
+/** Dates with no time repeat, so their results are kept. */
+const [DATE_LENGTH, KEPT_DATES] = [10, 50_000];
 
 /** Sattolo's shuffle of 0 to `size - 1`, which leaves no number in its place. */
 function cycleOf(secret: MaskSecret, purpose: string, size: number): Uint16Array {
@@ -104,17 +106,26 @@ export function uuidPermutation(secret: MaskSecret): (text: string) => string {
 /** Moves each day to another, and keeps the time. An instant goes by its day in UTC, however it is spelt. */
 export function dayPermutation(secret: MaskSecret): (text: string) => string | undefined {
   const blocks = new Map<number, Uint16Array>();
-  return (text) => {
+  const moved = (inUtc: number): number => {
+    const block = Math.floor(inUtc / BLOCK_DAYS);
+    let cycle = blocks.get(block);
+    if (!cycle) blocks.set(block, (cycle = cycleOf(secret, `shiftDate ${block}`, BLOCK_DAYS)));
+    const place = inUtc - block * BLOCK_DAYS;
+    return (cycle[place] ?? place) - place;
+  };
+  const shift = (text: string): string | undefined => {
     if (text.endsWith('infinity')) return text;
     const [, time] = /^\d{4,}-\d\d-\d\d(.*?)(?: BC)?$/.exec(text) ?? [];
     const day = time === undefined ? undefined : dayOf(text);
     if (time === undefined || day === undefined) return undefined;
-    const inUtc = day + daysAheadInUtc(time);
-    const block = Math.floor(inUtc / BLOCK_DAYS);
-    const cycle = blocks.get(block) ?? cycleOf(secret, `shiftDate ${block}`, BLOCK_DAYS);
-    blocks.set(block, cycle);
-    const place = inUtc - block * BLOCK_DAYS;
-    return dateText(day + (cycle[place] ?? place) - place, time);
+    return dateText(day + moved(day + daysAheadInUtc(time)), time);
+  };
+  const dates = new Map<string, string | undefined>();
+  return (text) => {
+    if (text.length > DATE_LENGTH) return shift(text);
+    let date = dates.get(text);
+    if (date === undefined && dates.size < KEPT_DATES) dates.set(text, (date = shift(text)));
+    return date ?? shift(text);
   };
 }
 
