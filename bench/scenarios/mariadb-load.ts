@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startMariaDb, type MariaDbSession } from '../../test/support/mariadb';
+import { startMariaDb, type MariaDbServer, type MariaDbSession } from '../../test/support/mariadb';
 import type { Database, Row } from '../../test/support/postgres';
-import { runTidemark, secondsOf, succeeded } from '../processes';
-import type { Measurement, Scenario, Setting } from '../scenario';
+import { runTidemark, secondsOf, startPsql, succeeded } from '../processes';
+import type { Bench, Measurement, Scenario, Setting } from '../scenario';
 import { intoEmptyTarget, loadCatalog, writeCatalog } from '../set-up';
 
 const CATALOG = loadCatalog('events: { mergeStrategy: incremental, watermark: updated_at }');
@@ -39,6 +39,27 @@ async function runPgloader(folder: string, sourceUrl: string, target: Database):
   const args = ['--quiet', '--root-dir', join(folder, 'pgloader'), commands];
   const env = { PATH: process.env.PATH, HOME: folder, TZ: 'UTC' };
   return { seconds: await secondsOf(() => succeeded(spawn('pgloader', args, { env }))) };
+}
+
+/** MariaDB's own client, piped into COPY. It would take the text "NULL" for NULL, which the events do not have. */
+async function runBarePipe(bench: Bench, mariadb: MariaDbServer, name: string, target: Database): Promise<Measurement> {
+  const write = [
+    `create table events (id bigint not null, account integer, kind varchar(20), email varchar(80), note text,
+      amount numeric(12, 2), settled smallint, due date, updated_at timestamp)`,
+    "copy events from stdin (null 'NULL')",
+    'alter table events add primary key (id)',
+  ];
+  const { user, password } = mariadb.login;
+  const place = ['--no-defaults', '--host=127.0.0.1', `--port=${mariadb.port}`, `--user=${user}`, name];
+  const args = [...place, '--batch', '--quick', '--skip-column-names', '--execute=select * from events'];
+  const env = { PATH: process.env.PATH, MYSQL_PWD: password };
+  const seconds = await secondsOf(() => {
+    const writer = startPsql(bench, target, write, ['pipe', 'ignore', 'pipe']);
+    const reader = spawn('mariadb', args, { env, stdio: ['ignore', writer.stdin, 'pipe'] });
+    writer.stdin?.destroy();
+    return Promise.all([reader, writer].map(succeeded));
+  });
+  return { seconds };
 }
 
 async function startEvents(setting: Setting) {
@@ -137,6 +158,10 @@ export const mariadbLoad: Scenario = {
         close: mariadb.remove,
       },
       peer: { name: 'pgloader', run: () => intoEmpty(`${name}.events`, (target) => runPgloader(folder, url, target)) },
+      floor: {
+        name: 'mariadb | psql',
+        run: () => intoEmpty('events', (target) => runBarePipe(bench, mariadb, name, target)),
+      },
     };
   },
 };
