@@ -81,6 +81,12 @@ describe('JSON files', () => {
     const bad = [
       ['{"id":2,', /not valid JSON/],
       ['{"id":03}', /not valid JSON/],
+      ['{"id":NaN}', /character 7, where a number that is not finite/],
+      ['{"id":-Infinity}', /not finite/],
+      ['{"id":3, }', /a comma has nothing after it/],
+      ['{"id":3},', /a comma has nothing after it/],
+      ['{"id":3}\r{"id":4}', /CR alone/],
+      ['// exported', /a comment begins/],
       ['[4]', /not a JSON object/],
       ['{"id":5,"id":6}', /same key twice/],
       ['{"id":7,"v":"\\u0000"}', /NUL/],
@@ -122,6 +128,8 @@ describe('JSON files', () => {
       ['keys.jsonl', Array.from({ length: 1601 }, (_, key) => `{"k${key}":1}`).join('\n'), /1,600 different keys/],
       ['cut.json', '[{"id":1},{"id":2}', /cut short/],
       ['comma.json', '[{"id":1} {"id":2}]', /row 1 is not valid JSON/],
+      ['last.json', '[{"id":1},\n]', /row 2 is missing after a comma/],
+      ['empty.json', '[]', /holds no record/],
       ['twice.json', '[{"id":1}][{"id":2}]', /after its array ends/],
       ['half.jsonl.gz', gzipSync('{"id":1}\n').subarray(0, -6), /cannot be read/],
     ];

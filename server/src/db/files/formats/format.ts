@@ -5,6 +5,8 @@ import type { StoredFile } from '../storage/storage';
 export interface FileFormat {
   /** What its files' names end in. */
   ending: RegExp;
+  /** Its records name their own fields, so a file with no records has none. */
+  isHeaderless?: boolean;
   /** Throws a `Failure` that names the file where it can't be read. */
   inspect(file: StoredFile, request: InspectRequest): Promise<FileTable>;
   /** Where a file holds several tables: their names. Each is an object, with the file's name as its schema. */

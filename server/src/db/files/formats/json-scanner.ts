@@ -28,6 +28,14 @@ const [MAX_WHOLE_DIGITS, MAX_FRACTION_DIGITS] = [131_072, 16_383];
 /** What stands for the end of the text. */
 const END = -1;
 
+/** Each matches where the scanner stops. None quotes a value, which may be a masked field's. */
+const USUAL_FAULTS = [
+  { pattern: /(?:NaN|-?Infinity)\b/y, cause: 'where a number that is not finite has to be null' },
+  { pattern: /(?<=,\s{0,100})[}\]]|,\s*$/y, cause: 'where a comma has nothing after it' },
+  { pattern: /(?<=\}\r)\{/y, cause: 'where a line ends in CR alone, and needs LF' },
+  { pattern: /\/[/*]|#/y, cause: 'where a comment begins, which JSON does not have' },
+];
+
 export function isStorable(text: string): boolean {
   return !/[\0\p{Surrogate}]/u.test(text);
 }
@@ -225,6 +233,11 @@ export class Scanner {
   }
 
   private fail(at = this.at): never {
-    throw new NotJson(at >= this.text.length ? 'it ends too early' : `see character ${at + 1}`);
+    if (at >= this.text.length) throw new NotJson('it ends too early');
+    const cause = USUAL_FAULTS.find(({ pattern }) => {
+      pattern.lastIndex = at;
+      return pattern.test(this.text);
+    })?.cause;
+    throw new NotJson(`see character ${at + 1}${cause ? `, ${cause}` : ''}`);
   }
 }

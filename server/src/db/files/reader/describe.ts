@@ -66,6 +66,8 @@ function nothingIn({ object, files: [first], part }: Group, settings: FileSettin
     );
   }
   const name = part === undefined ? first.file.name : `${first.file.name}, sheet "${part}"`;
+  if (first.format.isHeaderless)
+    return new Failure(`${name} has no fields: it holds no record with a key. Export it again.`);
   const from = settings?.options.headerRow;
   return new Failure(
     `${name} has no header: it is empty${Number(from) > 0 ? ' from the line of "headerRow" on' : ''}. Give it one.`,

@@ -66,6 +66,7 @@ export class RecordParser {
       if (error instanceof TooDeep) throw tooDeep(place);
       if (!(error instanceof NotJson)) throw error;
       if (this.unit === 'line') return `The line is not valid JSON: ${error.message}.`;
+      if (text === '') throw new Failure(`${place} is missing after a comma. Remove the comma.`);
       // With no line ends to go by, one reject could hide any number of rows.
       throw new Failure(`${place} is not valid JSON: ${error.message}. Correct the file, or export it again.`);
     }
