@@ -159,7 +159,7 @@ export const mariadbLoad: Scenario = {
       },
       peer: { name: 'pgloader', run: () => intoEmpty(`${name}.events`, (target) => runPgloader(folder, url, target)) },
       floor: {
-        name: 'mariadb | psql',
+        name: 'bare pipe',
         run: () => intoEmpty('events', (target) => runBarePipe(bench, mariadb, name, target)),
       },
     };
