@@ -72,3 +72,5 @@ export function errorNumber(error: unknown): number | undefined {
   const errno = error instanceof Error && 'errno' in error ? error.errno : undefined;
   return typeof errno === 'number' && errno > 0 ? errno : undefined;
 }
+
+export const UNIQUE_VIOLATION = '23505';

@@ -4,7 +4,7 @@
  * has crashed can give it out again.
  */
 import { createHash } from 'node:crypto';
-import { DatabaseFailure } from '../../db/common/database-failure';
+import { DatabaseFailure, UNIQUE_VIOLATION } from '../../db/common/database-failure';
 import type { Session } from '../../db/common/session';
 import { capabilitiesOf } from '../../db/registry';
 import { Failure } from '../../protocol/failure';
@@ -16,7 +16,6 @@ const FIRST_OID = 0xe0_00_00_00;
 const OIDS = 2 ** 28;
 /** Sandboxes can hold markers that begin so, and so it never changes. */
 const HEADING = 'tidemark receipt ';
-const UNIQUE_VIOLATION = '23505';
 const FUNCTIONS = ['lo_create(oid)', 'lo_from_bytea(oid, bytea)', 'lo_get(oid)'];
 
 /** A hardened server may deny them. The work is then done without a commit marker, and a lost commit stays in doubt. */

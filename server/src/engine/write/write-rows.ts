@@ -11,7 +11,7 @@ import { keyColumns } from '../target/keys';
 import type { Script } from '../target/script';
 import { preview, type Merge, type WriteResult, type WriteStrategy } from './merge/merge';
 import { refuseLostSpellings } from './merge/respell';
-import { refuseRepeatedKey } from './merge/version';
+import { indexOrRefuseRepeatedKey } from './merge/version';
 import { followMasksAnew } from './remask';
 import { strategyOf } from './strategies';
 import { endHistory, history, refuseLosingHistory } from './strategies/history';
@@ -59,7 +59,8 @@ export async function writeRows(writing: Writing): Promise<Written> {
   const strategy = strategyOf(plan);
   const isStraight = !existing && !needsStage(plan) && strategy.keepsRowsAsRead(plan);
   const { table, columns, gone, ...result } = await (isStraight ? copyStraightIn : stageAndMerge)(writing, strategy);
-  await strategy.finish({ script, plan, table, columns });
+  const finish = (): Promise<void> => strategy.finish({ script, plan, table, columns });
+  await (isStraight ? indexOrRefuseRepeatedKey(script, plan, keyColumns(plan.key, columns), finish) : finish());
   await writeComments(script, plan, table);
   // A hard delete that has looked at every key leaves no flagged row.
   const keepsFlags = strategy === upsert && flagsDeletes({ plan, last, table }) && !(plan.deletes === 'hard' && gone);
@@ -91,7 +92,6 @@ async function copyStraightIn(writing: Writing, strategy: WriteStrategy): Promis
   const table = await newTable(writing, strategy === upsert && canBePrimary(plan, key) ? key : []);
   await writing.read(plan.table);
   report.inserted = report.read - report.rejected;
-  if (key.length > 0) await refuseRepeatedKey(script, plan, plan.table, key);
   await preview(writing, 'insert', `select ${columnList(incoming)} from ${plan.table}`);
   await addOwnColumns(script, plan, table.columns, strategy.ownColumns(plan));
   return { table, columns: incoming, growth: report.inserted };

@@ -1,4 +1,5 @@
 import { isFileSet } from '../../../catalog/model/strategies';
+import { DatabaseFailure, UNIQUE_VIOLATION } from '../../../db/common/database-failure';
 import { FILE_FIELD, LINE_FIELD } from '../../../db/common/metadata';
 import { Failure } from '../../../protocol/failure';
 import { isSameSource } from '../../read/changes/staleness';
@@ -78,11 +79,31 @@ function watermarkOf({ plan, columns }: Versions, alias: string): string[] {
   ];
 }
 
-export async function refuseRepeatedKey(script: Script, plan: LoadPlan, rows: string, key: Column[]): Promise<void> {
+async function refuseRepeatedKey(script: Script, plan: LoadPlan, rows: string, key: Column[]): Promise<void> {
   const repeated = plan.keyIsUnique === 'always' ? undefined : await findRepeatedKey(script, rows, key);
   if (repeated === undefined) return;
   throw new Failure(
     `The key ${repeated} occurs more than once in the source, and "${plan.object.mergeStrategy}" cannot choose ` +
       'between the rows. Set a "candidateKey" that is unique, or keep the newest with "fullDedupe" and a watermark.',
   );
+}
+
+/** For a new table. Its unique index tells whether a key repeats, in a third of the time that looking for one takes. */
+export async function indexOrRefuseRepeatedKey(
+  script: Script,
+  plan: LoadPlan,
+  key: Column[],
+  index: () => Promise<void>,
+): Promise<void> {
+  if (key.length === 0 || plan.keyIsUnique === 'always') return index();
+  await script.ask('savepoint indexing');
+  try {
+    await index();
+  } catch (error) {
+    if (!(error instanceof DatabaseFailure && error.code === UNIQUE_VIOLATION)) throw error;
+    await script.ask('rollback to indexing');
+    await refuseRepeatedKey(script, plan, plan.table, key);
+    throw error;
+  }
+  await script.ask('release indexing');
 }
