@@ -1,7 +1,8 @@
 /** The engine's only way to a database. A driver is loaded when it is first used. */
 import { Failure } from '../protocol/failure';
 import type { QueryReport } from '../protocol/jobs';
-import type { Endpoint, OpenOptions, SessionOptions } from './common/connector';
+import type { Endpoint, OpenOptions, SessionOptions, SourceOptions } from './common/connector';
+import type { RowBatch, TakeRows } from './common/query-rows';
 import type { Session } from './common/session';
 import type { Source } from './common/source';
 import type { Upload } from './common/upload';
@@ -28,7 +29,7 @@ export async function withSession<T>(
   }
 }
 
-export async function openSource(endpoint: Endpoint, options: OpenOptions = {}): Promise<Source> {
+export async function openSource(endpoint: Endpoint, options: SourceOptions = {}): Promise<Source> {
   return (await connectorOf(endpoint).driver()).openSource(endpoint, withOwnSignal(options));
 }
 
@@ -44,8 +45,29 @@ function withOwnSignal<Options extends OpenOptions>(options: Options): Options {
 }
 
 /** One read-only statement on a server. On an embedded database, which is created if need be, any script. */
-export async function runQuery(endpoint: Endpoint, sql: string, options: OpenOptions = {}): Promise<QueryReport> {
-  return (await connectorOf(endpoint).driver()).runQuery(endpoint, sql, options);
+export async function streamQuery(
+  endpoint: Endpoint,
+  sql: string,
+  take: TakeRows,
+  options: OpenOptions = {},
+): Promise<number> {
+  return (await connectorOf(endpoint).driver()).runQuery(endpoint, sql, take, options);
+}
+
+/** As `streamQuery`. It counts all the rows, and keeps the first `limit`. */
+export async function runQuery(
+  endpoint: Endpoint,
+  sql: string,
+  { limit = Infinity, ...options }: OpenOptions & { limit?: number } = {},
+): Promise<QueryReport> {
+  const kept: RowBatch = { columns: [], rows: [] };
+  const keep: TakeRows = ({ columns, rows }) => {
+    kept.columns = columns;
+    kept.rows.push(...rows.slice(0, limit - kept.rows.length));
+    return Promise.resolve();
+  };
+  const rowCount = await streamQuery(endpoint, sql, keep, options);
+  return { ...kept, rowCount };
 }
 
 /** False only for a database that is created at its first use, and has not been. A server is not asked. */

@@ -17,15 +17,15 @@ export interface JobRequests
   load: LoadRequest;
   /** `settled` leaves out the rows that have changed in the source since the last load. */
   verify: { selectors: string[]; parameters?: LoadRequest['parameters']; settled?: boolean };
-  /** `object` is a selector. Newest first; `limit` defaults to 100. */
-  rejects: { object?: string; runId?: string; offset?: number; limit?: number };
+  /** `object` is a selector. Newest first; `limit` defaults to 100. Raw texts are cut to `characters`. */
+  rejects: { object?: string; runId?: string; offset?: number; limit?: number; characters?: number };
   /** A later value needs `yes`. A `dryRun` of `set` changes nothing, and needs none. */
   watermark: { object: string; set?: string; reset?: boolean; yes?: boolean; dryRun?: boolean };
   runs: RunsRequest;
   /** Sends `target.seen` until it is stopped. Records that arrive in `stagingSchemas` count as a change. */
   watch: { stagingSchemas: string[] };
-  /** `connection` defaults to the target. */
-  query: { connection?: string; sql: string };
+  /** `connection` defaults to the target. All rows are counted, and the report has the first `limit`. */
+  query: { connection?: string; sql: string; limit?: number };
   /** `object` is a selector for one object. */
   rows: { object: string; from: 'source' | 'target'; offset: number; limit: number };
   /** Needs no catalog file. */
@@ -148,6 +148,12 @@ export interface QueryReport {
   rows: (string | null)[][];
   /** Rows returned, or rows changed by a statement that returns none. */
   rowCount: number;
+}
+
+/** Takes the lists that can be too long to hold, a part at a time. The job's result then has them empty. */
+export interface ResultSink {
+  rows?(part: Pick<QueryReport, 'columns' | 'rows'>): Promise<void>;
+  rejects?(part: StoredReject[]): Promise<void>;
 }
 
 /** Where a job runs. */

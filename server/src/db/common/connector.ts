@@ -1,10 +1,11 @@
 /** What a kind of source declares. The catalog and the engine go by this, and never by a kind's name. */
 import type { Variables } from '../../common/variables';
-import type { QueryReport } from '../../protocol/jobs';
 import type { Dialect } from '../../sql/filter';
 import type { SourceKind } from './metadata';
+import type { TakeRows } from './query-rows';
 import type { Keywords, UrlSyntax } from './server-url';
 import type { Session } from './session';
+import type { SharedResources } from './shared-resources';
 import type { Source } from './source';
 import type { Upload } from './upload';
 
@@ -94,14 +95,20 @@ export interface OpenOptions {
   signal?: AbortSignal;
 }
 
+export interface SourceOptions extends OpenOptions {
+  /** The run's. It outlasts the source. */
+  shared?: SharedResources;
+}
+
 export interface SessionOptions extends OpenOptions {
   /** What becomes of an embedded database that does not exist yet. Without it, that is a failure. */
   create?: 'yes' | 'in-memory';
 }
 
 export interface Driver<E extends Endpoint = Endpoint> {
-  openSource(endpoint: E, options: OpenOptions): Promise<Source>;
-  runQuery(endpoint: E, sql: string, options: OpenOptions): Promise<QueryReport>;
+  openSource(endpoint: E, options: SourceOptions): Promise<Source>;
+  /** Calls `take` at least once if the result has columns. Answers with the number of rows returned or changed. */
+  runQuery(endpoint: E, sql: string, take: TakeRows, options: OpenOptions): Promise<number>;
   openSession?(endpoint: E, options: SessionOptions): Promise<Session>;
   beginUpload?(file: E, options: OpenOptions): Promise<Upload>;
   /** Of a database that is created at its first use. */

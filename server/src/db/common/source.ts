@@ -71,6 +71,10 @@ export interface FileSettings {
   signature?: string;
   /** Of a set: an earlier reading's `cursor`. The files that are as it has them are described without being opened. */
   lastCursor?(): Promise<string | undefined>;
+  /** The text of `inferred` at the object's last load, if this one goes on from a watermark. Only a load has it. */
+  lastInferred?(): Promise<string | undefined>;
+  /** A load stops where the fields differ from the `saved` ones. */
+  holdsDrift?: boolean;
 }
 
 export interface Description {
@@ -89,6 +93,11 @@ export interface LiveObject {
   failure?: FailureDetail;
   /** Where types are inferred from the values: the field as it is to be read into a column of the type `stored`. */
   fieldWithin?(field: FieldMetadata, stored: string): FieldMetadata;
+  /**
+   * What a load is to store, so that the next needs no scan. `isAssumed` says that there was none this time: a read then
+   * fails with a data exception at a value that does not fit.
+   */
+  inferred?: { text: string; isAssumed: boolean };
   /** Changes when the object is dropped and made anew, which voids its fields' ids. */
   incarnation?: string;
   /** Of a view or a foreign table: changes when it, or anything that it reads through, is defined anew. */

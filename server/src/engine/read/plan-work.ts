@@ -26,6 +26,20 @@ export function planWork(
   // What was refused may be just what uses it.
   const unused = work.refused.length > 0 ? [] : parameters.unusedBy(work.objects.map(({ object }) => object));
   for (const name of unused) run.notify(`No filter of these objects uses the parameter "${name}".`);
+  const { plans, refused } = planObjects(run, request, work, vet);
+  run.announce([...refused.map((report) => report.name), ...plans.map((plan) => plan.object.name)]);
+  for (const report of refused) run.add(report);
+  return plans;
+}
+
+/** As `planWork`, but it leaves the run's report alone. */
+export function planObjects(
+  run: Run,
+  request: LoadRequest,
+  work: Work,
+  vet?: (object: CatalogObject) => void,
+): { plans: LoadPlan[]; refused: Work['refused'] } {
+  const parameters = new Parameters(run.project, request.parameters, run.time);
   const descendants = new Map([...work.analysis.objects.values()].flatMap((all) => [...assignDescendants(all)]));
   const refused = [...work.refused];
   const plans = work.objects.flatMap(({ object, snapshot }) => {
@@ -38,9 +52,7 @@ export function planWork(
       return [];
     }
   });
-  run.announce([...refused.map((report) => report.name), ...plans.map((plan) => plan.object.name)]);
-  for (const report of refused) run.add(report);
-  return plans;
+  return { plans, refused };
 }
 
 /** Plans a read of one object as its source is now, outside any run. */

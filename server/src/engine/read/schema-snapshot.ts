@@ -30,8 +30,8 @@ export interface SchemaSnapshot extends Description {
   identity: string;
 }
 
-/** Answers with the cursor that the object's last load stored. */
-export type LastCursor = (object: CatalogObject) => Promise<string | undefined>;
+/** Answers with the cursor that the object's last load stored, or with the types that it inferred. */
+export type LastCursor = (object: CatalogObject, part: 'cursor' | 'inferred') => Promise<string | undefined>;
 
 export interface SnapshotOptions {
   /** For query objects. */
@@ -112,7 +112,9 @@ function fileCatalog(
           objectKey(object.metadata),
           {
             ...settingsOf(object),
-            lastCursor: lastCursor && (() => lastCursor(object)),
+            lastCursor: lastCursor && (() => lastCursor(object, 'cursor')),
+            lastInferred: lastCursor && (() => lastCursor(object, 'inferred')),
+            holdsDrift: source.drift === 'hold',
             enabled: object.enabled && wanted.has(object),
           },
         ]),

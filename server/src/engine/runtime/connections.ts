@@ -1,6 +1,7 @@
 import type { Endpoint, OpenOptions, SessionOptions } from '../../db/common/connector';
 import { breakdownOf } from '../../db/common/database-failure';
 import type { Session } from '../../db/common/session';
+import { SharedResources } from '../../db/common/shared-resources';
 import type { Source } from '../../db/common/source';
 import { openSession, openSource } from '../../db/connect';
 import { capabilitiesOf } from '../../db/registry';
@@ -45,12 +46,13 @@ interface ConnectionOptions extends Pick<SessionOptions, 'create'> {
 export class Connections {
   readonly sources: Pool<Source>;
   readonly targets: Pool<Session>;
+  readonly shared = new SharedResources();
 
   constructor(
     private readonly context: Retry['context'],
     private readonly options: ConnectionOptions = { create: 'yes' },
   ) {
-    this.sources = new Pool((endpoint) => openSource(endpoint, { signal: context.signal }));
+    this.sources = new Pool((endpoint) => openSource(endpoint, { signal: context.signal, shared: this.shared }));
     this.targets = new Pool((endpoint) => this.open(endpoint));
   }
 
@@ -79,7 +81,7 @@ export class Connections {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.sources.close(), this.targets.close()]);
+    await Promise.all([this.sources.close(), this.targets.close()]).finally(() => this.shared.close());
   }
 }
 

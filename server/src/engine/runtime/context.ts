@@ -1,4 +1,4 @@
-import type { JobScope } from '../../protocol/jobs';
+import type { JobScope, ResultSink } from '../../protocol/jobs';
 import type { JobEvent, RunReport } from '../../protocol/runs';
 import type { Clock } from './clock';
 import type { CatalogOnDisk, Project } from './project';
@@ -8,6 +8,7 @@ export interface JobContext extends JobScope {
   /** Aborting rolls back whatever has not committed. */
   signal: AbortSignal;
   emit(event: JobEvent): void;
+  sink?: ResultSink;
   /** Gets each error that failed a part of a run, whose report keeps only the message. */
   trace?(error: unknown): void;
   /** In place of the process's own environment variables. */

@@ -77,6 +77,8 @@ export interface LastLoad extends LoadShape {
   /** Of a set of files: which of them have been read. */
   cursor?: string;
   files?: SetHistory;
+  /** The source's own note of the types that it inferred. */
+  inferred?: string;
   /** Digests of the source's first rows, where nothing else would show that they were replaced. */
   firstRows?: string[];
   /** Reasons to read everything that `reread: manual` has put off. */

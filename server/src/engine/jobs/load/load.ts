@@ -1,3 +1,4 @@
+import type { CatalogObject } from '../../../catalog/model/model';
 import { mayBeManaged } from '../../../catalog/sources/levels';
 import type { Session } from '../../../db/common/session';
 import { capabilitiesOf } from '../../../db/registry';
@@ -6,13 +7,14 @@ import type { LoadRequest } from '../../../protocol/jobs';
 import type { Level } from '../../../protocol/levels';
 import type { ObjectReport, RunReport } from '../../../protocol/runs';
 import { forgetDisabled, forgetDisabledAnew } from '../../profiling/forget-disabled';
+import { needsScan } from '../../read/assumed-types';
 import { withRange } from '../../read/changes/backfill';
 import type { SourceLog } from '../../read/changes/source-log';
 import { refuseHeldDrift, removedObjects } from '../../read/held-drift';
 import { lastCursorOf } from '../../read/last-cursor';
 import { Parameters } from '../../read/parameters';
 import type { LoadPlan } from '../../read/plan';
-import { planWork } from '../../read/plan-work';
+import { planObjects, planWork } from '../../read/plan-work';
 import { RejectedRows } from '../../read/rejected-rows';
 import { saveFirstMetadata } from '../../read/saved-metadata';
 import { findWork, type Work } from '../../read/work';
@@ -63,11 +65,9 @@ export async function planLoadRun(
   { isShared } = { isShared: true },
 ): Promise<{ units: WorkUnit[]; order: Map<string, number> }> {
   const { project, context } = run;
-  const work = await findWork(run, request, request.full ? undefined : (object) => lastCursorOf(run, object));
+  const work = await findWork(run, request, request.full ? undefined : (...asked) => lastCursorOf(run, ...asked));
   reportRemoved(run, request, work);
-  const planned = planWork(run, request, work, (object) =>
-    refuseHeldDrift(object, project.saved.metadata.get(object.source.name)),
-  );
+  const planned = planWork(run, request, work, (object) => vetDrift(run, object));
   const plans = (request.from ?? request.to) === undefined ? planned : await withRanges(run, request, planned);
   const order = new Map(plans.map((plan, index) => [plan.object.name, index]));
   // Also those that this load skips or cannot read.
@@ -107,6 +107,10 @@ export async function planLoadRun(
     }),
   );
   return { units, order };
+}
+
+function vetDrift({ project }: Run, object: CatalogObject): void {
+  refuseHeldDrift(object, project.saved.metadata.get(object.source.name));
 }
 
 /** One range that can't be read stops them all, before anything is written. */
@@ -212,6 +216,7 @@ async function loadOne(
   try {
     return await once({ context, name, runId, target: endpoint }, attempt);
   } catch (error) {
+    if (needsScan(plan, error)) return await loadAfterScan(run, request, plan, level);
     const details = {
       ...(error instanceof FailedChecks && { checks: error.checks }),
       ...(plan.range && { backfill: true as const }),
@@ -219,5 +224,19 @@ async function loadOne(
     return { ...run.failure(name, explainLongKey(error, plan)), rejected: rejects.count, ...details };
   } finally {
     rejects.discard();
+  }
+}
+
+/** Plans the object anew, with the types that all its values have now. */
+async function loadAfterScan(run: Run, request: LoadRequest, former: LoadPlan, level: Level): Promise<ObjectReport> {
+  const { name } = former.object;
+  try {
+    const work = await findWork(run, { selectors: [name], parameters: request.parameters });
+    const { plans, refused } = planObjects(run, request, work, (object) => vetDrift(run, object));
+    const [plan] = former.range ? await withRanges(run, request, plans) : plans;
+    if (plan) return await loadOne(run, request, plan, level);
+    return { ...objectReport(name, 'failed'), ...refused[0], name };
+  } catch (error) {
+    return run.failure(name, error);
   }
 }

@@ -32,7 +32,8 @@ export async function withReaders(
   const opened: Source[] = [];
   try {
     for (const [connection, group] of groupBy(feeds, ({ object }) => object.source.connection)) {
-      const source = await openSource(job.project.endpoint(connection), { signal: job.context.signal });
+      const options = { signal: job.context.signal, shared: job.run.connections.shared };
+      const source = await openSource(job.project.endpoint(connection), options);
       opened.push(source);
       const objects = group.map(({ object }) => object.metadata);
       await source.holdSnapshot?.(objects, prescript);
