@@ -1,9 +1,10 @@
 import type { Database, SQLiteValue, Statement } from 'node-sqlite3-wasm';
 import { Failure } from '../../protocol/failure';
-import { copyLine } from '../common/copy-text';
+import { copyLine, copyValue } from '../common/copy-text';
 import type { FieldMetadata } from '../common/metadata';
 import type { Value } from '../common/session';
 import type { RejectedRow } from '../common/source';
+import { LargeValue, LargeValues, type StoredValue } from './large-values';
 import { valueName } from './read-statement';
 import { asType, exactValue, flawOf, LONGEST_LINE, shownValue, SIZE_LIMIT } from './values';
 
@@ -14,6 +15,8 @@ const REJECTED_CHARACTERS = 100_000;
 export interface CursorRequest {
   statement: string;
   fields: FieldMetadata[];
+  /** The names of those whose types were chosen while they had no value, and not checked since. */
+  blank: string[];
   /** The names of the fields that identify a rejected row. */
   key: string[];
   /** Of the times that have no zone, in a field where others have one. */
@@ -23,24 +26,31 @@ export interface CursorRequest {
 }
 
 export interface Batch {
-  /** In COPY's text format. */
+  /** In COPY's text format. A large row takes several batches. */
   lines: string;
   rows: number;
   rejects: RejectedRow[];
   done: boolean;
 }
 
+/** A value as it is to be sent; undefined for one that can't be. */
+type Sent = Value | LargeValue | undefined;
+
 /** One read, handed out in batches of bounded size. */
 export class Cursor {
   private readonly statement: Statement;
   private readonly rows: Iterator<Record<string, unknown>>;
   private readonly names: string[];
+  private readonly large: LargeValues;
   private position = 0;
+  /** What is left of a large row. */
+  private pieces: Iterator<string> | undefined;
 
   constructor(
     database: Database,
     private readonly request: CursorRequest,
   ) {
+    this.large = new LargeValues(database);
     this.statement = database.prepare(request.statement);
     this.rows = this.statement.iterate();
     this.names = request.fields.map((_, index) => valueName(index));
@@ -50,14 +60,22 @@ export class Cursor {
     const batch: Batch = { lines: '', rows: 0, rejects: [], done: false };
     let rejected = 0;
     while (batch.lines.length + rejected < BATCH_CHARACTERS) {
+      const piece = this.pieces?.next();
+      if (piece && !piece.done) {
+        batch.lines += piece.value;
+        continue;
+      }
+      this.pieces = undefined;
       const step = this.rows.next();
       if (step.done) return { ...batch, done: true };
       this.position++;
-      const stored = this.names.map((name) => step.value[name] as SQLiteValue);
+      const stored = this.names.map((name) => this.large.take(step.value[name] as SQLiteValue));
       const values = stored.map((value, index) => this.valueOf(value, index));
-      const line = values.every((value) => value !== undefined) ? lineOf(values) : undefined;
-      if (line !== undefined) {
-        batch.lines += line;
+      if (values.every(isSmall)) {
+        batch.lines += copyLine(values);
+        batch.rows++;
+      } else if (values.every((value) => value !== undefined) && lengthOf(values) <= LONGEST_LINE) {
+        this.pieces = piecesOf(values);
         batch.rows++;
       } else {
         const reject = this.rejectOf(stored, values);
@@ -76,27 +94,38 @@ export class Cursor {
     }
   }
 
-  private valueOf(stored: SQLiteValue, index: number): Value | undefined {
-    const { characters, fields, timezone } = this.request;
+  private valueOf(stored: StoredValue, index: number): Sent {
+    const { characters, fields, blank, timezone } = this.request;
     if (characters !== undefined) {
       const shown = shownValue(stored);
       return shown && [...shown.slice(0, 2 * characters)].slice(0, characters).join('');
     }
-    const [text, field] = [exactValue(stored), fields[index]];
-    if (typeof text !== 'string' || !field) return text;
+    const field = fields[index];
+    if (stored === null || !field) return null;
+    if (blank.includes(field.name)) throw misfit(field);
+    if (stored instanceof LargeValue) {
+      if (!stored.isStorable) return undefined;
+      if (field.targetType === 'text' || (field.targetType === 'bytea' && stored.isBlob)) return stored;
+      throw misfit(field);
+    }
+    const text = exactValue(stored);
+    if (typeof text !== 'string') return text;
     const value = asType(field.targetType, stored, text, timezone);
     if (value !== undefined) return value;
-    throw new Failure(
-      `"${field.name}" got a value that is no ${field.targetType} after its type was chosen. Run this again.`,
-    );
+    throw misfit(field);
   }
 
-  private rejectOf(stored: SQLiteValue[], values: (Value | undefined)[]): RejectedRow {
+  private rejectOf(stored: StoredValue[], sent: Sent[]): RejectedRow {
     const { fields, key } = this.request;
-    const flawed = values.indexOf(undefined);
-    const shown = stored.map((value) => shownValue(value)?.slice(0, REJECTED_CHARACTERS) ?? null);
+    const flawed = sent.indexOf(undefined);
+    const shown = stored.map(
+      (value) => shownValue(value, 4 * REJECTED_CHARACTERS)?.slice(0, REJECTED_CHARACTERS) ?? null,
+    );
     const places = key.map((name) => fields.findIndex((field) => field.name === name));
-    const keyValues = places.map((place) => values[place]);
+    const keyValues = places.map((place) => wholeText(sent[place]));
+    const hasKey = key.length > 0 && keyValues.every((value) => value !== undefined);
+    // Only without a key is its earlier copy told by its values.
+    const values = sent.map((value) => (hasKey && value instanceof LargeValue ? undefined : wholeText(value)));
     const shownKey = places.map((place) => shown[place] ?? 'NULL');
     return {
       kind: 'ugly',
@@ -105,18 +134,31 @@ export class Cursor {
       reason: flawed < 0 ? SIZE_LIMIT : flawOf(stored[flawed] ?? null),
       raw: copyLine(shown).slice(0, -1),
       values: fields.flatMap(({ name }, at) => (values[at] === undefined ? [] : [[name, values[at]] as const])),
-      key: key.length > 0 && keyValues.every((value) => value !== undefined) ? keyValues : undefined,
+      key: hasKey ? keyValues : undefined,
     };
   }
 }
 
-/** Undefined for a row that is too large. */
-function lineOf(values: Value[]): string | undefined {
-  try {
-    const line = copyLine(values);
-    return line.length > LONGEST_LINE ? undefined : line;
-  } catch (error) {
-    if (error instanceof RangeError) return undefined;
-    throw error;
+function misfit({ name, targetType }: FieldMetadata): Failure {
+  return new Failure(`"${name}" got a value that is no ${targetType} after its type was chosen. Run this again.`);
+}
+
+function isSmall(value: Sent): value is Value {
+  return typeof value === 'string' || value === null;
+}
+
+function wholeText(value: Sent): Value | undefined {
+  return value instanceof LargeValue ? value.text() : value;
+}
+
+function lengthOf(values: (Value | LargeValue)[]): number {
+  return values.reduce((sum, value) => sum + (value?.length ?? 0), 0);
+}
+
+function* piecesOf(values: (Value | LargeValue)[]): Generator<string> {
+  for (const [at, value] of values.entries()) {
+    if (value instanceof LargeValue) yield* value.copyText();
+    else yield copyValue(value);
+    yield at < values.length - 1 ? '\t' : '\n';
   }
 }

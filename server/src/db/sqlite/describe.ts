@@ -5,6 +5,7 @@ import { withForeignKeys, type FieldMetadata, type ObjectMetadata } from '../com
 import type { FileSettings } from '../common/source';
 import { foreignKeysOf, ignoresCase } from './foreign-keys';
 import { generatingExpressions } from './generated';
+import type { InferredTypes } from './inferred-types';
 import { select } from './select';
 import { targetTypeOf, timeKind } from './stored-types';
 
@@ -24,11 +25,18 @@ interface Listed {
 }
 
 /** What the catalog says of an object. One that it says nothing of is disabled. */
-export type Interest = Pick<FileSettings, 'enabled' | 'saved'>;
+export interface Interest extends Pick<FileSettings, 'enabled' | 'saved'> {
+  /** What to go by in place of a scan. */
+  assumed?: InferredTypes;
+  skipsCount?: boolean;
+}
 
 export interface DescribedObject {
   metadata: ObjectMetadata;
   unreadable?: string;
+  /** The fields that have no value. */
+  blank: string[];
+  isAssumed?: boolean;
 }
 
 /** How many rows of a disabled object are looked at. */
@@ -51,8 +59,11 @@ export function describeObjects(database: Database, interests?: Map<string, Inte
   const described = objects.map((listed): DescribedObject => {
     const interest = interests?.get(listed.name) ?? { enabled: !interests };
     try {
-      const metadata = describeObject(database, listed, interest, blank);
+      const assumed = interest.assumed && stillText(database, listed.name, interest.assumed);
+      const metadata = describeObject(database, listed, { ...interest, assumed }, blank);
       return {
+        blank: assumed?.blank ?? metadata.fields.filter((field) => blank.has(field)).map(({ name }) => name),
+        isAssumed: assumed !== undefined,
         metadata: {
           ...metadata,
           ...withForeignKeys(foreignKeysOf(database, listed.name, tables), (key) => ignoresCase(database, key)),
@@ -65,6 +76,7 @@ export function describeObjects(database: Database, interests?: Map<string, Inte
       const remedy = 'Fix it in the database, or leave it disabled.';
       return {
         metadata,
+        blank: [],
         unreadable: `The ${listed.kind} "${listed.name}" can't be opened: ${error.message}. ${remedy}`,
       };
     }
@@ -74,6 +86,17 @@ export function describeObjects(database: Database, interests?: Map<string, Inte
     blank,
   );
   return described;
+}
+
+/**
+ * A read notices a value that needs a wider type, but not that a field's last odd text is gone, which changes how the
+ * others are spelt in the target. Most text fields show that they are still text in their first row.
+ */
+function stillText(database: Database, table: string, assumed: InferredTypes): InferredTypes | undefined {
+  const holdsText = (name: string): boolean =>
+    select(database, `select 1 from ${quoteNameIn('sqlite', table)} where ${kindOf(name)} = 'text' limit 1`).length > 0;
+  const texts = assumed.fields.filter(([name, type]) => type === 'text' && !assumed.blank.includes(name));
+  return unlessUnusable(() => texts.every(([name]) => holdsText(name))) ? assumed : undefined;
 }
 
 /** A field that has no value yet will hold those of the key that it refers to. */
@@ -95,15 +118,18 @@ function takeTypesOfKeys(objects: ObjectMetadata[], blank: Set<FieldMetadata>): 
 export function describeObject(
   database: Database,
   listed: Listed,
-  { enabled, saved }: Interest,
+  { enabled, saved, assumed, skipsCount }: Interest,
   blank: Set<FieldMetadata>,
 ): ObjectMetadata {
   const { name, kind } = listed;
   const columns = select<Column>(database, 'select * from pragma_table_xinfo(?) where hidden <> 1', name);
   // What an earlier scan found is a better guess than the first rows give, and shows no drift where there is none.
-  const known = columns.map((column) =>
-    enabled ? undefined : saved?.find((field) => field.name === column.name && field.type === typeOf(column)),
-  );
+  const known = columns.map((column): Pick<FieldMetadata, 'targetType' | 'nullable'> | undefined => {
+    const targetType = assumed?.fields.find(([field]) => field === column.name)?.[1];
+    // Only a key's fields are asked whether they hold a NULL.
+    if (targetType) return { targetType, nullable: column.pk > 0 && holdsNull(database, name, column) };
+    return enabled ? undefined : saved?.find((field) => field.name === column.name && field.type === typeOf(column));
+  });
   const scan = (): string[][] => kindsOf(database, name, columns, enabled ? undefined : GLANCE_ROWS);
   const kinds = kind === 'query' ? scan() : ((known.includes(undefined) ? unlessUnusable(scan) : undefined) ?? []);
   const mayBeNull = (column: Column): boolean => {
@@ -127,11 +153,11 @@ export function describeObject(
     return field;
   });
   const uniqueKeys = indexedFields(database, name, `"unique" and origin <> 'pk'`);
+  // A table is counted without reading its rows, but a view has to be run.
+  const isCounted = !assumed && !skipsCount && ((enabled && kind === 'view') || kind === 'table');
   return {
     ...listed,
-    // A table is counted without reading its rows, but a view has to be run.
-    estimatedRows:
-      (enabled && kind === 'view') || kind === 'table' ? unlessUnusable(() => countOf(database, name)) : undefined,
+    estimatedRows: isCounted ? unlessUnusable(() => countOf(database, name)) : undefined,
     ...(keyHolds && { primaryKey: key.map((column) => column.name) }),
     ...(uniqueKeys.length > 0 && { uniqueKeys }),
     fields,
@@ -144,16 +170,23 @@ function typeOf(column: Column): string {
 
 /** For each column, the kinds of value that it holds. */
 function kindsOf(database: Database, table: string, columns: Column[], limit?: number): string[][] {
-  const summaries = columns.map(({ name }, index) => {
-    const value = quoteNameIn('sqlite', name);
-    return `group_concat(distinct case
-      when typeof(${value}) = 'text' and ${value} glob '[0-9][0-9][0-9][0-9]-*' then tidemark_time_kind(${value})
-      else typeof(${value}) end) as "${index}"`;
-  });
+  const summaries = columns.map(({ name }, index) => `group_concat(distinct ${kindOf(name)}) as "${index}"`);
   const whole = quoteNameIn('sqlite', table);
   const rows = limit === undefined ? whole : `(select * from ${whole} limit ${limit})`;
   const [found] = select<Record<number, string | null>>(database, `select ${summaries.join()} from ${rows}`);
   return columns.map((_, index) => found?.[index]?.split(',') ?? []);
+}
+
+function kindOf(column: string): string {
+  const value = quoteNameIn('sqlite', column);
+  return `case when typeof(${value}) = 'text' and ${value} glob '[0-9][0-9][0-9][0-9]-*'
+    then tidemark_time_kind(${value}) else typeof(${value}) end`;
+}
+
+/** The key's index answers this. */
+function holdsNull(database: Database, table: string, { name, notnull }: Column): boolean {
+  const sql = `select 1 from ${quoteNameIn('sqlite', table)} where ${quoteNameIn('sqlite', name)} is null limit 1`;
+  return !notnull && select(database, sql).length > 0;
 }
 
 function countOf(database: Database, table: string): number | undefined {

@@ -2,6 +2,7 @@ import { quoteNameIn, quoteTextIn } from '../../sql/quote';
 import type { FieldMetadata } from '../common/metadata';
 import { queryTable } from '../common/queries';
 import type { KeySet, ReadRequest } from '../common/source';
+import { LARGE_BYTES, SET_ASIDE } from './large-values';
 import { TIME_TYPES } from './stored-types';
 import { LONGEST_LINE, TOO_LARGE } from './values';
 
@@ -28,7 +29,7 @@ export function readStatement({
   const texts = new Set(fields.filter(({ targetType }) => targetType === 'text').map(({ name }) => name));
   const wanted = new Map(Object.entries(wantedTypes ?? {}).filter(([name]) => texts.has(name)));
   return [
-    `select ${exactValues(names, wanted)} from ${queryTable({ object, query }, 'sqlite') ?? quoted(object.name)}`,
+    `select ${exactValues(names, wanted, page?.characters)} from ${queryTable({ object, query }, 'sqlite') ?? quoted(object.name)}`,
     conditions.length > 0 && `where ${conditions.join(' and ')}`,
     page && page.orderBy.length > 0 && `order by ${page.orderBy.map(quoted).join(', ')}`,
     page && `limit ${page.limit} offset ${page.offset}`,
@@ -39,12 +40,18 @@ export function readStatement({
 
 /**
  * A text comes as bytes, since the driver cuts it at a NUL and hides bad encoding. A blob comes as PostgreSQL's hex,
- * unless it is among texts and `wantedTypes` has a type for its field.
+ * unless it is among texts and `wantedTypes` has a type for its field; a large one is set aside. With `characters`, only
+ * the start of a value comes.
  */
-export function exactValues(names: string[], wantedTypes = new Map<string, string>()): string {
+export function exactValues(names: string[], wantedTypes = new Map<string, string>(), characters?: number): string {
   const exact = (value: string, wanted: string | undefined): string => {
-    const text = `iif(octet_length(${value}) > ${LONGEST_LINE}, '${TOO_LARGE}', cast(${value} as blob))`;
-    const hex = `iif(length(${value}) > ${LONGEST_LINE / 2}, '${TOO_LARGE}', '\\x' || lower(hex(${value})))`;
+    const bytes = `cast(${value} as blob)`;
+    // A character has up to four bytes. Of an empty blob, `substr` gives NULL.
+    const start = characters === undefined ? bytes : `coalesce(substr(${bytes}, 1, ${4 * characters}), x'')`;
+    const text = `iif(octet_length(${value}) > ${LONGEST_LINE}, '${TOO_LARGE}', ${start})`;
+    const large = characters === undefined ? `when length(${value}) > ${LARGE_BYTES} then ${SET_ASIDE}(${value}) ` : '';
+    const digits = `'\\x' || lower(hex(${characters === undefined ? value : start}))`;
+    const hex = `case when length(${value}) > ${LONGEST_LINE / 2} then '${TOO_LARGE}' ${large}else ${digits} end`;
     const decoded = wanted === 'uuid' ? `iif(length(${value}) = 16, hex(${value}), ${text})` : text;
     const blob = wanted === undefined || wanted === 'bytea' ? hex : decoded;
     return `case typeof(${value}) when 'text' then ${text} when 'blob' then ${blob} else ${value} end`;
@@ -66,7 +73,9 @@ function fromWatermark(field: FieldMetadata, from: string, timezone: string | un
   const start = from.replace(/\.\d+/, '').replace(/(:\d\d[+-]\d\d)$/, '$1:00');
   // SQLite takes a time with no zone for UTC, which can make it most of a day too early.
   const margin = timezone !== undefined && field.targetType === TIME_TYPES.timestamptz ? ", '-1 day'" : '';
-  return `coalesce(unixepoch(${value}) >= unixepoch(${quoteTextIn('sqlite', start)}${margin}), 1)`;
+  const isLater = `unixepoch(${value}) >= unixepoch(${quoteTextIn('sqlite', start)}${margin})`;
+  // It would also take a number, or a time of day alone, for some moment long ago.
+  return `coalesce(${isLater} or typeof(${value}) <> 'text' or ${value} not glob '????-*', 1)`;
 }
 
 /** The values are those that a read gave: integers, or else texts as they are stored. */

@@ -1,20 +1,16 @@
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdir, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { clearDeadClaims, ownClaim } from '../common/claims';
+import type { SourceOptions } from '../common/connector';
 import { DatabaseFailure } from '../common/database-failure';
 import { BY_PATH, type FileEndpoint } from '../common/file-endpoint';
+import { SharedResources } from '../common/shared-resources';
 import { TEMPORARY_VARIABLE } from '../common/temporary-variable';
-import { copyDatabase } from './private-copy';
+import { makeSharedCopy, type SharedCopy } from './shared-copy';
 import type { Calls, Reply } from './worker';
 
 /** Beside the bundle; when this file runs unbundled, in the built project. */
 const WORKER_FILE = join(__dirname, __filename.endsWith('.ts') ? '../../../../dist' : '.', 'sqlite-worker.js');
-
-const FOLDERS = /^tidemark-sqlite-[0-9a-f]+/;
 
 const REMEDIES: Record<string, string> = {
   ENOSPC: `It is read from a copy. Make room in the temporary folder, or set ${TEMPORARY_VARIABLE} to another.`,
@@ -39,7 +35,8 @@ export class Snapshot {
   private readonly worker = new Worker(WORKER_FILE, { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 8 } });
   private readonly ended = new AbortController();
   private readonly signal: AbortSignal;
-  private folder: string | undefined;
+  /** Has the copy, unless a run shares that. */
+  private readonly own = new SharedResources();
   /** Which file was copied. */
   file = '';
 
@@ -51,12 +48,12 @@ export class Snapshot {
     this.worker.on('error', (error) => this.ended.abort(error));
   }
 
-  static async open(endpoint: FileEndpoint, signal?: AbortSignal): Promise<Snapshot> {
+  static async open(endpoint: FileEndpoint, { signal, shared }: SourceOptions): Promise<Snapshot> {
     const snapshot = new Snapshot(endpoint, signal);
     try {
-      await snapshot.call('open', await snapshot.copy());
-      // Where open files can be deleted, not even a killed process leaves the copy behind.
-      if (process.platform !== 'win32') await snapshot.removeCopy();
+      const copy = await (shared ?? snapshot.own).get(`sqlite:${endpoint.path}`, () => snapshot.copy());
+      snapshot.file = copy.file;
+      await snapshot.call('open', { path: copy.path, descriptor: copy.descriptor });
       return snapshot;
     } catch (error) {
       await snapshot.close();
@@ -78,36 +75,22 @@ export class Snapshot {
   async close(): Promise<void> {
     this.ended.abort();
     await this.worker.terminate();
-    await this.removeCopy();
+    await this.own.close();
   }
 
-  private async copy(): Promise<string> {
+  private async copy(): Promise<SharedCopy> {
     try {
-      this.folder = await makeFolder();
-      const copy = await copyDatabase(this.endpoint.path, this.folder, this.signal);
-      this.file = copy.file;
-      return copy.path;
+      return await makeSharedCopy(this.endpoint.path, (path) => this.call('recover', path), this.signal);
     } catch (error) {
       this.signal.throwIfAborted();
+      if (error instanceof DatabaseFailure) throw error;
       const { message, code } = error as NodeJS.ErrnoException;
       throw this.failure(code && REMEDIES[code] ? `${message}. ${REMEDIES[code]}` : message, code);
     }
-  }
-
-  private async removeCopy(): Promise<void> {
-    if (this.folder) await rm(this.folder, { recursive: true, force: true });
   }
 
   private failure(cause: string, code?: string): DatabaseFailure {
     const remedy = /malformed$|not a database/.test(cause) ? '. The file is damaged; restore it from a backup.' : '';
     return new DatabaseFailure(`${this.endpoint.name} (${BY_PATH.address(this.endpoint)}): ${cause}${remedy}`, code);
   }
-}
-
-/** Also clears the copies that killed processes left. */
-async function makeFolder(): Promise<string> {
-  const folder = join(tmpdir(), ownClaim(`tidemark-sqlite-${randomBytes(6).toString('hex')}`));
-  await mkdir(folder, { mode: 0o700 });
-  clearDeadClaims(tmpdir(), FOLDERS);
-  return folder;
 }

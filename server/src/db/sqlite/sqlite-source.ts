@@ -2,13 +2,18 @@ import { realpath } from 'node:fs/promises';
 import { unambiguousZone } from '../../common/time-zones';
 import { Failure } from '../../protocol/failure';
 import type { FileEndpoint } from '../common/file-endpoint';
-import type { DescribedQuery } from '../common/metadata';
+import type { DescribedQuery, ObjectMetadata } from '../common/metadata';
 import { objectsNamedIn, refuseBadColumns } from '../common/queries';
 import type { Description, FileCatalog, Reading, ReadRequest, Source } from '../common/source';
 import type { ObjectStructure } from '../common/structure';
 import type { UpdateRules } from '../common/updates';
+import type { Interest } from './describe';
+import { lastInferred, writeInferred } from './inferred-types';
 import { readStatement } from './read-statement';
 import type { Snapshot } from './snapshot';
+
+/** The fields whose first value a read must refuse. The source that reads need not be the one that described. */
+const assumedBlank = new WeakMap<ObjectMetadata, string[]>();
 
 export class SqliteSource implements Source {
   constructor(
@@ -22,14 +27,28 @@ export class SqliteSource implements Source {
 
   async describe(catalog?: FileCatalog): Promise<Description> {
     const settings = catalog?.settings((await this.snapshot.call('names')).map((name) => ({ name })));
-    const interests =
-      settings && new Map([...settings].map(([name, { enabled, saved }]) => [name, { enabled, saved }]));
-    const described = await this.snapshot.call('describe', interests);
     // A table has no id, and one that is made anew may take the very place of the old one. Any DDL moves this count.
     const incarnation = `${this.snapshot.file}.${await this.snapshot.call('schemaVersion')}`;
-    const live = new Map(
-      described.map(({ metadata, unreadable }) => [metadata, { unreadable, incarnation, refillsUnseen: true }]),
-    );
+    const interests = new Map<string, Interest>();
+    for (const [name, own] of settings ?? []) {
+      const { enabled, saved } = own;
+      // Counting reads every page, and a load has no use for the count of what it does not read.
+      const skipsCount = !enabled && saved !== undefined && own.lastInferred !== undefined;
+      interests.set(name, { enabled, saved, skipsCount, assumed: await lastInferred(own, incarnation) });
+    }
+    const live: Description['live'] = new Map();
+    for (const described of await this.snapshot.call('describe', settings && interests)) {
+      const { metadata, unreadable, blank, isAssumed = false } = described;
+      const own = settings?.get(metadata.name);
+      const text = own?.enabled && writeInferred({ ...metadata, blank }, own, incarnation);
+      live.set(metadata, {
+        unreadable,
+        incarnation,
+        refillsUnseen: true,
+        ...(text && { inferred: { text, isAssumed } }),
+      });
+      if (isAssumed) assumedBlank.set(metadata, blank);
+    }
     return { metadata: { kind: 'sqlite', objects: [...live.keys()] }, live, timezone: 'UTC' };
   }
 
@@ -58,6 +77,7 @@ export class SqliteSource implements Source {
     await snapshot.call('start', {
       statement,
       fields,
+      blank: assumedBlank.get(request.object) ?? [],
       key: rejects?.key ?? [],
       characters: page?.characters,
       timezone,

@@ -2,12 +2,13 @@
 import { TextDecoder } from 'node:util';
 import type { SQLiteValue } from 'node-sqlite3-wasm';
 import type { Value } from '../common/session';
+import { LargeValue, type StoredValue } from './large-values';
 import { TIME_TYPES, timeKind } from './stored-types';
 
 const STRICT = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const LENIENT = new TextDecoder('utf-8', { ignoreBOM: true });
 
-/** A row passes as one string, and Node's end a little above this length. */
+/** A mask takes a row as one string, and Node's end a little above this length. */
 export const LONGEST_LINE = 536_000_000;
 /** Is selected in place of a value that is longer than that. */
 export const TOO_LARGE = '(too large)';
@@ -26,16 +27,19 @@ export function exactValue(value: SQLiteValue): Value | undefined {
   }
 }
 
-export function shownValue(value: SQLiteValue): Value {
+/** Of a large value, the first `bytes` are enough. */
+export function shownValue(value: StoredValue, bytes?: number): Value {
+  if (value instanceof LargeValue) return value.text(bytes).replaceAll('\0', '\u2400');
   if (value instanceof Uint8Array) return LENIENT.decode(value).replaceAll('\0', '\u2400');
   // A real is a double already, and prints as the shortest text that reads back as the same one.
   return value === null ? null : Object.is(value, -0) ? '-0' : String(value);
 }
 
 /** Why there is no exact value. */
-export function flawOf(value: SQLiteValue): string {
+export function flawOf(value: StoredValue): string {
   if (value === TOO_LARGE) return SIZE_LIMIT;
-  return value instanceof Uint8Array && value.includes(0)
+  const bytes = value instanceof LargeValue ? value.bytes : value;
+  return bytes instanceof Uint8Array && bytes.includes(0)
     ? "The text holds a NUL character, which PostgreSQL can't store."
     : 'The text is not valid UTF-8.';
 }

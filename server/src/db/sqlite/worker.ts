@@ -1,32 +1,41 @@
 /** SQLite blocks its thread, so it has one of its own, which can be stopped at any point. */
 import { parentPort } from 'node:worker_threads';
 import type { Database } from 'node-sqlite3-wasm';
-import type { QueryReport } from '../../protocol/jobs';
 import type { FieldMetadata } from '../common/metadata';
+import type { RowBatch } from '../common/query-rows';
 import type { ObjectStructure } from '../common/structure';
 import type { UpdateRules } from '../common/updates';
 import { Cursor, type Batch, type CursorRequest } from './cursor';
 import { describeObjects, listObjects, type DescribedObject, type Interest } from './describe';
 import { queryFields } from './describe-query';
 import { describeStructures } from './describe-structures';
-import { openCopy } from './open-copy';
+import { openCopy, recoverCopy, type OpenFile } from './open-copy';
 import { runSelect } from './query';
 import { describeUpdateRules } from './update-rules';
 
 let database: Database;
 let cursor: Cursor | undefined;
+let selected: Iterator<RowBatch, undefined> | undefined;
 
 const calls = {
-  open(path: string): void {
-    database = openCopy(path);
+  recover: recoverCopy,
+  open(file: OpenFile): void {
+    database = openCopy(file);
   },
   names: (): string[] => listObjects(database).map(({ name }) => name),
-  describe: (interests?: Map<string, Interest>): DescribedObject[] => describeObjects(database, interests),
+  describe(interests?: Map<string, Interest>): DescribedObject[] {
+    // No function can be defined while a statement is under way.
+    cursor?.close();
+    return describeObjects(database, interests);
+  },
   queryFields: (sql: string): FieldMetadata[] => queryFields(database, sql),
   schemaVersion: (): string => String(database.get('pragma schema_version')?.schema_version),
   structures: (): ObjectStructure[] => describeStructures(database),
   updateRules: (): UpdateRules[] => describeUpdateRules(database),
-  query: (sql: string): QueryReport => runSelect(database, sql),
+  query(sql: string): void {
+    selected = runSelect(database, sql);
+  },
+  nextSelected: (): RowBatch | undefined => selected?.next().value,
   start(request: CursorRequest): void {
     cursor?.close();
     cursor = new Cursor(database, request);
