@@ -3,7 +3,7 @@ import type { CatalogSummary } from '../../../server/src/protocol/catalogs';
 import { chooseCatalog } from '../catalogs/choose-catalog';
 import { DEFAULT_ENVIRONMENT } from '../catalogs/environments';
 import { prepareScope } from '../jobs/prepare-scope';
-import { queryLines } from '../jobs/query-text';
+import { queryLines, SHOWN_ROWS } from '../jobs/query-text';
 import { requireTrust } from '../engine/trust';
 import type { Services } from '../jobs/services';
 import { withoutIcons } from '../common/wording';
@@ -21,7 +21,8 @@ export async function runQuery(services: Services, subject: Subject): Promise<vo
     selected ?? (await answered(vscode.window.showInputBox({ title: `${title}: SQL`, prompt, ignoreFocusOut: true })));
   if (sql.trim() === '') return;
   const scope = await prepareScope(services, catalog.folder);
-  const report = await services.jobs.run('Running the query', 'query', { connection, sql }, scope);
+  const request = { connection, sql, limit: SHOWN_ROWS };
+  const report = await services.jobs.run('Running the query', 'query', request, scope);
   services.output.appendLine(`${queryLines(report).join('\n')}\n`);
   services.output.show(true);
 }

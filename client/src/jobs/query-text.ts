@@ -1,7 +1,7 @@
 import type { QueryReport } from '../../../server/src/protocol/jobs';
 import { counted } from '../common/wording';
 
-const SHOWN_ROWS = 1000;
+export const SHOWN_ROWS = 1000;
 /** One long value must not push every other row's columns off the screen. */
 const WIDEST_PADDING = 60;
 
@@ -21,6 +21,6 @@ export function queryLines({ columns, rows, rowCount }: QueryReport): string[] {
       .trimEnd(),
   );
   lines.splice(1, 0, widths.map((width) => '-'.repeat(width)).join('-+-'));
-  const cut = rows.length > SHOWN_ROWS ? `, of which the first ${counted(SHOWN_ROWS, 'row')} are shown` : '';
+  const cut = rowCount > SHOWN_ROWS ? `, of which the first ${counted(SHOWN_ROWS, 'row')} are shown` : '';
   return [...lines, `${counted(rowCount, 'row')}${cut}`];
 }

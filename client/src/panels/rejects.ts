@@ -6,6 +6,9 @@ import type { Actions } from '../common/notify';
 import type { Services } from '../jobs/services';
 import { showTable, type PageReader } from './table';
 
+/** A page of whole rows could take gigabytes. The command line prints them whole. */
+const SHOWN_CHARACTERS = 10_000;
+
 const COLUMNS: Record<string, (reject: StoredReject) => string> = {
   Object: ({ object }) => object,
   Position: ({ position }) => position,
@@ -26,7 +29,7 @@ export function showRejectsGrid(
   const which = `Rejected rows${object ? ` of ${object}` : ''}${runId ? ` in run ${runId}` : ', newest first'}`;
   const read: PageReader = async ({ offset, limit, unasked }, signal) => {
     const scope = await prepareScope(services, folder, { unasked });
-    const request = { object, runId, offset, limit };
+    const request = { object, runId, offset, limit, characters: SHOWN_CHARACTERS };
     const page = await services.jobs.run(title, 'rejects', request, scope, { quiet: true, signal });
     return {
       origin: `${which}. Environment ${page.environment}, target ${page.target}`,

@@ -91,6 +91,20 @@ export class Connection {
     });
   }
 
+  /** As `answer`, but it keeps nothing. */
+  eachRow(
+    sql: string,
+    describe: (fields: Answer['fields']) => void,
+    take: (row: Answer['rows'][number]) => void,
+  ): Promise<void> {
+    return this.guarded((resolve, fail) => {
+      const query: EventEmitter = this.line.client.query({ sql, rowsAsArray: true, typeCast: false });
+      query.on('fields', (fields?: Answer['fields']) => describe(fields ?? []));
+      query.on('result', (row: unknown) => Array.isArray(row) && take(row as Answer['rows'][number]));
+      query.on('error', fail).on('end', resolve);
+    });
+  }
+
   /** The rows by the names of their columns, each value as text. */
   async run<Row = Record<string, Value>>(sql: string): Promise<Row[]> {
     const { fields, rows } = await this.answer(sql);

@@ -5,5 +5,5 @@ import { MysqlSource } from './source';
 
 export const driver: Driver<MysqlEndpoint> = {
   openSource: (endpoint, { signal }) => MysqlSource.open(endpoint, signal),
-  runQuery: (endpoint, sql, { signal }) => runQuery(endpoint, sql, signal),
+  runQuery: (endpoint, sql, take, { signal }) => runQuery(endpoint, sql, take, signal),
 };

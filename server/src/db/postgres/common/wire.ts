@@ -2,6 +2,7 @@
 import { DatabaseError, serialize } from 'pg-protocol';
 import type * as Messages from 'pg-protocol/dist/messages';
 import { Parser } from 'pg-protocol/dist/parser';
+import { GatheredRows, type RowBatch } from '../../common/query-rows';
 import type { Value } from '../../common/session';
 import { columnsOf, type Answer } from './connection';
 
@@ -27,8 +28,12 @@ export class Listener {
   error: Error | undefined;
   readonly copied: Buffer[] = [];
   private fields: Messages.Field[] = [];
-  private rows: Value[][] = [];
+  private readonly rows = new GatheredRows();
+  private rowCount = 0;
   private readonly parser = new Parser();
+
+  /** `overflow` is given the rows whenever many have gathered, so that `answer` has only the last. */
+  constructor(readonly overflow?: (batch: RowBatch) => void) {}
 
   receive(bytes: Buffer): void {
     this.parser.parse(bytes, (message) => this.hear(message));
@@ -42,7 +47,9 @@ export class Listener {
         this.fields = (message as Messages.RowDescriptionMessage).fields;
         break;
       case 'dataRow':
-        this.rows.push((message as Messages.DataRowMessage).fields as Value[]);
+        this.rows.add((message as Messages.DataRowMessage).fields as Value[]);
+        this.rowCount++;
+        if (this.overflow && this.rows.isFull) this.overflow({ ...columnsOf(this.fields), rows: this.rows.take() });
         break;
       case 'copyData':
         // The parser reuses its buffer, but not before the next bytes arrive.
@@ -58,8 +65,8 @@ export class Listener {
   }
 
   private complete(tag: string): void {
-    const count = Number(/\d+$/.exec(tag)?.[0] ?? this.rows.length);
-    this.answer = { ...columnsOf(this.fields), rows: this.rows, count, command: tag.split(' ')[0] ?? '' };
-    [this.fields, this.rows] = [[], []];
+    const count = Number(/\d+$/.exec(tag)?.[0] ?? this.rowCount);
+    this.answer = { ...columnsOf(this.fields), rows: this.rows.take(), count, command: tag.split(' ')[0] ?? '' };
+    [this.fields, this.rowCount] = [[], 0];
   }
 }

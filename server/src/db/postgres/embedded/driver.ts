@@ -34,12 +34,11 @@ export const driver: Driver<EmbeddedEndpoint> = {
     return new EmbeddedSource(await EmbeddedConnection.open(endpoint, { signal }), endpoint.directory, signal);
   },
 
-  async runQuery(endpoint, sql, { signal }) {
+  async runQuery(endpoint, sql, take, { signal }) {
     const statements = splitScript(sql);
     const connection = await EmbeddedConnection.open(endpoint, { signal, create: 'yes' });
     try {
-      const { columns = [], rows = [], count = 0 } = (await runScript(connection, statements)) ?? {};
-      return { columns, rows, rowCount: count };
+      return await runScript(connection, statements, take);
     } finally {
       await connection.close();
     }

@@ -12,7 +12,7 @@ import type { Request } from './messages';
 
 export class EmbeddedConnection implements Connection {
   private closed = false;
-  private readonly onAbort = (): void => void this.held.thread.stop(cancelledFailure(this.name));
+  private readonly onAbort = (): void => this.cancel();
 
   private constructor(
     readonly name: string,
@@ -66,6 +66,11 @@ export class EmbeddedConnection implements Connection {
       const crashed = error === this.held.thread.ended && !(error instanceof Failure);
       throw crashed ? lostFailure(this.name, error) : statementFailure(this.name, withMemoryLimit(error));
     }
+  }
+
+  /** Ends the database's thread, as nothing else stops a statement. */
+  cancel(): void {
+    void this.held.thread.stop(cancelledFailure(this.name));
   }
 
   identity(): Promise<string> {

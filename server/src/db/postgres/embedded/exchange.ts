@@ -7,9 +7,19 @@ import type { PGlite } from '@electric-sql/pglite';
 import type { Answer } from '../common/connection';
 import { Listener } from '../common/wire';
 
-/** Answers for the last statement. Rows copied to stdout are written to the file `descriptor`. */
-export async function exchange(database: PGlite, message: Buffer, descriptor?: number): Promise<Answer> {
-  const listener = new Listener();
+interface Outlets {
+  /** The file that rows copied to stdout are written to. */
+  descriptor?: number;
+  overflow?: Listener['overflow'];
+}
+
+/** Answers for the last statement. */
+export async function exchange(
+  database: PGlite,
+  message: Buffer,
+  { descriptor, overflow }: Outlets = {},
+): Promise<Answer> {
+  const listener = new Listener(overflow);
   await database.execProtocolRawStream(message, {
     // PGlite swallows whatever is thrown here.
     onRawData(bytes) {

@@ -38,7 +38,7 @@ export class Thread {
   ask(request: Request): Promise<Answer> {
     if (this.ended) return Promise.reject(this.ended);
     return new Promise((resolve, reject) => {
-      this.worker.postMessage(request);
+      this.worker.postMessage(request, request.type === 'stream' && request.outlet ? [request.outlet.port] : []);
       this.waiters.push({ resolve, reject });
       this.worker.ref();
     });

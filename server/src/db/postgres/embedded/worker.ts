@@ -7,10 +7,12 @@ import { brotliDecompressSync } from 'node:zlib';
 import type * as Library from '@electric-sql/pglite';
 import type { Answer } from '../common/connection';
 import type { ReportedError } from '../../common/connection-failures';
+import type { RowBatch } from '../../common/query-rows';
 import { anyStatements, NO_ANSWER, oneStatement } from '../common/wire';
 import { durableOptions } from './durability';
 import { exchange } from './exchange';
 import type { Reply, Request } from './messages';
+import { sendRows } from './row-channel';
 
 /** Filled by scripts/embedded-assets.mjs. */
 const ASSETS = join(__dirname, 'pglite');
@@ -41,10 +43,15 @@ async function perform(request: Request): Promise<Answer> {
   switch (request.type) {
     case 'run':
       return exchange(database, oneStatement(request.sql, request.parameters));
+    case 'stream': {
+      const { sql, outlet } = request;
+      const overflow = (batch: RowBatch): void => outlet && sendRows(outlet, batch);
+      return exchange(database, oneStatement(sql, []), { overflow }).finally(() => outlet?.port.close());
+    }
     case 'runAll':
       return exchange(database, anyStatements(request.sql));
     case 'copyOut':
-      return exchange(database, anyStatements(request.sql), request.descriptor);
+      return exchange(database, anyStatements(request.sql), request);
     case 'copyIn': {
       const [result] = await database.exec(request.sql, { blob: new Blob([request.rows]) });
       return { ...NO_ANSWER, command: 'COPY', count: result?.affectedRows ?? 0 };

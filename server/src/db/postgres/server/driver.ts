@@ -8,6 +8,7 @@ import type { PostgresEndpoint } from './endpoint';
 import { ServerConnection } from './server-connection';
 import { ServerSource } from './server-source';
 import { serverState } from './server-state';
+import { streamQuery } from './stream-query';
 
 export const driver: Driver<PostgresEndpoint> = {
   async openSession(endpoint, { signal }) {
@@ -24,7 +25,7 @@ export const driver: Driver<PostgresEndpoint> = {
 
   openSource: (endpoint, { signal }) => ServerSource.open(endpoint, signal),
 
-  async runQuery(endpoint, sql, { signal }) {
+  async runQuery(endpoint, sql, take, { signal }) {
     const [statement, ...others] = splitScript(sql);
     if (!statement || others.length > 0 || controlsTransaction(statement) || statement.input) {
       throw new Failure(`Connection "${endpoint.name}" is a server, where a query is read-only. Give one SELECT.`);
@@ -33,8 +34,7 @@ export const driver: Driver<PostgresEndpoint> = {
     try {
       // After its first query a transaction cannot be made writable; and this one is never committed.
       await connection.runAll('begin read only; select');
-      const { columns, rows, count } = await connection.run(statement.sql);
-      return { columns, rows, rowCount: count };
+      return await streamQuery(connection, statement.sql, take);
     } finally {
       await connection.close();
     }
