@@ -2,15 +2,16 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { Failure, messageOf, UsageFailure } from '../../protocol/failure';
-import type { QueryReport, RejectsReport, RunsRequest } from '../../protocol/jobs';
+import type { RejectsReport, RunsRequest, StoredReject } from '../../protocol/jobs';
 import type { RowCounts, RunReport } from '../../protocol/runs';
 import type { Output } from '../display/output';
+import { LongList } from '../display/long-list';
 import { countsShown, durationOf, showRun } from '../display/run';
-import { printFacts, printTable } from '../display/table';
+import { printFacts, printTable, type Column } from '../display/table';
 import { counted, grouped, shortTime } from '../display/text';
-import { positiveInteger } from '../invocation/options';
+import { globalOptions, positiveInteger } from '../invocation/options';
 import { perform } from '../invocation/perform';
-import { terminalOf, type Terminal } from '../invocation/terminal';
+import { terminalOf } from '../invocation/terminal';
 
 export function addQuery(program: Command): void {
   program
@@ -21,8 +22,47 @@ export function addQuery(program: Command): void {
     .option('--file <file>', 'read the SQL from this file')
     .action(async (sql: string | undefined, options: { connection?: string; file?: string }, command: Command) => {
       const request = { connection: options.connection, sql: await sqlOf(sql, options.file, terminalOf(command).cwd) };
-      await perform(command, { kind: 'query', request, show: showQuery });
+      await printQuery(command, request);
     });
+}
+
+type Row = (string | null)[];
+
+function printQuery(command: Command, request: { connection?: string; sql: string }): Promise<void> {
+  let columns: string[] = [];
+  const list = new LongList<Row>(terminalOf(command).stdout, globalOptions(command).json, {
+    key: 'rows',
+    head: () => ({ columns }),
+    columns: (first) =>
+      columns.map((title, index) =>
+        queryColumn(
+          title,
+          first.map((row) => row[index]),
+        ),
+      ),
+    cells: (row) => row.map((value) => value ?? 'NULL'),
+  });
+  return perform(command, {
+    kind: 'query',
+    request,
+    sink: {
+      rows(part) {
+        ({ columns } = part);
+        return list.add(part.rows);
+      },
+    },
+    json: (report) => ({ ...report, rows: list.held }),
+    show({ rowCount }, { stdout }) {
+      if (columns.length === 0)
+        return stdout.print(rowCount > 0 ? `Done: ${counted(rowCount, 'row')} changed.` : 'Done.');
+      list.print();
+      stdout.print(`(${counted(rowCount, 'row')})`);
+    },
+  });
+}
+
+function queryColumn(title: string, values: (string | null | undefined)[]): Column {
+  return { title, alignRight: values.every((value) => /^-?\d+(\.\d+)?$/.test(value ?? '0')) };
 }
 
 async function sqlOf(sql: string | undefined, file: string | undefined, cwd: string): Promise<string> {
@@ -38,17 +78,6 @@ async function readSql(file: string, cwd: string): Promise<string> {
   } catch (error) {
     throw new Failure(`Cannot read ${file}: ${messageOf(error)}. --file takes a UTF-8 text file.`, { cause: error });
   }
-}
-
-function showQuery({ columns, rows, rowCount }: QueryReport, { stdout }: Terminal): void {
-  if (columns.length === 0) return stdout.print(rowCount > 0 ? `Done: ${counted(rowCount, 'row')} changed.` : 'Done.');
-  const isNumeric = (index: number): boolean => rows.every((row) => /^-?\d+(\.\d+)?$/.test(row[index] ?? '0'));
-  printTable(
-    stdout,
-    columns.map((title, index) => ({ title, alignRight: isNumeric(index) })),
-    rows.map((row) => row.map((value) => value ?? 'NULL')),
-  );
-  stdout.print(`(${counted(rowCount, 'row')})`);
 }
 
 export function addRuns(program: Command): void {
@@ -130,23 +159,27 @@ export function addRejects(program: Command): void {
     .argument('[object]', 'a selector, such as shop.orders')
     .option('--run <id>', 'only those of this run')
     .option('--limit <n>', 'how many to list (default: 100)', positiveInteger)
-    .action((object: string | undefined, { run, limit }: { run?: string; limit?: number }, command: Command) =>
-      perform(command, {
+    .action((object: string | undefined, { run, limit }: { run?: string; limit?: number }, command: Command) => {
+      const list = new LongList<StoredReject>(terminalOf(command).stdout, globalOptions(command).json, {
+        key: 'rejects',
+        columns: () => ['run', 'object', 'kind', 'position', 'field', 'reason', 'raw'].map((title) => ({ title })),
+        cells: (row) => [row.runId, row.object, row.kind, row.position, row.field ?? '', row.reason, row.raw],
+      });
+      return perform(command, {
         kind: 'rejects',
         request: { object, runId: run, limit },
-        show: (report, { stdout }) => showRejects(stdout, report, run),
-      }),
-    );
+        sink: { rejects: (part) => list.add(part) },
+        json: (report) => ({ ...report, rejects: list.held }),
+        show: (report, { stdout }) => showRejects(stdout, list, report, run),
+      });
+    });
 }
 
-function showRejects(stdout: Output, { rejects, total, environment, target }: RejectsReport, run?: string): void {
+function showRejects(stdout: Output, list: LongList<StoredReject>, report: RejectsReport, run?: string): void {
+  const { total, environment, target } = report;
   const place = `${target}, environment ${environment}`;
   if (total === 0) return stdout.print(`No rejected rows ${run === undefined ? '' : `of a run "${run}" `}in ${place}.`);
-  printTable(
-    stdout,
-    ['run', 'object', 'kind', 'position', 'field', 'reason', 'raw'].map((title) => ({ title })),
-    rejects.map((row) => [row.runId, row.object, row.kind, row.position, row.field ?? '', row.reason, row.raw]),
-  );
-  const more = rejects.length < total ? ' --limit shows more.' : '';
-  stdout.print(`${grouped(rejects.length)} of ${counted(total, 'rejected row')} in ${place}.${more}`);
+  list.print();
+  const more = list.count < total ? ' --limit shows more.' : '';
+  stdout.print(`${grouped(list.count)} of ${counted(total, 'rejected row')} in ${place}.${more}`);
 }

@@ -3,10 +3,15 @@ import { printable } from './text';
 
 const LABEL_COLOURS = { error: 'red', warning: 'yellow' } as const;
 
+/** Nothing more can be written, so there is no use in going on. */
+export class OutputEnded extends Error {}
+
 /** Standard output or error. All text goes through here, so none of it can steer the terminal. */
 export class Output {
   /** Why nothing more can be written, if so. */
   failure?: NodeJS.ErrnoException;
+  /** The members of the JSON document whose list is being printed. */
+  private begun?: string[];
 
   constructor(
     readonly stream: NodeJS.WritableStream &
@@ -23,8 +28,27 @@ export class Output {
     this.write(`${printable(text)}\n`);
   }
 
+  /** After `printJsonItems`, it ends that document with the members that were not printed yet. */
   printJson(document: object): void {
-    this.print(JSON.stringify(document, undefined, 2));
+    const { begun } = this;
+    this.begun = undefined;
+    if (!begun) return this.print(indented(document));
+    const rest = Object.entries(document).filter(([key, value]) => value !== undefined && !begun.includes(key));
+    this.print(rest.length > 0 ? `\n  ],${indented(Object.fromEntries(rest)).slice(1)}` : '\n  ]\n}');
+  }
+
+  /** Prints more of the list `key`, in a document that starts with the members of `head`. */
+  printJsonItems(head: object, key: string, items: unknown[]): void {
+    if (items.length === 0) return;
+    const text = indented({ ...(!this.begun && head), [key]: items }).slice(0, -'\n  ]\n}'.length);
+    this.write(printable(this.begun ? `,${text.slice(text.indexOf('[') + 1)}` : text));
+    this.begun = [...Object.keys(head), key];
+  }
+
+  /** Waits until the reader has caught up. */
+  async keepPace(): Promise<void> {
+    if (!this.failure) await this.flush();
+    if (this.failure) throw new OutputEnded();
   }
 
   labelled(label: keyof typeof LABEL_COLOURS, text: string): void {
@@ -45,6 +69,10 @@ export class Output {
   private write(text: string): void {
     if (!this.failure) this.stream.write(text);
   }
+}
+
+function indented(document: object): string {
+  return JSON.stringify(document, undefined, 2);
 }
 
 export interface Outputs {

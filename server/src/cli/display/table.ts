@@ -17,6 +17,11 @@ interface Fit {
 }
 
 export function printTable(output: Output, columns: Column[], rows: string[][], fit?: Fit): void {
+  beginTable(output, columns, rows, fit);
+}
+
+/** Prints a table that is laid out for these rows. The answer prints further rows, where it has all its columns. */
+export function beginTable(output: Output, columns: Column[], rows: string[][], fit?: Fit): (more: string[][]) => void {
   const titles = columns.map(({ title }) => printableLine(title));
   const cells = rows.map((row) => row.map(printableLine));
   const widths = titles.map((title, index) =>
@@ -24,7 +29,7 @@ export function printTable(output: Output, columns: Column[], rows: string[][], 
   );
   const spare = titles.indexOf(fit?.dispensable.find((title) => titles.includes(title)) ?? '\0');
   if (fit && spare >= 0 && widths.reduce((total, width) => total + width + 2, -2) > fit.width) {
-    return printTable(
+    return beginTable(
       output,
       columns.toSpliced(spare, 1),
       rows.map((row) => row.toSpliced(spare, 1)),
@@ -40,6 +45,9 @@ export function printTable(output: Output, columns: Column[], rows: string[][], 
       })
       .join('  ');
   for (const row of [titles, widths.map((width) => '-'.repeat(width)), ...cells]) output.print(layOut(row));
+  return (more) => {
+    if (more.length > 0) output.print(more.map((row) => layOut(row.map(printableLine))).join('\n'));
+  };
 }
 
 /** A line for each fact, with the values lined up. */

@@ -2,6 +2,7 @@ import { inspect } from 'node:util';
 import type { Command } from 'commander';
 import { detailOf, explain, Failure, UsageFailure, withRemedy } from '../../protocol/failure';
 import type { RunReport } from '../../protocol/runs';
+import { OutputEnded } from '../display/output';
 import { REMEDIES } from '../display/remedies';
 import { globalOptions } from './options';
 import { terminalOf } from './terminal';
@@ -15,6 +16,8 @@ export class Interruption extends Failure {
 
 /** Says once why a command ended without a result, and sets the exit code. */
 export function reportFailure(error: unknown, program: Command): void {
+  // The exit says what became of the output.
+  if (error instanceof OutputEnded) return;
   const { json, debug, env } = globalOptions(program);
   const terminal = terminalOf(program);
   const { stdout, stderr } = terminal;

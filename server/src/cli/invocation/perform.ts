@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { JobContext } from '../../engine/runtime/context';
 import { withRemedies } from '../../protocol/failure';
-import type { JobKind, JobRequests, JobResults, JobScope } from '../../protocol/jobs';
+import type { JobKind, JobRequests, JobResults, JobScope, ResultSink } from '../../protocol/jobs';
 import type { JobEvent, RunReport } from '../../protocol/runs';
 import { Progress } from '../display/progress';
 import { REMEDIES } from '../display/remedies';
@@ -14,6 +14,8 @@ export interface Task<K extends JobKind> {
   request: JobRequests[K];
   /** Default: what `-C` and `--env` say. */
   scope?: JobScope;
+  /** Prints the result's long list as it comes. */
+  sink?: ResultSink;
   /** Prints the result for a person. */
   show(result: JobResults[K], terminal: Terminal): void;
   /** What `--json` prints, where that is not the result itself. */
@@ -41,8 +43,9 @@ export async function perform<K extends JobKind>(command: Command, task: Task<K>
     if (event.type === 'run.finished' && !json) task.showRun?.(event.report, terminal);
   };
   const trace = debug ? (error: unknown) => stderr.print(stacksOf(error)) : undefined;
+  const { sink } = task;
   const plain = await interruptibly(progress, (signal) =>
-    runInEngine(task.kind, task.request, { ...quietContext(command), ...task.scope, signal, emit, trace }),
+    runInEngine(task.kind, task.request, { ...quietContext(command), ...task.scope, signal, emit, trace, sink }),
   );
   const result = withRemedies(plain, REMEDIES);
   if (!json) task.show(result, terminal);

@@ -4,6 +4,7 @@ import { quoteText } from '../../sql/quote';
 import { findCastError } from '../target/cast-errors';
 import { convert, converts } from '../target/casts';
 import { columnList, columnOf, type Column } from '../target/columns';
+import { eachRows } from '../target/each-rows';
 import type { Script } from '../target/script';
 import { plannedKey, type LoadPlan } from './plan';
 import { columnsAsRead, POSITION, STAGE } from './stage';
@@ -32,8 +33,6 @@ async function spell(script: Script, field: string, type: string): Promise<strin
   await script.ask('drop table pg_temp.tidemark_type');
   return row?.type ?? type;
 }
-
-const FETCH_ROWS = 1000;
 
 interface Conversion {
   field: string;
@@ -98,26 +97,18 @@ async function collect(
   const fields = plan.columns.map((column) => column.field);
   const keyed = `${quoteText(`(${keyFields.join(', ')}) = (`)} || array_to_string(array[${key.join(', ')}], ', ', 'NULL') || ')'`;
   const position = plan.object.metadata.kind === 'file' ? POSITION : key.length > 0 ? keyed : `'a row with no key'`;
-  await script.ask(
-    `declare tidemark_cast_errors cursor for
-     select ${position} as position, _tidemark_reason as reason, to_json(array[${key.join(', ')}]::text[]) as key,
-       (select to_json(tidemark_row.*) from (select ${columnList(plan.columns, 'm')}) as tidemark_row (${columnList(fields)})) as raw,
-       to_json(array[${plan.columns.map((column) => `${columnOf('m', column)}::text`).join(', ')}]) as texts
-     from pg_temp.tidemark_cast_errors m`,
-  );
-  for (let more = true; more;) {
-    const { rows } = await script.session.query<Record<'position' | 'reason' | 'key' | 'raw' | 'texts', string>>(
-      `fetch ${FETCH_ROWS} from tidemark_cast_errors`,
-    );
-    for (const row of rows) {
-      const reason = `The value does not fit the type ${to} that the catalog gives it: ${row.reason}`;
-      const known = inKey ? undefined : (JSON.parse(row.key) as (string | null)[]);
-      const texts = JSON.parse(row.texts) as (string | null)[];
+  const select = `select ${position}, _tidemark_reason, to_json(array[${key.join(', ')}]::text[]),
+      (select to_json(tidemark_row.*) from (select ${columnList(plan.columns, 'm')}) as tidemark_row (${columnList(fields)})),
+      to_json(array[${plan.columns.map((column) => `${columnOf('m', column)}::text`).join(', ')}])
+    from pg_temp.tidemark_cast_errors m`;
+  await eachRows(script.session, select, (rows) => {
+    for (const [position, cause, key, raw, written] of rows as [string, string, string, string, string][]) {
+      const reason = `The value does not fit the type ${to} that the catalog gives it: ${cause}`;
+      const known = inKey ? undefined : (JSON.parse(key) as (string | null)[]);
+      const texts = JSON.parse(written) as (string | null)[];
       const values = plan.columns.map((column, index) => [column.field.name, texts[index] ?? null] as const);
-      rejects.add({ kind: 'ugly', position: row.position, field, reason, raw: row.raw, key: known, values });
+      rejects.add({ kind: 'ugly', position, field, reason, raw, key: known, values });
     }
-    more = rows.length === FETCH_ROWS;
-  }
-  await script.ask('close tidemark_cast_errors');
+  });
   await script.ask('drop table pg_temp.tidemark_cast_errors');
 }

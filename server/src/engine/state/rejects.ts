@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import type { Session } from '../../db/common/session';
 import type { RejectedRow } from '../../db/common/source';
 import type { StoredReject } from '../../protocol/jobs';
+import { quoteText } from '../../sql/quote';
+import { eachRows } from '../target/each-rows';
 import { isoTime, storable } from '../target/sql';
 import type { HeldFields } from './held-fields';
 
@@ -13,30 +15,42 @@ export interface RejectQuery {
   runId?: string;
   offset: number;
   limit: number;
+  /** How much of each raw text is read. */
+  characters?: number;
 }
 
-export interface RejectPage {
-  /** `held` is null for a replication's, and for those that an earlier version stored. */
-  rejects: (StoredReject & { held: HeldFields | null })[];
-  total: number;
-}
+/** `held` is null for a replication's, and for those that an earlier version stored. */
+export type ListedReject = StoredReject & { held: HeldFields | null };
 
 export async function storeRejects(session: Session, data: AsyncIterable<Buffer>): Promise<void> {
   await session.copyIn({ table: '_tidemark.rejects', columns: REJECT_COLUMNS, format: 'text' }, data);
 }
 
-/** The latest load's come first, each load's in the order in which they were read. */
-export async function readRejects(session: Session, query: RejectQuery): Promise<RejectPage> {
-  const chosen = `_tidemark.rejects
-    where ($1::jsonb is null or object in (select jsonb_array_elements_text($1))) and ($2::text is null or run_id = $2)`;
-  const { rows } = await session.query<{ page: string }>(
-    `select json_build_object('total', (select count(*) from ${chosen}), 'rejects', array(
-       select json_build_object('runId', run_id, 'object', object, 'kind', kind, 'position', position, 'field', field,
-         'reason', reason, 'raw', raw, 'held', held::json, 'rejectedAt', ${isoTime('rejected_at')})
-       from ${chosen} order by rejected_at desc, id offset $3 limit $4)) as page`,
-    [query.objects ? JSON.stringify(query.objects) : null, query.runId ?? null, `${query.offset}`, `${query.limit}`],
-  );
-  return JSON.parse(rows[0]?.page ?? '') as RejectPage;
+/**
+ * Hands over a few at a time, and answers with how many there are on all pages. The latest load's come first, each
+ * load's in the order in which they were read.
+ */
+export async function readRejects(
+  session: Session,
+  { objects, runId, offset, limit, characters }: RejectQuery,
+  take: (rejects: ListedReject[]) => Promise<void>,
+): Promise<number> {
+  const whole = (count: number): string => quoteText(String(count));
+  const ofObjects = objects ? `object = any (array[${objects.map(quoteText).join(', ')}]::text[])` : 'true';
+  const chosen = `_tidemark.rejects where ${ofObjects} and ${runId === undefined ? 'true' : `run_id = ${quoteText(runId)}`}`;
+  const raw = characters === undefined ? 'raw' : `left(raw, ${whole(characters)})`;
+  // One statement, so that the count is of the same moment. It has a row of its own.
+  const select = `select (select count(*) from ${chosen})::text union all
+    select json_build_object('runId', run_id, 'object', object, 'kind', kind, 'position', position, 'field', field,
+      'reason', reason, 'raw', ${raw}, 'held', held::json, 'rejectedAt', ${isoTime('rejected_at')})::text
+    from (select * from ${chosen} order by rejected_at desc, id offset ${whole(offset)} limit ${whole(limit)}) page`;
+  let total = 0;
+  await eachRows(session, select, (rows) => {
+    const items = rows.map(([item]) => JSON.parse(item ?? '') as ListedReject | number);
+    total = items.find((item) => typeof item === 'number') ?? total;
+    return take(items.filter((item) => typeof item !== 'number'));
+  });
+  return total;
 }
 
 /** An object's rejects that hold the same fields. */

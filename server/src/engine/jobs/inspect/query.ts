@@ -1,5 +1,6 @@
 import { resolveEndpoint } from '../../../catalog/connections/resolve-endpoint';
-import { openSource, runQuery } from '../../../db/connect';
+import type { TakeRows } from '../../../db/common/query-rows';
+import { openSource, runQuery, streamQuery } from '../../../db/connect';
 import { describeEndpoint } from '../../../db/registry';
 import { readVariables } from '../../../folder/environment';
 import type { JobRequests, JobResults, QueryReport } from '../../../protocol/jobs';
@@ -9,7 +10,15 @@ import { Project } from '../../runtime/project';
 export async function query(request: JobRequests['query'], context: JobContext): Promise<QueryReport> {
   const project = await Project.open(context);
   const endpoint = request.connection === undefined ? project.target() : project.endpoint(request.connection);
-  return runQuery(endpoint, request.sql, { signal: context.signal });
+  const { signal, sink } = context;
+  if (!sink?.rows) return runQuery(endpoint, request.sql, { signal, limit: request.limit });
+  let columns: string[] = [];
+  const take: TakeRows = async (batch) => {
+    ({ columns } = batch);
+    await sink.rows?.(batch);
+  };
+  const rowCount = await streamQuery(endpoint, request.sql, take, { signal });
+  return { columns, rows: [], rowCount };
 }
 
 /** Tries a connection that need not be in a catalog yet. */

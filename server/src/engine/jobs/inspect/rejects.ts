@@ -1,6 +1,7 @@
 import { targetName } from '../../../catalog/metadata/names';
 import type { CatalogObject } from '../../../catalog/model/model';
 import { selectorReplications, selectReplicatedTables } from '../../../catalog/replications/select-replicated';
+import { cutText } from '../../../common/cut-text';
 import { WITHHELD } from '../../../db/common/withheld';
 import type { JobRequests, RejectsReport, StoredReject } from '../../../protocol/jobs';
 import { enabledAmong } from '../../profiling/enabled-fields';
@@ -10,36 +11,44 @@ import { Project } from '../../runtime/project';
 import { noSuchObject, objectsNamed, sourcesNamed } from '../../runtime/selection';
 import { withExistingState } from '../../state/existing-state';
 import { heldAtMost, type HeldFields } from '../../state/held-fields';
-import { readRejects, type RejectPage } from '../../state/rejects';
+import { readRejects, type ListedReject } from '../../state/rejects';
 
 const DEFAULT_LIMIT = 100;
 
 export async function rejects(request: JobRequests['rejects'], context: JobContext): Promise<RejectsReport> {
-  const { object, runId, offset = 0, limit = DEFAULT_LIMIT } = request;
+  const { object, runId, offset = 0, limit = DEFAULT_LIMIT, characters } = request;
   const project = await Project.open(context);
   const objects = object === undefined ? undefined : namesOf(project, object);
-  const found = await withExistingState(project.target(), context.signal, (session) =>
-    readRejects(session, { objects, runId, offset, limit }),
+  const present = presenter(project);
+  const kept: StoredReject[] = [];
+  const take = async (stored: ListedReject[]): Promise<void> => {
+    const part = stored.map(present).map((it) => (characters ? { ...it, raw: cutText(it.raw, characters) } : it));
+    if (context.sink?.rejects) await context.sink.rejects(part);
+    else kept.push(...part);
+  };
+  // One character over, to tell whether there are more.
+  const query = { objects, runId, offset, limit, characters: characters && characters + 1 };
+  const total = await withExistingState(project.target(), context.signal, (session) =>
+    readRejects(session, query, take),
   );
   // A misspelt id would otherwise pass for a run that rejected nothing.
-  if (runId !== undefined && !found?.total) await findRun(project, context.signal, runId);
-  const place = { ...project.place };
-  return { rejects: presented(project, found?.rejects ?? []), total: found?.total ?? 0, ...place };
+  if (runId !== undefined && !total) await findRun(project, context.signal, runId);
+  return { rejects: kept, total: total ?? 0, ...project.place };
 }
 
 /** Withholds what could show a field that was disabled after the row was stored. */
-function presented(project: Project, stored: RejectPage['rejects']): StoredReject[] {
+function presenter(project: Project): (stored: ListedReject) => StoredReject {
   const objects = new Map([...project.analysis.objects.values()].flat().map((object) => [object.name, object]));
   // Finding them can take an analysis of the catalog.
   const disabled = new Map<string, string[]>();
-  return stored.map(({ held, ...reject }) => {
+  return ({ held, ...reject }) => {
     const object = objects.get(reject.object);
     if (!object) return reject;
     const key = JSON.stringify([object.name, held]);
     const hidden = disabled.get(key) ?? disabledNow(project, object, held ?? heldAtMost(object));
     disabled.set(key, hidden);
     return hidden.length > 0 ? withheld(reject, hidden) : reject;
-  });
+  };
 }
 
 function disabledNow(project: Project, object: CatalogObject, held: HeldFields): string[] {
