@@ -1,4 +1,3 @@
-import { copyLine } from '../../db/common/copy-text';
 import { isTransient } from '../../db/common/database-failure';
 import type { Session } from '../../db/common/session';
 import type { RejectedRow, RejectSink } from '../../db/common/source';
@@ -9,6 +8,8 @@ import { storable } from '../target/sql';
 import type { LoadPlan } from './plan';
 import { Spool } from './spool';
 
+/** A NUL, or half of a surrogate pair. */
+const UNSTORABLE = /[\0\p{Surrogate}]/u;
 const FILE_POSITION = /^(.*?)(?:, sheet ".*")?, (?:line|row) \d+$/s;
 
 /** The rows that one object's read rejected. They wait outside the transaction, so that a rollback keeps them. */
@@ -23,7 +24,7 @@ export class RejectedRows implements RejectSink {
   /** Of files: how many each had, with those that were passed over. */
   readonly byFile = new Map<string, number>();
   private readonly rows = new Spool();
-  private first?: RejectedRow;
+  private first?: Pick<RejectedRow, 'position' | 'field' | 'reason'>;
   private held?: string;
   private isKnown?: (row: RejectedRow) => boolean;
 
@@ -53,15 +54,16 @@ export class RejectedRows implements RejectSink {
     if (file !== undefined) this.byFile.set(file, (this.byFile.get(file) ?? 0) + 1);
     if (this.isKnown?.(row)) return;
     this.count++;
-    this.first ??= row;
+    this.first ??= { position: row.position, field: row.field, reason: row.reason };
     const values = [this.runId, this.object, row.kind, row.position, row.field, row.reason, row.raw, this.held];
-    this.rows.write(copyLine(values.map((value) => (value === undefined ? null : storable(value)))));
-    if (row.key?.length) return this.keys.write(copyLine(row.key));
-    this.hasUnknownKeys = true;
-    const readable = row.values?.filter(
-      ([name, value]) => name !== row.field && storable(value ?? '') === (value ?? ''),
+    this.rows.writeRow(
+      values.map((value) => value ?? null),
+      storable,
     );
-    this.unkeyed.write(copyLine([storable(row.raw), readable ? JSON.stringify(Object.fromEntries(readable)) : null]));
+    if (row.key?.length) return this.keys.writeRow(row.key);
+    this.hasUnknownKeys = true;
+    const readable = row.values?.filter(([name, value]) => name !== row.field && !UNSTORABLE.test(value ?? ''));
+    this.unkeyed.writeRow([row.raw, readable ? JSON.stringify(Object.fromEntries(readable)) : null], storable);
   }
 
   /** Says how many there are, and shows the first. */

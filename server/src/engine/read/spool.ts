@@ -1,8 +1,11 @@
 import { StringDecoder } from 'node:string_decoder';
+import { copyValue } from '../../db/common/copy-text';
 import { PrivateFile } from '../../db/common/private-file';
-import type { Session } from '../../db/common/session';
+import type { Session, Value } from '../../db/common/session';
 
 const HELD_CHARACTERS = 1 << 20;
+/** V8 frees strings of this size soon, and much larger ones late. */
+const PIECE_CHARACTERS = 1 << 15;
 const READ_BYTES = 1 << 16;
 
 /** Text that is kept for later in bounded memory: past a megabyte, in a private temporary file. */
@@ -12,9 +15,18 @@ export class Spool {
 
   write(text: string): void {
     this.held += text;
-    if (this.held.length < HELD_CHARACTERS) return;
+    if (this.held.length < (this.file.size === 0 ? HELD_CHARACTERS : PIECE_CHARACTERS)) return;
     this.file.append(Buffer.from(this.held));
     this.held = '';
+  }
+
+  /** As a line of COPY text. A long value goes in pieces, each through `change`, so that it is never copied whole. */
+  writeRow(values: Value[], change = (piece: string): string => piece): void {
+    for (const [at, value] of values.entries()) {
+      if (value === null) this.write(copyValue(null));
+      else for (const piece of piecesOf(value)) this.write(copyValue(change(piece)));
+      this.write(at < values.length - 1 ? '\t' : '\n');
+    }
   }
 
   async *read(): AsyncGenerator<Buffer> {
@@ -29,6 +41,15 @@ export class Spool {
   discard(): void {
     this.file.discard();
     this.held = '';
+  }
+}
+
+function* piecesOf(text: string): Generator<string> {
+  for (let start = 0, end; start < text.length; start = end) {
+    end = start + PIECE_CHARACTERS;
+    // The halves of a surrogate pair stay together.
+    if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end++;
+    yield text.slice(start, end);
   }
 }
 

@@ -97,16 +97,18 @@ async function collect(
   const fields = plan.columns.map((column) => column.field);
   const keyed = `${quoteText(`(${keyFields.join(', ')}) = (`)} || array_to_string(array[${key.join(', ')}], ', ', 'NULL') || ')'`;
   const position = plan.object.metadata.kind === 'file' ? POSITION : key.length > 0 ? keyed : `'a row with no key'`;
+  // Only without a key is a row's earlier copy told by its values.
+  const compared = inKey || key.length === 0 ? plan.columns : [];
   const select = `select ${position}, _tidemark_reason, to_json(array[${key.join(', ')}]::text[]),
       (select to_json(tidemark_row.*) from (select ${columnList(plan.columns, 'm')}) as tidemark_row (${columnList(fields)})),
-      to_json(array[${plan.columns.map((column) => `${columnOf('m', column)}::text`).join(', ')}])
+      to_json(array[${compared.map((column) => `${columnOf('m', column)}::text`).join(', ')}]::text[])
     from pg_temp.tidemark_cast_errors m`;
   await eachRows(script.session, select, (rows) => {
     for (const [position, cause, key, raw, written] of rows as [string, string, string, string, string][]) {
       const reason = `The value does not fit the type ${to} that the catalog gives it: ${cause}`;
       const known = inKey ? undefined : (JSON.parse(key) as (string | null)[]);
       const texts = JSON.parse(written) as (string | null)[];
-      const values = plan.columns.map((column, index) => [column.field.name, texts[index] ?? null] as const);
+      const values = compared.map((column, index) => [column.field.name, texts[index] ?? null] as const);
       rejects.add({ kind: 'ugly', position, field, reason, raw, key: known, values });
     }
   });

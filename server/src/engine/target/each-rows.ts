@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import { readValue } from '../../db/common/copy-text';
 import type { Session, Value } from '../../db/common/session';
 
@@ -7,12 +8,12 @@ export async function eachRows(
   select: string,
   take: (rows: Value[][]) => Promise<void> | void,
 ): Promise<void> {
-  let begun: Buffer[] = [];
+  const decoder = new StringDecoder();
+  let begun = '';
   await session.copyOut(select, 'format text', async (chunk) => {
-    const end = chunk.lastIndexOf('\n');
-    if (end < 0) return void begun.push(chunk);
-    const lines = Buffer.concat([...begun, chunk.subarray(0, end)]).toString();
-    begun = [chunk.subarray(end + 1)];
-    await take(lines.split('\n').map((line) => line.split('\t').map(readValue)));
+    const lines = decoder.write(chunk).split('\n');
+    lines[0] = begun + lines[0];
+    begun = lines.pop() ?? '';
+    if (lines.length > 0) await take(lines.map((line) => line.split('\t').map(readValue)));
   });
 }
