@@ -35,6 +35,26 @@ describe('values from SQLite', () => {
     ]);
   });
 
+  it('delivers large values exactly, though it sends them in pieces', async () => {
+    const text = `replace(hex(zeroblob(40000)), '00', 'é\\' || char(9, 10, 127754))`;
+    const project = await sqliteProject(
+      `create table t (id integer primary key, v text, b blob, mixed, at int);
+       insert into t values (1, ${text}, cast(${text} as blob), cast(${text} as blob), 1), (2, '', x'', '#0', 2),
+         (3, ${text} || char(0), x'', null, 3);`,
+      { mergeStrategy: 'incremental', watermark: 'at', rejectionThreshold: 1 },
+    );
+    assert.equal((await project.load()).rejected, 1);
+    const expected = 'é\\\t\n🌊'.repeat(40_000);
+    const hex = `\\x${Buffer.from(expected).toString('hex')}`;
+    const rows = [
+      ['1', expected, hex, hex],
+      ['2', '', '\\x', '#0'],
+    ];
+    assert.deepEqual(await project.rows('t', 'id, v, b, mixed'), rows);
+    const queried = await project.json('query', '--connection', 'shop', 'select id, v, b, mixed from t where id < 3');
+    assert.deepEqual(queried.rows, rows);
+  });
+
   it('rejects a row that is too large, by its key, its field and the limit', async () => {
     const project = await sqliteProject(`create table s (id integer primary key, size);
       insert into s values (1, 1), (2, 268000001); create view t as select id, zeroblob(size) as v from s;`);
