@@ -22,6 +22,7 @@ import { logChanged, logLargeTable, logTransaction } from './scenarios/log';
 import { manyTables } from './scenarios/many-tables';
 import { mariadbChecked, mariadbDeletes, mariadbLoad } from './scenarios/mariadb-load';
 import { memoryLongValues, memoryManyRows } from './scenarios/memory';
+import { memoryBlob, memoryQuery, memoryRejects } from './scenarios/memory-limits';
 import { merge, mergeByCall } from './scenarios/merge';
 import { history, incrementalDeletes, mirrorChanged, mirrorDeleted, mirrorUnchanged } from './scenarios/mirror';
 import { newFile } from './scenarios/new-file';
@@ -30,6 +31,7 @@ import { masks, subset } from './scenarios/sandboxes';
 import { populate } from './scenarios/populate';
 import { profiling } from './scenarios/profiling';
 import { smallMerge } from './scenarios/small-merge';
+import { sqliteChanged } from './scenarios/sqlite-changed';
 import { streamWriter } from './scenarios/stream-writer';
 
 const SCENARIOS = [
@@ -51,6 +53,9 @@ const SCENARIOS = [
   mariadbDeletes,
   memoryManyRows,
   memoryLongValues,
+  memoryBlob,
+  memoryRejects,
+  memoryQuery,
   profiling,
   checks,
   status,
@@ -61,6 +66,7 @@ const SCENARIOS = [
   jsonLoad,
   excelLoad,
   newFile,
+  sqliteChanged,
   merge,
   mergeByCall,
   smallMerge,

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database } from '../test/support/postgres';
 import type { Bench, Measurement } from './scenario';
@@ -21,13 +21,21 @@ export async function succeeded(child: ChildProcess): Promise<void> {
   if (child.exitCode !== 0) throw new Error(`${child.spawnargs.join(' ')} failed:\n${output}`);
 }
 
-/** Runs the built command line in the scenario's folder, from the start of its process to the end. */
-export async function runTidemark({ folder }: Bench, args: string[], env: NodeJS.ProcessEnv): Promise<Measurement> {
+/** Runs the built command line in the scenario's folder, from the start of its process to the end. `output` is a file for what it prints. */
+export async function runTidemark(
+  { folder }: Bench,
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  output?: string,
+): Promise<Measurement> {
   const report = join(folder, 'peak-memory');
-  const options = { cwd: folder, env: { ...env, HOME: folder, PEAK_MEMORY_FILE: report } };
+  const stdout = output === undefined ? 'pipe' : openSync(output, 'w');
+  const stdio: StdioOptions = ['pipe', stdout, 'pipe'];
+  const options = { cwd: folder, stdio, env: { ...env, HOME: folder, PEAK_MEMORY_FILE: report } };
   const seconds = await secondsOf(() =>
     succeeded(spawn(process.execPath, ['--require', MEMORY_PROBE, CLI, ...args], options)),
   );
+  if (stdout !== 'pipe') closeSync(stdout);
   return { seconds, megabytes: (Number(readFileSync(report, 'utf8')) * 1024) / 1e6 };
 }
 
