@@ -79,6 +79,7 @@ export class Cursor {
         batch.rows++;
       } else {
         const reject = this.rejectOf(stored, values);
+        freeAll(stored);
         batch.rejects.push(reject);
         rejected += reject.raw.length + reject.reason.length;
       }
@@ -118,9 +119,7 @@ export class Cursor {
   private rejectOf(stored: StoredValue[], sent: Sent[]): RejectedRow {
     const { fields, key } = this.request;
     const flawed = sent.indexOf(undefined);
-    const shown = stored.map(
-      (value) => shownValue(value, 4 * REJECTED_CHARACTERS)?.slice(0, REJECTED_CHARACTERS) ?? null,
-    );
+    const shown = stored.map((value) => shownValue(value, REJECTED_CHARACTERS)?.slice(0, REJECTED_CHARACTERS) ?? null);
     const places = key.map((name) => fields.findIndex((field) => field.name === name));
     const keyValues = places.map((place) => wholeText(sent[place]));
     const hasKey = key.length > 0 && keyValues.every((value) => value !== undefined);
@@ -161,4 +160,9 @@ function* piecesOf(values: (Value | LargeValue)[]): Generator<string> {
     else yield copyValue(value);
     yield at < values.length - 1 ? '\t' : '\n';
   }
+  freeAll(values);
+}
+
+function freeAll(values: StoredValue[]): void {
+  for (const value of values) if (value instanceof LargeValue) value.free();
 }

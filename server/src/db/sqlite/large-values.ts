@@ -1,6 +1,7 @@
 /** A large value stays as bytes, and becomes COPY's text a piece at a time. Whole, that text would take many times its size. */
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { StringDecoder } from 'node:string_decoder';
+import { MessageChannel } from 'node:worker_threads';
 import type { Database, SQLiteValue } from 'node-sqlite3-wasm';
 import { copyValue } from '../common/copy-text';
 
@@ -10,6 +11,10 @@ const PIECE_BYTES = 32 * 1024;
 /** An SQL function that takes a blob out of SQLite, and gives a ticket for it. */
 export const SET_ASIDE = 'tidemark_set_aside';
 const TICKET = '#';
+
+/** What is moved to a closed port is freed at once. Node 20 has no other way to do that. */
+const nowhere = new MessageChannel().port1;
+nowhere.close();
 
 export class LargeValue {
   readonly bytes: Buffer;
@@ -30,9 +35,16 @@ export class LargeValue {
     return this.isBlob || (!this.bytes.includes(0) && isUtf8(this.bytes));
   }
 
-  /** The text of its first `bytes`. */
-  text(bytes?: number): string {
-    return this.isBlob ? `\\x${this.bytes.toString('hex', 0, bytes)}` : this.bytes.toString('utf8', 0, bytes);
+  /** With `characters`, at least that much of its start. */
+  text(characters = Infinity): string {
+    const start = this.bytes.subarray(0, characters);
+    if (this.isBlob) return `\\x${start.toString('hex')}`;
+    return (isAscii(start) ? start : this.bytes.subarray(0, 4 * characters)).toString();
+  }
+
+  /** The collector would leave several of them lying. */
+  free(): void {
+    nowhere.postMessage(null, [this.bytes.buffer as ArrayBuffer]);
   }
 
   *copyText(): Generator<string> {

@@ -27,9 +27,9 @@ export function exactValue(value: SQLiteValue): Value | undefined {
   }
 }
 
-/** Of a large value, the first `bytes` are enough. */
-export function shownValue(value: StoredValue, bytes?: number): Value {
-  if (value instanceof LargeValue) return value.text(bytes).replaceAll('\0', '\u2400');
+/** Of a large value, the first `characters` are enough. */
+export function shownValue(value: StoredValue, characters?: number): Value {
+  if (value instanceof LargeValue) return value.text(characters).replaceAll('\0', '\u2400');
   if (value instanceof Uint8Array) return LENIENT.decode(value).replaceAll('\0', '\u2400');
   // A real is a double already, and prints as the shortest text that reads back as the same one.
   return value === null ? null : Object.is(value, -0) ? '-0' : String(value);

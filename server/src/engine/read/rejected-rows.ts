@@ -5,6 +5,7 @@ import { Failure } from '../../protocol/failure';
 import type { HeldFields } from '../state/held-fields';
 import { storeRejects } from '../state/rejects';
 import { storable } from '../target/sql';
+import { needsScan } from './assumed-types';
 import type { LoadPlan } from './plan';
 import { Spool } from './spool';
 
@@ -32,11 +33,14 @@ export class RejectedRows implements RejectSink {
     readonly runId: string,
     private readonly object: string,
     readonly key: string[],
+    private readonly isRetried: (error: unknown) => boolean = isTransient,
   ) {}
 
   /** Where the plan matches rows by key, a rejected row is known by that key. */
-  static of(runId: string, { object, key }: LoadPlan): RejectedRows {
-    return new RejectedRows(runId, object.name, key.length > 0 ? object.key : []);
+  static of(runId: string, plan: LoadPlan): RejectedRows {
+    const { object, key } = plan;
+    const isRetried = (error: unknown): boolean => isTransient(error) || needsScan(plan, error);
+    return new RejectedRows(runId, object.name, key.length > 0 ? object.key : [], isRetried);
   }
 
   /** Is stored with each row, so that a field that is disabled later is not shown. */
@@ -87,7 +91,7 @@ export class RejectedRows implements RejectSink {
 
   /** For a transaction that `error` rolled back. It must not hide that error, and a retry rejects the rows again. */
   async storeAfter(error: unknown, session: Session): Promise<void> {
-    if (session.usable && !isTransient(error)) await this.store(session).catch(() => undefined);
+    if (session.usable && !this.isRetried(error)) await this.store(session).catch(() => undefined);
   }
 
   /** Makes way for another attempt at the read. */

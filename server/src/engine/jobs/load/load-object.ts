@@ -2,7 +2,6 @@ import type { Session } from '../../../db/common/session';
 import type { Source } from '../../../db/common/source';
 import type { ObjectReport } from '../../../protocol/runs';
 import { profileIsCurrent, refreshProfile, type LoadedTable } from '../../profiling/refresh-profile';
-import { needsScan } from '../../read/assumed-types';
 import { refuseRangeAfterChange, stateAfterRange } from '../../read/changes/backfill';
 import { readFirstRows, wasRefilled } from '../../read/changes/first-rows';
 import { LogFollower } from '../../read/changes/log-follower';
@@ -88,7 +87,7 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
   try {
     return await target.transaction(work, { rollBack: plan.dryRun });
   } catch (error) {
-    if (!plan.dryRun && !needsScan(plan, error)) await rejects.storeAfter(error, target);
+    if (!plan.dryRun) await rejects.storeAfter(error, target);
     throw error;
   }
 }
