@@ -12,6 +12,8 @@ export interface Result<Row> {
 export interface QueryOptions {
   /** The statement will be run often, so a server keeps it prepared. */
   prepare?: boolean;
+  /** Its rows are of no use and may be many, so they are only counted. Not with parameters. */
+  dropRows?: boolean;
 }
 
 export interface CopyDestination {

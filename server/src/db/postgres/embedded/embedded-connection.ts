@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { Failure, messageOf } from '../../../protocol/failure';
 import type { SessionOptions } from '../../common/connector';
-import type { Value } from '../../common/session';
+import type { QueryOptions, Value } from '../../common/session';
 import type { Answer, Connection } from '../common/connection';
 import { cancelledFailure, closedFailure, lostFailure, statementFailure } from '../../common/connection-failures';
 import type { EmbeddedEndpoint } from './endpoint';
@@ -50,8 +50,8 @@ export class EmbeddedConnection implements Connection {
     return this.held.thread.inTransaction;
   }
 
-  run(sql: string, parameters: Value[] = []): Promise<Answer> {
-    return this.ask({ type: 'run', sql, parameters });
+  run(sql: string, parameters: Value[] = [], options?: QueryOptions): Promise<Answer> {
+    return this.ask(options?.dropRows ? { type: 'stream', sql } : { type: 'run', sql, parameters });
   }
 
   runAll(sql: string): Promise<Answer> {

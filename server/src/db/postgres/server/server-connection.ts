@@ -1,4 +1,4 @@
-import { DatabaseError, type Client, type QueryArrayResult } from 'pg';
+import { DatabaseError, Query, type Client, type QueryArrayConfig, type QueryArrayResult } from 'pg';
 import type { Failure } from '../../../protocol/failure';
 import { Abandoned } from '../../common/abandoned';
 import { peerTimeoutMs } from '../../common/peer-timeout';
@@ -104,6 +104,7 @@ export class ServerConnection implements Connection {
     const name = prepare ? this.prepared.get(sql) : undefined;
     // The extended protocol takes no more than one statement.
     const query = { name, text: sql, values: parameters, rowMode: 'array' as const, queryMode: 'extended' };
+    if (options?.dropRows) return this.inTurn((client) => withoutRows(client, query));
     return this.inTurn(async (client) => answerOf(await client.query<Value[]>(query)));
   }
 
@@ -244,6 +245,15 @@ export class ServerConnection implements Connection {
     this.signal?.removeEventListener('abort', this.onAbort);
     socketOf(this.line.client).destroy();
   }
+}
+
+/** pg keeps no row that has a listener. */
+function withoutRows(client: Client, config: QueryArrayConfig): Promise<Answer> {
+  return new Promise((resolve, reject) => {
+    const query = client.query(new Query(config));
+    query.on('row', () => undefined).on('error', reject);
+    query.on('end', (result) => resolve(answerOf(result as QueryArrayResult<Value[]>)));
+  });
 }
 
 /** pg answers several statements with an array, which its types do not say. */

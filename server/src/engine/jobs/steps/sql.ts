@@ -125,7 +125,7 @@ async function execute(session: Session, unit: Unit, statements: Statement[]): P
     const report = objectReport(unit.target.name, 'succeeded');
     await session.query('set local search_path to default');
     for (const { sql, words, line } of statements) {
-      const { count } = await session.query(sql).catch((error: unknown) => {
+      const { count } = await session.query(sql, [], { dropRows: true }).catch((error: unknown) => {
         if (!(error instanceof DatabaseFailure) || error.breakdown) throw error;
         const place =
           statements.length > 1 ? ` The statement starts on line ${line}, and all of them were rolled back.` : '';
