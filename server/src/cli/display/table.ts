@@ -10,6 +10,9 @@ export interface Column {
 /** A longer value is shown whole, but does not widen every other row. */
 const WIDEST_COLUMN = 80;
 
+/** Enough to fill any column or line. Measuring slows with the square of a text's length. */
+const MEASURED_CHARACTERS = 2000;
+
 /** Columns with these titles are left out, one by one, until the table is no wider than this. */
 interface Fit {
   width: number;
@@ -58,5 +61,5 @@ export function printFacts(output: Output, facts: Record<string, string>): void 
 
 /** The columns that printable text takes on a terminal. Plain ASCII, the usual case, needs no measuring. */
 export function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
+  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text.slice(0, MEASURED_CHARACTERS));
 }
