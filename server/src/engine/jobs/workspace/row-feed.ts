@@ -2,7 +2,7 @@ import { NEWLINE } from '../../../db/postgres/common/row-counter';
 
 /** With wide rows, these end a piece or a batch before its count does, so that memory stays bounded. */
 const PIECE_BYTES = 256 * 1024;
-const BATCH_BYTES = 16 * 1024 * 1024;
+const BATCH_BYTES = 4 * 1024 * 1024;
 
 export interface FeedSizes {
   fetchSize: number;
