@@ -1,4 +1,3 @@
-import { copyLine } from '../../db/common/copy-text';
 import { isTransient } from '../../db/common/database-failure';
 import type { Session } from '../../db/common/session';
 import type { RejectedRow, RejectSink } from '../../db/common/source';
@@ -6,9 +5,12 @@ import { Failure } from '../../protocol/failure';
 import type { HeldFields } from '../state/held-fields';
 import { storeRejects } from '../state/rejects';
 import { storable } from '../target/sql';
+import { needsScan } from './assumed-types';
 import type { LoadPlan } from './plan';
 import { Spool } from './spool';
 
+/** A NUL, or half of a surrogate pair. */
+const UNSTORABLE = /[\0\p{Surrogate}]/u;
 const FILE_POSITION = /^(.*?)(?:, sheet ".*")?, (?:line|row) \d+$/s;
 
 /** The rows that one object's read rejected. They wait outside the transaction, so that a rollback keeps them. */
@@ -23,7 +25,7 @@ export class RejectedRows implements RejectSink {
   /** Of files: how many each had, with those that were passed over. */
   readonly byFile = new Map<string, number>();
   private readonly rows = new Spool();
-  private first?: RejectedRow;
+  private first?: Pick<RejectedRow, 'position' | 'field' | 'reason'>;
   private held?: string;
   private isKnown?: (row: RejectedRow) => boolean;
 
@@ -31,11 +33,14 @@ export class RejectedRows implements RejectSink {
     readonly runId: string,
     private readonly object: string,
     readonly key: string[],
+    private readonly isRetried: (error: unknown) => boolean = isTransient,
   ) {}
 
   /** Where the plan matches rows by key, a rejected row is known by that key. */
-  static of(runId: string, { object, key }: LoadPlan): RejectedRows {
-    return new RejectedRows(runId, object.name, key.length > 0 ? object.key : []);
+  static of(runId: string, plan: LoadPlan): RejectedRows {
+    const { object, key } = plan;
+    const isRetried = (error: unknown): boolean => isTransient(error) || needsScan(plan, error);
+    return new RejectedRows(runId, object.name, key.length > 0 ? object.key : [], isRetried);
   }
 
   /** Is stored with each row, so that a field that is disabled later is not shown. */
@@ -53,15 +58,16 @@ export class RejectedRows implements RejectSink {
     if (file !== undefined) this.byFile.set(file, (this.byFile.get(file) ?? 0) + 1);
     if (this.isKnown?.(row)) return;
     this.count++;
-    this.first ??= row;
+    this.first ??= { position: row.position, field: row.field, reason: row.reason };
     const values = [this.runId, this.object, row.kind, row.position, row.field, row.reason, row.raw, this.held];
-    this.rows.write(copyLine(values.map((value) => (value === undefined ? null : storable(value)))));
-    if (row.key?.length) return this.keys.write(copyLine(row.key));
-    this.hasUnknownKeys = true;
-    const readable = row.values?.filter(
-      ([name, value]) => name !== row.field && storable(value ?? '') === (value ?? ''),
+    this.rows.writeRow(
+      values.map((value) => value ?? null),
+      storable,
     );
-    this.unkeyed.write(copyLine([storable(row.raw), readable ? JSON.stringify(Object.fromEntries(readable)) : null]));
+    if (row.key?.length) return this.keys.writeRow(row.key);
+    this.hasUnknownKeys = true;
+    const readable = row.values?.filter(([name, value]) => name !== row.field && !UNSTORABLE.test(value ?? ''));
+    this.unkeyed.writeRow([row.raw, readable ? JSON.stringify(Object.fromEntries(readable)) : null], storable);
   }
 
   /** Says how many there are, and shows the first. */
@@ -85,7 +91,7 @@ export class RejectedRows implements RejectSink {
 
   /** For a transaction that `error` rolled back. It must not hide that error, and a retry rejects the rows again. */
   async storeAfter(error: unknown, session: Session): Promise<void> {
-    if (session.usable && !isTransient(error)) await this.store(session).catch(() => undefined);
+    if (session.usable && !this.isRetried(error)) await this.store(session).catch(() => undefined);
   }
 
   /** Makes way for another attempt at the read. */

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { Failure, messageOf } from '../../../protocol/failure';
 import type { SessionOptions } from '../../common/connector';
-import type { Value } from '../../common/session';
+import type { QueryOptions, Value } from '../../common/session';
 import type { Answer, Connection } from '../common/connection';
 import { cancelledFailure, closedFailure, lostFailure, statementFailure } from '../../common/connection-failures';
 import type { EmbeddedEndpoint } from './endpoint';
@@ -12,7 +12,7 @@ import type { Request } from './messages';
 
 export class EmbeddedConnection implements Connection {
   private closed = false;
-  private readonly onAbort = (): void => void this.held.thread.stop(cancelledFailure(this.name));
+  private readonly onAbort = (): void => this.cancel();
 
   private constructor(
     readonly name: string,
@@ -50,8 +50,8 @@ export class EmbeddedConnection implements Connection {
     return this.held.thread.inTransaction;
   }
 
-  run(sql: string, parameters: Value[] = []): Promise<Answer> {
-    return this.ask({ type: 'run', sql, parameters });
+  run(sql: string, parameters: Value[] = [], options?: QueryOptions): Promise<Answer> {
+    return this.ask(options?.dropRows ? { type: 'stream', sql } : { type: 'run', sql, parameters });
   }
 
   runAll(sql: string): Promise<Answer> {
@@ -66,6 +66,11 @@ export class EmbeddedConnection implements Connection {
       const crashed = error === this.held.thread.ended && !(error instanceof Failure);
       throw crashed ? lostFailure(this.name, error) : statementFailure(this.name, withMemoryLimit(error));
     }
+  }
+
+  /** Ends the database's thread, as nothing else stops a statement. */
+  cancel(): void {
+    void this.held.thread.stop(cancelledFailure(this.name));
   }
 
   identity(): Promise<string> {

@@ -185,6 +185,7 @@ async function bringUpToDate(
     ...written.facts,
     versionedAt: written.versionedAt,
     cursor: changes.cursor,
+    inferred: plan.snapshot.live.get(plan.object.metadata)?.inferred?.text,
     files: historyAfter(plan, state.lastLoad, {
       ...changes,
       passedOver: changes.method === 'files',
