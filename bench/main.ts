@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { startPostgres, type PostgresServer } from '../test/support/postgres';
 import { compare } from './compare';
+import { appendBackfilled, appendColumn } from './scenarios/append-column';
 import { check } from './scenarios/check';
 import { csvLoad } from './scenarios/csv-load';
 import { jsonLoad, parquetLoad } from './scenarios/typed-loads';
@@ -61,6 +62,8 @@ const SCENARIOS = [
   jsonLoad,
   excelLoad,
   newFile,
+  appendColumn,
+  appendBackfilled,
   merge,
   mergeByCall,
   smallMerge,

@@ -12,6 +12,7 @@ import type { Project } from '../runtime/project';
 import { refuseOtherTableName } from '../state/former-table';
 import { refuseOtherNames, withLoadedNames } from '../state/held-columns';
 import { endColumnOf, readTableState, type LastLoad } from '../state/tables';
+import { asLastLoaded } from '../state/unfilled-columns';
 import { isPresent, OWN_COLUMNS, type Column } from '../target/columns';
 import { inspectTable } from '../target/inspect-table';
 import { keyColumns } from '../target/keys';
@@ -46,7 +47,7 @@ export function neverLoaded({ name }: CatalogObject): Failure {
 export async function loadedTable(session: Session, project: Project, object: CatalogObject): Promise<ReadableTable> {
   const name = { schema: object.source.schema, table: object.table };
   const { lastLoad } = await readTableState(session, name);
-  const table = await inspectTable(session, name);
+  const table = asLastLoaded(await inspectTable(session, name), lastLoad);
   // A changed "table" can point at the rows of another object.
   if (lastLoad?.object !== displayName('', object.metadata) || !table?.isTable) {
     await refuseOtherTableName(session, object);

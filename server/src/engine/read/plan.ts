@@ -15,13 +15,13 @@ import { bindFilter } from '../../sql/bind-filter';
 import { TARGET_DIALECT, type Filter } from '../../sql/filter';
 import { findField } from '../../sql/find-field';
 import { SYSTEM_COLUMNS } from '../../sql/postgres-fields';
-import { qualifiedName } from '../../sql/quote';
+import { qualifiedName, quoteText } from '../../sql/quote';
 import { tokenizeIn, withoutComments } from '../../sql/tokens';
 import type { Maskers } from '../masks/masked-reader';
 import { maskerFor, type Masker } from '../masks/maskers';
 import { bySourceName, masksOf } from '../masks/stored-masks';
 import type { HeldFields } from '../state/held-fields';
-import type { LastLoad, LoadShape, StoredMasks } from '../state/tables';
+import type { LastLoad, LateColumn, LoadShape, StoredMasks } from '../state/tables';
 import { columnOf, hashOf, type Column } from '../target/columns';
 import type { TableName, TargetTable } from '../target/inspect-table';
 import { isText, TIMESTAMP, typeParts } from '../target/types';
@@ -37,6 +37,7 @@ export interface PlannedColumn {
   comment?: string;
   /** See `HeldColumn`. */
   hashedAs?: string;
+  late?: LateColumn;
 }
 
 /** One object's load, decided as far as it can be without looking at the target. */
@@ -291,14 +292,28 @@ export function infersTypes({ snapshot }: LoadPlan): boolean {
   return capabilitiesOf(snapshot.endpoint).infersTypes;
 }
 
-/** Keeps the stored hashes valid for fields whose names have changed. */
+/** Keeps the stored hashes valid for fields whose names have changed, or that came late. */
 export function keepHashOrder(plan: LoadPlan, last: LastLoad | null): LoadPlan {
   const earlier = new Map(last?.held?.flatMap(({ column, hashedAs }) => (hashedAs ? [[column, hashedAs]] : [])));
-  if (earlier.size === 0) return plan;
-  return withColumns(
-    plan,
-    plan.columns.map((column) => ({ ...column, hashedAs: earlier.get(column.name) })),
-  );
+  const late = new Map(last?.columns.flatMap(({ name, late }) => (late ? [[name, late]] : [])));
+  if (earlier.size === 0) return withLateColumns(plan, late);
+  const columns = plan.columns.map((column) => ({ ...column, hashedAs: earlier.get(column.name) }));
+  return withLateColumns(withColumns(plan, columns), late);
+}
+
+/** The state keeps no value of a masked field, as it may be from before the mask. */
+export function withLateColumns(plan: LoadPlan, byName: Map<string, LateColumn>): LoadPlan {
+  if (byName.size === 0) return plan;
+  const marked = (column: PlannedColumn): PlannedColumn => {
+    const late = byName.get(column.name);
+    return late ? { ...column, late: isMasked(plan, column) ? { rank: late.rank } : late } : column;
+  };
+  return withColumns(plan, plan.columns.map(marked));
+}
+
+/** What a late column adds to the text that is hashed: nothing, where it has its usual value. */
+export function lateText(value: string, { rank, usual = '()' }: LateColumn): string {
+  return `coalesce('${rank}' || nullif(row(${value})::text collate "C", ${quoteText(usual)}), '')`;
 }
 
 /** A row's `_rowhash`. It goes by the fields' names, so neither their order nor their columns' names matter. */
@@ -308,7 +323,13 @@ export function rowHash(plan: LoadPlan, columns: Column[], alias: string): strin
   );
   const placeOf = ({ name }: Column): string => places.get(name) ?? name;
   const sorted = hashedColumns(plan, columns).toSorted((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1));
-  return hashOf(sorted.map((column) => columnOf(alias, column)));
+  const late = new Map(plan.columns.map(({ name, late }) => [name, late]));
+  const suffixes = sorted.flatMap((column) => {
+    const found = late.get(column.name);
+    return found ? lateText(columnOf(alias, column), found) : [];
+  });
+  const early = sorted.filter(({ name }) => !late.get(name)).map((column) => columnOf(alias, column));
+  return hashOf(early, suffixes);
 }
 
 /** Not a row's line, or one line put into a file would make new rows of all that follow it. */

@@ -56,6 +56,15 @@ export interface LoadedColumn {
   stored?: string;
   /** Under `append` and `history`: rows loaded before this time lack the source's value here. */
   since?: string;
+  late?: LateColumn;
+}
+
+/** Under `append`, a column that came after the first rows. With its usual value, a row hashes as it did without it. */
+export interface LateColumn {
+  /** Tells the table's late columns apart in a hash. */
+  rank: number;
+  /** The text of a row of only that value. Absent for NULL. */
+  usual?: string;
 }
 
 /** A column that has a field's values, whether that is still loaded or not. */

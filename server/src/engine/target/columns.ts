@@ -34,6 +34,7 @@ export function columnDefinitions(columns: Column[]): string {
 }
 
 /** A digest of some values. A row's text tells NULL from empty text, and the session's settings fix all the rest. */
-export function hashOf(values: string[]): string {
-  return `encode(sha256(convert_to(row(${values.join(', ')})::text, 'UTF8')), 'hex') collate "C"`;
+export function hashOf(values: string[], suffixes: string[] = []): string {
+  const text = [`row(${values.join(', ')})::text`, ...suffixes].join(' || ');
+  return `encode(sha256(convert_to(${text}, 'UTF8')), 'hex') collate "C"`;
 }

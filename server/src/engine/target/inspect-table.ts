@@ -12,6 +12,8 @@ export interface TargetTable {
   isTable: boolean;
   comment: string | null;
   columns: (Column & { comment: string | null })[];
+  /** Set by `asLastLoaded`: the columns that were added for a load which has yet to succeed. */
+  unfilled?: Column[];
   /** Those over all rows. */
   indexes: TargetIndex[];
   partialIndexes: TargetIndex[];

@@ -5,6 +5,7 @@ import type { LoadPlan } from '../read/plan';
 import type { RejectedRows } from '../read/rejected-rows';
 import { needsStage, STAGE, stagedRows } from '../read/stage';
 import { endColumnOf, type LastLoad } from '../state/tables';
+import { asLastLoaded } from '../state/unfilled-columns';
 import { columnList, VALID_TO, type Column } from '../target/columns';
 import { inspectTable, type TargetTable } from '../target/inspect-table';
 import { keyColumns } from '../target/keys';
@@ -107,7 +108,7 @@ async function stageAndMerge(writing: Writing, strategy: WriteStrategy): Promise
   let table = existing ?? (await newTable(writing));
   if (strategy !== history && endColumnOf(last, existing) === VALID_TO) {
     report.warnings.push(await endHistory(script, plan));
-    table = await foundTable(writing);
+    table = asLastLoaded(await foundTable(writing), last);
   }
   let altered: Alterations = { columns: incoming, added: [], renamed: new Map(), warnings: [] };
   if (existing) altered = await followSource(script, plan, table, incoming, last);

@@ -38,6 +38,7 @@ import { refuseForeignTable, refuseLostExclusion, refuseNonTable } from '../../w
 import { checkPurge, purgeDisabled } from '../../write/purge';
 import { emptyIfRemasked, keptMasks } from '../../write/remask';
 import { followColumnNames, heldAfter } from '../../write/table/column-names';
+import { addColumnsAhead, withdrawColumns } from '../../write/table/columns-ahead';
 import { followTableName } from '../../write/table/move-table';
 import { writeRows } from '../../write/write-rows';
 import { driftSince } from './followed-drift';
@@ -53,6 +54,8 @@ export interface ObjectLoad {
   log?: SourceLog;
   /** Present when the columns of disabled fields are to go. */
   purge?: { confirmed: boolean };
+  /** New columns are committed ahead of the rows, so that the table's readers need not wait for those. */
+  addsAhead?: boolean;
   /** Runs once the table is locked, if the target records levels, and throws if it must not be loaded after all. */
   vet?: () => Promise<void>;
 }
@@ -66,7 +69,7 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
   const report: ObjectReport = { ...objectReport(plan.object.name, 'succeeded'), table, loadType: 'data' };
   if (plan.range) report.backfill = true;
   rejects.noteFields(heldBy(plan));
-  const work = async (): Promise<ObjectReport> => {
+  const work = async (): Promise<ObjectReport | undefined> => {
     // A dry run has nothing prepared for it, as that too must be rolled back.
     if (plan.dryRun) await prepareTarget(target, [plan.name.schema]);
     await lockTable(target, plan.name, () => progress('waiting', 0));
@@ -74,6 +77,7 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
     const known = await lookUpTable(target, plan.name);
     if (known.hasLevels) await load.vet?.();
     const loaded = await bringUpToDate(load, known, script, report);
+    if (loaded === 'altered') return undefined;
     if (load.purge) report.warnings.push(...(await purgeDisabled(script, plan)));
     if (loaded && (await needsProfile(load, report))) {
       report.warnings.push(...(await refreshProfile(target, plan, loaded, rejects.count)));
@@ -84,12 +88,11 @@ export async function loadObject(load: ObjectLoad): Promise<ObjectReport> {
     await recordObjects(target, runId, [report]);
     return report;
   };
-  try {
-    return await target.transaction(work, { rollBack: plan.dryRun });
-  } catch (error) {
+  const done = await target.transaction(work, { rollBack: plan.dryRun }).catch(async (error: unknown) => {
     if (!plan.dryRun) await rejects.storeAfter(error, target);
     throw error;
-  }
+  });
+  return done ?? loadObject({ ...load, addsAhead: false });
 }
 
 async function needsProfile(load: ObjectLoad, report: ObjectReport): Promise<boolean> {
@@ -98,18 +101,19 @@ async function needsProfile(load: ObjectLoad, report: ObjectReport): Promise<boo
   return !(await profileIsCurrent(load.target, load.plan));
 }
 
-/** Answers with nothing if the load is skipped. */
+/** Answers with nothing if the load is skipped, and with `altered` if it has to commit new columns and begin again. */
 async function bringUpToDate(
   load: ObjectLoad,
   known: StoredTable,
   script: Script,
   report: ObjectReport,
-): Promise<LoadedTable | undefined> {
+): Promise<LoadedTable | 'altered' | undefined> {
   const { source, target, progress, rejects } = load;
   const found = known.hasState ? await readTableState(target, load.plan.name) : NO_STATE;
-  const relation = known.hasRelation ? await inspectTable(target, load.plan.name) : undefined;
+  const inspected = known.hasRelation ? await inspectTable(target, load.plan.name) : undefined;
   const checks = load.plan.planChecks();
   refuseLostExclusion(load.plan, found.lastLoad);
+  const relation = await withdrawColumns(script, load.plan, inspected, found.lastLoad);
   const { state: saved, table: existing, warnings } = await followColumnNames(script, load.plan, found, relation);
   report.warnings.push(...warnings);
   const plan = keepHashOrder(keepStoredTypes(load.plan, existing), saved.lastLoad);
@@ -132,6 +136,8 @@ async function bringUpToDate(
     report.failure = fullLoad;
     return undefined;
   }
+  if (load.addsAhead && (await addColumnsAhead(script, plan, incoming, { table: existing, last: state.lastLoad })))
+    return 'altered';
 
   const stored = existing && { table: existing, end: endColumnOf(state.lastLoad, existing) };
   const mirror = await Mirror.begin(script, plan, reasons.length === 0 ? state.lastLoad?.mirror : undefined);
@@ -178,6 +184,7 @@ async function bringUpToDate(
       ...column,
       stored: written.stored[index]?.type,
       since: written.since?.get(column.name),
+      late: written.late?.get(column.name) ?? plan.columns[index]?.late,
     })),
     held: heldAfter(plan, existing, state.lastLoad),
     namedBy: plan.object.origins.settings.has('table') ? 'table' : plan.object.source.naming,

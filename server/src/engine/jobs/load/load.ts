@@ -203,6 +203,7 @@ async function loadOne(
         target,
         rejects,
         log,
+        addsAhead: !plan.dryRun && !capabilitiesOf(endpoint).singleSession,
         vet: plan.dryRun ? undefined : () => confirmLevel(target, name, level),
         purge: request.purgeDisabled ? { confirmed: request.yes === true } : undefined,
         progress: run.progressOf(plan.object),

@@ -3,7 +3,7 @@ import type { LoadMethod, ObjectReport } from '../../../protocol/runs';
 import type { Gone } from '../../read/changes/read-changes';
 import type { LoadPlan } from '../../read/plan';
 import type { RejectedRows } from '../../read/rejected-rows';
-import type { LastLoad, LoadedColumn } from '../../state/tables';
+import type { LastLoad, LateColumn, LoadedColumn } from '../../state/tables';
 import type { Column } from '../../target/columns';
 import type { TargetTable } from '../../target/inspect-table';
 import type { Script } from '../../target/script';
@@ -67,6 +67,8 @@ export interface WriteStrategy {
 export interface WriteResult extends Pick<LastLoad, 'versionedAt'> {
   /** The columns that older rows have no value for. */
   since?: Map<string, LoadedColumn['since']>;
+  /** The columns that this load has left out of most rows' hashes. */
+  late?: Map<string, LateColumn>;
   /** How many more present rows the table has, where they have a key. */
   growth?: number;
   /** A table or a bracketed query with at least the rows that were written. Absent where that can be any. */
