@@ -95,6 +95,13 @@ export function upgradeSuite(open: () => Promise<Installation>, continued: Recor
     });
   });
 
+  it('knows every appended row after the source got a column', async () => {
+    await write('shop', `alter table events add channel text default 'web'`);
+    await write('shop', `insert into events (what, at) values ('tea', '2024-01-04 00:00Z')`);
+    assert.deepEqual(changesOf(await tidemark('load', 'shop.events')), { 'shop.public.events': { inserted: 1 } });
+    assert.deepEqual(changesOf(await tidemark('load', 'shop.events', '--full')), {});
+  });
+
   it('merges the records that waited, and one that came after the upgrade', async () => {
     await write('lake', `insert into sap.soft values (6, 1, 'I', 'six')`);
     await tidemark('merge');

@@ -18,6 +18,8 @@ export interface Alignment {
   table: string;
   present: Column[];
   wanted: WantedColumn[];
+  /** Of the wanted columns that are not `present`, those that have been added already. */
+  ready?: string[];
   /** The zone that stored zoneless times are in. */
   timezone: string;
   /** A default that does not fit its column's new type goes, and does not stop the change. */
@@ -82,7 +84,7 @@ export async function alignColumns(script: Script, alignment: Alignment): Promis
     const type = from === undefined || exact ? wanted : widen(from, wanted);
     done.columns.push({ name, type });
     if (from === undefined) {
-      await addColumn(script, alignment.table, { name, type });
+      if (!alignment.ready?.includes(name)) await addColumn(script, alignment.table, { name, type });
       done.added.push(name);
       done.warnings.push(`Column "${name}" was added.`);
     } else if (type !== from) {

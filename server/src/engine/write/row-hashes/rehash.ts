@@ -8,7 +8,10 @@ import { hashesChanged, sharedColumns, type Shared } from '../merge/changed-fiel
 import type { Merge } from '../merge/merge';
 import { asStored, createPairs, pair, PAIRS, type Compared } from '../merge/pairing';
 import { addedDefaults } from './added-defaults';
+import type { Unsettled } from './added-columns';
 import { conversionOf, type Conversion } from './retyped';
+
+const NEW_HASHES = 'pg_temp.tidemark_new_hashes';
 
 /** One attempt at pairing the rows that are left. */
 interface Pass {
@@ -16,6 +19,8 @@ interface Pass {
   compare(column: Shared): Compared | undefined;
   /** A condition on the stored row `t`, for a pass that leaves out a retyped column. */
   only?: string;
+  /** The stored rows `t` that are still to be told. */
+  among: string;
   /** What else has to be equal, beside the columns that the stored rows have values for. */
   also: Compared[];
 }
@@ -25,51 +30,71 @@ interface Pass {
  * again. A stored row is paired with a staged one by the columns that it has values for, and takes that row's hash:
  * its own, with NULL in a new column, would not match on the next load. Answers with each column's `since`.
  */
-export async function rehash(merge: Merge): Promise<Map<string, LoadedColumn['since']>> {
+export async function rehash(merge: Merge, rest?: Unsettled): Promise<Map<string, LoadedColumn['since']>> {
   const { script, plan, table, columns } = merge;
   if (table.isNew) return new Map();
   const shared = sharedColumns(merge);
   const since = new Map(shared.map((column) => [column.name, column.since]));
   if (!merge.stale) return since;
 
+  const among = rest?.among ?? 'true';
   await createPairs(merge);
   if (merge.last?.mergeStrategy === 'append' && !hashesChanged(merge)) await keepEarlierPairs(merge);
   const hashed = hashedColumns(plan, shared);
   // A row that is the same in every column has its match, whatever its age.
   const all = hashedColumns(plan, columns);
   if (hashed.length < all.length || hashed.some((column) => column.since)) {
-    await pair(merge, { on: all.map(asStored), among: 'true' });
+    await pair(merge, { on: all.map(asStored), among });
   }
-  const defaults = await addedDefaults(merge);
+  const defaults = rest?.defaults ?? (await addedDefaults(merge));
   const keyed = defaults.filter(({ inKey }) => inKey);
-  if (defaults.length > keyed.length) await pairByAge(merge, hashed, { compare: asStored, also: defaults });
-  await pairByAge(merge, hashed, { compare: asStored, also: keyed });
+  if (defaults.length > keyed.length) await pairByAge(merge, hashed, { compare: asStored, also: defaults, among });
+  await pairByAge(merge, hashed, { compare: asStored, also: keyed, among });
   const unaffected = hashed.some(({ change }) => change) ? await pairAcrossChanges(merge, hashed, keyed) : [];
-  await countUnconfirmed(merge, all, hashed);
-  await script.run(
-    `update ${plan.table} t set ${ROW_HASH} = n.hash
-from (select t.tableoid as part, t.ctid as place, coalesce(p.hash, ${rowHash(plan, columns, 't')}) as hash
-      from ${plan.table} t left join ${PAIRS} p on p.part = t.tableoid and p.place = t.ctid) n
-where n.part = t.tableoid and n.place = t.ctid and t.${ROW_HASH} is distinct from n.hash`,
-  );
+  await countUnconfirmed(merge, all, hashed, rest);
+  const others = `select t.tableoid, t.ctid, t.${ROW_HASH}, coalesce(p.hash, ${rowHash(plan, columns, 't')})
+from ${plan.table} t left join ${PAIRS} p on p.part = t.tableoid and p.place = t.ctid where ${among}`;
+  await writeHashes(merge, rest ? `${others}\nunion all\n${rest.settled}` : others);
 
   const now = (await script.ask('select now() as now'))?.now ?? undefined;
   const kept = new Set([...shared.filter(({ change }) => !change).map(({ name }) => name), ...unaffected]);
   return new Map(columns.map(({ name }) => [name, kept.has(name) ? since.get(name) : now]));
 }
 
+/**
+ * `hashes` selects a stored row's part and place, its hash and the one that it is to have. They are written in the
+ * table's own order: a hash join in batches would sweep over the table, and log its pages, once for each.
+ */
+async function writeHashes({ script, plan }: Merge, hashes: string): Promise<void> {
+  const changed = await script.run(
+    `create temporary table ${NEW_HASHES} on commit drop as
+select part, place, new from (${hashes} offset 0) n (part, place, old, new) where old is distinct from new order by 1, 2`,
+  );
+  if (changed === 0) return;
+  await script.ask('set local enable_hashjoin = off');
+  await script.ask('set local enable_mergejoin = off');
+  await script.run(
+    `update ${plan.table} t set ${ROW_HASH} = n.new from ${NEW_HASHES} n where t.tableoid = n.part and t.ctid = n.place`,
+  );
+  await script.ask('set local enable_hashjoin to default');
+  await script.ask('set local enable_mergejoin to default');
+}
+
 /** Says how many source rows were taken for stored ones although they have a value that those lack. */
-async function countUnconfirmed(merge: Merge, all: Column[], shared: Shared[]): Promise<void> {
+async function countUnconfirmed(merge: Merge, all: Column[], shared: Shared[], rest?: Unsettled): Promise<void> {
   const { script, plan, report } = merge;
   const uncompared = all.filter(({ name }) => {
     const column = shared.find((each) => each.name === name);
     return !column || column.since !== undefined || column.change === 'replaced';
   });
   if (uncompared.length === 0) return;
-  const rows = await script.count(
+  // With a late column's usual value, a new pair has the hash that it had.
+  const isNewPair = rest ? 'true' : `p.hash is distinct from t.${ROW_HASH}`;
+  const paired = await script.count(
     `${plan.table} t join ${PAIRS} p on p.part = t.tableoid and p.place = t.ctid
-     where p.hash is distinct from t.${ROW_HASH} and p.hash <> ${rowHash(plan, all, 't')}`,
+     where ${isNewPair} and p.hash <> ${rowHash(plan, all, 't')}`,
   );
+  const rows = paired + (rest?.unconfirmed ?? 0);
   if (rows > 0) report.warnings.push(pairedWithout(uncompared, rows, 'they have no value there to compare'));
 }
 
@@ -108,7 +133,7 @@ async function pairAcrossChanges(merge: Merge, shared: Shared[], also: Compared[
   };
   let converted = 0;
   for (const convention of shared.some(({ change }) => change === 'inferred') ? CONVENTIONS : [PLAIN]) {
-    converted += await pairByAge(merge, shared, { compare: without([], convention), also });
+    converted += await pairByAge(merge, shared, { compare: without([], convention), also, among: 'true' });
   }
 
   const rewritten = conversions.filter((conversion) => conversion.rewritten);
@@ -120,7 +145,7 @@ async function pairAcrossChanges(merge: Merge, shared: Shared[], also: Compared[
   if (cast.length > 1) passes.push({ left: conversions, only: cast.map(({ unfit }) => unfit).join(' and ') });
   for (const { left, only } of passes) {
     if (!(await script.any(`${plan.table} t where ${only}`))) continue;
-    const pairs = await pairByAge(merge, shared, { compare: without(left), only, also });
+    const pairs = await pairByAge(merge, shared, { compare: without(left), only, also, among: 'true' });
     if (pairs > 0)
       merge.report.warnings.push(pairedWithout(left, pairs, 'the source gave new values with the new type'));
     converted += pairs;
@@ -161,6 +186,7 @@ async function pairByAge(merge: Merge, shared: Shared[], pass: Pass): Promise<nu
   for (const [index, time] of [...times, undefined].entries()) {
     const younger = times[index - 1];
     const age = [
+      pass.among,
       pass.only ?? 'true',
       ...(time === undefined ? [] : [`t.${LOADED_AT} >= ${quoteText(time)}`]),
       ...(younger === undefined ? [] : [`t.${LOADED_AT} < ${quoteText(younger)}`]),

@@ -1,8 +1,9 @@
-import { rowHash } from '../../read/plan';
+import { rowHash, withLateColumns } from '../../read/plan';
 import { wasCleaned } from '../../state/cleaned-rows';
 import { identifyByWholeRow } from '../../target/alter-table';
 import { columnList, ROW_HASH } from '../../target/columns';
 import { preview, type Merge, type WriteResult, type WriteStrategy } from '../merge/merge';
+import { lateColumns, settleByOldHashes } from '../row-hashes/added-columns';
 import { followCleanedRows } from '../row-hashes/cleaned';
 import { rehash } from '../row-hashes/rehash';
 import { followRenamedFiles } from '../row-hashes/renamed-files';
@@ -24,10 +25,14 @@ export const append: WriteStrategy = {
  * Adds the copies of each row that were read beyond the number that the table has. A row that a replication's clean-up
  * removed counts as still there.
  */
-async function appendRows(merge: Merge): Promise<WriteResult> {
+async function appendRows(given: Merge): Promise<WriteResult> {
+  const late = await lateColumns(given);
+  const whole = late ? { ...given, plan: withLateColumns(given.plan, late) } : given;
+  await followRenamedFiles(whole);
+  const rest = late && (await settleByOldHashes(whole));
+  const merge = rest ? { ...whole, rows: rest.rows } : whole;
   const { script, plan, rows, table, report } = merge;
-  await followRenamedFiles(merge);
-  const since = await rehash(merge);
+  const since = await rehash(merge, rest);
   const cleaned = await followCleanedRows(merge);
   const columns = columnList(merge.columns);
   const hashed = `select *, ${rowHash(plan, merge.columns, 's')} as ${ROW_HASH} from ${rows} s`;
@@ -36,7 +41,7 @@ async function appendRows(merge: Merge): Promise<WriteResult> {
   report.inserted = await script.run(
     `insert into ${plan.table} (${columns}, ${ROW_HASH})\nselect ${columns}, ${ROW_HASH} from ${fresh}`,
   );
-  return { since, written: table.isNew ? undefined : rows };
+  return { since, late, written: table.isNew ? undefined : rows };
 }
 
 /** In the order in which they were read, by which a replication breaks its ties. */

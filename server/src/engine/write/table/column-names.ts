@@ -12,6 +12,7 @@ import { renameInCleanedRows } from '../../state/cleaned-rows';
 import { heldColumns, holdings, type Holding } from '../../state/held-columns';
 import { replicasOf } from '../../state/replicas';
 import { endColumnAfter, writeTableState, type HeldColumn, type LastLoad, type TableState } from '../../state/tables';
+import { asLastLoaded } from '../../state/unfilled-columns';
 import { renameColumns } from '../../target/alter-table';
 import { VALID_TO } from '../../target/columns';
 import { inspectTable, type TargetTable } from '../../target/inspect-table';
@@ -52,7 +53,7 @@ export async function followColumnNames(
   // A load that is then skipped commits too.
   await writeTableState(script.session, plan.name, state);
   const warnings = [...renames].map(([from, to]) => `Column "${from}" was renamed to "${to}".`);
-  return { state, table: await inspectTable(script.session, plan.name), warnings };
+  return { state, table: asLastLoaded(await inspectTable(script.session, plan.name), last), warnings };
 }
 
 /** `names` goes from old to new. A field that the source renamed outright keeps its column until the table is altered. */

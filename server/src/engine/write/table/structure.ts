@@ -71,7 +71,9 @@ export async function followSource(
     const current = types.get(column.name);
     wanted.push({ ...column, exact: current !== undefined && (await takesAsked(script, plan, column, current)) });
   }
-  const aligned = await alignColumns(script, { table: plan.table, present, wanted, timezone: plan.timezone });
+  const ready = (table.unfilled ?? []).map(({ name }) => name);
+  for (const name of ready) await commentOnColumn(script, plan, name, null);
+  const aligned = await alignColumns(script, { table: plan.table, present, wanted, ready, timezone: plan.timezone });
   const unloaded = (last?.columns ?? [])
     .map(({ name }) => renamed.get(name) ?? name)
     .filter((name) => types.has(name) && !incoming.some((column) => column.name === name));
@@ -98,8 +100,17 @@ export async function writeComments(script: Script, plan: LoadPlan, table: Targe
   for (const column of plan.columns) {
     const text = await legibleIn(script.session, column.comment ?? '');
     if (!text || text === comments.get(column.name)) continue;
-    await script.run(`comment on column ${plan.table}.${quoteName(column.name)} is ${quoteText(text)}`);
+    await commentOnColumn(script, plan, column.name, text);
   }
+}
+
+export async function commentOnColumn(
+  script: Script,
+  plan: LoadPlan,
+  name: string,
+  text: string | null,
+): Promise<void> {
+  await script.run(`comment on column ${plan.table}.${quoteName(name)} is ${text === null ? 'null' : quoteText(text)}`);
 }
 
 /**
