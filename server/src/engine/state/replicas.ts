@@ -11,6 +11,7 @@ export function replicaLock(name: string): string {
 
 const PRIVATE_OBJECTS = [
   'queue',
+  'bulks',
   'tombstones',
   'partials',
   'capture',
