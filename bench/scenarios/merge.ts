@@ -12,6 +12,14 @@ const HAND_WRITTEN = `
   when matched then update set ${VALUES.map((field) => `${field} = s.${field}`).join(', ')}, op = s.op, _deleted = false
   when not matched then insert values (${FIELDS.map((field) => `s.${field}`).join(', ')}, s.op = 'D')`;
 
+/** With the two writes that a merge can't do without: it remembers the deleted keys, and takes the records off the stream. */
+const BARE_STATEMENTS = `
+  insert into app.deleted
+  select distinct on (id) id, updated_at from app.changes where op = 'D' order by id, updated_at desc
+  on conflict (id) do update set updated_at = excluded.updated_at;
+  ${HAND_WRITTEN};
+  delete from app.changes`;
+
 /** Of each ten records, seven update a key, one deletes a key, one inserts a key and one updates that new key. */
 function changesSql(rows: number, into: string): string {
   const id = `case when n % 10 >= 8 then ${rows} + 1 + n / 10 else n * 7919 % ${rows} + 1 end`;
@@ -26,7 +34,8 @@ async function createTemplate(bench: Bench): Promise<Database> {
   await target.query(`
     create table app.current as select *, false as _deleted from app.events;
     alter table app.current add primary key (id);
-    create table app.changes (like app.events)`);
+    create table app.changes (like app.events);
+    create table app.deleted (id bigint primary key, updated_at timestamptz)`);
   await target.query('vacuum');
   for (const table of ['app.events', 'app.changes']) await target.query(changesSql(bench.rows, table));
   await target.query('vacuum (freeze, analyze)');
@@ -60,6 +69,12 @@ function besideHandWritten(
         return measurement;
       }
 
+      async function bare(target: Database): Promise<Measurement> {
+        const measurement = await runSql(target, BARE_STATEMENTS);
+        assert.deepEqual(await fingerprint(target, 'app.current'), expected);
+        return measurement;
+      }
+
       async function byTidemark(target: Database): Promise<Measurement> {
         const measurement = await merge(bench, target);
         assert.deepEqual(await fingerprint(target, 'app.events_merge'), expected);
@@ -71,10 +86,11 @@ function besideHandWritten(
       return {
         peer: { name: 'hand-written', run: () => onCopy(bench, template, byHand) },
         tidemark: { name: by, run: () => onCopy(bench, template, byTidemark) },
+        floor: { name: 'bare writes', run: () => onCopy(bench, template, bare) },
       };
     },
   };
 }
 
-export const merge = besideHandWritten('merge', 'tidemark', 1.5, runMerge);
+export const merge = besideHandWritten('merge', 'tidemark', 1.4, runMerge);
 export const mergeByCall = besideHandWritten('merge-call', 'CALL', 2, (_, target) => callTask(target));

@@ -5,11 +5,14 @@ import { alterTable } from '../../target/alter-table';
 import { columnList } from '../../target/columns';
 import type { Script } from '../../target/script';
 import { liveColumns, nameOf, type Definition } from './definition';
-import { EXTRA } from './records';
+import { BULK, EXTRA } from './records';
 import { privateNames } from './state';
 
 /** How many columns may have been added since an open transaction's snapshot of the system catalog. */
 const UNSEEN_COLUMNS = 32;
+
+/** Beyond this many records, indexing those of one statement costs its writer more than a scan costs the merge. */
+const BULK_RECORDS = 20_000;
 
 /** A routine's clauses that make names and the text of values the same for every caller. */
 export const PINNED_CLAUSES = [
@@ -40,7 +43,7 @@ export function pairedColumns(definition: Definition, staging: string): string {
 
 /** A writer must not fail because staging was altered, so anything but the deployed structure takes a slower way. */
 export function captureFunction(id: number, definition: Definition): string {
-  const { queue, capture } = privateNames(id);
+  const { queue, bulks, capture } = privateNames(id);
   const columns = liveColumns(definition);
   const structure = columns.map(({ name, declared }) => `${name} ${declared}`).join(', ');
   const insert = `insert into ${queue} (${columnList(columns)})`;
@@ -55,6 +58,9 @@ begin
     from pg_attribute where attrelid = staging and attnum > 0 and not attisdropped)
   then
     if tg_level = 'ROW' then ${insert} values (${columnList(columns, 'new')});
+    elsif exists (select from arrived offset ${BULK_RECORDS}) then
+      insert into ${bulks} default values;
+      insert into ${queue} (${columnList(columns)}, ${BULK}) select ${columnList(columns, 'n')}, true from arrived n;
     else ${insert} select ${columnList(columns, 'n')} from arrived n;
     end if;
     return null;

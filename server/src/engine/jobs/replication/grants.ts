@@ -10,10 +10,10 @@ export async function grantRunners(
   definition: Definition,
   former: string[],
 ): Promise<void> {
-  const { queue, tombstones, partials } = privateNames(id);
+  const { queue, bulks, tombstones, partials } = privateNames(id);
   const counters = countersOf(id).join(', ');
   const { objects, runners, staging } = definition;
-  const tables = `${nameOf(objects.table)}, ${queue}, ${tombstones}, ${partials}`;
+  const tables = `${nameOf(objects.table)}, ${queue}, ${bulks}, ${tombstones}, ${partials}`;
   const others = async (roles: string[]): Promise<string[]> => {
     const { rows } = await script.session.query<{ role: string }>(
       `select rolname as role from pg_roles where $1::jsonb ? rolname and rolname <> current_user`,

@@ -58,8 +58,15 @@ function bestRecords(definition: Definition, records: string): string {
 /**
  * Runs after `rememberDeletes`: a row is deleted when its key's tombstone is at least as new. Before PostgreSQL 17,
  * MERGE tells only how many rows it changed in all, so sequences count the inserts, the deletes and the ties.
+ * The records go in the order of their keys, or `byPlace` in that of the rows which they change.
  */
-export function mergeRecords(id: number, definition: Definition, records: string, nullKeys: boolean): string {
+export function mergeRecords(
+  id: number,
+  definition: Definition,
+  records: string,
+  nullKeys: boolean,
+  byPlace: boolean,
+): string {
   const { queue, tombstones, inserts, deletes, ties } = privateNames(id);
   const { columns } = definition;
   const soft = definition.deleteType === 'soft';
@@ -104,9 +111,11 @@ export function mergeRecords(id: number, definition: Definition, records: string
           `not matched and ${counted(deletes, dead('s'))} then ${insert(true)}`,
           `not matched and nextval('${inserts}') > 0 then ${insert(false)}`,
         ];
-  return `merge into ${nameOf(definition.objects.table)} t using (
+  const table = nameOf(definition.objects.table);
+  const order = byPlace ? ` order by (select t.ctid from ${table} t where ${sameKey(definition, nullKeys)})` : '';
+  return `merge into ${table} t using (
       select s.*, ${carried.join(', ')} from (${bestRecords(definition, records)}) s
-      left join ${tombstones} t on ${sameKey(definition, nullKeys)}) s
+      left join ${tombstones} t on ${sameKey(definition, nullKeys)}${order}) s
     on ${sameKey(definition, nullKeys)}
     ${[...tallies, ...actions].map((action) => `when ${action}`).join('\n    ')}`;
 }

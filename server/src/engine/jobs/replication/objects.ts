@@ -107,12 +107,12 @@ export async function dropTriggers(script: Script, id: number): Promise<void> {
 
 /** The tombstones and the partial records stay, because a backup of the merge table does not hold them. */
 export async function dropObjects(script: Script, { id }: Deployment): Promise<void> {
-  const { queue, capture } = privateNames(id);
+  const { queue, bulks, capture } = privateNames(id);
   const found = await findObjects(script.session, id);
   await dropTriggers(script, id);
   for (const kind of KINDS) if (found[kind]) await dropObject(script, kind, found[kind]);
   await script.run(`drop function ${capture}()`);
-  await script.run(`drop table ${queue}`);
+  await script.run(`drop table ${queue}, ${bulks}`);
   await script.run(`drop sequence ${countersOf(id).join(', ')}`);
   await script.session.query(`update _tidemark.replicas set active = false, relations = '{}' where id = $1`, [`${id}`]);
 }

@@ -8,6 +8,9 @@ import { versionOf, type Definition, type RecordColumn } from './definition';
 export const XID = '_tidemark_xid';
 export const EXTRA = '_tidemark_extra';
 
+/** Set where one statement wrote so many records that the queue's index leaves them out, and a merge scans for them. */
+export const BULK = '_tidemark_bulk';
+
 /** A record's number in the order of writing to staging, in the queue and on a tombstone. */
 export const ARRIVAL = '_tidemark_arrival';
 

@@ -15,11 +15,15 @@ import {
 } from './definition';
 import { KIND, PLACE } from './history';
 import { hasNullKey } from './merge-statements';
-import { ARRIVAL, EXTRA, hasFlag, recordText, storedOrder, writtenOrder, XID } from './records';
+import { ARRIVAL, BULK, EXTRA, hasFlag, recordText, storedOrder, writtenOrder, XID } from './records';
 import { isNewOrValid } from './rejects';
 import { countersOf, privateNames } from './state';
 
 export const DELETED_DECLARATION = `${DELETED} boolean not null default false`;
+
+export const BULK_DECLARATION = `${BULK} boolean not null default false`;
+
+const XID_DECLARATION = `${XID} xid8 not null default pg_current_xact_id()`;
 
 /** Records that are queued again are numbered from here, below any that a writer can add meanwhile. */
 const LONG_AGO = -(2n ** 62n);
@@ -31,10 +35,17 @@ async function createTable(script: Script, table: string, columns: string): Prom
 
 export async function createQueue(script: Script, id: number, { columns }: Definition): Promise<void> {
   const { queue, arrivals } = privateNames(id);
-  const own = `${XID} xid8 not null default pg_current_xact_id(), ${ARRIVAL} bigint default nextval('${arrivals}'), ${EXTRA} jsonb`;
+  const own = `${XID_DECLARATION}, ${ARRIVAL} bigint default nextval('${arrivals}'), ${BULK_DECLARATION}, ${EXTRA} jsonb`;
   await createTable(script, queue, `${own}, ${declarations(columns)}`);
-  await script.run(`create index on ${queue} (${XID})`);
+  await indexQueue(script, id);
   for (const counter of countersOf(id)) await createCounter(script, counter);
+}
+
+/** A waiting record is in the index, or else its transaction is listed among the bulks. */
+export async function indexQueue(script: Script, id: number): Promise<void> {
+  const { queue, bulks } = privateNames(id);
+  await script.run(`create index on ${queue} (${XID}) where not ${BULK}`);
+  await createTable(script, bulks, XID_DECLARATION);
 }
 
 export async function createCounter(script: Script, name: string): Promise<void> {

@@ -3,11 +3,11 @@ import { quoteName, quoteText } from '../../../sql/quote';
 import { columnOf } from '../../target/columns';
 import { typeParts } from '../../target/types';
 import { pairedColumns, PINNED_CLAUSES } from './capture';
-import { columnNamed, labelOf, nameOf, type Definition } from './definition';
+import { columnNamed, keyOf, labelOf, nameOf, type Definition } from './definition';
 import { isPartial } from './markers';
 import { forgetOverruledDeletes, hasNullKey, mergeRecords, rememberDeletes } from './merge-statements';
 import { completeRecords } from './partials';
-import { isDelete, isValid, XID } from './records';
+import { BULK, isDelete, isValid, XID } from './records';
 import { storeRejects } from './rejects';
 import { countersOf, privateNames, replicaLock } from './state';
 
@@ -19,6 +19,11 @@ const LARGE_BATCH = 10_000;
 
 /** From here on, compiling a statement's expressions takes less time than it saves. */
 const HUGE_BATCH = 200_000;
+
+/** From this correlation of its key with its pages on, a table is in a few runs of that key's order. */
+const ORDERED = 0.5;
+
+const JOIN_SETTINGS = ['enable_hashjoin', 'enable_mergejoin', 'enable_material'];
 
 const HAS_MAX = /^(timestamp.*|date|smallint|integer|bigint|numeric|text|pg_lsn)$/;
 
@@ -47,9 +52,10 @@ as ${quoteText(taskBody(id, definition))}`;
 }
 
 function taskBody(id: number, definition: Definition): string {
-  const { queue, partials, inserts, deletes, ties } = privateNames(id);
+  const { queue, bulks, partials, inserts, deletes, ties } = privateNames(id);
   const valid = isValid(definition, 's');
-  const batch = `from ${queue} s where ${IN_BATCH}`;
+  // The planner can use the index where the batch has no bulk.
+  const batch = `from ${queue} s where ${IN_BATCH} and (task.has_bulk or not s.${BULK})`;
   // The planner drops the test where the batch has no reject.
   const accepted = `select s.ctid, s.* ${batch} and (task.total = task.usable or ${valid})`;
   const forBothKindsOfKey = (statements: (records: string, nullKeys: boolean) => string): string =>
@@ -66,8 +72,7 @@ function taskBody(id: number, definition: Definition): string {
     unfilled := unfilled + lacking;`,
   );
   const apply = forBothKindsOfKey(
-    (records, nullKeys) => `${mergeRecords(id, definition, records, nullKeys)};
-    get diagnostics step = row_count;
+    (records, nullKeys) => `${applyRecords(id, definition, records, nullKeys)}
     changed := changed + step;
     if marked or currval('${ties}') > 0 then ${forgetOverruledDeletes(id, definition, records, nullKeys)}; end if;`,
   );
@@ -80,7 +85,7 @@ ${taskMark(id)}
   epoch text := pg_postmaster_start_time() || ' ' || '${queue}'::regclass::oid;
   started timestamptz; seen pg_snapshot; lowest xid8; reached text;
   total bigint; usable bigint; null_keys bigint; removals bigint; step bigint; changed bigint := 0;
-  marked boolean; lacking bigint; unfilled bigint := 0; first_reject text;
+  has_bulk boolean; marked boolean; lacking bigint; unfilled bigint := 0; first_reject text;
 begin
   perform pg_advisory_xact_lock('${replicaLock(definition.name)}'::bigint);
   started := clock_timestamp();
@@ -91,9 +96,11 @@ begin
   if lowest is null then
     -- A restored dump brings the transaction numbers of another server.
     lowest := '0';
-    update ${queue} s set ${XID} = '0' where s.${XID} >= pg_snapshot_xmax(pg_current_snapshot()) and s.${XID} <> task.own;
+    ${[queue, bulks].map(forgetForeignIds).join('\n    ')}
   end if;
   seen := pg_current_snapshot();
+  delete from ${bulks} s where ${IN_BATCH};
+  has_bulk := found;
   ${countBatch(definition, batch)}
   if total >= ${LARGE_BATCH} then analyze (skip_locked) ${queue} (${statisticsColumns(definition)}); end if;
   ${allowCompiling(definition)}
@@ -126,6 +133,10 @@ begin
 end`;
 }
 
+function forgetForeignIds(table: string): string {
+  return `update ${table} s set ${XID} = '0' where s.${XID} >= pg_snapshot_xmax(pg_current_snapshot()) and s.${XID} <> task.own;`;
+}
+
 /** Counts the batch and finds its highest timestamp, in one scan where the timestamp's type has `max`. */
 function countBatch(definition: Definition, batch: string): string {
   const timestamp = columnNamed(definition, definition.timestampField);
@@ -140,6 +151,39 @@ function countBatch(definition: Definition, batch: string): string {
   into total, usable, null_keys, removals, marked, reached
   from (select ${valid}, ${hasNullKey(definition, 's')}, ${isDelete(definition, 's')}, ${columnOf('s', timestamp)},
     ${isPartial(definition, 's')} ${batch} offset 0) b (valid, null_key, removal, stamp, marked);`;
+}
+
+/**
+ * Sets `step` to the number of rows changed. A large table that is written out of its own order has its pages read and
+ * logged again and again: by a hash join, whose every batch sweeps over it, or by going along a scattered key.
+ */
+function applyRecords(id: number, definition: Definition, records: string, nullKeys: boolean): string {
+  const merge = (byPlace = false): string =>
+    `${mergeRecords(id, definition, records, nullKeys, byPlace)};\n    get diagnostics step = row_count;`;
+  if (nullKeys || keyOf(definition).some(({ builtIn }) => !builtIn)) return merge();
+  const { table } = definition.objects;
+  const size = (setting: string): string => `pg_size_bytes(current_setting('${setting}'))`;
+  const followsKey = `exists (select from pg_stats where schemaname = ${quoteText(table.schema)}
+      and tablename = ${quoteText(table.name)} and attname = ${quoteText(definition.key[0] ?? '')} and abs(correlation) >= ${ORDERED})`;
+  return `declare
+      joins text[] := array[${JOIN_SETTINGS.map((name) => `current_setting('${name}')`).join(', ')}];
+      scattered boolean := false;
+    begin
+    if total >= ${LARGE_BATCH} and pg_relation_size(${quoteText(nameOf(table))})
+      > least(${size('shared_buffers')} * 2, ${size('max_wal_size')} / 2) then
+      set local enable_hashjoin = off;
+      scattered := not ${followsKey};
+    end if;
+    if scattered then
+    -- Only look-ups by index are left, which keep the records' order.
+    set local enable_mergejoin = off;
+    set local enable_material = off;
+    ${merge(true)}
+    else
+    ${merge()}
+    end if;
+    perform ${JOIN_SETTINGS.map((name, at) => `set_config('${name}', joins[${at + 1}], true)`).join(', ')};
+    end;`;
 }
 
 /** Goes by the count, since an estimate could make a small merge pay for it. A server or a warehouse may forbid it. */

@@ -4,15 +4,39 @@ import { nameOf } from './definition';
 import { findObjects } from './objects';
 import { ARRIVAL, XID } from './records';
 import { privateNames, type Deployment } from './state';
-import { createCounter, createPartials } from './storage';
+import { BULK_DECLARATION, createCounter, createPartials, indexQueue } from './storage';
 
-/** Whether the deployment's tables were made before records were numbered. */
-export async function needsUpgrade(script: Script, { id }: Deployment): Promise<boolean> {
-  return (await script.ask('select where to_regclass($1) is null', [privateNames(id).arrivals])) !== undefined;
+/** Each step is due where the deployment lacks the relation that it makes. */
+async function dueSteps(script: Script, { id, active }: Deployment): Promise<(typeof numberRecords)[]> {
+  const { arrivals, bulks } = privateNames(id);
+  const lacks = async (name: string): Promise<boolean> =>
+    (await script.ask('select where to_regclass($1) is null', [name])) !== undefined;
+  return [...((await lacks(arrivals)) ? [numberRecords] : []), ...(active && (await lacks(bulks)) ? [allowBulks] : [])];
+}
+
+/** Whether the deployment's tables have an earlier form. */
+export async function needsUpgrade(script: Script, deployment: Deployment): Promise<boolean> {
+  return (await dueSteps(script, deployment)).length > 0;
 }
 
 /** Gives such tables what new ones have, and keeps their rows. */
-export async function upgradeStorage(script: Script, { id, active, definition }: Deployment): Promise<void> {
+export async function upgradeStorage(script: Script, deployment: Deployment): Promise<void> {
+  for (const step of await dueSteps(script, deployment)) await step(script, deployment);
+}
+
+async function allowBulks(script: Script, { id }: Deployment): Promise<void> {
+  const { queue } = privateNames(id);
+  await alterTable(script, queue, `add ${BULK_DECLARATION}`);
+  const whole = await script.ask(
+    `select indexrelid::regclass as name from pg_index join pg_attribute on attrelid = indrelid and attnum = indkey[0]
+     where indrelid = $1::regclass and attname = '${XID}'`,
+    [queue],
+  );
+  if (whole) await script.run(`drop index ${whole.name}`);
+  await indexQueue(script, id);
+}
+
+async function numberRecords(script: Script, { id, active, definition }: Deployment): Promise<void> {
   const { queue, tombstones, arrivals, ties } = privateNames(id);
   await script.run(`create sequence ${arrivals}`);
   await createPartials(script, id, definition);
