@@ -51,6 +51,30 @@ export class RowCursor {
     return true;
   }
 
+  /**
+   * If all the bytes that both have at hand are the same, steps both to the last whole row among them, and answers with
+   * the number of rows passed. Both must have a current row. It is several times quicker than comparing row by row.
+   */
+  passSameRows(other: RowCursor): number {
+    const { view, start } = this;
+    const length = Math.min(this.bytes.length - start, other.bytes.length - other.start);
+    const limit = start + length;
+    if (this.bytes.compare(other.bytes, other.start, other.start + length, start, limit) !== 0) return 0;
+    const fields = view.getInt16(start);
+    let [last, rows] = [start, 0];
+    for (let next = this.end; next + 2 <= limit; rows++) {
+      let at = next + 2;
+      let field = 0;
+      for (; field < fields && at + 4 <= limit; field++) at += 4 + Math.max(view.getInt32(at), 0);
+      if (field < fields || at > limit) break;
+      last = next;
+      next = at;
+    }
+    other.moveTo(other.start + last - start);
+    this.moveTo(last);
+    return rows;
+  }
+
   /** All that was added, from the current row on. */
   remainder(): Buffer[] {
     const rest = Buffer.concat([this.bytes.subarray(this.start), ...this.waiting]);
@@ -64,6 +88,12 @@ export class RowCursor {
     this.view = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
     [this.start, this.end, this.waiting, this.waitingBytes] = [0, 0, [], 0];
     return true;
+  }
+
+  private moveTo(row: number): void {
+    this.end = row;
+    this.step();
+    this.measure();
   }
 
   private passHeader(): void {

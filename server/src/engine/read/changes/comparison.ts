@@ -32,8 +32,9 @@ export interface ComparisonTables {
  * rows and comparing bytes is several times cheaper than writing all the source's to a table and joining the two.
  */
 export class Comparison implements RowComparison {
-  /** Once rows have been compared. */
+  /** Once rows have been compared: the table of absent keys, and how many rows were the same on both sides. */
   absentKeys: string | undefined;
+  sameRows: number | undefined;
 
   private constructor(
     private readonly script: Script,
@@ -95,6 +96,7 @@ export class Comparison implements RowComparison {
     staged += await this.write(tables.differing, columns, matcher.remainder());
     if (absent > 0) await script.ask(`analyze ${tables.absent}`);
     this.absentKeys = tables.absent;
+    this.sameRows = matcher.unchanged;
     return matcher.unchanged + staged;
   }
 
@@ -128,7 +130,9 @@ export class Comparison implements RowComparison {
   private storedAfter(position: string[]): string {
     const key = columnList(this.key);
     const after = position.length > 0 ? ` and (${key}) > (${position.join(', ')})` : '';
-    return `select ${columnList(this.columns)} from ${this.plan.table} where ${isPresent(this.stored.end)}${after} order by ${key}`;
+    // A history has no primary key to keep a NULL out, and the matcher takes none.
+    const known = this.stored.end === VALID_TO ? ` and (${key}) is not null` : '';
+    return `select ${columnList(this.columns)} from ${this.plan.table} where ${isPresent(this.stored.end)}${known}${after} order by ${key}`;
   }
 
   private write(table: string, columns: { name: string }[], data: AsyncIterable<Buffer>): Promise<number> {

@@ -66,6 +66,7 @@ export class RowMatcher {
     let outcome: 'starved' | 'done' = 'done';
     let lastBytes: Buffer | undefined;
     const lastValues: number[] = [];
+    if (!this.isFull && stored.hasRow() && read.hasRow()) this.passSameRows(stored);
     while (!this.isFull && stored.hasRow()) {
       const hasRead = read.hasRow();
       if (!hasRead && !this.sourceEnded) {
@@ -87,6 +88,13 @@ export class RowMatcher {
     const bytes = lastBytes;
     if (bytes) this.lastKey = lastValues.map((at, part) => bytes.subarray(at, at + (this.key[part]?.order.bytes ?? 0)));
     return outcome;
+  }
+
+  /** The row that this stops at is the same too, and is left to be noted as the position. */
+  private passSameRows(stored: RowCursor): void {
+    const rows = stored.passSameRows(this.read);
+    this.unchanged += rows;
+    this.matched += rows;
   }
 
   private compareKeys(stored: RowCursor): number {
