@@ -36,7 +36,7 @@ select case when t._tidemark_stored is null then 'missing' when s._tidemark_read
   coalesce(${marked.condition}, false) as unsettled,
   ${either.map(({ value, name }) => `${value} as ${name}`).join(', ')}
 from (select *, true as _tidemark_read from ${marked.rows} s) s
-full join (select *, true as _tidemark_stored from ${stored} t) t on ${match}
+full join (select *, true as _tidemark_stored from ${sides.narrowed?.stored ?? stored} t) t on ${match}
 where t._tidemark_stored is null or s._tidemark_read is null or ${valuesDiffer(shared)} offset 0) differing
 where ${rejects.count > 0 ? await notRejected(sides, key, rejects) : 'true'}${keepsGoneKeys ? ` and kind <> 'extra'` : ''}`,
   );

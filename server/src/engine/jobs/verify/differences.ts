@@ -16,7 +16,7 @@ export function namesWhere(columns: Column[], condition: (column: Column) => str
  * differ, how many rows it stands for, something to sort by, and how many of those rows are to be left out.
  */
 export async function summarise(
-  { script, plan, end, unsettled }: Sides,
+  { script, plan, end, unsettled, narrowed }: Sides,
   sourceRows: string,
   found: string,
 ): Promise<Comparison> {
@@ -25,7 +25,8 @@ export async function summarise(
     `with seen (kind, key, fields, copies, place, unsettled) as materialized (${found}),
 found as (select kind, key, fields, copies - unsettled as copies, place from seen where copies > unsettled)
 select json_strip_nulls(json_build_object(
-  'sourceRows', (select count(*) from ${sourceRows} s), 'targetRows', (select count(*) from ${plan.table} where ${isPresent(end)}),
+  'sourceRows', ${narrowed?.sourceRows ?? `(select count(*) from ${sourceRows} s)`},
+  'targetRows', ${narrowed?.targetRows ?? `(select count(*) from ${plan.table} where ${isPresent(end)})`},
   ${['missing', 'extra', 'different'].map(total).join(', ')},
   'unsettled', ${unsettled ? '(select coalesce(sum(unsettled), 0) from seen)' : 'null'},
   'differences', array(

@@ -22,6 +22,8 @@ export interface Sides {
   rows: string;
   stored: string;
   end: EndColumn;
+  /** Present where `rows` lacks those that were found the same in the table: the other stored rows, and the counts of all. */
+  narrowed?: { stored: string; sourceRows: number; targetRows: number };
   /** Present where changes in the source since the last load are to be left out. */
   unsettled?: Unsettled;
 }

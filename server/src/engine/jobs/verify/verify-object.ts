@@ -22,6 +22,7 @@ import { strategyNameOf, type StrategyName } from '../../write/strategies';
 import { compareAppended } from './appended';
 import { ChangedRows } from './changed-rows';
 import { compareByKey, compareKeyless, withoutEarlierCopies } from './comparisons';
+import { comparisonInOrder, withoutSameRows } from './in-order';
 import { alignSides, type Findings, type Sides } from './sides';
 import { unsettledOf } from './unsettled';
 import {
@@ -44,16 +45,18 @@ export interface ObjectVerification {
   progress: Progress;
 }
 
-/** Stages the source as a full load would and compares it with the table, in a transaction that is rolled back. */
+/** Reads the source as a full load would and compares it with the table, in a transaction that is rolled back. */
 export async function verifyObject(job: ObjectVerification): Promise<ObjectReport> {
   const { plan, target, progress } = job;
   const started = performance.now();
-  const work = async (): Promise<Partial<ObjectReport>> => {
+  const work = (inOrder: boolean) => async (): Promise<Partial<ObjectReport> | undefined> => {
+    job.rejects.reset();
     // A load that committed after the source was read would show its newer rows as differences.
     await lockTable(target, plan.name, () => progress('waiting', 0));
-    return examine(job);
+    return examine(job, inOrder);
   };
-  const found = await target.transaction(work, { rollBack: true });
+  let found: Partial<ObjectReport> | undefined;
+  for (let inOrder = true; !found; inOrder = false) found = await target.transaction(work(inOrder), { rollBack: true });
   return {
     ...objectReport(plan.object.name, found.error ? 'failed' : 'succeeded'),
     ...found,
@@ -62,7 +65,8 @@ export async function verifyObject(job: ObjectVerification): Promise<ObjectRepor
   };
 }
 
-async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> {
+/** Answers with nothing where a comparison in order turns out not to be enough, so that every row has to be staged. */
+async function examine(job: ObjectVerification, inOrder: boolean): Promise<Partial<ObjectReport> | undefined> {
   const { source, target, rejects, progress } = job;
   const script = new Script(target);
   const table = await inspectTable(target, job.plan.name);
@@ -82,20 +86,23 @@ async function examine(job: ObjectVerification): Promise<Partial<ObjectReport>> 
     refuseOtherMasks(plan.object, stored, lastLoad.masks, plan.shape.masks);
   }
   const incoming = await incomingColumns(script, plan);
-  const sides = alignSides(script, plan, table, incoming, endColumnOf(lastLoad, table));
-  const { absent, shared } = sides;
+  const whole = alignSides(script, plan, table, incoming, endColumnOf(lastLoad, table));
+  const { absent, shared } = whole;
   if (shared.length === 0 || absent.some((name) => plan.key.includes(name))) return { error: describeAbsent(absent) };
 
   const reading = { source, script, plan, incoming, rejects, progress };
   const changes = job.settled ? await ChangedRows.begin(reading, state, table) : undefined;
-  const read = await readInto({ ...reading, ...(changes instanceof ChangedRows && changes.hooks) });
-  progress('comparing', read.rows);
   // Compiling a statement over a wide table takes far longer than running it.
   await script.ask('set local jit = off');
+  const walk = inOrder ? await comparisonInOrder(whole) : undefined;
+  const read = await readInto({ ...reading, comparison: walk, ...(changes instanceof ChangedRows && changes.hooks) });
+  progress('comparing', read.rows);
   // Nothing analyzes a temporary table but its own session, and the join's plan depends on its size.
   await script.ask(
     `analyze ${STAGE} (${columnList(plan.key.length > 0 ? keyColumns(plan.key, shared) : shared.slice(0, 1))})`,
   );
+  const sides = walk?.sameRows === undefined ? whole : await withoutSameRows(whole, walk.sameRows, read, rejects);
+  if (!sides) return undefined;
   const evidence = changes instanceof ChangedRows ? await changes.finish() : changes;
   const unsettled = evidence && 'by' in evidence ? await unsettledOf(sides, evidence) : undefined;
   const compare = COMPARISONS[strategyNameOf(plan)];
