@@ -82,6 +82,11 @@ export class EventsLoads {
     return this.measure(target, this.loaded, () => this.tidemark(target, ['load', ...flags]));
   }
 
+  /** Throws with what the command printed, if it finds a difference. */
+  verify(target: Database): Promise<Measurement> {
+    return this.measure(target, this.loaded, () => this.tidemark(target, ['verify']));
+  }
+
   /** `setUp` is a command to run before the load. */
   async loadedTarget(setUp?: string[]): Promise<Database> {
     const target = await this.bench.server.createDatabase();

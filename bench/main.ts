@@ -32,6 +32,7 @@ import { populate } from './scenarios/populate';
 import { profiling } from './scenarios/profiling';
 import { smallMerge } from './scenarios/small-merge';
 import { streamWriter } from './scenarios/stream-writer';
+import { verify } from './scenarios/verify';
 
 const SCENARIOS = [
   firstLoad,
@@ -42,6 +43,7 @@ const SCENARIOS = [
   mirrorDeleted,
   largeUpdate,
   history,
+  verify,
   logChanged,
   logLargeTable,
   logTransaction,
