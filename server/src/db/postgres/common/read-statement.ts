@@ -4,6 +4,7 @@ import { checksumStatement } from '../../common/checksums';
 import { isCitext, type FieldMetadata, type ObjectName } from '../../common/metadata';
 import { queryTable } from '../../common/queries';
 import type { ReadRequest } from '../../common/source';
+import { orderedType } from './binary-values';
 import { checksumOf } from './checksums';
 
 export function tableOf(object: ObjectName): string {
@@ -76,7 +77,7 @@ function watermarkConditions({ watermark }: ReadRequest): (string | false)[] {
 }
 
 /** A list in an array is parsed many times faster than one of rows. */
-export function keysCondition({ keys }: Pick<ReadRequest, 'keys'>): string | undefined {
+export function keysCondition({ keys, descendants = [] }: Partial<ReadRequest>): string | undefined {
   if (!keys) return undefined;
   const compared = keys.fields.map((field) => {
     if (isCitext(field)) return { value: quoteName(field.name), type: field.type };
@@ -84,10 +85,14 @@ export function keysCondition({ keys }: Pick<ReadRequest, 'keys'>): string | und
     const type = /^(smallint|integer)$/.test(field.targetType) ? 'bigint' : field.targetType.replace(/\(.*\)/, '');
     return { value: selected(field), type: { character: 'bpchar', bit: 'varbit' }[type] ?? type };
   });
-  const lists = compared.map(({ type }, part) => {
+  const arrays = compared.map(({ type }, part) => {
     const items = keys.values.map((key) => `"${key[part]?.replace(/["\\]/g, '\\$&')}"`);
-    return `pg_catalog.unnest(${quoteText(`{${items.join()}}`)}::${type.endsWith('[]') ? 'text' : type}[])`;
+    return `${quoteText(`{${items.join()}}`)}::${type.endsWith('[]') ? 'text' : type}[]`;
   });
+  // An index takes a whole array in its own order, in half the time of a join. Without one, each row would search the array.
+  const [only] = keys.fields.length === 1 && keys.areIndexed && descendants.length === 0 ? keys.fields : [];
+  if (only && only.type === only.targetType && orderedType(only.type)) return `${selected(only)} = any (${arrays[0]})`;
+  const lists = arrays.map((array) => `pg_catalog.unnest(${array})`);
   const values = compared.map(({ value, type }) => (type.endsWith('[]') ? `${value}::text` : value));
   const folded = (sql: string, part: number): string =>
     keys.ignoresCase && /^(text|character varying)$/.test(compared[part]?.type ?? '')

@@ -74,7 +74,10 @@ export function copyReader(session: Session, copy: ReadableTable, prescript: str
       { fields, condition: filter, keys, hints, timezone }: ReadRequest,
       consume: (reading: Reading) => Promise<T>,
     ): Promise<T> {
-      const condition = [filter, keysCondition({ keys })].filter(Boolean).join(' and ');
+      // A copy need not have the source's indexes.
+      const condition = [filter, keysCondition({ keys: keys && { ...keys, areIndexed: false } })]
+        .filter(Boolean)
+        .join(' and ');
       const values = fields.map(({ name }) => quoteName(name)).join(', ');
       const isRenamed = copy.columns.some(({ name }, at) => name !== copy.fields[at]);
       const list = isRenamed
