@@ -1,7 +1,8 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { startPostgres } from '../../test/support/postgres';
+import { startPostgres, type PostgresServer } from '../../test/support/postgres';
 import { EventsLoads } from '../events-loads';
+import { secondsOf } from '../processes';
 import type { Contender, Scenario, Setting } from '../scenario';
 
 /** The source has a server of its own, so that its log has none of the target's writes. `change` takes a turn, from 0. */
@@ -9,7 +10,7 @@ async function logged(
   setting: Setting,
   name: string,
   change: (turn: number) => string,
-): Promise<Contender & { pipe: Contender }> {
+): Promise<Contender & { loads: EventsLoads; server: PostgresServer }> {
   const server = await startPostgres({ durable: true, settings: { wal_level: 'logical' } });
   const folder = mkdtempSync(join(setting.folder, 'log-'));
   const loads = await EventsLoads.prepare({ ...setting, folder }, undefined, server);
@@ -19,7 +20,19 @@ async function logged(
     await loads.changeSource(change(turns++));
     return loads.load(target);
   };
-  return { name, run, close: server.remove, pipe: loads.pipe };
+  return { name, run, close: server.remove, loads, server };
+}
+
+/** Has the source decode its log from a slot of its own, and then does the bare update. */
+async function bareFollower(loads: EventsLoads, server: PostgresServer, changed: () => string): Promise<Contender> {
+  const source = server.database(String(await server.admin.value('select database from pg_replication_slots')));
+  const update = await loads.bareUpdate(changed);
+  await source.query(`select pg_create_logical_replication_slot('floor', 'test_decoding')`);
+  const decode = `select count(*) from pg_logical_slot_get_changes('floor', null, null)`;
+  return {
+    name: 'bare follower',
+    run: async () => ({ seconds: (await secondsOf(() => source.query(decode))) + (await update.run()).seconds }),
+  };
 }
 
 export const logChanged: Scenario = {
@@ -28,12 +41,13 @@ export const logChanged: Scenario = {
   goals: { ratio: 0.4, megabytes: 150 },
 
   async prepare(setting) {
-    const tidemark = await logged(
-      setting,
-      'tidemark',
-      (turn) => `update events set amount = amount + 1 where id % 100 = ${turn}`,
-    );
-    return { tidemark, peer: tidemark.pipe };
+    let changed = '';
+    const tidemark = await logged(setting, 'tidemark', (turn) => {
+      changed = `id % 100 = ${turn}`;
+      return `update events set amount = amount + 1 where ${changed}`;
+    });
+    const { loads, server } = tidemark;
+    return { tidemark, peer: loads.pipe, floor: await bareFollower(loads, server, () => changed) };
   },
 };
 
@@ -63,6 +77,6 @@ export const logTransaction: Scenario = {
   async prepare(setting) {
     const larger = { ...setting, rows: setting.rows * 4 };
     const tidemark = await logged(larger, 'tidemark', () => 'update events set amount = amount + 1 where id % 4 = 0');
-    return { tidemark, peer: tidemark.pipe };
+    return { tidemark, peer: tidemark.loads.pipe };
   },
 };

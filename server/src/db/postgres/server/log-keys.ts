@@ -41,6 +41,7 @@ function isVisible(next: string, open: string): string {
 /**
  * Gives a row of `(object, NULL, key's values...)` for each key that was changed by a transaction that the snapshot `now`
  * sees. If it does not see them all, a row of `(NULL, position)` says where the first of the others began.
+ * Keys come much as an index has them, so that each batch of them is looked up in its own part of a large table.
  */
 export function keysStatement(slot: string, upTo: string, now: string, wanted: Wanted[]): string {
   const tables = wanted.flatMap(({ object, table, key, since }) => {
@@ -64,7 +65,9 @@ export function keysStatement(slot: string, upTo: string, now: string, wanted: W
   );
   const ids = idsOf(now);
   const isSeen = isVisible(`${quoteText(ids.next)}::xid`, `${quoteText(ids.open)}::xid[]`);
-  return `select object, min(unseen), ${values.join(', ')}
+  const names = parts.map((part) => `part_${part}`).join(', ');
+  const order = `object, case when is_integer then length(part_1) end, ${names}`;
+  const keys = `select object, unseen, lead is not null, ${values.map((value) => `(${value}) collate "C"`).join(', ')}
     from (
       select t.object, t.lead, t.before, t.after, case when t.object is null then c.lsn - '0/0' end as unseen,
         substr(c.data, length(t.prefix) + length('UPDATE: ')) as tuple
@@ -74,8 +77,9 @@ export function keysStatement(slot: string, upTo: string, now: string, wanted: W
         on split_part(c.data, ': ', 1) = split_part(t.prefix, ': ', 1) and starts_with(c.data, t.prefix)
         and ${isSeen} and not ${isVisible('t.next', 't.open')}
       where t.object is not null or not ${isSeen} offset 0
-    ) changes join (values (false), (true)) as sides (is_old) on not is_old or starts_with(tuple, ' old-key:')
-    group by 1, ${parts.map((part) => part + 2).join(', ')}`;
+    ) changes join (values (false), (true)) as sides (is_old) on not is_old or starts_with(tuple, ' old-key:')`;
+  return `select object, min(unseen), ${names} from (${keys} offset 0) as keys (object, unseen, is_integer, ${names})
+    group by ${order} order by ${order}`;
 }
 
 /** The value as COPY would write it. Undefined where the log's text does not tell it. */

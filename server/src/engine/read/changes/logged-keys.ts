@@ -12,7 +12,8 @@ export interface KeyBudget {
 export class LoggedKeys {
   /** Once there are too many, none is kept. */
   isOverrun = false;
-  private count = 0;
+  /** A key counts once for each batch that has it. */
+  count = 0;
   private packed: Buffer[] = [];
   private readonly open = new Set<string>();
   private characters = 0;
