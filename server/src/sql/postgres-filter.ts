@@ -52,6 +52,12 @@ export function parsePostgresCondition(text: string, code: Token[]): Parsed {
   }
 }
 
+/** The parse tree of a valid condition that has no parameters. */
+export function postgresConditionTree(condition: string): object {
+  if (!parser) throw new GrammarNotLoaded();
+  return parser.parseSync(PREFIX + condition);
+}
+
 /** The first thing in a script that its step could not run. `code` is its tokens without its comments. */
 export function postgresScriptProblem(text: string, code: Token[]): FilterProblem | undefined {
   if (!parser) throw new GrammarNotLoaded();

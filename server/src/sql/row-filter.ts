@@ -13,7 +13,7 @@ const STEADY = words(`and or not in is between like ilike any all some array row
   split_part starts_with md5 abs mod round floor ceil ceiling sign extract date_part date_trunc date year month day
   json_extract json_unquote json_value concat_ws substring_index octet_length lcase ucase crc32 sha1 sha2 hour minute`);
 const OUTSIDE = /^(select|table|user|(session|system)_user|current_\w+|localtime(stamp)?|utc_\w+|x(min|max)|ctid|@.*)$/;
-const RELATIVE_TIME = /\b(now|today|tomorrow|yesterday)\b/;
+export const RELATIVE_TIME = /(?<![a-z_])(now|today|tomorrow|yesterday)(?![a-z_])/;
 
 /** Whether a row that has not changed is sure to get the same answer again. In doubt it is not. */
 export function dependsOnRowAlone({ dialect, text }: Expression): boolean {
