@@ -173,6 +173,20 @@ describe('a load by the log', () => {
     assert.deepEqual(changes(await assertReadsAll(project, /more than the row/)), { deleted: 1 });
   });
 
+  it('reads everything for a filter that turns text into the present time', async () => {
+    const project = await loaded(
+      `create table t (id integer primary key, v text, due timestamptz);
+       insert into t values (1, 'ow', '2020-01-01'), (2, 'ow', clock_timestamp() + interval '1 day')`,
+      { t: { ...LOG, where: `due < ('n' || v)::timestamptz` } },
+    );
+    await assertReadsAll(project, /turns text into a time/);
+    project.catalog({ t: { ...LOG, where: 'due::date < $day' } }, {}, { parameters: { day: '2021-01-01' } });
+    await project.load();
+    assert.equal((await project.load()).method, 'log');
+    await project.load('--param', 'day=today');
+    assert.match((await project.load('--param', 'day=today')).methodReason ?? '', /turns text into a time/);
+  });
+
   it("reads everything for a filter that calls the source's own function by a common name", async () => {
     const project = await loaded(
       `${table('t') + table('u')} create function lower(integer) returns boolean stable language sql

@@ -4,7 +4,9 @@ import { Readable } from 'node:stream';
 import { columnFor } from '../../../catalog/model/target-names';
 import { copyLine } from '../../../db/common/copy-text';
 import type { Source } from '../../../db/common/source';
+import { orderedType } from '../../../db/postgres/common/binary-values';
 import { Failure, type FailureDetail } from '../../../protocol/failure';
+import { mayConvertToClock } from '../../../sql/postgres-clock';
 import { quoteName } from '../../../sql/quote';
 import { dependsOnRowAlone } from '../../../sql/row-filter';
 import type { LogState } from '../../state/tables';
@@ -98,7 +100,10 @@ export class LogFollower {
   select ctid, row_number() over (partition by ${keyList(key)}) as copy from ${STAGE}) copies where copy > 1))`,
       );
     }
-    this.followed = { gone: findsGone ? await this.goneKeys({ ...search, stored }, key) : undefined };
+    // Where a key has one spelling and one row, as many rows as keys means that each has its row.
+    const isExact = plan.keyIsUnique === 'always' && fields.every(({ targetType }) => orderedType(targetType));
+    const hasAll = isExact && staged === this.logged.keys.count;
+    this.followed = { gone: findsGone && !hasAll ? await this.goneKeys({ ...search, stored }, key) : undefined };
     return staged;
   }
 
@@ -117,6 +122,7 @@ export class LogFollower {
         plan.object.where !== undefined && !dependsOnRowAlone(plan.object.where),
         'the filter may depend on more than the row, which the log does not show',
       ],
+      [convertsToClock(plan), 'the filter turns text into a time, and text such as "now" depends on the clock'],
       [live?.definition !== undefined, 'row security can hide other rows, which the log does not show'],
       [unsteady !== undefined, `"${unsteady}" is computed when it is read, perhaps from more than the row`],
       [live?.hasChunks === true, 'an extension keeps its rows in other tables'],
@@ -176,4 +182,10 @@ where ${isPresent(stored.end, 't')} and exists (select from ${UNMET_KEYS} s wher
     );
     return { read: (_, consume) => consume({ format: 'text', data, rowsSoFar: () => 0, statement: '', warnings: [] }) };
   }
+}
+
+function convertsToClock({ object, condition }: LoadPlan): boolean {
+  if (condition === undefined || object.where?.dialect !== 'postgres') return false;
+  const types = new Map(object.fields.map(({ metadata }) => [metadata.name, metadata.targetType]));
+  return mayConvertToClock(condition, types);
 }
