@@ -43,6 +43,7 @@ export class FoundRows {
   last = 0;
   private readonly columns: string[];
   private readonly incoming: string;
+  private readonly indexed = new Set<string>();
 
   private constructor(
     private readonly script: Script,
@@ -54,29 +55,21 @@ export class FoundRows {
     this.incoming = `${table}_incoming`;
   }
 
-  /** `sought` are the sets of fields by which `values` will be asked whether this table has a row. */
-  static async create(
-    script: Script,
-    node: Node,
-    number: number,
-    sought: FieldMetadata[][],
-    veil?: Veil,
-  ): Promise<FoundRows> {
+  static async create(script: Script, node: Node, number: number, veil?: Veil): Promise<FoundRows> {
     const rows = new FoundRows(script, node, `pg_temp.tidemark_subset_${number}`, veil);
     const definitions = rows.columns.map((name) => `${name} text collate "C"`).join(', ');
     await script.ask(`create temporary table ${rows.incoming} (${definitions}, rank text collate "C") on commit drop`);
     await script.ask(
       `create temporary table ${rows.table} (n bigint primary key, part integer, ${definitions}) on commit drop`,
     );
-    for (const list of new Set([node.identity, ...sought].map((fields) => rows.list(fields)))) {
-      const unique = list === rows.list(node.identity) ? ['unique', 'nulls not distinct'] : ['', ''];
-      await script.ask(`create ${unique[0]} index on ${rows.table} (${list}) ${unique[1]}`);
-    }
     return rows;
   }
 
-  /** Takes rows of the node's `fields` as COPY text, and keeps those that are new. Of a sample, it keeps only its share. */
-  async add(data: AsyncIterable<Buffer>, part: number, sample?: Member['sample']): Promise<void> {
+  /**
+   * Takes rows of the node's `fields` as COPY text, and keeps those that are new, which the caller may know all to be.
+   * Of a sample, it keeps only its share.
+   */
+  async add(data: AsyncIterable<Buffer>, part: number, areNew: boolean, sample?: Member['sample']): Promise<void> {
     const { script, node, veil, incoming } = this;
     const change = (written: string[]): void => {
       const rank = sample && hash('sha256', written.slice(0, node.identity.length).join('\t')).slice(0, 12);
@@ -89,12 +82,13 @@ export class FoundRows {
       veil || sample ? changeRows(data, change) : data,
     );
     if (count === 0) return;
+    if (!areNew) await this.index(node.identity);
     const { percent = 100, limit = Infinity } = sample ?? {};
     const wanted = Math.min(Math.ceil((count * percent) / 100 - 1e-9), limit);
     const chosen = sample ? `(select * from ${incoming} order by rank limit ${wanted}) as chosen` : incoming;
     const added = await script.ask(
       `with added as (insert into ${this.table} select ${this.last} + row_number() over (), ${part}, ${this.columns.join(', ')}
-         from ${chosen} on conflict do nothing returning n) select max(n) as last from added`,
+         from ${chosen} ${areNew ? '' : 'on conflict do nothing'} returning n) select max(n) as last from added`,
     );
     this.last = Number(added?.last ?? this.last);
     await script.ask(`truncate ${incoming}`);
@@ -113,19 +107,23 @@ export class FoundRows {
   async values(
     fields: FieldMetadata[],
     { after, upTo }: Page,
-    only: { part?: number; notIn?: { rows: FoundRows; fields: FieldMetadata[] } } = {},
+    only: { part?: number; notPart?: number; notIn?: { rows: FoundRows; fields: FieldMetadata[] } } = {},
   ): Promise<Value[][]> {
-    const { part, notIn } = only;
+    const { part, notPart, notIn } = only;
+    await notIn?.rows.index(notIn.fields);
     const conditions = [
       `n > ${after} and n <= ${upTo}`,
       part !== undefined && `part = ${part}`,
-      notIn &&
-        `not exists (select from ${notIn.rows.table} p where (${notIn.rows.list(notIn.fields, 'p.')}) = (${this.list(fields, 'c.')}) offset 0)`,
+      notPart !== undefined && `part <> ${notPart}`,
     ];
     const distinct = this.list(fields) === this.list(this.node.identity) ? '' : 'distinct ';
+    const values = `select ${distinct}${this.list(fields)} from ${this.table} where ${conditions.filter(Boolean).join(' and ')}`;
+    const known =
+      notIn &&
+      `select from ${notIn.rows.table} p where (${notIn.rows.list(notIn.fields, 'p.')}) = (${this.list(fields, 'c.')})`;
     const chunks: Buffer[] = [];
     await this.script.session.copyOut(
-      `select ${distinct}${this.list(fields)} from ${this.table} c where ${conditions.filter(Boolean).join(' and ')}`,
+      known ? `select * from (${values} offset 0) c where not exists (${known} offset 0)` : values,
       'format text',
       (chunk) => Promise.resolve(void chunks.push(Buffer.from(chunk))),
     );
@@ -134,6 +132,15 @@ export class FoundRows {
     return lines.map((line) =>
       line.split('\t').map((value) => readValue(veil && value !== NULL ? veil.uncover(value) : value)),
     );
+  }
+
+  /** Keeping an index costs more than the rows do, so it is made only once something has to be looked up. */
+  private async index(fields: FieldMetadata[]): Promise<void> {
+    const list = this.list(fields);
+    if (this.indexed.has(list)) return;
+    this.indexed.add(list);
+    const unique = list === this.list(this.node.identity) ? ['unique', 'nulls not distinct'] : ['', ''];
+    await this.script.ask(`create ${unique[0]} index on ${this.table} (${list}) ${unique[1]}`);
   }
 
   private list(fields: FieldMetadata[], prefix = ''): string {

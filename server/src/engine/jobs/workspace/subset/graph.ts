@@ -8,6 +8,7 @@ import { bindFilter } from '../../../../sql/bind-filter';
 import type { Dialect } from '../../../../sql/filter';
 import { findField } from '../../../../sql/find-field';
 import { isFile, type LoadPlan } from '../../../read/plan';
+import { INTEGER_DIGITS } from '../../../target/types';
 
 /** A table of the workspace, ready to be read. */
 export interface Member extends WorkspaceTable {
@@ -66,6 +67,24 @@ export function graphOf(members: Member[]): { nodes: Node[]; edges: Edge[] } {
     node.fields = [...new Set([...node.identity, ...linked])];
   }
   return { nodes, edges };
+}
+
+/** Whether each row of the child refers to one row of the parent at most, by values that have only one spelling. */
+export function hasOneParent({ child, parent, fields, parentFields }: Edge): boolean {
+  return hasExactKey(child) && hasExactKey(parent) && isKeyOf(parent, parentFields) && fields.every(isExact);
+}
+
+/** Whether different rows are sure to have different texts for their identity. */
+export function hasExactKey({ isKeyed, identity }: Node): boolean {
+  return isKeyed && identity.every(isExact);
+}
+
+function isExact({ targetType }: FieldMetadata): boolean {
+  return INTEGER_DIGITS.has(targetType) || targetType === 'uuid';
+}
+
+export function isKeyOf({ isKeyed, identity }: Node, fields: FieldMetadata[]): boolean {
+  return isKeyed && fields.length === identity.length && identity.every((field) => fields.includes(field));
 }
 
 function edgeOf(child: Node, parent: Node | undefined, reference: Reference): Edge | undefined {

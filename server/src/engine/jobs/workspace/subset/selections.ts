@@ -5,7 +5,7 @@ import type { Value } from '../../../../db/common/session';
 import type { KeySet } from '../../../../db/common/source';
 import { quoteNameIn } from '../../../../sql/quote';
 import { INTEGER_DIGITS, isText, typeParts } from '../../../target/types';
-import type { Edge, Node } from './graph';
+import { isKeyOf, type Edge, type Node } from './graph';
 
 /** Some of a table's rows. */
 export interface Selection {
@@ -28,7 +28,9 @@ export function linkedBy(edge: Edge, end: 'child' | 'parent', found: Value[][]):
   const fields = end === 'child' ? edge.fields.map(asKey) : parentFields;
   const condition = end === 'child' ? allOf(child.member.bound, edge.condition) : parent.member.bound;
   const values = found.filter((key): key is string[] => key.every((value, at) => canHold(fields[at], value)));
-  return values.length > 0 ? [{ condition, keys: { fields, values, ignoresCase: reference.ignoresCase } }] : [];
+  const { ignoresCase } = reference;
+  const areIndexed = end === 'parent' && !ignoresCase && isKeyOf(parent, fields);
+  return values.length > 0 ? [{ condition, keys: { fields, values, ignoresCase, areIndexed } }] : [];
 }
 
 /** A reference that the catalog declares can lead from text to a number, which the source would fail to convert. */
@@ -43,7 +45,11 @@ function isBigint(value: string): boolean {
 }
 
 /** The rows that have one of these identities. No `in` finds a NULL, so each pattern of them is a read of its own. */
-export function identifiedBy({ identity, member }: Node, found: Value[][], condition: string | undefined): Selection[] {
+export function identifiedBy(
+  { identity, isKeyed, member }: Node,
+  found: Value[][],
+  condition: string | undefined,
+): Selection[] {
   const patterns = groupBy(found, (values) =>
     values.includes(null) ? values.map((value) => value === null).join() : '',
   );
@@ -54,6 +60,9 @@ export function identifiedBy({ identity, member }: Node, found: Value[][], condi
       .filter((_, at) => isNull(at))
       .map(({ name }) => `${quoteNameIn(member.dialect, name)} is null`);
     const values = rows.map((row) => row.filter((value) => value !== null));
-    return { condition: allOf(condition, ...nulls), keys: fields.length > 0 ? { fields, values } : undefined };
+    return {
+      condition: allOf(condition, ...nulls),
+      keys: fields.length > 0 ? { fields, values, areIndexed: isKeyed } : undefined,
+    };
   });
 }

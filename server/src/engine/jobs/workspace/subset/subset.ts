@@ -13,7 +13,7 @@ import { isMasked } from '../../../read/plan';
 import { touchesHidden } from '../../../read/plan';
 import type { Script } from '../../../target/script';
 import { FoundRows, Veil, type Page } from './found-rows';
-import { graphOf, type Edge, type Member, type Node } from './graph';
+import { graphOf, hasExactKey, hasOneParent, type Edge, type Member, type Node } from './graph';
 import { allOf, identifiedBy, linkedBy, type Selection } from './selections';
 
 interface Table {
@@ -95,14 +95,13 @@ export class Subset {
       const followed = this.edges.filter(
         ({ child, parent }) => !parent.member.whole && (child === node || parent === node),
       );
-      const sought = followed.filter(({ parent }) => parent === node).map(({ parentFields }) => parentFields);
-      if (followed.length > 0 || sample) table.rows = await FoundRows.create(this.script, node, number, sought, veil);
+      if (followed.length > 0 || sample) table.rows = await FoundRows.create(this.script, node, number, veil);
       if (!whole && filters.length === 0) continue;
       table.parts.push({ why: whole ? 'whole' : 'filter', chain: [node.member.table] });
       const { rows } = table;
       if (rows)
         await this.read(node, node.fields, { condition: whole ? bound : plan.condition }, (data) =>
-          rows.add(data, 0, sample),
+          rows.add(data, 0, hasExactKey(node), sample),
         );
     }
   }
@@ -118,12 +117,15 @@ export class Subset {
           this.tables.get(node),
         );
         if (!from?.rows || !to?.rows) continue;
+        // The rows that came down a reference have their parent already.
+        const settled = why === 'up' && hasOneParent(edge) ? partOf(from, edge, 'down') : undefined;
+        if (settled !== undefined && from.parts.length === 1) continue;
         for (const page of from.rows.pagesAfter(done.get(edge) ?? 0)) {
           isGrowing = true;
           done.set(edge, page.upTo);
           const selections = await (why === 'down'
             ? this.below(edge, from.rows, page)
-            : this.above(edge, from.rows, to.rows, page));
+            : this.above(edge, from.rows, to.rows, page, settled));
           for (const selection of selections) await this.take(from, to, { edge, why }, selection);
           if (why === 'down' || !edge.reference.undeclared || selections.length === 0) continue;
           orphans.set(edge, (orphans.get(edge) ?? 0) + (await this.countMissing(edge, selections)));
@@ -142,15 +144,22 @@ export class Subset {
     return linkedBy(edge, 'child', await parents.values(edge.parentFields, page));
   }
 
-  private async above(edge: Edge, children: FoundRows, parents: FoundRows, page: Page): Promise<Selection[]> {
+  private async above(
+    edge: Edge,
+    children: FoundRows,
+    parents: FoundRows,
+    page: Page,
+    notPart?: number,
+  ): Promise<Selection[]> {
     const { child, fields, parentFields, condition } = edge;
     const notIn = { rows: parents, fields: parentFields };
-    if (condition === undefined) return linkedBy(edge, 'parent', await children.values(fields, page, { notIn }));
+    if (condition === undefined)
+      return linkedBy(edge, 'parent', await children.values(fields, page, { notIn, notPart }));
     // Only the source can tell which of the rows meet the condition.
     const keys = new Map<string, Value[]>();
     for (const selection of identifiedBy(
       child,
-      await children.values(child.identity, page),
+      await children.values(child.identity, page, { notPart }),
       allOf(child.member.bound, condition),
     )) {
       for (const key of await this.read(child, fields, selection, readCopyText)) keys.set(JSON.stringify(key), key);
@@ -176,10 +185,12 @@ export class Subset {
   ): Promise<void> {
     const { rows, node, parts } = to;
     if (!rows) return;
-    const known = parts.findIndex((part) => part.edge === edge && part.why === why);
+    const known = partOf(to, edge, why);
+    // Each parent is followed once, and no two have a child in common.
+    const areNew = why === 'down' && hasOneParent(edge) && parts.length === (known === undefined ? 0 : 1);
     const before = rows.last;
-    await this.read(node, node.fields, selection, (data) => rows.add(data, known < 0 ? parts.length : known));
-    if (known >= 0 || rows.last === before) return;
+    await this.read(node, node.fields, selection, (data) => rows.add(data, known ?? parts.length, areNew));
+    if (known !== undefined || rows.last === before) return;
     const reference = `${edge.child.member.table} (${edge.reference.fields.join(', ')})`;
     parts.push({ why, edge, reference, chain: [...(from.parts[0]?.chain ?? []), node.member.table] });
   }
@@ -216,4 +227,9 @@ export class Subset {
         throw isGuarded ? withoutValues(error, `${plan.query ?? ''} ${selection.condition ?? ''}`) : error;
       });
   }
+}
+
+function partOf({ parts }: Table, edge: Edge, why: 'down' | 'up'): number | undefined {
+  const at = parts.findIndex((part) => part.edge === edge && part.why === why);
+  return at < 0 ? undefined : at;
 }
