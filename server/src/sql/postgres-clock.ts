@@ -3,6 +3,7 @@
  * find it in a row, so every conversion counts whose input may be any text but a constant.
  */
 import type { Node } from 'libpg-query';
+import type { Dialect } from './filter';
 import { postgresConditionTree } from './postgres-filter';
 import { RELATIVE_TIME } from './row-filter';
 
@@ -16,7 +17,8 @@ const GIVES_TIME = /^(date_trunc|timezone)$/;
 type Types = ReadonlyMap<string, string>;
 
 /** `condition` has its values bound. */
-export function mayConvertToClock(condition: string, types: Types): boolean {
+export function mayConvertToClock(dialect: Dialect, condition: string, types: Types): boolean {
+  if (dialect !== 'postgres') return false;
   const isSafe = (input: Node | undefined): boolean =>
     input !== undefined &&
     ('A_Const' in input ||

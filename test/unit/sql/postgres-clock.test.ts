@@ -30,7 +30,7 @@ describe('a filter that converts to a time', () => {
       `at < 'Today10:00'`,
       `at <@ '[n"o"w,)'::tstzrange`,
       `at::time::timetz < '10:00+00'`,
-    ].filter((condition) => !mayConvertToClock(condition, TYPES));
+    ].filter((condition) => !mayConvertToClock('postgres', condition, TYPES));
     assert.deepEqual(unseen, []);
   });
 
@@ -44,7 +44,7 @@ describe('a filter that converts to a time', () => {
       `(case when v = 'a' then at end)::date = any (array['2024-01-01']::date[])`,
       `(doc ->> 'n')::int > v::numeric(5, 2) and (doc ->> 'on')::boolean and at::text > v`,
       `v = 'low'::mood::text`,
-    ].filter((condition) => mayConvertToClock(condition, TYPES));
+    ].filter((condition) => mayConvertToClock('postgres', condition, TYPES));
     assert.deepEqual(suspected, []);
   });
 });

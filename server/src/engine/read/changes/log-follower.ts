@@ -185,7 +185,7 @@ where ${isPresent(stored.end, 't')} and exists (select from ${UNMET_KEYS} s wher
 }
 
 function convertsToClock({ object, condition }: LoadPlan): boolean {
-  if (condition === undefined || object.where?.dialect !== 'postgres') return false;
+  if (condition === undefined || !object.where) return false;
   const types = new Map(object.fields.map(({ metadata }) => [metadata.name, metadata.targetType]));
-  return mayConvertToClock(condition, types);
+  return mayConvertToClock(object.where.dialect, condition, types);
 }
