@@ -35,6 +35,7 @@ import { profiling } from './scenarios/profiling';
 import { smallMerge } from './scenarios/small-merge';
 import { sqliteChanged } from './scenarios/sqlite-changed';
 import { streamWriter } from './scenarios/stream-writer';
+import { verify } from './scenarios/verify';
 
 const SCENARIOS = [
   firstLoad,
@@ -45,6 +46,7 @@ const SCENARIOS = [
   mirrorDeleted,
   largeUpdate,
   history,
+  verify,
   logChanged,
   logLargeTable,
   logTransaction,
