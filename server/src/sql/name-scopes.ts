@@ -60,6 +60,15 @@ export const UNKNOWN: Columns = { columns: [], open: true };
 /** Stands for whatever a name that can't be followed is made from, which may be any field. */
 export const UNTRACED: FieldOrigin = { table: { name: '', fields: [] }, field: '' };
 
+/** The same, with what stands in the way. */
+export function untraced(cause: string): FieldOrigin {
+  return { table: UNTRACED.table, field: cause };
+}
+
+export function isUntraced({ table }: FieldOrigin): boolean {
+  return table === UNTRACED.table;
+}
+
 export const ANYTHING: Columns = { ...UNKNOWN, shared: [UNTRACED] };
 
 export function sameName(a: string | undefined, b: string | undefined): boolean {
@@ -89,7 +98,10 @@ export function columnsOf(tables: KnownTable[]): Columns {
   const columns = tables.flatMap((table) =>
     table.fields.map(({ name }) => ({ name, origins: [{ table, field: name }] })),
   );
-  return { columns, open: tables.length !== 1 || columns.length === 0, rowId: tables.flatMap(rowIdOf) };
+  const shared = tables.flatMap(({ name, fields }) =>
+    fields.length > 0 ? [] : untraced(`it reads ${name}, whose fields the source does not list`),
+  );
+  return { columns, shared, open: tables.length !== 1 || columns.length === 0, rowId: tables.flatMap(rowIdOf) };
 }
 
 /** An integer that is the primary key, or in MySQL a unique key of a table that has none. */

@@ -36,6 +36,7 @@ import {
   type KnownTable,
   type Scope,
 } from './name-scopes';
+import { behindCall, behindQualified, type Obstacles } from './obstacles';
 import { nameOf } from './parse-query';
 import * as words from './sql-words';
 import type { Token } from './token-patterns';
@@ -57,6 +58,7 @@ export interface SqlContext {
   dialect: Dialect;
   /** The tables of this name, in any letter case, and in any schema unless one is given. */
   find(name: string, schema?: string): KnownTable[];
+  obstacles?: Obstacles;
 }
 
 export function readQuery(text: string, context: SqlContext): { uses: NameUse[]; result: Columns } {
@@ -121,6 +123,8 @@ class NameReader {
         const after = items[next];
         const isCall = after?.kind === 'group' && after.bracket === '(';
         const isType = is(before, ':') && is(items[at - 2], ':');
+        // In PostgreSQL, `(c).f` is a call too.
+        if (isCall || is(before, '.')) origins.push(this.called(parts));
         if (!isCall && !isType && !is(before, 'as', 'collate', '.', '@')) {
           const isOperand =
             (!before || is(before, ...words.BEFORE_AN_OPERAND)) &&
@@ -156,9 +160,13 @@ class NameReader {
       if (!relation) return [...rowId, ...(this.lookUp(name, scope) ?? (use.unknown ? [UNTRACED] : []))];
       const found = is(token, '*') ? undefined : originsIn(relation, name);
       if (!found && !is(token, '*') && !isBuiltIn) use.unknown = { what: 'column', token };
-      if (found || isBuiltIn || rowId.length > 0) return [...rowId, ...(found ?? [])];
+      const isColumn = relation.columns.some((column) => sameName(column.name, name));
+      if (found || isBuiltIn || rowId.length > 0)
+        return [...rowId, ...(found ?? []), ...(isColumn ? [] : this.called(parts))];
       // In PostgreSQL, `c.to_json` is a function of the whole row.
-      return use.unknown && this.context.dialect !== 'postgres' ? [UNTRACED] : allOrigins(relation);
+      return use.unknown && this.context.dialect !== 'postgres'
+        ? [UNTRACED]
+        : [...allOrigins(relation), ...this.called(parts)];
     }
     const found = this.lookUp(name, scope);
     const mayBeText = this.context.dialect === 'sqlite' && token.text.startsWith('"');
@@ -319,7 +327,8 @@ class NameReader {
         // SQLite's virtual tables take arguments.
         const called = this.context.dialect === 'sqlite' ? chain.parts.at(-1) : undefined;
         const tables = called ? this.context.find(this.name(called)) : [];
-        result = { ...columnsOf(tables), open: true, shared: this.expression(group.items, scope, true) };
+        const shared = [...this.expression(group.items, scope, true), ...this.called(chain.parts)];
+        result = { ...columnsOf(tables), open: true, shared };
       } else if (isSubquery(group)) result = this.query(group.items, scope);
       else {
         this.from(group.items, scope);
@@ -352,7 +361,10 @@ class NameReader {
     if (common) return common;
     if (tables.length === 0 && words.HOLDS_VALUES.test(name)) return ANYTHING;
     // Elsewhere than in PostgreSQL, the qualifier may name another database.
-    if (owner && !hasSchemas) return { ...columnsOf(tables), open: true };
+    if (qualifier !== undefined && !hasSchemas) {
+      const { shared = [], ...own } = columnsOf(tables);
+      return { ...own, open: true, shared: [...shared, ...behindQualified(qualifier, name, this.context.obstacles)] };
+    }
     const isSystem = words.SYSTEM_TABLE.test(name) || /^(pg_|information_schema$|_tidemark)/.test(qualifier ?? '');
     if (tables.length > 0 || isSystem) return columnsOf(tables);
     const parents = hasSchemas ? this.context.find(words.PARTITION.exec(name)?.[1] ?? '') : [];
@@ -365,6 +377,10 @@ class NameReader {
     if (list?.kind !== 'group' || isSubquery(list)) return [];
     const parts = split(this.asNames(list.items), (at) => is(list.items[at], ','));
     return parts.flatMap(([first]) => (isName(first) ? this.name(first) : []));
+  }
+
+  private called(parts: Token[]): FieldOrigin[] {
+    return parts.slice(-1).flatMap((token) => behindCall(this.name(token), this.context.obstacles));
   }
 
   private asNames(items: Item[]): Item[] {

@@ -51,3 +51,7 @@ export const ROW_ID = { postgres: undefined, mysql: /^_rowid$/i, sqlite: /^(rowi
 /** The database's own tables that hold samples of other tables' values, or their pages. */
 export const HOLDS_VALUES =
   /^(pg_stats\w*|pg_statistic\w*|pg_toast_\w+|sqlite_(stat[34]|dbpage|sequence)|column_stat(istic)?s)$/i;
+
+/** PostgreSQL's functions, and its usual extensions', that read whichever table or file an argument names. */
+export const READS_BY_TEXT =
+  /^(dblink\w*|crosstab\d?|connectby|xpath_table|(query|table|cursor|schema|database)_to_xml\w*|ts_stat|ts_rewrite|pg_read_\w*file|get_raw_page)$/i;

@@ -78,7 +78,7 @@ function formatObject(object: ObjectMetadata): string {
   // Two significant digits, so that the ordinary growth of a table seldom changes the file.
   const estimatedRows = object.estimatedRows && Number(Math.round(object.estimatedRows).toPrecision(2));
   const parents = object.parents?.map((parent) => ({ schema: parent.schema, name: parent.name }));
-  const query = object.query && { digest: object.query.digest };
+  const query = object.query && { digest: object.query.digest, traces: object.query.traces };
   const lines = [
     ...formatProperties({
       schema,
@@ -145,7 +145,7 @@ function isObject(value: unknown): value is ObjectMetadata {
   return (
     isNamed(value) &&
     OBJECT_KINDS.includes(value.kind) &&
-    (value.query === undefined || (isRecord(value.query) && typeof value.query.digest === 'string')) &&
+    (value.query === undefined || isQueryFacts(value.query)) &&
     isOptional(value.estimatedRows, 'number') &&
     isOptional(value.unreadable, 'string') &&
     isOptional(value.comment, 'string') &&
@@ -156,6 +156,13 @@ function isObject(value: unknown): value is ObjectMetadata {
     (value.parents === undefined || isListOf(value.parents, isNamed)) &&
     isListOf(value.fields, isField)
   );
+}
+
+function isQueryFacts(value: unknown): boolean {
+  const isOrigin = (origin: unknown): boolean => isNamed(origin) && typeof origin.field === 'string';
+  const isTrace = (it: unknown): boolean =>
+    isRecord(it) && typeof it.field === 'string' && isListOf(it.from, isOrigin) && isOptional(it.untraced, 'string');
+  return isRecord(value) && typeof value.digest === 'string' && isListOf(value.traces ?? [], isTrace);
 }
 
 function isForeignKey(value: unknown): boolean {

@@ -1,10 +1,12 @@
 /** The objects that a source's entries define by `sql` or `sqlFile`. */
 import { createHash } from 'node:crypto';
 import { partText } from '../../common/name-pattern';
-import type { ObjectMetadata, SourceKind } from '../../db/common/metadata';
+import type { DescribedQuery, FieldTrace, ObjectMetadata, SourceKind } from '../../db/common/metadata';
 import type { Dialect } from '../../sql/filter';
+import { isUntraced } from '../../sql/name-scopes';
 import { parseQuery, type Query } from '../../sql/parse-query';
 import type { SqlContext } from '../../sql/read-names';
+import { traceQuery } from '../../sql/trace-query';
 import type { SourceMetadata } from '../metadata/metadata';
 import { indexOf } from '../metadata/object-index';
 import type { Catalog } from '../model/model';
@@ -54,7 +56,35 @@ export function queryOf({ sqlFiles }: Catalog, { node, file }: QueryEntry, kind:
 }
 
 export function queryDigest({ text }: Query): string {
-  return createHash('sha256').update(text.trim()).digest('hex').slice(0, 16);
+  return digestOf(text.trim());
+}
+
+function digestOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+/** Changes with a query's text, and with what its fields are made from. */
+export function querySignature({ query }: ObjectMetadata): string | undefined {
+  return query?.traces ? digestOf(JSON.stringify([query.digest, query.traces])) : query?.digest;
+}
+
+/** Undefined where the text shows all. `metadata` has the source's tables and views. */
+export function tracesOf(
+  { text, dialect }: Query,
+  { fields, dependencies }: DescribedQuery,
+  metadata: SourceMetadata,
+): FieldTrace[] | undefined {
+  const names = fields.map(({ name }) => name);
+  const origins = traceQuery(text, names, sqlContext(metadata, dialect), dependencies);
+  const traces = names.flatMap((name, at) => {
+    const found = origins[at] ?? [];
+    const causes = found.filter(isUntraced).map(({ field }) => field);
+    const from = found
+      .filter((origin) => !isUntraced(origin))
+      .map(({ table, field }) => ({ schema: table.schema, name: table.name, field }));
+    return found.length > 0 ? { field: name, from, untraced: causes.find(Boolean) ?? causes[0] } : [];
+  });
+  return traces.length > 0 ? traces : undefined;
 }
 
 /** The tables and views that are called so, in any schema and letter case. */

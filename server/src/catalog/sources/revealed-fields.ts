@@ -1,10 +1,11 @@
-/** A query can show a disabled or masked field under another name. Its text tells which of its fields would. */
+/** A query can show a disabled or masked field under another name. Its text and its traces tell which of its fields would. */
 import type { Filter } from '../../sql/filter';
 import { fieldsIn, findField } from '../../sql/find-field';
-import { sameName, UNTRACED, type KnownTable } from '../../sql/name-scopes';
+import { isUntraced, sameName, type KnownTable } from '../../sql/name-scopes';
 import { namesIn } from '../../sql/parse-query';
 import { readFilter, readQuery } from '../../sql/read-names';
 import { PARTITION } from '../../sql/sql-words';
+import { originsOfFields } from '../../sql/trace-query';
 import { ticked } from '../diagnostics/wording';
 import { entryName } from '../metadata/names';
 import type { CatalogField, CatalogObject } from '../model/model';
@@ -23,21 +24,24 @@ export function revealedFields(object: CatalogObject, peers: CatalogObject[], de
   const { query } = object;
   if (!query) return [];
   const all = new HiddenFields(peers, defaults);
-  const { columns, open, shared = [] } = readQuery(query.text, { dialect: query.dialect, find: all.find }).result;
-  const unmatched = columns.filter(({ name }) => !object.fields.some((it) => sameName(name, it.metadata.name)));
-  const isInOrder =
-    columns.length === object.fields.length &&
-    columns.every(({ name }, at) => name === undefined || sameName(name, object.fields[at]?.metadata.name));
+  const { result } = readQuery(query.text, { dialect: query.dialect, find: all.find });
+  const written = originsOfFields(
+    result,
+    object.fields.map(({ metadata }) => metadata.name),
+  );
   return object.fields.flatMap(({ enabled, mask, metadata: { name } }, at) => {
     if (!enabled || mask) return [];
-    const named = isInOrder ? columns.slice(at, at + 1) : columns.filter((column) => sameName(column.name, name));
-    const meant = [named, unmatched, open ? [] : columns].find((some) => some.length > 0) ?? [];
-    const origins = [...meant.flatMap((it) => it.origins), ...shared];
-    const traced = origins.map((origin) => all.behind(origin)).find(Boolean);
-    const hidden = traced ?? (origins.includes(UNTRACED) ? all.any() : undefined);
+    const trace = object.metadata.query?.traces?.find(({ field }) => field === name);
+    const own = written[at] ?? [];
+    const behindViews = (trace?.from ?? []).map(({ field, ...table }) => ({ table: { ...table, fields: [] }, field }));
+    const direct = own.map((origin) => all.behind(origin)).find(Boolean);
+    const traced = direct ?? behindViews.map((origin) => all.behind(origin)).find(Boolean);
+    const hidden = traced ?? (own.some(isUntraced) || trace?.untraced !== undefined ? all.any() : undefined);
     if (!hidden) return [];
     const from = `${ticked(`${entryName(hidden.object.metadata)}.${hidden.field.metadata.name}`)}, which is ${hidden.field.enabled ? 'masked' : 'disabled'}`;
-    const cause = traced ? `is made from ${from}` : `can't be traced to the source's fields, and so could show ${from}`;
+    const cause = traced
+      ? `is made${direct ? '' : ', through a view,'} from ${from}`
+      : `can't be traced to the source's fields${trace?.untraced ? ` (${trace.untraced})` : ''}, and so could show ${from}`;
     const message = `Field ${ticked(name)} of the query ${object.metadata.name} ${cause}. Leave it out, or give it a \`mask\` of its own: \`none\` if it gives nothing away.`;
     return { field: name, hidden: hidden.field, message };
   });
@@ -66,6 +70,8 @@ export function filterReadsHidden(filter: Filter, fields: CatalogField[]): boole
 /** Whether these queries or subqueries read a table that has a disabled or masked field, or may. */
 export function readsHidden(texts: Filter[], peers: CatalogObject[], defaults: Origin[]): boolean {
   const all = new HiddenFields(peers, defaults);
+  const calling = peers.filter(({ metadata }) => metadata.query?.callsFunctions);
+  if (calling.some(({ query }) => texts.some(({ text }) => text === query?.text)) && all.any()) return true;
   const tables = texts
     .flatMap(({ text, dialect }) => readFilter(`(${text}\n)`, [], { dialect, find: all.find }))
     .filter(({ role }) => role === 'table');

@@ -1,5 +1,7 @@
 /** A source's structure, as its connector describes it. */
 
+import type { Dependencies } from '../../sql/trace-query';
+
 /** The `kind` of one of the connectors. */
 export type SourceKind = string;
 
@@ -37,15 +39,25 @@ export interface ObjectMetadata extends ObjectName {
 }
 
 export interface QueryFacts {
-  /** Of the text that the fields were taken from. The metadata file has only this. */
+  /** Of the text that the fields were taken from. The metadata file has only this and `traces`. */
   digest: string;
+  traces?: FieldTrace[];
   /** The tables and views that it reads. */
   reads?: ObjectName[];
   callsFunctions?: boolean;
 }
 
+/** What a query's field is made from behind the source's views and functions, which its text does not show. */
+export interface FieldTrace {
+  field: string;
+  from: (ObjectName & { field: string })[];
+  /** Why it may be made from any other field too. It can be empty. */
+  untraced?: string;
+}
+
 export interface DescribedQuery {
   fields: FieldMetadata[];
+  dependencies: Dependencies;
   /** The tables and views that it reads, and perhaps a few more. */
   reads: ObjectName[];
   /** Changes when a function that it calls is defined anew. */

@@ -6,6 +6,7 @@ import { errorNumber } from '../common/database-failure';
 import type { DescribedQuery } from '../common/metadata';
 import { objectsNamedIn, refuseBadColumns, repeatedColumn } from '../common/queries';
 import type { Connection } from './connection';
+import { dependenciesOf } from './dependencies';
 import type { FieldRow } from './describe';
 import { quoteName } from './quote';
 import { mappingOf } from './types';
@@ -57,7 +58,13 @@ export async function describeQuery(connection: Connection, sql: string, objects
       targetType: mappingOf(type).targetType,
       nullable: true,
     }));
-    return { fields, reads: objectsNamedIn(sql, 'mysql', objects), functions: JSON.stringify(functions) };
+    return {
+      fields,
+      reads: objectsNamedIn(sql, 'mysql', objects),
+      dependencies: await dependenciesOf(connection, sql),
+      functions: JSON.stringify(functions),
+      callsFunctions: functions.length > 0,
+    };
   } finally {
     await connection.abandon();
     if (connection.usable) await connection.run('set group_concat_max_len = default');

@@ -1,6 +1,7 @@
 /** Adds a source's query objects to its description. */
 import type { CatalogSource } from '../../catalog/model/model';
-import { queryDigest, queryEntries, queryOf, storedNamed } from '../../catalog/sources/queries';
+import { HiddenFields } from '../../catalog/sources/hidden-fields';
+import { queryDigest, queryEntries, queryOf, storedNamed, tracesOf } from '../../catalog/sources/queries';
 import { resolveSource } from '../../catalog/sources/resolve-source';
 import { readsHidden } from '../../catalog/sources/revealed-fields';
 import { nameSelector } from '../../catalog/sources/selectors';
@@ -9,6 +10,7 @@ import { settingOf } from '../../catalog/sources/resolve-object';
 import { applyLayers } from '../../catalog/sources/layering';
 import type { ObjectMetadata } from '../../db/common/metadata';
 import { isQuerysFault, liveQuery } from '../../db/common/queries';
+import { callsIn } from '../../db/common/reading-functions';
 import type { Description, LiveObject, Source } from '../../db/common/source';
 import { messageOf } from '../../protocol/failure';
 import { bindFilter } from '../../sql/bind-filter';
@@ -57,7 +59,7 @@ export async function withQueries(
           name,
           kind: 'query' as const,
           fields,
-          query: { digest: queryDigest(query), reads, callsFunctions },
+          query: { digest: queryDigest(query), traces: tracesOf(query, described, metadata), reads, callsFunctions },
         };
         queries.set(name, [object, liveQuery(description, described)]);
       } catch (error) {
@@ -76,7 +78,10 @@ function mayShowHidden({ catalog }: Project, source: CatalogSource, { metadata }
   const origins = catalog.origins.sources.get(source.name);
   if (!origins || [...catalog.workspaces.values()].some(({ settings }) => settings.masks.size > 0)) return true;
   const defaults = applyLayers(origins.layers.filter(({ kind }) => kind === 'defaults')).fields;
-  return readsHidden([query], resolveSource(catalog, source, origins, metadata).objects, defaults);
+  const { objects } = resolveSource(catalog, source, origins, metadata);
+  // Which of its functions are the source's own is not known either.
+  if (callsIn(query.text, query.dialect).length > 0) return new HiddenFields(objects, defaults).any() !== undefined;
+  return readsHidden([query], objects, defaults);
 }
 
 function bound(query: Query, parameters: Parameters): string {

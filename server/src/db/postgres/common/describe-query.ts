@@ -4,6 +4,7 @@ import { namesIn } from '../../../sql/parse-query';
 import type { DescribedQuery, FieldMetadata, NameInSchema } from '../../common/metadata';
 import { refuseBadColumns } from '../../common/queries';
 import { resultOf, type Connection } from './connection';
+import { dependenciesOf } from './dependencies';
 import { BUILT_INS_ONLY } from './settings';
 import { TARGET_TYPES } from './target-types';
 
@@ -55,7 +56,8 @@ export async function describeQuery(connection: Connection, sql: string): Promis
   const fields = await queryFields(connection, sql);
   const digests = functions.flatMap(({ digest }) => digest ?? []);
   const reads = resultOf<NameInSchema>(await connection.run(READ)).rows;
-  return { fields, reads, functions: digests.join(), callsFunctions: digests.length > 0 };
+  const dependencies = await dependenciesOf(connection, sql, reads);
+  return { fields, reads, dependencies, functions: digests.join(), callsFunctions: digests.length > 0 };
 }
 
 /** Leaves only the built-in names on the search path. */

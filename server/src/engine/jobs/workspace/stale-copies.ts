@@ -2,6 +2,7 @@
 import { targetName } from '../../../catalog/metadata/names';
 import { hides } from '../../../catalog/model/masks';
 import { keepsVersions } from '../../../catalog/model/strategies';
+import { querySignature } from '../../../catalog/sources/queries';
 import { TARGET_DIALECT } from '../../../sql/filter';
 import { findField } from '../../../sql/find-field';
 import { parseFilter } from '../../../sql/parse-filter';
@@ -18,6 +19,7 @@ export function whyStale(job: Population, feed: Feed, copy: ReadableTable): stri
     unloadedFilterField(feed, copy) ??
     maskedFilterField(feed, copy) ??
     unknownFilterField(job, feed, copy) ??
+    otherQuery(job, feed, copy) ??
     otherParameters(job, feed, copy) ??
     leftoverRows(job, feed, copy)
   );
@@ -62,6 +64,16 @@ function unknownFilterField(
     field &&
     `The global filter names "${field}", which ${object.name} had at its last load and its metadata file lacks. ` +
       `Run "tidemark extract ${object.source.name}", and then "tidemark load ${object.name}".`
+  );
+}
+
+/** A query's fields are held against the workspace's masks by the metadata file, which must be of the query that was loaded. */
+function otherQuery({ settings }: Population, { object }: Feed, { lastLoad }: ReadableTable): string | undefined {
+  if (!object.query || settings.masks.size === 0 || !lastLoad) return undefined;
+  if (lastLoad.query === querySignature(object.metadata)) return undefined;
+  return (
+    `The query ${object.name}, or a view that it reads, was not the same at its last load as its metadata file has it, so ` +
+    `its copy could show a masked field. Run "tidemark extract ${object.source.name}", and then "tidemark load ${object.name}".`
   );
 }
 
