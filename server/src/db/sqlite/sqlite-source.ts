@@ -39,7 +39,8 @@ export class SqliteSource implements Source {
     const names = fields.map(({ name }) => (sql.includes(name) ? name : name.replace(/:\d+$/, '')));
     refuseBadColumns(names, sql, 'sqlite');
     const objects = metadata.objects.map(({ name }) => name);
-    return { fields, reads: objectsNamedIn(sql, 'sqlite', objects) };
+    const dependencies = { views: await this.snapshot.call('viewTexts') };
+    return { fields, dependencies, reads: objectsNamedIn(sql, 'sqlite', objects) };
   }
 
   structures(): Promise<ObjectStructure[]> {

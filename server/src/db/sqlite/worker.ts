@@ -2,6 +2,7 @@
 import { parentPort } from 'node:worker_threads';
 import type { Database } from 'node-sqlite3-wasm';
 import type { QueryReport } from '../../protocol/jobs';
+import type { ViewText } from '../../sql/trace-query';
 import type { FieldMetadata } from '../common/metadata';
 import type { ObjectStructure } from '../common/structure';
 import type { UpdateRules } from '../common/updates';
@@ -12,6 +13,7 @@ import { describeStructures } from './describe-structures';
 import { openCopy } from './open-copy';
 import { runSelect } from './query';
 import { describeUpdateRules } from './update-rules';
+import { viewTexts } from './view-texts';
 
 let database: Database;
 let cursor: Cursor | undefined;
@@ -23,6 +25,7 @@ const calls = {
   names: (): string[] => listObjects(database).map(({ name }) => name),
   describe: (interests?: Map<string, Interest>): DescribedObject[] => describeObjects(database, interests),
   queryFields: (sql: string): FieldMetadata[] => queryFields(database, sql),
+  viewTexts: (): ViewText[] => viewTexts(database),
   schemaVersion: (): string => String(database.get('pragma schema_version')?.schema_version),
   structures: (): ObjectStructure[] => describeStructures(database),
   updateRules: (): UpdateRules[] => describeUpdateRules(database),

@@ -5,6 +5,7 @@ import type { CatalogField, CatalogObject, Deletes, WatermarkKind } from '../../
 import { deletesOf, isFileSet, usesSetting } from '../../catalog/model/strategies';
 import { columnFor } from '../../catalog/model/target-names';
 import { isMadeText, whyUnfit } from '../../catalog/sources/mask-fit';
+import { querySignature } from '../../catalog/sources/queries';
 import { filterReadsHidden, hasSubquery, readsHidden } from '../../catalog/sources/revealed-fields';
 import { unambiguousZone } from '../../common/time-zones';
 import { LINE_FIELD, type FieldMetadata, type ObjectName } from '../../db/common/metadata';
@@ -140,7 +141,7 @@ export function planLoad(
       definition: live?.definition,
       descendants: descendants.map((descendant) => displayName('', descendant)).sort(),
       filter: filterDigest(object),
-      query: object.metadata.query?.digest,
+      query: querySignature(object.metadata),
       parameters: digest([...chosen].sort(([a], [b]) => (a < b ? -1 : 1))),
       options: digest(Object.entries(object.options).sort(([a], [b]) => (a < b ? -1 : 1))),
       excluded: excluded.map(({ name }) => name),
