@@ -13,6 +13,7 @@ const { findTemporal, hasTemporalPackages } = requireTypeScript('../test/support
 const { findSeaweed } = requireTypeScript('../test/support/seaweed.ts', import.meta.url);
 const { PYTHON } = requireTypeScript('../test/support/pyarrow.ts', import.meta.url);
 const { findActionlint } = requireTypeScript('../test/support/actionlint-install.ts', import.meta.url);
+const { findWindowsNode, hasWine } = requireTypeScript('../test/support/wine-install.ts', import.meta.url);
 const { findChromium, findCodeServer, desktopVsCode } = requireTypeScript(
   '../test/support/editor-programs.ts',
   import.meta.url,
@@ -83,6 +84,14 @@ const pyarrow = {
   remedy:
     'Run `micromamba create -p ~/.cache/tidemark/python -c conda-forge pyarrow=25.0.0`, ' +
     'or set TIDEMARK_PYTHON to a Python that has it.',
+};
+const wine = { name: 'Wine', found: hasWine, remedy: 'Install it (Debian: apt-get install wine wine64).' };
+const windowsNode = {
+  name: "Windows's Node",
+  found: findWindowsNode,
+  remedy:
+    'Run `micromamba create -p ~/.cache/tidemark/windows-node --platform win-64 -c conda-forge nodejs=20.20.0`, ' +
+    'or set TIDEMARK_WINDOWS_NODE to the folder of node.exe.',
 };
 const chromium = {
   name: 'Chromium',
@@ -173,6 +182,12 @@ export const suites = [
   },
   { name: 'model', needs: [postgres, mariadb, sqlite], parts: () => inParts(testFiles('test/model'), 1) },
   { name: 'released', needs: [postgres, mariadb, sqlite, git], parts: () => database(under('released'), 8) },
+  {
+    name: 'windows',
+    needs: [wine, windowsNode, postgres, sqlite],
+    offline: true,
+    parts: () => [mocha(testFiles('test/windows'), './test/support/database-hooks.ts')],
+  },
   { name: 'faults', needs: [postgres], parts: () => [mocha(testFiles('test/faults'))] },
   { name: 'package', needs: [git], parts: () => [mocha(testFiles('test/package'))] },
   { name: 'embedded', needs: [], parts: () => database((file) => SERVERLESS.includes(file), 4) },
