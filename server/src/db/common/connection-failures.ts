@@ -71,10 +71,14 @@ function sentence(text: string | undefined): string {
   return /[.?!]$/.test(text) ? text : `${text}.`;
 }
 
+function lacksLocks({ code, hint }: Pick<ReportedError, 'code' | 'hint'>): boolean {
+  return code === '53200' && hint?.includes('max_locks_per_transaction') === true;
+}
+
 function remedyFor({ code, hint, routine, message }: ReportedError): string | undefined {
   if (routine === 'check_enable_rls') return ROW_SECURITY;
   if (routine === 'RelationGetBufferForTuple' || (code === '54011' && !message.includes('index'))) return TOO_WIDE;
-  if (code === '53200' && hint?.includes('max_locks_per_transaction')) {
+  if (lacksLocks({ code, hint })) {
     return 'Raise `max_locks_per_transaction` on the server, or touch fewer tables at once.';
   }
   return REMEDIES[code ?? ''] ?? hint;
@@ -133,6 +137,10 @@ export function cancelledFailure(name: string): DatabaseFailure {
 
 export function closedFailure(name: string): DatabaseFailure {
   return new DatabaseFailure(`Connection "${name}" is closed.`, '08003');
+}
+
+export function isOutOfLocks(error: unknown): error is DatabaseFailure {
+  return error instanceof DatabaseFailure && lacksLocks(reportOf(error.cause));
 }
 
 export function isRowSecurityFailure(error: unknown): boolean {

@@ -21,6 +21,7 @@ import {
   type FieldHistory,
 } from './field-history';
 import type { RowReader } from './loaded-copies';
+import { asTooManyTables, requireLockRoom } from './lock-room';
 import type { Feed } from './plan-feeds';
 import { prescriptFor, type Population } from './population';
 import { withHints } from './sandbox-session';
@@ -81,6 +82,7 @@ export class SchemaFeeds {
   /** The sandbox's locks are taken before `read` locks anything in a source, and its keys built after that has ended. */
   async fill(script: Script, read: WithReaders, stream: boolean): Promise<void> {
     const { overwrite, schema } = this;
+    await requireLockRoom(script, this.tables.size);
     const { designs, histories } = await this.examine(script);
     for (const design of designs) {
       const feeds = (this.tables.get(design.name) ?? []).map(({ feed }) => feed);
@@ -100,6 +102,7 @@ export class SchemaFeeds {
       await extendFieldHistory(script, table.design, history, feeds);
     }
     if (!this.job.request.structureOnly) await emptyWithheldViews(script, schema, this.job.withheld ?? []);
+    await requireLockRoom(script, [...sandbox.tables.values()].flatMap(({ laterIndexes }) => laterIndexes).length);
     await read(async (readers) => {
       await this.findSubset(script, readers);
       for (const [name, table] of sandbox.tables) {
@@ -206,7 +209,10 @@ export class SchemaFeeds {
 
   /** Makes the reports say that the schema was rolled back, and why. */
   fail(cause: unknown): void {
-    const { status, error, failure } = this.job.run.failure(this.schema, cause);
+    const { status, error, failure } = this.job.run.failure(
+      this.schema,
+      asTooManyTables(cause, this.schema, this.tables.size),
+    );
     const consequence = `Schema "${this.schema}" was rolled back, because ${this.current?.feed.name} failed.`;
     for (const part of this.parts) {
       const own = !this.current || part === this.current || status === 'aborted';
