@@ -21,7 +21,7 @@ import {
   type FieldHistory,
 } from './field-history';
 import type { RowReader } from './loaded-copies';
-import { asTooManyTables, requireLockRoom } from './lock-room';
+import { asTooManyTables, leastLocks, requireLockRoom } from './lock-room';
 import type { Feed } from './plan-feeds';
 import { prescriptFor, type Population } from './population';
 import { withHints } from './sandbox-session';
@@ -82,8 +82,8 @@ export class SchemaFeeds {
   /** The sandbox's locks are taken before `read` locks anything in a source, and its keys built after that has ended. */
   async fill(script: Script, read: WithReaders, stream: boolean): Promise<void> {
     const { overwrite, schema } = this;
-    await requireLockRoom(script, this.tables.size);
     const { designs, histories } = await this.examine(script);
+    await requireLockRoom(script, await leastLocks(script, schema, designs));
     for (const design of designs) {
       const feeds = (this.tables.get(design.name) ?? []).map(({ feed }) => feed);
       await followRespeltFields(script, design, feeds);
