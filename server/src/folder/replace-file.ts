@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { chmod, mkdir, rm, writeFile } from 'node:fs/promises';
+import { chmod, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { Failure, messageOf } from '../protocol/failure';
+import { makeFolder } from './make-folder';
 import { renameOver } from './rename-over';
 
 /** Readers see the old file or the new one, never a part. With no text, the file is removed. */
@@ -17,7 +18,7 @@ export async function replaceFile(file: string, text: string | Buffer | undefine
 }
 
 async function writeWhole(file: string, text: string | Buffer, mode?: number): Promise<void> {
-  await mkdir(path.dirname(file), { recursive: true });
+  await makeFolder(path.dirname(file));
   const draft = path.join(path.dirname(file), `.${randomUUID()}.tmp`);
   try {
     await writeFile(draft, text, { flush: true, mode });

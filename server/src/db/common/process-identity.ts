@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { pipeIsGone, startPipe } from './windows-pulse';
 
 /** Where a process id has its meaning. What the system does not tell is empty. */
 export interface Place {
@@ -19,12 +20,14 @@ export interface ProcessIdentity extends Place {
   started: string;
 }
 
+const IS_WINDOWS = process.platform === 'win32';
+
 let own: ProcessIdentity | undefined;
 
 export function thisProcess(): ProcessIdentity {
   return (own ??= {
     pid: process.pid,
-    started: startOf(process.pid) ?? '',
+    started: IS_WINDOWS ? startPipe() : (startOf(process.pid) ?? ''),
     host: encodeURIComponent(hostname()),
     machine: digestOf(() => readFileSync('/etc/machine-id', 'utf8')),
     boot: digestOf(() => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8')),
@@ -52,6 +55,7 @@ function isGone({ pid, started }: ProcessIdentity): boolean {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ESRCH') return true;
   }
+  if (IS_WINDOWS) return started !== '' && pipeIsGone(pid, started);
   const current = started === '' ? undefined : startOf(pid);
   return current !== undefined && current !== started;
 }

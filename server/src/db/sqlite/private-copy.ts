@@ -2,9 +2,10 @@
  * The WebAssembly build of SQLite can't take part in other programs' locks or share their write-ahead log. So it gets a
  * copy, and the user's file is only ever opened for reading.
  */
-import { constants, fstatSync, ftruncateSync, readSync, writeSync } from 'node:fs';
+import { constants, createWriteStream, fstatSync, ftruncateSync, readSync, writeSync } from 'node:fs';
 import { chmod, copyFile, open, realpath, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
 import { Failure } from '../../protocol/failure';
 import { LogFollower, withFile, type Written } from './log-follower';
@@ -14,6 +15,10 @@ const ENCODING_AT = 59;
 const UTF_8 = 1;
 const ATTEMPTS = 20;
 const PAUSE_MS = 25;
+const CHUNK_BYTES = 1024 * 1024;
+const IS_WINDOWS = process.platform === 'win32';
+/** What Windows says of a journal that is being deleted, and of a part of a file that a writer has locked. */
+const IN_USE = ['EPERM', 'EBUSY'];
 const HEADER_BYTES = { database: 100, log: 32, journal: 28 };
 
 interface Copy {
@@ -28,7 +33,11 @@ export async function copyDatabase(path: string, folder: string, signal?: AbortS
   const copy = join(folder, 'copy.db');
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const file = await fileIdentity(original);
-    if ((await tryCopy(original, copy)) && file === (await fileIdentity(original))) return { path: copy, file };
+    const isSound = await tryCopy(original, copy).catch((error: NodeJS.ErrnoException) => {
+      if (IS_WINDOWS && attempt < ATTEMPTS && IN_USE.includes(error.code ?? '')) return false;
+      throw error;
+    });
+    if (isSound && file === (await fileIdentity(original))) return { path: copy, file };
     await setTimeout(PAUSE_MS * attempt, undefined, { signal });
   }
   throw new Failure(
@@ -119,9 +128,17 @@ async function headerOf(file: string, length: number): Promise<string> {
 async function copyIfThere(from: string, to: string): Promise<void> {
   await rm(to, { force: true });
   // Recovery writes to the copy, also of a file that is read-only.
-  await copyFile(from, to, constants.COPYFILE_FICLONE)
+  await copyShared(from, to)
     .then(() => chmod(to, 0o600))
     .catch(unlessMissing);
+}
+
+/** Windows's own copy may keep other programs from opening the file for writing meanwhile. */
+async function copyShared(from: string, to: string): Promise<void> {
+  if (!IS_WINDOWS) return copyFile(from, to, constants.COPYFILE_FICLONE);
+  // Opened first, so that a file that is not there leaves no empty copy.
+  const source = await open(from, 'r');
+  await pipeline(source.createReadStream({ highWaterMark: CHUNK_BYTES }), createWriteStream(to));
 }
 
 function unlessMissing(error: NodeJS.ErrnoException): undefined {

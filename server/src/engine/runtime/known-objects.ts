@@ -7,6 +7,7 @@ import { hostname } from 'node:os';
 import type { CatalogObject } from '../../catalog/model/model';
 import { tablesUnderOtherNaming } from '../../catalog/model/target-names';
 import { resolveSource } from '../../catalog/sources/resolve-source';
+import { foldPath } from '../../common/fold-path';
 import { groupBy } from '../../common/group-by';
 import { parseName, partText } from '../../common/name-pattern';
 import type { ObjectMetadata } from '../../db/common/metadata';
@@ -43,7 +44,10 @@ export function noteOwners(session: Session, project: Project, objects: CatalogO
 }
 
 function markOf({ folder, catalog }: Project): CatalogMark {
-  const place = createHash('sha256').update(`${hostname()} ${folder}`).digest('hex').slice(0, 16);
+  const place = createHash('sha256')
+    .update(`${hostname()} ${foldPath(folder)}`)
+    .digest('hex')
+    .slice(0, 16);
   return { place, sources: [...catalog.sources.keys()].sort() };
 }
 

@@ -16,7 +16,10 @@ const PASSWORD_IN_TEXT = /:\/\/[^:/\s]*:(\S+)@|(?:password|secret_access_key|ses
 export async function secretHider({ catalog }: Project, context: JobContext): Promise<(text: string) => string> {
   const stored = await readStoredVariables(context);
   const own = new Set([...catalogVariables(catalog), ...stored.keys()]);
-  const values = [...Object.entries(context.env ?? process.env), ...stored].flatMap(([name, value]) =>
+  const env = context.env ?? process.env;
+  // Windows finds a variable in any letter case, so the catalog's name for one need not be that in the list.
+  const asked = [...own].map((name) => [name, env[name]] as const);
+  const values = [...Object.entries(env), ...asked, ...stored].flatMap(([name, value]) =>
     typeof value === 'string' ? { name, value } : [],
   );
   const channels = [...catalog.notifications.values()].flatMap(({ channel }) => channel?.url ?? []);

@@ -1,9 +1,7 @@
 import path from 'node:path';
+import { foldPath } from '../../../common/fold-path';
 
-/**
- * Tells one folder of files from another; a change makes the next load read everything. Windows ignores case, and VS Code
- * spells `c:` where a terminal spells `C:`.
- */
-export function folderIdentity(folder: string, { sep } = path): string {
-  return `csv:${sep === '\\' ? folder.toLowerCase() : folder}`;
+/** Tells one folder of files from another; a change makes the next load read everything. */
+export function folderIdentity(folder: string, system = path): string {
+  return `csv:${foldPath(folder, system)}`;
 }

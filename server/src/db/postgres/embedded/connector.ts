@@ -1,4 +1,5 @@
 import { basename, resolve } from 'node:path';
+import { foldPath } from '../../../common/fold-path';
 import { Failure } from '../../../protocol/failure';
 import type { Connector } from '../../common/connector';
 import { HIDDEN } from '../../common/server-url';
@@ -20,6 +21,7 @@ export const embedded: Connector<EmbeddedEndpoint> = {
   check: embeddedName,
   resolve: ({ text, folder }) => ({ directory: resolve(folder, '.tidemark', embeddedName(text)) }),
   address: ({ directory }) => `embedded:${basename(directory)}`,
+  place: ({ directory }) => foldPath(directory),
   folder: ({ directory }) => directory,
   driver: async () => (await import('./driver.js')).driver,
 };

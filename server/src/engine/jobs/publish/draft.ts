@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir, open, realpath, rm, stat, type FileHandle } from 'node:fs/promises';
+import { open, realpath, rm, stat, type FileHandle } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { clearDeadClaims, ownClaim } from '../../../db/common/claims';
 import type { Endpoint } from '../../../db/common/connector';
 import type { Upload } from '../../../db/common/upload';
 import { beginUpload } from '../../../db/connect';
+import { makeFolder } from '../../../folder/make-folder';
 import { renameOver } from '../../../folder/rename-over';
 import { Failure, messageOf } from '../../../protocol/failure';
 
@@ -33,7 +34,7 @@ class LocalDraft implements Draft {
       const old = await stat(file).catch(() => undefined);
       if (old && !old.isFile()) throw new Failure(`${named} exists and is not a file. Choose another name.`);
       const folder = dirname(file);
-      await mkdir(folder, { recursive: true });
+      await makeFolder(folder);
       clearDeadClaims(folder, DRAFTS);
       const path = join(folder, ownClaim(`.tidemark-draft-${randomBytes(4).toString('hex')}`));
       // A file that was kept private stays so.

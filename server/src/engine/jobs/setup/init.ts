@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { resolveEndpoint } from '../../../catalog/connections/resolve-endpoint';
 import { runQuery } from '../../../db/connect';
 import { isCatalogFile } from '../../../folder/catalog-files';
+import { makeFolder } from '../../../folder/make-folder';
 import { Failure, messageOf } from '../../../protocol/failure';
 import type { JobRequests, JobResults } from '../../../protocol/jobs';
 import type { JobContext } from '../../runtime/context';
@@ -51,7 +52,7 @@ export async function init({ sample }: JobRequests['init'], context: JobContext)
       await createSampleDatabase(context);
     }
     for (const [path, text] of files) {
-      await mkdir(dirname(join(folder, path)), { recursive: true });
+      await makeFolder(dirname(join(folder, path)));
       await writeFile(join(folder, path), text, { flag: 'wx' });
       created.push(path);
     }
@@ -71,7 +72,7 @@ async function sampleFiles(): Promise<Files> {
 }
 
 async function refuseIfTaken(folder: string, paths: string[]): Promise<void> {
-  await mkdir(folder, { recursive: true });
+  await makeFolder(folder);
   // Any catalog file counts, as the new one would be merged with it.
   const catalogFile = (await readdir(folder)).find(isCatalogFile);
   const taken = catalogFile ?? paths.find((path) => existsSync(join(folder, path)));

@@ -1,8 +1,13 @@
-/** Runs a program to its end, with no shell, and ends it and its children on an abort. */
-import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
+/**
+ * Runs a program to its end, and ends it and its children on an abort. No shell reads its arguments: for Windows's batch
+ * files, which only cmd.exe can run, cross-spawn quotes them.
+ */
+import { spawnSync, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { spawn } from 'cross-spawn';
 
 /** How long a program has between SIGTERM and SIGKILL. */
 const GRACE_MS = 5000;
@@ -31,7 +36,7 @@ export async function runToEnd({
   // In a group of its own, one signal reaches all that it starts.
   const child = spawn(program, args, {
     cwd,
-    env,
+    env: IS_WINDOWS ? lastSpellings(env) : env,
     stdio: ['ignore', 'pipe', 'pipe'],
     detached: !IS_WINDOWS,
     windowsHide: true,
@@ -60,9 +65,25 @@ export async function runToEnd({
   }
 }
 
-function signalGroup({ pid }: ChildProcess, name: NodeJS.Signals): void {
+/** To Windows, `Path` and `PATH` are one variable, and Node would keep whichever sorts first. */
+function lastSpellings(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(new Map(Object.entries(env).map((entry) => [entry[0].toUpperCase(), entry])).values());
+}
+
+function endWindowsTree(child: ChildProcess): void {
+  // Its id may be another program's by now.
+  if (child.exitCode !== null || child.signalCode !== null) return;
+  // By its whole path, since Windows looks in the current folder first.
+  const taskkill = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+  spawnSync(taskkill, ['/pid', String(child.pid), '/t', '/f'], { windowsHide: true });
+  // A policy can forbid taskkill, and the run must still end.
+  child.kill();
+}
+
+function signalGroup(child: ChildProcess, name: NodeJS.Signals): void {
+  const { pid } = child;
   if (pid === undefined) return;
-  if (IS_WINDOWS) return void spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
+  if (IS_WINDOWS) return endWindowsTree(child);
   try {
     process.kill(-pid, name);
   } catch {
