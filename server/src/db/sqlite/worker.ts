@@ -1,6 +1,7 @@
 /** SQLite blocks its thread, so it has one of its own, which can be stopped at any point. */
 import { parentPort } from 'node:worker_threads';
 import type { Database } from 'node-sqlite3-wasm';
+import type { ViewText } from '../../sql/trace-query';
 import type { FieldMetadata } from '../common/metadata';
 import type { RowBatch } from '../common/query-rows';
 import type { ObjectStructure } from '../common/structure';
@@ -12,6 +13,7 @@ import { describeStructures } from './describe-structures';
 import { openCopy, recoverCopy, type OpenFile } from './open-copy';
 import { runSelect } from './query';
 import { describeUpdateRules } from './update-rules';
+import { viewTexts } from './view-texts';
 
 let database: Database;
 let cursor: Cursor | undefined;
@@ -29,6 +31,7 @@ const calls = {
     return describeObjects(database, interests);
   },
   queryFields: (sql: string): FieldMetadata[] => queryFields(database, sql),
+  viewTexts: (): ViewText[] => viewTexts(database),
   schemaVersion: (): string => String(database.get('pragma schema_version')?.schema_version),
   structures: (): ObjectStructure[] => describeStructures(database),
   updateRules: (): UpdateRules[] => describeUpdateRules(database),

@@ -21,6 +21,7 @@ import {
   type FieldHistory,
 } from './field-history';
 import type { RowReader } from './loaded-copies';
+import { asTooManyTables, leastLocks, requireLockRoom } from './lock-room';
 import type { Feed } from './plan-feeds';
 import { prescriptFor, type Population } from './population';
 import { withHints } from './sandbox-session';
@@ -82,6 +83,7 @@ export class SchemaFeeds {
   async fill(script: Script, read: WithReaders, stream: boolean): Promise<void> {
     const { overwrite, schema } = this;
     const { designs, histories } = await this.examine(script);
+    await requireLockRoom(script, await leastLocks(script, schema, designs));
     for (const design of designs) {
       const feeds = (this.tables.get(design.name) ?? []).map(({ feed }) => feed);
       await followRespeltFields(script, design, feeds);
@@ -100,6 +102,7 @@ export class SchemaFeeds {
       await extendFieldHistory(script, table.design, history, feeds);
     }
     if (!this.job.request.structureOnly) await emptyWithheldViews(script, schema, this.job.withheld ?? []);
+    await requireLockRoom(script, [...sandbox.tables.values()].flatMap(({ laterIndexes }) => laterIndexes).length);
     await read(async (readers) => {
       await this.findSubset(script, readers);
       for (const [name, table] of sandbox.tables) {
@@ -206,7 +209,10 @@ export class SchemaFeeds {
 
   /** Makes the reports say that the schema was rolled back, and why. */
   fail(cause: unknown): void {
-    const { status, error, failure } = this.job.run.failure(this.schema, cause);
+    const { status, error, failure } = this.job.run.failure(
+      this.schema,
+      asTooManyTables(cause, this.schema, this.tables.size),
+    );
     const consequence = `Schema "${this.schema}" was rolled back, because ${this.current?.feed.name} failed.`;
     for (const part of this.parts) {
       const own = !this.current || part === this.current || status === 'aborted';
