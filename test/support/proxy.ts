@@ -14,7 +14,11 @@ export type Point = (
       /** The packet with the match still arrives, so that it is the answer that is lost. */
       delivered?: boolean;
     }
-) & { direction?: Direction };
+) & {
+  direction?: Direction;
+  /** Only these connections count. */
+  on?: (link: Link) => boolean;
+};
 
 /** How far back a match may begin in the packet before. */
 const OVERLAP = 256;
@@ -24,6 +28,7 @@ type Finder = (packet: Buffer, earlier: Buffer) => number | undefined;
 
 interface Trap {
   direction?: Direction;
+  on?: (link: Link) => boolean;
   find: Finder;
   spring(link: Link): void;
 }
@@ -191,7 +196,7 @@ export class TcpProxy extends EventEmitter<{ packet: [packet: Buffer, direction:
         act(link);
         resolve(link);
       };
-      this.traps.add({ direction: point.direction, find: finderOf(point), spring });
+      this.traps.add({ direction: point.direction, on: point.on, find: finderOf(point), spring });
     });
   }
 
@@ -213,7 +218,7 @@ export class TcpProxy extends EventEmitter<{ packet: [packet: Buffer, direction:
     }
     const server = connect({ host: '127.0.0.1', port: this.serverPort, allowHalfOpen: true, noDelay: true });
     const link: Link = new Link(client, server, (direction, packet, earlier) => {
-      const verdict = this.inspect(direction, packet, earlier);
+      const verdict = this.inspect(link, direction, packet, earlier);
       if (verdict.passes > 0) this.emit('packet', packet.subarray(0, verdict.passes), direction, link);
       return verdict;
     });
@@ -226,8 +231,9 @@ export class TcpProxy extends EventEmitter<{ packet: [packet: Buffer, direction:
     }
   }
 
-  private inspect(direction: Direction, packet: Buffer, earlier: Buffer): { passes: number; trap?: Trap } {
+  private inspect(link: Link, direction: Direction, packet: Buffer, earlier: Buffer): { passes: number; trap?: Trap } {
     for (const trap of this.traps) {
+      if (trap.on?.(link) === false) continue;
       const passes = (trap.direction ?? direction) === direction ? trap.find(packet, earlier) : undefined;
       if (passes === undefined) continue;
       this.traps.delete(trap);
