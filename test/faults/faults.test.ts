@@ -1,28 +1,34 @@
-import assert from 'node:assert/strict';
-import { describeFault, drawFault, ROUND } from './fault';
-import { Harness, type Trial } from './harness';
-import { tally } from './tally';
+import { drawPlan, type Kind, type Side } from './fault';
+import { itSurvives } from './survives';
+import { WORKLOADS } from './workloads/all';
 
-const SEED = 1;
+/** Between them, each kind of fault on each side, and both kinds of second fault. */
+const FAULTS: Record<string, [Kind, Side, second?: Kind]> = {
+  temporal: ['kill', 'target'],
+  embedded: ['kill', 'source'],
+  postgres: ['crash', 'target', 'cut'],
+  'postgres-versions': ['vanish', 'target'],
+  'postgres-full': ['stall', 'source'],
+  'postgres-log': ['crash', 'source'],
+  history: ['kill', 'target', 'terminate'],
+  mariadb: ['terminate', 'source', 'cut'],
+  'mariadb-log': ['cut', 'source'],
+  sqlite: ['kill', 'target'],
+  csv: ['terminate', 'target', 'kill'],
+  jsonl: ['outage', 'target'],
+  s3: ['cut', 'source', 'cut'],
+  merge: ['stall', 'target'],
+  'populate-overwrite': ['outage', 'source'],
+  'populate-append': ['cut', 'target', 'cut'],
+  subset: ['terminate', 'source'],
+};
 
 describe('under a fault, the target is as before or as after, and the next run is right', () => {
-  let harness: Harness;
-  const trials: Trial[] = [];
-
-  before(async () => {
-    harness = await Harness.start(SEED);
+  const series = WORKLOADS.map((workload) => {
+    const [kind, side, second] = FAULTS[workload.name] ?? ['kill', 'target'];
+    // The answer to a commit is the worst one to lose.
+    const point = workload.name === 'populate-append' && ({ measure: 'commit', delivered: true } as const);
+    return [drawPlan(1, workload, 2, { fault: { kind, side, ...point }, second: second && { kind: second } })];
   });
-
-  after(async () => {
-    console.log(`\n${tally(trials)}`);
-    await harness.remove();
-  });
-
-  for (let number = 1; number <= ROUND; number++) {
-    it(describeFault(drawFault(SEED, number)), async () => {
-      const trial = await harness.try(number);
-      trials.push(trial);
-      assert.ifError(trial.finding);
-    });
-  }
+  itSurvives(series, { seed: 1, lanes: 2 });
 });

@@ -40,8 +40,7 @@ const NOTES = [null, '', 'tab\tand\nline', 'back\\slash', `"O'Brien"`, 'žluťou
 
 /** What the source held after each of its transactions, kept outside any database. */
 export class History {
-  private readonly steps: Change[][] = [];
-  private readonly current = new Map<string, Entry[]>();
+  private readonly steps: Map<string, Entry[]>[] = [];
   private ids = 0;
 
   constructor(
@@ -75,7 +74,7 @@ export class History {
     }
     return this.tables.map(({ name, churn }) => {
       const some = (what: Table['churn'][number], count: number) =>
-        churn.includes(what) ? Array.from({ length: count }, () => random.pick(this.current.get(name) ?? [])) : [];
+        churn.includes(what) ? Array.from({ length: count }, () => random.pick(this.rowsAt(name, this.last))) : [];
       const updated = [...new Set(some('update', 5))];
       const added = [...updated.map(({ id }) => changed(id)), changed(this.ids++), changed(this.ids++)];
       added.push(entry(this.ids++, random.below(size), 'I'));
@@ -83,16 +82,16 @@ export class History {
     });
   }
 
+  /** The rows that a table has after a change that is not committed yet. */
+  rowsAfter({ table, removed, added }: Change): Entry[] {
+    return [...this.rowsAt(table, this.last).filter((row) => !removed.includes(row)), ...added];
+  }
+
   commit(changes: Change[]): void {
-    this.steps.push(changes);
-    for (const { table, removed, added } of changes) {
-      this.current.set(table, [...(this.current.get(table) ?? []).filter((row) => !removed.includes(row)), ...added]);
-    }
+    this.steps.push(new Map(changes.map((change) => [change.table, this.rowsAfter(change)])));
   }
 
   rowsAt(table: string, step: number): Entry[] {
-    const changes = this.steps.slice(0, step + 1).flatMap((all) => all.filter((change) => change.table === table));
-    const removed = new Set(changes.flatMap((change) => change.removed));
-    return changes.flatMap(({ added }) => added).filter((row) => !removed.has(row));
+    return this.steps[step]?.get(table) ?? [];
   }
 }

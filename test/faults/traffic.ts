@@ -5,7 +5,8 @@ const COPY = /\b(from stdin|to stdout)\b/i;
 /** PostgreSQL's ReadyForQuery message, whose last byte tells whether a transaction is open. */
 const READY = 'Z\0\0\0\x05';
 
-export type Phase = 'connecting' | 'outside a transaction' | 'in a transaction' | 'in COPY' | 'in COMMIT';
+/** Only PostgreSQL's protocol is followed. */
+export type Phase = 'not PostgreSQL' | 'connecting' | 'outside a transaction' | 'in a transaction' | 'in COPY' | 'in COMMIT';
 
 /** How much one run sends through a proxy, and so where a fault can fall. */
 export interface Volume {
@@ -19,7 +20,10 @@ export class Traffic {
   private volume: Volume = { request: 0, commit: 0, byte: 0 };
   private readonly phases = new WeakMap<Link, Phase>();
 
-  constructor(proxy: TcpProxy) {
+  constructor(
+    proxy: TcpProxy,
+    private readonly isPostgres: boolean,
+  ) {
     proxy.on('packet', (packet, direction, link) => this.note(packet.toString('latin1'), direction, link));
   }
 
@@ -31,7 +35,7 @@ export class Traffic {
   }
 
   phaseOf(link: Link): Phase {
-    return this.phases.get(link) ?? 'connecting';
+    return this.isPostgres ? (this.phases.get(link) ?? 'connecting') : 'not PostgreSQL';
   }
 
   private note(text: string, direction: Direction, link: Link): void {

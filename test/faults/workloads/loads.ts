@@ -1,107 +1,96 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { Session } from '../../support/postgres';
-import type { Entry, Table } from '../history';
-import { byId, exists, expectRows, expectSame, lastByRef, readEntries, stepOf } from '../oracle';
-import type { Unit, Workload } from '../workload';
+import { OF_A_NETWORK, OF_A_SERVER } from '../fault';
+import type { Entry } from '../history';
+import { byId, lastByRef } from '../oracle';
+import { embedded } from '../places/embedded';
+import { bucket, folder, type Ending } from '../places/files';
+import { mariadb } from '../places/mariadb';
+import { postgres } from '../places/postgres';
+import { sqlite } from '../places/sqlite';
+import type { Workload } from '../workload';
+import { objectsOf, tableUnit, type Loaded } from './loaded-table';
 
-interface Loaded extends Table {
-  settings: { watermark?: 'stamp' | 'id'; [key: string]: unknown };
-  key?: 'id' | 'ref';
-  /** What the target holds of the source's rows, if not all. */
-  kept?: (rows: Entry[]) => Entry[];
-}
+const keyed = (name: string, settings: Loaded['settings'], churn: Loaded['churn'] = ['update', 'delete']): Loaded => ({
+  name,
+  constraints: 'primary key (id)',
+  key: 'id',
+  churn,
+  settings,
+});
 
-const keyed = { constraints: 'primary key (id)', key: 'id' as const };
-const versioned = { key: 'ref' as const, churn: [], kept: (rows: Entry[]) => lastByRef(rows, byId) };
+const filtered = (name: string, settings: Loaded['settings']): Loaded => ({
+  ...keyed(name, { ...settings, where: "kind <> 'D'" }),
+  kept: (rows) => rows.filter(({ kind }) => kind !== 'D'),
+});
 
-const TABLES: Loaded[] = [
-  {
-    name: 'mirror',
-    ...keyed,
-    churn: ['update', 'delete'],
-    settings: { where: "kind <> 'D'" },
-    kept: (rows) => rows.filter(({ kind }) => kind !== 'D'),
-  },
-  { name: 'keyless', churn: ['update', 'delete'], settings: {} },
-  { name: 'stamped', ...keyed, churn: ['update'], settings: { mergeStrategy: 'incremental', watermark: 'stamp' } },
-  { name: 'direct', ...keyed, churn: ['update'], settings: { mergeStrategy: 'direct', watermark: 'stamp' } },
-  { name: 'log', churn: [], settings: { mergeStrategy: 'append', watermark: 'stamp' } },
-  { name: 'deduped', ...versioned, settings: { mergeStrategy: 'fullDedupe', watermark: 'id', candidateKey: 'ref' } },
-  {
-    name: 'versions',
-    ...versioned,
-    settings: { mergeStrategy: 'incremental', watermark: 'id', candidateKey: 'ref', lookback: 1 },
-  },
+const latest = (name: string, settings: Loaded['settings']): Loaded => ({
+  name,
+  key: 'ref',
+  churn: [],
+  settings: { ...settings, watermark: 'id', candidateKey: 'ref' },
+  kept: (rows: Entry[]) => lastByRef(rows, byId),
+});
+
+const mirror = filtered('mirror', {});
+const keyless: Loaded = { name: 'keyless', churn: ['update', 'delete'], settings: {} };
+export const stamped = keyed('stamped', { mergeStrategy: 'incremental', watermark: 'stamp' }, ['update']);
+const pruned = keyed('pruned', { mergeStrategy: 'incremental', watermark: 'stamp', deletes: 'hard' });
+const direct = keyed('direct', { mergeStrategy: 'direct', watermark: 'stamp' }, ['update']);
+export const events: Loaded = { name: 'events', churn: [], settings: { mergeStrategy: 'append', watermark: 'stamp' } };
+const deduped = latest('deduped', { mergeStrategy: 'fullDedupe' });
+const newest = latest('newest', { mergeStrategy: 'incremental', lookback: 1 });
+const history = keyed('history', { mergeStrategy: 'history' });
+const stampedHistory = keyed('stamped_history', { ...pruned.settings, mergeStrategy: 'history', loadStrategy: 'incremental' });
+
+const LOGGED = [
+  filtered('filtered', { loadStrategy: 'log' }),
+  keyed('flagged', { loadStrategy: 'log', deletes: 'soft' }),
+  keyed('history', { loadStrategy: 'log', mergeStrategy: 'history' }),
 ];
 
-async function read(target: Session, name: string) {
-  const rows = await readEntries(target, `shop.${name}`);
-  if (!(await exists(target, '_tidemark.tables'))) return { rows, watermark: null, newest: null, results: 0 };
-  const [[watermark = null, newest = null, results] = []] = await target.query(
-    `select max(watermark), max(newest),
-       (select count(*) from _tidemark.run_objects where name = 'shop.live.' || $1 and status = 'succeeded')
-     from _tidemark.tables where target_table = $1`,
-    [name],
-  );
-  return { rows, watermark, newest, results: Number(results) };
+/** Each step adds a file to each set, and replaces the file of the table that loses rows. */
+function filesOf(ending: Ending): Loaded[] {
+  const set = (name: string) => ({ files: `${name}/*.${ending}` });
+  return [
+    { ...events, settings: { mergeStrategy: 'append', options: set('events') } },
+    keyed('prices', { mergeStrategy: 'incremental', candidateKey: 'id', options: set('prices') }, ['update']),
+    ...(ending === 'csv' ? [keyed('stock', { candidateKey: 'id' })] : []),
+  ];
 }
 
-function countUpdated(key: 'id' | 'ref', before: Entry[], after: Entry[]): number {
-  const steps = new Map(before.map((row) => [row[key], row.step]));
-  return after.filter((row) => (steps.get(row[key]) ?? row.step) !== row.step).length;
-}
-
-/** A table's rows, its watermark and the record of its load. */
-function unitOf({ name, key, settings, kept = (rows) => rows }: Loaded): Unit {
+function load(name: string, weight: number, source: Workload['source'], tables: Loaded[], more: Partial<Workload> = {}) {
   return {
     name,
-    owns: (report) => report.name === `shop.live.${name}`,
-    async observe(session) {
-      const before = await read(session, name);
-      return {
-        async judge(target, span, reports) {
-          const { rows = [], ...state } = await read(target, name);
-          const { rows: earlier = [], ...earlierState } = before;
-          if (isDeepStrictEqual(rows, earlier)) {
-            expectSame('The table exists', await exists(target, `shop.${name}`), before.rows !== undefined);
-            expectSame('The rows are as before, and the state is', state, earlierState);
-            return 'before';
-          }
-          expectRows('The table', rows, kept(span.history.rowsAt(name, stepOf(rows, span))));
-          expectSame('Loads on record', state.results, before.results + 1);
-          if (settings.watermark && settings.mergeStrategy !== 'fullDedupe') {
-            const [[newest, sound] = []] = await target.query(
-              `select max(${settings.watermark}), $1 <= max(${settings.watermark}) from shop.${name}`,
-              [state.watermark],
-            );
-            expectSame('The newest value on record', state.newest, newest);
-            expectSame(`The watermark ${state.watermark} is not past ${newest}`, sound, 't');
-          }
-          for (const { inserted, updated, deleted } of reports) {
-            expectSame('Reported growth', inserted - deleted, rows.length - earlier.length);
-            expectSame('Reported updates', updated, key ? countUpdated(key, earlier, rows) : 0);
-          }
-          return 'after';
-        },
-      };
-    },
-  };
+    weight,
+    source,
+    kinds: { source: OF_A_SERVER, target: OF_A_SERVER },
+    command: ['load'],
+    catalog: { sources: { shop: { connection: 'source', objects: objectsOf(tables, source === postgres ? 'live.' : '') } } },
+    tables,
+    units: tables.map(tableUnit),
+    ...more,
+  } satisfies Workload;
 }
 
-export const loads: Workload = {
-  name: 'load',
-  command: ['load'],
-  catalog: {
-    sources: {
-      shop: {
-        connection: 'source',
-        objects: Object.fromEntries(
-          TABLES.map(({ name, settings }) => [`live.${name}`, { enabled: true, ...settings }]),
-        ),
-      },
-    },
-  },
-  written: 'source',
-  tables: TABLES,
-  units: TABLES.map(unitOf),
-};
+const LOCAL = { kinds: { target: OF_A_SERVER }, lagMs: 30 };
+
+export const binaryLogLoads = load('mariadb-log', 7, mariadb, LOGGED);
+
+export const loads: Workload[] = [
+  load('postgres', 8, postgres, [mirror, keyless, stamped]),
+  load('postgres-versions', 5, postgres, [events, deduped, newest]),
+  // Enough rows to be compared as they pass, and for a COPY to take several packets.
+  load('postgres-full', 3, postgres, [mirror], { command: ['load', '--full'], rows: 1200 }),
+  load('postgres-log', 7, postgres, LOGGED, { setUp: ['log', 'setup', 'shop', '--yes'] }),
+  load('history', 7, postgres, [history, stampedHistory]),
+  load('mariadb', 7, mariadb, [mirror, pruned, events]),
+  binaryLogLoads,
+  load('sqlite', 5, sqlite, [mirror, direct], LOCAL),
+  load('csv', 6, folder('csv'), filesOf('csv'), LOCAL),
+  load('jsonl', 5, folder('jsonl.gz'), filesOf('jsonl.gz'), LOCAL),
+  load('s3', 7, bucket('csv'), filesOf('csv'), { kinds: { source: OF_A_NETWORK, target: OF_A_SERVER } }),
+  load('embedded', 2, postgres, [history, events], {
+    target: embedded,
+    kinds: { source: ['kill', 'kill', 'kill', 'kill', 'terminate', 'cut', 'stall'] },
+    lagMs: 300,
+  }),
+];

@@ -1,6 +1,8 @@
-import type { Session } from '../../support/postgres';
+import { OF_A_SERVER } from '../fault';
 import type { Entry, History } from '../history';
 import { byId, exists, expectRows, expectSame, lastByRef, readEntries } from '../oracle';
+import type { Reader } from '../places/place';
+import { staging } from '../places/postgres';
 import { Finding, type Unit, type Workload } from '../workload';
 
 const DELETE_TYPES = ['soft', 'hard'];
@@ -23,7 +25,7 @@ function softDeletedOf(records: Entry[]): Entry[] {
 }
 
 /** The last step that is merged, or -1. Throws unless the table, the stream and the view all agree with it. */
-async function mergedStep(target: Session, name: string, history: History): Promise<number> {
+async function mergedStep(target: Reader, name: string, history: History): Promise<number> {
   const table = `live.${name}_merge`;
   const stream = await readEntries(target, `live.${name}_stream`);
   if (!stream) {
@@ -66,6 +68,9 @@ function unitOf(name: string): Unit {
 
 export const merges: Workload = {
   name: 'merge',
+  weight: 10,
+  source: staging,
+  kinds: { target: OF_A_SERVER },
   command: ['merge'],
   catalog: {
     replications: {
@@ -77,7 +82,6 @@ export const merges: Workload = {
       },
     },
   },
-  written: 'target',
   tables: DELETE_TYPES.map((name) => ({ name, churn: [] })),
   units: DELETE_TYPES.map(unitOf),
 };

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Session } from '../../support/postgres';
+import { OF_A_SERVER } from '../fault';
 import type { Entry, Table } from '../history';
 import { expectRows, expectSame, readEntries, stepOf } from '../oracle';
+import type { Reader } from '../places/place';
+import { postgres } from '../places/postgres';
 import type { Unit, Workload } from '../workload';
 
 interface Schema {
@@ -9,12 +11,14 @@ interface Schema {
   tables: string[];
   /** How many primary and foreign keys it has, once populated. */
   keys: number;
+  /** What a table gets of the source's rows, if a filter does not say it all. */
+  kept?(table: string, rowsOf: (table: string) => Entry[]): Entry[];
 }
 
 /** The only table with a filter. */
 const FILTERED = 'notes';
 
-async function read(target: Session, { name, tables }: Schema) {
+async function read(target: Reader, { name, tables }: Schema) {
   const rows: (Entry[] | undefined)[] = [];
   for (const table of tables) rows.push(await readEntries(target, `${name}.${table}`));
   const [[keys] = []] = await target.query(
@@ -25,7 +29,7 @@ async function read(target: Session, { name, tables }: Schema) {
 }
 
 /** A schema, whose tables must all be copies of one moment. */
-function unitOf(schema: Schema, append: boolean): Unit {
+export function schemaUnit(schema: Schema, append: boolean): Unit {
   return {
     name: schema.name,
     owns: (report) => report.table?.startsWith(`${schema.name}.`) === true,
@@ -37,7 +41,9 @@ function unitOf(schema: Schema, append: boolean): Unit {
           if (isDeepStrictEqual(now, before)) return 'before';
           const step = stepOf(now.rows[0] ?? [], span);
           schema.tables.forEach((table, index) => {
-            const copy = span.history.rowsAt(table, step).filter(({ kind }) => table !== FILTERED || kind !== 'D');
+            const rowsOf = (name: string) => span.history.rowsAt(name, step);
+            const copy =
+              schema.kept?.(table, rowsOf) ?? rowsOf(table).filter(({ kind }) => table !== FILTERED || kind !== 'D');
             expectRows(table, now.rows[index], append ? [...(before.rows[index] ?? []), ...copy] : copy);
             const report = reports.find((candidate) => candidate.table === `${schema.name}.${table}`);
             if (report) expectSame(`Rows reported for ${table}`, report.inserted, copy.length);
@@ -50,40 +56,42 @@ function unitOf(schema: Schema, append: boolean): Unit {
   };
 }
 
-function population(writeMode: 'overwrite' | 'append', tables: Table[], schemas: Schema[]): Workload {
+function population(writeMode: 'overwrite' | 'append', tables: Table[], schemas: Schema[], more = {}): Workload {
   const qa = {
     writeMode,
-    batchCommitSize: 400,
+    batchCommitSize: 50,
     schemas: Object.fromEntries(schemas.map((schema) => [schema.name, { shop: schema.tables }])),
     tableFilters: [{ filter: "kind <> 'D'", tables: [FILTERED] }],
+    ...more,
   };
   return {
     name: `populate-${writeMode}`,
+    weight: 6,
+    source: postgres,
+    kinds: { source: OF_A_SERVER, target: OF_A_SERVER },
     command: ['populate', 'qa'],
     catalog: {
       sources: { shop: { connection: 'source', objects: { 'live.*': { enabled: true } } } },
       workspaces: { qa },
     },
-    written: 'source',
     tables,
-    units: schemas.map((schema) => unitOf(schema, writeMode === 'append')),
+    units: schemas.map((schema) => schemaUnit(schema, writeMode === 'append')),
   };
 }
 
 const keyless = (name: string): Table => ({ name, churn: ['update', 'delete'] });
 
+const parents: Table = { name: 'parents', constraints: 'primary key (id)', churn: ['update'] };
+const child = (name: string): Table => ({
+  name,
+  // Deferred, because the writer updates a row by deleting and inserting it.
+  constraints: 'primary key (id), foreign key (ref) references live.parents deferrable initially deferred',
+  churn: ['update', 'delete'],
+});
+
 export const overwrites = population(
   'overwrite',
-  [
-    { name: 'parents', constraints: 'primary key (id)', churn: ['update'] },
-    {
-      name: 'children',
-      // Deferred, because the writer updates a row by deleting and inserting it.
-      constraints: 'primary key (id), foreign key (ref) references live.parents deferrable initially deferred',
-      churn: ['update', 'delete'],
-    },
-    keyless(FILTERED),
-  ],
+  [parents, child('children'), keyless(FILTERED)],
   [
     { name: 'qa_family', tables: ['parents', 'children'], keys: 3 },
     { name: 'qa_notes', tables: [FILTERED], keys: 0 },
@@ -95,3 +103,30 @@ export const appends = population('append', ['visits', 'clicks', FILTERED].map(k
   { name: 'qa_web', tables: ['visits', 'clicks'], keys: 0 },
   { name: 'qa_notes', tables: [FILTERED], keys: 0 },
 ]);
+
+/** Some parents, their children, some notes, and the parents of those notes without their children. */
+function subsetOf(table: string, rowsOf: (table: string) => Entry[]): Entry[] {
+  const chosen = rowsOf('parents').filter(({ ref, kind, step }) => Number(ref) < 30 || (kind === 'I' && step !== '0'));
+  if (table === 'children') return rowsOf(table).filter(({ ref }) => chosen.some(({ id }) => id === ref));
+  const notes = rowsOf('notes').filter(({ amount }) => Number(amount) < 2000);
+  if (table === 'notes') return notes;
+  return rowsOf(table).filter((row) => chosen.includes(row) || notes.some(({ ref }) => ref === row.id));
+}
+
+export const subsets: Workload = {
+  ...population(
+    'overwrite',
+    [parents, child('children'), child('notes')],
+    [{ name: 'qa_part', tables: ['parents', 'children', 'notes'], keys: 5, kept: subsetOf }],
+    {
+      subset: true,
+      tableFilters: [
+        // Each step's last row passes, and so tells which moment the subset is of.
+        { filter: "ref < 30 or (kind = 'I' and step > 0)", tables: ['parents'] },
+        { filter: 'amount < 2000', tables: ['notes'] },
+      ],
+    },
+  ),
+  name: 'subset',
+  weight: 7,
+};
