@@ -173,7 +173,11 @@ export const suites = [
   },
   { name: 'model', needs: [postgres, mariadb, sqlite], parts: () => inParts(testFiles('test/model'), 1) },
   { name: 'released', needs: [postgres, mariadb, sqlite, git], parts: () => database(under('released'), 8) },
-  { name: 'faults', needs: [postgres], parts: () => [mocha(testFiles('test/faults'))] },
+  {
+    name: 'faults',
+    needs: [postgres, mariadb, sqlite, seaweed, temporal, temporalPackages],
+    parts: () => [mocha(testFiles('test/faults'))],
+  },
   { name: 'package', needs: [git], parts: () => [mocha(testFiles('test/package'))] },
   { name: 'embedded', needs: [], parts: () => database((file) => SERVERLESS.includes(file), 4) },
   {

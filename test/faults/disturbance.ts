@@ -64,7 +64,8 @@ export class Disturbance {
   /** Afterwards nothing of the run can commit. The sessions of a machine that vanished stay, for the next run to meet. */
   async settle(): Promise<void> {
     const { source, target } = this.peers;
-    for (const peer of [source, target]) await (this.vanished ? peer?.commitsDone() : peer?.settle(this.fault.arrivesLate));
+    for (const peer of [source, target])
+      await (this.vanished ? peer?.commitsDone() : peer?.settle(this.fault.arrivesLate));
   }
 
   private set(peer: Peer, fault: Fault, point: Point, run: Running, then?: (earlier: Set<Link>) => void): void {

@@ -1,5 +1,6 @@
 // npm run faults -- [--count N] [--seed N] [--lanes N] [--only WORKLOAD...] [--from N] [--rows N]
 import { availableParallelism } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { drawSeries, putFaults, ROWS } from './harness';
 import type { Trial } from './lane';
@@ -15,6 +16,8 @@ function parseWhole(text: string): number {
 
 async function faults(options: Options): Promise<void> {
   const { count, seed, from, rows, only } = options;
+  // The embedded databases are too small to gain from optimised WebAssembly, which doubles the time to read one.
+  setFlagsFromString('--liftoff-only');
   const started = performance.now();
   const trials: Trial[] = [];
   const replay = ({ plan }: Trial) =>

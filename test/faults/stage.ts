@@ -43,7 +43,8 @@ export class Stage {
     private readonly places: { source: Source; target: Target; temporal: Executor },
     private readonly writer: Writer,
   ) {
-    for (const side of ['source', 'target', 'temporal'] as const) if (places[side].peer) this.peers[side] = places[side].peer;
+    for (const side of ['source', 'target', 'temporal'] as const)
+      if (places[side].peer) this.peers[side] = places[side].peer;
   }
 
   static async create(workload: Workload, servers: Servers, root: string, history: History): Promise<Stage> {
@@ -51,11 +52,19 @@ export class Stage {
     const site = { servers, folder, history };
     const target = await (workload.target ?? postgresTarget)(site);
     const source = await workload.source(site, target);
-    const catalog = { connections: { source: '${SOURCE}', target: '${TARGET}' }, target: 'target', ...workload.catalog };
+    const catalog = {
+      connections: { source: '${SOURCE}', target: '${TARGET}' },
+      target: 'target',
+      ...workload.catalog,
+    };
     await writeFile(join(folder, 'faults.catalog.yaml'), stringify(catalog));
     const writer = new Writer(source, history);
     await writer.finish();
-    const executor = await (workload.executor ?? locally)(site, { SOURCE: source.url, TARGET: target.url, ...source.env });
+    const executor = await (workload.executor ?? locally)(site, {
+      SOURCE: source.url,
+      TARGET: target.url,
+      ...source.env,
+    });
     const stage = new Stage(workload, folder, { source, target, temporal: executor }, writer);
     if (workload.setUp) expectSuccess('The set-up', await stage.command(workload.setUp));
     return stage;
@@ -83,7 +92,8 @@ export class Stage {
   /** The traffic of a run that has something to do, and no fault. */
   async measure(): Promise<Volumes> {
     await this.writer.finish();
-    const take = () => Object.fromEntries(Object.entries(this.peers).map(([side, peer]) => [side, peer.traffic.take()]));
+    const take = () =>
+      Object.fromEntries(Object.entries(this.peers).map(([side, peer]) => [side, peer.traffic.take()]));
     take();
     await this.catchUp();
     return take();
@@ -191,7 +201,10 @@ export class Stage {
 
 export function errorsOf({ reports, stdout }: Ended): string {
   const errors = reports.flatMap(({ name, error }) => (error ? [`${name}: ${error}`] : []));
-  return errors.join(' ') || [...stdout.matchAll(/"(?:error|message)": ?("(?:[^"\\]|\\.)*")/g)].map(([, text]) => text).join(' ');
+  return (
+    errors.join(' ') ||
+    [...stdout.matchAll(/"(?:error|message)": ?("(?:[^"\\]|\\.)*")/g)].map(([, text]) => text).join(' ')
+  );
 }
 
 function expectSuccess(what: string, result: Ended): void {

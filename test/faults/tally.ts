@@ -23,7 +23,9 @@ const ASPECTS: Record<string, (trial: Trial) => string[]> = {
 };
 
 export function describeTrial({ plan, hits, outcomes, finding, seconds }: Trial): string {
-  const ends = outcomes.map((it) => `${endOf(it)}${it.result.code ? ` (${errorsOf(it.result).slice(0, 300)})` : ''}, ${leftOf(it)}`);
+  const ends = outcomes.map(
+    (it) => `${endOf(it)}${it.result.code ? ` (${errorsOf(it.result).slice(0, 300)})` : ''}, ${leftOf(it)}`,
+  );
   const fell = hits.map(({ phase }) => phase).join(' and ') || 'nothing hit';
   return `${describePlan(plan)}; ${fell}; ${finding ? `FINDING. ${finding}` : ends.join('; ')} [${seconds.toFixed(1)} s]`;
 }
@@ -33,7 +35,8 @@ const distinct = (values: string[]) => [...new Set(values)].sort();
 /** The faults that hit each workload, by kind. */
 function table(trials: Trial[]): string[] {
   const kinds = distinct(trials.flatMap(({ hits }) => hits.map(({ fault }) => fault.kind)));
-  const line = (title: string, cells: (string | number)[]) => title.padEnd(20) + cells.map((cell) => String(cell).padStart(10)).join('');
+  const line = (title: string, cells: (string | number)[]) =>
+    title.padEnd(20) + cells.map((cell) => String(cell).padStart(10)).join('');
   const row = (title: string, some: Trial[]) => {
     const hits = some.flatMap((trial) => trial.hits);
     const byKind = kinds.map((kind) => hits.filter(({ fault }) => fault.kind === kind).length);
@@ -43,7 +46,12 @@ function table(trials: Trial[]): string[] {
   const nameOf = ({ plan }: Trial) => plan.workload.name;
   return [
     line('', [...kinds, 'faults', 'second', 'findings']),
-    ...distinct(trials.map(nameOf)).map((name) => row(name, trials.filter((trial) => nameOf(trial) === name))),
+    ...distinct(trials.map(nameOf)).map((name) =>
+      row(
+        name,
+        trials.filter((trial) => nameOf(trial) === name),
+      ),
+    ),
     row('all', trials),
   ];
 }

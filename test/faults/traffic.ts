@@ -6,7 +6,8 @@ const COPY = /\b(from stdin|to stdout)\b/i;
 const READY = 'Z\0\0\0\x05';
 
 /** Only PostgreSQL's protocol is followed. */
-export type Phase = 'not PostgreSQL' | 'connecting' | 'outside a transaction' | 'in a transaction' | 'in COPY' | 'in COMMIT';
+export type Phase =
+  'not PostgreSQL' | 'connecting' | 'outside a transaction' | 'in a transaction' | 'in COPY' | 'in COMMIT';
 
 /** How much one run sends through a proxy, and so where a fault can fall. */
 export interface Volume {

@@ -15,7 +15,13 @@ const FORMATS = {
     return Buffer.from(`${[Object.keys(COLUMNS).join(), ...lines].join('\n')}\n`);
   },
   'jsonl.gz'(rows: Entry[]) {
-    const typed = rows.map((row) => ({ ...row, id: +row.id, ref: +row.ref, step: +row.step, stamp: `${row.stamp}:00` }));
+    const typed = rows.map((row) => ({
+      ...row,
+      id: +row.id,
+      ref: +row.ref,
+      step: +row.step,
+      stamp: `${row.stamp}:00`,
+    }));
     return gzipSync(typed.map((row) => `${JSON.stringify(row)}\n`).join(''));
   },
 };
@@ -23,7 +29,11 @@ const FORMATS = {
 export type Ending = keyof typeof FORMATS;
 
 /** A table that loses rows is one file, which each step replaces. Any other is a set, to which each step adds a file. */
-function deliveries(history: History, ending: Ending, put: (path: string, bytes: Buffer) => Promise<void>): Source['begin'] {
+function deliveries(
+  history: History,
+  ending: Ending,
+  put: (path: string, bytes: Buffer) => Promise<void>,
+): Source['begin'] {
   return () =>
     Promise.resolve({
       stamp: stampNow(),

@@ -20,7 +20,9 @@ const SERVER = starter(async () => {
     async terminate({ clientPort }) {
       const admin = await server.session();
       try {
-        const [row] = await admin.query(`select id from information_schema.processlist where host = '127.0.0.1:${clientPort}'`);
+        const [row] = await admin.query(
+          `select id from information_schema.processlist where host = '127.0.0.1:${clientPort}'`,
+        );
         if (row) await admin.query(`kill ${row[0]}`);
         return row !== undefined;
       } catch (error) {
@@ -40,7 +42,9 @@ const SERVER = starter(async () => {
 export async function mariadb({ servers, history }: Site): Promise<Source> {
   const { server, peer } = await servers.get(SERVER);
   const { name, session: first } = await server.createDatabase();
-  const tables = history.tables.map((it) => `create table ${it.name} (${[COLUMNS, it.constraints ?? []].flat().join()});`);
+  const tables = history.tables.map(
+    (it) => `create table ${it.name} (${[COLUMNS, it.constraints ?? []].flat().join()});`,
+  );
   await first.query(`${tables.join('')} create table written as select -1 as step`);
   let sessions: { quick?: MariaDbSession; slow?: MariaDbSession } = { quick: first };
   return {
@@ -55,7 +59,8 @@ export async function mariadb({ servers, history }: Site): Promise<Source> {
         async commit(changes, step) {
           for (const { table, removed, added } of changes) {
             const rows = added.map((row) => Object.values({ ...row, stamp: row.stamp.replace('+00', '') }));
-            if (removed.length > 0) await session.query(`delete from ${table} where id in (?)`, [removed.map(({ id }) => id)]);
+            if (removed.length > 0)
+              await session.query(`delete from ${table} where id in (?)`, [removed.map(({ id }) => id)]);
             await session.query(`insert into ${table} values ?`, [rows]);
           }
           await session.query(`update written set step = ${step}; commit`);

@@ -25,7 +25,10 @@ async function read(target: Reader, { name, settings }: Loaded) {
   const present = isHistory ? '_valid_to is null' : settings.deletes === 'soft' ? '_deleted_at is null' : 'true';
   const rows = await readEntries(target, table, present);
   const versions = isHistory ? await readVersions(target, table) : undefined;
-  const [[watermark = null, newest = null, position = null, results = 0] = []] = (await exists(target, '_tidemark.tables'))
+  const [[watermark = null, newest = null, position = null, results = 0] = []] = (await exists(
+    target,
+    '_tidemark.tables',
+  ))
     ? await target.query(
         `select max(watermark), max(newest), max(last_load ->> 'log'),
            (select count(*) from _tidemark.run_objects where name in ('shop.live.' || $1, 'shop.' || $1) and status = 'succeeded')
@@ -43,7 +46,9 @@ function expectRecent({ name, kept = (rows) => rows }: Loaded, rows: Entry[], { 
   const byId = (all: Entry[]) => new Map(all.map((row) => [row.id, row]));
   const stored = byId(rows);
   expectSame('The number of keys', stored.size, rows.length);
-  const moments = Array.from({ length: history.last - from + 1 }, (_, at) => byId(kept(history.rowsAt(name, from + at))));
+  const moments = Array.from({ length: history.last - from + 1 }, (_, at) =>
+    byId(kept(history.rowsAt(name, from + at))),
+  );
   for (const id of new Set([...stored.keys(), ...(moments[0]?.keys() ?? [])])) {
     if (!moments.some((moment) => isDeepStrictEqual(moment.get(id), stored.get(id))))
       throw new Finding(`Key ${id} is not as it was at any step from ${from} on: ${JSON.stringify(stored.get(id))}.`);

@@ -39,7 +39,11 @@ export const events: Loaded = { name: 'events', churn: [], settings: { mergeStra
 const deduped = latest('deduped', { mergeStrategy: 'fullDedupe' });
 const newest = latest('newest', { mergeStrategy: 'incremental', lookback: 1 });
 const history = keyed('history', { mergeStrategy: 'history' });
-const stampedHistory = keyed('stamped_history', { ...pruned.settings, mergeStrategy: 'history', loadStrategy: 'incremental' });
+const stampedHistory = keyed('stamped_history', {
+  ...pruned.settings,
+  mergeStrategy: 'history',
+  loadStrategy: 'incremental',
+});
 
 const LOGGED = [
   filtered('filtered', { loadStrategy: 'log' }),
@@ -47,24 +51,34 @@ const LOGGED = [
   keyed('history', { loadStrategy: 'log', mergeStrategy: 'history' }),
 ];
 
-/** Each step adds a file to each set, and replaces the file of the table that loses rows. */
+/** Each step replaces its file. A load that meets that may fail, but must not mix the two. */
+const stock = keyed('stock', { candidateKey: 'id' });
+
+/** Each step adds a file to each set. */
 function filesOf(ending: Ending): Loaded[] {
   const set = (name: string) => ({ files: `${name}/*.${ending}` });
   return [
     { ...events, settings: { mergeStrategy: 'append', options: set('events') } },
     keyed('prices', { mergeStrategy: 'incremental', candidateKey: 'id', options: set('prices') }, ['update']),
-    ...(ending === 'csv' ? [keyed('stock', { candidateKey: 'id' })] : []),
   ];
 }
 
-function load(name: string, weight: number, source: Workload['source'], tables: Loaded[], more: Partial<Workload> = {}) {
+function load(
+  name: string,
+  weight: number,
+  source: Workload['source'],
+  tables: Loaded[],
+  more: Partial<Workload> = {},
+) {
   return {
     name,
     weight,
     source,
     kinds: { source: OF_A_SERVER, target: OF_A_SERVER },
     command: ['load'],
-    catalog: { sources: { shop: { connection: 'source', objects: objectsOf(tables, source === postgres ? 'live.' : '') } } },
+    catalog: {
+      sources: { shop: { connection: 'source', objects: objectsOf(tables, source === postgres ? 'live.' : '') } },
+    },
     tables,
     units: tables.map(tableUnit),
     ...more,
@@ -87,7 +101,7 @@ export const loads: Workload[] = [
   load('sqlite', 5, sqlite, [mirror, direct], LOCAL),
   load('csv', 6, folder('csv'), filesOf('csv'), LOCAL),
   load('jsonl', 5, folder('jsonl.gz'), filesOf('jsonl.gz'), LOCAL),
-  load('s3', 7, bucket('csv'), filesOf('csv'), { kinds: { source: OF_A_NETWORK, target: OF_A_SERVER } }),
+  load('s3', 7, bucket('csv'), [...filesOf('csv'), stock], { kinds: { source: OF_A_NETWORK, target: OF_A_SERVER } }),
   load('embedded', 2, postgres, [history, events], {
     target: embedded,
     kinds: { source: ['kill', 'kill', 'kill', 'kill', 'terminate', 'cut', 'stall'] },
