@@ -82,7 +82,7 @@ export class Lane {
       await this.run(stage, last, trial);
     }
     // It waits twice that for the locks of a machine that vanished.
-    await stage.catchUp(last.vanished ? '4s' : undefined);
+    await stage.catchUp(last.vanished ? '8s' : undefined);
     await stage.settle();
     return stage;
   }

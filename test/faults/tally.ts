@@ -6,6 +6,12 @@ function endOf({ result }: Outcome): string {
   return result.signal ? 'killed' : result.code === 0 ? 'succeeded' : 'failed';
 }
 
+/** A run may fail if it leaves all in order, but it should have had a reason. */
+function whyOf({ result }: Outcome): string {
+  const retries = result.stderr.split('trying again').length - 1;
+  return result.code ? ` after ${retries} retries (${errorsOf(result).slice(0, 300)})` : '';
+}
+
 function leftOf({ states }: Outcome): string {
   return new Set(states).size > 1 ? 'some of each' : `all as ${states[0]}`;
 }
@@ -23,9 +29,7 @@ const ASPECTS: Record<string, (trial: Trial) => string[]> = {
 };
 
 export function describeTrial({ plan, hits, outcomes, finding, seconds }: Trial): string {
-  const ends = outcomes.map(
-    (it) => `${endOf(it)}${it.result.code ? ` (${errorsOf(it.result).slice(0, 300)})` : ''}, ${leftOf(it)}`,
-  );
+  const ends = outcomes.map((it) => `${endOf(it)}${whyOf(it)}, ${leftOf(it)}`);
   const fell = hits.map(({ phase }) => phase).join(' and ') || 'nothing hit';
   return `${describePlan(plan)}; ${fell}; ${finding ? `FINDING. ${finding}` : ends.join('; ')} [${seconds.toFixed(1)} s]`;
 }
