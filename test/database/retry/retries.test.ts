@@ -142,6 +142,20 @@ describe('a transient error', () => {
     });
   }
 
+  it('is what a source is that goes down just after its survey', async () => {
+    const project = await plainProject();
+    const proxy = await throughProxy(project, 'SHOP_URL');
+    project.env.TIDEMARK_PEER_TIMEOUT = '60s';
+    void proxy.at({ seeing: /rollback/, direction: 'toServer' }, (link) => {
+      proxy.refuse();
+      link.cut();
+    });
+    const running = project.start('load', '--json');
+    await Promise.race([running.printed(/trying again/), running.done]);
+    proxy.resume();
+    assert.match((await succeeded(running)).notices, /trying again .* could not connect/);
+  });
+
   it('is retried while verify reads', async () => {
     const project = await plainProject();
     await project.load();

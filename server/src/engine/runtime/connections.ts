@@ -70,7 +70,13 @@ export class Connections {
   /** For what only reads, and may be the job's first contact with the source. It is tried again if need be. */
   inspect<T>(endpoint: Endpoint, read: (source: Source) => Promise<T>): Promise<T> {
     const retry = { context: this.context, name: endpoint.name, firstContact: true };
-    return retrying(retry, () => this.sources.use(endpoint, read));
+    return retrying(retry, () =>
+      this.sources.use(endpoint, (source) => {
+        // A source connects again by itself, and may then find that the server has gone.
+        retry.firstContact = false;
+        return read(source);
+      }),
+    );
   }
 
   /** Lends a source and a session of the target. */

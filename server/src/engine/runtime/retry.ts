@@ -10,7 +10,7 @@ export interface Retry {
   context: Pick<JobContext, 'signal' | 'emit' | 'clock'>;
   /** What the notices are about. */
   name: string;
-  /** The run has not been in touch with this server yet, so one that is down is reported at once. */
+  /** The run has not been in touch with this server yet, so one that is down is reported at once. An attempt can clear it. */
   firstContact?: boolean;
   pausesMs?: number[];
 }
@@ -23,14 +23,14 @@ const cutOff = new WeakSet<Retry['context']>();
 
 /** Runs `attempt`, and again after each transient error, a few times. It must be safe to repeat: see `settled`. */
 export async function retrying<T>(retry: Retry, attempt: () => Promise<T>): Promise<T> {
-  const { context, name, firstContact, pausesMs = PAUSES_MS } = retry;
+  const { context, name, pausesMs = PAUSES_MS } = retry;
   for (let failed = 0; ; failed++) {
     try {
       const result = await attempt();
       cutOff.delete(context);
       return result;
     } catch (error) {
-      const reached = failed > 0 || !(firstContact || cutOff.has(context));
+      const reached = failed > 0 || !(retry.firstContact || cutOff.has(context));
       if (!(error instanceof Error) || context.signal.aborted || spent.has(error) || !isTransient(error, reached))
         throw error;
       const pause = pausesMs[failed];
