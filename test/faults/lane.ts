@@ -45,7 +45,7 @@ export class Lane {
     const started = performance.now();
     const trial: Trial = { plan, hits: [], outcomes: [], misses: 0, seconds: 0 };
     try {
-      const stage = await this.suffer(trial);
+      const stage = await this.suffer(trial, endsSeries);
       if (endsSeries) {
         await stage.verify();
         await this.discard();
@@ -63,7 +63,7 @@ export class Lane {
     await this.servers.remove();
   }
 
-  private async suffer(trial: Trial): Promise<Stage> {
+  private async suffer(trial: Trial, endsSeries: boolean): Promise<Stage> {
     const { plan } = trial;
     const { second } = plan;
     let stage: Stage;
@@ -81,8 +81,10 @@ export class Lane {
       last = new Disturbance(stage.peers, later, second);
       await this.run(stage, last, trial);
     }
-    // It waits twice that for the locks of a machine that vanished.
-    await stage.catchUp(last.vanished ? '8s' : undefined);
+    // After a run that recovered by itself, the next plan's run shows whether loading can go on.
+    const recovered = trial.outcomes.at(-1)?.result.code === 0 && !last.vanished;
+    // It waits twice the time-out for the locks of a machine that vanished.
+    if (endsSeries || !recovered) await stage.catchUp(last.vanished ? '8s' : undefined);
     await stage.settle();
     return stage;
   }
