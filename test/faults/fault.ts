@@ -48,8 +48,7 @@ export const kills = ({ kind }: Fault): boolean => kind === 'kill' || kind === '
 export const isSilent = ({ kind }: Fault): boolean => kind === 'stall' || kind === 'outage' || kind === 'vanish';
 
 function drawFault(random: Random, workload: Workload, given: Partial<Fault>): Fault {
-  const sides = Object.keys(workload.kinds) as Side[];
-  const side = given.side ?? random.pick(sides.includes('target') ? [...sides, 'target' as const] : sides);
+  const side = given.side ?? random.pick(Object.keys(workload.kinds) as Side[]);
   return {
     side,
     kind: random.pick(workload.kinds[side] ?? []),

@@ -30,5 +30,5 @@ describe('under a fault, the target is as before or as after, and the next run i
     const point = workload.name === 'populate-append' && ({ measure: 'commit', delivered: true } as const);
     return [drawPlan(1, workload, 2, { fault: { kind, side, ...point }, second: second && { kind: second } })];
   });
-  itSurvives(series, { seed: 1, lanes: 2 });
+  itSurvives(series, { seed: 1, lanes: 4 });
 });
