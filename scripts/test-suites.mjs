@@ -188,7 +188,11 @@ export const suites = [
     offline: true,
     parts: () => [mocha(testFiles('test/windows'), './test/support/database-hooks.ts')],
   },
-  { name: 'faults', needs: [postgres], parts: () => [mocha(testFiles('test/faults'))] },
+  {
+    name: 'faults',
+    needs: [postgres, mariadb, sqlite, seaweed, temporal, temporalPackages],
+    parts: () => [mocha(testFiles('test/faults'))],
+  },
   { name: 'package', needs: [git], parts: () => [mocha(testFiles('test/package'))] },
   { name: 'embedded', needs: [], parts: () => database((file) => SERVERLESS.includes(file), 4) },
   {
