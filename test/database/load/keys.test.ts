@@ -26,6 +26,20 @@ describe('keys and row hashes', () => {
     assert.deepEqual([await project.rows('hashed'), await project.rows('keyed')], [expected, expected]);
   });
 
+  for (const mergeStrategy of ['direct', 'history']) {
+    it(`names a repeated key in a first load under ${mergeStrategy}, and leaves no table`, async () => {
+      const project = await createProject(`create table t (id int not null, v text); create table n (id int, v text);
+        insert into t values (1, 'a'), (2, 'b'), (2, 'c'); insert into n values (1, 'a'), (null, 'b'), (null, 'c')`);
+      for (const [table, key] of Object.entries({ t: '2', n: 'NULL' })) {
+        project.catalog({ [table]: { mergeStrategy, candidateKey: ['id'] } });
+        assert.match(await project.loadError(), new RegExp(`\\(id\\) = \\(${key}\\) occurs more than once`, 'i'));
+        assert.equal(await project.target.value(`select to_regclass('shop.${table}')`), null);
+        await project.source.query(`delete from ${table} where v = 'c'`);
+        assert.deepEqual(changes(await project.load()), { inserted: 2 });
+      }
+    });
+  }
+
   it('takes a unique index on non-null fields as the key, and no other index', async () => {
     const project = await createProject(`
       create table firm (id int not null unique, v text);
