@@ -41,7 +41,8 @@ const TARGET_SIGNATURE = `
       where attrelid = c.oid and (typnamespace <> 'pg_catalog'::regnamespace or typname ~ '^_?reg'))`;
 
 export async function targetSignature(script: Script, table: string): Promise<string | undefined> {
-  const [found] = (await script.session.query<{ signature: string }>(TARGET_SIGNATURE, [table], { prepare: true })).rows;
+  const [found] = (await script.session.query<{ signature: string }>(TARGET_SIGNATURE, [table], { prepare: true }))
+    .rows;
   // In a restored dump, the saved ids are another server's.
   return (
     found &&
