@@ -6,9 +6,9 @@ import { hashedColumns, isMasked, lateText, rowHash } from '../../read/plan';
 import { hasCleanedRows } from '../../state/cleaned-rows';
 import type { LateColumn } from '../../state/tables';
 import { columnList, columnOf, ROW_HASH, type Column } from '../../target/columns';
-import { hashesChanged } from '../merge/changed-fields';
 import type { Merge } from '../merge/merge';
 import { addedDefaults, type AddedDefault } from './added-defaults';
+import { beforeAdditions } from './earlier-hashes';
 
 const HASHED = 'pg_temp.tidemark_hashed';
 const GROUPS = 'pg_temp.tidemark_hash_groups';
@@ -36,18 +36,11 @@ function addedColumns({ plan, columns, altered }: Merge): Column[] {
 
 /** Answers with nothing unless columns were added, and the stored hashes are still those of the others. */
 export async function lateColumns(merge: Merge): Promise<Map<string, LateColumn> | undefined> {
-  const { script, plan, table, last } = merge;
+  const { script, plan } = merge;
   const added = addedColumns(merge);
-  if (added.length === 0 || !merge.stale || last?.mergeStrategy !== 'append' || last.tableOid !== table.oid) return;
-  const isOld = ({ name }: { name: string }): boolean => !merge.altered.added.includes(name);
-  const without = {
-    ...merge,
-    plan: { ...plan, columns: plan.columns.filter(isOld) },
-    incoming: merge.incoming.filter(isOld),
-    columns: merge.columns.filter(isOld),
-  };
+  if (added.length === 0 || !merge.stale || !beforeAdditions(merge)) return;
   // A cleaned row's hash must not pass for that of one among several source rows which differ only in a new field.
-  if (hashesChanged(without) || (await hasCleanedRows(script.session, plan.name))) return;
+  if (await hasCleanedRows(script.session, plan.name)) return;
   let rank = Math.max(0, ...plan.columns.map(({ late }) => late?.rank ?? 0));
   const late = new Map<string, LateColumn>();
   for (const column of added) late.set(column.name, { rank: ++rank, usual: await usualValue(merge, column) });

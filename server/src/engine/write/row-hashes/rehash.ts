@@ -9,6 +9,7 @@ import type { Merge } from '../merge/merge';
 import { asStored, createPairs, pair, PAIRS, type Compared } from '../merge/pairing';
 import { addedDefaults } from './added-defaults';
 import type { Unsettled } from './added-columns';
+import { pairByEarlierHashes } from './earlier-hashes';
 import { conversionOf, type Conversion } from './retyped';
 
 const NEW_HASHES = 'pg_temp.tidemark_new_hashes';
@@ -41,15 +42,17 @@ export async function rehash(merge: Merge, rest?: Unsettled): Promise<Map<string
   await createPairs(merge);
   if (merge.last?.mergeStrategy === 'append' && !hashesChanged(merge)) await keepEarlierPairs(merge);
   const hashed = hashedColumns(plan, shared);
+  const defaults = rest?.defaults ?? (await addedDefaults(merge));
+  const loose = await pairByEarlierHashes(merge, hashed, defaults, among);
   // A row that is the same in every column has its match, whatever its age.
   const all = hashedColumns(plan, columns);
   if (hashed.length < all.length || hashed.some((column) => column.since)) {
     await pair(merge, { on: all.map(asStored), among });
   }
-  const defaults = rest?.defaults ?? (await addedDefaults(merge));
   const keyed = defaults.filter(({ inKey }) => inKey);
-  if (defaults.length > keyed.length) await pairByAge(merge, hashed, { compare: asStored, also: defaults, among });
-  await pairByAge(merge, hashed, { compare: asStored, also: keyed, among });
+  if (defaults.length > keyed.length)
+    await pairByAge(merge, hashed, { compare: asStored, also: defaults, among: loose });
+  await pairByAge(merge, hashed, { compare: asStored, also: keyed, among: loose });
   const unaffected = hashed.some(({ change }) => change) ? await pairAcrossChanges(merge, hashed, keyed) : [];
   await countUnconfirmed(merge, all, hashed, rest);
   const others = `select t.tableoid, t.ctid, t.${ROW_HASH}, coalesce(p.hash, ${rowHash(plan, columns, 't')})
