@@ -107,6 +107,12 @@ describe('a column that a load adds', () => {
     });
   }
 
+  it('counts for verify as not yet there', async () => {
+    const { stdout, stderr } = await (await afterFailure(APPEND)).run('verify');
+    assert.match(stdout + stderr, /lacks the column "n"/);
+    assert.match(stdout + stderr, /1 row is missing/);
+  });
+
   it('stays if somebody has put it to use', async () => {
     const project = await afterFailure(APPEND);
     await project.target.query('create view mine as select * from shop.t');
@@ -142,6 +148,38 @@ describe('append after fields are added', () => {
       assert.deepEqual(changes(await project.load()), { inserted: 1 }, change);
     }
     await project.json('verify');
+  });
+
+  const causes: [string, string, Settings?][] = [
+    ['another field is added', 'alter table t add d int'],
+    ['another field is added and filled', 'alter table t add d int default 4; update t set d = id where id = 2'],
+    ['the watermark is set', 'select', { watermark: 'at' }],
+  ];
+  for (const [cause, sql, settings] of causes) {
+    for (const initial of ["default 'open'", '']) {
+      it(`appends a change in a field that was added with ${initial || 'NULL'}, although ${cause}`, async () => {
+        const project = await loaded({ mergeStrategy: 'append' });
+        await project.source.query(`alter table t add status text ${initial}`);
+        await project.load();
+        await project.source.query(`update t set status = 'closed' where id = 1; ${sql}`);
+        project.catalog({ t: { mergeStrategy: 'append', ...settings } });
+        assert.deepEqual(changes(await project.load()), { inserted: 1 });
+        assert.equal(await project.target.value(`select id from shop.t where status = 'closed'`), '1');
+        assert.deepEqual(changes(await project.load('--full')), {});
+        await project.json('verify');
+      });
+    }
+  }
+
+  it('knows a row again that the filter hid when a field was added', async () => {
+    const project = await loaded({ mergeStrategy: 'append' });
+    await project.source.query(`alter table t add status text default 'open'`);
+    project.catalog({ t: { mergeStrategy: 'append', where: 'id = 1' } });
+    await project.load();
+    await project.source.query(`alter table t add d int; update t set status = 'closed' where id = 1`);
+    project.catalog({ t: { mergeStrategy: 'append' } });
+    assert.deepEqual(changes(await project.load()), { inserted: 1 });
+    assert.equal(await project.target.value(`select id from shop.t where status = 'closed'`), '1');
   });
 
   it('tells apart copies, rows with values of their own, rows that left and rows without a hash', async () => {

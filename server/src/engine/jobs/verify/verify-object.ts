@@ -13,6 +13,7 @@ import { refuseOtherTableName } from '../../state/former-table';
 import { refuseOtherNames } from '../../state/held-columns';
 import { stateVersion } from '../../state/schema';
 import { endColumnOf, lockTable, NO_STATE, readTableState } from '../../state/tables';
+import { asLastLoaded } from '../../state/unfilled-columns';
 import { columnList } from '../../target/columns';
 import { inspectTable } from '../../target/inspect-table';
 import { keyColumns } from '../../target/keys';
@@ -69,16 +70,17 @@ export async function verifyObject(job: ObjectVerification): Promise<ObjectRepor
 async function examine(job: ObjectVerification, inOrder: boolean): Promise<Partial<ObjectReport> | undefined> {
   const { source, target, rejects, progress } = job;
   const script = new Script(target);
-  const table = await inspectTable(target, job.plan.name);
-  if (!table) await refuseOtherTableName(target, job.plan.object);
-  if (!table)
+  const inspected = await inspectTable(target, job.plan.name);
+  if (!inspected) await refuseOtherTableName(target, job.plan.object);
+  if (!inspected)
     return {
       error: 'It has not been loaded: its table is not in the target.',
       failure: { code: 'load-needed', object: job.plan.object.name },
     };
-  refuseNonTable(job.plan, table);
+  refuseNonTable(job.plan, inspected);
   const state = (await stateVersion(target)) > 0 ? await readTableState(target, job.plan.name) : NO_STATE;
   const { lastLoad } = state;
+  const table = asLastLoaded(inspected, lastLoad);
   const plan = keepHashOrder(keepStoredTypes(job.plan, table), lastLoad);
   if (lastLoad) {
     refuseOtherNames(plan.object, lastLoad);
