@@ -25,8 +25,8 @@ export interface ViewText {
 export interface Dependencies extends Obstacles {
   /** Those that it reads, at any depth, and perhaps more. */
   views: ViewText[];
-  /** A text that holds one of these signs may call a function that reads tables, without naming it. */
-  operators?: string[];
+  /** A text that holds one of these signs may call the function `name`, which reads tables. The sign can be empty. */
+  operators?: { sign: string; name: string }[];
 }
 
 /** For each of a result's fields, what its text makes it from. */
@@ -81,8 +81,9 @@ function originsInView(table: KnownTable, { text, whyNot }: ViewText, read: (sql
 }
 
 function withOperators(result: Columns, text: string, { operators = [] }: Dependencies): Columns {
-  const used = operators.find((sign) => text.toLowerCase().includes(sign));
+  const used = operators.find(({ sign }) => text.toLowerCase().includes(sign));
   if (used === undefined) return result;
-  const cause = untraced(`it uses ${used}, behind which the source has a function that may read any table`);
+  const way = used.sign ? `it uses ${used.sign}, behind which the source has` : 'the source has an implicit cast by';
+  const cause = untraced(`${way} ${used.name}(), which may read any table`);
   return { ...result, shared: [...(result.shared ?? []), cause] };
 }

@@ -51,6 +51,20 @@ describe('a query of PostgreSQL, behind its text', () => {
     });
   });
 
+  it('is refused where a cast may read a table, written or not', async () => {
+    const cast = `${FUNCTIONS}; create type box1 as (r text);
+      create function boxed(integer) returns box1 stable language sql as 'select row(peek($1))::box1';
+      create function opened(box1) returns text immutable language sql as 'select $1.r';
+      create cast (integer as box1) with function boxed`;
+    await assertTraced(await createProject(cast), {
+      written: ['select opened(1::box1) v', /it uses ::, behind which the source has boxed\(\)/],
+      plain: ['select city v from people'],
+    });
+    await assertTraced(await createProject(`${cast} as implicit`), {
+      unwritten: ['select opened(1) v', /opened\(\)|implicit cast by boxed\(\)/],
+    });
+  });
+
   it("withholds what a function's value puts in an error, and asks nothing of a source that hides nothing", async () => {
     const project = await createProject(FUNCTIONS);
     // The first fails as it is planned, and the second as it runs.

@@ -36,11 +36,12 @@ const ROUTINES = `
   from pg_proc p join pg_language l on l.oid = p.prolang
   where p.oid >= ${FIRST_USER_OID} and p.proname in (select json_array_elements_text($1::json)::name)`;
 
+// A cast that the server may apply unasked has no sign, so any text can call it.
 const OPERATORS = `
   select sign, p.proname as name from (
     select oprname::text as sign, oprcode::oid as code from pg_operator o where oid >= ${FIRST_USER_OID} and not ${ofExtension('o')}
     union all
-    select sign, castfunc from pg_cast c, unnest(array['::', 'cast']) as sign
+    select sign, castfunc from pg_cast c, unnest(case castcontext when 'e' then array['::', 'cast'] else array[''] end) as sign
     where oid >= ${FIRST_USER_OID} and not ${ofExtension('c')}
   ) as signs join pg_proc p on p.oid = code`;
 
@@ -61,7 +62,8 @@ export async function dependenciesOf(
     'postgres',
     lookUp,
   );
-  const operators = signs.filter(({ name }) => behindSigns.has(name.toLowerCase())).map(({ sign }) => sign);
+  const operators = signs.filter(({ name }) => behindSigns.has(name.toLowerCase()));
   const calls = [sql, ...views.map(({ text }) => text)].flatMap((text) => callsIn(text, 'postgres'));
-  return { views, operators, functions: await readingFunctions(calls, 'postgres', lookUp, operators) };
+  const reading = operators.map(({ sign }) => sign);
+  return { views, operators, functions: await readingFunctions(calls, 'postgres', lookUp, reading) };
 }
