@@ -40,10 +40,11 @@ export function isRespelt({ name, source }: CatalogObject, { object, schema }: S
 
 async function otherSpellings(session: Session, object: CatalogObject): Promise<Spelling[]> {
   // Beyond ASCII, `lower` depends on the target's locale.
+  const isAlike = /[^ -~]/.test(object.name) ? 'true' : 'lower(object collate "C") = lower($2 collate "C")';
   const { rows } = await session.query<Spelling>(
     `select target_schema as schema, target_table as table, object from _tidemark.owners
-     where target_schema = $1 and object <> $2 and (lower(object collate "C") = lower($2 collate "C") or $3)`,
-    [object.source.schema, object.name, String(/[^ -~]/.test(object.name))],
+     where target_schema = $1 and object <> $2 and ${isAlike}`,
+    [object.source.schema, object.name],
     PER_OBJECT,
   );
   return rows.filter((owner) => isRespelt(object, owner));

@@ -210,6 +210,7 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
        catalog jsonb,
        primary key (target_schema, target_table, object)
      )`,
+    'create index on _tidemark.owners (target_schema, lower(object collate "C"))',
     `insert into _tidemark.owners (target_schema, target_table, object)
      select distinct t.target_schema, t.target_table, o.name
      from _tidemark.tables t join _tidemark.run_objects o on o.target_table = t.target_schema || '.' || t.target_table
