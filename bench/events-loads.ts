@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database, PostgresServer, Row } from '../test/support/postgres';
 import { assertArrived, createEventsDatabase, fingerprint } from './events-table';
-import { runChangesPipe, runPgcopydb, runPipe } from './pipe';
+import { runChangesPipe, runNodePipe, runPgcopydb, runPipe } from './pipe';
 import { runTidemark } from './processes';
 import type { Bench, Contender, Measurement, Setting } from './scenario';
 import { loadCatalog, writeCatalog } from './set-up';
@@ -39,6 +39,11 @@ export class EventsLoads {
     name: 'psql | psql',
     run: () =>
       this.withEmptyTarget((target) => this.measure(target, 'events', () => runPipe(this.bench, this.source, target))),
+  };
+
+  readonly nodePipe: Contender = {
+    name: 'bare Node',
+    run: () => this.withEmptyTarget((target) => this.measure(target, 'events', () => runNodePipe(this.source, target))),
   };
 
   readonly pgcopydb: Contender = {

@@ -5,13 +5,20 @@ import { EVENTS_COLUMNS } from './events-table';
 import { secondsOf, startPsql, succeeded } from './processes';
 import type { Bench, Measurement } from './scenario';
 
+const CREATE = `create table events (${EVENTS_COLUMNS})`;
+const COPY_IN = 'copy events from stdin (format binary)';
+const ADD_KEY = 'alter table events add primary key (id)';
+
 /** The yardstick: `psql` piping binary COPY into `psql`, which then adds the primary key. */
 export function runPipe(bench: Bench, source: Database, target: Database): Promise<Measurement> {
-  return pipe(bench, source, 'events', target, [
-    `create table events (${EVENTS_COLUMNS})`,
-    'copy events from stdin (format binary)',
-    'alter table events add primary key (id)',
-  ]);
+  return pipe(bench, source, 'events', target, [CREATE, COPY_IN, ADD_KEY]);
+}
+
+/** The same statements from Node, in one transaction. */
+export async function runNodePipe(source: Database, target: Database): Promise<Measurement> {
+  const args = [join(__dirname, 'node-pipe.cjs'), CREATE, 'copy events to stdout (format binary)', COPY_IN, ADD_KEY];
+  const env = { SOURCE_URL: source.url, TARGET_URL: target.url };
+  return { seconds: await secondsOf(() => succeeded(spawn(process.execPath, args, { env }))) };
 }
 
 /** The least that brings a copy up to date: it is told which rows have `changed`, and compares and remembers nothing. */

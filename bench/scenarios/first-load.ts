@@ -10,7 +10,12 @@ function first(name: string, scale: number, ratio: number): Scenario {
     async prepare(setting) {
       const loads = await EventsLoads.prepare({ ...setting, rows: setting.rows * scale });
       const rival = scale === 1 ? loads.pgcopydb : undefined;
-      return { tidemark: { name: 'tidemark', run: () => loads.firstLoad() }, peer: loads.pipe, rival };
+      return {
+        tidemark: { name: 'tidemark', run: () => loads.firstLoad() },
+        peer: loads.pipe,
+        floor: loads.nodePipe,
+        rival,
+      };
     },
   };
 }

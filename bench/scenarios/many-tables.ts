@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import type { Database, Row } from '../../test/support/postgres';
 import { createEventsDatabase, EVENTS_COLUMNS, fingerprint } from '../events-table';
 import { runTidemark, secondsOf, startPsql, succeeded } from '../processes';
-import type { Bench, Measurement, Scenario } from '../scenario';
+import type { Bench, Contender, Measurement, Scenario } from '../scenario';
 import { intoEmptyTarget, loadCatalog, writeCatalog } from '../set-up';
 
 const TABLES = Array.from({ length: 500 }, (_, index) => `events_${index}`);
 const ROWS = 100;
+const JOBS = 4;
+const SAMPLE_ROWS = 2;
+const FIELDS = ['id', 'account', 'kind', 'email', 'note', 'amount', 'settled', 'due', 'updated_at'];
 
 const CATALOG = loadCatalog('"*": {}');
 
@@ -30,18 +33,32 @@ async function fingerprints(database: Database, schema: string): Promise<Row[][]
   return found;
 }
 
-async function dumpAndRestore(bench: Bench, source: Database, target: Database): Promise<Measurement> {
-  const seconds = await secondsOf(() => {
-    const writer = startPsql(bench, target, [], ['pipe', 'ignore', 'pipe']);
-    const connection = ['-h', '127.0.0.1', '-p', String(source.port), '-U', source.login.user, source.name];
-    const reader = spawn(join(bench.server.bin, 'pg_dump'), connection, {
-      stdio: ['ignore', writer.stdin, 'pipe'],
-      env: { PGPASSWORD: source.login.password },
-    });
-    writer.stdin?.destroy();
-    return Promise.all([reader, writer].map(succeeded));
+/** With `tables` it takes only those. */
+function dumpAndRestore(bench: Bench, source: Database, target: Database, tables: string[] = []): Promise<unknown> {
+  const writer = startPsql(bench, target, [], ['pipe', 'ignore', 'pipe']);
+  const connection = ['-h', '127.0.0.1', '-p', String(source.port), '-U', source.login.user, source.name];
+  const only = tables.length > 0 ? [`--table=(${tables.join('|')})`] : [];
+  const reader = spawn(join(bench.server.bin, 'pg_dump'), [...only, ...connection], {
+    stdio: ['ignore', writer.stdin, 'pipe'],
+    env: { PGPASSWORD: source.login.password },
   });
-  return { seconds };
+  writer.stdin?.destroy();
+  return Promise.all([reader, writer].map(succeeded));
+}
+
+/** As many tables at once as a load takes. Each has its fields sorted, as for a profile, and a sample saved. */
+async function dumpAndSort(bench: Bench, source: Database, target: Database): Promise<void> {
+  const lists = FIELDS.map((name) => `array_agg(${name}::text order by ${name})`).join(', ');
+  const profile = (table: string): string =>
+    `select ${lists} from ${table}; insert into samples select to_jsonb(t) from ${table} t limit ${SAMPLE_ROWS}`;
+  await target.query('create table samples (cells jsonb)');
+  const lanes = Array.from({ length: JOBS }, (_, lane) => TABLES.filter((_, index) => index % JOBS === lane));
+  await Promise.all(
+    lanes.map(async (tables) => {
+      await dumpAndRestore(bench, source, target, tables);
+      await succeeded(startPsql(bench, target, tables.map(profile), ['ignore', 'ignore', 'pipe']));
+    }),
+  );
 }
 
 export const manyTables: Scenario = {
@@ -70,12 +87,16 @@ export const manyTables: Scenario = {
         assert.deepEqual(await fingerprints(target, schema), expected, 'The tables differ from the source'),
       );
 
+    const bare = (name: string, copy: typeof dumpAndSort | typeof dumpAndRestore): Contender => ({
+      name,
+      run: () =>
+        intoEmpty('public', async (target) => ({ seconds: await secondsOf(() => copy(bench, source, target)) })),
+    });
+
     return {
       tidemark: { name: 'tidemark', run: () => intoEmpty('app', loadAndProfile) },
-      peer: {
-        name: 'pg_dump pipe',
-        run: () => intoEmpty('public', (target) => dumpAndRestore(bench, source, target)),
-      },
+      peer: bare('pg_dump pipe', dumpAndRestore),
+      floor: bare('bare profiles', dumpAndSort),
     };
   },
 };
