@@ -31,6 +31,9 @@ export interface Common {
 
 const MOST_MISSES = 8;
 
+/** Late in a run a fault can come after the end, and at its very start on a connection that never gets a session. */
+const elsewhere = (position: number): number => (position < 0.05 ? position + 0.1 : position * 0.75);
+
 /** Carries out one plan at a time, with database servers of its own, since it crashes them. */
 export class Lane {
   private readonly servers: Servers;
@@ -68,7 +71,7 @@ export class Lane {
     const { second } = plan;
     let stage: Stage;
     let last: Disturbance;
-    for (let { position } = plan.fault; ; position *= 0.75) {
+    for (let { position } = plan.fault; ; position = elsewhere(position)) {
       const prepared = await this.prepare(plan);
       stage = prepared.stage;
       const inRetry = second?.during === 'the retry' ? second : undefined;
