@@ -13,6 +13,8 @@ export type Point = (
       skip?: number;
       /** The packet with the match still arrives, so that it is the answer that is lost. */
       delivered?: boolean;
+      /** So many of its last bytes do not. */
+      less?: number;
     }
 ) & {
   direction?: Direction;
@@ -42,14 +44,14 @@ function finderOf(point: Point): Finder {
       return undefined;
     };
   }
-  const { seeing, delivered } = point;
+  const { seeing, delivered, less = 0 } = point;
   const holds = (bytes: Buffer) =>
     seeing instanceof RegExp ? bytes.toString('latin1').search(seeing) >= 0 : bytes.includes(seeing);
   let skip = point.skip ?? 0;
   return (packet, earlier) => {
     const found = holds(packet) || (!holds(earlier) && holds(Buffer.concat([earlier, packet])));
     if (!found || skip-- > 0) return undefined;
-    return delivered ? packet.length : 0;
+    return delivered ? packet.length - less : 0;
   };
 }
 

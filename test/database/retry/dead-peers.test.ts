@@ -100,6 +100,7 @@ describe('a dead peer', () => {
   for (const [what, point] of [
     ['between statements', { seeing: /create table "shop"/ }],
     ['in COPY', { afterBytes: 3_000_000 }],
+    ['while it sent a statement', { seeing: /with sample as/, delivered: true, less: 30 }],
   ] as const) {
     it(`keeps no lock when it is a client that died ${what}, unknown to the server`, async () => {
       const { project, proxy } = await proxied('LAKE_URL');

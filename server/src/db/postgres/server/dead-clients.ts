@@ -26,8 +26,8 @@ export function deadClientSettings(timeoutMs: number): Settings {
 export const CHECK_CLIENT: Settings = { client_connection_check_interval: '1s' };
 
 /**
- * PostgreSQL has no time-out for a COPY that waits for rows. So a session notes how long its COPY may be silent with
- * no heartbeat sent for it, and whoever it keeps waiting holds it to that.
+ * PostgreSQL has no time-out for a COPY that waits for rows, or a statement of which only a part has come. So a session
+ * notes how long it may be silent there with no heartbeat sent for it, and whoever it keeps waiting holds it to that.
  */
 export function promiseStatement(timeoutMs: number): string {
   return `select pg_catalog.pg_advisory_lock_shared(${PROMISE}, ${silenceMs(timeoutMs)})`;
@@ -42,12 +42,12 @@ const SILENT_BLOCKERS = `
   with notes as (select pid, classid, objid from pg_catalog.pg_locks where locktype = 'advisory' and objsubid = 2)
   select a.pid, pg_catalog.concat_ws(' ', a.pid, a.query_start, c.bytes_processed) as point, promise.objid as allowed
   from pg_catalog.pg_stat_activity a
-  join pg_catalog.pg_stat_progress_copy c on c.pid = a.pid
+  left join pg_catalog.pg_stat_progress_copy c on c.pid = a.pid
   join notes promise on promise.pid = a.pid and promise.classid = ${PROMISE}
-  where a.pid = any (pg_catalog.pg_blocking_pids($1)) and a.wait_event = 'ClientRead'
+  where a.pid = any (pg_catalog.pg_blocking_pids($1)) and a.state = 'active' and a.wait_event = 'ClientRead'
     and not exists (select from notes where classid = ${HEARTBEAT} and objid = a.pid::pg_catalog.oid)`;
 
-/** The sessions that keep one waiting while their own COPY stands still. */
+/** The sessions that keep one waiting while their own statement waits for its client. */
 export class SilentBlockers {
   private since = new Map<string, number>();
 
