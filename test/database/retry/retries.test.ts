@@ -69,6 +69,29 @@ describe('a connection that ends during COMMIT', () => {
     });
   }
 
+  it("leaves a merge's true counts when it ends just after", async () => {
+    const project = await createStaging(stagingTable('t'));
+    replicate(project, { t: {} });
+    await project.json('merge');
+    await project.target.query(`insert into sap.t values (1, 1, 'I', 'a'), (2, 1, 'I', 'b')`);
+    const proxy = await throughProxy(project, 'LAKE_URL');
+    void proxy.at({ seeing: /first_reject is not null/, direction: 'toServer' }, (link) => link.cut());
+    const report = await succeeded(project.start('merge', '--json'));
+    assert.match(report.notices, /trying again/);
+    assert.deepEqual(changes(report), { inserted: 2 });
+  });
+
+  it("does not hide an earlier merge's rejects", async () => {
+    const project = await createStaging(`${stagingTable('t')}; insert into sap.t values (1, 1, '?', 'a')`);
+    replicate(project, { t: {} });
+    assert.equal((await project.run('merge')).code, 1);
+    const proxy = await throughProxy(project, 'LAKE_URL');
+    void atCommit(proxy, { after: /call "sap"/, delivered: true }, (link) => link.cut());
+    const result = await project.start('merge', '--json').done;
+    assert.match(result.stderr, /had gone through/);
+    assert.match(onlyObject(jsonOf(result)).error ?? '', /1 that an earlier one rejected is not/);
+  });
+
   it('is looked up by a sandbox login that may only write its own schema', async () => {
     const project = await plainProject({ connection: 'shop' });
     const login = await project.server.createLogin();

@@ -12,8 +12,7 @@ import { Script } from '../../target/script';
 import { deactivateTable } from './deactivate';
 import { labelOf, nameOf, type Definition } from './definition';
 import { deploy, planDeployment, type DeployPlan } from './deploy';
-import { countRemoved, readMergeReport } from './recorded-merge';
-import { countUnmerged } from './rejects';
+import { countRemoved, readMergeReport, withEarlierRejects } from './recorded-merge';
 import { readDeployment, replicaLock } from './state';
 import { RUN_SETTING } from './task';
 import { refuseMisorderedText } from './text-order';
@@ -101,14 +100,8 @@ async function deployAndMerge(
   };
   const { warnings, merged } = await session.transaction(prepare, { rollBack: dryRun });
   const report = merged ?? (await runner.transaction(merge));
-  const unmerged =
-    definition && !dryRun && report.status === 'succeeded'
-      ? await countUnmerged(script, definition, table.rejectionThreshold)
-      : 0;
-  const error =
-    `The records of this merge are in, but ${unmerged} that an earlier one rejected ${unmerged === 1 ? 'is' : 'are'} not. ` +
-    `"tidemark rejects ${table.name}" lists them; add a flag, delete them from staging, or raise rejectionThreshold.`;
-  return { ...report, ...(unmerged > 0 && { status: 'failed', error }), warnings: [...warnings, ...report.warnings] };
+  const judged = definition && !dryRun ? await withEarlierRejects(script, table, definition, report) : report;
+  return { ...judged, warnings: [...warnings, ...report.warnings] };
 }
 
 async function deactivate(

@@ -41,9 +41,13 @@ export function mergeUnit(project: Project, table: ReplicatedTable, options: Pic
   const target = project.target();
   return objectUnit(table.name, target, ({ context, connections, part, report: { runId, dryRun } }) => {
     const lookUp = (session: Session): Promise<ObjectReport | undefined> => recordedMerge(session, table, runId);
-    const attempt = async (session: Session): Promise<ObjectReport> =>
-      (part?.isRepeat ? await lookUp(session) : undefined) ??
-      mergeTable({ project, connections, session, runId, dryRun, ...options }, table);
+    // An attempt can also break off after its commit.
+    let isRepeat = part?.isRepeat ?? false;
+    const attempt = async (session: Session): Promise<ObjectReport> => {
+      const recorded = isRepeat ? await lookUp(session) : undefined;
+      isRepeat = !dryRun;
+      return recorded ?? mergeTable({ project, connections, session, runId, dryRun, ...options }, table);
+    };
     return once({ context, name: table.name, runId, target }, () => connections.targets.use(target, attempt), lookUp);
   });
 }

@@ -3,8 +3,10 @@ import type { Session } from '../../../db/common/session';
 import type { ObjectReport, RowCounts } from '../../../protocol/runs';
 import { objectReport } from '../../runtime/reports';
 import { lockForTransaction } from '../../target/locks';
-import { labelOf } from './definition';
-import { replicaLock } from './state';
+import { Script } from '../../target/script';
+import { labelOf, type Definition } from './definition';
+import { countUnmerged } from './rejects';
+import { readDeployment, replicaLock } from './state';
 
 interface Statistics extends RowCounts {
   seconds: number;
@@ -22,7 +24,11 @@ export function recordedMerge(
   const read = async (): Promise<ObjectReport | undefined> => {
     // A merge that is still committing holds it.
     await lockForTransaction(session, replicaLock(table.name));
-    return readMergeReport(session, table, runId);
+    const report = await readMergeReport(session, table, runId);
+    const deployment = report && (await readDeployment(session, table.name));
+    return deployment?.active && report
+      ? withEarlierRejects(new Script(session), table, deployment.definition, report)
+      : report;
   };
   return session.transaction(read, { rollBack: true });
 }
@@ -58,6 +64,22 @@ export async function readMergeReport(
   ].filter((warning) => warning !== false);
   const report = failed ? objectReport(table.name, 'failed', error) : objectReport(table.name, 'succeeded');
   return { ...report, ...counts, warnings, table: labelOf(table.objects.table) };
+}
+
+/** A merge that went well still fails for the records that an earlier one failed for. */
+export async function withEarlierRejects(
+  script: Script,
+  table: ReplicatedTable,
+  definition: Definition,
+  report: ObjectReport,
+): Promise<ObjectReport> {
+  const unmerged =
+    report.status === 'succeeded' ? await countUnmerged(script, definition, table.rejectionThreshold) : 0;
+  if (unmerged === 0) return report;
+  const error =
+    `The records of this merge are in, but ${unmerged} that an earlier one rejected ${unmerged === 1 ? 'is' : 'are'} not. ` +
+    `"tidemark rejects ${table.name}" lists them; add a flag, delete them from staging, or raise rejectionThreshold.`;
+  return { ...report, status: 'failed', error };
 }
 
 /** Adds the rows that a change of settings removed to the statistics of the merge that came with it. */
