@@ -16,7 +16,7 @@ export function runPipe(bench: Bench, source: Database, target: Database): Promi
 
 /** The same statements from Node, in one transaction. */
 export async function runNodePipe(source: Database, target: Database): Promise<Measurement> {
-  const args = [join(__dirname, 'node-pipe.cjs'), CREATE, 'copy events to stdout (format binary)', COPY_IN, ADD_KEY];
+  const args = [join(__dirname, 'node-pipe.mjs'), CREATE, 'copy events to stdout (format binary)', COPY_IN, ADD_KEY];
   const env = { SOURCE_URL: source.url, TARGET_URL: target.url };
   return { seconds: await secondsOf(() => succeeded(spawn(process.execPath, args, { env }))) };
 }

@@ -6,7 +6,7 @@ import { runTidemark } from '../processes';
 import type { Measurement, Scenario } from '../scenario';
 import { writeCatalog } from '../set-up';
 
-/** The profile and the sample are taken between a savepoint and the object's result, which the server's log dates. */
+/** The profile and the sample are taken between a savepoint and the commit, which the server's log dates. */
 async function secondsProfiling(target: Database): Promise<number> {
   const log = (await target.value(`select pg_read_file(current_setting('data_directory') || '/../log')`)) ?? '';
   const lines = log.slice(log.lastIndexOf('\n', log.lastIndexOf(': savepoint profile'))).split('\n');
@@ -15,7 +15,7 @@ async function secondsProfiling(target: Database): Promise<number> {
     assert.ok(line, `The server did not log "${statement}"`);
     return Date.parse(`${line.split(' ', 2).join('T')}Z`);
   };
-  return (timeOf('insert into _tidemark.run_objects') - timeOf('savepoint profile')) / 1000;
+  return (timeOf('commit') - timeOf('savepoint profile')) / 1000;
 }
 
 export const profiling: Scenario = {

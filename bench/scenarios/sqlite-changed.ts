@@ -35,7 +35,7 @@ async function changedAmong(bench: Bench, name: string, rows: number): Promise<C
       table,
     ) => `create table ${table} (id integer primary key, amount integer, note text, due date, updated_at datetime);
       insert into ${table} select value, 0, hex(randomblob(60)), date('2020-01-01', (value % 900) || ' days'),
-        datetime('2020-01-01', (10 * value) || ' minutes') from generate_series(1, ${Math.ceil(rows / TABLES.length)});`,
+        datetime('2000-01-01', (10 * value) || ' minutes') from generate_series(1, ${Math.ceil(rows / TABLES.length)});`,
   );
   const size = (): number => statSync(join(folder, SQLITE_FILE)).size;
   console.log(`  ${name}: ${(size() / 1e6).toFixed(0)} MB`);
