@@ -233,6 +233,8 @@ describe('from an empty folder, by screens alone', function () {
       await editor.dialog('TEAM_WEBHOOK is removed too').waitFor();
       await editor.confirm('Remove');
       await until('the entry to go', () => !editor.catalog.includes('team'));
+      // A click that comes while the tree is drawn anew is lost.
+      await editor.treeItem('Notifications').waitFor({ state: 'detached' });
     });
 
     it('changes a connection, and keeps its variable', async () => {
